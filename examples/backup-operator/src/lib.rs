@@ -1,0 +1,1 @@
+//! The tutorial operator: keeps a CronJob for each backup.

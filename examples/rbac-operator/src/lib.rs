@@ -1,0 +1,1 @@
+//! Keeps RoleBindings in the namespaces that a template selects.

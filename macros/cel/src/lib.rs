@@ -1,0 +1,1 @@
+//! Kubernetes' CEL for crdsmith: parser, type checker and cost estimate.

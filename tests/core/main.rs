@@ -1,0 +1,1 @@
+//! The marker language, from Rust source to a real server.

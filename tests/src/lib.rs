@@ -1,0 +1,1 @@
+//! crdsmith's integration tests.

@@ -1,0 +1,1 @@
+//! crdsmith's commands: generate, import, validate and compare Kubernetes CRDs.
