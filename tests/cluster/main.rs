@@ -1,0 +1,4 @@
+//! The test control plane itself, and the facts that are taken from a real server.
+
+mod harness;
+mod lifetime;
