@@ -1,7 +1,10 @@
 //! crdsmith's commands: generate, import, validate and compare Kubernetes CRDs.
 
 mod cli;
+mod input;
+mod output;
 mod report;
+mod yaml;
 
 pub use cli::main;
 
@@ -10,4 +13,16 @@ pub use cli::main;
 pub mod __private {
     pub use crate::cli::{Command, Error, Outcome, run};
     pub use crate::report::{Diagnostic, Label, Level};
+
+    pub mod input {
+        pub use crate::input::*;
+    }
+
+    pub mod output {
+        pub use crate::output::*;
+    }
+
+    pub mod yaml {
+        pub use crate::yaml::*;
+    }
 }
