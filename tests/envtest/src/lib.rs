@@ -38,5 +38,5 @@ pub use wait::{Attempt, eventually};
 /// For crdsmith's own xtask and tests. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::skip::{SKIP_LOG, skip};
+    pub use crate::skip::{SKIP_LOG, binaries_or_skip, skip};
 }

@@ -42,9 +42,17 @@ impl ControlPlane {
     /// # Errors
     /// [`Error::NotInstalled`] if there are no binaries and no way to get them; otherwise what kept a server from starting.
     pub fn start() -> Result<Self, Error> {
+        Self::start_with(&[])
+    }
+
+    /// Starts a control plane whose API server gets these flags after ours, such as `--feature-gates=..`.
+    ///
+    /// # Errors
+    /// As for [`start`](Self::start).
+    pub fn start_with(api_server_flags: &[&str]) -> Result<Self, Error> {
         let mut retries = 0..4;
         loop {
-            match Self::start_once() {
+            match Self::start_once(api_server_flags) {
                 // Another process took a port between our choosing it and the server's binding it.
                 Err(Error::Program { output, .. })
                     if output.contains("address already in use") && retries.next().is_some() => {}
@@ -53,9 +61,9 @@ impl ControlPlane {
         }
     }
 
-    fn start_once() -> Result<Self, Error> {
+    fn start_once(api_server_flags: &[&str]) -> Result<Self, Error> {
         let kubectl = binaries::locate("kubectl")?;
-        let servers = Servers::prepare()?;
+        let servers = Servers::prepare(api_server_flags)?;
         let admin = Identity::new(&servers.endpoint, ADMIN, &servers.token(ADMIN), None)?;
         let running = Mutex::new(Running { controllers: None, api_server: None, etcd: servers.etcd()? });
         let plane = Self { running, servers, admin, kubectl };

@@ -20,16 +20,18 @@ pub(crate) struct Servers {
     pub folder: Folder,
     etcd_url: String,
     secret: String,
+    api_server_flags: Vec<String>,
 }
 
 impl Servers {
     /// Picks ports, and writes the keys and settings into a new folder.
-    pub(crate) fn prepare() -> Result<Self, Error> {
+    pub(crate) fn prepare(api_server_flags: &[&str]) -> Result<Self, Error> {
         let (port, etcd_port) = (crate::free_port()?, crate::free_port()?);
-        Self::write(port, etcd_port).map_err(Error::io("write the control plane's files"))
+        Self::write(port, etcd_port, api_server_flags.iter().map(|&flag| flag.to_owned()).collect())
+            .map_err(Error::io("write the control plane's files"))
     }
 
-    fn write(port: u16, etcd_port: u16) -> io::Result<Self> {
+    fn write(port: u16, etcd_port: u16, api_server_flags: Vec<String>) -> io::Result<Self> {
         let new_key = || KeyPair::generate().map_err(io::Error::other);
         let CertifiedKey { cert, signing_key } =
             rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).map_err(io::Error::other)?;
@@ -44,7 +46,8 @@ impl Servers {
         folder.write("accounts.key", accounts.serialize_pem())?;
         folder.write("audit-policy.json", audit::policy())?;
         let endpoint = Endpoint { port, certificate: cert, folder: folder.path().to_owned() };
-        let servers = Self { endpoint, folder, etcd_url: format!("http://127.0.0.1:{etcd_port}"), secret };
+        let servers =
+            Self { endpoint, folder, etcd_url: format!("http://127.0.0.1:{etcd_port}"), secret, api_server_flags };
         let line = |user| format!("{},{user},{user},system:masters\n", servers.token(user));
         servers.folder.write("tokens.csv", line(ADMIN) + &line(CONTROLLERS))?;
         Ok(servers)
@@ -62,7 +65,7 @@ impl Servers {
             &format!("--advertise-client-urls={}", self.etcd_url),
             "--listen-peer-urls=http://127.0.0.1:0",
         ];
-        self.spawn("etcd", &flags)
+        self.spawn("etcd", flags)
     }
 
     pub(crate) fn api_server(&self) -> Result<Process, Error> {
@@ -89,7 +92,7 @@ impl Servers {
             // In megabytes: the log is never rotated.
             "--audit-log-maxsize=1000000",
         ];
-        self.spawn("kube-apiserver", &flags)
+        self.spawn("kube-apiserver", flags.into_iter().chain(self.api_server_flags.iter().map(String::as_str)))
     }
 
     pub(crate) fn controllers(&self, kubeconfig: &Path) -> Result<Process, Error> {
@@ -101,10 +104,10 @@ impl Servers {
             "--kube-api-qps=200",
             "--kube-api-burst=400",
         ];
-        self.spawn("kube-controller-manager", &flags)
+        self.spawn("kube-controller-manager", flags)
     }
 
-    fn spawn(&self, program: &'static str, flags: &[&str]) -> Result<Process, Error> {
+    fn spawn<'a>(&self, program: &'static str, flags: impl IntoIterator<Item = &'a str>) -> Result<Process, Error> {
         let mut command = Command::new(binaries::locate(program)?);
         command.args(flags).current_dir(self.folder.path());
         Process::spawn(&command, self.folder.path().join(format!("{program}.log")))

@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::{env, thread};
 
-use crate::Error;
+use crate::{Error, binaries};
 
 /// The variable that names a file in which skipped tests are listed, each as `name`, a tab and `why`.
 pub const SKIP_LOG: &str = "CRDSMITH_SKIP_LOG";
@@ -23,6 +23,13 @@ pub fn skip(why: &str) {
         let written = file.and_then(|mut file| file.write_all(format!("{test}\t{why}\n").as_bytes()));
         written.unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
     }
+}
+
+/// The skip rule, for a test whose control plane another process starts.
+#[must_use]
+pub fn binaries_or_skip() -> bool {
+    let names = ["kubectl", "etcd", "kube-apiserver", "kube-controller-manager"];
+    names.into_iter().try_for_each(|name| binaries::locate(name).map(drop)).inspect_err(skip_or_fail).is_ok()
 }
 
 /// Skips the current test if `error` is a missing binary outside CI, and fails it otherwise.

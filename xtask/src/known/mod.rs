@@ -1,0 +1,43 @@
+//! `cargo xtask gen-known`: the generated half of `runtime/src/known`.
+
+mod table;
+mod types;
+
+use std::fs;
+
+use crdsmith_gen::__private::{Diagnostic, Outcome};
+
+use crate::{Result, workspace};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Write nothing, and fail if a file is stale
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let mut outcome = Outcome::Success;
+    for (name, text) in [("types.rs", types::generate()?), ("table.rs", table::generate()?)] {
+        let path = workspace::root().join("runtime/src/known").join(name);
+        if !args.check {
+            fs::write(path, text)?;
+        } else if fs::read_to_string(&path)? != text {
+            Diagnostic::error(format!("{} is stale", path.display())).help("run `cargo xtask gen-known`").print();
+            outcome = Outcome::Findings;
+        }
+    }
+    Ok(outcome)
+}
+
+/// Joins `items` with commas, on lines that begin with `indent` and fit the project's width.
+fn wrap(indent: &str, items: impl IntoIterator<Item = String>) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        match lines.last_mut() {
+            Some(line) if line.len() + item.len() + 3 <= 120 => *line += &format!(", {item}"),
+            _ => lines.push(format!("{indent}{item}")),
+        }
+    }
+    lines.join(",\n")
+}
