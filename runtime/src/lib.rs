@@ -1,1 +1,16 @@
 //! kubebuilder's markers for Rust: if it builds and gen-crds passes, the API server accepts it.
+
+mod convert;
+#[cfg(feature = "webhook")]
+pub mod webhook;
+
+pub use convert::ConversionError;
+
+/// For generated code and crdsmith's own crates. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    /// Conversion between versions.
+    pub mod convert {
+        pub use crate::convert::*;
+    }
+}
