@@ -2,4 +2,16 @@
 //!
 //! This crate is a part of crdsmith's implementation, and any release may change it.
 
+pub mod facts;
 pub mod markers;
+pub mod message;
+pub mod names;
+pub mod path;
+pub mod pattern;
+pub mod problem;
+pub mod text;
+pub mod url;
+pub mod verdict;
+
+pub use message::{Arg, Failure, Message, Verdict};
+pub use problem::{Problem, Severity};

@@ -1,0 +1,255 @@
+//! Every problem that crdsmith reports, in one table. `docs/problems.md` is made from it.
+
+use crate::text;
+
+/// Whether a problem can be lifted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// The API server refuses it, or there is nothing to send.
+    Error,
+    /// The API server accepts it, but it is a slip. `allow(name)` lifts it.
+    Lint,
+}
+
+struct Row {
+    name: &'static str,
+    severity: Severity,
+    cause: &'static str,
+    cure: &'static str,
+}
+
+macro_rules! problems {
+    ($($variant:ident $name:literal, $severity:ident, $cause:literal, $cure:literal;)*) => {
+        /// A kind of mistake. Its name is stable, since users write it in `allow(..)`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Problem {
+            $(#[doc = $cause] $variant,)*
+        }
+
+        impl Problem {
+            /// Every problem, in the table's order.
+            pub const ALL: &[Problem] = &[$(Problem::$variant,)*];
+        }
+
+        const ROWS: &[Row] = &[$(Row { name: $name, severity: Severity::$severity, cause: $cause, cure: $cure },)*];
+    };
+}
+
+impl Problem {
+    /// The stable snake_case name.
+    pub const fn name(self) -> &'static str {
+        ROWS[self as usize].name
+    }
+
+    /// Whether it is an error or a lint.
+    pub const fn severity(self) -> Severity {
+        ROWS[self as usize].severity
+    }
+
+    /// Whether `allow(name)` lifts it.
+    pub const fn is_lint(self) -> bool {
+        matches!(self.severity(), Severity::Lint)
+    }
+
+    /// What brings it about, in Markdown.
+    pub const fn cause(self) -> &'static str {
+        ROWS[self as usize].cause
+    }
+
+    /// What to do about it, in Markdown.
+    pub const fn cure(self) -> &'static str {
+        ROWS[self as usize].cure
+    }
+
+    /// The problem with this name.
+    pub const fn from_name(name: &str) -> Option<Self> {
+        let mut i = 0;
+        while i < ROWS.len() {
+            if text::eq(ROWS[i].name, name) {
+                return Some(Self::ALL[i]);
+            }
+            i += 1;
+        }
+        None
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+problems! {
+    // Rust items and their markers.
+
+    // Names and metadata.
+    InvalidGroup "invalid_group", Error,
+        "The group is not a lower-case domain name with at least one dot.",
+        "Use a domain that you own, such as `backups.example.com`.";
+    UnapprovedGroup "unapproved_group", Error,
+        "A group under `k8s.io` or `kubernetes.io` lacks a valid `api-approved.kubernetes.io` annotation.",
+        "Use your own domain, or set the annotation to the approval's URL or to text that starts with `unapproved`.";
+    InvalidVersion "invalid_version", Error,
+        "A version's name is not a DNS label that starts with a letter.",
+        "Use a name such as `v1` or `v1beta1`, without the group.";
+    InvalidKind "invalid_kind", Error,
+        "The kind or list kind is not a DNS label once in lower case, or the two are the same.",
+        "Use at most 63 letters and digits; leave room for `List` at the end of the list kind.";
+    InvalidName "invalid_name", Error,
+        "A plural, singular, short name or category is not a DNS label, or the CRD is not named `plural.group`.",
+        "Use lower-case letters, digits and `-`, and one marker for each name.";
+    InvalidScope "invalid_scope", Error,
+        "The scope is neither `Namespaced` nor `Cluster`.",
+        "Use one of the two.";
+    InvalidMetadata "invalid_metadata", Error,
+        "A label, an annotation or another part of `metadata` breaks Kubernetes' rules for it.",
+        "Keep keys to `prefix/name`, and names and label values to 63 letters, digits, `-`, `_` and `.`.";
+    NameClash "name_clash", Lint,
+        "A kind, plural, singular or short name is used twice in a group. The server stores the second CRD but never serves it.",
+        "Rename one of them.";
+    CrdTooLarge "crd_too_large", Lint,
+        "The CRD is larger than the 1.5 MiB that etcd stores by default.",
+        "Put `max_desc_len = 0` on the fields that embed large types.";
+
+    // Versions.
+    DuplicateVersion "duplicate_version", Error,
+        "Two versions of a kind have the same name.",
+        "Give each its own `version`.";
+    StorageVersion "storage_version", Error,
+        "A kind has no storage version, or more than one.",
+        "Mark exactly one version with `storage_version`.";
+    InvalidDeprecationWarning "invalid_deprecation_warning", Error,
+        "A deprecation warning is empty, over 256 bytes, not printable, or on a version that is not deprecated.",
+        "Write one short line in `deprecated_version(warning = \"..\")`.";
+    InvalidWebhook "invalid_webhook", Error,
+        "The conversion webhook's address or review versions are missing or malformed.",
+        "Give `conversion_webhook` a `service` and a `namespace`, or an https `url`, and list `v1` in `review_versions`.";
+    InvalidCaBundle "invalid_ca_bundle", Lint,
+        "The conversion webhook's CA bundle holds no PEM certificate. The server stores the CRD but never serves it.",
+        "Give it the CA's certificate in PEM form, or leave it out for a CA injector to fill in.";
+
+    // Conversion.
+
+    // The structure of a schema.
+    MissingSchema "missing_schema", Error,
+        "A version has no `schema.openAPIV3Schema`.",
+        "Give every version a schema.";
+    InvalidType "invalid_type", Error,
+        "A schema has no type, an unknown one, or one that its other keywords rule out; or a list has no `items`.",
+        "Set `type`, or mark the field `schemaless` or `int_or_string`.";
+    UnsupportedKeyword "unsupported_keyword", Error,
+        "The schema uses a part of JSON Schema that CRDs lack, such as `$ref`, `uniqueItems` or `patternProperties`.",
+        "Use what the message names instead, or a `rule`.";
+    NotStructural "not_structural", Error,
+        "A branch of `one_of`, `any_of`, `all_of` or `not` does more than constrain values, or an object is both a struct and a map.",
+        "Declare types, descriptions, defaults and rules outside the branches, and give a map a field of its own.";
+    InvalidRoot "invalid_root", Error,
+        "The root schema has a keyword that is not allowed there, or constrains more of `metadata` than the name.",
+        "Move the marker to `spec`, or state it as a `rule` on the root.";
+    InvalidEmbeddedResource "invalid_embedded_resource", Error,
+        "`embedded_resource` is on something that can't hold a Kubernetes object.",
+        "Put it on a struct with fields, or add `preserve_unknown_fields`.";
+    InvalidListType "invalid_list_type", Error,
+        "`list_type` is unknown, is not on a list, or does not fit the list's items.",
+        "Use `set` for scalars and atomic items, `map` with `list_map_key` for structs, and otherwise `atomic`.";
+    InvalidListMapKey "invalid_list_map_key", Error,
+        "A list of type `map` has no key, or a key is repeated, unknown, optional, nullable or not a scalar.",
+        "Name, by its wire name, a scalar field of the items that is required or has a default.";
+    InvalidMapType "invalid_map_type", Error,
+        "`map_type` is unknown, or is not on a struct or a map.",
+        "Use `atomic` or `granular`; a list takes `list_type`.";
+
+    // Constraints and values.
+    InvalidPattern "invalid_pattern", Error,
+        "Go's `regexp` package, which the server uses, does not accept the pattern.",
+        "Keep to RE2 syntax: no look-around, no back-references, and repeat counts up to 1000.";
+    InvalidDefault "invalid_default", Error,
+        "A default breaks its own schema or rules, has an unknown field, or is where the server allows none.",
+        "Change the default or the constraint. Defaults use wire names.";
+    InvalidExample "invalid_example", Lint,
+        "An example breaks its own schema.",
+        "Change the example or the constraint.";
+    InvalidEnumValue "invalid_enum_value", Lint,
+        "A member of `enum_values` is repeated, or breaks the rest of the schema and so can never be used.",
+        "Remove the member, or write it with the field's type.";
+    InapplicableConstraint "inapplicable_constraint", Lint,
+        "A constraint is for another type, such as `max_length` on a list, so it constrains nothing.",
+        "Use the constraint for this type, or move it into `items(..)` or `values(..)`.";
+    UnsatisfiableConstraint "unsatisfiable_constraint", Lint,
+        "No value can meet the constraints, as when a minimum is above its maximum or a required field is not declared.",
+        "Correct one of them.";
+    ExclusiveWithoutBound "exclusive_without_bound", Lint,
+        "`exclusive_minimum` or `exclusive_maximum` has no bound to apply to.",
+        "Add `minimum` or `maximum`.";
+    UnknownFormat "unknown_format", Lint,
+        "The server does not know the format, and so checks nothing.",
+        "Use a format that it knows, or a `pattern`.";
+    FormatTypeMismatch "format_type_mismatch", Lint,
+        "The format is for another type, such as `date-time` on an integer.",
+        "Remove the format, or move it into `items(..)` or `values(..)`.";
+
+    // Columns, subresources and selectable fields.
+    InvalidColumn "invalid_column", Error,
+        "A printer column has no name, an unknown type or format, or a path that does not start with a dot.",
+        "Use a type of `string`, `integer`, `number`, `boolean` or `date`, and a path such as `.spec.size`.";
+    ColumnPathSyntax "column_path_syntax", Lint,
+        "The server can't parse or evaluate a column's JSONPath, so `kubectl get` loses the column.",
+        "Keep to fields, indexes and filters with one comparison.";
+    UnknownPath "unknown_path", Lint,
+        "The path of a printer column or of the scale subresource leads to no field.",
+        "Correct the path. Paths use wire names.";
+    ColumnTypeMismatch "column_type_mismatch", Lint,
+        "A column's type can't show the field that its path names, so the column is blank.",
+        "Leave `type` out to have it inferred.";
+    DuplicateColumn "duplicate_column", Lint,
+        "Two printer columns of a version have the same name, or one repeats the built-in `Name`.",
+        "Rename or remove one.";
+    InvalidScalePath "invalid_scale_path", Error,
+        "A path of the scale subresource is missing, or is not under `.spec` or `.status` as it must be.",
+        "Put `spec_path` under `.spec`, `status_path` under `.status`, and `selector_path` under either.";
+    ScaleTypeMismatch "scale_type_mismatch", Lint,
+        "A replica path does not name an integer, or the selector path does not name a string.",
+        "Point at a field of that type. The selector is in its serialized form, such as `app=web`.";
+    StatusWithoutField "status_without_field", Lint,
+        "The status subresource is on, but the root has no `status` field, so every status write is pruned.",
+        "Add a `status` field, or remove `subresource(status)`.";
+    InvalidSelectableField "invalid_selectable_field", Error,
+        "A selectable field is unknown, repeated, in `metadata`, not a string, integer or boolean, or one of more than 8.",
+        "Name up to 8 scalar fields with dotted paths of wire names.";
+
+    // Rules.
+    InvalidRule "invalid_rule", Error,
+        "A rule is empty, its message is blank or spans lines, its reason is unknown, or it spans lines and has no message.",
+        "Give it a one-line `message`, and a `reason` such as `FieldValueInvalid`.";
+    InvalidFieldPath "invalid_field_path", Error,
+        "A rule's `field_path` is malformed, or names no field below the rule's place.",
+        "Write wire names relative to the rule, as in `.limits.cpu` or `.labels['a.b']`.";
+
+    // CEL.
+
+    // Objects.
+    UnknownField "unknown_field", Error,
+        "An object has a field that its schema lacks. The server refuses it or, without strict validation, drops it.",
+        "Correct the field's name, or remove it.";
+    InvalidValue "invalid_value", Error,
+        "A value in an object breaks its schema, or a required one is missing.",
+        "Change the value as the message says.";
+    UnservedVersion "unserved_version", Error,
+        "An object's `apiVersion` names a version that its CRD lacks or does not serve.",
+        "Use a served version.";
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_unique_and_snake_case() {
+        for &problem in Problem::ALL {
+            assert_eq!(Problem::from_name(problem.name()), Some(problem));
+            assert!(problem.name().bytes().all(|b| b.is_ascii_lowercase() || b == b'_'), "{problem}");
+        }
+        assert_eq!(Problem::from_name("nothing"), None);
+    }
+}
