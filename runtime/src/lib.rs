@@ -1,5 +1,7 @@
 //! kubebuilder's markers for Rust: if it builds and gen-crds passes, the API server accepts it.
 
+#[cfg(feature = "controller")]
+pub mod controller;
 mod convert;
 #[cfg(feature = "webhook")]
 pub mod webhook;

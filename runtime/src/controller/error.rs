@@ -1,0 +1,115 @@
+//! The error of a pass, and of the manager.
+
+use std::error::Error as StdError;
+use std::fmt::{self, Debug, Display};
+
+use kube::core::Status;
+
+type Cause = Box<dyn StdError + Send + Sync>;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Any error, and whether trying again can help. `?` makes one from any [`std::error::Error`].
+pub struct Error {
+    cause: Cause,
+    context: Vec<String>,
+    terminal: bool,
+}
+
+impl Error {
+    /// An error from a message or from another error. The pass is retried with backoff.
+    pub fn new(cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        Self { cause: cause.into(), context: Vec::new(), terminal: false }
+    }
+
+    /// Marks it as one that no retry can mend: the object waits for its next change.
+    #[must_use]
+    pub fn terminal(self) -> Self {
+        Self { terminal: true, ..self }
+    }
+
+    /// Says what was being done, in front of the message.
+    #[must_use]
+    pub fn context(mut self, doing: impl Into<String>) -> Self {
+        self.context.push(doing.into());
+        self
+    }
+
+    /// Whether it was marked [`terminal`](Self::terminal).
+    #[must_use]
+    pub fn is_terminal(&self) -> bool {
+        self.terminal
+    }
+
+    /// The first error of type `E` among its causes, such as an [`OwnerError`](super::OwnerError).
+    #[must_use]
+    pub fn downcast_ref<E: StdError + 'static>(&self) -> Option<&E> {
+        self.causes().find_map(|cause| cause.downcast_ref())
+    }
+
+    /// The API server's answer, when a refusal of its caused the error.
+    #[must_use]
+    pub fn api_status(&self) -> Option<&Status> {
+        match self.downcast_ref()? {
+            kube::Error::Api(status) => Some(status),
+            _ => None,
+        }
+    }
+
+    fn causes(&self) -> impl Iterator<Item = &(dyn StdError + 'static)> {
+        std::iter::successors(Some(&*self.cause as &(dyn StdError + 'static)), |&cause| cause.source())
+    }
+}
+
+impl<E: StdError + Send + Sync + 'static> From<E> for Error {
+    fn from(cause: E) -> Self {
+        Self::new(cause)
+    }
+}
+
+impl From<Error> for Box<dyn StdError + Send + Sync> {
+    fn from(error: Error) -> Self {
+        error.to_string().into()
+    }
+}
+
+impl From<Error> for Box<dyn StdError> {
+    fn from(error: Error) -> Self {
+        error.to_string().into()
+    }
+}
+
+/// One line with every cause, fit for a condition's message.
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts: Vec<String> = self.context.iter().rev().cloned().collect();
+        for cause in self.causes() {
+            // kube prints a refusal together with a dump of its fields.
+            if let Some(kube::Error::Api(status)) = cause.downcast_ref() {
+                let dump = cause.to_string();
+                for part in &mut parts {
+                    *part = part.replace(&dump, &status.message);
+                }
+                add_unless_quoted(&mut parts, status.message.clone());
+                break;
+            }
+            add_unless_quoted(&mut parts, cause.to_string());
+        }
+        f.write_str(&parts.join(": "))
+    }
+}
+
+/// Many errors print their source as well as return it.
+fn add_unless_quoted(parts: &mut Vec<String>, text: String) {
+    if !parts.iter().any(|part| part.contains(&text)) {
+        parts.push(text);
+    }
+}
+
+/// The same as `Display`, because this is what a `main` that returns the error prints.
+impl Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
