@@ -227,6 +227,39 @@ problems! {
         "Write wire names relative to the rule, as in `.limits.cpu` or `.labels['a.b']`.";
 
     // CEL.
+    CelSyntax "cel_syntax", Error,
+        "An expression is not CEL, or is too long or too deeply nested.",
+        "Write `&&`, `||`, `!` and `==`, and put strings in single quotes. Split a very large rule.";
+    CelUnknownName "cel_unknown_name", Error,
+        "An expression uses a variable or a function that Kubernetes 1.34 does not give to new rules.",
+        "Start from `self` or `oldSelf`, and use the function that the message names.";
+    CelUnknownField "cel_unknown_field", Error,
+        "An expression reads a field that the object lacks, or that rules can't see.",
+        "Use the wire name, escaped if need be. Of `metadata`, rules see only `name` and `generateName`.";
+    CelType "cel_type", Error,
+        "An operator or a function is given values of types that it does not take.",
+        "Convert one side, as with `string(..)`, `double(..)` or `duration(..)`.";
+    CelResultType "cel_result_type", Error,
+        "A rule does not give a bool, or a `message_expression` does not give a string.",
+        "Compare the value with something, or convert it with `string(..)`.";
+    CelLiteral "cel_literal", Error,
+        "A constant in an expression is not a valid pattern, duration, timestamp, number or `format` template.",
+        "Correct the constant. Patterns are RE2, and durations have no unit above `h`.";
+    UntypedRule "untyped_rule", Error,
+        "A rule is on a value with no type, such as a `schemaless` one, or on a list or map of such values.",
+        "Give the value a type, or drop the rule.";
+    UncorrelatedOldSelf "uncorrelated_old_self", Error,
+        "A rule uses `oldSelf`, or a field is `immutable`, inside a list whose items have no keys.",
+        "Give the list `list_type = \"map\"` and a `list_map_key`, or put the rule on the list itself.";
+    RuleCost "rule_cost", Error,
+        "The server's estimate for a rule or a `message_expression` is over its budget of 10,000,000.",
+        "Add the `max_items`, `max_properties` or `max_length` that the message names, or simplify the rule.";
+    TotalRuleCost "total_rule_cost", Error,
+        "The estimates for all the expressions in one version's schema add up to more than 100,000,000.",
+        "Tighten the bounds that the message names, or drop some rules.";
+    UnguardedOptional "unguarded_optional", Lint,
+        "A rule reads an optional field without testing that it is set, so it fails on each object that leaves it out.",
+        "Write `!has(self.name) || ..`, or `self.?name.orValue(..)`.";
 
     // Objects.
     UnknownField "unknown_field", Error,
