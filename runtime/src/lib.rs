@@ -3,6 +3,8 @@
 #[cfg(feature = "controller")]
 pub mod controller;
 mod convert;
+#[cfg(feature = "__value")]
+mod value;
 #[cfg(feature = "webhook")]
 pub mod webhook;
 
@@ -14,5 +16,11 @@ pub mod __private {
     /// Conversion between versions.
     pub mod convert {
         pub use crate::convert::*;
+    }
+
+    /// Values against schemas.
+    #[cfg(feature = "__value")]
+    pub mod value {
+        pub use crate::value::*;
     }
 }

@@ -167,6 +167,9 @@ problems! {
     InvalidDefault "invalid_default", Error,
         "A default breaks its own schema or rules, has an unknown field, or is where the server allows none.",
         "Change the default or the constraint. Defaults use wire names.";
+    UnusableDefault "unusable_default", Lint,
+        "The server accepts a default, but refuses the objects that take it: it repeats a list key, say, or is a map's bad value.",
+        "Change the default or the constraint.";
     InvalidExample "invalid_example", Lint,
         "An example breaks its own schema.",
         "Change the example or the constraint.";
@@ -203,7 +206,7 @@ problems! {
         "A column's type can't show the field that its path names, so the column is blank.",
         "Leave `type` out to have it inferred.";
     DuplicateColumn "duplicate_column", Lint,
-        "Two printer columns of a version have the same name, or one repeats the built-in `Name`.",
+        "Two printer columns of a version have the same name.",
         "Rename or remove one.";
     InvalidScalePath "invalid_scale_path", Error,
         "A path of the scale subresource is missing, or is not under `.spec` or `.status` as it must be.",

@@ -1,5 +1,6 @@
 //! crdsmith's commands: generate, import, validate and compare Kubernetes CRDs.
 
+mod check;
 mod cli;
 mod input;
 mod output;
@@ -13,6 +14,10 @@ pub use cli::main;
 pub mod __private {
     pub use crate::cli::{Command, Error, Outcome, run};
     pub use crate::report::{Diagnostic, Label, Level};
+
+    pub mod check {
+        pub use crate::check::*;
+    }
 
     pub mod input {
         pub use crate::input::*;

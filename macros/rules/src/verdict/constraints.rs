@@ -58,6 +58,22 @@ pub const fn multiple_of(factor: f64, kind: Kind) -> Verdict<'static> {
     fail(Problem::UnsatisfiableConstraint, message, help, &[Float(factor)])
 }
 
+/// The least number above the server's integers, which have 64 bits.
+pub const INTEGER_LIMIT: f64 = (1u64 << 63) as f64;
+
+/// The `maximum` marker. The server casts it to an integer to compare it with one, and the cast can overflow.
+pub const fn maximum(maximum: f64) -> Verdict<'static> {
+    if maximum < INTEGER_LIMIT {
+        return Ok(());
+    }
+    fail(
+        Problem::UnsatisfiableConstraint,
+        "a `maximum` of about 2^63 or more overflows in the server, which then refuses every whole number",
+        "remove it: the server takes no larger integer anyway",
+        &[],
+    )
+}
+
 /// Whether any value lies between a minimum and a maximum. See also [`exclusive_flag`] and [`multiple_of`].
 pub const fn bounds(bounds: &Bounds, kind: Kind) -> Verdict<'static> {
     let (Some(min), Some(max)) = (bounds.minimum, bounds.maximum) else { return Ok(()) };
@@ -100,23 +116,43 @@ pub const fn size_bounds(measure: Measure, min: Option<i64>, max: Option<i64>) -
     fail(Problem::UnsatisfiableConstraint, message, help, &[Words(measure.suffix()), Int(min), Int(max)])
 }
 
+const BELOW: &str = "{0} is below the minimum of {1}";
+const ABOVE: &str = "{0} is above the maximum of {1}";
+const NOT_ABOVE: &str = "{0} is not above the exclusive minimum of {1}";
+const NOT_BELOW: &str = "{0} is not below the exclusive maximum of {1}";
+const NOT_MULTIPLE: &str = "{0} is not a multiple of {1}";
+
 /// A number against its bounds. Use [`Failure::as_problem`](crate::Failure::as_problem) for a default or an example.
 pub const fn number(value: f64, bounds: &Bounds) -> Verdict<'static> {
     let (message, bound) = match *bounds {
-        Bounds { minimum: Some(min), .. } if value < min => ("{0} is below the minimum of {1}", min),
-        Bounds { maximum: Some(max), .. } if value > max => ("{0} is above the maximum of {1}", max),
-        Bounds { minimum: Some(min), exclusive_minimum: true, .. } if value == min => {
-            ("{0} is not above the exclusive minimum of {1}", min)
-        }
-        Bounds { maximum: Some(max), exclusive_maximum: true, .. } if value == max => {
-            ("{0} is not below the exclusive maximum of {1}", max)
-        }
-        Bounds { multiple_of: Some(factor), .. } if !is_multiple(value, factor) => {
-            ("{0} is not a multiple of {1}", factor)
-        }
+        Bounds { minimum: Some(min), .. } if value < min => (BELOW, min),
+        Bounds { maximum: Some(max), .. } if value > max => (ABOVE, max),
+        Bounds { minimum: Some(min), exclusive_minimum: true, .. } if value == min => (NOT_ABOVE, min),
+        Bounds { maximum: Some(max), exclusive_maximum: true, .. } if value == max => (NOT_BELOW, max),
+        Bounds { multiple_of: Some(factor), .. } if !is_multiple(value, factor) => (NOT_MULTIPLE, factor),
         _ => return Ok(()),
     };
     fail(Problem::InvalidValue, message, "", &[Float(value), Float(bound)])
+}
+
+/// A whole number against its bounds, which the server first cuts down to whole numbers.
+pub const fn integer(value: i64, bounds: &Bounds) -> Verdict<'static> {
+    /// Go's cast, on x86-64.
+    const fn cast(bound: f64) -> i64 {
+        if bound.abs() < INTEGER_LIMIT { bound as i64 } else { i64::MIN }
+    }
+    let (message, bound) = match *bounds {
+        Bounds { minimum: Some(min), .. } if value < cast(min) => (BELOW, min),
+        Bounds { maximum: Some(max), .. } if value > cast(max) => (ABOVE, max),
+        Bounds { minimum: Some(min), exclusive_minimum: true, .. } if value == cast(min) => (NOT_ABOVE, min.trunc()),
+        Bounds { maximum: Some(max), exclusive_maximum: true, .. } if value == cast(max) => (NOT_BELOW, max.trunc()),
+        Bounds { multiple_of: Some(factor), .. } if cast(factor) <= 0 => {
+            ("the server takes no whole number, such as {0}, for a multiple of {1}", factor)
+        }
+        Bounds { multiple_of: Some(factor), .. } if value % cast(factor) != 0 => (NOT_MULTIPLE, factor.trunc()),
+        _ => return Ok(()),
+    };
+    fail(Problem::InvalidValue, message, "", &[Int(value), Float(bound)])
 }
 
 const fn is_multiple(value: f64, factor: f64) -> bool {

@@ -1,0 +1,37 @@
+//! Go's regular expressions, compiled when first used.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use regex::{Regex, RegexBuilder};
+
+type Compiled = Result<Arc<Regex>, String>;
+
+/// Patterns come from CRDs, so there are few. The limit is for those that a CEL rule takes from an object.
+const CACHED: usize = 4096;
+
+/// A pattern with the meaning that it has in Go.
+///
+/// # Errors
+///
+/// Why it is not valid, or is too large or deep to compile.
+pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
+    static CACHE: LazyLock<Mutex<HashMap<String, Compiled>>> = LazyLock::new(Mutex::default);
+    let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(compiled) = cache().get(pattern) {
+        return compiled.clone();
+    }
+    let compiled = compile(pattern);
+    let mut cache = cache();
+    if cache.len() == CACHED {
+        cache.clear();
+    }
+    cache.insert(pattern.to_owned(), compiled.clone());
+    compiled
+}
+
+fn compile(pattern: &str) -> Compiled {
+    let rewritten = crdsmith_rules::pattern::to_rust(pattern).map_err(|error| error.message)?;
+    let regex = RegexBuilder::new(&rewritten).size_limit(256 << 20).build();
+    regex.map(Arc::new).map_err(|_| "the pattern is too large or too deeply nested to run here".to_owned())
+}

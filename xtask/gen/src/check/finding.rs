@@ -1,0 +1,105 @@
+//! What a check finds.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+use crdsmith_rules::message::SyntaxError;
+use crdsmith_rules::{Failure, Problem, Verdict};
+
+/// One mistake in a CRD or an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// What kind it is, and so whether it is an error or a lint.
+    pub problem: Problem,
+    /// The JSON pointer of the smallest wrong keyword. One that is missing may be named too.
+    pub pointer: String,
+    /// The wrong bytes, when that keyword's value is a string.
+    pub range: Option<Range<usize>>,
+    /// The JSON pointer of what it conflicts with.
+    pub related: Option<String>,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it. It may be empty.
+    pub help: String,
+}
+
+impl Finding {
+    /// A finding with no range and no second place.
+    pub fn new(problem: Problem, at: &dyn Display, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            problem,
+            pointer: at.to_string(),
+            range: None,
+            related: None,
+            message: message.into(),
+            help: help.into(),
+        }
+    }
+
+    /// Whether the server refuses it.
+    #[must_use]
+    pub fn is_error(&self) -> bool {
+        !self.problem.is_lint()
+    }
+
+    /// Names the second place.
+    pub(super) fn relate(&mut self, other: &dyn Display) {
+        self.related = Some(other.to_string());
+    }
+}
+
+/// The findings so far.
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    all: Vec<Finding>,
+    errors: usize,
+}
+
+impl Findings {
+    pub fn push(&mut self, finding: Finding) -> &mut Finding {
+        self.errors += usize::from(finding.is_error());
+        self.all.push_mut(finding)
+    }
+
+    pub fn add(
+        &mut self,
+        problem: Problem,
+        at: &dyn Display,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> &mut Finding {
+        self.push(Finding::new(problem, at, message, help))
+    }
+
+    pub fn failure(&mut self, at: &dyn Display, failure: &Failure<'_>) -> &mut Finding {
+        self.add(failure.problem, at, failure.message().as_str(), failure.help().as_str())
+    }
+
+    pub fn syntax(&mut self, at: &dyn Display, error: SyntaxError) {
+        self.add(error.problem, at, error.message, error.help).range = Some(error.range);
+    }
+
+    /// Records a failed verdict, and tells whether it passed.
+    pub fn judge(&mut self, at: &dyn Display, verdict: Verdict<'_>) -> bool {
+        verdict.map_err(|failure| self.failure(at, &failure)).is_ok()
+    }
+
+    /// Like [`judge`](Self::judge), for a verdict on two places.
+    pub fn judge_pair(&mut self, at: &dyn Display, other: &dyn Display, verdict: Verdict<'_>) -> bool {
+        verdict.map_err(|failure| self.failure(at, &failure).relate(other)).is_ok()
+    }
+
+    /// How many there are, lints included.
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// How many are errors. A lint may be allowed, so only an error may keep another error from being looked for.
+    pub fn errors(&self) -> usize {
+        self.errors
+    }
+
+    pub fn into_vec(self) -> Vec<Finding> {
+        self.all
+    }
+}

@@ -1,0 +1,123 @@
+//! The values that a schema holds, against that schema: its default, its example and the members of its `enum`.
+
+use std::collections::HashMap;
+
+use crdsmith::__private::value::{self, Pointer, Schema, SchemaExt, Violation, quote, show};
+use crdsmith_rules::Problem;
+use serde_json::{Value, json};
+
+use super::metadata::is_implicit;
+use super::schema::Place;
+use super::{Finding, Findings, coerce, metadata, object};
+
+/// What is wrong with a value: the place in it, the message and the help.
+struct Fault(String, String, String);
+
+impl From<Violation> for Fault {
+    fn from(violation: Violation) -> Self {
+        Self(violation.pointer, violation.message, violation.help)
+    }
+}
+
+impl From<Finding> for Fault {
+    fn from(finding: Finding) -> Self {
+        Self(finding.pointer, finding.message, finding.help)
+    }
+}
+
+fn first(faults: Vec<impl Into<Fault>>) -> Option<Fault> {
+    faults.into_iter().next().map(Into::into)
+}
+
+impl Fault {
+    fn report(self, problem: Problem, what: &str, at: &Pointer<'_>, out: &mut Findings) {
+        let Self(pointer, message, help) = self;
+        let place = if pointer.is_empty() { pointer } else { format!(" at `{}`", quote(&pointer)) };
+        out.add(problem, at, format!("{what} is invalid{place}: {message}"), help);
+    }
+}
+
+/// Checks the default of a node that has no errors in it or below it.
+pub(super) fn default(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut Findings) {
+    if schema.is_embedded() && !place.in_map {
+        for (name, field) in schema.fields().filter(|(name, _)| is_implicit(name)) {
+            let resource = |value| json!({"apiVersion": "v1", "kind": "Kind", name: value});
+            metadata_defaults(field, &resource, &at.key("properties").key(name), out);
+        }
+    }
+    let Some(default) = schema.default_value() else { return };
+    let at = at.key("default");
+    if let Some(place) = place.no_defaults {
+        out.add(Problem::InvalidDefault, &at, format!("there can be no default in {place}"), "remove it");
+    } else if let Some(fault) = (!place.in_map).then(|| refusal(schema, default, place)).flatten() {
+        fault.report(Problem::InvalidDefault, "the default", &at, out);
+    } else if let Some(fault) = (!place.in_metadata).then(|| in_use(schema, default, place)).flatten() {
+        fault.report(Problem::UnusableDefault, "once it is applied, the default", &at, out);
+    }
+}
+
+/// Why the server refuses a default. It does not fill in the defaults of the default's own fields first.
+fn refusal(schema: &Schema, default: &Value, place: Place) -> Option<Fault> {
+    if !place.in_metadata {
+        let mut found = Findings::default();
+        if let Some(resource) = default.as_object().filter(|_| place.root) {
+            metadata::check_embedded(resource, &Pointer::Root, &mut found);
+        }
+        object::embedded(schema, default, &Pointer::Root, &mut found);
+        if let Some(fault) = first(coerce::unknown_in_default(schema, default, place.root)).or(first(found.into_vec()))
+        {
+            return Some(fault);
+        }
+    }
+    first(value::check_default(schema, default))
+}
+
+/// Why the server would refuse a value in an object.
+fn in_use(schema: &Schema, value: &Value, place: Place) -> Option<Fault> {
+    let mut value = value.clone();
+    let unknown = coerce::prune(schema, &mut value, place.root);
+    coerce::apply_defaults(schema, &mut value);
+    first(unknown).or_else(|| first(value::check(schema, &value)))
+}
+
+/// A default in an embedded resource's implicit fields must give a valid resource, when `wrap` has put it in one.
+fn metadata_defaults(schema: &Schema, wrap: &dyn Fn(Value) -> Value, at: &Pointer<'_>, out: &mut Findings) {
+    if let Some(Value::Object(resource)) = schema.default_value().cloned().map(wrap) {
+        let mut found = Findings::default();
+        metadata::check_embedded(&resource, &Pointer::Root, &mut found);
+        if let Some(fault) = first(found.into_vec()) {
+            fault.report(Problem::InvalidDefault, "with this default, the resource", &at.key("default"), out);
+        }
+    }
+    if let Some(items) = schema.items() {
+        metadata_defaults(items, &|value| wrap(json!([value])), &at.key("items"), out);
+    }
+    for (name, field) in schema.fields() {
+        metadata_defaults(field, &|value| wrap(json!({name: value})), &at.key("properties").key(name), out);
+    }
+}
+
+pub(super) fn members_and_example(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut Findings) {
+    let count = out.count();
+    if let Some(members) = &schema.enum_ {
+        // Without its `enum`, so that a long one is not searched once for each member.
+        let rest = Schema { enum_: None, ..schema.clone() };
+        let (list, mut seen) = (at.key("enum"), HashMap::new());
+        for (i, member) in members.iter().map(|member| &member.0).enumerate() {
+            let earlier = *seen.entry(value::canonical(member)).or_insert(i);
+            if earlier != i {
+                let message = format!("{} is listed twice", show(member));
+                out.add(Problem::InvalidEnumValue, &list.index(i), message, "remove one").relate(&list.index(earlier));
+            } else if let Some(fault) = first(value::check(&rest, member)) {
+                // The rest are likely wrong in the same way.
+                fault.report(Problem::InvalidEnumValue, &format!("the member {}", show(member)), &list.index(i), out);
+                break;
+            }
+        }
+    }
+    if let Some(example) = schema.example.as_ref().filter(|_| out.count() == count)
+        && let Some(fault) = in_use(schema, &example.0, place)
+    {
+        fault.report(Problem::InvalidExample, "the example", &at.key("example"), out);
+    }
+}
