@@ -9,7 +9,7 @@ use crate::ast::{ACCUMULATOR, Ast, Call, Element, Expr, Id, Loop, Selection};
 use crate::library::{self, Overload};
 use crate::reads::Reads;
 use crate::unify::Unifier;
-use crate::{Error, Field, Read, Schema, Type, hint, literals, parse};
+use crate::{Error, Field, Schema, Type, hint, literals, parse};
 
 /// What an expression is for, which decides the type that it must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,9 +65,15 @@ impl Program {
         self.typing.old_self.clone()
     }
 
-    /// The paths that it reads: those that [`demands`](crate::demands) finds, with no limit on their kinds.
-    pub fn reads(&self) -> Vec<Read> {
-        Reads::of(&self.ast, self.options).reads
+    /// The lint for each optional field that it reads with no guard, as [`demands`](crate::demands) judges guards.
+    pub fn unguarded(&self, source: &str) -> Vec<Error> {
+        let reads = Reads::of(&self.ast, self.options).reads;
+        let slips = reads.iter().filter_map(|read| {
+            let (last, parents) = read.steps.split_last().filter(|(last, _)| !last.guarded)?;
+            let parent = parents.iter().try_fold(&*self.schema, |schema, step| Some(schema.part(&step.access)?.0))?;
+            parent.part(&last.access)?.1.then(|| hint::unguarded(source, read.range.clone(), last.range.clone()))
+        });
+        slips.collect()
     }
 }
 
@@ -208,7 +214,7 @@ impl<'a> Checker<'a> {
         match owner {
             Type::Map(entry) => entry[1].clone(),
             Type::Object(Some(schema)) => match schema.field(name) {
-                Some(Field::Visible(field)) => field.value_type(),
+                Some(Field::Visible { schema: field, .. }) => field.value_type(),
                 _ => self.fail(hint::unknown_field(schema, name, token)),
             },
             Type::Object(None) | Type::Dyn | Type::Var(_) => {

@@ -3,6 +3,8 @@
 mod calls;
 mod paths;
 
+use std::ops::Range;
+
 use self::paths::{Part, Path, Paths};
 use crate::ast::{ACCUMULATOR, Call, Expr, Id, Loop, Selection};
 use crate::library::Sig;
@@ -11,20 +13,29 @@ use crate::{Program, Schema, Type};
 
 const NEW_LIST: u64 = 10;
 const NEW_MAP: u64 = 30;
+/// Costs and sizes from here up come from a size that is unknown.
+const ENDLESS: u64 = u64::MAX >> 6;
 
 /// Gives the most items, entries or bytes of a schema node.
 type Sizer<'a> = &'a mut dyn FnMut(&Schema) -> u64;
 
-impl Program {
-    /// The most that one evaluation can cost, by the server's estimate.
-    pub fn cost(&self) -> u64 {
-        self.cost_with(&mut |schema| schema.max_size)
-    }
+/// What the server reckons that an expression costs.
+#[derive(Clone, Debug)]
+pub struct Estimate {
+    /// The most that one evaluation can cost.
+    pub cost: u64,
+    /// The first value that makes the cost endless, because the server knows no size for it.
+    pub sizeless: Option<Range<usize>>,
+}
 
-    /// The cost if `sizer` gave each node's [`max_size`](Schema::max_size). It is asked only about those that count.
-    pub fn cost_with(&self, sizer: Sizer<'_>) -> u64 {
+impl Program {
+    /// The estimate if `sizer` gives each node's [`max_size`](Schema::max_size). It is asked only about those that count.
+    pub fn estimate(&self, sizer: Sizer<'_>) -> Estimate {
         let facts = vec![Facts::default(); self.ast.nodes.len()];
-        Coster { program: self, sizer, paths: Paths::default(), facts, variables: Vec::new() }.cost(self.ast.root)
+        let mut coster =
+            Coster { program: self, sizer, paths: Paths::default(), facts, variables: Vec::new(), sizeless: None };
+        let cost = coster.cost(self.ast.root);
+        Estimate { cost, sizeless: coster.sizeless.map(|id| self.ast[id].range.clone()) }
     }
 }
 
@@ -81,6 +92,7 @@ struct Coster<'a, 's> {
     paths: Paths<'a>,
     facts: Vec<Facts>,
     variables: Vec<(&'a str, Facts)>,
+    sizeless: Option<Id>,
 }
 
 fn total(costs: impl IntoIterator<Item = u64>) -> u64 {
@@ -235,6 +247,10 @@ impl<'a> Coster<'a, '_> {
             result = result.or_else(|| self.known_size(id));
         }
         self.facts[id].size = result;
+        if dearest >= ENDLESS {
+            let endless = sizes.iter().position(|size| size.is_none_or(|size| size.max >= ENDLESS));
+            self.sizeless.get_or_insert(call.args[endless.unwrap_or(0)]);
+        }
         dearest
     }
 
@@ -260,6 +276,9 @@ impl<'a> Coster<'a, '_> {
         let result = self.cost(fold.result);
         self.variables.truncate(outer);
         let rounds = self.size(fold.over);
+        if rounds.max >= ENDLESS {
+            self.sizeless.get_or_insert(fold.over);
+        }
         if let Expr::Literal(_) = self.program.ast[fold.init].expr {
             self.facts[id].size = Some(Size::exactly(1));
         } else {

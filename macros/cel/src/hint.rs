@@ -138,7 +138,8 @@ pub(crate) fn unknown_field(schema: &Schema, name: &str, range: Range<usize>) ->
     }
     let mut wires = Vec::new();
     if let Form::Object(fields) = &schema.form {
-        wires.extend(fields.iter().filter(|(_, field)| matches!(field, Field::Visible(_))).map(|(wire, _)| &**wire));
+        wires
+            .extend(fields.iter().filter(|(_, field)| matches!(field, Field::Visible { .. })).map(|(wire, _)| &**wire));
     }
     // `self.x-y` is read as a subtraction, so only `x` arrives here.
     let cut_short = |wire: &&str| wire.strip_prefix(name).is_some_and(|rest| rest.starts_with(['-', '.', '/']));
@@ -161,6 +162,14 @@ pub(crate) fn no_fields(owner: &Type, name: &str, range: Range<usize>) -> Error 
         _ => "`self` is the value that the rule is on; to compare fields, put the rule on their struct".to_owned(),
     };
     Error::new(Problem::CelType, range, format!("{} has no field `{name}`", owner.noun())).with_help(Some(help))
+}
+
+/// The lint for the read at `read`, whose last field is at `field`.
+pub(crate) fn unguarded(source: &str, read: Range<usize>, field: Range<usize>) -> Error {
+    let (path, name) = (&source[read], &source[field.clone()]);
+    let message = format!("`{name}` is optional, and the rule fails on any object that leaves it out");
+    let help = format!("test it first, as in `!has({path}) || ..`, or give it a default");
+    Error::new(Problem::UnguardedOptional, field, message).with_help(Some(help))
 }
 
 fn signature(name: &str, method: bool, params: &[Type]) -> String {

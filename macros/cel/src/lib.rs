@@ -29,6 +29,7 @@ mod types;
 mod unify;
 
 pub use check::{Expect, Program, compile};
+pub use cost::Estimate;
 pub use demands::{Demands, Pair, demands};
 pub use error::Error;
 pub use escape::{escape, unescape};

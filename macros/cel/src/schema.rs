@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::{Type, unescape};
+use crate::{Access, Type, unescape};
 
 /// A schema node, as far as it decides the types and the cost of rules.
 #[derive(Debug)]
@@ -12,6 +12,8 @@ pub struct Schema {
     pub form: Form,
     /// The most items, entries or bytes that the server reckons with. It is 0 for objects, numbers and bools.
     pub max_size: u64,
+    /// The fewest bytes that a value takes in JSON.
+    pub min_bytes: u64,
     /// The caller's own number for this node.
     pub id: usize,
 }
@@ -33,7 +35,12 @@ pub enum Form {
 #[derive(Debug)]
 pub enum Field {
     /// One that rules can read, if its name can be escaped.
-    Visible(Rc<Schema>),
+    Visible {
+        /// Its schema.
+        schema: Rc<Schema>,
+        /// Whether a valid object may lack it.
+        optional: bool,
+    },
     /// One that the server keeps from rules, and the reason.
     Hidden(&'static str),
 }
@@ -53,6 +60,18 @@ impl Schema {
             Form::List(item) => Type::list(item.value_type()),
             Form::Map(value) => Type::map(Type::String, value.value_type()),
             Form::Object(_) => Type::Object(Some(Rc::clone(self))),
+        }
+    }
+
+    /// The node that `access` leads to, and whether it is an optional field.
+    pub(crate) fn part(&self, access: &Access) -> Option<(&Self, bool)> {
+        match (&self.form, access) {
+            (Form::Object(fields), Access::Field(wire)) => match fields.get(wire)? {
+                Field::Visible { schema, optional } => Some((schema, *optional)),
+                Field::Hidden(_) => None,
+            },
+            (Form::List(element), _) | (Form::Map(element), Access::Field(_) | Access::Index) => Some((element, false)),
+            _ => None,
         }
     }
 

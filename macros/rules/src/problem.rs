@@ -260,6 +260,9 @@ problems! {
     TotalRuleCost "total_rule_cost", Error,
         "The estimates for all the expressions in one version's schema add up to more than 100,000,000.",
         "Tighten the bounds that the message names, or drop some rules.";
+    UnevaluatedRule "unevaluated_rule", Lint,
+        "A rule needs what only the server has, such as a named time zone, so its verdict on a default or an object is unknown.",
+        "Try the CRD or the object with `kubectl apply --dry-run=server`.";
     UnguardedOptional "unguarded_optional", Lint,
         "A rule reads an optional field without testing that it is set, so it fails on each object that leaves it out.",
         "Write `!has(self.name) || ..`, or `self.?name.orValue(..)`.";
@@ -270,6 +273,9 @@ problems! {
         "Correct the field's name, or remove it.";
     InvalidValue "invalid_value", Error,
         "A value in an object breaks its schema, or a required one is missing.",
+        "Change the value as the message says.";
+    FailedRule "failed_rule", Error,
+        "A value fails one of its schema's rules, or a rule ends in an error or costs too much on it.",
         "Change the value as the message says.";
     UnservedVersion "unserved_version", Error,
         "An object's `apiVersion` names a version that its CRD lacks or does not serve.",

@@ -56,7 +56,7 @@ impl<'a> Paths<'a> {
                 (Part::Key, Form::Map(_)) => return parts.next().is_none().then_some(0),
                 // A reserved word compiles without its underscores, but has no size then.
                 (Part::Field(name), Form::Object(fields)) if !crate::escape::is_reserved(name) => {
-                    let Field::Visible(field) = fields.get(&unescape(name)?)? else { return None };
+                    let Field::Visible { schema: field, .. } = fields.get(&unescape(name)?)? else { return None };
                     field
                 }
                 _ => return None,

@@ -1,6 +1,7 @@
 //! The API server's verdict on a CRD or an object, with no server. It follows Kubernetes 1.34.
 
 mod branches;
+mod cel;
 mod coerce;
 mod constraints;
 mod finding;

@@ -8,7 +8,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use serde_json::{Map, Value};
 
-use super::{Finding, Findings, coerce, metadata, version};
+use super::{Finding, Findings, cel, coerce, metadata, version};
 
 /// Every reason why a server that has `crd` would refuse to create `object`, with strict field validation.
 ///
@@ -48,13 +48,20 @@ fn create(
     if !root_metadata(fields, namespaced, out) {
         return;
     }
+    let mut runs_rules = true;
     for violation in value::check(schema, &object) {
+        runs_rules &= !violation.blocks_rules;
         out.add(Problem::InvalidValue, &violation.pointer, violation.message, violation.help);
     }
     if let Some(scale) = version.subresources.as_ref().and_then(|all| all.scale.as_ref()) {
         self::scale(scale, &object, out);
     }
     embedded(schema, &object, &Pointer::Root, out);
+    if runs_rules {
+        for failed in cel::run(schema, &object, true, cel::Moment::Create) {
+            out.push(failed);
+        }
+    }
 }
 
 /// Checks the object's own metadata and names it, unless that metadata can't be decoded.

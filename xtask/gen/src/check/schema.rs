@@ -6,7 +6,7 @@ use crdsmith_rules::{Problem, path, verdict};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSONSchemaPropsOrArray, ValidationRule};
 
 use super::metadata::is_implicit;
-use super::{Findings, branches, constraints, follow, keywords, lists, values};
+use super::{Findings, branches, cel, constraints, follow, keywords, lists, values};
 
 /// Where a node is, as far as rules care.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +27,9 @@ pub(super) fn check(root: &Schema, has_status: bool, at: &Pointer<'_>, out: &mut
     walk.node(root, Place { root: true, ..Place::default() }, at);
     if has_status && walk.out.errors() == errors {
         root_with_status(root, at, walk.out);
+    }
+    if walk.out.errors() == errors {
+        cel::check(root, at, walk.out);
     }
     walk.weight
 }

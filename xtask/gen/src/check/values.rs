@@ -6,6 +6,7 @@ use crdsmith::__private::value::{self, Pointer, Schema, SchemaExt, Violation, qu
 use crdsmith_rules::Problem;
 use serde_json::{Value, json};
 
+use super::cel::{self, Moment};
 use super::metadata::is_implicit;
 use super::schema::Place;
 use super::{Finding, Findings, coerce, metadata, object};
@@ -51,6 +52,12 @@ pub(super) fn default(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut
         out.add(Problem::InvalidDefault, &at, format!("there can be no default in {place}"), "remove it");
     } else if let Some(fault) = (!place.in_map).then(|| refusal(schema, default, place)).flatten() {
         fault.report(Problem::InvalidDefault, "the default", &at, out);
+    } else if let Some(found) = (!place.in_map).then(|| against_rules(schema, default, place)).flatten() {
+        if found.problem == Problem::UnevaluatedRule {
+            out.add(found.problem, &at, format!("the server may refuse this default: {}", found.message), found.help);
+        } else {
+            Fault::from(found).report(Problem::InvalidDefault, "the default", &at, out);
+        }
     } else if let Some(fault) = (!place.in_metadata).then(|| in_use(schema, default, place)).flatten() {
         fault.report(Problem::UnusableDefault, "once it is applied, the default", &at, out);
     }
@@ -72,12 +79,19 @@ fn refusal(schema: &Schema, default: &Value, place: Place) -> Option<Fault> {
     first(value::check_default(schema, default))
 }
 
+/// A rule that a default fails, or else one that can't be evaluated on it.
+fn against_rules(schema: &Schema, default: &Value, place: Place) -> Option<Finding> {
+    let found = [Moment::Unchanged, Moment::Create].map(|moment| cel::run(schema, default, place.root, moment));
+    found.into_iter().flatten().min_by_key(|found| found.problem == Problem::UnevaluatedRule)
+}
+
 /// Why the server would refuse a value in an object.
 fn in_use(schema: &Schema, value: &Value, place: Place) -> Option<Fault> {
     let mut value = value.clone();
     let unknown = coerce::prune(schema, &mut value, place.root);
     coerce::apply_defaults(schema, &mut value);
-    first(unknown).or_else(|| first(value::check(schema, &value)))
+    let failed = || cel::run(schema, &value, place.root, Moment::Create).into_iter().find(Finding::is_error);
+    first(unknown).or_else(|| first(value::check(schema, &value))).or_else(|| failed().map(Fault::from))
 }
 
 /// A default in an embedded resource's implicit fields must give a valid resource, when `wrap` has put it in one.
