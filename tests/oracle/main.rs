@@ -1,3 +1,13 @@
 //! Our verdicts on CRDs, objects and rules, held to a real API server's.
+//!
+//! The random tests are seeded. `CRDSMITH_ORACLE_SEED` and `CRDSMITH_ORACLE_CASES` change the seed and the size.
 
 mod corpus;
+mod crds;
+mod docs;
+mod objects;
+mod parsers;
+mod problems;
+mod random;
+mod server;
+mod validate;

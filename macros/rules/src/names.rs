@@ -299,19 +299,23 @@ pub const fn deprecation_warning(warning: &str) -> Verdict<'_> {
     Ok(())
 }
 
-/// The `service` of `conversion_webhook`. The server asks only that it is not empty.
+/// The `service` of `conversion_webhook`.
 pub const fn webhook_service(name: &str) -> Verdict<'_> {
     webhook_part("service", name)
 }
 
-/// The `namespace` of `conversion_webhook`. The server asks only that it is not empty.
+/// The `namespace` of `conversion_webhook`.
 pub const fn webhook_namespace(name: &str) -> Verdict<'_> {
     webhook_part("namespace", name)
 }
 
-const fn webhook_part(marker: &'static str, name: &str) -> Verdict<'static> {
-    if !name.is_empty() {
+const fn webhook_part<'a>(marker: &'static str, name: &'a str) -> Verdict<'a> {
+    if is_dns_label(name) {
         return Ok(());
+    }
+    if !name.is_empty() {
+        let args = [Words(marker), Text(name), DnsName(cut(name, b'.').0)];
+        return fail(Problem::UnreachableWebhook, "no {0} can be named `{1}`", "write `{0} = \"{2}\"`", &args);
     }
     let help = "name the Service in front of the webhook: `service = \"..\", namespace = \"..\"`";
     fail(Problem::InvalidWebhook, "the webhook's `{0}` is empty", help, &[Words(marker)])

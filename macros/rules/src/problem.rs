@@ -125,6 +125,9 @@ problems! {
     InvalidWebhook "invalid_webhook", Error,
         "The conversion webhook's address or review versions are missing or malformed.",
         "Give `conversion_webhook` a `service` and a `namespace`, or an https `url`, and list `v1` in `review_versions`.";
+    UnreachableWebhook "unreachable_webhook", Lint,
+        "The conversion webhook names a service or a namespace that can't exist.",
+        "Use the Service's own name and namespace: lower-case letters, digits and `-`, with no dots.";
     InvalidCaBundle "invalid_ca_bundle", Lint,
         "The conversion webhook's CA bundle holds no PEM certificate. The server stores the CRD but never serves it.",
         "Give it the CA's certificate in PEM form, or leave it out for a CA injector to fill in.";
@@ -217,6 +220,9 @@ problems! {
     StatusWithoutField "status_without_field", Lint,
         "The status subresource is on, but the root has no `status` field, so every status write is pruned.",
         "Add a `status` field, or remove `subresource(status)`.";
+    RequiredStatus "required_status", Lint,
+        "The root requires `status`, which the status subresource drops from every new object, so none can be created.",
+        "Make the field an `Option`, or mark it `optional`.";
     InvalidSelectableField "invalid_selectable_field", Error,
         "A selectable field is unknown, repeated, in `metadata`, not a string, integer or boolean, or one of more than 8.",
         "Name up to 8 scalar fields with dotted paths of wire names.";

@@ -53,18 +53,15 @@ const fn is_scheme(text: &str) -> bool {
 }
 
 const fn is_host(host: &str) -> bool {
-    let port = if starts_with(host, "[") {
-        match rsplit_once(host, b']') {
-            Some((address, rest)) if contains(address, b':') && (rest.is_empty() || starts_with(rest, ":")) => {
+    let port = match (rsplit_once(host, b'['), rsplit_once(host, b':')) {
+        (Some((_, bracketed)), _) => match rsplit_once(bracketed, b']') {
+            Some((address, rest)) if is_ipv6(cut(address, b'%').0) && (rest.is_empty() || starts_with(rest, ":")) => {
                 cut(rest, b':').1
             }
             _ => return false,
-        }
-    } else {
-        match rsplit_once(host, b':') {
-            Some((_, port)) => port,
-            None => "",
-        }
+        },
+        (None, Some((_, port))) => port,
+        (None, None) => "",
     };
     let mut digits = port.as_bytes();
     while let [b'0'..=b'9', rest @ ..] = digits {
@@ -79,6 +76,31 @@ const fn is_host(host: &str) -> bool {
         rest = after;
     }
     digits.is_empty() && is_made_of(host, "-_.~!$&'()*+,;=:[]<>\"%") && has_valid_escapes(host)
+}
+
+/// The standard library's parser is not `const`. The numbers of a dotted tail are not looked at.
+const fn is_ipv6(address: &str) -> bool {
+    let (mut groups, mut gaps, mut digits, mut dots) = (0, 0, 0, 0);
+    let mut rest = address.as_bytes();
+    loop {
+        rest = match rest {
+            [] => return matches!((dots, gaps, groups + dots / 3), (0 | 3, 0, 8) | (0 | 3, 1, ..8)),
+            [b':', b':', after @ ..] if dots == 0 => {
+                (gaps, digits) = (gaps + 1, 0);
+                after
+            }
+            [separator @ (b':' | b'.'), after @ ..] if digits > 0 && !after.is_empty() => {
+                (dots, digits) = (dots + (*separator == b'.') as usize, 0);
+                after
+            }
+            [digit, after @ ..] if digit.is_ascii_hexdigit() && digits < 4 => {
+                groups += (digits == 0 && dots == 0) as usize;
+                digits += 1;
+                after
+            }
+            _ => return false,
+        };
+    }
 }
 
 /// Whether every ASCII character is a letter, a digit or one of `others`.

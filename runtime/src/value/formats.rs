@@ -7,7 +7,7 @@ use crdsmith_rules::{names, url, verdict};
 /// Whether `text` is valid in `format`. Any text is valid in a format that the server does not know.
 #[must_use]
 pub fn has_format(format: &str, text: &str) -> bool {
-    match verdict::string_format(format).unwrap_or_default() {
+    match verdict::string_format(format).unwrap_or(format) {
         "date-time" => is_date_time(text),
         "date" => is_date(text),
         "duration" => is_duration(text),
@@ -23,6 +23,7 @@ pub fn has_format(format: &str, text: &str) -> bool {
         "uuid3" => is_uuid(text, "3", "[[:xdigit:]]"),
         "uuid4" => is_uuid(text, "4", "[89abAB]"),
         "uuid5" => is_uuid(text, "5", "[89abAB]"),
+        // Only defaults are held to these two.
         "k8s-short-name" => names::is_dns_label(text),
         "k8s-long-name" => names::is_dns_subdomain(text),
         "bsonobjectid" => is_hex(text, 24),

@@ -192,10 +192,13 @@ impl Checker {
         for name in schema.required().iter().filter(|name| !fields.contains_key(*name)) {
             self.report(at, true, format!("the required field `{}` is missing", quote(name)), String::new());
         }
+        // For a default, the server forgets this keyword in a branch, which is a schema that declares nothing.
+        let is_branch = schema.kind() == Kind::Any && !schema.preserves_unknown();
+        let closed = schema.forbids_other_fields() && !(is_branch && self.mode == Mode::Default);
         for (name, value) in fields {
             match schema.child(name) {
                 Some(child) => self.value(child, value, &at.key(name)),
-                None if schema.forbids_other_fields() => {
+                None if closed => {
                     self.report(
                         &at.key(name),
                         false,

@@ -29,7 +29,10 @@ struct Cli {
 
 /// The commands. Another command line takes them in with `#[command(flatten)]`.
 #[derive(Debug, Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Give the API server's verdict on CRDs and objects, with no cluster
+    Validate(crate::validate::Args),
+}
 
 /// Runs the command that the process's arguments name. This is the whole of a user's xtask.
 ///
@@ -42,7 +45,9 @@ pub fn main() -> ExitCode {
 /// Runs one command, and prints its error if it has one.
 #[must_use]
 pub fn run(command: &Command) -> ExitCode {
-    let result: Result<Outcome, Error> = match *command {};
+    let result: Result<Outcome, Error> = match command {
+        Command::Validate(args) => crate::validate::run(args),
+    };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::from(1),

@@ -5,6 +5,7 @@ mod cli;
 mod input;
 mod output;
 mod report;
+mod validate;
 mod yaml;
 
 pub use cli::main;
@@ -25,6 +26,10 @@ pub mod __private {
 
     pub mod output {
         pub use crate::output::*;
+    }
+
+    pub mod validate {
+        pub use crate::validate::*;
     }
 
     pub mod yaml {

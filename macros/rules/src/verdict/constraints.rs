@@ -194,7 +194,7 @@ pub const fn value_kind(value: Kind, schema: Kind) -> Verdict<'static> {
     fail(Problem::InvalidValue, "expected {0}, found {1}", "", &[Words(schema.noun()), Words(value.noun())])
 }
 
-/// The string formats that Kubernetes 1.34 knows.
+/// The string formats that Kubernetes 1.34 checks.
 pub const STRING_FORMATS: &[&str] = &[
     "date-time",
     "byte",
@@ -212,8 +212,6 @@ pub const STRING_FORMATS: &[&str] = &[
     "uuid4",
     "uuid5",
     "password",
-    "k8s-short-name",
-    "k8s-long-name",
     "bsonobjectid",
     "isbn",
     "isbn10",
@@ -265,6 +263,10 @@ const fn format_subject(format: &str) -> Option<Kind> {
 pub const fn format_known(format: &str) -> Verdict<'_> {
     if format.is_empty() || format_subject(format).is_some() {
         return Ok(());
+    }
+    if is_one_of(format, &["k8s-short-name", "k8s-long-name"]) {
+        let message = "Kubernetes 1.34 checks the format `{0}` in defaults only, and never in objects";
+        return fail(Problem::UnknownFormat, message, "use `max_length` and a `pattern`", &[Text(format)]);
     }
     let meant = match format.as_bytes() {
         b"url" | b"URL" | b"uri-reference" => Some("uri"),

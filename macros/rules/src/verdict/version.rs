@@ -148,6 +148,19 @@ pub const fn status_subresource(has_status: bool) -> Verdict<'static> {
     )
 }
 
+/// `subresource(status)`, given whether the root requires `status`. A default does not help: it is dropped too.
+pub const fn status_presence(required: bool) -> Verdict<'static> {
+    if !required {
+        return Ok(());
+    }
+    fail(
+        Problem::RequiredStatus,
+        "`status` is required, but the status subresource drops it from every new object, so none could be created",
+        "make the field an `Option`, or mark it `optional`",
+        &[],
+    )
+}
+
 /// The most selectable fields that a version may have.
 pub const MAX_SELECTABLE_FIELDS: usize = 8;
 

@@ -31,6 +31,9 @@ impl Walk<'_> {
         for (keyword, branches) in [("allOf", &schema.all_of), ("anyOf", &schema.any_of), ("oneOf", &schema.one_of)] {
             let Some(branches) = branches else { continue };
             if keyword == "anyOf" && exempt != Exempt::Nothing && is_int_or_string(branches) {
+                for (i, branch) in branches.iter().enumerate() {
+                    keywords::unsupported(branch, &at.key(keyword).index(i), self.out);
+                }
                 continue;
             }
             for (i, branch) in branches.iter().enumerate() {
@@ -96,6 +99,7 @@ impl Walk<'_> {
 }
 
 fn is_int_or_string(branches: &[Schema]) -> bool {
-    let only = |name: &str| Schema { type_: Some(name.into()), ..Schema::default() };
-    branches == [only("integer"), only("string")]
+    let is_only =
+        |branch: &Schema, name: &str| branch.type_.as_deref() == Some(name) && keywords::effective(branch) == ["type"];
+    matches!(branches, [first, second] if is_only(first, "integer") && is_only(second, "string"))
 }

@@ -1,5 +1,7 @@
 //! A node's constraints, against its type and each other.
 
+use std::collections::HashSet;
+
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt, quote};
 use crdsmith_rules::facts::{Constraint, Kind, Measure};
 use crdsmith_rules::{Problem, pattern, text, verdict};
@@ -36,6 +38,15 @@ pub(super) fn check(schema: &Schema, subject: &Schema, root: bool, at: &Pointer<
     if let Some(error) = pattern_error {
         out.syntax(&at.key("pattern"), error);
     }
+    if let Some(bare) = pattern.filter(|_| out.count() == count).and_then(without_delimiters) {
+        let message = "the marks around this pattern are a part of it, so it matches nothing";
+        out.add(
+            Problem::UnsatisfiableConstraint,
+            &at.key("pattern"),
+            message,
+            format!("leave them out: `{}`", quote(bare)),
+        );
+    }
     if let Some(format) = &schema.format {
         out.judge(&at.key("format"), verdict::format(format, kind));
     }
@@ -43,8 +54,36 @@ pub(super) fn check(schema: &Schema, subject: &Schema, root: bool, at: &Pointer<
         parts(schema, kind, at, out);
     }
     if kind == Kind::Object && !subject.preserves_unknown() {
-        required(schema, subject, root || subject.is_embedded(), at, out);
+        let resource = root || subject.is_embedded();
+        required(schema, subject, resource, at, out);
+        let declared = subject.fields().count();
+        if let Some(min) =
+            schema.min_properties.filter(|&min| !resource && out.count() == count && min > declared as i64)
+        {
+            let message = format!("`min_properties` is {min}, but the number of fields is {declared}");
+            out.add(Problem::UnsatisfiableConstraint, &at.key("minProperties"), message, "lower it");
+        }
     }
+    if let Some(max) = schema.max_properties.filter(|_| out.count() == count) {
+        let required = schema.required().iter().collect::<HashSet<_>>().len();
+        if required as i64 > max {
+            let message = format!("`max_properties` is {max}, but the number of required fields is {required}");
+            out.add(
+                Problem::UnsatisfiableConstraint,
+                &at.key("maxProperties"),
+                message,
+                "raise it, or make some optional",
+            );
+        }
+    }
+}
+
+/// What is inside a pattern like `/^a$/`, which was copied with JavaScript's slashes or kubebuilder's quotes.
+fn without_delimiters(pattern: &str) -> Option<&str> {
+    let inside = |mark| pattern.strip_prefix(mark)?.strip_suffix(mark);
+    let bare = ['/', '`', '"', '\''].into_iter().find_map(inside)?;
+    // An alternative may match where the anchored part can't.
+    (bare.starts_with('^') && !bare.contains('|')).then_some(bare)
 }
 
 fn ranges(schema: &Schema, kind: Kind, at: &Pointer<'_>, out: &mut Findings) {

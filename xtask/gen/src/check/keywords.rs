@@ -3,6 +3,7 @@
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::Problem;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaPropsOrArray;
+use serde_json::Value;
 
 use super::Findings;
 
@@ -33,8 +34,8 @@ pub(super) fn declarations(schema: &Schema) -> impl Iterator<Item = &'static str
     ])
 }
 
-/// The constraints that look at an object as a whole, which the server can't split between spec and status.
-pub(super) fn whole_object(schema: &Schema) -> impl Iterator<Item = &'static str> {
+/// The other keywords that a root can't have if the server must judge its `status` apart from the rest.
+pub(super) fn inseparable(schema: &Schema) -> impl Iterator<Item = &'static str> {
     present([
         ("enum", schema.enum_.is_some()),
         ("minProperties", schema.min_properties.is_some()),
@@ -43,7 +44,28 @@ pub(super) fn whole_object(schema: &Schema) -> impl Iterator<Item = &'static str
         ("anyOf", schema.any_of.is_some()),
         ("oneOf", schema.one_of.is_some()),
         ("not", schema.not.is_some()),
+        // Even an empty one counts here.
+        ("x-kubernetes-list-map-keys", schema.x_kubernetes_list_map_keys.is_some()),
+        ("definitions", schema.definitions.is_some()),
+        ("patternProperties", schema.pattern_properties.is_some()),
     ])
+}
+
+/// Every keyword that the server's structural form of a node keeps. It is slow, so it is for small nodes.
+pub(super) fn effective(schema: &Schema) -> Vec<String> {
+    let Ok(Value::Object(mut keywords)) = serde_json::to_value(schema) else { return Vec::new() };
+    keywords.retain(|keyword, value| match (keyword.as_str(), value) {
+        ("example" | "externalDocs", _) => false,
+        (
+            "additionalProperties" | "required" | "x-kubernetes-list-map-keys" | "x-kubernetes-validations" | "not",
+            _,
+        )
+        | ("items", Value::Object(_)) => true,
+        (_, Value::Array(all)) => !all.is_empty(),
+        (_, Value::Object(all)) => !all.is_empty(),
+        (_, value) => *value != "" && *value != false,
+    });
+    keywords.into_iter().map(|(keyword, _)| keyword).collect()
 }
 
 /// Reports the parts of JSON Schema that no CRD can have.

@@ -16,7 +16,8 @@ pub(super) static RESOURCE: LazyLock<Schema> = LazyLock::new(|| {
     let time = json!({"type": "string", "format": "date-time"});
     let object = |fields: Value| json!({"type": "object", "properties": fields});
     let list = |items: Value| json!({"type": "array", "items": items});
-    let texts = json!({"type": "object", "additionalProperties": text});
+    // A null label or annotation is an empty one.
+    let texts = json!({"type": "object", "additionalProperties": {"type": "string", "default": ""}});
     let metadata = object(json!({
         "name": text, "generateName": text, "namespace": text, "selfLink": text, "uid": text, "resourceVersion": text,
         "generation": integer, "creationTimestamp": time, "deletionTimestamp": time,
@@ -43,6 +44,7 @@ pub(super) fn decode(resource: &Map<String, Value>, at: &Pointer<'_>, out: &mut 
     let implicit = resource.iter().filter(|(name, _)| is_implicit(name));
     let mut implicit: Value = implicit.map(|(name, value)| (name, value.clone())).collect();
     coerce::prune(&RESOURCE, &mut implicit, false);
+    coerce::apply_defaults(&RESOURCE, &mut implicit);
     let violations = value::check(&RESOURCE, &implicit);
     for violation in &violations {
         let pointer = format!("{at}{}", violation.pointer);

@@ -22,9 +22,11 @@ pub(super) fn check(crd: &CustomResourceDefinition, out: &mut Findings) {
         && out.judge(&at.key("group"), names::crd_name(&spec.names.plural, &spec.group))
     {
         let name = format!("{}.{}", spec.names.plural, spec.group);
-        if crd.metadata.name.as_ref() != Some(&name) {
+        let prefix = given(crd.metadata.generate_name.as_ref()).map(|prefix| ("generateName", Some(prefix)));
+        let mut stated = [("name", crd.metadata.name.as_deref())].into_iter().chain(prefix);
+        if let Some((key, _)) = stated.find(|(_, stated)| *stated != Some(&name)) {
             let message = "a CRD's name must be its plural and its group";
-            out.add(Problem::InvalidName, &meta.key("name"), message, format!("name it `{name}`"));
+            out.add(Problem::InvalidName, &meta.key(key), message, format!("name it `{name}`"));
         }
     }
     let approval = crd.metadata.annotations.as_ref().and_then(|all| all.get(names::APPROVAL_ANNOTATION));

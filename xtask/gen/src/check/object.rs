@@ -73,9 +73,9 @@ fn root_metadata(object: &mut Map<String, Value>, namespaced: bool, out: &mut Fi
     let mut invalid = |key, name| {
         out.add(Problem::InvalidMetadata, &at.key(key), format!("`{}` is not a valid `{key}`", quote(name)), HELP);
     };
-    if !prefix.is_empty()
-        && !names::is_dns_subdomain(&prefix.strip_suffix('-').map_or(prefix.into(), |rest| format!("{rest}a")))
-    {
+    // The server adds five random characters before it looks at the schema.
+    let generated = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)]);
+    if !prefix.is_empty() && ![prefix.trim_end_matches('-'), &generated].into_iter().all(names::is_dns_subdomain) {
         invalid("generateName", prefix);
     }
     if !name.is_empty() && !names::is_dns_subdomain(name) {
@@ -89,8 +89,7 @@ fn root_metadata(object: &mut Map<String, Value>, namespaced: bool, out: &mut Fi
             "set `metadata.name` or `metadata.generateName`",
         );
     } else if name.is_empty() {
-        // The server adds five random characters before it looks at the schema.
-        object["metadata"]["name"] = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)]).into();
+        object["metadata"]["name"] = generated.into();
     }
     if namespaced {
         metadata::check_namespace(&meta, &at, out);

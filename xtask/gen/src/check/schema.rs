@@ -154,26 +154,19 @@ fn root_metadata(metadata: &Schema, at: &Pointer<'_>, out: &mut Findings) {
         let message = format!("the root's schema can't describe `metadata.{}`", quote(name));
         out.add(Problem::InvalidRoot, &at.key("properties").key(name), message, HELP);
     }
-    let rest = serde_json::to_value(Schema { properties: None, ..metadata.clone() }).unwrap_or_default();
-    for (keyword, value) in rest.as_object().into_iter().flatten() {
-        let is_empty = value == "" || value == false && keyword != "additionalProperties";
-        let is_empty = is_empty || keyword != "required" && value.as_array().is_some_and(Vec::is_empty);
-        // A default there has a finding of its own.
-        if !is_empty && !matches!(keyword.as_str(), "type" | "default" | "example" | "externalDocs") {
-            out.add(
-                Problem::InvalidRoot,
-                &at.key(keyword),
-                format!("the root's `metadata` can't have `{keyword}`"),
-                HELP,
-            );
-        }
+    // A default there has a finding of its own.
+    for keyword in keywords::effective(metadata)
+        .iter()
+        .filter(|keyword| !["type", "properties", "default"].contains(&keyword.as_str()))
+    {
+        out.add(Problem::InvalidRoot, &at.key(keyword), format!("the root's `metadata` can't have `{keyword}`"), HELP);
     }
 }
 
 fn root_with_status(root: &Schema, at: &Pointer<'_>, out: &mut Findings) {
     let allowed = ["type", "title", "description", "x-kubernetes-preserve-unknown-fields", "x-kubernetes-validations"];
     for keyword in
-        keywords::declarations(root).filter(|keyword| !allowed.contains(keyword)).chain(keywords::whole_object(root))
+        keywords::declarations(root).filter(|keyword| !allowed.contains(keyword)).chain(keywords::inseparable(root))
     {
         let message = format!("with the status subresource, the root can't have `{keyword}`");
         out.add(Problem::InvalidRoot, &at.key(keyword), message, "move it to `spec`, or state it as a `rule`");

@@ -41,6 +41,9 @@ pub(super) fn check(version: &CustomResourceDefinitionVersion, at: &Pointer<'_>,
     if has_status(version) {
         let holds_status = root.field("status").is_some() || root.preserves_unknown();
         out.judge(&subresources.key("status"), verdict::status_subresource(holds_status));
+        let required = holds_status && root.required().iter().any(|name| name == "status");
+        let field = format!("{at}/schema/openAPIV3Schema/properties/status");
+        out.judge_pair(&field, &subresources.key("status"), verdict::status_presence(required));
     }
     if let Some(scale) = version.subresources.as_ref().and_then(|all| all.scale.as_ref()) {
         self::scale(scale, root, &subresources.key("scale"), out);

@@ -1,0 +1,41 @@
+//! `docs/problems.md` is the table of problems. `INSTA_UPDATE=always` rewrites it, as it does the snapshots.
+
+use crdsmith_rules::Problem;
+use crdsmith_tests::workspace_root;
+
+const INTRODUCTION: &str = "\
+# Problems
+
+Every mistake that crdsmith reports has a stable name. An **error** is something that the API server refuses, or that
+leaves nothing to send to it. A **lint** is something that the server accepts but is almost surely a slip. A lint stops the
+build too, unless `allow(its_name)` is on the field or the type; `validate` shows it as a warning.
+
+This page is made from the table in `macros/rules/src/problem.rs`. After a change there, run
+`INSTA_UPDATE=always cargo test --workspace --test oracle docs`.
+";
+
+fn page() -> String {
+    let mut page = INTRODUCTION.to_owned();
+    for (heading, lints) in [("Errors", false), ("Lints", true)] {
+        page += &format!("\n## {heading}\n\n| name | cause | cure |\n| --- | --- | --- |\n");
+        let mut problems: Vec<_> = Problem::ALL.iter().filter(|problem| problem.is_lint() == lints).collect();
+        problems.sort_by_key(|problem| problem.name());
+        for problem in problems {
+            let [cause, cure] = [problem.cause(), problem.cure()].map(|text| text.replace('|', "\\|"));
+            page += &format!("| `{problem}` | {cause} | {cure} |\n");
+        }
+    }
+    page
+}
+
+#[test]
+fn the_page_of_problems_is_the_table() {
+    let path = workspace_root().join("docs/problems.md");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|value| value == "always") {
+        std::fs::write(&path, page()).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page(),
+        "docs/problems.md is stale: run this test with INSTA_UPDATE=always"
+    );
+}
