@@ -1,5 +1,8 @@
 //! The commands that adopt and evolve CRDs, and the file handling that all commands share.
 
+mod compat;
+mod docs;
 mod input;
 mod output;
+mod support;
 mod yaml;

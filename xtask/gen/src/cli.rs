@@ -32,6 +32,10 @@ struct Cli {
 pub enum Command {
     /// Give the API server's verdict on CRDs and objects, with no cluster
     Validate(crate::validate::Args),
+    /// Find the changes to CRDs that would break their users
+    CheckCompat(crate::compat::Args),
+    /// Write a Markdown reference for each kind, and JSON Schemas for editors
+    GenDocs(crate::docs::Args),
 }
 
 /// Runs the command that the process's arguments name. This is the whole of a user's xtask.
@@ -47,6 +51,8 @@ pub fn main() -> ExitCode {
 pub fn run(command: &Command) -> ExitCode {
     let result: Result<Outcome, Error> = match command {
         Command::Validate(args) => crate::validate::run(args),
+        Command::CheckCompat(args) => crate::compat::run(args),
+        Command::GenDocs(args) => crate::docs::run(args),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

@@ -12,6 +12,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub use self::crd::{Crd, crds, read_crds};
+pub use self::files::is_manifest;
 use self::source::Source;
 use self::tree::{Content, Node};
 use crate::cli::Error;

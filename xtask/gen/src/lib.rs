@@ -2,10 +2,13 @@
 
 mod check;
 mod cli;
+mod compat;
+mod docs;
 mod input;
 mod output;
 mod report;
 mod validate;
+mod view;
 mod yaml;
 
 pub use cli::main;
@@ -14,6 +17,7 @@ pub use cli::main;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::cli::{Command, Error, Outcome, run};
+    pub use crate::compat::Change;
     pub use crate::report::{Diagnostic, Label, Level};
 
     pub mod check {

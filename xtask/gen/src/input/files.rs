@@ -42,14 +42,17 @@ fn walk(folder: &Path, visited: &mut BTreeSet<PathBuf>, files: &mut Vec<PathBuf>
         }
         if path.is_dir() {
             walk(&path, visited, files)?;
-        } else if path
-            .extension()
-            .is_some_and(|own| ["yaml", "yml", "json"].iter().any(|e| own.eq_ignore_ascii_case(e)))
-        {
+        } else if is_manifest(&path) {
             files.push(path);
         }
     }
     Ok(())
+}
+
+/// Whether a file in a folder is read, going by its extension.
+#[must_use]
+pub fn is_manifest(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["yaml", "yml", "json"].iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
 }
 
 /// A file's name for messages, and its bytes: at most one more than the limit, as a stream may never end.

@@ -1,0 +1,77 @@
+//! Runs the commands.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+/// How a program ended.
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    /// Its output, if it succeeded.
+    #[track_caller]
+    pub fn success(self) -> String {
+        assert_eq!(self.code, 0, "{}{}", self.stderr, self.stdout.chars().take(2000).collect::<String>());
+        self.stdout
+    }
+}
+
+pub fn run(command: &mut Command, stdin: &str) -> Run {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        // A command that refuses its arguments never reads its input.
+        scope.spawn(move || pipe.write_all(stdin.as_bytes()).ok());
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run {
+        code: output.status.code().expect("it exits by itself"),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
+
+/// Runs `crdsmith`, with no linked types, in `folder`.
+pub fn crdsmith<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>, stdin: &str) -> Run {
+    run(Command::new(env!("CARGO_BIN_EXE_crdsmith-unlinked")).args(args).current_dir(folder), stdin)
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("commands/fixtures").join(name)
+}
+
+/// A CRD with one version, whose `spec` has this schema.
+pub fn widget(spec: &Value) -> Value {
+    let schema = json!({"type": "object", "properties": {"spec": spec}});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "widgets.example.com"},
+        "spec": {
+            "group": "example.com",
+            "names": {"kind": "Widget", "plural": "widgets"},
+            "scope": "Namespaced",
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
+        },
+    })
+}
+
+/// Holds `text` to the fixture `name`. With `UPDATE_FIXTURES` set, it rewrites that first.
+#[track_caller]
+pub fn assert_committed(name: &str, text: &str) {
+    let path = fixture(name);
+    if std::env::var_os("UPDATE_FIXTURES").is_some() {
+        std::fs::write(&path, text).unwrap();
+    }
+    let committed = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    assert!(committed == text, "{name} differs: run this test with UPDATE_FIXTURES=1, and read the diff");
+}
