@@ -82,6 +82,63 @@ impl std::fmt::Display for Problem {
 
 problems! {
     // Rust items and their markers.
+    UnknownMarker "unknown_marker", Error,
+        "No marker has this name. It may be misspelt, or spelled as kubebuilder spells it.",
+        "Use the name that the message suggests; `docs/markers.md` lists them all.";
+    MisplacedMarker "misplaced_marker", Error,
+        "The marker means nothing where it stands, as `short_name` on a field or `items(..)` on a map.",
+        "Move it to where the message says.";
+    MalformedMarker "malformed_marker", Error,
+        "The marker's value is missing, or has the wrong form.",
+        "Write it as the message shows.";
+    DuplicateMarker "duplicate_marker", Error,
+        "A marker that can't be repeated stands twice in one place, or a repeatable one has one value twice.",
+        "Remove one.";
+    MissingMarker "missing_marker", Error,
+        "A marker needs another, as `root` needs `group`, or serde's `with` needs `schema_as`.",
+        "Add the one that the message names.";
+    ConflictingMarkers "conflicting_markers", Error,
+        "Two markers contradict each other, in one place or on a field and its type.",
+        "Remove one, or make them agree.";
+    SerdeKey "serde_key", Error,
+        "A `#[serde(..)]` key is malformed, or has an effect that one schema can't describe.",
+        "Keep to the keys in `docs/markers.md`.";
+    SerdeAlias "serde_alias", Lint,
+        "serde's `alias` accepts a name that the schema lacks, so the server refuses or drops it first.",
+        "Remove it. To rename a field that is in use, add a version with `convert(rename = ..)`.";
+    UnsupportedType "unsupported_type", Error,
+        "No structural schema describes the type: a tuple, a unit struct, a borrowed type, or a map with other keys than strings.",
+        "Use the type that the message suggests, or mark the field `schemaless, preserve_unknown_fields`.";
+    RecursiveType "recursive_type", Error,
+        "A type contains itself, and a CRD's schema has no references.",
+        "Cut the cycle with `schemaless, preserve_unknown_fields` on a field, or in its `items(..)` or `values(..)`.";
+    SharedState "shared_state", Error,
+        "A field holds a lock, a cell or an atomic, so copies of the object could change each other.",
+        "Hold the plain value, and keep what is shared in the controller.";
+    WireNameClash "wire_name_clash", Error,
+        "Two fields or variants have one name on the wire, or a field has the name of a tag, of `apiVersion` or of `kind`.",
+        "Rename one, in Rust or with `#[serde(rename = \"..\")]`.";
+    InvalidFlatten "invalid_flatten", Error,
+        "A flattened field is not an object, or is a typed map beside named fields.",
+        "Give it a field of its own, or flatten a map of `serde_json::Value`.";
+    VariantConflict "variant_conflict", Error,
+        "An enum's variants can't share one structural schema: they differ in type, or in a field that they both have.",
+        "Give every variant named fields, give clashing fields different names, or make the enum externally tagged.";
+    ShadowedVariant "shadowed_variant", Lint,
+        "Every value of an untagged variant decodes as an earlier one, and loses its other fields.",
+        "Put the variant with more fields first, or add a tag or `deny_unknown_fields`.";
+    WireTypeMismatch "wire_type_mismatch", Lint,
+        "`type`, `int_or_string` or `nullable` admits values that the Rust type can't decode.",
+        "Remove the marker, or use `IntOrString`, `serde_json::Value` or an `Option`.";
+    BoundOutOfRange "bound_out_of_range", Lint,
+        "A `minimum` or a `maximum` is outside the range of the field's integer type.",
+        "Change the bound, or use a wider type.";
+    UnknownFieldsDropped "unknown_fields_dropped", Lint,
+        "`preserve_unknown_fields` is on a struct that has nowhere to hold them, so each write from Rust drops them.",
+        "Add a `#[serde(flatten)]` map of `serde_json::Value` to the struct.";
+    OneOfAlwaysSet "one_of_always_set", Lint,
+        "`exactly_one_of`, `at_most_one_of` or `at_least_one_of` names a field that is required or has a default.",
+        "Make the field an `Option` with no default.";
 
     // Names and metadata.
     InvalidGroup "invalid_group", Error,
@@ -119,6 +176,12 @@ problems! {
     StorageVersion "storage_version", Error,
         "A kind has no storage version, or more than one.",
         "Mark exactly one version with `storage_version`.";
+    VersionMismatch "version_mismatch", Error,
+        "The versions of a kind disagree on what they share: scope, plural, singular, a label, an annotation or the webhook.",
+        "Make it the same on each version.";
+    UnconvertedVersions "unconverted_versions", Lint,
+        "The versions' schemas differ and nothing converts between them, so the server drops what one of them lacks.",
+        "Add `convert` markers, or `conversion_webhook` for a webhook of your own.";
     InvalidDeprecationWarning "invalid_deprecation_warning", Error,
         "A deprecation warning is empty, over 256 bytes, not printable, or on a version that is not deprecated.",
         "Write one short line in `deprecated_version(warning = \"..\")`.";

@@ -1,12 +1,17 @@
 //! The static description of a type: the one source of its schema, its checks and its conversion.
 //!
-//! Shapes are plain data that `const` code can walk. Expansions build them through the constructors here, so the
+//! Shapes are plain data that `const` code can walk. Only expansions and crdsmith's own crates name them, so the
 //! layout may change in any release.
 #![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
 
-use crdsmith_rules::markers::Key;
+mod impls;
+mod marker;
+pub mod view;
+
+pub use self::marker::{Lit, Marker, find};
+
+use crdsmith_rules::text::eq;
 use schemars::{Schema, SchemaGenerator};
-use serde_json::Value;
 
 /// A type that has a shape.
 pub trait HasShape {
@@ -24,6 +29,9 @@ unsafe impl Send for Ref {}
 unsafe impl Sync for Ref {}
 
 impl Ref {
+    pub const SCHEMALESS: Self = Self::new(&Shape::Schemaless);
+    pub const UNKNOWN: Self = Self::new(&Shape::Unknown);
+
     pub const fn new(shape: &'static Shape) -> Self {
         Self(shape)
     }
@@ -52,8 +60,26 @@ pub enum Shape {
     Item(Item),
     /// A type that only its `JsonSchema` describes, k8s-openapi's included. Opaque to `const` code.
     Foreign(fn(&mut SchemaGenerator) -> Schema),
+    /// The place where `schemaless` cut the link: the schema is only what the markers say.
+    Schemaless,
+    /// A type that the check at hand can't see, such as a type parameter.
+    Unknown,
     /// A type that no CRD can hold. Any use of it is a compile error.
     Unsupported(Unsupported),
+}
+
+impl Shape {
+    pub const fn list(item: Ref) -> Self {
+        Self::List { item, unique: false, len: None }
+    }
+
+    pub const fn map(value: Ref) -> Self {
+        Self::Map { key: String::SHAPE, value }
+    }
+
+    pub const fn item(&self) -> Option<&Item> {
+        if let Self::Item(item) = self { Some(item) } else { None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -65,12 +91,25 @@ pub enum Unsupported {
     NoSchema(&'static str),
 }
 
-/// A place in the user's source. Lines and columns count from 1; `width` is in characters.
+/// A place in the user's source, packed into one literal to keep expansions small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Site {
-    pub line: u32,
-    pub column: u16,
-    pub width: u16,
+pub struct Site(pub u64);
+
+impl Site {
+    /// Counts from 1.
+    pub const fn line(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    /// Counts characters from 1.
+    pub const fn column(self) -> usize {
+        (self.0 >> 16) as u16 as usize
+    }
+
+    /// In characters.
+    pub const fn width(self) -> usize {
+        self.0 as u16 as usize
+    }
 }
 
 pub struct Item {
@@ -79,10 +118,35 @@ pub struct Item {
     pub module: &'static str,
     pub file: &'static str,
     pub site: Site,
+    /// The doc comment as rustc has it, with a space at the start of each line.
     pub doc: &'static str,
     /// Type markers, and root markers on a root, in source order.
     pub markers: &'static [Marker],
+    pub generic: bool,
+    pub deny_unknown_fields: bool,
     pub body: Body,
+}
+
+impl Item {
+    /// Whether both are one declaration. Two instantiations of a generic type are.
+    pub const fn is(&self, other: &Self) -> bool {
+        self.site.0 == other.site.0 && eq(self.name, other.name) && eq(self.module, other.module)
+    }
+
+    /// The fields of a struct, the content of a newtype, or the fields of one of an enum's variants.
+    pub const fn fields(&self, variant: usize) -> &'static [Field] {
+        match self.body {
+            Body::Struct(fields) => fields,
+            Body::Newtype(field) => std::slice::from_ref(field),
+            Body::Enum(_, variants) => variants[variant].fields(),
+            Body::Broken => &[],
+        }
+    }
+
+    /// The bound on the `variant` of [`Self::fields`].
+    pub const fn variant_count(&self) -> usize {
+        if let Body::Enum(_, variants) = self.body { variants.len() } else { 1 }
+    }
 }
 
 pub enum Body {
@@ -113,6 +177,16 @@ pub struct Variant {
     pub payload: Payload,
 }
 
+impl Variant {
+    pub const fn fields(&self) -> &'static [Field] {
+        match self.payload {
+            Payload::Unit => &[],
+            Payload::Newtype(field) => std::slice::from_ref(field),
+            Payload::Struct(fields) => fields,
+        }
+    }
+}
+
 pub enum Payload {
     Unit,
     Newtype(&'static Field),
@@ -125,41 +199,24 @@ pub struct Field {
     pub wire: &'static str,
     pub doc: &'static str,
     pub site: Site,
-    /// The shape of the field's type, or of its `schema_as`. Under `schemaless` the link is cut: it is `Any`.
+    /// The shape of the field's type, or of its `schema_as`. Under `schemaless` the link is cut.
     pub shape: Ref,
     pub markers: &'static [Marker],
     pub flags: u8,
 }
 
 impl Field {
-    /// The Rust type is an `Option`.
+    /// The Rust type is an `Option`, which `shape` doesn't show because it was replaced or is foreign.
     pub const OPTION: u8 = 1;
     /// It decodes when absent, through `optional` or serde's `default`.
     pub const OMITTABLE: u8 = 2;
     pub const FLATTEN: u8 = 4;
-}
+    /// It is `nullable` and `optional`, so null decodes as its `Default`.
+    pub const NULL_AS_DEFAULT: u8 = 8;
+    /// The user's `skip_serializing_if` may leave it out.
+    pub const SKIPPED_SOMETIMES: u8 = 16;
 
-/// One marker, as written. `site` is its value's place, or its name's for a flag or a group.
-pub struct Marker {
-    pub key: Key,
-    pub value: Lit,
-    pub site: Site,
-}
-
-/// A marker's value.
-pub enum Lit {
-    /// No value, as in `optional`.
-    Flag,
-    Null,
-    Bool(bool),
-    Int(i128),
-    Float(f64),
-    /// A string, or a bare Rust name.
-    Str(&'static str),
-    List(&'static [Lit]),
-    Map(&'static [(&'static str, Lit)]),
-    /// The markers in parentheses, as in `rule(..)` or `items(..)`.
-    Group(&'static [Marker]),
-    /// A variant or a const, known only once it is serialized.
-    Computed(fn() -> Value),
+    pub const fn has(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
 }

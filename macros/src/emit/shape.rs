@@ -1,0 +1,224 @@
+//! The item's shape, and the `JsonSchema` impl that reads it.
+
+use crdsmith_rules::markers::Key;
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Type;
+use syn::ext::IdentExt;
+
+use super::{bounded, head, literal};
+use crate::model::{Absence, Data, Field, Fields, Item, Marker, Markers, Style, Value, Variant};
+use crate::parse::{first_span, mentions};
+
+/// Declares `__SHAPE`, which the const checks read, and implements the two traits.
+///
+/// A recursive type needs its shape in a `static`, which a generic type can't have. There `__SHAPE` is a copy that
+/// knows nothing of the parameters, and each impl has the shape inline.
+pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
+    let emitter = Emitter { item, hides_generics: true };
+    let checked = emitter.shape(item.shapeless);
+    let shape = match (is_sound, item.is_generic()) {
+        (true, false) => quote!(__SHAPE),
+        _ => Emitter { item, hides_generics: !is_sound }.shape(!is_sound),
+    };
+    let encodable = item.field_lists().into_iter().flat_map(Fields::on_wire);
+    let encodable = encodable.filter(|field| computed_default(item, field).is_some() && item.is_generic_in(&field.ty));
+    let encodable: Vec<_> = encodable.map(|Field { ty, .. }| quote!(#ty: __cr::serde::Serialize)).collect();
+    let implement = |name: TokenStream| head(&item.input, &bounded(&item.input.generics, &name, encodable.clone()), None, &name);
+
+    let (has_shape, json_schema, name) = (implement(quote!(__cr::HasShape)), implement(quote!(__cr::JsonSchema)), item.name());
+    let json_schema = item.supplies("JsonSchema").then(|| {
+        quote! {
+            #json_schema {
+                fn inline_schema() -> ::core::primitive::bool { true }
+                fn schema_name() -> __cr::Text<'static> { __cr::Text::Borrowed(#name) }
+                fn json_schema(_: &mut __cr::SchemaGenerator) -> __cr::Schema {
+                    __cr::schema::json_schema(const { __cr::Ref::new(&#shape) })
+                }
+            }
+        }
+    });
+    quote! {
+        static __SHAPE: __cr::Shape = #checked;
+        #has_shape { const SHAPE: __cr::Ref = __cr::Ref::new(&#shape); }
+        #json_schema
+    }
+}
+
+/// Whether the markers replace the type's shape, or that of something inside it.
+pub fn is_cut(markers: &[Marker]) -> bool {
+    cut_nesting(markers).is_some()
+}
+
+/// The `items` and `values` around the marker that does so, and that marker.
+pub fn cut_nesting(markers: &[Marker]) -> Option<(Vec<&Marker>, &Marker)> {
+    if let Some(cut) = markers.find(Key::Schemaless).or(markers.find(Key::SchemaAs)) {
+        return Some((Vec::new(), cut));
+    }
+    markers.iter().filter(|marker| matches!(marker.key, Key::Items | Key::Values)).find_map(|marker| {
+        let (inner, cut) = cut_nesting(marker.parts())?;
+        Some(([marker].into_iter().chain(inner).collect(), cut))
+    })
+}
+
+/// Whether the type is spelled with std's plainest names only. If they are not std's after all, `gen-crds` still
+/// checks it, so this may save compile time but decides nothing.
+pub fn looks_plain(ty: &Type) -> bool {
+    const PLAIN: &[&str] = &["String", "bool", "i32", "i64", "u8", "u16", "u32", "u64", "f64", "Option", "Vec", "Box"];
+    let text = ty.to_token_stream().to_string().replace(' ', "");
+    let is_map = |name: &proc_macro2::Ident| ["std", "collections", "BTreeMap"].iter().any(|part| name == part);
+    let has_string_keys = text.matches("BTreeMap<").count() == text.matches("BTreeMap<String,").count();
+    let is_other = |name: &proc_macro2::Ident| !PLAIN.iter().any(|plain| name == plain) && !is_map(name);
+    has_string_keys && !text.contains('(') && !mentions(ty.to_token_stream(), &is_other)
+}
+
+/// One of `Probe`'s constants for a type, on that type's span.
+pub fn probe(ty: &impl ToTokens, name: &str) -> TokenStream {
+    let span = first_span(ty);
+    let name = proc_macro2::Ident::new(name, span);
+    quote_spanned!(span=> __cr::Probe::<#ty>::#name)
+}
+
+/// The function of `#[serde(default = "..")]`, where its value can go in the schema.
+fn computed_default<'a>(item: &'a Item, field: &'a Field) -> Option<&'a syn::ExprPath> {
+    match item.absence(field) {
+        Absence::Function(function) if field.serde.opaque.is_none() => Some(function),
+        _ => None,
+    }
+}
+
+struct Emitter<'a> {
+    item: &'a Item,
+    hides_generics: bool,
+}
+
+impl Emitter<'_> {
+    fn hiding(&self) -> Option<&Item> {
+        self.hides_generics.then_some(self.item)
+    }
+
+    fn hides(&self, tokens: &impl ToTokens) -> bool {
+        self.hides_generics && self.item.is_generic_in(tokens)
+    }
+
+    fn shape(&self, is_broken: bool) -> TokenStream {
+        let item = self.item;
+        let (name, span) = (item.name(), item.ident().span());
+        let (file, site, doc) = (span.unwrap().file(), literal::site(span), literal::doc(&item.doc));
+        let (generic, deny_unknown_fields) = (item.is_generic(), item.serde.deny_unknown_fields.is_some());
+        let (markers, body) = match is_broken {
+            true => (Vec::new(), quote!(Broken)),
+            false => (literal::markers(&item.markers, self.hiding()), self.body()),
+        };
+        quote! {
+            __cr::Shape::Item(__cr::Item {
+                name: #name, module: ::core::module_path!(), file: #file, site: #site, doc: #doc,
+                markers: &[#(#markers),*], generic: #generic, deny_unknown_fields: #deny_unknown_fields,
+                body: __cr::Body::#body,
+            })
+        }
+    }
+
+    fn body(&self) -> TokenStream {
+        let item = self.item;
+        if let (true, Some(shape)) = (item.replaces_schema(), self.cut(&item.markers)) {
+            let site = literal::site(item.ident().span());
+            return quote! {
+                Newtype(&__cr::Field { rust: "0", wire: "", doc: "", site: #site, shape: #shape, markers: &[], flags: 0 })
+            };
+        }
+        match (&item.data, item.newtype()) {
+            (_, Some(field)) => {
+                let field = self.field(field, self.cut(&item.markers));
+                quote!(Newtype(&#field))
+            }
+            (Data::Struct(fields), _) => {
+                let fields = self.fields(fields);
+                quote!(Struct(#fields))
+            }
+            (Data::Enum(variants), _) => {
+                let tagging = match (&item.serde.tag, &item.serde.content, item.serde.untagged) {
+                    (Some(tag), Some(content), _) => quote!(Adjacent { tag: #tag, content: #content }),
+                    (Some(tag), None, _) => quote!(Internal { tag: #tag }),
+                    (None, _, Some(_)) => quote!(Untagged),
+                    (None, _, None) => quote!(External),
+                };
+                let variants = variants.iter().filter(|variant| variant.serde.skip.is_none()).map(|v| self.variant(v));
+                quote!(Enum(__cr::Tagging::#tagging, &[#(#variants),*]))
+            }
+        }
+    }
+
+    fn variant(&self, variant: &Variant) -> TokenStream {
+        let payload = match (variant.fields.style, variant.fields.list.first()) {
+            (Style::Named, _) => {
+                let fields = self.fields(&variant.fields);
+                quote!(Struct(#fields))
+            }
+            (Style::Tuple, Some(field)) => {
+                let field = self.field(field, None);
+                quote!(Newtype(&#field))
+            }
+            _ => quote!(Unit),
+        };
+        let (rust, wire, other) = (variant.ident.unraw().to_string(), &variant.wire, variant.serde.other.is_some());
+        let (doc, site) = (literal::doc(&variant.doc), literal::site(variant.ident.span()));
+        let markers = literal::markers(&variant.markers, self.hiding());
+        quote! {
+            __cr::Variant {
+                rust: #rust, wire: #wire, doc: #doc, site: #site, markers: &[#(#markers),*], other: #other,
+                payload: __cr::Payload::#payload,
+            }
+        }
+    }
+
+    fn fields(&self, fields: &Fields) -> TokenStream {
+        let fields = fields.on_wire().map(|field| self.field(field, None));
+        quote!(&[#(#fields),*])
+    }
+
+    /// `outer` is the shape that a newtype's own markers put in place of its content's.
+    fn field(&self, field: &Field, outer: Option<TokenStream>) -> TokenStream {
+        let (ty, cut) = (&field.ty, self.cut(&field.markers).or(outer));
+        let mut markers = literal::markers(&field.markers, self.hiding());
+        if let Some(function) = computed_default(self.item, field) {
+            let value = match self.hides(ty) || self.hides(function) {
+                true => quote!(__cr::Lit::Null),
+                false => quote!(__cr::Lit::Computed(|| __cr::absent::encoded::<#ty>(&#function()))),
+            };
+            markers.push(literal::marker(Key::Default, &value, first_span(function)));
+        }
+        // The bits of `Field::flags`, after `OPTION`.
+        let bits = [
+            !matches!(self.item.absence(field), Absence::Required | Absence::Marker(_)),
+            field.serde.flatten.is_some(),
+            field.reads_null_as_default(),
+            field.serde.skip_serializing_if.is_some(),
+        ];
+        let flags = Literal::u8_unsuffixed(bits.iter().enumerate().map(|(at, &bit)| u8::from(bit) << (at + 1)).sum());
+        let may_hide_option = (cut.is_some() || !looks_plain(ty)) && field.serde.opaque.is_none() && !self.hides(ty);
+        let option = may_hide_option.then(|| probe(ty, "IS_OPTION")).map(|is| quote!(| #is as ::core::primitive::u8));
+        let shape = cut.unwrap_or_else(|| self.of_type(ty));
+        let (rust, wire, doc, site) = (field.name(), &field.wire, literal::doc(&field.doc), literal::site(field.span));
+        quote! {
+            __cr::Field {
+                rust: #rust, wire: #wire, doc: #doc, site: #site, shape: #shape, markers: &[#(#markers),*],
+                flags: #flags #option,
+            }
+        }
+    }
+
+    fn of_type(&self, ty: &Type) -> TokenStream {
+        if self.hides(ty) { quote!(__cr::Ref::UNKNOWN) } else { probe(ty, "SHAPE") }
+    }
+
+    /// The shape that the markers put in place of the type's.
+    fn cut(&self, markers: &[Marker]) -> Option<TokenStream> {
+        let (nesting, cut) = cut_nesting(markers)?;
+        let innermost = if let Value::Type(ty) = &cut.value { self.of_type(ty) } else { quote!(__cr::Ref::SCHEMALESS) };
+        Some(nesting.iter().rev().fold(innermost, |inner, marker| match marker.key {
+            Key::Items => quote!(__cr::Ref::new(&const { __cr::Shape::list(#inner) })),
+            _ => quote!(__cr::Ref::new(&const { __cr::Shape::map(#inner) })),
+        }))
+    }
+}

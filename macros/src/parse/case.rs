@@ -1,0 +1,51 @@
+//! serde's `rename_all` rules.
+
+use crate::model::Case;
+
+impl Case {
+    pub const NAMES: [(&str, Self); 8] = [
+        ("lowercase", Self::Lower),
+        ("UPPERCASE", Self::Upper),
+        ("PascalCase", Self::Pascal),
+        ("camelCase", Self::Camel),
+        ("snake_case", Self::Snake),
+        ("SCREAMING_SNAKE_CASE", Self::ScreamingSnake),
+        ("kebab-case", Self::Kebab),
+        ("SCREAMING-KEBAB-CASE", Self::ScreamingKebab),
+    ];
+
+    /// Renames a snake_case name.
+    pub fn of_field(self, name: &str) -> String {
+        match self {
+            Self::Lower | Self::Snake => name.to_owned(),
+            Self::Upper | Self::ScreamingSnake => name.to_ascii_uppercase(),
+            Self::Pascal => name.split('_').map(|word| with_first(word, char::to_ascii_uppercase)).collect(),
+            Self::Camel => with_first(&Self::Pascal.of_field(name), char::to_ascii_lowercase),
+            Self::Kebab => name.replace('_', "-"),
+            Self::ScreamingKebab => name.to_ascii_uppercase().replace('_', "-"),
+        }
+    }
+
+    /// Renames a PascalCase name.
+    pub fn of_variant(self, name: &str) -> String {
+        match self {
+            Self::Pascal => name.to_owned(),
+            Self::Lower => name.to_ascii_lowercase(),
+            Self::Upper => name.to_ascii_uppercase(),
+            Self::Camel => with_first(name, char::to_ascii_lowercase),
+            Self::Snake | Self::ScreamingSnake | Self::Kebab | Self::ScreamingKebab => {
+                let mut snake = String::new();
+                for (at, letter) in name.char_indices() {
+                    snake.extend((at > 0 && letter.is_uppercase()).then_some('_'));
+                    snake.push(letter.to_ascii_lowercase());
+                }
+                self.of_field(&snake)
+            }
+        }
+    }
+}
+
+fn with_first(word: &str, change: fn(&char) -> char) -> String {
+    let mut letters = word.chars();
+    letters.next().as_ref().map(change).into_iter().chain(letters).collect()
+}

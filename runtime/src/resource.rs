@@ -1,0 +1,61 @@
+//! What a root's `kube` impls call.
+#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
+use crate::registry::Root;
+use crate::shape::HasShape;
+
+#[derive(Debug)]
+pub struct Names {
+    pub group: &'static str,
+    pub version: &'static str,
+    pub kind: &'static str,
+    pub plural: &'static str,
+    pub singular: &'static str,
+}
+
+impl Names {
+    pub fn crd_name(&self) -> String {
+        format!("{}.{}", self.plural, self.group)
+    }
+}
+
+/// A type under `#[custom_resource(root)]`.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a root", note = "add `#[custom_resource(root, ..)]` to it")]
+pub trait IsRoot: HasShape {
+    const NAMES: &'static Names;
+    const ROOT: Root = Root { names: Self::NAMES, shape: Self::SHAPE };
+}
+
+/// `ObjectMeta` alone. Going through a trait gives a root with another `metadata` an error in our words.
+#[diagnostic::on_unimplemented(message = "a root's `metadata` must be an `ObjectMeta`", label = "write `ObjectMeta`")]
+pub trait Metadata {
+    fn named(name: &str) -> Self;
+    fn get(&self) -> &ObjectMeta;
+    fn get_mut(&mut self) -> &mut ObjectMeta;
+}
+
+#[diagnostic::do_not_recommend]
+impl Metadata for ObjectMeta {
+    fn named(name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..Self::default() }
+    }
+
+    fn get(&self) -> &ObjectMeta {
+        self
+    }
+
+    fn get_mut(&mut self) -> &mut ObjectMeta {
+        self
+    }
+}
+
+/// Names the `T` of a root's `status: Option<T>`.
+pub trait Optional {
+    type Inner;
+}
+
+impl<T> Optional for Option<T> {
+    type Inner = T;
+}

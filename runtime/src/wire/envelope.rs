@@ -1,0 +1,80 @@
+//! A root's `apiVersion` and `kind`: written always, and checked when they are there.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, Error, Unexpected, Visitor};
+use serde::ser::{self, Serializer};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::resource::Names;
+
+/// Reads one of the two, and fails unless it is the root's own.
+#[derive(Clone, Copy)]
+pub enum Expect {
+    ApiVersion(&'static Names),
+    Kind(&'static Names),
+}
+
+impl Expect {
+    pub fn of(names: &'static Names, key: &[u8]) -> Option<Self> {
+        match key {
+            b"apiVersion" => Some(Self::ApiVersion(names)),
+            b"kind" => Some(Self::Kind(names)),
+            _ => None,
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Expect {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for Expect {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ApiVersion(names) => write!(f, "apiVersion \"{}/{}\"", names.group, names.version),
+            Self::Kind(names) => write!(f, "kind \"{}\"", names.kind),
+        }
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
+        let fits = match self {
+            Self::ApiVersion(names) => text.split_once('/') == Some((names.group, names.version)),
+            Self::Kind(names) => text == names.kind,
+        };
+        if fits { Ok(()) } else { Err(E::invalid_value(Unexpected::Str(text), &self)) }
+    }
+}
+
+/// Writes a root whose own fields serde's derive has turned into `body`.
+pub fn wrap<S: Serializer>(names: &Names, body: serde_json::Result<Value>, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut object = Map::new();
+    if let Value::Object(fields) = body.map_err(ser::Error::custom)? {
+        object = fields;
+    }
+    object.insert("apiVersion".into(), format!("{}/{}", names.group, names.version).into());
+    object.insert("kind".into(), names.kind.into());
+    object.serialize(serializer)
+}
+
+/// Reads a root, leaving its own fields to serde's derive, which is `body`.
+pub fn unwrap<'de, T, D: Deserializer<'de>>(
+    names: &'static Names,
+    deserializer: D,
+    body: fn(Value) -> serde_json::Result<T>,
+) -> Result<T, D::Error> {
+    let mut object = Map::deserialize(deserializer)?;
+    for (key, expect) in [("apiVersion", Expect::ApiVersion(names)), ("kind", Expect::Kind(names))] {
+        if let Some(value) = object.remove(key) {
+            expect.deserialize(value).map_err(Error::custom)?;
+        }
+    }
+    body(Value::Object(object)).map_err(Error::custom)
+}
