@@ -43,7 +43,8 @@ impl Errors {
         let before: Vec<char> = one_line(0..range.start).collect();
         let before = &before[before.len().saturating_sub(30)..];
         let wrong: Vec<char> = one_line(range.clone()).take(40).collect();
-        let quoted: String = before.iter().chain(&wrong).copied().chain(one_line(range.end..value.len()).take(20)).collect();
+        let quoted: String =
+            before.iter().chain(&wrong).copied().chain(one_line(range.end..value.len()).take(20)).collect();
         let carets = format!("{}{}", " ".repeat(before.len()), "^".repeat(wrong.len().max(1)));
         self.push(text.span(), problem, format!("{message}\n  {quoted}\n  {carets}"), help);
     }

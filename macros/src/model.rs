@@ -300,7 +300,8 @@ impl Item {
     pub fn is_generic_in(&self, tokens: &impl quote::ToTokens) -> bool {
         let generics = &self.input.generics;
         let is_parameter = |name: &Ident| {
-            generics.type_params().any(|own| own.ident == *name) || generics.const_params().any(|own| own.ident == *name)
+            generics.type_params().any(|own| own.ident == *name)
+                || generics.const_params().any(|own| own.ident == *name)
         };
         self.is_generic() && crate::parse::mentions(tokens.to_token_stream(), &is_parameter)
     }
@@ -345,7 +346,8 @@ impl Field {
 
     /// Whether null decodes as the field's `Default`.
     pub fn reads_null_as_default(&self) -> bool {
-        let is_optional = self.markers.has(Key::Optional) || self.serde.default.as_ref().is_some_and(|d| d.function.is_none());
+        let is_optional =
+            self.markers.has(Key::Optional) || self.serde.default.as_ref().is_some_and(|d| d.function.is_none());
         self.markers.has(Key::Nullable) && is_optional && !self.markers.has(Key::Default) && self.serde.opaque.is_none()
     }
 

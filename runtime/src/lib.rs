@@ -1,26 +1,71 @@
-//! kubebuilder's markers for Rust: if it builds and gen-crds passes, the API server accepts it.
+//! kubebuilder's markers for Rust: if it builds and `gen-crds` passes, the API server accepts it and it means what you
+//! wrote.
+//!
+//! Put [`custom_resource`] on your types, and generate their CRDs with the `crdsmith-gen` crate. Enable one version
+//! feature of `k8s-openapi`, such as `latest`, in your own crate.
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `controller` | the module `controller`: informers, controllers and a manager, on kube-runtime |
+//! | `webhook` | the module `webhook`: the server for conversion between versions |
 
+mod asserts;
 #[cfg(feature = "controller")]
 pub mod controller;
 mod convert;
+mod crd;
+mod deep_clone;
+mod known;
+mod probe;
+mod registry;
+mod resource;
+mod schema;
+mod shape;
 #[cfg(feature = "__value")]
 mod value;
 #[cfg(feature = "webhook")]
 pub mod webhook;
+mod wire;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 
 pub use convert::ConversionError;
-
-/// For generated code and crdsmith's own crates. Any release may change it.
-#[doc(hidden)]
-pub mod __private {
-    /// Conversion between versions.
-    pub mod convert {
-        pub use crate::convert::*;
-    }
-
-    /// Values against schemas.
-    #[cfg(feature = "__value")]
-    pub mod value {
-        pub use crate::value::*;
-    }
-}
+pub use crd::crds;
+/// Implements [`trait@DeepClone`] field by field, for a type that is not under [`custom_resource`].
+///
+/// `#[cr(crate = path)]` names a renamed crdsmith.
+pub use crdsmith_macros::DeepClone;
+/// Makes a struct, a newtype or an enum a part of a custom resource.
+///
+/// It supplies `Clone`, `Debug`, `PartialEq`, `Serialize`, `Deserialize`, `JsonSchema` and [`trait@DeepClone`]. A type
+/// marked `root` is a kind: it also gets [`kube::Resource`], [`kube::CustomResourceExt`] and `new(name, spec)`, and
+/// `gen-crds` writes its CRD. Markers go in the attribute's parentheses or in `#[cr(..)]`; `docs/markers.md` in the
+/// repository lists them. A mistake in one is a compile error on that marker.
+///
+/// ```
+/// use crdsmith::custom_resource;
+/// use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+///
+/// /// Copies a volume on a schedule.
+/// #[custom_resource(root, group = "ops.example.com", version = "v1", short_name = "bk")]
+/// #[cr(print_column(name = "Schedule", path = ".spec.schedule"), print_column(age))]
+/// pub struct Backup {
+///     pub metadata: ObjectMeta,
+///     pub spec: BackupSpec,
+/// }
+///
+/// #[custom_resource]
+/// pub struct BackupSpec {
+///     #[cr(min_length = 1, max_length = 64)]
+///     pub schedule: String,
+///     #[cr(default = 7, minimum = 1)]
+///     pub retention_days: i32,
+/// }
+///
+/// assert_eq!(crdsmith::crds()[0].metadata.name.as_deref(), Some("backups.ops.example.com"));
+/// ```
+pub use crdsmith_macros::custom_resource;
+pub use deep_clone::DeepClone;
+pub use {k8s_openapi, kube, schemars, serde};

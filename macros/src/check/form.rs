@@ -11,7 +11,8 @@ use crate::parse::mentions;
 
 pub fn check(item: &Item, errors: &mut Errors) {
     if let Some(parameter) = item.input.generics.lifetimes().next() {
-        let (message, help) = ("a custom resource owns its data, so it can't borrow", "use owned types, such as `String`");
+        let (message, help) =
+            ("a custom resource owns its data, so it can't borrow", "use owned types, such as `String`");
         errors.push(parameter.lifetime.ident.span(), Problem::UnsupportedType, message, help);
     }
     if item.replaces_schema() {
@@ -26,8 +27,13 @@ pub fn check(item: &Item, errors: &mut Errors) {
         Data::Enum(variants) => enumeration(item, variants, errors),
     }
     for fields in item.field_lists() {
-        distinct(fields.on_wire().filter(|field| fields.style == Style::Named && field.serde.flatten.is_none())
-            .map(|field| (field.name(), field.wire.as_str(), field.wire_span)), errors);
+        distinct(
+            fields
+                .on_wire()
+                .filter(|field| fields.style == Style::Named && field.serde.flatten.is_none())
+                .map(|field| (field.name(), field.wire.as_str(), field.wire_span)),
+            errors,
+        );
         // A generic type has no `static` to break the cycle with, so rustc would report it first, and at length.
         let is_itself = |name: &proc_macro2::Ident| name == item.ident();
         for field in fields.on_wire().filter(|field| item.is_generic() && !is_cut(&field.markers)) {
@@ -37,16 +43,24 @@ pub fn check(item: &Item, errors: &mut Errors) {
                 errors.push(field.span, Problem::RecursiveType, message, help);
             }
         }
-        if let (Some(span), Some(_)) = (fields.on_wire().find_map(|field| field.serde.flatten), item.serde.deny_unknown_fields) {
+        if let (Some(span), Some(_)) =
+            (fields.on_wire().find_map(|field| field.serde.flatten), item.serde.deny_unknown_fields)
+        {
             let message = "serde's `flatten` doesn't work with `deny_unknown_fields`";
-            errors.push(span, Problem::ConflictingMarkers, message, "remove `deny_unknown_fields`: the server prunes them");
+            errors.push(
+                span,
+                Problem::ConflictingMarkers,
+                message,
+                "remove `deny_unknown_fields`: the server prunes them",
+            );
         }
     }
 }
 
 fn structure(item: &Item, fields: &Fields, errors: &mut Errors) {
     let (serde, name) = (&item.serde, item.name());
-    let for_enums = [serde.tag.as_ref().map(syn::LitStr::span), serde.content.as_ref().map(syn::LitStr::span), serde.untagged];
+    let for_enums =
+        [serde.tag.as_ref().map(syn::LitStr::span), serde.content.as_ref().map(syn::LitStr::span), serde.untagged];
     for span in for_enums.into_iter().flatten().chain(serde.rename_all_fields.map(|_| item.ident().span())) {
         let message = "`tag`, `content`, `untagged` and `rename_all_fields` are for enums";
         errors.push(span, Problem::SerdeKey, message, "remove it");
@@ -86,7 +100,10 @@ fn enumeration(item: &Item, variants: &[Variant], errors: &mut Errors) {
         errors.push(item.ident().span(), Problem::UnsupportedType, "an enum with no variants has no values", "add one");
     }
     if serde.untagged.is_none() {
-        distinct(variants.iter().map(|variant| (variant.ident.to_string(), variant.wire.as_str(), variant.wire_span)), errors);
+        distinct(
+            variants.iter().map(|variant| (variant.ident.to_string(), variant.wire.as_str(), variant.wire_span)),
+            errors,
+        );
     }
     let with_data = variants.iter().find(|variant| variant.fields.style != Style::Unit);
     for variant in &variants {
@@ -97,15 +114,26 @@ fn enumeration(item: &Item, variants: &[Variant], errors: &mut Errors) {
             }
             (Style::Unit, _, Some(_), _) => {
                 let message = format!("untagged, `{name}` is null on the wire, which the server drops");
-                errors.push(span, Problem::VariantConflict, message, "remove it and make the field an `Option`, or add a tag");
+                errors.push(
+                    span,
+                    Problem::VariantConflict,
+                    message,
+                    "remove it and make the field an `Option`, or add a tag",
+                );
             }
             (Style::Unit, None, _, Some(other)) => {
-                let message = format!("`{name}` is a string on the wire and `{}` an object, and a schema has one type", other.ident);
-                let help = format!("write `{name} {{}}`, or add a tag: `#[serde(tag = \"type\", content = \"value\")]`");
+                let message = format!(
+                    "`{name}` is a string on the wire and `{}` an object, and a schema has one type",
+                    other.ident
+                );
+                let help =
+                    format!("write `{name} {{}}`, or add a tag: `#[serde(tag = \"type\", content = \"value\")]`");
                 errors.push(span, Problem::VariantConflict, message, help);
             }
             (Style::Named, Some(tag), ..) if serde.content.is_none() => {
-                for field in variant.fields.on_wire().filter(|field| field.wire == tag.value() && field.serde.flatten.is_none()) {
+                for field in
+                    variant.fields.on_wire().filter(|field| field.wire == tag.value() && field.serde.flatten.is_none())
+                {
                     let message = format!("`{}` is the enum's tag, and a field of `{name}` too", field.wire);
                     errors.push(field.wire_span, Problem::WireNameClash, message, "rename one of them");
                 }
@@ -121,7 +149,12 @@ fn distinct<'a>(names: impl Iterator<Item = (String, &'a str, Span)>, errors: &m
     for (rust, wire, span) in names {
         if let Some(earlier) = seen.insert(wire, rust.clone()) {
             let message = format!("`{rust}` and `{earlier}` are both `{wire}` on the wire");
-            errors.push(span, Problem::WireNameClash, message, "rename one, in Rust or with `#[serde(rename = \"..\")]`");
+            errors.push(
+                span,
+                Problem::WireNameClash,
+                message,
+                "rename one, in Rust or with `#[serde(rename = \"..\")]`",
+            );
         }
     }
 }

@@ -15,8 +15,14 @@ pub fn on_type(item: &Item, errors: &mut Errors) {
     for marker in &item.markers {
         match marker.key.spec().place {
             Place::Root if !item.is_root() => {
-                let message = format!("`{}` is for a root, and `{}` is not marked as one", marker.key.name(), item.name());
-                errors.push(marker.name_span, Problem::MisplacedMarker, message, "add `root`, or move the marker there");
+                let message =
+                    format!("`{}` is for a root, and `{}` is not marked as one", marker.key.name(), item.name());
+                errors.push(
+                    marker.name_span,
+                    Problem::MisplacedMarker,
+                    message,
+                    "add `root`, or move the marker there",
+                );
                 // The others would all say the same.
                 break;
             }
@@ -97,7 +103,12 @@ fn against_serde(item: &Item, field: &Field, errors: &mut Errors) {
     }
     let (Some(default), conflict) = (default, Problem::ConflictingMarkers) else { return };
     if let Some(SerdeDefault { function: Some(_), span }) = serde.default {
-        errors.push(span, conflict, "the field has a `default` marker too", "keep one: each serves both serde and the schema");
+        errors.push(
+            span,
+            conflict,
+            "the field has a `default` marker too",
+            "keep one: each serves both serde and the schema",
+        );
     }
     let skip = serde.skip_serializing_if.as_ref().and_then(|path| path.path.segments.last());
     if skip.is_some_and(|last| last.ident != "is_none") {
@@ -140,7 +151,12 @@ fn list(markers: &[Marker], failed: bool, errors: &mut Errors) {
             }
             (Key::Schemaless, _) if !failed && !describes.iter().any(|key| markers.has(*key)) => {
                 let message = "`schemaless` leaves the schema empty, which the server refuses";
-                errors.push(marker.name_span, Problem::MissingMarker, message, "add `preserve_unknown_fields`, or a `type`");
+                errors.push(
+                    marker.name_span,
+                    Problem::MissingMarker,
+                    message,
+                    "add `preserve_unknown_fields`, or a `type`",
+                );
             }
             (Key::Rule, Value::Group(parts)) => rule(parts, errors),
             (Key::Items | Key::Values | Key::Name | Key::GenerateName, Value::Group(parts)) => {
@@ -180,7 +196,8 @@ fn rule(parts: &[Marker], errors: &mut Errors) {
 }
 
 fn one_of(item: &Item, marker: &Marker, errors: &mut Errors) {
-    let fields = || item.object_fields().into_iter().flat_map(|fields| fields.on_wire()).filter(|f| f.serde.flatten.is_none());
+    let fields =
+        || item.object_fields().into_iter().flat_map(|fields| fields.on_wire()).filter(|f| f.serde.flatten.is_none());
     let names: Vec<String> = fields().map(Field::name).collect();
     let mut seen = Vec::new();
     for ident in marker.names() {
@@ -188,12 +205,20 @@ fn one_of(item: &Item, marker: &Marker, errors: &mut Errors) {
         if seen.contains(&name) {
             errors.push(ident.span(), Problem::DuplicateMarker, format!("`{name}` is named twice"), "remove one");
         } else if !names.contains(&name) {
-            let help = match (fields().find(|field| field.wire == name), nearest_of(&name, names.iter().map(String::as_str))) {
+            let help = match (
+                fields().find(|field| field.wire == name),
+                nearest_of(&name, names.iter().map(String::as_str)),
+            ) {
                 (Some(field), _) => format!("use the Rust name: `{}`", field.name()),
                 (None, Some(near)) => format!("did you mean `{near}`?"),
                 (None, None) => String::new(),
             };
-            errors.push(ident.span(), Problem::MalformedMarker, format!("`{}` has no field `{name}` on the wire", item.name()), help);
+            errors.push(
+                ident.span(),
+                Problem::MalformedMarker,
+                format!("`{}` has no field `{name}` on the wire", item.name()),
+                help,
+            );
         }
         seen.push(name);
     }

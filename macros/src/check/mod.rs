@@ -18,12 +18,20 @@ pub fn item(item: &mut Item, errors: &mut Errors) {
         });
         let mut fields = Vec::new();
         if let Data::Struct(own_fields) = &own.data {
-            fields.extend(own_fields.list.iter().map(|field| fails(errors, |errors| markers::on_field(own, field, errors))));
+            fields.extend(
+                own_fields.list.iter().map(|field| fails(errors, |errors| markers::on_field(own, field, errors))),
+            );
         }
         for variant in own.variants() {
             errors.allowing(&variant.markers, |errors| {
                 markers::on_variant(variant, errors);
-                fields.extend(variant.fields.list.iter().map(|field| fails(errors, |errors| markers::on_field(own, field, errors))));
+                fields.extend(
+                    variant
+                        .fields
+                        .list
+                        .iter()
+                        .map(|field| fails(errors, |errors| markers::on_field(own, field, errors))),
+                );
             });
         }
         (shapeless, failed, fields)
@@ -33,7 +41,11 @@ pub fn item(item: &mut Item, errors: &mut Errors) {
         Data::Struct(fields) => vec![fields],
         Data::Enum(variants) => variants.iter_mut().map(|variant| &mut variant.fields).collect(),
     };
-    lists.into_iter().flat_map(|fields| &mut fields.list).zip(fields).for_each(|(field, failed)| field.failed |= failed);
+    lists
+        .into_iter()
+        .flat_map(|fields| &mut fields.list)
+        .zip(fields)
+        .for_each(|(field, failed)| field.failed |= failed);
 }
 
 fn fails(errors: &mut Errors, check: impl FnOnce(&mut Errors)) -> bool {

@@ -17,7 +17,8 @@ pub fn check(item: &Item, errors: &mut Errors) {
     }
     for (key, example) in [(Key::Group, "example.com"), (Key::Version, "v1")] {
         if !item.markers.has(key) && !item.failed {
-            let (message, help) = (format!("a root needs a `{}`", key.name()), format!("add `{} = \"{example}\"`", key.name()));
+            let (message, help) =
+                (format!("a root needs a `{}`", key.name()), format!("add `{} = \"{example}\"`", key.name()));
             errors.push(root.name_span, Problem::MissingMarker, message, help);
         }
     }
@@ -46,7 +47,9 @@ fn fields(item: &Item, errors: &mut Errors) {
         Some(_) => {}
     }
     let on_wire = item.object_fields().into_iter().flat_map(|fields| fields.on_wire());
-    for field in on_wire.filter(|field| matches!(field.wire.as_str(), "apiVersion" | "kind") && field.serde.flatten.is_none()) {
+    for field in
+        on_wire.filter(|field| matches!(field.wire.as_str(), "apiVersion" | "kind") && field.serde.flatten.is_none())
+    {
         let message = format!("a root's `{}` is supplied, so no field can have that name", field.wire);
         errors.push(field.wire_span, Problem::WireNameClash, message, "remove the field, or rename it");
     }
@@ -73,7 +76,9 @@ fn own_names(item: &Item, errors: &mut Errors) {
         errors.judge(span, names::crd_name(&names.plural, &group));
     }
     // Another version may state the annotation for all, so only `gen-crds` can tell that it is missing.
-    if let Some((_, value)) = pairs(&item.markers, Key::Annotation).find(|(key, _)| key.value() == names::APPROVAL_ANNOTATION) {
+    if let Some((_, value)) =
+        pairs(&item.markers, Key::Annotation).find(|(key, _)| key.value() == names::APPROVAL_ANNOTATION)
+    {
         errors.judge(value.span(), names::approval(&group, Some(&value.value())));
     }
 }
@@ -100,7 +105,9 @@ fn one_marker(marker: &Marker, earlier: &[Marker], errors: &mut Errors) {
                     errors.push(key.span(), Problem::DuplicateMarker, format!("{name:?} is given twice"), "remove one");
                 }
                 errors.judge(key.span(), if is_label { names::label_key(&name) } else { names::annotation_key(&name) });
-                errors.judge(value.span(), if is_label { names::label_value(&value.value()) } else { Ok(()) });
+                if is_label {
+                    errors.judge(value.span(), names::label_value(&value.value()));
+                }
             }
         }
         (Key::PrintColumn, Value::Group(parts)) => {
@@ -116,7 +123,9 @@ fn one_marker(marker: &Marker, earlier: &[Marker], errors: &mut Errors) {
         }
         (Key::ReviewVersions, Value::Json(json)) => {
             let JsonKind::List(list) = &json.kind else { return };
-            let versions = list.iter().filter_map(|item| if let JsonKind::Str(text) = &item.kind { Some(text.as_str()) } else { None });
+            let versions = list
+                .iter()
+                .filter_map(|item| if let JsonKind::Str(text) = &item.kind { Some(text.as_str()) } else { None });
             errors.judge(json.span, names::review_versions(&Vec::from_iter(versions)));
         }
         (key, Value::Json(json)) => {
@@ -158,7 +167,12 @@ fn column(marker: &Marker, earlier: &[Marker], errors: &mut Errors) {
     let parts = marker.parts();
     match (parts.has(Key::ColumnAge), parts.find(Key::ColumnPath), parts.has(Key::ColumnName)) {
         (true, Some(path), _) => {
-            errors.push(path.name_span, Problem::ConflictingMarkers, "`age` has a path of its own", "remove one of them");
+            errors.push(
+                path.name_span,
+                Problem::ConflictingMarkers,
+                "`age` has a path of its own",
+                "remove one of them",
+            );
         }
         (true, None, _) | (false, Some(_), true) => {}
         _ => {
@@ -180,7 +194,8 @@ fn webhook(marker: &Marker, errors: &mut Errors) {
     };
     if !is_complete {
         let message = "`conversion_webhook` needs either a `service` and its `namespace`, or a `url` alone";
-        let help = "write `conversion_webhook(service = \"webhook-service\", namespace = \"system\", path = \"/convert\")`";
+        let help =
+            "write `conversion_webhook(service = \"webhook-service\", namespace = \"system\", path = \"/convert\")`";
         errors.push(marker.name_span, Problem::InvalidWebhook, message, help);
     }
 }

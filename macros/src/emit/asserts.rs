@@ -31,10 +31,13 @@ pub fn emit(item: &Item, errors: &mut Errors) -> TokenStream {
             }
         }
         for (variant, fields) in lists.iter().enumerate() {
-            let has_neighbours = matches!(item.data, Data::Enum(_)) || fields.on_wire().any(|f| f.serde.flatten.is_some());
+            let has_neighbours =
+                matches!(item.data, Data::Enum(_)) || fields.on_wire().any(|f| f.serde.flatten.is_some());
             for (index, field) in fields.on_wire().enumerate().filter(|_| !item.replaces_schema()) {
                 asserts.trusted = !item.shapeless && !field.failed;
-                errors.allowing(&field.markers, |errors| asserts.field(field, &[variant, index + 1], has_neighbours, errors));
+                errors.allowing(&field.markers, |errors| {
+                    asserts.field(field, &[variant, index + 1], has_neighbours, errors)
+                });
             }
             fields.list.iter().for_each(|field| asserts.hidden(field));
         }
@@ -75,7 +78,8 @@ impl Asserts<'_> {
 
     /// A field whose type the shape doesn't show.
     fn hidden(&mut self, field: &Field) {
-        let is_hidden = field.serde.skip.is_some() || self.item.replaces_schema() || cut_nesting(&field.markers).is_some();
+        let is_hidden =
+            field.serde.skip.is_some() || self.item.replaces_schema() || cut_nesting(&field.markers).is_some();
         if is_hidden && !self.item.is_generic_in(&field.ty) && !self.item.skips("DeepClone") {
             self.trusted = true;
             self.plain(first_span(&field.ty), "hidden", &probe(&field.ty, "SHAPE_IF_ANY"));
@@ -85,8 +89,11 @@ impl Asserts<'_> {
     /// The shape takes the markers' word for the containers around a cut, so the true type is checked here.
     fn cut(&mut self, markers: &[Marker], field: &Field) {
         let Some((nesting, _)) = cut_nesting(markers) else { return };
-        if let (Some(outermost), None, false) = (nesting.first(), &field.serde.opaque, self.item.is_generic_in(&field.ty)) {
-            let (shape, keys) = (probe(&field.ty, "SHAPE_IF_ANY"), nesting.iter().map(|marker| literal::key(marker.key)));
+        if let (Some(outermost), None, false) =
+            (nesting.first(), &field.serde.opaque, self.item.is_generic_in(&field.ty))
+        {
+            let (shape, keys) =
+                (probe(&field.ty, "SHAPE_IF_ANY"), nesting.iter().map(|marker| literal::key(marker.key)));
             self.plain(outermost.name_span, "cut", &quote!(#shape, &[#(#keys),*]));
         }
     }
@@ -97,7 +104,9 @@ impl Asserts<'_> {
             let address = [address, &[index]].concat();
             let (span, nothing) = (marker.span(), TokenStream::new());
             match (marker.key, &marker.value) {
-                (Key::Expr | Key::MessageExpression, Value::Text(text)) => self.cel(marker.key, text, markers, &address, errors),
+                (Key::Expr | Key::MessageExpression, Value::Text(text)) => {
+                    self.cel(marker.key, text, markers, &address, errors)
+                }
                 (Key::ColumnPath | Key::SelectableField | Key::FieldPath, Value::Text(text))
                 | (Key::SpecPath | Key::StatusPath | Key::SelectorPath, Value::Text(text)) => {
                     self.path(marker.key, text, &address, errors);
@@ -138,8 +147,12 @@ impl Asserts<'_> {
             Key::SelectableField if verdict::selectable_field(&value, &[]).is_ok() => path::selectable(&value),
             Key::FieldPath if !value.is_empty() => path::field_path(&value),
             Key::SpecPath if verdict::scale_path(verdict::ScalePath::Spec, &value).is_ok() => Ok(path::scale(&value)),
-            Key::StatusPath if verdict::scale_path(verdict::ScalePath::Status, &value).is_ok() => Ok(path::scale(&value)),
-            Key::SelectorPath if verdict::scale_path(verdict::ScalePath::Selector, &value).is_ok() => Ok(path::scale(&value)),
+            Key::StatusPath if verdict::scale_path(verdict::ScalePath::Status, &value).is_ok() => {
+                Ok(path::scale(&value))
+            }
+            Key::SelectorPath if verdict::scale_path(verdict::ScalePath::Selector, &value).is_ok() => {
+                Ok(path::scale(&value))
+            }
             _ => return,
         };
         match parsed {
@@ -148,7 +161,14 @@ impl Asserts<'_> {
         }
     }
 
-    fn steps(&mut self, span: Span, mut function: &str, address: &[usize], mut done: Vec<TokenStream>, steps: &[path::Step]) {
+    fn steps(
+        &mut self,
+        span: Span,
+        mut function: &str,
+        address: &[usize],
+        mut done: Vec<TokenStream>,
+        steps: &[path::Step],
+    ) {
         for step in steps {
             match &step.to {
                 To::Field(name) => done.push(quote!(__cr::Step::Field(#name))),
@@ -192,7 +212,8 @@ impl Asserts<'_> {
             quote!(__cr::Read { steps: &[#(#steps),*], text: #text, guarded: #guarded, kinds: #kinds, used_as: #used_as })
         });
         let uses = demands.pairs.iter().map(|pair| {
-            let (left, right, operator, allowed) = (pair.left, pair.right, &pair.operator, pair.allowed.map(|kinds| kinds.bits()));
+            let (left, right, operator, allowed) =
+                (pair.left, pair.right, &pair.operator, pair.allowed.map(|kinds| kinds.bits()));
             quote!(__cr::Use { left: #left, right: #right, operator: #operator, allowed: [#(#allowed),*] })
         });
         self.call(text.span(), "expression", address, &quote!(&[#(#reads),*], &[#(#uses),*]));
@@ -204,9 +225,35 @@ fn depends_on_types(key: Key) -> bool {
     use Key::*;
     matches!(
         key,
-        Minimum | Maximum | MultipleOf | ExclusiveMinimum | ExclusiveMaximum | MinLength | MaxLength | MinItems | MaxItems
-            | MinProperties | MaxProperties | Pattern | Format | Default | Example | EnumValues | ListType | ListMapKey
-            | MapType | EmbeddedResource | Type | IntOrString | PreserveUnknownFields | Nullable | AtMostOneOf
-            | ExactlyOneOf | AtLeastOneOf | Status | Group | Version
+        Minimum
+            | Maximum
+            | MultipleOf
+            | ExclusiveMinimum
+            | ExclusiveMaximum
+            | MinLength
+            | MaxLength
+            | MinItems
+            | MaxItems
+            | MinProperties
+            | MaxProperties
+            | Pattern
+            | Format
+            | Default
+            | Example
+            | EnumValues
+            | ListType
+            | ListMapKey
+            | MapType
+            | EmbeddedResource
+            | Type
+            | IntOrString
+            | PreserveUnknownFields
+            | Nullable
+            | AtMostOneOf
+            | ExactlyOneOf
+            | AtLeastOneOf
+            | Status
+            | Group
+            | Version
     )
 }

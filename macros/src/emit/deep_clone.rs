@@ -12,7 +12,8 @@ pub fn emit(input: &DeriveInput) -> TokenStream {
         Data::Struct(data) => structure(&data.fields),
         Data::Enum(data) if !data.variants.is_empty() => {
             let (copies, intos): (Vec<_>, Vec<_>) = data.variants.iter().map(|v| variant(&v.ident, &v.fields)).unzip();
-            let otherwise = (data.variants.len() > 1).then(|| quote!((_, __target) => *__target = __cr::DeepClone::deep_clone(self),));
+            let otherwise = (data.variants.len() > 1)
+                .then(|| quote!((_, __target) => *__target = __cr::DeepClone::deep_clone(self),));
             (quote!(match self { #(#copies)* }), quote!(match (self, __target) { #(#intos)* #otherwise }))
         }
         Data::Enum(_) => (quote!(match *self {}), TokenStream::new()),
@@ -59,6 +60,7 @@ fn variant(name: &Ident, fields: &Fields) -> (TokenStream, TokenStream) {
     let copies = fields.iter().zip(&sources).map(|(field, source)| copy(field, &quote!(#source), None));
     let pairs = fields.iter().zip(sources.iter().zip(&targets));
     let intos = pairs.map(|(field, (source, target))| copy(field, &quote!(#source), Some(quote!(#target))));
-    let (source, target) = (quote!(Self::#name { #(#members: #sources),* }), quote!(Self::#name { #(#members: #targets),* }));
+    let (source, target) =
+        (quote!(Self::#name { #(#members: #sources),* }), quote!(Self::#name { #(#members: #targets),* }));
     (quote!(#source => Self::#name { #(#members: #copies),* },), quote!((#source, #target) => { #(#intos;)* }))
 }

@@ -19,10 +19,13 @@ pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
     }
     let mut derived = Derived { item, private: &private, helpers: Vec::new(), decodable: bounds(item, false) };
     match (&item.data, &mut input.data) {
-        (Data::Struct(fields), syn::Data::Struct(data)) => derived.fields(fields, &mut data.fields, item.newtype().is_some()),
+        (Data::Struct(fields), syn::Data::Struct(data)) => {
+            derived.fields(fields, &mut data.fields, item.newtype().is_some())
+        }
         (Data::Enum(variants), syn::Data::Enum(data)) => {
             for (variant, target) in variants.iter().zip(&mut data.variants) {
-                let (wire, skip, forwarded) = (&variant.wire, variant.serde.skip.map(|_| quote!(skip,)), &variant.serde.forwarded);
+                let (wire, skip, forwarded) =
+                    (&variant.wire, variant.serde.skip.map(|_| quote!(skip,)), &variant.serde.forwarded);
                 target.attrs.push(serde(&quote!(rename = #wire, #skip #(#forwarded),*)));
                 derived.fields(&variant.fields, &mut target.fields, variant.fields.style == Style::Tuple);
             }
@@ -39,14 +42,17 @@ pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
     keys.extend((item.newtype().is_some() && item.serde.opaque.is_none()).then(|| quote!(transparent)));
     keys.extend(item.serde.deny_unknown_fields.map(|_| quote!(deny_unknown_fields)));
     if item.is_generic() && !item.serde.has_bound {
-        let predicates = |generics: &Generics| generics.where_clause.as_ref().map(|clause| clause.predicates.to_token_stream());
-        let (ser, de) = (text("serialize", &predicates(&encodable)), text("deserialize", &predicates(&derived.decodable)));
+        let predicates =
+            |generics: &Generics| generics.where_clause.as_ref().map(|clause| clause.predicates.to_token_stream());
+        let (ser, de) =
+            (text("serialize", &predicates(&encodable)), text("deserialize", &predicates(&derived.decodable)));
         keys.push(quote!(bound(#ser, #de)));
     }
     let own: [Attribute; 2] = [syn::parse_quote!(#[derive(#(#private::serde::#traits),*)]), serde(&quote!(#(#keys),*))];
     input.attrs.splice(0..0, own);
 
-    let (ident, (parameters, arguments, clause), helpers) = (item.ident(), item.input.generics.split_for_impl(), &derived.helpers);
+    let (ident, (parameters, arguments, clause), helpers) =
+        (item.ident(), item.input.generics.split_for_impl(), &derived.helpers);
     let helpers = (!helpers.is_empty()).then(|| quote!(impl #parameters #ident #arguments #clause { #(#helpers)* }));
     let wrappers = is_wrapped.then(|| wrappers(item, &encodable, &derived.decodable));
     quote!(#helpers #wrappers)
@@ -58,7 +64,8 @@ fn serde(keys: &TokenStream) -> Attribute {
 
 /// `key = "tokens"`: serde takes paths and bounds in strings.
 fn text(key: &str, tokens: &impl ToTokens) -> TokenStream {
-    let (key, text) = (proc_macro2::Ident::new(key, proc_macro2::Span::call_site()), tokens.to_token_stream().to_string());
+    let (key, text) =
+        (proc_macro2::Ident::new(key, proc_macro2::Span::call_site()), tokens.to_token_stream().to_string());
     quote!(#key = #text)
 }
 
@@ -66,14 +73,17 @@ fn text(key: &str, tokens: &impl ToTokens) -> TokenStream {
 fn bounds(item: &Item, to_encode: bool) -> Generics {
     let krate = &item.krate;
     let (owned, default) = (quote!(#krate::__private::serde::de::DeserializeOwned), quote!(::core::default::Default));
-    let fields = item.field_lists().into_iter().flat_map(|fields| &fields.list).filter(|field| item.is_generic_in(&field.ty));
+    let fields =
+        item.field_lists().into_iter().flat_map(|fields| &fields.list).filter(|field| item.is_generic_in(&field.ty));
     let more = fields.filter_map(|field| {
         let ty = &field.ty;
         match (to_encode, presence::omission(item, field), item.absence(field)) {
             (false, ..) if field.serde.skip.is_some() => Some(quote!(#ty: #default)),
             _ if field.serde.skip.is_some() => None,
             (true, Omission::IfImplied, _) => Some(quote!(#ty: #owned + #default + ::core::cmp::PartialEq)),
-            (true, Omission::IfDefault | Omission::IfContainers(_), _) => Some(quote!(#ty: #default + ::core::cmp::PartialEq)),
+            (true, Omission::IfDefault | Omission::IfContainers(_), _) => {
+                Some(quote!(#ty: #default + ::core::cmp::PartialEq))
+            }
             (false, _, Absence::Default) => Some(quote!(#ty: #default)),
             _ => None,
         }
@@ -121,7 +131,8 @@ impl Derived<'_> {
             Absence::Default => Some(quote!(#private::absent::implied_or_default)),
             Absence::Function(function) => Some(quote!(#function)),
             Absence::Marker(marker) => {
-                let (value, clause) = (presence::default_value(self.item, field, marker), self.decodable.where_clause.clone());
+                let (value, clause) =
+                    (presence::default_value(self.item, field, marker), self.decodable.where_clause.clone());
                 Some(self.helper(&quote!(() -> #ty #clause { #value })))
             }
         }
@@ -136,7 +147,8 @@ impl Derived<'_> {
             Omission::IfDefault => Some(quote!(#private::absent::is_default)),
             Omission::If(function) => Some(quote!(#function)),
             Omission::IfContainers(default) => {
-                let whole = default.function.as_ref().map_or_else(|| quote!(::core::default::Default::default), |f| quote!(#f));
+                let whole =
+                    default.function.as_ref().map_or_else(|| quote!(::core::default::Default::default), |f| quote!(#f));
                 let is_none = field.serde.opaque.is_none().then(|| quote!(|| __cr::absent::is_none(__value)));
                 let clause = bounds(self.item, true).where_clause;
                 Some(self.helper(&quote! {
@@ -169,12 +181,14 @@ fn wrappers(item: &Item, encodable: &Generics, decodable: &Generics) -> TokenStr
         false => (quote!(Self::serialize(self, __serializer)), quote!(Self::deserialize(__deserializer))),
     };
     let serialize = item.supplies("Serialize").then(|| {
-        let (head, signature) = (head(&item.input, encodable, None, &quote!(__cr::serde::Serialize)), presence::serialize());
+        let (head, signature) =
+            (head(&item.input, encodable, None, &quote!(__cr::serde::Serialize)), presence::serialize());
         quote!(#head { #signature { #write } })
     });
     let deserialize = item.supplies("Deserialize").then(|| {
         let defaulted = head(&item.input, decodable, None, &quote!(__cr::absent::Defaulted));
-        let ((body, defaulted), signature) = (presence::with_type_default(item, read, &defaulted), presence::deserialize());
+        let ((body, defaulted), signature) =
+            (presence::with_type_default(item, read, &defaulted), presence::deserialize());
         let head = head(&item.input, decodable, Some("'de"), &quote!(__cr::serde::Deserialize<'de>));
         quote!(#head { #signature { #body } } #defaulted)
     });

@@ -10,7 +10,9 @@ use crate::model::{Absence, Field, Fields, Item};
 
 pub fn suits(item: &Item) -> bool {
     let is_plain = |field: &Field| field.serde.forwarded.is_empty() && !field.reads_null_as_default();
-    !item.is_generic() && item.serde.forwarded.is_empty() && item.object_fields().is_some_and(|f| f.list.iter().all(is_plain))
+    !item.is_generic()
+        && item.serde.forwarded.is_empty()
+        && item.object_fields().is_some_and(|f| f.list.iter().all(is_plain))
 }
 
 pub fn emit(item: &Item) -> TokenStream {
@@ -40,7 +42,9 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
             Omission::IfNone => quote!(__cr::Of(#value).unless_none(&mut __writer, #wire);),
             Omission::IfImplied => quote!(__writer.unless_implied(#wire, #value);),
             Omission::If(function) => quote!(if !#function(#value) { __writer.always(#wire, #value); }),
-            Omission::Never | Omission::IfDefault | Omission::IfContainers(_) => quote!(__writer.always(#wire, #value);),
+            Omission::Never | Omission::IfDefault | Omission::IfContainers(_) => {
+                quote!(__writer.always(#wire, #value);)
+            }
         }
     });
     let (ident, signature) = (item.ident(), presence::serialize());
@@ -64,7 +68,8 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
         let member = &field.member;
         if field.serde.skip.is_some() {
             let default = field.serde.default.as_ref().and_then(|default| default.function.as_ref());
-            return default.map_or_else(|| quote!(#member: ::core::default::Default::default()), |f| quote!(#member: #f()));
+            return default
+                .map_or_else(|| quote!(#member: ::core::default::Default::default()), |f| quote!(#member: #f()));
         }
         let slot = format_ident!("__slot{}", slots.len());
         let (code, value) = match item.absence(field) {
@@ -88,7 +93,8 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
     let (wires, deny) = (fields.on_wire().map(|field| &field.wire), item.serde.deny_unknown_fields.is_some());
     let root = if item.is_root() { quote!(Some(<Self as __cr::IsRoot>::NAMES)) } else { quote!(None) };
     let defaulted = quote!(impl __cr::absent::Defaulted for #ident);
-    let (body, defaulted) = presence::with_type_default(item, quote!(__cr::read::deserialize(__deserializer)), &defaulted);
+    let (body, defaulted) =
+        presence::with_type_default(item, quote!(__cr::read::deserialize(__deserializer)), &defaulted);
     let signature = presence::deserialize();
     quote! {
         impl __cr::read::FromMap for #ident {

@@ -72,7 +72,8 @@ fn json(value: &Json) -> TokenStream {
             quote!(__cr::Lit::List(&[#(#items),*]))
         }
         JsonKind::Map(entries) => {
-            let entries = entries.iter().map(|(key, value)| (key, json(value))).map(|(key, value)| quote!((#key, #value)));
+            let entries =
+                entries.iter().map(|(key, value)| (key, json(value))).map(|(key, value)| quote!((#key, #value)));
             quote!(__cr::Lit::Map(&[#(#entries),*]))
         }
     }

@@ -98,6 +98,7 @@ fn head(input: &DeriveInput, generics: &Generics, lifetime: Option<&str>, name: 
         let lifetime = syn::Lifetime::new(lifetime, proc_macro2::Span::call_site());
         all.params.insert(0, syn::parse_quote!(#lifetime));
     }
-    let (ident, (_, arguments, clause), (parameters, ..)) = (&input.ident, generics.split_for_impl(), all.split_for_impl());
+    let (ident, (_, arguments, clause), (parameters, ..)) =
+        (&input.ident, generics.split_for_impl(), all.split_for_impl());
     quote!(#[automatically_derived] impl #parameters #name for #ident #arguments #clause)
 }

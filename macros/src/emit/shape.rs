@@ -24,9 +24,11 @@ pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
     let encodable = item.field_lists().into_iter().flat_map(Fields::on_wire);
     let encodable = encodable.filter(|field| computed_default(item, field).is_some() && item.is_generic_in(&field.ty));
     let encodable: Vec<_> = encodable.map(|Field { ty, .. }| quote!(#ty: __cr::serde::Serialize)).collect();
-    let implement = |name: TokenStream| head(&item.input, &bounded(&item.input.generics, &name, encodable.clone()), None, &name);
+    let implement =
+        |name: TokenStream| head(&item.input, &bounded(&item.input.generics, &name, encodable.clone()), None, &name);
 
-    let (has_shape, json_schema, name) = (implement(quote!(__cr::HasShape)), implement(quote!(__cr::JsonSchema)), item.name());
+    let (has_shape, json_schema, name) =
+        (implement(quote!(__cr::HasShape)), implement(quote!(__cr::JsonSchema)), item.name());
     let json_schema = item.supplies("JsonSchema").then(|| {
         quote! {
             #json_schema {

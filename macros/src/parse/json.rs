@@ -72,7 +72,8 @@ fn literal(input: ParseStream<'_>) -> Result<Json> {
 
 /// rustc doesn't check the suffix of a literal in an attribute, and `10Gi` or `30s` must not pass as 10 or 30.
 fn suffix(suffix: &str, span: Span) -> Result<()> {
-    let is_type = suffix.strip_prefix(['i', 'u', 'f']).is_some_and(|bits| ["8", "16", "32", "64", "size"].contains(&bits));
+    let is_type =
+        suffix.strip_prefix(['i', 'u', 'f']).is_some_and(|bits| ["8", "16", "32", "64", "size"].contains(&bits));
     if suffix.is_empty() || is_type {
         return Ok(());
     }

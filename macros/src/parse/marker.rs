@@ -183,7 +183,12 @@ fn parenthesized(spec: &Spec, tokens: TokenStream, errors: &mut Errors) -> syn::
         }
         form => {
             let mut parts = Vec::new();
-            parse_into(&mut parts, tokens, if form == Form::Nested { Site::Nested } else { Site::In(spec.key) }, errors);
+            parse_into(
+                &mut parts,
+                tokens,
+                if form == Form::Nested { Site::Nested } else { Site::In(spec.key) },
+                errors,
+            );
             Ok(Value::Group(parts))
         }
     }
@@ -197,7 +202,9 @@ fn assigned(spec: &Spec, input: ParseStream<'_>) -> syn::Result<Value> {
         || input.cursor().ident().is_some_and(|(ident, _)| !["true", "false", "null"].iter().any(|word| ident == word));
     match spec.form {
         Form::Type => input.parse().map(Value::Type),
-        Form::Name => Ok(Value::Names(vec![(input.call(Ident::parse_any).map_err(|_| expected("a Rust name"))?, None)])),
+        Form::Name => {
+            Ok(Value::Names(vec![(input.call(Ident::parse_any).map_err(|_| expected("a Rust name"))?, None)]))
+        }
         Form::Path => input.parse().map(Value::Path).map_err(|_| expected("a path, without quotes")),
         Form::TextOrConst | Form::Number | Form::Count | Form::Value if starts_path => input.parse().map(Value::Path),
         Form::Text | Form::TextOrConst => input.parse().map(Value::Text).map_err(|_| expected("a string")),

@@ -24,7 +24,12 @@ use crate::model::{Case, Data, Field, Fields, Item, Marker, Markers, Style, Valu
 pub fn input(tokens: TokenStream, errors: &mut Errors) -> Option<DeriveInput> {
     let input = syn::parse2::<DeriveInput>(tokens).ok().filter(|input| !matches!(input.data, syn::Data::Union(_)));
     if input.is_none() {
-        errors.push(Span::call_site(), Problem::MisplacedMarker, "`#[custom_resource]` goes on a struct or an enum", "");
+        errors.push(
+            Span::call_site(),
+            Problem::MisplacedMarker,
+            "`#[custom_resource]` goes on a struct or an enum",
+            "",
+        );
     }
     input
 }
@@ -61,7 +66,12 @@ pub fn type_markers(arguments: TokenStream, attributes: &[Attribute], errors: &m
     marker::parse_into(&mut markers, arguments, Site::Type, errors);
     for attribute in attributes.iter().filter(|attribute| is_repeat(attribute)) {
         let message = "`#[custom_resource]` stands twice on this type";
-        errors.push(first_span(attribute.path()), Problem::DuplicateMarker, message, "write `#[cr(..)]` for more markers");
+        errors.push(
+            first_span(attribute.path()),
+            Problem::DuplicateMarker,
+            message,
+            "write `#[cr(..)]` for more markers",
+        );
     }
     cr_markers(markers, attributes, Site::Type, errors)
 }
@@ -213,7 +223,9 @@ pub fn mentions(tokens: TokenStream, test: &dyn Fn(&proc_macro2::Ident) -> bool)
 fn replace_self(tokens: TokenStream, with: &TokenStream) -> TokenStream {
     let replace = |token| match token {
         TokenTree::Ident(ident) if ident == "Self" => with.clone(),
-        TokenTree::Group(group) => Group::new(group.delimiter(), replace_self(group.stream(), with)).into_token_stream(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), replace_self(group.stream(), with)).into_token_stream()
+        }
         token => token.into(),
     };
     tokens.into_iter().map(replace).collect()

@@ -103,7 +103,12 @@ fn on_member(attributes: &[Attribute], keys: &[&str], errors: &mut Errors) -> Me
     serde
 }
 
-fn each(attributes: &[Attribute], keys: &[&str], errors: &mut Errors, mut take: impl FnMut(&Entry<'_>) -> syn::Result<()>) {
+fn each(
+    attributes: &[Attribute],
+    keys: &[&str],
+    errors: &mut Errors,
+    mut take: impl FnMut(&Entry<'_>) -> syn::Result<()>,
+) {
     let mut seen: Vec<Ident> = Vec::new();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("serde")) {
         let Meta::List(list) = &attribute.meta else {
@@ -181,6 +186,8 @@ impl Entry<'_> {
     fn case(&self) -> syn::Result<Case> {
         let text = self.text()?;
         let known = Case::NAMES.iter().find(|(name, _)| *name == text.value()).map(|(_, case)| *case);
-        known.ok_or_else(|| Error::new(text.span(), format!("expected {}", alternatives(Case::NAMES.map(|(name, _)| name)))))
+        known.ok_or_else(|| {
+            Error::new(text.span(), format!("expected {}", alternatives(Case::NAMES.map(|(name, _)| name))))
+        })
     }
 }

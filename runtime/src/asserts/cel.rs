@@ -10,8 +10,8 @@ use crdsmith_rules::{Problem, Verdict};
 
 use super::Step;
 use super::path::no_such_field;
-use crate::shape::view::{Lookup, Presence, View};
 use crate::shape::HasShape;
+use crate::shape::view::{Lookup, Presence, View};
 
 /// A path from `self` or `oldSelf`. Each shorter path is a read of its own.
 pub struct Read {

@@ -71,7 +71,8 @@ const fn number(at: &At, constraint: Constraint, kind: Kind) -> Verdict<'static>
     } else if let Shape::Int { name, min, max } = at.view.shape
         && (value < *min as f64 || value > *max as f64)
     {
-        let (message, help) = ("`{0}` is {1}, which is outside the range of `{2}`", "change the bound, or use a wider type");
+        let (message, help) =
+            ("`{0}` is {1}, which is outside the range of `{2}`", "change the bound, or use a wider type");
         return fail(Problem::BoundOutOfRange, message, help, &[args[0], args[1], Words(name)]);
     }
     if is_followed_by(at, Key::Minimum) || is_followed_by(at, Key::Maximum) || is_followed_by(at, Key::MultipleOf) {
@@ -152,7 +153,9 @@ const fn list_map_key(at: &At) -> Verdict<'static> {
     match items.lookup(key, &mut None) {
         Lookup::Found(field, presence) => verdict::list_map_key(key, field.facts(presence)),
         // `list_type` tells of items that are not objects.
-        Lookup::Missing if items.kind().is_object() => Err(path::no_such_field(Problem::InvalidListMapKey, &items, key)),
+        Lookup::Missing if items.kind().is_object() => {
+            Err(path::no_such_field(Problem::InvalidListMapKey, &items, key))
+        }
         _ => Ok(()),
     }
 }

@@ -44,7 +44,9 @@ impl At {
         };
         let (variant, mut markers) = (*variant as usize, markers);
         let mut at = match field.checked_sub(1) {
-            None => Self { item, variant, field: None, view: View::of(Ref::new(shape)), siblings: item.markers, index: 0 },
+            None => {
+                Self { item, variant, field: None, view: View::of(Ref::new(shape)), siblings: item.markers, index: 0 }
+            }
             Some(index) => {
                 let field = &item.fields(variant)[index as usize];
                 let view = View::of_field(field);

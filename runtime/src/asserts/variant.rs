@@ -2,8 +2,8 @@
 
 use crdsmith_rules::Arg::{Text, Words};
 use crdsmith_rules::facts::Kind;
-use crdsmith_rules::message::fail;
 use crdsmith_rules::markers::Key;
+use crdsmith_rules::message::fail;
 use crdsmith_rules::{Problem, Verdict, ensure};
 
 use super::At;
@@ -19,7 +19,9 @@ pub const fn check(at: &At) -> Verdict<'static> {
     let kind = kind(variant);
     match (tagging, &variant.payload) {
         (Tagging::External, _) | (_, Payload::Unit) => return Ok(()),
-        (Tagging::Internal { tag }, Payload::Newtype(field)) => ensure!(holds_tag(variant, &View::of_field(field), tag)),
+        (Tagging::Internal { tag }, Payload::Newtype(field)) => {
+            ensure!(holds_tag(variant, &View::of_field(field), tag))
+        }
         _ => {}
     }
     while let [other, rest @ ..] = earlier {
@@ -35,7 +37,12 @@ pub const fn check(at: &At) -> Verdict<'static> {
             let args = [Words(variant.rust), Words(kind.noun()), Words(other.rust), Words(theirs.noun())];
             let help = "give every variant named fields, make the enum externally tagged, \
                         or mark it `schemaless, preserve_unknown_fields`";
-            return fail(Problem::VariantConflict, "`{0}` is {1} where `{2}` is {3}, and a schema has one type", help, &args);
+            return fail(
+                Problem::VariantConflict,
+                "`{0}` is {1} where `{2}` is {3}, and a schema has one type",
+                help,
+                &args,
+            );
         }
         if is_untagged && !at.item.deny_unknown_fields && shadows(other, variant) {
             return fail(
@@ -142,8 +149,10 @@ const fn shadows(earlier: &'static Variant, later: &'static Variant) -> bool {
             _ if field.has(Field::FLATTEN) => false,
             (Lookup::Missing, Presence::Optional) => true,
             (Lookup::Found(theirs, Presence::Required), _) | (Lookup::Found(theirs, _), Presence::Optional) => {
-                matches!((View::of_field(field).shape, theirs.shape), (Shape::Str, Shape::Str) | (Shape::Bool, Shape::Bool))
-                    || matches!((View::of_field(field).shape, theirs.shape),
+                matches!(
+                    (View::of_field(field).shape, theirs.shape),
+                    (Shape::Str, Shape::Str) | (Shape::Bool, Shape::Bool)
+                ) || matches!((View::of_field(field).shape, theirs.shape),
                         (Shape::Int { min, max, .. }, Shape::Int { min: low, max: high, .. }) if *min <= *low && *max >= *high)
             }
             _ => false,

@@ -92,7 +92,8 @@ fn check_versions(roots: &[&Root], trace: &mut Trace) {
     }
     if let ([first, .., last], None) = (roots, roots.iter().find(stored)) {
         let message = format!("`{}` has {} versions, and none is the storage version", last.names.kind, roots.len());
-        let fault = Fault::new(Problem::StorageVersion, message, "add `storage_version` to the one that etcd should hold");
+        let fault =
+            Fault::new(Problem::StorageVersion, message, "add `storage_version` to the one that etcd should hold");
         trace.fault(fault.at(origin(last, Key::Root)).against(origin(first, Key::Root), "another version is here"));
     }
 }
@@ -108,7 +109,8 @@ fn check_conversion(crd: &CustomResourceDefinition, roots: &[&Root], last: &Root
     }
     if let Some(other) = (0..roots.len()).find(differs).map(|index| roots[index]) {
         let (names, theirs) = (last.names, other.names.version);
-        let message = format!("`{}` differs between `{theirs}` and `{}`, and nothing converts it", names.kind, names.version);
+        let message =
+            format!("`{}` differs between `{theirs}` and `{}`, and nothing converts it", names.kind, names.version);
         let help = "add `convert(hub = ..)` markers, or `conversion_webhook(..)` for a webhook of your own";
         let fault = Fault::new(problem, message, help).at(origin(last, Key::Root));
         trace.fault(fault.against(origin(other, Key::Root), "the other version is here"));

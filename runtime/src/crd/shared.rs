@@ -49,7 +49,9 @@ pub fn fill(crd: &mut CustomResourceDefinition, trace: &mut Trace, roots: &[&Roo
 
 fn stated<'a>(roots: &'a [&Root], key: Key) -> impl Iterator<Item = (&'static Marker, Origin)> + 'a {
     let markers = roots.iter().flat_map(|root| root.item().markers.iter().map(|marker| (marker, root.item())));
-    markers.filter(move |(marker, _)| marker.key == key).map(|(marker, item)| (marker, Origin::of(item).at(marker.site)))
+    markers
+        .filter(move |(marker, _)| marker.key == key)
+        .map(|(marker, item)| (marker, Origin::of(item).at(marker.site)))
 }
 
 fn disagree(what: &str, here: Origin, there: Origin, trace: &mut Trace) {
@@ -59,7 +61,13 @@ fn disagree(what: &str, here: Origin, there: Origin, trace: &mut Trace) {
 }
 
 /// Something that every version has, if only by default.
-fn agreed(roots: &[&Root], key: Key, pointer: &str, value: &dyn Fn(&Root) -> &'static str, trace: &mut Trace) -> String {
+fn agreed(
+    roots: &[&Root],
+    key: Key,
+    pointer: &str,
+    value: &dyn Fn(&Root) -> &'static str,
+    trace: &mut Trace,
+) -> String {
     let place = |root: &Root| origin(root, if find(root.item().markers, key).is_some() { key } else { Key::Root });
     let [first, rest @ ..] = roots else { return String::new() };
     trace.source(pointer, place(first));

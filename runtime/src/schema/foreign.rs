@@ -113,13 +113,17 @@ impl Foreign {
             return parts;
         }
         for keyword in ["allOf", "oneOf", "anyOf"] {
-            let declares = keywords.get(keyword).and_then(Value::as_array).is_some_and(|list| list.iter().any(declares));
+            let declares =
+                keywords.get(keyword).and_then(Value::as_array).is_some_and(|list| list.iter().any(declares));
             let Some(Value::Array(branches)) = declares.then(|| keywords.remove(keyword)).flatten() else { continue };
             let (nulls, branches): (Vec<_>, Vec<_>) = branches.into_iter().partition(|branch| branch["type"] == "null");
             let mut nodes: Vec<Node> = branches.into_iter().map(|branch| self.convert(branch)).collect();
             if keyword != "allOf" && nodes.len() > 1 {
                 let rules = union::Rules { exclusive: keyword == "oneOf", tag: None, strict: false };
-                nodes = vec![union::merge(nodes.into_iter().map(|node| Alternative { node, origin: None }).collect(), rules)];
+                nodes = vec![union::merge(
+                    nodes.into_iter().map(|node| Alternative { node, origin: None }).collect(),
+                    rules,
+                )];
             }
             parts.extend(nodes.into_iter().map(|node| Node { option: node.option || !nulls.is_empty(), ..node }));
         }
@@ -266,7 +270,8 @@ fn overlay(mut node: Node, mut keywords: Keywords) -> Node {
     }
     keywords.iter_mut().filter(|(key, _)| *key == "default").for_each(|(_, default)| strip_nulls(default));
     let Value::Object(mut merged) = serde_json::to_value(&*schema).unwrap_or_default() else { return node };
-    let both = merged.get("pattern").filter(|_| keywords.contains_key("pattern")).and_then(Value::as_str).map(str::to_owned);
+    let both =
+        merged.get("pattern").filter(|_| keywords.contains_key("pattern")).and_then(Value::as_str).map(str::to_owned);
     merged.extend(keywords);
     match serde_json::from_value(Value::Object(merged)) {
         Ok(merged) => *schema = merged,

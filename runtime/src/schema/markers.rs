@@ -97,9 +97,11 @@ impl Target<'_> {
             }
             Key::ListMapKey => self.list_map_key(),
             Key::MapType => set(&mut schema.x_kubernetes_map_type, text(), "x-kubernetes-map-type"),
-            Key::PreserveUnknownFields => {
-                set(&mut schema.x_kubernetes_preserve_unknown_fields, Some(true), "x-kubernetes-preserve-unknown-fields")
-            }
+            Key::PreserveUnknownFields => set(
+                &mut schema.x_kubernetes_preserve_unknown_fields,
+                Some(true),
+                "x-kubernetes-preserve-unknown-fields",
+            ),
             Key::EmbeddedResource => {
                 set(&mut schema.x_kubernetes_embedded_resource, Some(true), "x-kubernetes-embedded-resource")
             }
@@ -244,7 +246,9 @@ impl Target<'_> {
         // With no Rust type to go by, the markers are all there is.
         let bare = match self.schema.type_.as_deref() {
             _ if self.schema.properties.is_some() => false,
-            _ if key == Key::Items => find(self.markers, Key::Type).is_some_and(|stated| stated.value.text() == "array"),
+            _ if key == Key::Items => {
+                find(self.markers, Key::Type).is_some_and(|stated| stated.value.text() == "array")
+            }
             _ => find(self.markers, Key::Type).is_some_and(|stated| stated.value.text() == "object"),
         };
         let mut outer = Node::from(std::mem::take(self.schema));
@@ -301,9 +305,10 @@ fn parse(json: &Value) -> Result<JSONSchemaProps, Fault> {
 /// The first key of `written` that `kept` lacks.
 fn lost<'a>(written: &'a Value, kept: &Value) -> Option<&'a str> {
     match written {
-        Value::Object(entries) => entries.iter().filter(|(_, value)| !value.is_null()).find_map(|(key, value)| {
-            kept.get(key).map_or(Some(key.as_str()), |kept| lost(value, kept))
-        }),
+        Value::Object(entries) => entries
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .find_map(|(key, value)| kept.get(key).map_or(Some(key.as_str()), |kept| lost(value, kept))),
         Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| lost(item, &kept[index])),
         _ => None,
     }

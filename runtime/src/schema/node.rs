@@ -101,7 +101,11 @@ pub fn items(schema: &mut JSONSchemaProps) -> Option<&mut JSONSchemaProps> {
 }
 
 pub fn values(schema: &mut JSONSchemaProps) -> Option<&mut JSONSchemaProps> {
-    if let Some(JSONSchemaPropsOrBool::Schema(values)) = &mut schema.additional_properties { Some(values) } else { None }
+    if let Some(JSONSchemaPropsOrBool::Schema(values)) = &mut schema.additional_properties {
+        Some(values)
+    } else {
+        None
+    }
 }
 
 /// The schemas of properties, items and values.

@@ -87,7 +87,8 @@ pub fn flatten(object: &mut Node, inner: Node, alone: bool) {
     }
     schema.x_kubernetes_preserve_unknown_fields =
         schema.x_kubernetes_preserve_unknown_fields.or(inner.x_kubernetes_preserve_unknown_fields);
-    schema.x_kubernetes_embedded_resource = schema.x_kubernetes_embedded_resource.or(inner.x_kubernetes_embedded_resource);
+    schema.x_kubernetes_embedded_resource =
+        schema.x_kubernetes_embedded_resource.or(inner.x_kubernetes_embedded_resource);
     schema.x_kubernetes_map_type = schema.x_kubernetes_map_type.take().or(inner.x_kubernetes_map_type);
 
     let rules = inner.x_kubernetes_validations.into_iter().flatten();

@@ -135,7 +135,8 @@ impl Trace {
     }
 
     fn above<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = (usize, Note)> + 'a {
-        let is_above = |own: &str| pointer.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        let is_above =
+            |own: &str| pointer.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         self.notes.iter().filter(move |(own, _)| is_above(own)).map(|(own, note)| (own.len(), *note))
     }
 

@@ -6,7 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crdsmith_rules::Problem;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSON, JSONSchemaProps, JSONSchemaPropsOrArray};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    JSON, JSONSchemaProps, JSONSchemaPropsOrArray,
+};
 
 use super::describe::same_but_for_docs;
 use super::node::{Node, add_rule, constrain, items, require};
@@ -46,7 +48,7 @@ pub fn merge(alternatives: Vec<Alternative>, rules: Rules<'_>) -> Node {
         origins.push(origin);
         schemas.push(node.schema);
     }
-    let merged = match int_or_string(&mut schemas) {
+    let merged = match int_or_string(&schemas) {
         Some(schema) => Ok(schema),
         None => split(schemas.into_iter().enumerate().collect(), rules.strict).map(|(mut skeleton, branches)| {
             attach(&mut skeleton, branches, rules.exclusive);
@@ -82,7 +84,7 @@ fn guard_rules(variant: &mut Schema, tag: &str, whole: &mut Schema) -> Vec<usize
 }
 
 /// Integers beside strings: the one mix of types that the server has a form for.
-fn int_or_string(schemas: &mut Vec<Schema>) -> Option<Schema> {
+fn int_or_string(schemas: &[Schema]) -> Option<Schema> {
     let is = |schema: &Schema, name: &str| schema.type_.as_deref() == Some(name);
     let (integers, strings): (Vec<&Schema>, Vec<&Schema>) = schemas.iter().partition(|schema| is(schema, "integer"));
     let ([integer], [_, ..]) = (integers.as_slice(), strings.as_slice()) else { return None };
@@ -101,11 +103,14 @@ fn int_or_string(schemas: &mut Vec<Schema>) -> Option<Schema> {
     let mut schema = take_constraints(&mut (*integer).clone());
     schema.format = None;
     if let Some(members) = schema.enum_.take() {
-        let exactly = |JSON(value): &JSON| Schema { minimum: value.as_f64(), maximum: value.as_f64(), ..Schema::default() };
+        let exactly =
+            |JSON(value): &JSON| Schema { minimum: value.as_f64(), maximum: value.as_f64(), ..Schema::default() };
         constrain(&mut schema, Schema { any_of: Some(members.iter().map(exactly).collect()), ..Schema::default() });
     }
     match <[Schema; 1]>::try_from(branches) {
-        Ok([only]) => (schema.pattern, schema.min_length, schema.max_length) = (only.pattern, only.min_length, only.max_length),
+        Ok([only]) => {
+            (schema.pattern, schema.min_length, schema.max_length) = (only.pattern, only.min_length, only.max_length)
+        }
         Err(branches) => constrain(&mut schema, Schema { any_of: Some(branches), ..Schema::default() }),
     }
     schema.any_of = Some(vec![Node::of_type("integer").schema, Node::of_type("string").schema]);
@@ -244,7 +249,8 @@ fn hoist(skeleton: &mut Schema, branches: &mut [Schema]) {
     if branches.iter().all(|branch| branch.format == branches[0].format) {
         branches.iter_mut().for_each(|branch| skeleton.format = branch.format.take());
     }
-    let loosest = |bound: fn(&Schema) -> Option<i64>| branches.iter().map(bound).try_fold(0, |max, own| Some(own?.max(max)));
+    let loosest =
+        |bound: fn(&Schema) -> Option<i64>| branches.iter().map(bound).try_fold(0, |max, own| Some(own?.max(max)));
     skeleton.max_length = loosest(|branch| branch.max_length);
     skeleton.max_items = loosest(|branch| branch.max_items);
     skeleton.max_properties = loosest(|branch| branch.max_properties);
@@ -260,14 +266,18 @@ fn hoist(skeleton: &mut Schema, branches: &mut [Schema]) {
 
 fn attach(skeleton: &mut Schema, mut branches: Vec<Schema>, exclusive: bool) {
     let is_only = |branch: &Schema, bare: Schema| *branch == bare;
-    let only_names = branches.iter().all(|branch| is_only(branch, Schema { enum_: branch.enum_.clone(), ..Schema::default() }));
+    let only_names =
+        branches.iter().all(|branch| is_only(branch, Schema { enum_: branch.enum_.clone(), ..Schema::default() }));
     if only_names || branches.contains(&Schema::default()) {
         return;
     }
     // Where each branch is one key, `oneOf` already refuses two of them.
     let is_one_key = |branch: &Schema| {
         branch.required.as_ref().is_some_and(|required| required.len() == 1)
-            && is_only(branch, Schema { required: branch.required.clone(), not: branch.not.clone(), ..Schema::default() })
+            && is_only(
+                branch,
+                Schema { required: branch.required.clone(), not: branch.not.clone(), ..Schema::default() },
+            )
     };
     let keys: BTreeSet<_> = branches.iter().map(|branch| &branch.required).collect();
     let property_count = skeleton.properties.as_ref().map_or(0, BTreeMap::len);

@@ -45,17 +45,30 @@ impl Ref {
 pub enum Shape {
     Bool,
     /// An integer, with its Rust type's name and range.
-    Int { name: &'static str, min: i128, max: i128 },
+    Int {
+        name: &'static str,
+        min: i128,
+        max: i128,
+    },
     /// `f64`, or `f32` when not `double`.
-    Float { double: bool },
+    Float {
+        double: bool,
+    },
     Str,
     Char,
     /// `serde_json::Value`.
     Any,
     Option(Ref),
     /// A list; a set when `unique`; an array when it has a `len`.
-    List { item: Ref, unique: bool, len: Option<usize> },
-    Map { key: Ref, value: Ref },
+    List {
+        item: Ref,
+        unique: bool,
+        len: Option<usize>,
+    },
+    Map {
+        key: Ref,
+        value: Ref,
+    },
     /// A type under `#[custom_resource]`.
     Item(Item),
     /// A type that only its `JsonSchema` describes, k8s-openapi's included. Opaque to `const` code.

@@ -312,7 +312,12 @@ pub const fn lookup_in(fields: &'static [Field], name: &str) -> Lookup {
     in_fields(fields, name, &mut None, NESTING)
 }
 
-const fn in_fields(fields: &'static [Field], name: &str, nearest: &mut Option<Nearest<'static>>, budget: usize) -> Lookup {
+const fn in_fields(
+    fields: &'static [Field],
+    name: &str,
+    nearest: &mut Option<Nearest<'static>>,
+    budget: usize,
+) -> Lookup {
     let (mut rest, mut otherwise) = (fields, Lookup::Missing);
     while let [field, tail @ ..] = rest {
         rest = tail;

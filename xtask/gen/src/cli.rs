@@ -36,6 +36,8 @@ pub enum Command {
     CheckCompat(crate::compat::Args),
     /// Write a Markdown reference for each kind, and JSON Schemas for editors
     GenDocs(crate::docs::Args),
+    /// Check the linked types and write their CRDs
+    GenCrds(crate::crds::Args),
 }
 
 /// Runs the command that the process's arguments name. This is the whole of a user's xtask.
@@ -53,6 +55,7 @@ pub fn run(command: &Command) -> ExitCode {
         Command::Validate(args) => crate::validate::run(args),
         Command::CheckCompat(args) => crate::compat::run(args),
         Command::GenDocs(args) => crate::docs::run(args),
+        Command::GenCrds(args) => crate::crds::run(args),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

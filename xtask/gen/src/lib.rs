@@ -3,7 +3,9 @@
 mod check;
 mod cli;
 mod compat;
+mod crds;
 mod docs;
+mod folders;
 mod input;
 mod output;
 mod report;
@@ -22,6 +24,10 @@ pub mod __private {
 
     pub mod check {
         pub use crate::check::*;
+    }
+
+    pub mod crds {
+        pub use crate::crds::*;
     }
 
     pub mod input {

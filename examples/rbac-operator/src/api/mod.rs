@@ -1,0 +1,6 @@
+//! The group `rbac.crdsmith.io`.
+
+pub mod v1;
+
+/// The API group of both kinds.
+pub const GROUP: &str = "rbac.crdsmith.io";
