@@ -69,6 +69,14 @@ fn a_crd_that_etcd_cannot_store_is_a_slip() {
 }
 
 #[test]
+fn defaults_that_multiply_are_not_expanded() {
+    let nest = |inner, _| object_of(json!({"spec": {"type": "array", "default": [{}, {}, {}, {}], "items": inner}}));
+    let crd = server::decode(&server::crd("a.test", (0..20).fold(json!({"type": "object"}), nest)));
+    assert_eq!(check::crd(&crd), []);
+    assert!(check::object(&crd, &server::thing("a.test", Value::Null))[0].message.contains("too large"));
+}
+
+#[test]
 fn names_clash_within_a_group_only() {
     let crd = |group, kind: &str, short_name| {
         let mut crd = server::crd(group, json!({"type": "object"}));

@@ -16,6 +16,9 @@ pub use self::pattern::regex;
 pub use self::pointer::Pointer;
 pub use self::schema::{Schema, SchemaExt};
 
+/// How many findings get a "did you mean". Each is a search of all the candidates.
+pub const HINTS: usize = 30;
+
 /// One way in which a value breaks its schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
@@ -124,7 +127,11 @@ impl Checker {
             return true;
         }
         let names = members.iter().filter_map(|member| member.0.as_str());
-        let help = match value.as_str().and_then(|wrong| text::nearest_of(wrong, names)) {
+        let help = match value
+            .as_str()
+            .filter(|_| self.found.len() < HINTS)
+            .and_then(|wrong| text::nearest_of(wrong, names))
+        {
             Some(meant) => format!("did you mean {}?", show(&meant.into())),
             None => {
                 let shown: Vec<_> = members.iter().take(12).map(|member| show(&member.0)).collect();

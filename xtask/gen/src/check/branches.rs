@@ -2,7 +2,7 @@
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::facts::Kind;
-use crdsmith_rules::{Problem, text, verdict};
+use crdsmith_rules::{Problem, verdict};
 
 use super::{Findings, constraints, keywords};
 
@@ -93,7 +93,7 @@ impl Walk<'_> {
             }
             None => return,
         };
-        let nearest = text::nearest_of(name, subject.fields().map(|(name, _)| name));
+        let nearest = self.out.nearest_field(name, subject);
         self.out.failure(at, &verdict::no_such_field(problem, "the object that this branch constrains", name, nearest));
     }
 }

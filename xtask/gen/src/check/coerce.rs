@@ -1,7 +1,7 @@
 //! What the server does to an object before it judges it: pruning and defaulting.
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
-use crdsmith_rules::{Problem, text, verdict};
+use crdsmith_rules::{Problem, verdict};
 use serde_json::Value;
 
 use super::metadata::{RESOURCE, is_implicit};
@@ -54,8 +54,7 @@ impl Pruner {
                         .is_some_and(|child| is_unwanted_null(child, value) && child.default_value().is_none());
                 }
                 if !keep {
-                    let known = schema.into_iter().flat_map(|schema| schema.fields().map(|(name, _)| name));
-                    let nearest = text::nearest_of(name, known);
+                    let nearest = schema.and_then(|schema| self.out.nearest_field(name, schema));
                     self.out.failure(
                         &at.key(name),
                         &verdict::no_such_field(Problem::UnknownField, "the schema", name, nearest),
@@ -72,23 +71,44 @@ fn is_unwanted_null(schema: &Schema, value: &Value) -> bool {
     value.is_null() && schema.nullable != Some(true)
 }
 
-/// Fills in the defaults of absent fields, and of nulls where the schema allows none.
-pub fn apply_defaults(schema: &Schema, value: &mut Value) {
-    let child = |schema: Option<&Schema>, value: &mut Value| {
-        let Some(schema) = schema else { return };
+/// Fills in the defaults of absent fields, and of nulls where the schema allows none. It returns false, and stops, if
+/// they would make more values than an object can hold: lists of defaults inside defaults multiply.
+pub fn apply_defaults(schema: &Schema, value: &mut Value) -> bool {
+    apply_defaults_within(schema, value, super::MAX_STORED / 3)
+}
+
+/// Like [`apply_defaults`], with room for this many new values.
+pub(super) fn apply_defaults_within(schema: &Schema, value: &mut Value, mut room: usize) -> bool {
+    fill(schema, value, &mut room).is_some()
+}
+
+fn fill(schema: &Schema, value: &mut Value, room: &mut usize) -> Option<()> {
+    let child = |schema: Option<&Schema>, value: &mut Value, room: &mut usize| {
+        let Some(schema) = schema else { return Some(()) };
         if let Some(default) = schema.default_value().filter(|_| is_unwanted_null(schema, value)) {
-            value.clone_from(default);
+            *value = copy(default, room)?;
         }
-        apply_defaults(schema, value);
+        fill(schema, value, room)
     };
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| child(schema.items(), item)),
+        Value::Array(items) => items.iter_mut().try_for_each(|item| child(schema.items(), item, room)),
         Value::Object(fields) => {
             for (name, default) in schema.fields().filter_map(|(name, field)| Some((name, field.default_value()?))) {
-                fields.entry(name).or_insert_with(|| default.clone());
+                if !fields.contains_key(name) {
+                    fields.insert(name.to_owned(), copy(default, room)?);
+                }
             }
-            fields.iter_mut().for_each(|(name, value)| child(schema.child(name), value));
+            fields.iter_mut().try_for_each(|(name, value)| child(schema.child(name), value, room))
         }
-        _ => {}
+        _ => Some(()),
+    }
+}
+
+fn copy(value: &Value, room: &mut usize) -> Option<Value> {
+    *room = room.checked_sub(1)?;
+    match value {
+        Value::Array(items) => items.iter().map(|item| copy(item, room)).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, value)| Some((name, copy(value, room)?))).collect(),
+        _ => Some(value.clone()),
     }
 }

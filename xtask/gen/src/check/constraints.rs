@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt, quote};
 use crdsmith_rules::facts::{Constraint, Kind, Measure};
-use crdsmith_rules::{Problem, pattern, text, verdict};
+use crdsmith_rules::{Problem, pattern, verdict};
 
 use super::Findings;
 use super::metadata::is_implicit;
@@ -136,7 +136,7 @@ fn parts(schema: &Schema, kind: Kind, at: &Pointer<'_>, out: &mut Findings) {
 fn required(schema: &Schema, subject: &Schema, resource: bool, at: &Pointer<'_>, out: &mut Findings) {
     for (i, name) in schema.required().iter().enumerate() {
         if subject.field(name).is_none() && !(resource && is_implicit(name)) {
-            let nearest = text::nearest_of(name, subject.fields().map(|(name, _)| name));
+            let nearest = out.nearest_field(name, subject);
             let help = verdict::no_such_field(Problem::UnsatisfiableConstraint, "", name, nearest).help();
             let message =
                 format!("`required` names `{}`, but there is no such field, so it is never present", quote(name));

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::ops::Range;
 
+use crdsmith::__private::value::{HINTS, Schema, SchemaExt};
 use crdsmith_rules::message::SyntaxError;
-use crdsmith_rules::{Failure, Problem, Verdict};
+use crdsmith_rules::{Failure, Problem, Verdict, text};
 
 /// One mistake in a CRD or an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +88,11 @@ impl Findings {
     /// Like [`judge`](Self::judge), for a verdict on two places.
     pub fn judge_pair(&mut self, at: &dyn Display, other: &dyn Display, verdict: Verdict<'_>) -> bool {
         verdict.map_err(|failure| self.failure(at, &failure).relate(other)).is_ok()
+    }
+
+    /// The field of `schema` that `name` probably stands for. Only early findings get one, to keep the work linear.
+    pub fn nearest_field<'s>(&self, name: &str, schema: &'s Schema) -> Option<&'s str> {
+        (self.count() < HINTS).then(|| text::nearest_of(name, schema.fields().map(|(name, _)| name)))?
     }
 
     /// How many there are, lints included.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::facts::Facts;
-use crdsmith_rules::{Problem, text, verdict};
+use crdsmith_rules::{Problem, verdict};
 
 use super::Findings;
 
@@ -39,7 +39,7 @@ fn keys(keys: &[String], items: &Schema, list: &Pointer<'_>, fields: &Pointer<'_
             let facts = Facts { required: items.required().contains(key), ..field.facts() };
             out.judge_pair(&at, &fields.key(key), verdict::list_map_key(key, facts));
         } else {
-            let nearest = text::nearest_of(key, items.fields().map(|(name, _)| name));
+            let nearest = out.nearest_field(key, items);
             out.failure(&at, &verdict::no_such_field(Problem::InvalidListMapKey, "the list's items", key, nearest));
         }
     }

@@ -40,7 +40,10 @@ fn create(
     for unknown in coerce::prune(schema, &mut object, true) {
         out.push(unknown);
     }
-    coerce::apply_defaults(schema, &mut object);
+    if !coerce::apply_defaults(schema, &mut object) {
+        out.add(Problem::InvalidValue, &Pointer::Root, "with its defaults, the object is too large to store", "");
+        return;
+    }
     let Some(fields) = object.as_object_mut() else { return };
     if version::has_status(version) {
         fields.remove("status");

@@ -89,7 +89,8 @@ fn against_rules(schema: &Schema, default: &Value, place: Place) -> Option<Findi
 fn in_use(schema: &Schema, value: &Value, place: Place) -> Option<Fault> {
     let mut value = value.clone();
     let unknown = coerce::prune(schema, &mut value, place.root);
-    coerce::apply_defaults(schema, &mut value);
+    // This runs for every default, and only for a lint, so it gives up early.
+    coerce::apply_defaults_within(schema, &mut value, 10_000).then_some(())?;
     let failed = || cel::run(schema, &value, place.root, Moment::Create).into_iter().find(Finding::is_error);
     first(unknown).or_else(|| first(value::check(schema, &value))).or_else(|| failed().map(Fault::from))
 }
