@@ -65,7 +65,8 @@ pub(super) fn in_object(mut finding: Finding, document: &Document) -> Diagnostic
     if !finding.pointer.is_empty() {
         finding.message = format!("{}: {}", field_path(document, &finding.pointer), finding.message);
     }
-    placed(finding, document)
+    // The one lint on an object is a rule that can't be evaluated, and that must not pass.
+    Diagnostic { level: Level::Error, ..placed(finding, document) }
 }
 
 pub(super) fn duplicate(document: &Document, pointer: &str) -> Diagnostic {
