@@ -274,6 +274,7 @@ impl<'a> Checker<'a> {
     pub(crate) fn overload(&mut self, id: Id, call: &Call, args: &[Type]) -> Option<Type> {
         let mut result = None;
         self.typing.overloads[id].clear();
+        self.unifier.doubt(args);
         for overload in call.function?.overloads {
             if overload.method != call.method || overload.params.len() != args.len() {
                 continue;

@@ -9,11 +9,10 @@ use crate::parse::{Parser, Place};
 use crate::scalar::Scalar;
 
 /// The macros that are written as methods, each with an example of its arguments.
-pub(crate) const METHODS: [(&str, &str); 11] = [
+pub(crate) const METHODS: [(&str, &str); 10] = [
     ("all", "x, x > 0"),
     ("exists", "x, x > 0"),
     ("exists_one", "x, x > 0"),
-    ("existsOne", "x, x > 0"),
     ("filter", "x, x > 0"),
     ("map", "x, x * 2"),
     ("optFlatMap", "x, x.?name"),
@@ -40,7 +39,7 @@ impl Parser<'_> {
     pub(crate) fn expand(&mut self, receiver: Id, name: &str, args: &[Id], place: &Place) -> Parsed<Option<Id>> {
         let variables = match (name, args.len()) {
             ("optMap" | "optFlatMap", 2) => return self.map_optional(receiver, name, args, place).map(Some),
-            ("all" | "exists" | "exists_one" | "existsOne", 2 | 3) => args.len() - 1,
+            ("all" | "exists" | "exists_one", 2 | 3) | ("existsOne", 3) => args.len() - 1,
             ("map", 2 | 3) | ("filter", 2) => 1,
             ("transformList" | "transformMap" | "transformMapEntry", 3 | 4) => 2,
             _ => return Ok(None),
@@ -129,5 +128,7 @@ pub(crate) fn usage(name: &str) -> Option<String> {
     if name == "has" {
         return Some("write it like `has(self.name)`".to_owned());
     }
+    // Only its form with two variables has this second name.
+    let name = if name == "existsOne" { "exists_one" } else { name };
     METHODS.iter().find(|(known, _)| *known == name).map(|(_, args)| format!("write it like `self.{name}({args})`"))
 }

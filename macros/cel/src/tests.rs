@@ -41,6 +41,7 @@ fn certain_mistakes_point_at_their_token_and_name_a_fix() {
         ("self.starts_with('a')", Problem::CelUnknownName, "starts_with", "`startsWith`"),
         ("self.any(x, x > 0)", Problem::CelUnknownName, "any", "exists"),
         ("self.all(true)", Problem::CelUnknownName, "all", "self.all(x, x > 0)"),
+        ("self.existsOne(x, true)", Problem::CelUnknownName, "existsOne", "exists_one"),
         ("self.distinct() == self", Problem::CelUnknownName, "distinct", "list_type"),
         ("self == old_self", Problem::CelUnknownName, "old_self", "`oldSelf`"),
         ("replicas > 0", Problem::CelUnknownName, "replicas", "`self.replicas`"),
@@ -62,7 +63,13 @@ fn certain_mistakes_point_at_their_token_and_name_a_fix() {
 
 #[test]
 fn what_some_schema_allows_is_no_error() {
-    for source in ["self", "self.a in [self.b, 'x']", "(self + [1])[0] == 'x'", "self.a + self.b == self.c"] {
+    for source in [
+        "self",
+        "self.a in [self.b, 'x']",
+        "(self + [1])[0] == 'x'",
+        "self.a + self.b == self.c",
+        "self + [][0] == 'x'",
+    ] {
         rule(source);
     }
 }

@@ -33,6 +33,18 @@ impl Unifier {
         fits
     }
 
+    /// Makes the variables in `args` unknown, if one of them has a type that we can't see. The first signature that
+    /// fits would fix them, and with the real type that may be another.
+    pub(crate) fn doubt(&mut self, args: &[Type]) {
+        fn has_var(ty: &Type) -> bool {
+            matches!(ty, Type::Var(_)) || ty.params().iter().any(has_var)
+        }
+        let unseen = |arg| self.resolve(arg, false).is_some_and(|arg| arg.mentions_dyn());
+        if self.lenient && args.iter().any(has_var) && args.iter().any(unseen) {
+            self.attempt(|unifier| args.iter().all(|arg| unifier.fits(&Type::Dyn, arg)));
+        }
+    }
+
     /// Whether the two types fit together. Call it inside an [`attempt`](Self::attempt).
     pub(crate) fn fits(&mut self, left: &Type, right: &Type) -> bool {
         if let Type::Var(var) = right {

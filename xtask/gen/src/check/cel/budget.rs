@@ -169,7 +169,7 @@ fn search<'a, 's>(
         tighter.collect::<Assumed<'_>>()
     };
     let mut assumed = TRIALS.into_iter().map(trial).find(fits)?;
-    for id in sites.iter().map(|site| types::id(site.schema)) {
+    for id in sites.iter().rev().map(|site| types::id(site.schema)) {
         if let Some(bound) = assumed.remove(&id).filter(|_| !fits(&assumed)) {
             assumed.insert(id, bound);
         }

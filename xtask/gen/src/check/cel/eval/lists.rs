@@ -8,7 +8,7 @@ use crdsmith_cel::scalar::Scalar;
 
 use super::meter::allow_length;
 use super::operators::arithmetic;
-use super::value::{List, ListKind, item_key};
+use super::value::{List, ListKind, MapKind, item_key};
 use super::{Outcome, Value, error, no_overload};
 
 pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
@@ -17,8 +17,8 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     let covers = |all: &[Value], some: &[Value]| some.iter().all(|item| contains(all, item));
     let position = |found: Option<usize>| found.map_or(-1, |at| at as i64).into();
     Ok(Some(match (name, rest) {
-        ("first", _) => items.first().cloned().into(),
-        ("last", _) => items.last().cloned().into(),
+        ("first", _) => items.first().cloned().map(Value::readable).transpose()?.into(),
+        ("last", _) => items.last().cloned().map(Value::readable).transpose()?.into(),
         ("indexOf", [wanted]) => position(items.iter().position(|item| same(item, wanted))),
         ("lastIndexOf", [wanted]) => position(items.iter().rposition(|item| same(item, wanted))),
         ("isSorted", _) => comparable(items)?.is_sorted_by(|a, b| !a.compare(b).is_ok_and(Ordering::is_gt)).into(),
@@ -71,16 +71,27 @@ pub(super) fn sum(list: &Value, of: &Type) -> Outcome {
     items.iter().try_fold(zero, add).map(Value::Scalar)
 }
 
+/// An item that is added to a list from the data. The server reads it as JSON again, which only some values survive.
+fn reread(item: &Value) -> Value {
+    match item {
+        Value::Scalar(Scalar::Bool(_) | Scalar::Int(_) | Scalar::Double(_) | Scalar::String(_)) => item.clone(),
+        Value::List(list) if !matches!(list.kind, ListKind::Built) => item.clone(),
+        Value::Map(map) if map.kind != MapKind::Built => item.clone(),
+        _ => Value::Untyped(Rc::default()),
+    }
+}
+
 /// `list + more`. A set takes only what it lacks, and a keyed list replaces the items whose keys it has.
 pub(super) fn concatenate(list: &List, more: &[Value]) -> Outcome {
     allow_length(list.items.len() + more.len())?;
     let mut joined = list.clone();
     match &mut joined.kind {
-        ListKind::Built | ListKind::Atomic => joined.items.extend_from_slice(more),
+        ListKind::Built => joined.items.extend_from_slice(more),
+        ListKind::Atomic => joined.items.extend(more.iter().map(reread)),
         ListKind::Set(members) => {
             list.items.first().map(Value::wire).transpose()?;
             for item in more {
-                joined.items.extend(members.insert(item.wire()?).then(|| item.clone()));
+                joined.items.extend(members.insert(item.wire()?).then(|| reread(item)));
             }
         }
         ListKind::Keyed(keys) => {
