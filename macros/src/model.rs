@@ -1,5 +1,6 @@
 //! The parsed item, with a span on every value.
 
+pub use crdsmith_rules::case::Case;
 use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
@@ -118,18 +119,6 @@ pub struct MemberSerde {
 pub struct SerdeDefault {
     pub span: Span,
     pub function: Option<ExprPath>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Case {
-    Lower,
-    Upper,
-    Pascal,
-    Camel,
-    Snake,
-    ScreamingSnake,
-    Kebab,
-    ScreamingKebab,
 }
 
 pub struct Marker {

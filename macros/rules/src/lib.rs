@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of crdsmith's implementation, and any release may change it.
 
+pub mod case;
 pub mod facts;
 pub mod markers;
 pub mod message;

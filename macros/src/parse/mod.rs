@@ -1,6 +1,5 @@
 //! From tokens to the model. What can't be parsed is reported and left out, and parsing goes on.
 
-mod case;
 mod docs;
 mod hints;
 mod json;

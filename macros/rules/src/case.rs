@@ -1,8 +1,21 @@
 //! serde's `rename_all` rules.
 
-use crate::model::Case;
+/// A way to spell a name on the wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "`NAMES` shows each")]
+pub enum Case {
+    Lower,
+    Upper,
+    Pascal,
+    Camel,
+    Snake,
+    ScreamingSnake,
+    Kebab,
+    ScreamingKebab,
+}
 
 impl Case {
+    /// What serde calls each.
     pub const NAMES: [(&str, Self); 8] = [
         ("lowercase", Self::Lower),
         ("UPPERCASE", Self::Upper),
