@@ -120,6 +120,7 @@ table! {
     Version "version", TextOrConst, Root, once, "versionName";
     Kind "kind", Text, Root, once;
     ListKind "list_kind", Text, Root, once;
+    TypeMeta "type_meta", JsonObject, Root, once;
     Plural "plural", Text, Root, once, "path";
     Singular "singular", Text, Root, once;
     Scope "scope", Choice(&["Namespaced", "Cluster"]), Root, once, "namespaced";

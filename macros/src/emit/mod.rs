@@ -38,7 +38,8 @@ pub fn item(item: &Item, errors: &mut Errors) -> TokenStream {
     let resource = resource::emit(item);
     let deep_clone = (!item.skips("DeepClone")).then(|| deep_clone::emit(&input));
     let impls = scope(&item.krate, &quote!(#shape #asserts #serde #resource #deep_clone));
-    quote!(#[derive(#(#derives),*)] #input #impls)
+    // Doc comments are descriptions too, and `kubectl explain` shows a URL best without angle brackets.
+    quote!(#[derive(#(#derives),*)] #[allow(rustdoc::bare_urls)] #input #impls)
 }
 
 pub fn derive_deep_clone(input: &DeriveInput, krate: &Path) -> TokenStream {

@@ -229,6 +229,9 @@ fn assigned(spec: &Spec, input: ParseStream<'_>) -> syn::Result<Value> {
                 | (Form::JsonObject, JsonKind::Map(_))
                 | (Form::Value, _) => Ok(Value::Json(json)),
                 (Form::TextList, JsonKind::List(items)) if items.iter().all(is_text) => Ok(Value::Json(json)),
+                (Form::Count, JsonKind::Int(-0x8000_0000..0)) if spec.key == Key::ColumnPriority => {
+                    Ok(Value::Json(json))
+                }
                 (Form::Number, _) => Err(expected("a number")),
                 (Form::Count, _) => Err(expected("a whole number that is not negative")),
                 (Form::JsonObject, _) => Err(expected("a JSON object")),

@@ -121,6 +121,7 @@ impl Target<'_> {
                 Ok("")
             }
             Key::Schema => self.verbatim(),
+            Key::TypeMeta => self.type_meta(),
             // The rest are about the field's presence or about the CRD.
             _ => Ok(""),
         }
@@ -268,6 +269,19 @@ impl Target<'_> {
         };
         apply(inner, &mut trace, self.marker.parts(), self.origin);
         self.trace.nest(prefix, trace);
+        Ok("")
+    }
+
+    /// Replaces the schemas that a root is supplied with.
+    fn type_meta(&mut self) -> Applied {
+        for (name, value) in self.marker.value.entries() {
+            if !["apiVersion", "kind"].contains(name) {
+                let message = format!("`type_meta` describes `apiVersion` and `kind`, not `{name}`");
+                return Err(Fault::new(Problem::MalformedMarker, message, "put markers on the field itself"));
+            }
+            self.schema.properties.get_or_insert_default().insert((*name).to_owned(), parse(&value.to_json())?);
+            self.trace.source(super::trace::property_pointer(name), self.origin);
+        }
         Ok("")
     }
 
