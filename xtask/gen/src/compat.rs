@@ -14,15 +14,18 @@ mod waiver;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crdsmith::__private::crd::Built;
+use crdsmith::__private::registry::CRDSMITH_ROOTS;
 use serde_json::Value;
 
 pub use self::change::Change;
 use self::change::{Finding, Severity};
 use self::waiver::Waiver;
 use crate::cli::{Error, Outcome};
+use crate::folders::Folders;
 use crate::input::{self, Crd, Document};
 use crate::report::{Diagnostic, Label};
-use crate::{output, view};
+use crate::{crds, output, view};
 
 /// The arguments of `check-compat`.
 #[derive(Debug, clap::Args)]
@@ -89,6 +92,11 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let (old, new) = match (&args.against, args.paths.as_slice()) {
         (None, [old, new]) if old != stdin || new != stdin => (read(old)?, read(new)?),
         (Some(revision), [path]) if path != stdin => (at_revision(revision, std::slice::from_ref(path))?, read(path)?),
+        (Some(revision), []) => {
+            let folders = Folders::new(None, crds::FOLDER).all();
+            let Some(new) = generated(&folders)? else { return Ok(Outcome::Findings) };
+            (at_revision(revision, &folders)?, new)
+        }
         _ => {
             return Err(Error(
                 "give OLD and NEW, at most one of them `-`, or else `--against GIT-REF [PATH]`".to_owned(),
@@ -108,6 +116,21 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         Format::Json => render::json(&entries),
     })?;
     Ok(if entries.iter().any(|entry| entry.is(Severity::Breaking)) { Outcome::Findings } else { Outcome::Success })
+}
+
+/// The CRDs of the linked types, or `None` if they have errors. With no linked types, those that were last written.
+fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
+    if CRDSMITH_ROOTS.is_empty() {
+        return input::read_crds(folders).map(revisions).map(Some);
+    }
+    let generated = crds::linked(None)?;
+    let revision = |(built, _): &(Built, String)| {
+        (
+            built.crd.metadata.name.clone().unwrap_or_default(),
+            Revision { json: view::to_json(&built.crd), document: None },
+        )
+    };
+    Ok((generated.report() == Outcome::Success).then(|| generated.crds.iter().map(revision).collect()))
 }
 
 fn at_revision(revision: &str, paths: &[PathBuf]) -> Result<Revisions, Error> {

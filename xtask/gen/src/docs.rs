@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use crate::cli::{Error, Outcome};
-use crate::input;
+use crate::folders::Folders;
 use crate::output::{self, File};
 use crate::view::{self, View};
+use crate::{crds, input};
 
-const DEFAULT_FOLDER: &str = "docs/api";
+const FOLDER: &str = "docs/api";
 const SCHEMAS: &str = "schemas";
 
 /// The arguments of `gen-docs`.
@@ -37,12 +38,26 @@ pub struct Args {
 ///
 /// When the input can't be read, or the output can't be written.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
-    let folder = args.out.clone().unwrap_or_else(|| DEFAULT_FOLDER.into());
+    let folders = Folders::new(args.out.as_deref(), FOLDER);
     let mut all = Vec::new();
-    for crd in input::read_crds(&args.files)? {
-        all.extend(files(&crd.definition, &folder)?);
-    }
-    output::sync("gen-docs", &[folder.join(SCHEMAS), folder], &all, args.check)
+    let mut owned = if args.files.is_empty() {
+        let generated = crds::linked(None)?;
+        if generated.report() == Outcome::Findings {
+            return Ok(Outcome::Findings);
+        }
+        for (built, _) in &generated.crds {
+            all.extend(files(&built.crd, &folders.of(crds::module(built)))?);
+        }
+        folders.all()
+    } else {
+        let folder = args.out.clone().unwrap_or_else(|| FOLDER.into());
+        for crd in input::read_crds(&args.files)? {
+            all.extend(files(&crd.definition, &folder)?);
+        }
+        vec![folder]
+    };
+    owned.extend(owned.clone().into_iter().map(|folder| folder.join(SCHEMAS)));
+    output::sync("gen-docs", &owned, &all, args.check)
 }
 
 /// The page of one kind, and the schema of each version that it serves.

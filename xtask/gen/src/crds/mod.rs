@@ -15,6 +15,9 @@ use crate::output::{self, File};
 use crate::report::{Diagnostic, Level};
 use crate::yaml;
 
+/// Where the files go, in the workspace or in a crate's `output_root!`.
+pub(crate) const FOLDER: &str = "config/crd/bases";
+
 /// The arguments of `gen-crds`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -101,7 +104,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
         output::print(&generated.crds.iter().flat_map(|(_, yaml)| ["---\n", yaml]).collect::<String>())?;
         return Ok(Outcome::Success);
     }
-    let folders = Folders::new(args.out.as_deref(), "config/crd/bases");
+    let folders = Folders::new(args.out.as_deref(), FOLDER);
     let file = |(built, yaml): &(Built, String)| {
         let name = format!("{}_{}.yaml", built.crd.spec.group, built.crd.spec.names.plural);
         File { path: folders.of(module(built)).join(name), text: format!("---\n{yaml}") }
