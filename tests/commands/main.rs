@@ -2,6 +2,7 @@
 
 mod compat;
 mod docs;
+mod import;
 mod input;
 mod output;
 mod support;

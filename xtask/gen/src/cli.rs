@@ -32,6 +32,8 @@ struct Cli {
 pub enum Command {
     /// Give the API server's verdict on CRDs and objects, with no cluster
     Validate(crate::validate::Args),
+    /// Print Rust types that generate the given CRDs
+    Import(crate::import::Args),
     /// Find the changes to CRDs that would break their users
     CheckCompat(crate::compat::Args),
     /// Write a Markdown reference for each kind, and JSON Schemas for editors
@@ -53,6 +55,7 @@ pub fn main() -> ExitCode {
 pub fn run(command: &Command) -> ExitCode {
     let result: Result<Outcome, Error> = match command {
         Command::Validate(args) => crate::validate::run(args),
+        Command::Import(args) => crate::import::run(args),
         Command::CheckCompat(args) => crate::compat::run(args),
         Command::GenDocs(args) => crate::docs::run(args),
         Command::GenCrds(args) => crate::crds::run(args),

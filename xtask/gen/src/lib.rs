@@ -6,6 +6,7 @@ mod compat;
 mod crds;
 mod docs;
 mod folders;
+mod import;
 mod input;
 mod output;
 mod report;

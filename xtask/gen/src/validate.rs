@@ -12,6 +12,7 @@ use crdsmith::__private::value::quote;
 use crdsmith_rules::{Problem, text};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
+pub(crate) use self::render::in_crd;
 use crate::check::{self, Finding};
 use crate::cli::{Error, Outcome};
 use crate::input::{self, Crd, Document};

@@ -51,7 +51,7 @@ fn in_yaml_terms(text: &str) -> String {
 }
 
 /// A finding in a CRD. Its second place is in `other`.
-pub(super) fn in_crd(mut finding: Finding, document: &Document, other: &Document) -> Diagnostic {
+pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document) -> Diagnostic {
     finding.message = in_yaml_terms(&finding.message);
     finding.help = in_yaml_terms(&finding.help);
     let related = finding.related.as_ref().map(|pointer| Label { text: "see also".into(), ..other.label(pointer) });
