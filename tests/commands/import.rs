@@ -107,9 +107,7 @@ fn stored(documents: Vec<Document>) -> Option<BTreeMap<String, Value>> {
         let kept = json!({"spec": crd["spec"], "labels": crd["metadata"]["labels"], "annotations": crd["metadata"]["annotations"]});
         flatten(&name, &kept, &mut leaves);
     }
-    leaves.retain(|pointer, value| {
-        !pointer.contains("/annotations/controller-gen") && !(value.is_null() && pointer.ends_with("/annotations"))
-    });
+    leaves.retain(|pointer, _| !pointer.contains("/annotations/controller-gen") && !pointer.ends_with("/annotations"));
     Some(leaves)
 }
 

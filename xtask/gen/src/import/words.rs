@@ -7,6 +7,11 @@ use crdsmith_rules::case::Case;
 /// A longer name would not fit on a line with its type.
 const LONGEST: usize = 60;
 
+/// Those of every edition, reserved ones included.
+const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern false \
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super \
+    trait true try type typeof unsafe unsized use virtual where while yield";
+
 /// The ASCII words of `text`. `podIPs` has two, and so have `TLSConfig` and `x-ray`.
 pub fn split(text: &str) -> Vec<&str> {
     let mut words = Vec::new();
@@ -66,7 +71,7 @@ pub fn snake(text: &str, fallback: &str) -> String {
         fallback.to_owned()
     } else if name.starts_with(|c: char| c.is_ascii_digit()) {
         format!("{fallback}_{name}")
-    } else if name == "gen" || syn::parse_str::<syn::Ident>(&name).is_err() {
+    } else if KEYWORDS.split_whitespace().any(|keyword| keyword == name) {
         name + "_"
     } else {
         name
