@@ -6,6 +6,7 @@ mod emit;
 mod errors;
 mod model;
 mod parse;
+mod rbac;
 
 use proc_macro::TokenStream;
 
@@ -26,6 +27,12 @@ pub fn deep_clone(item: TokenStream) -> TokenStream {
     let mut output = emit::derive_deep_clone(&input, &krate);
     output.extend(errors.into_tokens());
     output.into()
+}
+
+#[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
+#[proc_macro_attribute]
+pub fn rbac(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    rbac::expand(arguments.into(), item.into()).into()
 }
 
 fn expand(arguments: proc_macro2::TokenStream, tokens: proc_macro2::TokenStream) -> proc_macro2::TokenStream {

@@ -17,6 +17,7 @@ mod crd;
 mod deep_clone;
 mod known;
 mod probe;
+mod rbac;
 mod registry;
 mod resource;
 mod schema;
@@ -67,5 +68,16 @@ pub use crdsmith_macros::DeepClone;
 /// assert_eq!(crdsmith::crds()[0].metadata.name.as_deref(), Some("backups.ops.example.com"));
 /// ```
 pub use crdsmith_macros::custom_resource;
+/// Says which rights a function needs, so that `gen-rbac` can write the roles. It is repeatable, and leaves the function
+/// as it is. `docs/rbac.md` in the repository lists its keys. An unknown verb is a compile error.
+///
+/// ```
+/// use k8s_openapi::api::batch::v1::CronJob;
+///
+/// #[crdsmith::rbac(resource = CronJob, verbs(get, list, watch))]
+/// #[crdsmith::rbac(group = "", resources = ["secrets"], namespace = "backups", verbs(get))]
+/// fn reconcile() {}
+/// ```
+pub use crdsmith_macros::rbac;
 pub use deep_clone::DeepClone;
 pub use {k8s_openapi, kube, schemars, serde};

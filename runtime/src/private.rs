@@ -39,6 +39,7 @@ modules!(
     asserts,
     convert,
     crd,
+    rbac,
     registry,
     schema,
     shape,

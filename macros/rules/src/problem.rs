@@ -100,6 +100,12 @@ problems! {
     ConflictingMarkers "conflicting_markers", Error,
         "Two markers contradict each other, in one place or on a field and its type.",
         "Remove one, or make them agree.";
+    UnknownVerb "unknown_verb", Error,
+        "An `rbac` marker has a verb that the API server never asks about, so it would grant nothing.",
+        "Use a verb from `docs/rbac.md`.";
+    InvalidRbac "invalid_rbac", Error,
+        "An `rbac` marker has a name that can match nothing, or keys that don't go together.",
+        "Write it as the message shows; `docs/rbac.md` lists the keys.";
     SerdeKey "serde_key", Error,
         "A `#[serde(..)]` key is malformed, or has an effect that one schema can't describe.",
         "Keep to the keys in `docs/markers.md`.";

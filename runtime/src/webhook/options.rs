@@ -4,8 +4,9 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::rbac::WEBHOOK_SECRET as SECRET;
+
 const ADDR: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 9443);
-const SECRET: &str = "conversion-webhook-cert";
 const CERT_LIFETIME: Duration = Duration::from_hours(365 * 24);
 
 /// How the webhook listens and where its certificates come from.

@@ -40,6 +40,8 @@ pub enum Command {
     GenDocs(crate::docs::Args),
     /// Check the linked types and write their CRDs
     GenCrds(crate::crds::Args),
+    /// Write the roles that the linked `rbac` markers ask for
+    GenRbac(crate::rbac::Args),
 }
 
 /// Runs the command that the process's arguments name. This is the whole of a user's xtask.
@@ -59,6 +61,7 @@ pub fn run(command: &Command) -> ExitCode {
         Command::CheckCompat(args) => crate::compat::run(args),
         Command::GenDocs(args) => crate::docs::run(args),
         Command::GenCrds(args) => crate::crds::run(args),
+        Command::GenRbac(args) => crate::rbac::run(args),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

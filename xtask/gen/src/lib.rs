@@ -9,6 +9,7 @@ mod folders;
 mod import;
 mod input;
 mod output;
+mod rbac;
 mod report;
 mod validate;
 mod view;
@@ -37,6 +38,10 @@ pub mod __private {
 
     pub mod output {
         pub use crate::output::*;
+    }
+
+    pub mod rbac {
+        pub use crate::rbac::*;
     }
 
     pub mod validate {
