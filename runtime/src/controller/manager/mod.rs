@@ -11,6 +11,7 @@ use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crdsmith_rules::names::is_dns_label;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use kube::Client;
@@ -50,11 +51,16 @@ impl Manager {
     /// `name` is the operator's, such as `backup-operator`. It names the Lease, the field manager, the source of Events
     /// and the default system namespace.
     ///
+    /// Unless the program has chosen a rustls provider, it makes ring the process's.
+    ///
     /// # Errors
     ///
     /// When there is no usable configuration, and as for [`with_client`](Self::with_client).
     pub async fn new(name: &str, options: Options) -> Result<Self> {
         process::init_tracing();
+        // rustls panics when a dependency has enabled its other provider too and nobody has chosen.
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube uses here")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let client =
             Client::try_default().await.map_err(|error| Error::from(error).context("no cluster to talk to"))?;
         Self::with_client(name, options, client)
@@ -66,8 +72,7 @@ impl Manager {
     ///
     /// When `name` isn't a DNS label, the options contradict each other, or `--http-addr` can't be bound.
     pub fn with_client(name: &str, options: Options, client: Client) -> Result<Self> {
-        let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-        if !(1..=63).contains(&name.len()) || !name.chars().all(allowed) || name.trim_matches('-') != name {
+        if !is_dns_label(name) {
             return Err(Error::new(format!("the operator's name {name:?} must be a DNS label, like `my-operator`")));
         }
         options.check()?;
@@ -103,7 +108,7 @@ impl Manager {
     /// `--system-namespace`, or else `<name>-system`. It is never the kubeconfig's namespace.
     #[must_use]
     pub fn system_namespace(&self) -> String {
-        self.options.system_namespace.clone().unwrap_or_else(|| format!("{}-system", self.services.name))
+        self.options.system_namespace.clone().unwrap_or_else(|| crate::rbac::system_namespace(&self.services.name))
     }
 
     /// Where the probes and metrics are served, with the real port if the flag's was 0.

@@ -4,13 +4,14 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use clap::{ArgAction, Args, FromArgMatches};
+use crdsmith_rules::names::is_dns_label;
 
 use crate::controller::cache::WatchOptions;
 use crate::controller::error::{Error, Result};
 
 /// The manager's flags. An operator takes them into its own with `#[command(flatten)]`.
 #[derive(Clone, Debug, Args)]
-#[command(next_help_heading = "Manager", about = None, long_about = None)]
+#[command(about = None, long_about = None)]
 #[group(id = "crdsmith-manager")]
 #[non_exhaustive]
 pub struct Options {
@@ -68,6 +69,9 @@ impl Default for Options {
 
 impl Options {
     pub(super) fn check(&self) -> Result<()> {
+        if let Some(namespace) = self.system_namespace.as_ref().filter(|namespace| !is_dns_label(namespace)) {
+            return Err(Error::new(format!("--system-namespace {namespace:?} is not a namespace's name")));
+        }
         let (lease, renew, retry) =
             (self.leader_elect_lease_duration, self.leader_elect_renew_deadline, self.leader_elect_retry_period);
         if self.leader_elect && !(lease > renew && renew > retry && !retry.is_zero()) {
