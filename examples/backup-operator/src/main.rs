@@ -1,0 +1,25 @@
+//! Runs the backup operator.
+
+use backup_operator::{Store, controller};
+use clap::Parser;
+use crdsmith::controller::{Manager, Options, Result};
+
+/// Keeps a CronJob for each Yedek, and deletes its backups when the Yedek is deleted.
+#[derive(Parser)]
+#[command(version)]
+struct Flags {
+    /// Where backups are kept: file:///folder, or s3://bucket/path in a build with the feature `s3`
+    #[arg(long, value_name = "URL")]
+    store: Store,
+
+    #[command(flatten)]
+    manager: Options,
+}
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let flags = Flags::parse();
+    let mut manager = Manager::new("backup-operator", flags.manager).await?;
+    manager.add(controller(flags.store));
+    manager.run().await
+}

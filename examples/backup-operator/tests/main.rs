@@ -1,0 +1,6 @@
+//! The operator's binary on a real control plane, installed from `config/` and with no rights but its generated roles.
+
+mod cleanup;
+mod cluster;
+mod failover;
+mod scheduling;
