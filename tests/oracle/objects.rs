@@ -51,8 +51,11 @@ fn disagreement(crd: &Value, thing: &Value, theirs: &Result<Value, Box<kube::cor
         (Ok(stored), None) => {
             let schema = definition.spec.versions[0].schema.as_ref()?.open_api_v3_schema.as_ref()?;
             let mut ours = thing.clone();
-            check::prune(schema, &mut ours, true);
-            check::apply_defaults(schema, &mut ours);
+            // Once as it is written, and again as it is read back.
+            for _ in 0..2 {
+                check::prune(schema, &mut ours, true);
+                check::apply_defaults(schema, &mut ours);
+            }
             // The server rewrites embedded metadata, which no verdict depends on.
             if ours["spec"] == stored["spec"] || thing["spec"].to_string().contains("\"apiVersion\"") {
                 return None;

@@ -13,7 +13,7 @@ pub(crate) use class::control_escape;
 use crate::message::SyntaxError;
 use crate::problem::Problem;
 
-/// How deeply groups may nest, as in Go.
+/// How deeply groups may nest. Go counts only those that capture or repeat.
 pub const MAX_DEPTH: usize = 1000;
 /// The largest repeat count, and the largest product of nested counts.
 const MAX_REPEAT: usize = 1000;
