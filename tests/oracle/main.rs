@@ -6,6 +6,7 @@ mod cel;
 mod corpus;
 mod crds;
 mod docs;
+mod linked;
 mod objects;
 mod parsers;
 mod problems;

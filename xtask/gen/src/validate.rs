@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         let files: Vec<_> = args.files.iter().map(|path| path.display().to_string()).collect();
         return Err(Error(format!("there is nothing to validate in {}", files.join(", "))));
     }
-    let report = report(documents, &given, &[])?;
+    let report = report(documents, &given, &crdsmith::crds())?;
     report.diagnostics.iter().for_each(Diagnostic::print);
     // A reader that has gone away changes nothing about the verdict.
     let _ = writeln!(std::io::stdout(), "{report}");

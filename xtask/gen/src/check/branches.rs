@@ -99,7 +99,11 @@ impl Walk<'_> {
 }
 
 fn is_int_or_string(branches: &[Schema]) -> bool {
-    let is_only =
-        |branch: &Schema, name: &str| branch.type_.as_deref() == Some(name) && keywords::effective(branch) == ["type"];
+    let is_only = |branch: &Schema, name: &str| {
+        // In a branch, the server forgets `additionalProperties: false`.
+        let harmless =
+            |keyword: &String| keyword == "type" || keyword == "additionalProperties" && branch.forbids_other_fields();
+        branch.type_.as_deref() == Some(name) && keywords::effective(branch).iter().all(harmless)
+    };
     matches!(branches, [first, second] if is_only(first, "integer") && is_only(second, "string"))
 }
