@@ -56,7 +56,7 @@ pub(super) fn effective(schema: &Schema) -> Vec<String> {
     let Ok(Value::Object(mut keywords)) = serde_json::to_value(schema) else { return Vec::new() };
     keywords.retain(|keyword, value| match (keyword.as_str(), value) {
         ("example" | "externalDocs", _) => false,
-        ("default", value) => !value.is_null(),
+        ("default" | "x-kubernetes-list-type" | "x-kubernetes-map-type", value) => !value.is_null(),
         (
             "additionalProperties" | "required" | "x-kubernetes-list-map-keys" | "x-kubernetes-validations" | "not",
             _,
