@@ -10,6 +10,7 @@ use super::GROUP;
 #[custom_resource(root, group = GROUP, version = "v1", short_name = "rbt", subresource(status))]
 #[cr(print_column(name = "Role", path = ".spec.clusterRoleName"))]
 #[cr(print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"), print_column(age))]
+#[cr(print_column(name = "Reason", path = ".status.conditions[?(@.type=='Ready')].reason", priority = 1))]
 pub struct RoleBindingTemplate {
     /// The standard object metadata.
     pub metadata: ObjectMeta,
@@ -53,6 +54,7 @@ pub struct RoleBindingTemplateStatus {
 #[custom_resource(root, group = GROUP, version = "v1", scope = "Cluster", short_name = "crbt", subresource(status))]
 #[cr(print_column(name = "Role", path = ".spec.clusterRoleName"))]
 #[cr(print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"), print_column(age))]
+#[cr(print_column(name = "Reason", path = ".status.conditions[?(@.type=='Ready')].reason", priority = 1))]
 pub struct ClusterRoleBindingTemplate {
     /// The standard object metadata.
     pub metadata: ObjectMeta,
@@ -70,6 +72,10 @@ pub struct ClusterRoleBindingTemplateSpec {
     #[cr(min_length = 1, max_length = 253)]
     pub cluster_role_name: String,
     /// Who gets the role.
+    #[cr(items(rule(
+        expr = "self.kind != 'ServiceAccount' || (has(self.__namespace__) && self.__namespace__ != '')",
+        message = "a ServiceAccount needs a namespace",
+    )))]
     pub subjects: Vec<Subject>,
 }
 

@@ -25,6 +25,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].reason
+      name: Reason
+      priority: 1
+      type: string
     name: v1
     schema:
       openAPIV3Schema:
@@ -68,6 +72,9 @@ spec:
                   - name
                   type: object
                   x-kubernetes-map-type: atomic
+                  x-kubernetes-validations:
+                  - message: a ServiceAccount needs a namespace
+                    rule: self.kind != 'ServiceAccount' || (has(self.__namespace__) && self.__namespace__ != '')
                 type: array
             required:
             - clusterRoleName

@@ -1,0 +1,160 @@
+//! Nobody gains through a template what they could not grant directly.
+
+use crdsmith::kube::Api;
+use crdsmith::kube::api::{DynamicObject, Patch, PatchParams};
+use k8s_openapi::api::admissionregistration::v1::{ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding};
+use rbac_operator::api::v1::{ClusterRoleBindingTemplate, RoleBindingTemplate};
+
+use crate::world::*;
+
+const GUARD: &str = "no-escalation.rbac.crdsmith.io";
+
+/// Makes a user who can write any template, and can bind the role `pods` in `namespace`, or with `""` in all.
+async fn author(w: &World, word: &str, namespace: &str) -> crdsmith::kube::Client {
+    let (user, group) = (w.name(word), "rbac.authorization.k8s.io");
+    let rules = json!([
+        {"apiGroups": [group], "resources": ["rolebindings", "clusterrolebindings"], "verbs": ["create"]},
+        {"apiGroups": [group], "resources": ["clusterroles"], "resourceNames": ["pods"], "verbs": ["bind"]},
+    ]);
+    w.create_role(&w.name("binder"), rules).await;
+    w.bind("", "template-author", &user).await;
+    w.bind(namespace, &w.name("binder"), &user).await;
+    for (group, resource) in [(group, "rolebindings"), ("rbac.crdsmith.io", "rolebindingtemplates")] {
+        let attributes = json!({"verb": "create", "group": group, "resource": resource, "namespace": namespace});
+        eventually("the rights take effect", async || w.allows(&user, attributes.clone()).await).await;
+    }
+    w.plane.user(&user, &[]).unwrap().client()
+}
+
+fn assert_refused(answer: crdsmith::kube::Result<DynamicObject>, permission: &str) {
+    let error = answer.unwrap_err().to_string();
+    assert!(error.contains(&format!("you need permission to {permission}")), "{error}");
+}
+
+async fn merge(api: &Api<DynamicObject>, name: &str, patch: Value) -> crdsmith::kube::Result<DynamicObject> {
+    api.patch(name, &PatchParams::default(), &Patch::Merge(patch)).await
+}
+
+#[tokio::test]
+async fn a_tenant_grants_only_what_it_could_bind_and_only_there() {
+    let Some(w) = World::shared().await else { return };
+    let (home, other, ada) = (w.namespace("home", None).await, w.namespace("other", "on").await, w.name("ada"));
+    let tenant = author(&w, "tenant", &home).await;
+    let create = async |namespace: &str, spec: Value| {
+        let template = object::<RoleBindingTemplate>(json!({"metadata": {"name": "t"}, "spec": spec}));
+        api::<RoleBindingTemplate>(tenant.clone(), namespace).create(&Default::default(), &template).await
+    };
+    assert_refused(create(&home, spec("cluster-admin", &[&ada], Value::Null)).await, "bind ClusterRole cluster-admin");
+    assert_refused(create(&other, spec("pods", &[&ada], Value::Null)).await, "create rolebindings in namespace");
+    for selector in [json!({}), w.selector("on")] {
+        assert_refused(create(&home, spec("pods", &[&ada], selector)).await, "create rolebindings cluster-wide");
+    }
+    let cluster = object::<ClusterRoleBindingTemplate>(
+        json!({"metadata": {"name": "t"}, "spec": spec("pods", &[&ada], Value::Null)}),
+    );
+    let answer = api::<ClusterRoleBindingTemplate>(tenant.clone(), "").create(&Default::default(), &cluster).await;
+    assert_refused(answer, "create clusterrolebindings");
+
+    create(&home, spec("pods", &[&ada], Value::Null)).await.unwrap();
+    w.gains(&ada, "pods", &home).await;
+    let own = api::<RoleBindingTemplate>(tenant, &home);
+    assert_refused(merge(&own, "t", json!({"spec": {"clusterRoleName": "secrets"}})).await, "bind ClusterRole secrets");
+    assert_refused(
+        merge(&own, "t", json!({"spec": {"targetNamespaces": {}}})).await,
+        "create rolebindings cluster-wide",
+    );
+}
+
+#[tokio::test]
+async fn a_tenant_cannot_grant_through_a_template_that_reaches_or_once_reached_further() {
+    let Some(w) = World::shared().await else { return };
+    let (home, other) = (w.namespace("home", "on").await, w.namespace("other", "on").await);
+    let (ada, eve) = (w.name("ada"), w.name("eve"));
+    let tenant = api::<RoleBindingTemplate>(author(&w, "tenant", &home).await, &home);
+    let platform = api::<RoleBindingTemplate>(author(&w, "platform", "").await, &home);
+    let template = w.template(&home, "t", spec("pods", &[&ada], w.selector("on"))).await;
+    template.binds(&[&home, &other]).await;
+
+    let (add_eve, narrow) =
+        (json!({"spec": {"subjects": users(&[&ada, &eve])}}), json!({"spec": {"targetNamespaces": null}}));
+    for patch in [&add_eve, &narrow] {
+        assert_refused(merge(&tenant, &template.name, patch.clone()).await, "create rolebindings cluster-wide");
+    }
+    merge(&tenant, &template.name, json!({"metadata": {"labels": {"harmless": "yes"}}})).await.unwrap();
+    merge(&platform, &template.name, narrow).await.unwrap();
+    merge(&tenant, &template.name, add_eve).await.unwrap();
+    w.gains(&eve, "pods", &home).await;
+    template.binds(&[&home, &other]).await;
+    assert!(!w.can(&eve, "pods", &other).await);
+}
+
+#[tokio::test]
+async fn without_the_guard_it_revokes_but_grants_nothing() {
+    let Some(w) = World::alone().await else { return };
+    let (a, b, c) = (w.namespace("a", "on").await, w.namespace("b", "on").await, w.namespace("c", None).await);
+    let (ada, bob, eve) = (w.name("ada"), w.name("bob"), w.name("eve"));
+    let template = w.template(&a, "t", with_cleanup(spec("pods", &[&ada, &bob], w.selector("on")))).await;
+    template.binds(&[&a, &b]).await;
+
+    w.delete::<ValidatingAdmissionPolicy>("", GUARD).await;
+    template.set(json!({"subjects": users(&[&ada, &eve])})).await;
+    w.label(&c, "on").await;
+    w.label(&b, None).await;
+    let cluster = w.template("", "t", spec("secrets", &[&eve], Value::Null)).await;
+    assert!(message(&template.reports("Unguarded", &[&a]).await).contains(&format!("{GUARD} is missing")));
+    cluster.reports("Unguarded", &[]).await;
+    w.loses(&bob, "pods", &a).await;
+    w.loses(&ada, "pods", &b).await;
+    assert!(w.can(&ada, "pods", &a).await);
+    assert!(!w.can(&eve, "pods", &a).await && !w.can(&ada, "pods", &c).await && !w.can(&eve, "secrets", "").await);
+
+    w.start_operator(&["--allow-unguarded"]).await;
+    w.gains(&eve, "pods", &c).await;
+    w.gains(&eve, "secrets", "").await;
+}
+
+#[tokio::test]
+async fn a_weakened_guard_counts_as_missing() {
+    let Some(w) = World::alone().await else { return };
+    let home = w.namespace("home", None).await;
+    let template = w.template(&home, "t", spec("pods", &["someone"], Value::Null)).await;
+    let (policy, binding) = (w.api::<ValidatingAdmissionPolicy>(""), w.api::<ValidatingAdmissionPolicyBinding>(""));
+    let creates = json!({"apiGroups": ["*"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["*"]});
+    for (api, change, why) in [
+        (&binding, json!({"validationActions": ["Warn"]}), "lacks the action Deny"),
+        (&binding, json!({"policyName": "another"}), "names another policy"),
+        (&binding, json!({"matchResources": {"namespaceSelector": w.selector("on")}}), "does not cover"),
+        (&policy, json!({"failurePolicy": "Ignore"}), "ignores"),
+        (&policy, json!({"matchConstraints": {"matchPolicy": "Exact"}}), "does not cover"),
+        (&policy, json!({"matchConstraints": {"resourceRules": [creates]}}), "does not cover"),
+    ] {
+        template.binds(&[&home]).await;
+        merge(api, GUARD, json!({"spec": change})).await.unwrap();
+        let status = template.reports("Unguarded", &[&home]).await;
+        assert!(message(&status).contains(why), "{status}");
+        api.delete(GUARD, &Default::default()).await.unwrap();
+        template.status_where("Unguarded", |status| message(status).contains("is missing")).await;
+        w.restore_guard().await;
+    }
+    template.binds(&[&home]).await;
+}
+
+#[tokio::test]
+async fn the_operators_own_role_goes_no_further_than_its_work() {
+    let Some(w) = World::shared().await else { return };
+    let rbac = "rbac.authorization.k8s.io";
+    for (verb, group, resource, namespace) in [
+        ("get", "", "secrets", "rbac-operator-system"),
+        ("create", "", "secrets", "default"),
+        ("patch", "", "namespaces", ""),
+        ("escalate", rbac, "clusterroles", ""),
+        ("create", rbac, "clusterroles", ""),
+        ("create", "rbac.crdsmith.io", "rolebindingtemplates", ""),
+        ("delete", "admissionregistration.k8s.io", "validatingadmissionpolicies", ""),
+        ("patch", "apiextensions.k8s.io", "customresourcedefinitions", ""),
+    ] {
+        let attributes = json!({"verb": verb, "group": group, "resource": resource, "namespace": namespace});
+        assert!(!w.allows(ACCOUNT, attributes).await, "{verb} {resource}");
+    }
+    assert!(w.allows(ACCOUNT, json!({"verb": "bind", "group": rbac, "resource": "clusterroles"})).await);
+}

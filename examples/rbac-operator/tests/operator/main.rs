@@ -1,0 +1,12 @@
+//! The operator's binary on a real control plane, installed from `config` and holding its generated role alone.
+
+mod chaos;
+mod cluster_wide;
+mod deletion;
+mod guard;
+mod kept;
+mod repair;
+mod running;
+mod selection;
+mod status;
+mod world;
