@@ -1,5 +1,7 @@
 //! The project's own commands, beside those that any user's xtask has.
 
+mod cluster;
+mod demo;
 mod known;
 mod test;
 mod workspace;
@@ -8,8 +10,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use crdsmith_gen::__private::{self as generator, Diagnostic, Outcome};
-// Linking the examples is what makes their kinds and roles known.
-use {backup_operator as _, rbac_operator as _};
+// Linking an example is what makes its kinds and roles known.
+use backup_operator as _;
 
 /// What a command of ours fails with: exit code 2.
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -29,6 +31,12 @@ enum Command {
     GenKnown(known::Args),
     /// Runs every check: formatting, lints, docs, generated files and tests
     Test,
+    /// Starts a control plane with the CRDs installed, and prints its kubeconfig
+    Cluster,
+    /// Runs the RBAC operator on a local control plane, and shows the bindings that the samples give
+    Demo(demo::Args),
+    #[command(hide = true)]
+    RbacOperator(Box<rbac_operator::Args>),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +44,9 @@ fn main() -> ExitCode {
         Command::Generator(command) => return generator::run(&command),
         Command::GenKnown(args) => known::run(&args),
         Command::Test => test::run(),
+        Command::Cluster => cluster::run(),
+        Command::Demo(args) => demo::run(&args),
+        Command::RbacOperator(args) => demo::operate(*args),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
