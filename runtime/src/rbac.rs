@@ -41,7 +41,7 @@ pub static CRDSMITH_RBAC: [Marker];
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a Kubernetes resource",
-    note = "name a `#[custom_resource(root)]` struct or a k8s-openapi resource, or write `group = \"..\", resources = [\"..\"]`"
+    note = "name a root or a k8s-openapi resource, or write `group = \"..\", resources = [\"..\"]`"
 )]
 pub trait NamesResource {
     fn resource() -> (String, String);

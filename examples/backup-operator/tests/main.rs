@@ -3,4 +3,5 @@
 mod cleanup;
 mod cluster;
 mod failover;
+mod metrics;
 mod scheduling;

@@ -14,7 +14,7 @@ use std::time::Duration;
 use crdsmith_rules::names::is_dns_label;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use kube::Client;
+use kube::{Client, Config};
 use prometheus_client::registry::Registry;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -25,13 +25,15 @@ use super::cache::InformerFactory;
 use super::context::{Context, Memory, Services};
 use super::error::{Error, Result};
 use super::events::{self, Publisher};
+use super::metrics::counted_client;
 use super::reconcile::{Controller, Reconciler, Runnable, supervise};
 use super::support::Backoff;
 
 /// Work for the leader, which should end when the token is cancelled.
 type Task = Box<dyn FnOnce(CancellationToken) -> BoxFuture<'static, Result<()>> + Send>;
 
-/// Runs an operator: its caches, probes and conversion webhook on every replica, its controllers and tasks on the leader.
+/// Runs an operator: its caches, probes and conversion webhook on every replica, and its controllers
+/// and tasks on the leader.
 pub struct Manager {
     options: Options,
     identity: String,
@@ -61,12 +63,14 @@ impl Manager {
         // rustls panics when a dependency has enabled its other provider too and nobody has chosen.
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube uses here")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let client =
-            Client::try_default().await.map_err(|error| Error::from(error).context("no cluster to talk to"))?;
-        Self::with_client(name, options, client)
+        let config = Config::infer().await.map_err(|error| Error::from(error).context("no cluster to talk to"))?;
+        let mut registry = Registry::default();
+        let mut manager = Self::with_client(name, options, counted_client(config, &mut registry)?)?;
+        manager.endpoints.registry = registry;
+        Ok(manager)
     }
 
-    /// A manager that uses `client`, and leaves logging alone.
+    /// A manager that uses `client`, doesn't count its requests, and leaves logging alone.
     ///
     /// # Errors
     ///

@@ -1,5 +1,8 @@
 //! Metrics, under controller-runtime's names and labels.
 
+mod process;
+mod requests;
+
 use std::sync::atomic::AtomicU64;
 
 use prometheus_client::metrics::counter::Counter;
@@ -7,6 +10,8 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
+
+pub(super) use self::requests::counted_client;
 
 type Labels = Vec<(&'static str, String)>;
 type Seconds = Gauge<f64, AtomicU64>;
@@ -66,7 +71,8 @@ pub(super) struct Metrics {
 
 /// Declares the fields of [`Metrics`] that are a family of their own, and builds one `Metrics` for each controller.
 macro_rules! build {
-    ($registry:ident, $names:ident, $results:ident; $($field:ident: $name:literal, $labels:ident, $new:expr, $help:literal;)*) => {{
+    ($registry:ident, $names:ident, $results:ident;
+     $($field:ident: $name:literal, $labels:ident, $new:expr, $help:literal;)*) => {{
         $(let mut $field = family($registry, $name, $help, $new, &$labels);)*
         $names.iter().map(|_| {
             let [succeeded, requeued, failed, _] = RESULTS.map(|_| $results());
@@ -78,8 +84,9 @@ macro_rules! build {
 /// `requeue` never counts here, but dashboards ask for it.
 const RESULTS: [&str; 4] = ["success", "requeue_after", "error", "requeue"];
 
-/// Registers the metrics of the controllers with these names.
+/// Registers the metrics of the process, and of the controllers with these names.
 pub(super) fn register(registry: &mut Registry, names: &[&str]) -> Vec<Metrics> {
+    registry.register_collector(Box::new(process::Process));
     let controller = |name: &str| ("controller", name.to_owned());
     let plain: Vec<Labels> = names.iter().map(|name| vec![controller(name)]).collect();
     let queue: Vec<Labels> = names.iter().map(|&name| vec![controller(name), ("name", name.into())]).collect();
