@@ -96,10 +96,12 @@ impl Backups {
         ctx: &Context,
         waiting: impl AsyncFnOnce(String) -> Result<()>,
     ) -> Result<Action> {
-        if !yedek.finalizers().iter().any(|finalizer| finalizer == FINALIZER) {
+        // The cache may lag, and by now the prefix may belong to a new Yedek of the same name.
+        let key = Key::of(yedek);
+        let live = ctx.get::<PartialObjectMeta<Yedek>>(&key).await?;
+        if !live.is_some_and(|live| live.uid() == yedek.uid() && live.finalizers().iter().any(|f| f == FINALIZER)) {
             return Ok(Action::done());
         }
-        let key = Key::of(yedek);
         let jobs = Vec::from_iter(cron_job::wind_down(&key, ctx).await?);
         if !jobs.is_empty() {
             waiting(format!("these Jobs are still active: {}", jobs.join(", "))).await?;
