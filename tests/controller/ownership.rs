@@ -27,7 +27,8 @@ fn a_controller_reference_sets_both_flags_and_a_plain_one_neither() {
     set_controller_reference(&owner("a", "boss", "1"), &mut child).unwrap();
     set_owner_reference(&owner("a", "friend", "2"), &mut child).unwrap();
     let expected = json!([
-        { "apiVersion": "v1", "kind": "ConfigMap", "name": "boss", "uid": "1", "controller": true, "blockOwnerDeletion": true },
+        { "apiVersion": "v1", "kind": "ConfigMap", "name": "boss", "uid": "1",
+          "controller": true, "blockOwnerDeletion": true },
         { "apiVersion": "v1", "kind": "ConfigMap", "name": "friend", "uid": "2" },
     ]);
     assert_eq!(json!(child.owner_references()), expected);

@@ -1,6 +1,7 @@
 //! `#[rbac]` and `gen-rbac`.
 #![expect(dead_code, reason = "a marker counts whether or not its function is called")]
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::{Command, ExitCode};
 
@@ -55,8 +56,9 @@ fn named(mut rule: Value, names: &[&str]) -> Value {
     rule
 }
 
-fn generated() -> Vec<Value> {
-    roles(&Vec::from_iter(CRDSMITH_RBAC.iter().filter(|marker| marker.module == module_path!())))
+/// The roles from one module's markers.
+pub fn generated(module: &str) -> Vec<Value> {
+    roles(&Vec::from_iter(CRDSMITH_RBAC.iter().filter(|marker| marker.module == module)))
 }
 
 #[test]
@@ -80,7 +82,8 @@ fn markers_merge_into_sorted_roles() {
         ["Role", { "name": "local", "namespace": "b" }, [events, rule("policy", &["things"], &["use"])]],
         ["Role", { "name": "local", "namespace": "ops" }, leases("small")],
     ]);
-    let found: Value = generated().iter().map(|role| json!([role["kind"], role["metadata"], role["rules"]])).collect();
+    let found: Value =
+        generated(module_path!()).iter().map(|role| json!([role["kind"], role["metadata"], role["rules"]])).collect();
     assert_eq!(found, expected);
     assert_eq!((from_a_macro(), Holder(1..3).next()), (7, Some(1)));
 }
@@ -115,10 +118,11 @@ fn the_file_is_checked_and_the_server_takes_it() {
     assert_eq!(run(&["--check"]), ExitCode::from(1));
 
     let Some(plane) = control_plane() else { return };
-    for namespace in ["a", "b", "ops", "crdsmith-tests-system"] {
-        plane.kubectl(&["create", "namespace", namespace], "").unwrap();
+    for namespace in BTreeSet::from_iter(text.lines().filter_map(|line| line.strip_prefix("  namespace: "))) {
+        // Another test may have made it, and if nobody has then the apply fails.
+        let _ = plane.kubectl(&["create", "namespace", namespace], "");
     }
-    let applied = plane.kubectl(&["apply", "--server-side", "-f", "-"], &text).unwrap();
+    let applied = plane.kubectl(&["apply", "--server-side", "--dry-run=server", "-f", "-"], &text).unwrap();
     assert_eq!(applied.lines().count(), text.matches("---\n").count());
 }
 

@@ -103,6 +103,7 @@ impl<'a> World<'a> {
         let mut options = Options::default();
         options.watch = self.watch();
         options.system_namespace = Some(self.namespace.clone());
+        options.no_webhook = true;
         options.http_addr = Some(([127, 0, 0, 1], 0).into());
         options
     }
