@@ -1,1 +1,21 @@
 //! The marker language, from Rust source to a real server.
+
+mod deep_clone;
+mod diagnostics;
+mod enums;
+mod every_row;
+mod foreign;
+mod hygiene;
+mod markers;
+mod random;
+mod reference;
+mod roots;
+mod serde_parity;
+mod server;
+mod support;
+mod wire;
+
+#[test]
+fn each_mistake_is_a_compile_error_on_its_token() {
+    trybuild::TestCases::new().compile_fail("ui/*.rs");
+}

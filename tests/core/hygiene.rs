@@ -1,0 +1,99 @@
+//! Generated code under strict lints, and among names that hide the usual ones.
+#![forbid(unsafe_code)]
+#![deny(clippy::pedantic, unused_qualifications)]
+
+use serde_json::json;
+
+use crate::support::{checked, decode, encode, root};
+
+#[allow(dead_code, non_camel_case_types, non_upper_case_globals, reason = "the names are there only to be in the way")]
+#[no_implicit_prelude]
+mod hostile {
+    use ::crdsmith as renamed;
+    use ::k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+    use renamed::custom_resource;
+
+    struct Result;
+    struct Some;
+    struct None;
+    struct Ok;
+    struct Err;
+    struct Vec;
+    struct Default;
+    struct str;
+    struct f64;
+    struct u8;
+    struct Serialize;
+    struct Value;
+    mod core {}
+    mod serde {}
+    const deserializer: () = ();
+    const name: () = ();
+    const spec: () = ();
+
+    #[custom_resource(crate = renamed)]
+    pub struct Option {
+        pub f: i32,
+    }
+
+    #[custom_resource(crate = renamed, default = 1)]
+    pub struct String(pub i32);
+
+    #[custom_resource(crate = renamed)]
+    pub struct Field<Shape> {
+        pub item: Shape,
+        #[cr(default = true)]
+        pub map: bool,
+    }
+
+    #[custom_resource(crate = renamed)]
+    #[serde(tag = "type")]
+    pub enum Key {
+        Some { f: Option },
+        None,
+    }
+
+    #[custom_resource(crate = renamed, root, group = "hostile.example.com", version = "v1")]
+    pub struct Root {
+        pub metadata: ObjectMeta,
+        pub spec: Option,
+        #[cr(minimum = 1)]
+        pub f: String,
+        pub status: ::core::option::Option<Field<Key>>,
+    }
+}
+
+/// It keeps its own `Debug` and `new`, and repeats a derive.
+#[crdsmith::custom_resource(root, group = "hostile.example.com", version = "v1", skip_derive(Debug, new))]
+#[derive(Clone, Default, serde::Serialize)]
+pub struct Secretive {
+    pub metadata: k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta,
+    #[cr(rule(expr = "self != ''"), default = "a")]
+    pub spec: String,
+}
+
+impl Secretive {
+    fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl std::fmt::Debug for Secretive {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("hidden")
+    }
+}
+
+#[test]
+fn a_users_own_option_and_string_are_what_they_are() {
+    let (crd, _) = checked(&[root::<hostile::Root>()]);
+    let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+    assert_eq!((&schema["required"], &schema["properties"]["f"]["type"]), (&json!(["spec"]), &json!("integer")));
+    let root = decode::<hostile::Root>(json!({"spec": {"f": 2}, "status": {"item": {"type": "None"}}}));
+    assert_eq!((root.f.0, &encode(&root)["status"]), (1, &json!({"item": {"type": "None"}, "map": true})));
+}
+
+#[test]
+fn a_skipped_derive_is_the_users() {
+    assert_eq!(format!("{:?}", Secretive::new()), "hidden");
+}

@@ -1,0 +1,59 @@
+//! `gen-crds` as its user runs it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use crdsmith_envtest::ControlPlane;
+
+const FILE: &str = "rbac.crdsmith.io_rolebindingtemplates.yaml";
+
+fn gen_crds(args: &[&str]) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_xtask")).arg("gen-crds").args(args).output().unwrap()
+}
+
+fn text(bytes: &[u8]) -> &str {
+    std::str::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn check_fails_on_a_stale_missing_or_left_over_file_and_a_run_mends_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, path) = (folder.path().to_str().unwrap(), |name: &str| folder.path().join(name));
+    let check = || gen_crds(&["--out", out, "--check"]).status.code();
+    assert_eq!((check(), fs::read_dir(out).unwrap().count()), (Some(1), 0));
+    assert!(gen_crds(&["--out", out]).status.success());
+    let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/rbac-operator/config/crd/bases").join(FILE);
+    let fresh = fs::read_to_string(path(FILE)).unwrap();
+    assert_eq!((check(), &fresh), (Some(0), &fs::read_to_string(committed).unwrap()));
+
+    fs::write(path(FILE), fresh.replace("- rbt", "- stale")).unwrap();
+    let stale = gen_crds(&["--out", out, "--check"]);
+    assert!(format!("{}{}", text(&stale.stdout), text(&stale.stderr)).contains("-    - stale"));
+    fs::write(path(FILE), &fresh).unwrap();
+    fs::write(path("old.yaml"), &fresh).unwrap();
+    fs::write(path("mine.yaml"), "kind: Mine\n").unwrap();
+    assert_eq!((stale.status.code(), check()), (Some(1), Some(1)));
+    assert!(gen_crds(&["--out", out]).status.success());
+    assert_eq!((check(), path("old.yaml").exists(), path("mine.yaml").exists()), (Some(0), false, true));
+}
+
+#[test]
+fn descriptions_can_be_dropped_and_bad_usage_is_2() {
+    let [whole, bare] = [&["--stdout"][..], &["--stdout", "--max-desc-len", "0"]].map(gen_crds);
+    assert!(text(&whole.stdout).contains("description:") && !text(&bare.stdout).contains("description:"));
+    assert_eq!(gen_crds(&["--stdout", "--check"]).status.code(), Some(2));
+}
+
+#[test]
+fn what_it_prints_installs_and_serves() {
+    let Some(plane) = ControlPlane::start_or_skip() else { return };
+    plane.kubectl(&["apply", "--server-side", "-f-"], text(&gen_crds(&["--stdout"]).stdout)).unwrap();
+    plane.kubectl(&["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"], "").unwrap();
+    let sample = "apiVersion: rbac.crdsmith.io/v1\nkind: RoleBindingTemplate\nmetadata: {name: readers}\n\
+                  spec: {clusterRoleName: view, subjects: []}\n";
+    plane.kubectl(&["apply", "-f-"], sample).unwrap();
+    let table = plane.kubectl(&["get", "rbt"], "").unwrap();
+    let words: Vec<&str> = table.split_whitespace().take(6).collect();
+    assert_eq!(words, ["NAME", "ROLE", "READY", "AGE", "readers", "view"]);
+}
