@@ -20,16 +20,12 @@ mod hostile {
     struct Err;
     struct Vec;
     struct Default;
-    struct str;
     struct f64;
-    struct u8;
     struct Serialize;
     struct Value;
     mod core {}
     mod serde {}
     const deserializer: () = ();
-    const name: () = ();
-    const spec: () = ();
 
     #[custom_resource(crate = renamed)]
     pub struct Option {

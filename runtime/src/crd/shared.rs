@@ -20,7 +20,7 @@ pub fn fill(crd: &mut CustomResourceDefinition, trace: &mut Trace, roots: &[&Roo
     let (spec, names) = (&mut crd.spec, first.names);
     trace.source("", origin(first, Key::Root));
     for marker in stated(roots, Key::Allow).map(|(marker, _)| marker) {
-        marker.value.list().iter().for_each(|name| trace.allow(name.text()));
+        marker.value.list().iter().for_each(|name| trace.allow("", name.text()));
     }
 
     crd.metadata.name = Some(names.crd_name());

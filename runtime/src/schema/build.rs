@@ -184,7 +184,7 @@ impl Builder {
         let mut node = Node::of_type("object");
         let mut set = |name: &str, mut content: Node| {
             // A `None` can't be left out here: the key is what tells the variant.
-            content.schema.nullable = content.schema.nullable.or(content.option.then_some(true));
+            content.admit_none();
             node.set_property(name, content, true);
         };
         match (tagging, content) {

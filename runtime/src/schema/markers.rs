@@ -15,7 +15,7 @@ use crate::shape::{Lit, Marker, find};
 
 pub fn allow(trace: &mut Trace, markers: &'static [Marker]) {
     let names = markers.iter().filter(|marker| marker.key == Key::Allow).flat_map(|marker| marker.value.list());
-    names.for_each(|name| trace.allow(name.text()));
+    names.for_each(|name| trace.allow("", name.text()));
 }
 
 pub fn apply(schema: &mut JSONSchemaProps, trace: &mut Trace, markers: &'static [Marker], origin: Origin) {

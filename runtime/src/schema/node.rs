@@ -39,11 +39,19 @@ impl Node {
         node
     }
 
-    /// A `None` that is not a field's can't be left out, so it is written as null.
-    fn into_element(mut self) -> (Box<JSONSchemaProps>, Trace) {
+    /// For a place where a `None` can't be left out, and so is written as null.
+    pub fn admit_none(&mut self) {
         if self.option {
             self.schema.nullable = Some(true);
+            // The server holds a null to `enum`, which it never fits, but not to what is under `allOf`.
+            if let enum_ @ Some(_) = self.schema.enum_.take() {
+                constrain(&mut self.schema, JSONSchemaProps { enum_, ..JSONSchemaProps::default() });
+            }
         }
+    }
+
+    fn into_element(mut self) -> (Box<JSONSchemaProps>, Trace) {
+        self.admit_none();
         (Box::new(self.schema), self.trace)
     }
 

@@ -100,8 +100,8 @@ impl Trace {
         self.faults.iter_mut().for_each(|fault| _ = fault.origin.get_or_insert(origin));
     }
 
-    pub(crate) fn allow(&mut self, name: &'static str) {
-        self.notes.push((String::new(), Note::Allow(name)));
+    pub(crate) fn allow(&mut self, pointer: impl Into<String>, name: &'static str) {
+        self.notes.push((pointer.into(), Note::Allow(name)));
     }
 
     pub fn fault(&mut self, fault: impl Into<Fault>) {

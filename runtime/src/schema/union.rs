@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crdsmith_rules::Problem;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    JSON, JSONSchemaProps, JSONSchemaPropsOrArray,
+    JSON, JSONSchemaProps, JSONSchemaPropsOrArray, ValidationRule,
 };
 
 use super::describe::same_but_for_docs;
@@ -44,6 +44,10 @@ pub fn merge(alternatives: Vec<Alternative>, rules: Rules<'_>) -> Node {
     for Alternative { mut node, origin } in alternatives {
         let indexes = rules.tag.map(|tag| guard_rules(&mut node.schema, tag, &mut guarded)).unwrap_or_default();
         trace.merge(node.trace, &indexes);
+        // The skeleton shows a variant's required fields as optional. The const checks have judged the rule as written.
+        for index in indexes {
+            trace.allow(format!("/x-kubernetes-validations/{index}"), Problem::UnguardedOptional.name());
+        }
         option |= node.option;
         origins.push(origin);
         schemas.push(node.schema);
@@ -71,7 +75,7 @@ fn guard_rules(variant: &mut Schema, tag: &str, whole: &mut Schema) -> Vec<usize
     let name = variant.properties.as_ref().and_then(|properties| properties.get(tag)?.enum_.as_ref()?.first());
     let (Some(JSON(name)), Some(tag)) = (name.cloned(), crdsmith_cel::escape(tag)) else { return Vec::new() };
     let rules = variant.x_kubernetes_validations.take().into_iter().flatten();
-    let guard = |mut rule: k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule| {
+    let guard = |mut rule: ValidationRule| {
         rule.message.get_or_insert_with(|| format!("failed rule: {}", rule.rule.trim()));
         // The line break ends a comment that the rule may end in.
         let end = if rule.rule.contains("//") { "\n" } else { "" };
