@@ -23,6 +23,10 @@ struct Spec {
     max_size: Option<i32>,
     #[cr(rule(expr = "size(self)"))]
     items: Vec<String>,
+    #[cr(items(immutable))]
+    unkeyed: Vec<String>,
+    #[cr(rule(expr = "self != null"))]
+    untyped: serde_json::Value,
 }
 
 fn main() {}

@@ -21,6 +21,12 @@ struct OtherMetadata {
     metadata: String,
 }
 
+#[custom_resource(root, group = "example.com", version = "v1", subresource(status))]
+struct RequiredStatus {
+    metadata: ObjectMeta,
+    status: String,
+}
+
 #[custom_resource(root, group = "example.com", version = "v1")]
 struct NoMetadata {}
 

@@ -178,6 +178,26 @@ pub enum Constraint {
 }
 
 impl Constraint {
+    /// The constraint that a marker is, if it is one.
+    pub const fn of(key: crate::markers::Key) -> Option<Self> {
+        use crate::markers::Key;
+        Some(match key {
+            Key::Minimum => Self::Minimum,
+            Key::Maximum => Self::Maximum,
+            Key::ExclusiveMinimum => Self::ExclusiveMinimum,
+            Key::ExclusiveMaximum => Self::ExclusiveMaximum,
+            Key::MultipleOf => Self::MultipleOf,
+            Key::MinLength => Self::MinLength,
+            Key::MaxLength => Self::MaxLength,
+            Key::Pattern => Self::Pattern,
+            Key::MinItems => Self::MinItems,
+            Key::MaxItems => Self::MaxItems,
+            Key::MinProperties => Self::MinProperties,
+            Key::MaxProperties => Self::MaxProperties,
+            _ => return None,
+        })
+    }
+
     /// The marker's name.
     pub const fn marker(self) -> &'static str {
         match self {

@@ -2,6 +2,7 @@
 //! failure, and one for each lets rustc report them all. Paths and CEL are parsed here, since `const` code is slow.
 
 use crdsmith_cel::{Access, Expect};
+use crdsmith_rules::facts::Constraint;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::path::{self, To};
 use crdsmith_rules::{Problem, verdict};
@@ -10,7 +11,8 @@ use quote::{quote, quote_spanned};
 use syn::LitStr;
 
 use super::literal::{self, is_in_shape};
-use super::shape::{cut_nesting, looks_plain, probe};
+use super::plain;
+use super::shape::{cut_nesting, probe};
 use crate::errors::Errors;
 use crate::model::{Data, Field, Item, Marker, Markers, Value};
 use crate::parse::first_span;
@@ -20,7 +22,8 @@ pub fn emit(item: &Item, errors: &mut Errors) -> TokenStream {
     errors.allowing(&item.markers, |errors| {
         let lists = item.field_lists();
         asserts.trusted = !item.shapeless && !lists.iter().flat_map(|fields| &fields.list).any(|field| field.failed);
-        asserts.markers(&item.markers, &[0, 0], item.failed, errors);
+        // If a sibling was refused, only paths and rules are checked: they don't depend on their siblings.
+        asserts.markers(&item.markers, &[0, 0], &|_| item.failed, errors);
         if let Some(field) = item.newtype() {
             asserts.cut(&item.markers, field);
         }
@@ -66,14 +69,16 @@ impl Asserts<'_> {
     }
 
     fn field(&mut self, field: &Field, address: &[usize], has_neighbours: bool, errors: &mut Errors) {
-        if has_neighbours || !looks_plain(&field.ty) || field.serde.skip_serializing_if.is_some() {
+        let is_status = self.item.is_root() && field.wire == "status";
+        if has_neighbours || is_status || plain::kind(&field.ty).is_none() || field.serde.skip_serializing_if.is_some()
+        {
             self.call(field.span, "field", address, &TokenStream::new());
         }
         if let Some(span) = field.serde.flatten {
             self.call(span, "flatten", address, &TokenStream::new());
         }
         self.cut(&field.markers, field);
-        self.markers(&field.markers, address, false, errors);
+        self.markers(&field.markers, address, &|marker| plain::passes(field, marker), errors);
     }
 
     /// A field whose type the shape doesn't show.
@@ -98,8 +103,14 @@ impl Asserts<'_> {
         }
     }
 
-    /// Where a sibling was refused, only paths and rules are checked: they don't depend on their siblings.
-    fn markers(&mut self, markers: &[Marker], address: &[usize], sibling_failed: bool, errors: &mut Errors) {
+    /// `spares` says which markers need no check against their type.
+    fn markers(
+        &mut self,
+        markers: &[Marker],
+        address: &[usize],
+        spares: &dyn Fn(&Marker) -> bool,
+        errors: &mut Errors,
+    ) {
         for (index, marker) in markers.iter().filter(|marker| is_in_shape(marker)).enumerate() {
             let address = [address, &[index]].concat();
             let (span, nothing) = (marker.span(), TokenStream::new());
@@ -112,12 +123,12 @@ impl Asserts<'_> {
                     self.path(marker.key, text, &address, errors);
                 }
                 (Key::Rule | Key::PrintColumn | Key::Subresource | Key::Scale, Value::Group(parts)) => {
-                    self.markers(parts, &address, false, errors);
+                    self.markers(parts, &address, &|_| false, errors);
                 }
-                _ if sibling_failed => {}
+                _ if spares(marker) => {}
                 (Key::Items | Key::Values | Key::Name | Key::GenerateName, Value::Group(parts)) => {
                     self.call(span, "marker", &address, &nothing);
-                    errors.allowing(parts, |errors| self.markers(parts, &address, false, errors));
+                    errors.allowing(parts, |errors| self.markers(parts, &address, &|_| false, errors));
                 }
                 (Key::Default, Value::Path(path)) => self.default_variant(&path.path, &address),
                 (Key::Group | Key::Version, Value::Text(_)) => {}
@@ -201,6 +212,7 @@ impl Asserts<'_> {
             let message = "`optional_old_self` is for a rule that reads `oldSelf`";
             errors.push(optional.name_span, Problem::InvalidRule, message, "remove it");
         }
+        let is_transition = key == Key::Expr && demands.old_self.is_some();
         let reads = demands.reads.iter().map(|read| {
             let steps = read.steps.iter().map(|step| match &step.access {
                 Access::Field(name) => quote!(__cr::Step::Field(#name)),
@@ -216,44 +228,34 @@ impl Asserts<'_> {
                 (pair.left, pair.right, &pair.operator, pair.allowed.map(|kinds| kinds.bits()));
             quote!(__cr::Use { left: #left, right: #right, operator: #operator, allowed: [#(#allowed),*] })
         });
-        self.call(text.span(), "expression", address, &quote!(&[#(#reads),*], &[#(#uses),*]));
+        self.call(text.span(), "expression", address, &quote!(&[#(#reads),*], &[#(#uses),*], #is_transition));
     }
 }
 
 /// The markers that `asserts::marker` has something to say about.
 fn depends_on_types(key: Key) -> bool {
     use Key::*;
-    matches!(
-        key,
-        Minimum
-            | Maximum
-            | MultipleOf
-            | ExclusiveMinimum
-            | ExclusiveMaximum
-            | MinLength
-            | MaxLength
-            | MinItems
-            | MaxItems
-            | MinProperties
-            | MaxProperties
-            | Pattern
-            | Format
-            | Default
-            | Example
-            | EnumValues
-            | ListType
-            | ListMapKey
-            | MapType
-            | EmbeddedResource
-            | Type
-            | IntOrString
-            | PreserveUnknownFields
-            | Nullable
-            | AtMostOneOf
-            | ExactlyOneOf
-            | AtLeastOneOf
-            | Status
-            | Group
-            | Version
-    )
+    Constraint::of(key).is_some()
+        || matches!(
+            key,
+            Format
+                | Default
+                | Example
+                | EnumValues
+                | ListType
+                | ListMapKey
+                | MapType
+                | EmbeddedResource
+                | Type
+                | IntOrString
+                | PreserveUnknownFields
+                | Nullable
+                | AtMostOneOf
+                | ExactlyOneOf
+                | AtLeastOneOf
+                | Status
+                | Immutable
+                | Group
+                | Version
+        )
 }

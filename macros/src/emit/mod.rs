@@ -8,6 +8,7 @@ mod deep_clone;
 mod derived;
 mod lean;
 mod literal;
+mod plain;
 mod presence;
 mod resource;
 mod shape;

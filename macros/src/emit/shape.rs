@@ -6,9 +6,9 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 use syn::ext::IdentExt;
 
-use super::{bounded, head, literal};
+use super::{bounded, head, literal, plain};
 use crate::model::{Absence, Data, Field, Fields, Item, Marker, Markers, Style, Value, Variant};
-use crate::parse::{first_span, mentions};
+use crate::parse::first_span;
 
 /// Declares `__SHAPE`, which the const checks read, and implements the two traits.
 ///
@@ -61,17 +61,6 @@ pub fn cut_nesting(markers: &[Marker]) -> Option<(Vec<&Marker>, &Marker)> {
         let (inner, cut) = cut_nesting(marker.parts())?;
         Some(([marker].into_iter().chain(inner).collect(), cut))
     })
-}
-
-/// Whether the type is spelled with std's plainest names only. If they are not std's after all, `gen-crds` still
-/// checks it, so this may save compile time but decides nothing.
-pub fn looks_plain(ty: &Type) -> bool {
-    const PLAIN: &[&str] = &["String", "bool", "i32", "i64", "u8", "u16", "u32", "u64", "f64", "Option", "Vec", "Box"];
-    let text = ty.to_token_stream().to_string().replace(' ', "");
-    let is_map = |name: &proc_macro2::Ident| ["std", "collections", "BTreeMap"].iter().any(|part| name == part);
-    let has_string_keys = text.matches("BTreeMap<").count() == text.matches("BTreeMap<String,").count();
-    let is_other = |name: &proc_macro2::Ident| !PLAIN.iter().any(|plain| name == plain) && !is_map(name);
-    has_string_keys && !text.contains('(') && !mentions(ty.to_token_stream(), &is_other)
 }
 
 /// One of `Probe`'s constants for a type, on that type's span.
@@ -198,7 +187,8 @@ impl Emitter<'_> {
             field.serde.skip_serializing_if.is_some(),
         ];
         let flags = Literal::u8_unsuffixed(bits.iter().enumerate().map(|(at, &bit)| u8::from(bit) << (at + 1)).sum());
-        let may_hide_option = (cut.is_some() || !looks_plain(ty)) && field.serde.opaque.is_none() && !self.hides(ty);
+        let may_hide_option =
+            (cut.is_some() || plain::kind(ty).is_none()) && field.serde.opaque.is_none() && !self.hides(ty);
         let option = may_hide_option.then(|| probe(ty, "IS_OPTION")).map(|is| quote!(| #is as ::core::primitive::u8));
         let shape = cut.unwrap_or_else(|| self.of_type(ty));
         let (rust, wire, doc, site) = (field.name(), &field.wire, literal::doc(&field.doc), literal::site(field.span));

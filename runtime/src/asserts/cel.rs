@@ -6,10 +6,10 @@ use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
 use crdsmith_rules::text::eq;
-use crdsmith_rules::{Problem, Verdict};
+use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
-use super::Step;
 use super::path::no_such_field;
+use super::{At, Step};
 use crate::shape::HasShape;
 use crate::shape::view::{Lookup, Presence, View};
 
@@ -34,6 +34,22 @@ pub struct Use {
     pub allowed: [u16; Cel::ALL.len()],
 }
 
+/// Whether a rule can stand here at all.
+pub const fn place(at: &At, is_transition: bool) -> Verdict<'static> {
+    ensure!(verdict::rule_place(!is_untyped(&at.view)));
+    verdict::transition_place(!(is_transition && at.unkeyed))
+}
+
+/// CEL sees neither a value with no type, nor a field that holds one.
+pub const fn is_untyped(view: &View) -> bool {
+    matches!(view.kind(), Kind::Any) && !view.is_opaque()
+}
+
+pub const fn hidden_field(name: &'static str) -> Verdict<'static> {
+    let message = "CEL can't see the field `{0}`, which has no type";
+    fail(Problem::CelUnknownField, message, "give it one, as with `type = \"object\"`", &[Text(name)])
+}
+
 pub const fn check(this: &View, reads: &[Read], mut uses: &[Use]) -> Verdict<'static> {
     let mut rest = reads;
     while let [read, tail @ ..] = rest {
@@ -49,6 +65,9 @@ pub const fn check(this: &View, reads: &[Read], mut uses: &[Use]) -> Verdict<'st
         match follow(*this, read.steps) {
             (parent, Lookup::Missing) if let [.., Step::Field(name)] = read.steps => {
                 return Err(no_such_field(Problem::CelUnknownField, &parent, name));
+            }
+            (_, Lookup::Found(view, _)) if let ([.., Step::Field(name)], true) = (read.steps, is_untyped(&view)) => {
+                return hidden_field(name);
             }
             (_, Lookup::Found(view, _)) if matches!(kind(&view), Some(kind) if read.kinds & bit(kind) == 0) => {
                 let args = [Text(read.text), Words(noun(&view)), Words(read.used_as)];

@@ -4,11 +4,12 @@ use crdsmith_rules::Arg::{Text, Words};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
+use crdsmith_rules::text::eq;
 use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
 use super::{At, variant};
 use crate::shape::view::{Lookup, Presence, View, lookup_in};
-use crate::shape::{Body, Field, Item, Ref, Shape, Unsupported};
+use crate::shape::{Body, Field, Item, Ref, Shape, Unsupported, find};
 
 /// How deep and how long the search for a cycle goes. rustc allows `const` code 128 frames, and warns of a long run.
 /// `gen-crds` finds a cycle that is out of reach.
@@ -25,6 +26,12 @@ pub const fn check(at: &At) -> Verdict<'static> {
     if field.has(Field::SKIPPED_SOMETIMES) && matches!(field.presence(), Presence::Required) {
         let message = "`skip_serializing_if` may leave out `{0}`, which is required";
         return fail(Problem::ConflictingMarkers, message, "mark it `optional` instead", &[Words(field.rust)]);
+    }
+    if let Some(subresource) = find(at.item.markers, Key::Subresource)
+        && find(subresource.parts(), Key::Status).is_some()
+        && eq(field.wire, "status")
+    {
+        ensure!(verdict::status_presence(matches!(field.presence(), Presence::Required)));
     }
     if !field.has(Field::FLATTEN) {
         ensure!(clash(at, field.wire, at.item.fields(at.variant)));

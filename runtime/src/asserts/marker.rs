@@ -7,7 +7,7 @@ use crdsmith_rules::message::fail;
 use crdsmith_rules::text::eq;
 use crdsmith_rules::{Problem, Verdict, ensure, names, verdict};
 
-use super::{At, field, path, value};
+use super::{At, cel, field, path, value};
 use crate::shape::view::{Lookup, Presence, View};
 use crate::shape::{Body, Field, Item, Shape, find};
 
@@ -44,6 +44,7 @@ pub const fn check(at: &At) -> Verdict<'static> {
         Key::EmbeddedResource => verdict::embedded_resource(view.facts(Presence::Unknown)),
         Key::Type | Key::IntOrString => wire_type(at),
         Key::PreserveUnknownFields => keeps_unknown_fields(view),
+        Key::Immutable => cel::place(at, true),
         Key::Nullable => nullable(at),
         Key::Items | Key::Values => nesting(*view, &[marker.key]),
         Key::AtMostOneOf | Key::ExactlyOneOf | Key::AtLeastOneOf => one_of(at),
@@ -223,6 +224,9 @@ const fn one_of(at: &At) -> Verdict<'static> {
     while let [name, rest @ ..] = names {
         let mut fields = at.item.fields(0);
         while let [field, rest @ ..] = fields {
+            if eq(field.rust, name.text()) && cel::is_untyped(&View::of_field(field)) {
+                return cel::hidden_field(field.wire);
+            }
             let always = match field.presence() {
                 _ if !eq(field.rust, name.text()) => "",
                 Presence::Required => "is required",

@@ -33,6 +33,8 @@ pub struct At {
     /// The markers beside this one, and this one's index. At a type or a field they are its own, and it is 0.
     pub siblings: &'static [Marker],
     pub index: usize,
+    /// It is in the `items(..)` of a list whose items have no keys.
+    pub unkeyed: bool,
 }
 
 impl At {
@@ -43,16 +45,14 @@ impl At {
             panic!("an address names a part of an item");
         };
         let (variant, mut markers) = (*variant as usize, markers);
-        let mut at = match field.checked_sub(1) {
-            None => {
-                Self { item, variant, field: None, view: View::of(Ref::new(shape)), siblings: item.markers, index: 0 }
-            }
+        let (field, view, siblings) = match (*field as usize).checked_sub(1) {
+            None => (None, View::of(Ref::new(shape)), item.markers),
             Some(index) => {
-                let field = &item.fields(variant)[index as usize];
-                let view = View::of_field(field);
-                Self { item, variant, field: Some(index as usize), view, siblings: field.markers, index: 0 }
+                let field = &item.fields(variant)[index];
+                (Some(index), View::of_field(field), field.markers)
             }
         };
+        let mut at = Self { item, variant, field, view, siblings, index: 0, unkeyed: false };
         while let [index, rest @ ..] = markers {
             at.index = *index as usize;
             if !rest.is_empty() {
@@ -67,7 +67,12 @@ impl At {
     pub const fn enter(mut self) -> Self {
         let marker = self.marker();
         if matches!(marker.key, Key::Items | Key::Values | Key::Name | Key::GenerateName) {
+            let is_keyed = matches!(self.view.text(Key::ListType), Some(name) if eq(name, "map"));
             self.view = self.view.inside(marker.key);
+            // A field may yet give keys to a list type, and a foreign type may bring its own.
+            let is_last_word =
+                self.field.is_some() && !matches!(self.item.body, Body::Newtype(_)) && !self.view.is_opaque();
+            self.unkeyed |= marker.key.is(Key::Items) && is_last_word && !is_keyed;
         }
         Self { siblings: marker.parts(), index: 0, ..self }
     }
@@ -182,8 +187,9 @@ pub const fn filter(shape: &'static Shape, address: &[u16], steps: &[Step]) {
 
 /// What a CEL expression asks of the types that it reads.
 #[track_caller]
-pub const fn expression(shape: &'static Shape, address: &[u16], reads: &[Read], uses: &[Use]) {
+pub const fn expression(shape: &'static Shape, address: &[u16], reads: &[Read], uses: &[Use], is_transition: bool) {
     let at = At::locate(shape, address);
+    at.enforce(cel::place(&at, is_transition));
     at.enforce(cel::check(&at.view, reads, uses));
     at.enforce(cel::guards(&at.view, reads));
 }

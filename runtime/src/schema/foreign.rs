@@ -82,8 +82,12 @@ impl Foreign {
             Value::Bool(true) => return Node::any(),
             _ => return unsupported("admits no value"),
         };
-        if let Some(Value::String(message)) = keywords.remove(FAULT_KEY) {
-            return Node::failed(Fault::new(Problem::UnsupportedType, message, ""));
+        if let Some(Ok([name, message, help])) = keywords.remove(FAULT_KEY).map(serde_json::from_value::<[String; 3]>) {
+            return Node::failed(Fault::new(
+                Problem::from_name(&name).unwrap_or(Problem::UnsupportedType),
+                message,
+                help,
+            ));
         }
         if keywords.contains_key("prefixItems") || keywords.get("items").is_some_and(Value::is_array) {
             return unsupported("is a tuple");

@@ -106,6 +106,23 @@ pub const fn embedded_resource(node: Facts) -> Verdict<'static> {
     fail(Problem::InvalidEmbeddedResource, message, help, &[Words(node.kind.noun())])
 }
 
+/// A rule, given whether CEL has a type for the value that it is on.
+pub const fn rule_place(is_typed: bool) -> Verdict<'static> {
+    let message = "a rule needs a type for `self`, and the schema here, or one in or around it, has none";
+    if is_typed {
+        Ok(())
+    } else {
+        fail(Problem::UntypedRule, message, "replace `schemaless` or `Value` with a type", &[])
+    }
+}
+
+/// A rule that reads `oldSelf`, given whether every list around it has keys.
+pub const fn transition_place(is_keyed: bool) -> Verdict<'static> {
+    let message = "this value has no old self, since it is in a list whose items have no keys";
+    let help = "give the list `list_type = \"map\"` and a `list_map_key`, or move the rule or `immutable` to the list";
+    if is_keyed { Ok(()) } else { fail(Problem::UncorrelatedOldSelf, message, help, &[]) }
+}
+
 /// A rule's `reason`.
 pub const fn rule_reason(reason: &str) -> Verdict<'_> {
     const REASONS: &[&str] = &["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"];

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_cel::{self as cel, Expect, Field, Form, Program};
-use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
+use crdsmith_rules::{Problem, verdict};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
 use super::budget::{self, Expression};
@@ -83,8 +83,7 @@ impl<'s> Walk<'s, '_> {
     fn rule(&mut self, rule: &'s ValidationRule, seen: Option<&Rc<cel::Schema>>, at: &Pointer<'_>) {
         let (rule_at, message_at) = (at.key("rule"), at.key("messageExpression"));
         let Some(seen) = seen else {
-            let message = "a rule needs a type for `self`, and the schema here, or one in or around it, has none";
-            self.out.add(Problem::UntypedRule, &rule_at, message, "replace `schemaless` or `Value` with a type");
+            self.out.judge(&rule_at, verdict::rule_place(false));
             return;
         };
         let compile = |source, expect| cel::compile(source, seen, expect, rule.optional_old_self == Some(true));
@@ -114,10 +113,10 @@ impl<'s> Walk<'s, '_> {
     fn transition(&mut self, rule: &ValidationRule, program: &Program, at: &Pointer<'_>) {
         match (program.old_self(), &self.unkeyed) {
             (Some(range), Some(list)) => {
-                let message = "this value has no old self, since it is in a list whose items have no keys";
-                let help = "give the list `list_type = \"map\"` and a `list_map_key`, or move the rule or `immutable` to the list";
-                let finding = self.out.add(Problem::UncorrelatedOldSelf, &at.key("rule"), message, help);
-                (finding.range, finding.related) = (Some(range), Some(list.clone()));
+                if let Err(failure) = verdict::transition_place(false) {
+                    let finding = self.out.failure(&at.key("rule"), &failure);
+                    (finding.range, finding.related) = (Some(range), Some(list.clone()));
+                }
             }
             (None, _) if rule.optional_old_self.is_some() => {
                 let message = "`optional_old_self` is set, but the rule does not use `oldSelf`";
