@@ -13,6 +13,8 @@ struct Costly {
     metadata: ObjectMeta,
     #[cr(rule(expr = "self.all(x, x.matches('^a+$'))"))]
     names: Vec<String>,
+    #[cr(rule(expr = "has(self.limit)"))]
+    resources: ResourceRequirements,
     #[cr(list_type = "map", list_map_key = "name")]
     groups: Vec<Group>,
 }
@@ -25,15 +27,13 @@ struct Group {
 }
 
 #[test]
-fn written_and_generated_rules_are_costed() {
+fn rules_are_compiled_and_costed_on_the_whole_schema() {
     insta::assert_snapshot!(diagnostics(&[root::<Costly>()]));
 }
 
 #[custom_resource(root, group = "wrong.example.com", version = "v1")]
 struct Foreign {
     metadata: ObjectMeta,
-    #[cr(rule(expr = "has(self.limit)"))]
-    resources: ResourceRequirements,
     #[cr(min_length = 1)]
     issuer: LocalObjectReference,
     #[cr(pattern = "^[a-z]+$", default = "A")]

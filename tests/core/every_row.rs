@@ -191,7 +191,8 @@ random! { rng:
     IntOrString => if rng.bool() { Self::Int(any(rng)) } else { Self::String(any(rng)) };
     Quantity => Self(pick(rng, &["1", "100m", "1.5Gi", "1e3"]).into());
     Time => Self(Timestamp::from_second(rng.i64(0..2_000_000_000)).unwrap());
-    ByteString => Self(any(rng));
+    // The server refuses an empty string of this format.
+    ByteString => Self(<[u8; 2]>::random(rng).into());
     RawExtension => Self(json!({"any": any::<Value>(rng)}));
     LabelSelector => Self { match_labels: any(rng), match_expressions: None };
     ObjectMeta => Self { name: any(rng), labels: any(rng), finalizers: any(rng), ..Self::default() };

@@ -15,6 +15,13 @@ struct Backup {
 
 #[custom_resource]
 struct Spec {
+    name: String,
+    min_size: i32,
+    max_size: Option<i32>,
+}
+
+#[custom_resource]
+struct Fields {
     #[cr(rule(expr = "self > 0"))]
     name: String,
     #[cr(rule(expr = "self > 0 and self < 5"))]

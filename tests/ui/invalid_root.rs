@@ -5,7 +5,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 const VERSION: &str = "example.com/v1";
 
-#[custom_resource(root, group = "backups", version = VERSION, short_name = "a;b", label("a" = "1+2"))]
+#[custom_resource(root, group = "backups", version = "v1", short_name = "a;b", label("a" = "1+2"))]
 struct Names {
     metadata: ObjectMeta,
 }
@@ -29,6 +29,11 @@ struct RequiredStatus {
 
 #[custom_resource(root, group = "example.com", version = "v1")]
 struct NoMetadata {}
+
+#[custom_resource(root, group = "example.com", version = VERSION)]
+struct FromConst {
+    metadata: ObjectMeta,
+}
 
 #[custom_resource(root, group = "example.com", version = "v1")]
 enum NoStruct {

@@ -29,6 +29,8 @@ pub enum Arg<'a> {
     Words(&'a str),
     /// The user's text: control characters are escaped, and a long one is cut short.
     Text(&'a str),
+    /// A Rust name, in backticks.
+    Name(&'a str),
     /// The nearest thing to this text that is a lower-case DNS name.
     DnsName(&'a str),
     /// Names in backticks, with "or" before the last.
@@ -53,7 +55,13 @@ pub struct Failure<'a> {
 
 impl<'a> Failure<'a> {
     /// Both templates take their `{0}` to `{2}` from `args`. An empty `help` stands for none.
-    pub const fn new(problem: Problem, message: &'static str, help: &'static str, args: &[Arg<'a>]) -> Self {
+    pub const fn new<const N: usize>(
+        problem: Problem,
+        message: &'static str,
+        help: &'static str,
+        args: &[Arg<'a>; N],
+    ) -> Self {
+        const { assert!(N <= 3, "a failure has room for three arguments") };
         let mut failure = Self { problem, message, help, args: [Arg::Words(""); 3] };
         failure.args.split_at_mut(args.len()).0.copy_from_slice(args);
         failure
@@ -93,7 +101,12 @@ impl<'a> Failure<'a> {
 }
 
 /// A failed verdict.
-pub const fn fail<'a>(problem: Problem, message: &'static str, help: &'static str, args: &[Arg<'a>]) -> Verdict<'a> {
+pub const fn fail<'a, const N: usize>(
+    problem: Problem,
+    message: &'static str,
+    help: &'static str,
+    args: &[Arg<'a>; N],
+) -> Verdict<'a> {
     Err(Failure::new(problem, message, help, args))
 }
 
@@ -212,6 +225,7 @@ impl Message {
     /// Appends one value.
     pub const fn arg(&mut self, arg: Arg<'_>) -> &mut Self {
         match arg {
+            Arg::Name(name) => self.text("`").text(name).text("`"),
             Arg::Words(words) => self.text(words),
             Arg::Text(text) => self.quoted(text),
             Arg::DnsName(text) => self.dns_name(text),

@@ -8,6 +8,7 @@ pub use constraints::*;
 pub use structure::*;
 pub use version::*;
 
+use crate::message::Arg;
 use crate::message::Arg::{Choices, Text, Words};
 use crate::message::{Failure, Verdict, fail};
 use crate::problem::Problem;
@@ -33,12 +34,12 @@ pub const fn choice<'a>(problem: Problem, marker: &'a str, value: &'a str, choic
     fail(problem, "`{1}` is not a valid `{0}`", help, &[Words(marker), Text(value), hint])
 }
 
-/// The failure for a name that is not a field of `owner`, which is a phrase such as "`BackupSpec`" or "the items".
+/// The failure for a name that is not a field of `owner`, which is a type's name or a phrase such as "the items".
 ///
 /// `nearest` comes from [`Nearest`](crate::text::Nearest).
 pub const fn no_such_field<'a>(
     problem: Problem,
-    owner: &'a str,
+    owner: Arg<'a>,
     name: &'a str,
     nearest: Option<&'a str>,
 ) -> Failure<'a> {
@@ -47,7 +48,7 @@ pub const fn no_such_field<'a>(
         Some(meant) => ("did you mean `{2}`?", meant),
         None => ("", ""),
     };
-    Failure::new(problem, "there is no field `{1}` in {0}", help, &[Words(owner), Text(name), Text(meant)])
+    Failure::new(problem, "there is no field `{1}` in {0}", help, &[owner, Text(name), Text(meant)])
 }
 
 #[cfg(test)]

@@ -112,6 +112,7 @@ fn rewritten(spec: &Spec, rest: &[TokenTree]) -> String {
         [TokenTree::Punct(_), value @ ..] if takes_value && !value.is_empty() => {
             format!("write `{} = {}`", spec.name, TokenStream::from_iter(value.iter().cloned()))
         }
+        [] if spec.form == Form::FlagOrGroup => format!("write `{}`", spec.name),
         _ => usage(spec),
     }
 }

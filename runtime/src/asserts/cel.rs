@@ -83,9 +83,9 @@ pub const fn check(this: &View, reads: &[Read], mut uses: &[Use]) -> Verdict<'st
             && let (Some(first), Some(second)) = (kind(&a), kind(&b))
             && pair.allowed[first as usize] & bit(second) == 0
         {
-            let args = [Text(pair.operator), Words(noun(&a)), Words(noun(&b)), Text(left.text)];
+            let args = [Text(pair.operator), Words(noun(&a)), Words(noun(&b))];
             let help = "convert one side, as with `int(..)`, `double(..)` or `string(..)`";
-            return fail(Problem::CelType, "`{0}` can't take {1}, which `{3}` is, and {2}", help, &args);
+            return fail(Problem::CelType, "`{0}` can't take {1} on its left and {2} on its right", help, &args);
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The paths of columns, the scale subresource, selectable fields and a rule's `field_path`.
 
-use crdsmith_rules::Arg::Words;
+use crdsmith_rules::Arg::{Name, Words};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
@@ -62,8 +62,8 @@ pub const fn no_such_field(problem: Problem, view: &View, name: &'static str) ->
     let mut nearest = Some(Nearest::to(name));
     view.lookup(name, &mut nearest);
     let owner = match view.shape {
-        Shape::Item(item) => item.name,
-        _ => view.kind().noun(),
+        Shape::Item(item) => Name(item.name),
+        _ => Words(view.kind().noun()),
     };
     verdict::no_such_field(problem, owner, name, if let Some(nearest) = nearest { nearest.best() } else { None })
 }

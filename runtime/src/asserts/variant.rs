@@ -34,12 +34,12 @@ pub const fn check(at: &At) -> Verdict<'static> {
             continue;
         }
         if differ(kind, theirs) {
-            let args = [Words(variant.rust), Words(kind.noun()), Words(other.rust), Words(theirs.noun())];
+            let args = [Words(kind.noun()), Words(other.rust), Words(theirs.noun())];
             let help = "give every variant named fields, make the enum externally tagged, \
                         or mark it `schemaless, preserve_unknown_fields`";
             return fail(
                 Problem::VariantConflict,
-                "`{0}` is {1} where `{2}` is {3}, and a schema has one type",
+                "this variant is {0} where `{1}` is {2}, and a schema has one type",
                 help,
                 &args,
             );
@@ -89,8 +89,8 @@ pub const fn shared_field(at: &At, field: &'static Field) -> Verdict<'static> {
                 && let Lookup::Found(theirs, _) = lookup(other, field.wire)
                 && let Some((ours, theirs)) = mismatch(View::of_field(field), theirs)
             {
-                let args = [Text(field.wire), Words(ours.noun()), Words(theirs.noun()), Words(other.rust)];
-                let message = "`{0}` holds {1} here and {2} in `{3}`, and the variants share one schema";
+                let args = [Text(field.wire), Words(ours.noun()), Words(theirs.noun())];
+                let message = "`{0}` holds {1} here and {2} in an earlier variant, and the variants share one schema";
                 return fail(Problem::VariantConflict, message, WAYS_OUT, &args);
             }
             fields = rest;

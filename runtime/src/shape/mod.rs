@@ -14,6 +14,9 @@ use crdsmith_rules::text::eq;
 use schemars::{Schema, SchemaGenerator};
 
 /// A type that has a shape.
+#[diagnostic::on_unimplemented(
+    note = "add `#[custom_resource]` to `{Self}`, or mark the field `schema_as` or `schemaless`"
+)]
 pub trait HasShape {
     const SHAPE: Ref;
 }

@@ -2,7 +2,7 @@
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::facts::Kind;
-use crdsmith_rules::{Problem, verdict};
+use crdsmith_rules::{Arg, Problem, verdict};
 
 use super::{Findings, constraints, keywords};
 
@@ -94,7 +94,10 @@ impl Walk<'_> {
             None => return,
         };
         let nearest = self.out.nearest_field(name, subject);
-        self.out.failure(at, &verdict::no_such_field(problem, "the object that this branch constrains", name, nearest));
+        self.out.failure(
+            at,
+            &verdict::no_such_field(problem, Arg::Words("the object that this branch constrains"), name, nearest),
+        );
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the server does to an object before it judges it: pruning and defaulting.
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
-use crdsmith_rules::{Problem, verdict};
+use crdsmith_rules::{Arg, Problem, verdict};
 use serde_json::Value;
 
 use super::metadata::{RESOURCE, is_implicit};
@@ -57,7 +57,7 @@ impl Pruner {
                     let nearest = schema.and_then(|schema| self.out.nearest_field(name, schema));
                     self.out.failure(
                         &at.key(name),
-                        &verdict::no_such_field(Problem::UnknownField, "the schema", name, nearest),
+                        &verdict::no_such_field(Problem::UnknownField, Arg::Words("the schema"), name, nearest),
                     );
                 }
                 keep

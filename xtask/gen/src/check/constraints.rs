@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt, quote};
 use crdsmith_rules::facts::{Constraint, Kind, Measure};
-use crdsmith_rules::{Problem, pattern, verdict};
+use crdsmith_rules::{Arg, Problem, pattern, verdict};
 
 use super::Findings;
 use super::metadata::is_implicit;
@@ -137,7 +137,7 @@ fn required(schema: &Schema, subject: &Schema, resource: bool, at: &Pointer<'_>,
     for (i, name) in schema.required().iter().enumerate() {
         if subject.field(name).is_none() && !(resource && is_implicit(name)) {
             let nearest = out.nearest_field(name, subject);
-            let help = verdict::no_such_field(Problem::UnsatisfiableConstraint, "", name, nearest).help();
+            let help = verdict::no_such_field(Problem::UnsatisfiableConstraint, Arg::Words(""), name, nearest).help();
             let message =
                 format!("`required` names `{}`, but there is no such field, so it is never present", quote(name));
             out.add(Problem::UnsatisfiableConstraint, &at.key("required").index(i), message, help.as_str());

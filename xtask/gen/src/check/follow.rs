@@ -4,7 +4,7 @@ use crdsmith::__private::value::{Schema, SchemaExt, quote};
 use crdsmith_rules::facts::{Facts, Kind};
 use crdsmith_rules::message::SyntaxError;
 use crdsmith_rules::path::{Step, To};
-use crdsmith_rules::{Problem, text, verdict};
+use crdsmith_rules::{Arg, Problem, text, verdict};
 
 use super::metadata::RESOURCE;
 
@@ -88,7 +88,7 @@ fn no_field(problem: Problem, parent: &Schema, in_map: bool, name: &str, path: &
     let (owner, kind) = (owner(path, step), parent.kind());
     let (message, help) = if kind.is_object() || kind.is_open() {
         let nearest = text::nearest_of(name, parent.fields().map(|(name, _)| name));
-        let failure = verdict::no_such_field(problem, &owner, name, nearest);
+        let failure = verdict::no_such_field(problem, Arg::Words(&owner), name, nearest);
         (failure.message().to_string(), failure.help().to_string())
     } else {
         let help = match kind {

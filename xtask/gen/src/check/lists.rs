@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::facts::Facts;
-use crdsmith_rules::{Problem, verdict};
+use crdsmith_rules::{Arg, Problem, verdict};
 
 use super::Findings;
 
@@ -40,7 +40,10 @@ fn keys(keys: &[String], items: &Schema, list: &Pointer<'_>, fields: &Pointer<'_
             out.judge_pair(&at, &fields.key(key), verdict::list_map_key(key, facts));
         } else {
             let nearest = out.nearest_field(key, items);
-            out.failure(&at, &verdict::no_such_field(Problem::InvalidListMapKey, "the list's items", key, nearest));
+            out.failure(
+                &at,
+                &verdict::no_such_field(Problem::InvalidListMapKey, Arg::Words("the list's items"), key, nearest),
+            );
         }
     }
 }
