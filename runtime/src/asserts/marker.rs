@@ -76,6 +76,9 @@ const fn number(at: &At, constraint: Constraint, kind: Kind) -> Verdict<'static>
             ("`{0}` is {1}, which is outside the range of `{2}`", "change the bound, or use a wider type");
         return fail(Problem::BoundOutOfRange, message, help, &[args[0], args[1], Words(name)]);
     }
+    if matches!(constraint, Constraint::Maximum) {
+        ensure!(verdict::maximum(value));
+    }
     if is_followed_by(at, Key::Minimum) || is_followed_by(at, Key::Maximum) || is_followed_by(at, Key::MultipleOf) {
         return Ok(());
     }
