@@ -98,6 +98,12 @@ fn a_finding_names_the_place_and_the_safe_way() {
 }
 
 #[test]
+fn a_crd_that_the_server_would_refuse_is_not_compared_in_silence() {
+    let run = check(&widget(&json!({"type": "string"})), &widget(&json!({"type": "String"})), &[]);
+    assert!(run.stderr.contains("warning[invalid_type]"), "{run:?}");
+}
+
+#[test]
 fn a_waiver_covers_what_it_names_and_no_more() {
     let (old, new) = (widget(&fields(&["a", "ab"])), widget(&fields(&[])));
     let code = |waivers: &[&str]| check(&old, &new, &Vec::from_iter(waivers.iter().flat_map(|w| ["--allow", w]))).code;

@@ -106,6 +106,8 @@ fn errors_name_the_cause_and_the_line() {
         (CRD.replace("  scope: Namespaced\n", ""), "f.yaml:5: this CRD is incomplete: it has no `spec.scope`"),
         (format!("{CRD}---\n{}", CRD.replace(": 3", ": 4")), "f.yaml:23: widgets.example.com is also defined"),
         ("a: 1\n<<<<<<< HEAD\nb: 2\n".into(), "f.yaml:2: this file has an unresolved merge conflict"),
+        (format!("```yaml\n{CRD}```\n"), "f.yaml:1: this is a Markdown code fence"),
+        (CRD.replace("kind: C", "kind:\u{a0}C"), "f.yaml:2: this line has a no-break space"),
         ("404 Not Found".into(), "f.yaml:1: expected a Kubernetes object"),
         ("a: &a [*a]".into(), "f.yaml:1: this alias is inside"),
     ];

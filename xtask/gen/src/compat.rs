@@ -25,7 +25,7 @@ use crate::cli::{Error, Outcome};
 use crate::folders::Folders;
 use crate::input::{self, Crd, Document};
 use crate::report::{Diagnostic, Label};
-use crate::{crds, output, view};
+use crate::{crds, output, validate, view};
 
 /// The arguments of `check-compat`.
 #[derive(Debug, clap::Args)]
@@ -87,7 +87,7 @@ impl Entry {
 ///
 /// When either side can't be read.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
-    let read = |path: &PathBuf| input::read_crds(std::slice::from_ref(path)).map(revisions);
+    let read = |path: &PathBuf| validate::read_warily(std::slice::from_ref(path)).map(revisions);
     let stdin = Path::new("-");
     let (old, new) = match (&args.against, args.paths.as_slice()) {
         (None, [old, new]) if old != stdin || new != stdin => (read(old)?, read(new)?),

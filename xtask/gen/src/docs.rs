@@ -13,7 +13,7 @@ use crate::cli::{Error, Outcome};
 use crate::folders::Folders;
 use crate::output::{self, File};
 use crate::view::{self, View};
-use crate::{crds, input};
+use crate::{crds, validate};
 
 const FOLDER: &str = "docs/api";
 const SCHEMAS: &str = "schemas";
@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         folders.all()
     } else {
         let folder = args.out.clone().unwrap_or_else(|| FOLDER.into());
-        for crd in input::read_crds(&args.files)? {
+        for crd in validate::read_warily(&args.files)? {
             all.extend(files(&crd.definition, &folder)?);
         }
         vec![folder]

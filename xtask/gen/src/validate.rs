@@ -48,6 +48,17 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     Ok(if report.invalid == 0 { Outcome::Success } else { Outcome::Findings })
 }
 
+/// The CRDs under `paths`, for a command that goes on with faulty ones. Why the server would refuse any is a warning.
+pub(crate) fn read_warily(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
+    let crds = input::read_crds(paths)?;
+    for crd in &crds {
+        for finding in check::crd(&crd.definition).into_iter().filter(Finding::is_error) {
+            Diagnostic { level: Level::Warning, ..in_crd(finding, &crd.document, &crd.document) }.print();
+        }
+    }
+    Ok(crds)
+}
+
 /// The verdicts on a set of documents.
 #[derive(Debug, Default)]
 pub struct Report {

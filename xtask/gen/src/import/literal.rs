@@ -8,7 +8,9 @@ pub const INDENT: usize = 4;
 
 /// Whether `c` is a control character, or would be invisible or misleading in source code.
 pub fn needs_escape(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_control() } else { c.is_whitespace() || c.escape_debug().len() > 1 }
+    let is_invisible = matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}');
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}');
+    c.is_control() || (c.is_whitespace() && c != ' ') || is_invisible || reorders
 }
 
 /// A string literal on one line. It is raw where that saves backslashes.

@@ -68,7 +68,7 @@ impl Source {
         Error(format!("{}:{line}: {message}", self.name))
     }
 
-    /// The error for text that doesn't parse. It names a Helm template or a merge conflict if that is the cause.
+    /// The error for text that doesn't parse. It names the likely cause, such as a Helm template, if it can.
     pub fn syntax_error(&self, line: usize, message: &str) -> Error {
         // A parser may notice a stray line only on the next one.
         let near = || (line.saturating_sub(1)..=line).filter_map(|at| Some((at, self.line(at)?)));
@@ -76,11 +76,21 @@ impl Source {
         if let Some((at, _)) = all().find(|(_, text)| text.starts_with("<<<<<<< ")) {
             return self.error(at, "this file has an unresolved merge conflict");
         }
-        let action = near().find(|(_, text)| text.contains("{{") && text.contains("}}"));
-        match action.or_else(|| all().find(|(_, text)| text.starts_with("{{"))) {
-            Some((at, _)) => self.error(at, HELM),
-            None => self.error(line, message),
-        }
+        let stray = near().find_map(|(at, text)| {
+            let cause = match text.trim_start_matches([' ', '\t']) {
+                text if text.contains("{{") && text.contains("}}") => HELM,
+                text if text.starts_with("```") => "this is a Markdown code fence; remove it",
+                text if text.starts_with("//") => "JSON and YAML have no `//` comments",
+                text if text.starts_with('\u{a0}') || text.contains(":\u{a0}") => {
+                    "this line has a no-break space, as text from a web page may; use an ordinary one"
+                }
+                _ => return None,
+            };
+            Some((at, cause))
+        });
+        let template = || all().find(|(_, text)| text.starts_with("{{")).map(|(at, _)| (at, HELM));
+        let (line, cause) = stray.or_else(template).unwrap_or((line, message));
+        self.error(line, cause)
     }
 }
 
