@@ -185,6 +185,11 @@ pub trait Markers {
         self.find(key)?.text()
     }
 
+    /// The parts of `convert(..)`.
+    fn convert(&self) -> &[Marker] {
+        self.find(Key::Convert).map_or(&[], Marker::parts)
+    }
+
     /// The names in every `key(..)`.
     fn names(&self, key: Key) -> impl Iterator<Item = &Ident> {
         self.all(key).flat_map(Marker::names)
@@ -233,6 +238,11 @@ impl Item {
 
     pub fn is_root(&self) -> bool {
         self.markers.has(Key::Root)
+    }
+
+    /// The type that `convert(hub = ..)` names.
+    pub fn hub(&self) -> Option<&Type> {
+        if let Value::Type(hub) = &self.markers.convert().find(Key::Hub)?.value { Some(hub) } else { None }
     }
 
     pub fn is_generic(&self) -> bool {

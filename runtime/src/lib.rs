@@ -8,6 +8,7 @@
 //! | --- | --- |
 //! | `controller` | the module `controller`: informers, controllers and a manager, on kube-runtime |
 //! | `webhook` | the module `webhook`: the server for conversion between versions |
+//! | `testing` | the module `testing`: a check, for your tests, that conversion loses nothing |
 
 mod asserts;
 #[cfg(feature = "controller")]
@@ -22,7 +23,8 @@ mod registry;
 mod resource;
 mod schema;
 mod shape;
-#[cfg(feature = "__value")]
+#[cfg(feature = "testing")]
+pub mod testing;
 mod value;
 #[cfg(feature = "webhook")]
 pub mod webhook;

@@ -28,21 +28,11 @@ pub mod probes {
 }
 
 macro_rules! modules {
-    ($($(#[$cfg:meta])? $name:ident),*) => {
-        $($(#[$cfg])? pub mod $name {
+    ($($name:ident),*) => {
+        $(pub mod $name {
             pub use crate::$name::*;
         })*
     };
 }
 
-modules!(
-    asserts,
-    convert,
-    crd,
-    rbac,
-    registry,
-    schema,
-    shape,
-    #[cfg(feature = "__value")]
-    value
-);
+modules!(asserts, convert, crd, rbac, registry, schema, shape, value);

@@ -31,7 +31,7 @@ pub trait ForeignShape {
 }
 
 impl<T: JsonSchema> ForeignShape for Probe<T> {
-    const SHAPE: Ref = Ref::new(&Shape::Foreign(crate::schema::foreign::describe::<T>));
+    const SHAPE: Ref = Ref::new(&Shape::Foreign(crate::schema::foreign::describe::<T>, ""));
 }
 
 pub trait AnyType {

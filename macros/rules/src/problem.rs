@@ -202,6 +202,27 @@ problems! {
         "Give it the CA's certificate in PEM form, or leave it out for a CA injector to fill in.";
 
     // Conversion.
+    InvalidHub "invalid_hub", Error,
+        "A type's hub is a spoke itself, or another sort of type, or of another kind; or a version has no way to the hub.",
+        "Give every version but one `convert(hub = ..)`, each naming its counterpart in that one.";
+    UnaccountedField "unaccounted_field", Error,
+        "A field of a spoke or of its hub has no counterpart, or has two, and no marker says so.",
+        "Add `convert(rename = ..)` or `convert(spoke_only)` to the field, or `convert(hub_only(..))` to the struct.";
+    UnaccountedVariant "unaccounted_variant", Error,
+        "A variant of a spoke or of its hub has no counterpart, and no marker says what it shows as.",
+        "Add `convert(rename = ..)` to the variant, or `convert(hub_only(Theirs = Ours))` to the enum.";
+    UnknownHubName "unknown_hub_name", Error,
+        "`rename` or `hub_only` names a field or a variant that does not exist.",
+        "Write its Rust name, not its wire name.";
+    MismatchedTypes "mismatched_types", Error,
+        "A field or a variant has another type in the hub, or may be absent in one version and is needed in the other.",
+        "Make them agree, give the spoke's type `convert(hub = ..)`, or give the field `convert(with = module)`.";
+    RequiredInOneVersion "required_in_one_version", Error,
+        "A `hub_only` or `spoke_only` field is required, so an object from the other version can't be valid.",
+        "Make it an `Option`, mark it `optional`, or give it a `default`.";
+    KeptUnderRule "kept_under_rule", Lint,
+        "A `rule` or `immutable` reads a value that may be kept in an annotation, where editing it runs no rule.",
+        "Give both versions the same field and rule, or guard the hub version with an admission policy and allow this.";
 
     // The structure of a schema.
     MissingSchema "missing_schema", Error,

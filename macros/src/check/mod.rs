@@ -1,5 +1,6 @@
 //! What one item can decide. Whatever needs another type waits for `emit::asserts`.
 
+mod convert;
 mod form;
 mod markers;
 mod root;
@@ -16,6 +17,7 @@ pub fn item(item: &mut Item, errors: &mut Errors) {
             markers::on_type(own, errors);
             root::check(own, errors);
         });
+        convert::check(own, errors);
         let mut fields = Vec::new();
         if let Data::Struct(own_fields) = &own.data {
             fields.extend(

@@ -4,6 +4,7 @@
 //! code names nothing else, so the user's own `Option` or `String` can't be mistaken for std's.
 
 mod asserts;
+mod convert;
 mod deep_clone;
 mod derived;
 mod lean;
@@ -37,8 +38,9 @@ pub fn item(item: &Item, errors: &mut Errors) -> TokenStream {
     let shape = shape::emit(item, is_sound);
     let asserts = asserts::emit(item, errors);
     let resource = resource::emit(item);
+    let convert = convert::emit(item, is_sound);
     let deep_clone = (!item.skips("DeepClone")).then(|| deep_clone::emit(&input));
-    let impls = scope(&item.krate, &quote!(#shape #asserts #serde #resource #deep_clone));
+    let impls = scope(&item.krate, &quote!(#shape #asserts #serde #resource #convert #deep_clone));
     // Doc comments are descriptions too, and `kubectl explain` shows a URL best without angle brackets.
     quote!(#[derive(#(#derives),*)] #[allow(rustdoc::bare_urls)] #input #impls)
 }

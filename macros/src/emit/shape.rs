@@ -6,7 +6,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 use syn::ext::IdentExt;
 
-use super::{bounded, head, literal, plain};
+use super::{bounded, convert, head, literal, plain};
 use crate::model::{Absence, Data, Field, Fields, Item, Marker, Markers, Style, Value, Variant};
 use crate::parse::first_span;
 
@@ -84,8 +84,11 @@ struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    fn hiding(&self) -> Option<&Item> {
-        self.hides_generics.then_some(self.item)
+    /// Those of `convert(..)` come last, so that they don't count in an address.
+    fn markers(&self, markers: &[Marker], field: Option<&Field>) -> Vec<TokenStream> {
+        let mut all = literal::markers(markers, self.hides_generics.then_some(self.item));
+        all.extend(convert::markers(self.item, markers, field, self.hides_generics));
+        all
     }
 
     fn hides(&self, tokens: &impl ToTokens) -> bool {
@@ -99,7 +102,7 @@ impl Emitter<'_> {
         let (generic, deny_unknown_fields) = (item.is_generic(), item.serde.deny_unknown_fields.is_some());
         let (markers, body) = match is_broken {
             true => (Vec::new(), quote!(Broken)),
-            false => (literal::markers(&item.markers, self.hiding()), self.body()),
+            false => (self.markers(&item.markers, None), self.body()),
         };
         quote! {
             __cr::Shape::Item(__cr::Item {
@@ -154,7 +157,7 @@ impl Emitter<'_> {
         };
         let (rust, wire, other) = (variant.ident.unraw().to_string(), &variant.wire, variant.serde.other.is_some());
         let (doc, site) = (literal::doc(&variant.doc), literal::site(variant.ident.span()));
-        let markers = literal::markers(&variant.markers, self.hiding());
+        let markers = self.markers(&variant.markers, None);
         quote! {
             __cr::Variant {
                 rust: #rust, wire: #wire, doc: #doc, site: #site, markers: &[#(#markers),*], other: #other,
@@ -171,7 +174,7 @@ impl Emitter<'_> {
     /// `outer` is the shape that a newtype's own markers put in place of its content's.
     fn field(&self, field: &Field, outer: Option<TokenStream>) -> TokenStream {
         let (ty, cut) = (&field.ty, self.cut(&field.markers).or(outer));
-        let mut markers = literal::markers(&field.markers, self.hiding());
+        let mut markers = self.markers(&field.markers, Some(field));
         if let Some(function) = computed_default(self.item, field) {
             let value = match self.hides(ty) || self.hides(function) {
                 true => quote!(__cr::Lit::Null),

@@ -41,7 +41,7 @@ const fn fits(view: &View, value: &'static Lit) -> Verdict<'static> {
         Lit::Str(_) => Kind::String,
         Lit::List(_) => Kind::Array,
         Lit::Map(_) => Kind::Object,
-        Lit::Null | Lit::Flag | Lit::Group(_) | Lit::Computed(_) => return Ok(()),
+        Lit::Null | Lit::Flag | Lit::Group(_) | Lit::Computed(_) | Lit::Shape(_) | Lit::With(_) => return Ok(()),
     };
     if view.has(Key::Schema) {
         return Ok(());

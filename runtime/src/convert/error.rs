@@ -14,8 +14,15 @@ pub struct ConversionError {
 }
 
 impl ConversionError {
-    pub(super) fn new(cause: impl fmt::Display) -> Self {
+    /// An error with this cause, for a `with` module that has no error type of its own.
+    pub fn new(cause: impl fmt::Display) -> Self {
         Self { subject: String::new(), field: String::new(), cause: cause.to_string() }
+    }
+
+    /// Puts a step before the field's path.
+    pub(super) fn within(mut self, step: impl fmt::Display) -> Self {
+        self.field = format!("{step}{}", self.field);
+        self
     }
 
     /// Names the object.
@@ -36,7 +43,9 @@ impl ConversionError {
 
 impl fmt::Display for ConversionError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "can't convert {}: ", self.subject)?;
+        if !self.subject.is_empty() {
+            write!(f, "can't convert {}: ", self.subject)?;
+        }
         if let Some(field) = self.field() {
             write!(f, "{field}: ")?;
         }

@@ -1,41 +1,52 @@
 //! The linked versions that convert, and the way from any one to any other.
 
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
 
-use kube::core::ApiResource;
 use serde_json::Value;
 
 use super::ConversionError;
+use super::link::{Link, Original};
+use super::plan::{SIDES, Side};
 
-/// A root with `convert(hub = ..)`.
-pub struct Spoke {
-    /// Its own names, and its hub's.
-    pub names: fn() -> [ApiResource; 2],
-    /// Converts an object in place: to the hub if the flag is set, and otherwise from it.
-    pub convert: fn(&mut Value, bool) -> Result<(), ConversionError>,
-}
-
-/// Every linked spoke.
+/// One for each root with `convert(hub = ..)`.
 #[linkme::distributed_slice]
-pub static SPOKES: [Spoke];
-
-static NAMED: LazyLock<Vec<([ApiResource; 2], &Spoke)>> =
-    LazyLock::new(|| SPOKES.iter().map(|spoke| ((spoke.names)(), spoke)).collect());
+pub static CRDSMITH_LINKS: [&'static Link];
 
 /// The names of the CRDs that have a spoke, sorted.
 pub fn crd_names() -> Vec<String> {
-    let names = NAMED.iter().map(|([own, _], _)| format!("{}.{}", own.plural, own.group));
-    names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    let names: BTreeSet<_> = CRDSMITH_LINKS.iter().map(|link| link.roots[Side::Hub].names.crd_name()).collect();
+    names.into_iter().collect()
 }
 
-/// Converts `object` to the API version `desired`, through the hub.
-pub(super) fn convert(object: &mut Value, desired: &str) -> Result<(), ConversionError> {
-    let find = |version: &str| {
-        let mut spokes = NAMED.iter().filter(|([own, _], _)| object["kind"] == own.kind);
-        let found = spokes.find(|(names, _)| names.iter().any(|names| names.api_version == version));
-        let ([own, _], spoke) = found.ok_or_else(|| ConversionError::new(format!("it has no version `{version}`")))?;
-        Ok((own.api_version == version).then_some(spoke))
-    };
-    let steps = [(find(object["apiVersion"].as_str().unwrap_or_default())?, true), (find(desired)?, false)];
-    steps.into_iter().try_for_each(|(spoke, up)| spoke.map_or(Ok(()), |spoke| (spoke.convert)(object, up)))
+/// The links that take `object` to the API version `to`, each with the side to start from.
+pub(super) fn route_of(object: &Value, to: &str) -> Result<Vec<(&'static Link, Side)>, ConversionError> {
+    let [kind, from] = ["kind", "apiVersion"].map(|key| object[key].as_str().unwrap_or_default());
+    let links = || CRDSMITH_LINKS.iter().copied().filter(|link| link.roots[Side::Spoke].names.kind == kind);
+    let mut route = Vec::with_capacity(2);
+    for (version, start) in [from, to].into_iter().zip(SIDES) {
+        let find = |side| links().find(|link| link.api_version(side) == version);
+        match find(Side::Spoke) {
+            Some(link) => route.extend((from != to).then_some((link, start))),
+            None if find(Side::Hub).is_some() => {}
+            None => {
+                let cause = format!("this program has no conversion for the kind `{kind}` in `{version}`");
+                return Err(ConversionError::new(cause));
+            }
+        }
+    }
+    Ok(route)
+}
+
+/// Converts `object` in place to the API version `desired`.
+pub(super) fn convert(object: &mut Value, desired: &str, original: Original<'_>) -> Result<(), ConversionError> {
+    follow(&route_of(object, desired)?, object, original)
+}
+
+fn follow(route: &[(&Link, Side)], object: &mut Value, original: Original<'_>) -> Result<(), ConversionError> {
+    let [before @ .., (link, from)] = route else { return Ok(()) };
+    follow(before, object, original)?;
+    link.convert(object, *from, false, &|| {
+        let mut again = original()?;
+        follow(before, &mut again, original).map(|()| again)
+    })
 }

@@ -1,5 +1,6 @@
 //! The body of a `ConversionReview`, in and out.
 
+use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
@@ -61,9 +62,11 @@ pub struct Answer {
 /// When `body` is not a review, or is nested more than 128 deep.
 pub fn review(body: &[u8]) -> Result<Answer, serde_json::Error> {
     let Question { api_version, request } = serde_json::from_slice(body)?;
-    let converted = request.objects.into_iter().flatten().map(|mut object| {
+    let originals = LazyCell::new(|| serde_json::from_slice::<Question>(body).ok()?.request.objects);
+    let converted = request.objects.into_iter().flatten().enumerate().map(|(at, mut object)| {
+        let original = || Ok(originals.iter().flatten().nth(at).cloned().unwrap_or_default());
         // A `with` module is the user's code.
-        let result = catch_unwind(AssertUnwindSafe(|| kinds::convert(&mut object, &request.desired)));
+        let result = catch_unwind(AssertUnwindSafe(|| kinds::convert(&mut object, &request.desired, &original)));
         match result.unwrap_or_else(|_| Err(ConversionError::new("the conversion panicked"))) {
             Ok(()) => Ok(object),
             Err(error) => Err(error.of(&object, &request.desired)),

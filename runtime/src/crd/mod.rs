@@ -55,6 +55,8 @@ fn build(mut roots: Vec<&'static Root>, builder: &mut Builder) -> Built {
     shared::fill(&mut crd, &mut trace, &roots);
     check_versions(&roots, &mut trace);
     let last = roots.last().copied();
+    let usual_webhook = crate::convert::audit(&roots, &mut trace);
+    crd.spec.conversion = crd.spec.conversion.or(usual_webhook);
 
     roots.sort_by_key(|root| root.names.version);
     for (index, root) in roots.iter().enumerate() {

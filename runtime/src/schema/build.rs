@@ -56,7 +56,7 @@ impl Builder {
                 node.set_values(self.shape(value));
                 node
             }
-            Shape::Foreign(describe) => self.foreign.build(describe),
+            Shape::Foreign(describe, _) => self.foreign.build(describe),
             Shape::Item(ref item) => self.guarded(shape, item),
         }
     }
@@ -66,7 +66,7 @@ impl Builder {
         node.set_items(self.shape(item));
         let len = len.and_then(|len| len.try_into().ok());
         (node.schema.min_items, node.schema.max_items) = (len, len);
-        if let Shape::Foreign(describe) = item.get() {
+        if let Shape::Foreign(describe, _) = item.get() {
             self.foreign.key_list(*describe, &mut node.schema);
         }
         if unique {
@@ -138,7 +138,7 @@ impl Builder {
         node
     }
 
-    fn field(&mut self, item: &'static Item, field: &'static Field) -> Node {
+    pub fn field(&mut self, item: &'static Item, field: &'static Field) -> Node {
         let mut node = self.content(item, field);
         node.trace.field(Origin::of_field(item, field));
         markers::allow(&mut node.trace, item.markers);

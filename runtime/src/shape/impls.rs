@@ -28,7 +28,7 @@ shapes! {
     [] String => Shape::Str;
     [] Value => Shape::Any;
     [] serde_json::Map<String, Value> => Shape::Map { key: String::SHAPE, value: Value::SHAPE };
-    [] k8s_openapi::ByteString => Shape::Foreign(|_| json_schema!({"type": "string", "format": "byte"}));
+    [] k8s_openapi::ByteString => Shape::Foreign(|_| json_schema!({"type": "string", "format": "byte"}), "ByteString");
 
     [T: HasShape] Option<T> => Shape::Option(T::SHAPE);
     [T: HasShape] [T] => Shape::List { item: T::SHAPE, unique: false, len: None };
@@ -86,7 +86,7 @@ pointers!(Box Arc Rc);
 
 macro_rules! foreign {
     ($group:ident: $($ty:path),* $(,)?) => {
-        shapes!($([] $ty => Shape::Foreign(describe::<$ty>);)*);
+        shapes!($([] $ty => Shape::Foreign(describe::<$ty>, stringify!($ty));)*);
     };
 }
 crate::known::k8s_types!(foreign);

@@ -29,6 +29,10 @@ pub enum Lit {
     Group(&'static [Marker]),
     /// A variant or a const, known only once it is serialized.
     Computed(fn() -> Value),
+    /// The type that `convert(hub = ..)` names.
+    Shape(super::Ref),
+    /// The module that `convert(with = ..)` names.
+    With(crate::convert::with::With),
 }
 
 /// The first marker with this key.
@@ -83,7 +87,7 @@ impl Lit {
     pub fn to_json(&self) -> Value {
         match *self {
             Self::Flag => Value::Bool(true),
-            Self::Null | Self::Group(_) => Value::Null,
+            Self::Null | Self::Group(_) | Self::Shape(_) | Self::With(_) => Value::Null,
             Self::Bool(value) => value.into(),
             Self::Int(int) => serde_json::Number::from_i128(int).map_or_else(|| (int as f64).into(), Value::Number),
             Self::Float(float) => float.into(),

@@ -75,7 +75,8 @@ pub enum Shape {
     /// A type under `#[custom_resource]`.
     Item(Item),
     /// A type that only its `JsonSchema` describes, k8s-openapi's included. Opaque to `const` code.
-    Foreign(fn(&mut SchemaGenerator) -> Schema),
+    /// The path is given for k8s-openapi's types, and is empty for others.
+    Foreign(fn(&mut SchemaGenerator) -> Schema, &'static str),
     /// The place where `schemaless` cut the link: the schema is only what the markers say.
     Schemaless,
     /// A type that the check at hand can't see, such as a type parameter.
@@ -174,7 +175,7 @@ pub enum Body {
     Broken,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tagging {
     External,
     Internal { tag: &'static str },

@@ -140,7 +140,7 @@ impl View {
 
     /// Whether there may be more to the schema here than the shape and the named markers say.
     pub const fn is_opaque(&self) -> bool {
-        matches!(self.shape, Shape::Foreign(_) | Shape::Unknown | Shape::Unsupported(_)) || self.has(Key::Schema)
+        matches!(self.shape, Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_)) || self.has(Key::Schema)
     }
 
     pub const fn kind(&self) -> Kind {
@@ -178,7 +178,7 @@ impl View {
                 Body::Struct([field]) if field.has(Field::FLATTEN) => Kind::Unknown,
                 _ => Kind::Object,
             },
-            Shape::Option(_) | Shape::Foreign(_) | Shape::Unknown | Shape::Unsupported(_) => Kind::Unknown,
+            Shape::Option(_) | Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_) => Kind::Unknown,
         }
     }
 

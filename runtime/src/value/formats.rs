@@ -39,7 +39,7 @@ pub fn has_format(format: &str, text: &str) -> bool {
 }
 
 fn matches(pattern: &str, text: &str) -> bool {
-    super::regex(pattern).is_ok_and(|regex| regex.is_match(text))
+    super::is_match(pattern, text) == Ok(true)
 }
 
 /// The value of a run of decimal digits.

@@ -1,6 +1,7 @@
 //! Checks a JSON value against an OpenAPI schema, as the API server does. CEL rules are not run here.
 
 mod formats;
+#[cfg(feature = "__value")]
 mod pattern;
 mod pointer;
 mod schema;
@@ -12,6 +13,7 @@ use crdsmith_rules::{Arg, Message, Verdict, text, verdict};
 use serde_json::{Map, Number, Value};
 
 pub use self::formats::has_format;
+#[cfg(feature = "__value")]
 pub use self::pattern::regex;
 pub use self::pointer::Pointer;
 pub use self::schema::{Schema, SchemaExt};
@@ -151,9 +153,9 @@ impl Checker {
         if self.size(schema, Measure::Length, text.chars().count(), at)
             && let Some(pattern) = &schema.pattern
         {
-            let fault = match regex(pattern) {
-                Ok(regex) if regex.is_match(text) => None,
-                Ok(_) => Some(("does not match the pattern", String::new())),
+            let fault = match is_match(pattern, text) {
+                Ok(true) => None,
+                Ok(false) => Some(("does not match the pattern", String::new())),
                 Err(why) => Some(("can't be checked against the pattern", why)),
             };
             if let Some((fault, help)) = fault {
@@ -243,6 +245,17 @@ impl Checker {
             self.report(at, false, "the value has a form that `not` rules out".into(), String::new());
         }
     }
+}
+
+#[cfg(feature = "__value")]
+fn is_match(pattern: &str, text: &str) -> Result<bool, String> {
+    regex(pattern).map(|regex| regex.is_match(text))
+}
+
+/// The default build has no regex engine. There only `TryFrom` checks values, and it does without patterns.
+#[cfg(not(feature = "__value"))]
+fn is_match(_: &str, _: &str) -> Result<bool, String> {
+    Ok(true)
 }
 
 /// A value's kind, unless it is null.
