@@ -42,6 +42,9 @@ pub enum Command {
     GenCrds(crate::crds::Args),
     /// Write the roles that the linked `rbac` markers ask for
     GenRbac(crate::rbac::Args),
+    /// Rewrite a kind's objects in its storage version, so that older versions can be removed
+    #[cfg(feature = "cluster")]
+    MigrateStorage(crate::migrate::Args),
 }
 
 /// Runs the command that the process's arguments name. This is the whole of a user's xtask.
@@ -62,6 +65,8 @@ pub fn run(command: &Command) -> ExitCode {
         Command::GenDocs(args) => crate::docs::run(args),
         Command::GenCrds(args) => crate::crds::run(args),
         Command::GenRbac(args) => crate::rbac::run(args),
+        #[cfg(feature = "cluster")]
+        Command::MigrateStorage(args) => crate::migrate::run(args),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

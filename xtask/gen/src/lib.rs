@@ -8,6 +8,8 @@ mod docs;
 mod folders;
 mod import;
 mod input;
+#[cfg(feature = "cluster")]
+mod migrate;
 mod output;
 mod rbac;
 mod report;
