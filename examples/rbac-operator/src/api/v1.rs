@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, LabelSelector, O
 use super::GROUP;
 
 /// Binds a ClusterRole to subjects in the namespaces that it selects.
-#[custom_resource(root, group = GROUP, version = "v1", short_name = "rbt", subresource(status))]
+#[custom_resource(root, group = GROUP, version = "v1", storage_version, short_name = "rbt", subresource(status))]
 #[cr(print_column(name = "Role", path = ".spec.clusterRoleName"))]
 #[cr(print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"), print_column(age))]
 #[cr(print_column(name = "Reason", path = ".status.conditions[?(@.type=='Ready')].reason", priority = 1))]
