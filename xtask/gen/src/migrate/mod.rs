@@ -18,8 +18,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config, ResourceExt};
+use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::cli::{Error, Outcome};
 use crate::report::Diagnostic;
@@ -164,8 +164,8 @@ impl Target {
 
 /// Just after a CRD is applied, the server may still store the old version. Discovery tells by a hash which it stores.
 async fn await_storage(client: &Client, resource: &ApiResource) -> Result<(), Error> {
-    let digest = Sha256::digest(format!("{}/{}", resource.api_version, resource.kind));
-    let wanted = base64::engine::general_purpose::STANDARD.encode(&digest[..8]);
+    let digest = digest(&SHA256, format!("{}/{}", resource.api_version, resource.kind).as_bytes());
+    let wanted = base64::engine::general_purpose::STANDARD.encode(&digest.as_ref()[..8]);
     let deadline = Instant::now() + Duration::from_mins(1);
     loop {
         let listed = client.list_api_group_resources(&resource.api_version).await;
