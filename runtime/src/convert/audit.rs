@@ -6,7 +6,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceConversion, ServiceReference, WebhookClientConfig, WebhookConversion,
 };
 
+use super::access::Access;
 use super::link::Link;
+use super::pairing::last_name;
 use super::place::{Place, Step};
 use super::plan::Side;
 use super::{CRDSMITH_LINKS, verdicts};
@@ -44,7 +46,7 @@ fn no_path(root: &Root, link: &Link) -> Fault {
     let (names, hub) = (root.names, &link.roots[Side::Hub]);
     let message =
         format!("`{}` in `{}` doesn't convert to the hub, `{}`", names.kind, names.version, hub.names.version);
-    let help = format!("give it `convert(hub = {}::{})`", hub.item().module, hub.item().name);
+    let help = format!("give it `convert(hub = {}::{})`", last_name(hub.item().module), hub.item().name);
     let fault = Fault::new(Problem::InvalidHub, message, help).at(place(root));
     fault.against(place(&link.roots[Side::Spoke]), "this version names that hub")
 }
@@ -101,7 +103,6 @@ fn rule_over(schema: &Schema, steps: &[Step]) -> Option<String> {
 
 /// Whether a step may go to a field whose name passes `test`.
 fn leads_to(step: &Step, test: impl Fn(&str) -> bool) -> bool {
-    use super::access::Access;
     match step {
         Step::Field(name) => test(name),
         Step::Flat(_, Access::Keys(own)) => own.iter().any(|key| test(key)),

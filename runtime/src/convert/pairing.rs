@@ -58,7 +58,7 @@ pub(super) const fn types(spoke: &'static Shape, hub: &'static Shape) -> Types {
 }
 
 pub(super) const fn last_name(path: &str) -> &str {
-    if let Some((_, name)) = rsplit_once(path, b':') { name } else { path }
+    if let Some((_, name)) = rsplit_once(path, b':') { name.trim_ascii() } else { path }
 }
 
 pub(super) const fn is_unseen(shape: &Shape) -> bool {

@@ -29,7 +29,7 @@ pub(super) const fn hub(spoke: &'static Item, hub: &'static Shape) -> Outcome {
         return fail(Problem::InvalidHub, "`{0}` names itself as its hub", "name the type in the hub version", &args);
     }
     if let Some(further) = hub_of(hub) {
-        let module = if let Shape::Item(further) = further { further.module } else { "" };
+        let module = if let Shape::Item(further) = further { last_name(further.module) } else { "" };
         let message = "the hub of `{0}` has `convert(hub = ..)` itself";
         let help = "every version converts straight to one hub: name `{1}::{2}`";
         return fail(Problem::InvalidHub, message, help, &[Text(spoke.name), Text(module), Text(name(further))]);
@@ -175,7 +175,12 @@ const fn same_type(field: &'static str, spoke: &'static Shape, hub: &'static Sha
                 "`{0}` is not the hub's `{1}::{2}`, and doesn't name it as its counterpart"
             };
             let help = "put `#[cr(convert(hub = {1}::{2}))]` on `{0}`, or `convert(with = ..)` on this field";
-            fail(Problem::MismatchedTypes, message, help, &[Text(own.name), Text(theirs.module), Text(theirs.name)])
+            fail(
+                Problem::MismatchedTypes,
+                message,
+                help,
+                &[Text(own.name), Text(last_name(theirs.module)), Text(theirs.name)],
+            )
         }
         Types::Different => {
             let help = "make the types the same, or add `convert(with = module)` with `to_hub` and `from_hub` in it";
@@ -264,7 +269,7 @@ pub(super) const fn hub_only_field(fields: Fields, marker: &Marker) -> Outcome {
     let Some(theirs) = field_named(fields.hub, name) else { return no_such_field(fields, name) };
     if let Some(own) = fields.spoke_field(name) {
         let help = "take it out of `hub_only`, or mark `{1}` with `convert(spoke_only)`";
-        return fail(Problem::UnaccountedField, "`{1}` converts to `{0}`", help, &[Text(name), Text(own.rust)]);
+        return fail(Problem::UnaccountedField, "this version has `{0}` too", help, &[Text(name), Text(own.rust)]);
     }
     can_be_absent(theirs, "this version")
 }
@@ -355,7 +360,12 @@ pub(super) const fn hub_only_variant(items: Items, marker: &Marker) -> Outcome {
     };
     if let Some(twin) = items.spoke_variant(&variants(items.hub)[theirs]) {
         let args = [Text(name), Text(variants(items.spoke)[twin].rust)];
-        return fail(Problem::UnaccountedVariant, "`{1}` converts to `{0}`", "take it out of `hub_only`", &args);
+        return fail(
+            Problem::UnaccountedVariant,
+            "this version has `{0}` too, as `{1}`",
+            "take it out of `hub_only`",
+            &args,
+        );
     }
     if can_stand_in(&variants(items.spoke)[own]) {
         return Ok(());
