@@ -128,6 +128,14 @@ quantity('2') == quantity('1').add(1)
 [optional.ofNonZeroValue(self.empty).hasValue(), optional.ofNonZeroValue([]).hasValue()]
 [self.time.getHours(), string(self.time), self.time.getMinutes('-00:30'), string(self.spelt)]
 self.plus
+self.?time.optMap(x, url('/a')).hasValue()
+self.?time.optMap(x, cidr('::/0')).value().prefixLength()
+self.?time.optMap(x, quantity('1')).value().isInteger()
+self.?time.optMap(x, format.uuid()).value().validate('').hasValue()
+[self.?time.optMap(x, x).value(), self.?times.optMap(x, x).value(), self.?numbers.optMap(x, x).value()]
+[self.?set.optMap(x, x).value() == ['b', 'a'], (true ? self.?set : self.?set).value() == ['b', 'a']]
+[optional.of(self).time.value(), optional.of(self).nothing.value(), optional.of(self.times)[0].value()]
+[[self.?times].map(x, x.value()), self.?time.optMap(x, int).value(), type(self.?time.optMap(x, optional.of(1)).value())]
 (self.times + self.times)[0]
 (self.times + self.times)[1]
 {'a': 1, 'a': 2}

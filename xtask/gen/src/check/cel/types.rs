@@ -1,6 +1,6 @@
 //! From a CRD's schema to what rules see of it, with the sizes that the server assumes where there is no bound.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -106,6 +106,7 @@ fn fields(object: &Schema, root: bool) -> (BTreeMap<String, Field>, u64) {
     const UNTYPED: &str = "it has no type in the schema, or holds values that have none; give it a type";
     let is_resource = root || object.is_embedded();
     let implicit = IMPLICIT.fields().filter(|(name, _)| is_resource && object.field(name).is_none());
+    let required: HashSet<&str> = object.required().iter().map(String::as_str).collect();
     let (mut fields, mut min_bytes) = (BTreeMap::new(), 2);
     for (name, declared) in object.fields().chain(implicit) {
         let schema = field(object, root, name).unwrap_or(declared);
@@ -113,7 +114,7 @@ fn fields(object: &Schema, root: bool) -> (BTreeMap<String, Field>, u64) {
             fields.insert(name.to_owned(), Field::Hidden(UNTYPED));
             continue;
         };
-        let (required, defaulted) = (object.required().iter().any(|own| own == name), schema.default_value().is_some());
+        let (required, defaulted) = (required.contains(name), schema.default_value().is_some());
         if required && !defaulted {
             min_bytes += name.len() as u64 + seen.min_bytes + 4;
         }

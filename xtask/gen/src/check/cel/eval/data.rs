@@ -78,7 +78,10 @@ fn list(items: &[Json], schema: &Schema) -> Option<List> {
         _ => ListKind::Atomic,
     };
     let schema = schema.items()?;
-    Some(List { items: items.iter().map(|item| Value::typed(item, schema, false)).collect(), kind })
+    let typed: Vec<_> = items.iter().map(|item| Value::typed(item, schema, false)).collect();
+    let plain: Vec<_> =
+        items.iter().zip(&typed).map(|(json, item)| item.plain().unwrap_or_else(|| plain(json))).collect();
+    Some(List { items: typed, kind, plain: Some(plain.into()) })
 }
 
 fn map(fields: &serde_json::Map<String, Json>, schema: &Schema, root: bool) -> Map {
@@ -94,5 +97,22 @@ fn map(fields: &serde_json::Map<String, Json>, schema: &Schema, root: bool) -> M
             None => drop(map.unseen.insert(name.clone(), json.clone())),
         }
     }
+    let known = |name: &str| map.entries.get(&Key::Text(name.into()))?.1.plain();
+    let entries = fields.iter().map(|(name, json)| (name.clone(), known(name).unwrap_or_else(|| plain(json))));
+    map.plain = Some(entries.collect());
     map
+}
+
+/// `json` with no schema.
+fn plain(json: &Json) -> Value {
+    match json {
+        Json::Null => Value::Scalar(Scalar::Null),
+        Json::Bool(value) => (*value).into(),
+        Json::Number(number) => {
+            value::canonical(json).as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::from)
+        }
+        Json::String(text) => text[..].into(),
+        Json::Array(items) => items.iter().map(plain).collect::<Vec<_>>().into(),
+        Json::Object(fields) => fields.iter().map(|(name, field)| (name.clone(), plain(field))).collect(),
+    }
 }

@@ -84,7 +84,7 @@ fn reread(item: &Value) -> Value {
 /// `list + more`. A set takes only what it lacks, and a keyed list replaces the items whose keys it has.
 pub(super) fn concatenate(list: &List, more: &[Value]) -> Outcome {
     allow_length(list.items.len() + more.len())?;
-    let mut joined = list.clone();
+    let mut joined = List { plain: None, ..list.clone() };
     match &mut joined.kind {
         ListKind::Built => joined.items.extend_from_slice(more),
         ListKind::Atomic => joined.items.extend(more.iter().map(reread)),

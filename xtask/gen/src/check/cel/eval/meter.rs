@@ -119,7 +119,7 @@ impl Meter {
         let mut weight = 0;
         for (position, arg) in args.iter().enumerate() {
             let only_looked_into = match (call.name.as_str(), arg) {
-                ("[]" | "[?]" | "size" | "first" | "last", Value::List(_) | Value::Map(_)) => true,
+                ("size" | "first" | "last", Value::List(_) | Value::Map(_)) => true,
                 ("in", Value::Map(_)) => position == 1,
                 (name, _) => matches!(name, "value" | "hasValue" | "dyn" | "type"),
             };

@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
 
     fn name(&mut self, name: &str) -> Outcome {
         match self.variable(name).cloned() {
-            Some(value) => self.meter.charge(1).and(value),
+            Some(value) => self.meter.charge(1).and(value).map(Value::resolved),
             None if library::named_type(name).is_some() => Ok(Value::Type(name.into())),
             None => error(format!("no such attribute: {name}")),
         }
@@ -94,13 +94,23 @@ impl<'a> Evaluator<'a> {
     /// Evaluates a branch of `?:`, where the server does not charge for a variable.
     fn branch(&mut self, id: Id) -> Outcome {
         match &self.program.ast[id].expr {
-            Expr::Name(name) if let Some(value) = self.variable(name) => value.clone(),
-            _ => self.eval(id),
+            Expr::Name(name) if let Some(value) = self.variable(name) => value.clone().map(Value::resolved),
+            _ => self.path_start(id),
+        }
+    }
+
+    /// Evaluates what a field, an index or a `?:` starts from. The server resolves a whole chain of those as one path.
+    fn path_start(&mut self, id: Id) -> Outcome {
+        let value = self.eval(id)?;
+        match &self.program.ast[id].expr {
+            Expr::Select(..) => Ok(value),
+            Expr::Call(call) if matches!(call.name.as_str(), "[]" | "[?]" | "?:") => Ok(value),
+            _ => Ok(value.resolved()),
         }
     }
 
     fn select(&mut self, operand: Id, name: &str, selection: Selection) -> Outcome {
-        let owner = self.eval(operand)?;
+        let owner = self.path_start(operand)?;
         self.meter.charge(1)?;
         let found = operators::index(&owner, &name.into(), selection != Selection::Plain)?;
         if selection != Selection::Presence {
@@ -139,7 +149,7 @@ impl<'a> Evaluator<'a> {
     fn element(&mut self, element: Element) -> Outcome<Option<Value>> {
         match self.eval(element.value)? {
             value if !element.optional => Ok(Some(value)),
-            Optional(value) => Ok(value.as_deref().cloned()),
+            Optional(value) => value.as_deref().cloned().map(Value::readable).transpose(),
             _ => no_overload(),
         }
     }
@@ -213,10 +223,16 @@ impl<'a> Evaluator<'a> {
             }
             ("or" | "orValue", [first, second]) => match self.eval(*first)? {
                 Optional(None) => self.eval(*second),
-                Optional(Some(value)) if call.name == "orValue" => Ok(Value::clone(&value)),
+                Optional(Some(value)) if call.name == "orValue" => Value::clone(&value).readable(),
                 present @ Optional(_) => Ok(present),
                 _ => no_overload(),
             },
+            ("[]" | "[?]", [owner, key]) => {
+                let (owner, key) = (self.path_start(*owner)?, self.eval(*key)?);
+                self.meter.weigh(&key)?;
+                self.meter.charge(1)?;
+                operators::index(&owner, &key, call.name == "[?]")
+            }
             ("in", [_, list]) if matches!(expr(list), Expr::List(items) if items.is_empty()) => Ok(false.into()),
             ("+" | "@insert", [first, rest @ ..]) if matches!(expr(first), Expr::Name(name) if name == ACCUMULATOR) => {
                 self.accumulate(rest)

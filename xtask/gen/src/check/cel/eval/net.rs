@@ -5,7 +5,6 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use crdsmith_rules::url;
 
-use super::value::{Key, Map};
 use super::{Outcome, Value, error};
 
 pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
@@ -187,7 +186,6 @@ impl Url {
                 lists.entry(key).or_default().push(value.into());
             }
         }
-        let entries = lists.into_iter().map(|(key, values)| (Key::Text(key[..].into()), (key.into(), values.into())));
-        Value::Map(Map { entries: entries.collect(), ..Map::default() }.into())
+        lists.into_iter().map(|(key, values)| (key, values.into())).collect()
     }
 }

@@ -30,7 +30,6 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
         ("-", [value]) => Value::Scalar(arithmetic("-", &Int(0), &Int(value.int()?))?),
         ("+", [Value::List(a), b]) => lists::concatenate(a, b.items()?)?,
         ("+" | "-" | "*" | "/" | "%", [Value::Scalar(a), Value::Scalar(b)]) => Value::Scalar(arithmetic(name, a, b)?),
-        ("[]" | "[?]", [owner, key]) => index(owner, key, name == "[?]")?,
         ("in", [key, Value::Map(map)]) => map.get(key)?.is_some().into(),
         ("in", [item, list]) => lists::contains(list.items()?, item).into(),
         ("size", [value]) => value.size().map_or_else(no_overload, |size| Ok(size as i64))?.into(),
@@ -40,7 +39,7 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
         ("optional.of", [value]) => Some(value.clone()).into(),
         ("optional.ofNonZeroValue", [value]) => (!is_zero(value)).then(|| value.clone()).into(),
         ("hasValue", [Value::Optional(value)]) => value.is_some().into(),
-        ("value", [Value::Optional(Some(value))]) => Value::clone(value),
+        ("value", [Value::Optional(Some(value))]) => Value::clone(value).readable()?,
         ("value", [Value::Optional(None)]) => return error("optional.none() dereference"),
         (_, [Value::Scalar(value)]) if let Some(converted) = scalar::convert(name, value) => {
             Value::Scalar(converted.map_err(Fault::Error)?)

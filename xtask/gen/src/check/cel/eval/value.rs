@@ -37,6 +37,8 @@ pub(in crate::check::cel) enum Value {
 pub(in crate::check::cel) struct List {
     pub(super) items: Vec<Value>,
     pub(super) kind: ListKind,
+    /// For a list from the data, the same without its schema.
+    pub(super) plain: Option<Value>,
 }
 
 /// Where a list comes from, which decides how it is compared and extended.
@@ -59,6 +61,8 @@ pub(in crate::check::cel) struct Map {
     pub(super) kind: MapKind,
     /// An object's null fields and undeclared fields. They count towards its size, but can't be read.
     pub(super) unseen: BTreeMap<String, Json>,
+    /// For a map or an object from the data, the same without its schema.
+    pub(super) plain: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -92,7 +96,14 @@ from_scalar!(bool => Bool, i64 => Int, f64 => Double, &str => String, String => 
 
 impl From<Vec<Value>> for Value {
     fn from(items: Vec<Value>) -> Self {
-        Self::List(List { items, kind: ListKind::Built }.into())
+        Self::List(List { items, ..List::default() }.into())
+    }
+}
+
+impl FromIterator<(String, Value)> for Value {
+    fn from_iter<I: IntoIterator<Item = (String, Value)>>(entries: I) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| (Key::Text(key[..].into()), (key.into(), value)));
+        Self::Map(Map { entries: entries.collect(), ..Map::default() }.into())
     }
 }
 
@@ -122,6 +133,31 @@ impl Value {
     /// The value, once it is taken out of the data.
     pub(super) fn readable(self) -> Outcome {
         if matches!(self, Self::Untyped(_)) { error("invalid data for its schema's type") } else { Ok(self) }
+    }
+
+    /// The value without its schema, if it is a list, a map or an object from the data.
+    pub(super) fn plain(&self) -> Option<Self> {
+        match self {
+            Self::List(list) => list.plain.clone(),
+            Self::Map(map) => map.plain.clone(),
+            _ => None,
+        }
+    }
+
+    /// The value once the server has resolved it as a variable or a path. That unpacks an optional's content to a Go
+    /// value and packs it again, which loses its schema and leaves most library types unreadable.
+    pub(super) fn resolved(self) -> Self {
+        let Self::Optional(Some(content)) = self else { return self };
+        let repacked = match &*content {
+            Self::Url(_) | Self::Quantity(_) | Self::Semver(_) | Self::Ip(_) | Self::Cidr(_) => {
+                Self::Untyped(Rc::default())
+            }
+            Self::Optional(Some(_)) => return Self::clone(&content).resolved(),
+            Self::Optional(None) => Self::Scalar(Scalar::Null),
+            Self::Type(name) => name[..].into(),
+            other => other.plain().unwrap_or_else(|| other.clone()),
+        };
+        Some(repacked).into()
     }
 
     /// The characters, bytes, items or entries.
