@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use crdsmith_gen::__private::{Change, yaml};
 use serde_json::{Value, json};
 
-use crate::support::{Run, crdsmith, run, widget};
+use crate::support::{Run, crdsmith, git, widget};
 
 fn check(old: &Value, new: &Value, flags: &[&str]) -> Run {
     let dir = tempfile::tempdir().unwrap();
@@ -119,13 +118,7 @@ fn a_waiver_covers_what_it_names_and_no_more() {
 #[test]
 fn against_compares_with_a_git_revision() {
     let dir = tempfile::tempdir().unwrap();
-    let git = |args: &[&str]| {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"])
-            .args(args);
-        // A git hook that runs the tests sets these, and they would lead to the project's own repository.
-        run(git.current_dir(dir.path()).env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE"), "").success();
-    };
+    let git = |args: &[&str]| git(dir.path(), args);
     let against = |revision: &str| crdsmith(dir.path(), ["check-compat", &format!("--against={revision}"), "crds"], "");
     let write = |name: &str, names| fs::write(dir.path().join(name), widget(&fields(names)).to_string()).unwrap();
     git(&["init"]);

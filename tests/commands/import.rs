@@ -9,7 +9,7 @@ use crdsmith_gen::__private::input::{self, Document};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{assert_committed, crdsmith, fixture, run, widget};
+use crate::support::{assert_committed, crdsmith, fixture, git, run, widget};
 
 /// The arguments that let rustc or rustdoc use crdsmith as this test was built with it.
 ///
@@ -159,6 +159,31 @@ fn kubernetes_own_types_are_reused_on_request() {
     assert!(imported.source.contains("pub selector: Option<LabelSelector>,"), "{}", imported.source);
     assert!(!imported.source.contains("match_labels"));
     assert_eq!(imported.gen_crds().len(), 1);
+}
+
+#[test]
+fn imported_types_are_compared_with_the_committed_files() {
+    let imported = Imported::new(&[], &[fixture("routes.yaml")]);
+    imported.gen_crds();
+    let folder = imported.folder.path();
+    let source = fs::read_to_string(fixture("routes.yaml")).unwrap();
+    fs::create_dir_all(folder.join("config/crd/bases")).unwrap();
+    git(folder, &["init"]);
+    for text in [source.replace("maxItems: 16", "maxItems: 17"), source] {
+        fs::write(folder.join("config/crd/bases/routes.yaml"), text).unwrap();
+        git(folder, &["add", "config"]);
+        git(folder, &["commit", "-m", "Change the CRD"]);
+    }
+    let against = |revision| {
+        let mut xtask = Command::new(folder.join("main"));
+        run(xtask.args(["check-compat", "--against", revision]).env("CARGO_MANIFEST_DIR", folder), "")
+    };
+    assert_eq!(against("HEAD").success(), "1 CRD compared: 0 breaking, 0 warnings, 0 waived\n");
+    let older = against("HEAD~");
+    assert!(
+        older.code == 1 && older.stdout.contains("`.spec.rules` changes its `maxItems` from 17 to 16"),
+        "{older:?}"
+    );
 }
 
 #[test]

@@ -45,6 +45,13 @@ pub fn crdsmith<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S
     run(Command::new(env!("CARGO_BIN_EXE_crdsmith-unlinked")).args(args).current_dir(folder), stdin)
 }
 
+pub fn git(folder: &Path, args: &[&str]) {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]).args(args);
+    // A git hook that runs the tests sets these, and they would lead to the project's own repository.
+    run(git.current_dir(folder).env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE"), "").success();
+}
+
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("commands/fixtures").join(name)
 }

@@ -177,7 +177,11 @@ impl<'a> Emitter<'a> {
             }
             out += &cr_lines(&markers, indent);
             out.extend((camel(&name) != *wire).then(|| serde("rename", wire, indent)));
-            out += &field(&name, &self.rust_type(slot), indent);
+            let rust_type = self.rust_type(slot);
+            if is_complex(&rust_type) {
+                out += &attribute(&Meta::Word("allow(clippy::type_complexity)".to_owned()), indent);
+            }
+            out += &field(&name, &rust_type, indent);
         }
         if rest {
             let map = format!("{}<String, {}>", self.import(externs::MAP), self.import(externs::VALUE));
@@ -271,10 +275,30 @@ fn serde(key: &str, value: &str, indent: usize) -> String {
     attribute(&Meta::List("serde", vec![Meta::Assign(key.to_owned(), value.into())]), indent)
 }
 
+/// By clippy's measure, in which each name counts for how deeply it is nested.
+fn is_complex(rust_type: &str) -> bool {
+    let depths = (1..).zip(rust_type.split('<'));
+    depths.map(|(depth, names)| depth * names.split(',').count()).sum::<usize>() > 25
+}
+
 fn field(name: &str, rust_type: &str, indent: usize) -> String {
-    let line = format!("{:indent$}pub {name}: {rust_type},", "");
-    if line.len() <= WIDTH {
-        return line + "\n";
+    let (head, inner) = (format!("{:indent$}pub {name}:", ""), indent + INDENT);
+    if head.len() + 1 + rust_type.len() >= WIDTH && inner + rust_type.len() < WIDTH {
+        return format!("{head}\n{:inner$}{rust_type},\n", "");
     }
-    format!("{:indent$}pub {name}:\n{:indent$}{:INDENT$}{rust_type},\n", "", "", "")
+    format!("{head} {},\n", wrapped(rust_type, indent, head.len() + 1))
+}
+
+/// `rust_type` from the column `start` of a line at `indent`, with a line for each argument if it doesn't fit.
+fn wrapped(rust_type: &str, indent: usize, start: usize) -> String {
+    let generic = rust_type.strip_suffix('>').and_then(|rest| rest.split_once('<'));
+    let Some((name, arguments)) = generic.filter(|_| start + rust_type.len() >= WIDTH) else {
+        return rust_type.to_owned();
+    };
+    let inner = indent + INDENT;
+    let (key, last) = match arguments.strip_prefix("String, ") {
+        Some(value) => (format!("{:inner$}String,\n", ""), value),
+        None => (String::new(), arguments),
+    };
+    format!("{name}<\n{key}{:inner$}{},\n{:indent$}>", "", wrapped(last, inner, inner), "")
 }
