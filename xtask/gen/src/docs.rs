@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let folders = Folders::new(args.out.as_deref(), FOLDER);
     let mut all = Vec::new();
     let mut owned = if args.files.is_empty() {
-        let generated = crds::linked(None)?;
+        let generated = crds::linked(None).map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
         if generated.report() == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
