@@ -8,4 +8,5 @@ mod ownership;
 mod passes;
 mod roles;
 mod wakes;
+mod webhook;
 mod world;
