@@ -1,9 +1,10 @@
 //! The project's own commands, run as a developer runs them.
 
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output, Stdio};
 
-use crdsmith_envtest::__private::binaries_or_skip;
+use crdsmith_envtest::__private::{SKIP_LOG, binaries_or_skip};
 
 fn xtask(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
@@ -51,6 +52,20 @@ fn the_demo_shows_the_samples_bindings() {
         );
         assert_row(&output, &["clusterrolebinding.rbac.authorization.k8s.io/crbt:auditors", "ClusterRole/view"]);
     }
+}
+
+#[test]
+fn a_failed_check_fails_the_run_and_the_last_line_says_what_was_skipped() {
+    let folder = tempfile::tempdir().unwrap();
+    let cargo = folder.path().join("cargo");
+    let skip = format!(r#"printf 'area::case\tit needs a tool\n' >>"${SKIP_LOG}""#);
+    std::fs::write(&cargo, format!("#!/bin/sh\ncase $1 in clippy) exit 1;; test) {skip};; esac\n")).unwrap();
+    std::fs::set_permissions(&cargo, PermissionsExt::from_mode(0o755)).unwrap();
+    let output = xtask(&["test"]).env("CARGO", cargo).output().unwrap();
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    assert_eq!(output.status.code(), Some(1), "{stdout}");
+    assert!(stdout.lines().any(|line| line.starts_with("FAILED") && line.contains("cargo clippy")), "{stdout}");
+    assert!(stdout.ends_with("skipped: area::case\n\nSKIPPED 1 of the tests, as it needs a tool\n"), "{stdout}");
 }
 
 /// The command succeeded, and printed a line that begins with these words.

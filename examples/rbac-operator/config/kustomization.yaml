@@ -1,7 +1,7 @@
 # kubectl apply --server-side -k examples/rbac-operator/config
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-# In the order below, so that no template can be written before the guard exists.
+# In the order below, so that no template can be written before the guard exists. kubectl warns that it obeys this.
 sortOptions:
   order: fifo
 resources:
