@@ -1,7 +1,7 @@
 //! Nobody gains through a template what they could not grant directly.
 
-use crdsmith::kube::Api;
-use crdsmith::kube::api::{DynamicObject, Patch, PatchParams};
+use crdsmith::kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams};
+use crdsmith::kube::{Api, ResourceExt};
 use k8s_openapi::api::admissionregistration::v1::{ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding};
 use rbac_operator::api::v1::{ClusterRoleBindingTemplate, RoleBindingTemplate};
 
@@ -86,6 +86,34 @@ async fn a_tenant_cannot_grant_through_a_template_that_reaches_or_once_reached_f
     w.gains(&eve, "pods", &home).await;
     template.binds(&[&home, &other]).await;
     assert!(!w.can(&eve, "pods", &other).await);
+}
+
+#[tokio::test]
+async fn the_old_version_is_guarded_and_so_are_its_annotations() {
+    let Some(w) = World::shared().await else { return };
+    let home = w.namespace("home", None).await;
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk("rbac.crdsmith.io", "v1alpha1", "RoleBindingTemplate"));
+    let old = Api::<DynamicObject>::namespaced_with(author(&w, "tenant", &home).await, &home, &resource);
+    let create = async |spec: Value| {
+        old.create(&Default::default(), &DynamicObject::new("t", &resource).data(json!({"spec": spec}))).await
+    };
+    assert_refused(
+        create(json!({"roleName": "cluster-admin", "subjects": []})).await,
+        "bind ClusterRole cluster-admin",
+    );
+    assert_refused(
+        create(json!({"roleName": "pods", "subjects": [], "namespaceSelector": {}})).await,
+        "create rolebindings",
+    );
+    create(json!({"roleName": "pods", "subjects": users(&["someone"])})).await.unwrap();
+
+    let template = w.template(&home, "wide", with_cleanup(spec("pods", &[], w.selector("on")))).await;
+    template.binds(&[]).await;
+    assert!(!old.get(&template.name).await.unwrap().annotations().is_empty(), "autoCleanup is kept in an annotation");
+    assert_refused(
+        merge(&old, &template.name, json!({"metadata": {"annotations": null}})).await,
+        "create rolebindings",
+    );
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::{Pod, Service};
 
 use crate::world::*;
 
@@ -9,6 +10,27 @@ const SYSTEM: &str = "rbac-operator-system";
 
 async fn deployment(w: &World) -> Value {
     w.api::<Deployment>(SYSTEM).get("rbac-operator").await.unwrap().data["spec"].take()
+}
+
+#[tokio::test]
+async fn the_deployment_is_admitted_and_is_what_the_crd_calls() {
+    let Some(w) = World::shared().await else { return };
+    let mut deployment = deployment(&w).await;
+    assert_eq!(deployment["replicas"], 2);
+    let mut pod = deployment["template"].take();
+    let container = &pod["spec"]["containers"][0];
+    assert_eq!(container["readinessProbe"]["httpGet"]["path"], "/readyz");
+    assert_eq!(container["livenessProbe"]["httpGet"]["path"], "/healthz");
+
+    let mut crds = crdsmith::crds().into_iter();
+    let called = crds.find_map(|crd| crd.spec.conversion?.webhook?.client_config?.service).unwrap();
+    let service = w.api::<Service>(&called.namespace).get(&called.name).await.unwrap().data["spec"].take();
+    assert_eq!((&*called.namespace, &service["selector"]), (SYSTEM, &pod["metadata"]["labels"]));
+    assert_eq!(service["ports"][0]["port"], called.port.unwrap_or(443));
+
+    // The namespace enforces the restricted Pod Security level, which takes a non-root user among other things.
+    pod["metadata"]["name"] = json!("replica");
+    w.create::<Pod>(SYSTEM, pod).await;
 }
 
 #[tokio::test]
