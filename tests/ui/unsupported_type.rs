@@ -9,7 +9,12 @@ struct Spec {
     a: Vec<Pair>,
     b: std::collections::BTreeMap<u16, String>,
     c: u128,
+    d: std::collections::BTreeMap<Name, String>,
 }
+
+#[custom_resource(max_length = 3)]
+#[derive(Eq, PartialOrd, Ord)]
+struct Name(String);
 
 #[custom_resource]
 struct Unit;

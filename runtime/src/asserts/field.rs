@@ -43,21 +43,29 @@ pub const fn check(at: &At) -> Verdict<'static> {
 const fn supported(shape: Ref) -> Verdict<'static> {
     match shape.get() {
         Shape::Option(inner) | Shape::List { item: inner, .. } => supported(*inner),
-        Shape::Map { key, value } => match View::of(*key).kind() {
-            Kind::String | Kind::Unknown => supported(*value),
-            kind => fail(
-                Problem::UnsupportedType,
-                "a map's keys are strings on the wire, and the server would admit keys that aren't {0}",
-                "use `String` keys, or a list of structs with `list_type = \"map\"` and a `list_map_key`",
-                &[Words(kind.noun())],
-            ),
-        },
+        Shape::Map { key, value } => {
+            ensure!(supported(*value));
+            keys(&View::of(*key))
+        }
         Shape::Unsupported(why) => unsupported(*why),
         _ => Ok(()),
     }
 }
 
-pub const fn unsupported(why: Unsupported) -> Verdict<'static> {
+/// A schema says nothing of a map's keys, so the server admits any string as one.
+const fn keys(key: &View) -> Verdict<'static> {
+    if !matches!(key.shape, Shape::Str) && !key.is_opaque() {
+        let help = "use `String` keys, a struct of optional fields, or a list with `list_type = \"map\"`";
+        return fail(Problem::UnsupportedType, "the server admits any string as a key, and this map can't hold one", help, &[]);
+    }
+    if key.has(Key::Pattern) || key.has(Key::MinLength) || key.has(Key::MaxLength) || key.has(Key::EnumValues) || key.has(Key::Format) || key.has(Key::Rule) {
+        let help = "use `String` keys, and a rule such as `self.all(key, size(key) <= 63)`";
+        return fail(Problem::InapplicableConstraint, "the markers of a map's key type constrain nothing", help, &[]);
+    }
+    Ok(())
+}
+
+const fn unsupported(why: Unsupported) -> Verdict<'static> {
     let (problem, message, help, name) = match why {
         Unsupported::Tuple => (
             Problem::UnsupportedType,

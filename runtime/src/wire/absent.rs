@@ -70,7 +70,7 @@ pub fn decoded<T>(owner: &str, result: serde_json::Result<T>) -> T {
     result.unwrap_or_else(|error| panic!("the `default` of `{owner}` doesn't decode: {error}"))
 }
 
-/// The value of `default = PATH`. A failure gives null, which `gen-crds` refuses as a default.
+/// The value of `default = PATH`. What JSON can't hold gives null, as `None` does, and so is no default.
 pub fn encoded<T: Serialize>(value: &T) -> Value {
     serde_json::to_value(value).unwrap_or_default()
 }

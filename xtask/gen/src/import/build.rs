@@ -176,6 +176,9 @@ impl Builder<'_> {
         let is_object = matches!(node.text("type"), "object" | "") && !node.flag(INT_OR_STRING);
         let has_fields = node.entries("properties").next().is_some();
         let is_closed = node["type"] == "object" && !node.flag(PRESERVE) && !place.keeps_unknown;
+        // There an `Option` of a Rust enum would move its values under `allOf`, so that the server takes a null.
+        let is_nullable_element =
+            node.flag("nullable") && ["/items", "/additionalProperties"].iter().any(|end| place.pointer.ends_with(end));
 
         let shape = if let Some(items) = node.object("items").filter(|_| matches!(node.text("type"), "array" | "")) {
             given["type"] = "array".into();
@@ -198,7 +201,7 @@ impl Builder<'_> {
             definition.markers.extend(self.lints.allow(&[&place.pointer], |keyword| !OF_A_USE.contains(&keyword)));
             has_own_lints = true;
             Shape::Item(self.intern(definition, node, place))
-        } else if let Some(values) = enum_values(node) {
+        } else if let Some(values) = enum_values(node).filter(|_| !is_nullable_element) {
             given = json!({"type": "string", "enum": node["enum"]});
             Shape::Item(self.intern(Definition { body: Body::Enum(values), markers: Vec::new() }, node, place))
         } else {
