@@ -56,9 +56,20 @@ const fn supported(shape: Ref) -> Verdict<'static> {
 const fn keys(key: &View) -> Verdict<'static> {
     if !matches!(key.shape, Shape::Str) && !key.is_opaque() {
         let help = "use `String` keys, a struct of optional fields, or a list with `list_type = \"map\"`";
-        return fail(Problem::UnsupportedType, "the server admits any string as a key, and this map can't hold one", help, &[]);
+        return fail(
+            Problem::UnsupportedType,
+            "the server admits any string as a key, and this map can't hold one",
+            help,
+            &[],
+        );
     }
-    if key.has(Key::Pattern) || key.has(Key::MinLength) || key.has(Key::MaxLength) || key.has(Key::EnumValues) || key.has(Key::Format) || key.has(Key::Rule) {
+    if key.has(Key::Pattern)
+        || key.has(Key::MinLength)
+        || key.has(Key::MaxLength)
+        || key.has(Key::EnumValues)
+        || key.has(Key::Format)
+        || key.has(Key::Rule)
+    {
         let help = "use `String` keys, and a rule such as `self.all(key, size(key) <= 63)`";
         return fail(Problem::InapplicableConstraint, "the markers of a map's key type constrain nothing", help, &[]);
     }
