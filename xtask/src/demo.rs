@@ -3,12 +3,11 @@
 use std::env;
 use std::process::Command;
 
-use crdsmith_envtest::{ControlPlane, Process, free_port};
+use crdsmith_envtest::ControlPlane;
 use crdsmith_gen::__private::{Outcome, output};
+use xtask::launch::{self, CONFIG};
 
 use crate::{Result, cluster, workspace};
-
-const CONFIG: &str = "examples/rbac-operator/config";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -27,7 +26,9 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     show(&format!("apply --server-side -k {CONFIG}"))?;
     kubectl("wait --for=condition=Established --timeout=180s crd --all")?;
     plane.start_controllers()?;
-    let operator = start_operator(&plane).await?;
+    let mut program = Command::new(env::current_exe()?);
+    program.arg("rbac-operator");
+    let operator = launch::rbac_operator(&plane, program).await?;
     show(&format!("apply --server-side -f {CONFIG}/samples"))?;
     kubectl("wait --for=condition=Ready --timeout=180s rbt,crbt --all")
         .map_err(|error| format!("{error}\nthe operator's log:\n{}", operator.log()))?;
@@ -37,17 +38,7 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     if args.keep { cluster::hold(&plane).await } else { Ok(Outcome::Success) }
 }
 
-/// No pod runs here, so this program stands in for the Deployment, under the same service account.
-async fn start_operator(plane: &ControlPlane) -> Result<Process> {
-    let account = plane.service_account("rbac-operator-system", "rbac-operator").await?;
-    let address = format!("127.0.0.1:{}", free_port()?);
-    let mut command = Command::new(env::current_exe()?);
-    command.args(["rbac-operator", "--webhook-addr", &address, "--webhook-url", &format!("https://{address}/convert")]);
-    command.env("KUBECONFIG", account.kubeconfig()).env_remove("HTTPS_PROXY").env_remove("https_proxy");
-    Ok(Process::spawn(&command, account.kubeconfig().with_extension("log"))?)
-}
-
-/// The process that [`start_operator`] starts. Running it from here spares building the operator's own binary.
+/// The process that [`run`] starts. Running it from here spares building the operator's own binary.
 #[tokio::main]
 pub async fn operate(args: rbac_operator::Args) -> Result<Outcome> {
     rbac_operator::run(args).await?;

@@ -1,20 +1,18 @@
 //! The project's own commands, beside those that any user's xtask has.
 
+mod bench;
 mod cluster;
 mod demo;
 mod known;
 mod test;
-mod workspace;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use crdsmith_gen::__private::{self as generator, Diagnostic, Outcome};
+use xtask::{Result, workspace};
 // Linking an example is what makes its kinds and roles known.
 use backup_operator as _;
-
-/// What a command of ours fails with: exit code 2.
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask", about = "Builds, tests and tries crdsmith")]
@@ -31,6 +29,8 @@ enum Command {
     GenKnown(known::Args),
     /// Runs every check: formatting, lints, docs, generated files and tests
     Test,
+    /// Measures speed beside the peers, and fails if a target is missed
+    Bench(bench::Args),
     /// Starts a control plane with the CRDs installed, and prints its kubeconfig
     Cluster,
     /// Runs the RBAC operator on a local control plane, and shows the bindings that the samples give
@@ -44,6 +44,7 @@ fn main() -> ExitCode {
         Command::Generator(command) => return generator::run(&command),
         Command::GenKnown(args) => known::run(&args),
         Command::Test => test::run(),
+        Command::Bench(args) => bench::run(&args),
         Command::Cluster => cluster::run(),
         Command::Demo(args) => demo::run(&args),
         Command::RbacOperator(args) => demo::operate(*args),

@@ -1,0 +1,172 @@
+//! Copies, JSON, `gen-crds` and conversion, in this process.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::time::Duration;
+
+use crdsmith::__private::IsRoot;
+use crdsmith::{DeepClone, custom_resource};
+use k8s_openapi::api::core::v1::PodTemplateSpec;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use kube::CustomResourceExt;
+use rbac_operator::api::v1::RoleBindingTemplate;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::measure::side_by_side;
+use crate::{Result, Row};
+
+pub fn rows() -> Result<Vec<Row>> {
+    Ok([copies()?, json()?, generation()?, conversion()?].into_iter().flatten().collect())
+}
+
+fn row(work: &str, beside: &'static str, (ours, peer): (Duration, Duration), target: f64) -> Row {
+    Row {
+        work: work.to_owned(),
+        beside,
+        seen: format!("{ours:.1?} / {peer:.1?}"),
+        figure: ours.div_duration_f64(peer),
+        target,
+    }
+}
+
+/// A template with 20 subjects and 200 namespaces. `tag` makes its texts differ from another's.
+fn template(tag: &str) -> Value {
+    let subject =
+        |n| json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": format!("user-{tag}-{n}")});
+    let time = "2026-01-01T00:00:00Z";
+    json!({
+        "apiVersion": "rbac.crdsmith.io/v1",
+        "kind": "RoleBindingTemplate",
+        "metadata": {"name": tag, "namespace": "default", "uid": tag, "resourceVersion": "1", "labels": {"team": tag}},
+        "spec": {
+            "clusterRoleName": "view",
+            "autoCleanup": true,
+            "targetNamespaces": {"matchLabels": {"team": tag}},
+            "subjects": Vec::from_iter((0..20).map(subject)),
+        },
+        "status": {
+            "boundNamespaces": Vec::from_iter((0..200).map(|n| format!("namespace-{tag}-{n}"))),
+            "lastSyncTime": time,
+            "conditions": [{"type": "Ready", "status": "True", "reason": "Bound", "message": "", "lastTransitionTime": time}],
+        },
+    })
+}
+
+fn copies() -> Result<Vec<Row>> {
+    let [a, b]: [RoleBindingTemplate; 2] = serde_json::from_value(json!([template("a"), template("b")]))?;
+    let (mut reused, mut replaced) = (a.clone(), a.clone());
+    // Two sources in turn, so that the target never holds the value already.
+    let into = side_by_side(
+        || [&b, &a].map(|source| black_box(source).deep_clone_into(black_box(&mut reused))),
+        || [&b, &a].map(|source| *black_box(&mut replaced) = black_box(source).clone()),
+    );
+    Ok(vec![
+        row("`deep_clone_into` a used target", "`Clone`", (into.0 / 2, into.1 / 2), 0.2),
+        row("`deep_clone`", "`Clone`", side_by_side(|| black_box(&a).deep_clone(), || black_box(&a).clone()), 1.0),
+    ])
+}
+
+/// Small structs with short values, where the impls' own cost shows most.
+macro_rules! routes {
+    ($module:ident, $(#[$on_type:meta])* optional: $(#[$optional:meta])*) => {
+        mod $module {
+            use super::*;
+
+            $(#[$on_type])*
+            pub struct Route {
+                host_name: String,
+                labels: BTreeMap<String, String>,
+                backends: Vec<Backend>,
+            }
+
+            $(#[$on_type])*
+            pub struct Backend {
+                service_name: String,
+                port: i32,
+                enabled: bool,
+                paths: Vec<String>,
+                $(#[$optional])*
+                weight: Option<i64>,
+                $(#[$optional])*
+                namespace: Option<String>,
+                $(#[$optional])*
+                retry: Option<Retry>,
+            }
+
+            $(#[$on_type])*
+            pub struct Retry {
+                max_attempts: i32,
+                backoff_seconds: f64,
+            }
+        }
+    };
+}
+
+routes!(ours, #[custom_resource] optional:);
+routes!(derived, #[derive(Serialize, Deserialize)] #[serde(rename_all = "camelCase")] optional: #[serde(skip_serializing_if = "Option::is_none")]);
+
+fn json() -> Result<Vec<Row>> {
+    let backend = |n: i32| {
+        let retry = json!({"maxAttempts": 3, "backoffSeconds": 1.5});
+        json!({"serviceName": format!("service-{n}"), "port": 8000 + n, "enabled": true, "paths": ["/api"], "weight": n, "retry": retry})
+    };
+    // The keys come sorted, as from the API server.
+    let text =
+        json!({"hostName": "example.com", "labels": {"a": "b"}, "backends": Vec::from_iter((0..20).map(backend))})
+            .to_string();
+    let (own, peer): (ours::Route, derived::Route) = (serde_json::from_str(&text)?, serde_json::from_str(&text)?);
+    if serde_json::to_string(&own)? != serde_json::to_string(&peer)? {
+        return Err("the two sides write different JSON".into());
+    }
+    let decode = side_by_side(
+        || serde_json::from_str::<ours::Route>(black_box(&text)),
+        || serde_json::from_str::<derived::Route>(black_box(&text)),
+    );
+    let encode = side_by_side(|| serde_json::to_vec(black_box(&own)), || serde_json::to_vec(black_box(&peer)));
+    Ok(vec![
+        row("JSON decoding", "serde's derives", decode, 1.15),
+        row("JSON encoding", "serde's derives", encode, 1.15),
+    ])
+}
+
+#[custom_resource(root, group = "bench.example.com", version = "v1")]
+struct Workload {
+    metadata: ObjectMeta,
+    spec: WorkloadSpec,
+}
+
+#[custom_resource(rule(expr = "self.replicas <= 100"))]
+struct WorkloadSpec {
+    #[cr(minimum = 0)]
+    replicas: i32,
+    template: PodTemplateSpec,
+}
+
+#[derive(kube::CustomResource, Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+#[kube(group = "bench.example.com", version = "v1", kind = "Peer", namespaced)]
+struct PeerSpec {
+    #[schemars(range(min = 0))]
+    replicas: i32,
+    template: PodTemplateSpec,
+}
+
+fn generation() -> Result<Vec<Row>> {
+    let generate = || crdsmith_gen::__private::crds::generate([const { &Workload::ROOT }], None);
+    serde_saphyr::to_string(&Peer::crd())?;
+    let times = side_by_side(generate, || serde_saphyr::to_string(&Peer::crd()));
+    Ok(vec![row("`gen-crds` on a kind with a pod template", "kube-derive's `crd()` and its YAML", times, 1.5)])
+}
+
+fn conversion() -> Result<Vec<Row>> {
+    let request = json!({"uid": "1", "desiredAPIVersion": "rbac.crdsmith.io/v1alpha1", "objects": [template("a")]});
+    let body =
+        json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "ConversionReview", "request": request}).to_string();
+    let review = || crdsmith::__private::convert::review(black_box(body.as_bytes()));
+    if let Some(failure) = review()?.failure {
+        return Err(failure.into());
+    }
+    let rewrite =
+        || serde_json::from_slice::<Value>(black_box(body.as_bytes())).and_then(|json| serde_json::to_vec(&json));
+    Ok(vec![row("one conversion review", "parsing and rewriting the same JSON", side_by_side(review, rewrite), 2.0)])
+}

@@ -1,0 +1,135 @@
+//! The RBAC operator's own binary, under its own role, on a real control plane.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use crdsmith_envtest::{ControlPlane, eventually};
+use futures::{StreamExt, TryStreamExt, stream};
+use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::api::rbac::v1::RoleBinding;
+use kube::api::PostParams;
+use kube::{Api, Client};
+use rbac_operator::api::v1::RoleBindingTemplate;
+use serde_json::{Value, from_value, json};
+
+use crate::measure::{median, peak_mib};
+use crate::{Result, Row, launch, workspace};
+
+const IN_FLIGHT: usize = 8;
+const ROUNDS: usize = 3;
+const BARE: &str = "bare creates, 8 at a time";
+
+#[tokio::main]
+pub async fn rows() -> Result<Vec<Row>> {
+    let plane = ControlPlane::start()?;
+    std::env::set_current_dir(workspace::root())?;
+    plane.kubectl(&["apply", "--server-side", "-k", launch::CONFIG], "")?;
+    plane.kubectl(&["wait", "--for=condition=Established", "--timeout=180s", "crd", "--all"], "")?;
+    let program = std::process::Command::new(std::env::current_exe()?.with_file_name("rbac-operator"));
+    let operator = launch::rbac_operator(&plane, program).await?;
+    let client = plane.client();
+    let ratio = |work: &str, ours: f64, bare: f64| Row {
+        work: work.to_owned(),
+        beside: BARE,
+        seen: format!("{ours:.1} s / {bare:.1} s"),
+        figure: ours / bare,
+        target: 1.25,
+    };
+    let amount =
+        |work: &str, seen: String, figure, target| Row { work: work.to_owned(), beside: "", seen, figure, target };
+
+    create_namespaces(&client, 0..1000).await?;
+    // Once this one, which selects nothing, is ready, the operator is up.
+    bind_by_template(&client, "first", 0).await?;
+    let (mut own, mut bare, mut memory) = (Vec::new(), Vec::new(), None);
+    for round in 0..ROUNDS {
+        bare.push(bind_directly(&client, &format!("bare-{round}"), 1000).await?);
+        own.push(bind_by_template(&client, &format!("round-{round}"), 1000).await?);
+        memory = memory.or(Some(peak_mib(operator.id())?));
+    }
+    let memory = memory.unwrap_or_default();
+    let mut rows = vec![
+        ratio("one template over 1,000 namespaces, until `Ready`", median(own), median(bare)),
+        amount("the operator's peak memory then, in MiB", format!("{memory:.1} MiB"), memory, 40.0),
+    ];
+
+    let writes =
+        || -> Result<usize> { Ok(plane.requests(launch::USER)?.iter().filter(|request| request.is_write()).count()) };
+    settle().await;
+    let before = writes()?;
+    let namespace = json!({"metadata": {"name": "one-more", "labels": {"round-0": ""}}});
+    Api::<Namespace>::all(client.clone()).create(&PostParams::default(), &from_value(namespace)?).await?;
+    eventually("the new namespace is bound", async || {
+        bound(&client, "round-0").await.is_ok_and(|count| count == Some(1001))
+    })
+    .await;
+    settle().await;
+    let count = writes()? - before;
+    rows.push(amount("writes for one new namespace", format!("{count} writes"), count as f64, 3.0));
+
+    create_namespaces(&client, 1000..10_000).await?;
+    let bare = bind_directly(&client, "bare-all", 10_000).await?;
+    rows.push(ratio("the same over 10,000 namespaces", bind_by_template(&client, "all", 10_000).await?, bare));
+    Ok(rows)
+}
+
+/// Long enough for an Event, which is written last and in the background.
+async fn settle() {
+    tokio::time::sleep(Duration::from_secs(3)).await;
+}
+
+async fn each(numbers: Range<usize>, create: impl AsyncFn(usize) -> Result<()>) -> Result<()> {
+    stream::iter(numbers).map(|number| create(number)).buffer_unordered(IN_FLIGHT).try_collect().await
+}
+
+/// Each template selects the label of its own name.
+async fn create_namespaces(client: &Client, numbers: Range<usize>) -> Result<()> {
+    let api = Api::<Namespace>::all(client.clone());
+    each(numbers, async |number| {
+        let rounds = (0..ROUNDS).filter(|_| number < 1000).map(|round| format!("round-{round}"));
+        let labels: Value = rounds.chain(["all".to_owned()]).map(|label| (label, "")).collect();
+        let namespace = from_value(json!({"metadata": {"name": format!("team-{number}"), "labels": labels}}))?;
+        Ok(api.create(&PostParams::default(), &namespace).await.map(drop)?)
+    })
+    .await
+}
+
+fn subjects() -> Value {
+    json!([{"kind": "Group", "apiGroup": "rbac.authorization.k8s.io", "name": "readers"}])
+}
+
+async fn bind_directly(client: &Client, name: &str, namespaces: usize) -> Result<f64> {
+    let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"});
+    let binding: RoleBinding =
+        from_value(json!({"metadata": {"name": name}, "roleRef": role, "subjects": subjects()}))?;
+    let start = Instant::now();
+    each(0..namespaces, async |number| {
+        let api = Api::<RoleBinding>::namespaced(client.clone(), &format!("team-{number}"));
+        Ok(api.create(&PostParams::default(), &binding).await.map(drop)?)
+    })
+    .await?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+async fn bind_by_template(client: &Client, name: &str, namespaces: usize) -> Result<f64> {
+    let spec =
+        json!({"clusterRoleName": "view", "subjects": subjects(), "targetNamespaces": {"matchLabels": {name: ""}}});
+    let template = RoleBindingTemplate::new(name, from_value(spec)?);
+    let start = Instant::now();
+    Api::namespaced(client.clone(), "default").create(&PostParams::default(), &template).await?;
+    while bound(client, name).await? != Some(namespaces) {
+        if start.elapsed() > Duration::from_secs(900) {
+            return Err(format!("the template `{name}` did not become ready").into());
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// How many namespaces a template has bound, if it is ready.
+async fn bound(client: &Client, name: &str) -> Result<Option<usize>> {
+    let status =
+        Api::<RoleBindingTemplate>::namespaced(client.clone(), "default").get(name).await?.status.unwrap_or_default();
+    let is_ready = status.conditions.iter().any(|condition| condition.type_ == "Ready" && condition.status == "True");
+    Ok(is_ready.then_some(status.bound_namespaces.len()))
+}
