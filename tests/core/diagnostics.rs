@@ -53,12 +53,12 @@ fn findings_point_at_their_marker_once() {
     insta::assert_snapshot!(diagnostics(&[root::<Foreign>()]));
 }
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars_derive::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 struct Chain {
     next: Option<Box<Chain>>,
 }
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars_derive::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 struct Between {
     back: Vec<Unbuildable>,
 }

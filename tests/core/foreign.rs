@@ -76,7 +76,7 @@ fn a_pod_template_keeps_its_labels_and_is_named_as_heavy() {
 }
 
 /// Someone else's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars_derive::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Theirs {
     pub small: u8,
     pub maybe: Option<Level>,
@@ -87,19 +87,19 @@ pub struct Theirs {
     pub address: std::net::IpAddr,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars_derive::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Blank {
     pub note: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars_derive::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub enum Level {
     /// Documented, so schemars writes `oneOf`.
     Low,
     High,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars_derive::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "type")]
 pub enum Shape {
     Dot,

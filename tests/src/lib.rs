@@ -3,6 +3,8 @@
 //! A test that needs a server begins `let Some(plane) = control_plane() else { return };`, and one that needs the corpus
 //! `let Some(corpus) = shared_path("corpus") else { return };`. Either `None` has reported the test as skipped.
 
+pub mod pages;
+
 use std::path::{Path, PathBuf};
 
 pub use crdsmith_envtest::{ControlPlane, eventually};

@@ -12,10 +12,11 @@ use crate::Result;
 use crate::workspace::{cargo, root};
 
 /// The published crates as users select them. The workspace as a whole turns every feature on, and picks `latest`.
-const SELECTIONS: [&str; 5] = [
+const SELECTIONS: [&str; 6] = [
     "--package crdsmith",
     "--package crdsmith --features controller",
     "--package crdsmith --features webhook",
+    "--package crdsmith --features testing",
     "--package crdsmith-gen --no-default-features",
     "--package crdsmith-gen --package crdsmith-envtest",
 ];
@@ -49,7 +50,7 @@ fn steps() -> Result<Vec<(String, Command)>> {
         command.args([generator, "--check"]).current_dir(root());
         steps.push((format!("cargo xtask {generator} --check"), command));
     }
-    steps.push(step("clippy --workspace --all-targets -- --deny warnings"));
+    steps.push(step("clippy --workspace --all-targets --features crdsmith-gen/cli -- --deny warnings"));
     let (name, mut docs) = step("doc --workspace --no-deps");
     docs.env("RUSTDOCFLAGS", "--deny warnings");
     steps.push((name, docs));
