@@ -98,7 +98,7 @@ fn open_lists(source: &Rc<Source>, node: &Rc<Node>, implied: Option<(&str, &str)
 /// `pointer` with one more step, escaped as JSON pointers need.
 #[must_use]
 pub fn child_pointer(pointer: &str, key: &str) -> String {
-    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
+    format!("{pointer}/{}", crdsmith::__private::schema::trace::escape(key))
 }
 
 /// The unescaped steps of a JSON pointer.
