@@ -23,34 +23,12 @@ pub struct Args {
     manager: Options,
 }
 
-/// Runs the operator until SIGTERM or Ctrl-C. The markers are for the manager's Events, Lease and webhook.
+/// Runs the operator until SIGTERM or Ctrl-C.
 ///
 /// # Errors
 ///
 /// When it can't start, or loses its Lease.
-#[crdsmith::rbac(group = "events.k8s.io", resources = ["events"], verbs(create, patch))]
-#[crdsmith::rbac(group = "coordination.k8s.io", resources = ["leases"], namespace = "rbac-operator-system", verbs(create))]
-#[crdsmith::rbac(
-    group = "coordination.k8s.io",
-    resources = ["leases"],
-    namespace = "rbac-operator-system",
-    resource_names = ["rbac-operator"],
-    verbs(get, update)
-)]
-#[crdsmith::rbac(group = "", resources = ["secrets"], namespace = "rbac-operator-system", verbs(create))]
-#[crdsmith::rbac(
-    group = "",
-    resources = ["secrets"],
-    namespace = "rbac-operator-system",
-    resource_names = ["conversion-webhook-cert"],
-    verbs(get, update)
-)]
-#[crdsmith::rbac(
-    group = "apiextensions.k8s.io",
-    resources = ["customresourcedefinitions"],
-    resource_names = ["rolebindingtemplates.rbac.crdsmith.io"],
-    verbs(list, watch, patch)
-)]
+#[crdsmith::rbac(manager)]
 pub async fn run(args: Args) -> Result<()> {
     let mut manager = Manager::new(NAME, args.manager).await?;
     if args.allow_unguarded {

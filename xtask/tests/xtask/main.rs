@@ -1,5 +1,7 @@
 //! The project's own commands, run as a developer runs them.
 
+mod gen_crds;
+
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output, Stdio};

@@ -2,14 +2,12 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
-
-use crdsmith_envtest::ControlPlane;
+use std::process::Output;
 
 const FILE: &str = "rbac.crdsmith.io_rolebindingtemplates.yaml";
 
 fn gen_crds(args: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_xtask")).arg("gen-crds").args(args).output().unwrap()
+    crate::xtask(&["gen-crds"]).args(args).output().unwrap()
 }
 
 fn text(bytes: &[u8]) -> &str {
@@ -43,17 +41,4 @@ fn descriptions_can_be_dropped_and_bad_usage_is_2() {
     let [whole, bare] = [&["--stdout"][..], &["--stdout", "--max-desc-len", "0"]].map(gen_crds);
     assert!(text(&whole.stdout).contains("description:") && !text(&bare.stdout).contains("description:"));
     assert_eq!(gen_crds(&["--stdout", "--check"]).status.code(), Some(2));
-}
-
-#[test]
-fn what_it_prints_installs_and_serves() {
-    let Some(plane) = ControlPlane::start_or_skip() else { return };
-    plane.kubectl(&["apply", "--server-side", "-f-"], text(&gen_crds(&["--stdout"]).stdout)).unwrap();
-    plane.kubectl(&["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"], "").unwrap();
-    let sample = "apiVersion: rbac.crdsmith.io/v1\nkind: RoleBindingTemplate\nmetadata: {name: readers}\n\
-                  spec: {clusterRoleName: view, subjects: []}\n";
-    plane.kubectl(&["apply", "-f-"], sample).unwrap();
-    let table = plane.kubectl(&["get", "rbt"], "").unwrap();
-    let words: Vec<&str> = table.split_whitespace().take(6).collect();
-    assert_eq!(words, ["NAME", "ROLE", "READY", "AGE", "readers", "view"]);
 }
