@@ -16,16 +16,6 @@ pub enum Expect {
     Kind(&'static Names),
 }
 
-impl Expect {
-    pub fn of(names: &'static Names, key: &[u8]) -> Option<Self> {
-        match key {
-            b"apiVersion" => Some(Self::ApiVersion(names)),
-            b"kind" => Some(Self::Kind(names)),
-            _ => None,
-        }
-    }
-}
-
 impl<'de> DeserializeSeed<'de> for Expect {
     type Value = ();
 

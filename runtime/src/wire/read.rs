@@ -12,7 +12,7 @@ use crate::resource::Names;
 pub struct Table {
     pub name: &'static str,
     pub fields: &'static [&'static str],
-    /// For each field, what its absence means: [`REQUIRED`], [`OPTIONAL`] or [`DEFAULTED`].
+    /// For each field, what its absence means: `REQUIRED`, `OPTIONAL` or `DEFAULTED`.
     pub absence: &'static [u8],
     pub deny_unknown_fields: bool,
     pub root: Option<&'static Names>,
@@ -57,7 +57,7 @@ impl Table {
     }
 }
 
-/// Where one field's value goes. Being a trait object, it leaves one copy of [`fill`] for all structs.
+/// Where one field's value goes. As a trait object, it keeps [`fill`] free of the struct's type.
 pub trait Slot<'de, A: MapAccess<'de>> {
     fn read(&mut self, map: &mut A, name: &'static str) -> Result<(), A::Error>;
 
@@ -66,6 +66,7 @@ pub trait Slot<'de, A: MapAccess<'de>> {
 }
 
 impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> Slot<'de, A> for Option<T> {
+    #[inline]
     fn read(&mut self, map: &mut A, name: &'static str) -> Result<(), A::Error> {
         if self.is_some() {
             return Err(A::Error::duplicate_field(name));
@@ -74,6 +75,7 @@ impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> Slot<'de, A> for Option<T> {
         Ok(())
     }
 
+    #[inline]
     fn settle(&mut self) -> bool {
         if self.is_none() {
             *self = implied();
@@ -83,23 +85,31 @@ impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> Slot<'de, A> for Option<T> {
 }
 
 /// Reads `map` into `slots`, which are in the table's order. On success every required slot is filled.
+///
+/// A debug build has one copy of this for all structs. An optimised one has a copy for each, where the table is known.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn fill<'de, A: MapAccess<'de>>(
     mut map: A,
     table: &'static Table,
     slots: &mut [&mut dyn Slot<'de, A>],
 ) -> Result<(), A::Error> {
-    let mut next = 0;
     let mut seen: u64 = 0;
-    while let Some(key) = map.next_key_seed(KeySeed { table, next })? {
-        match key {
-            Found::Field(index) => {
-                slots[index].read(&mut map, table.fields[index])?;
-                seen |= bit(index);
-                next = index + 1;
-            }
-            Found::TypeMeta(expect) => map.next_value_seed(expect)?,
-            Found::Unknown => drop(map.next_value::<IgnoredAny>()?),
+    while let Some(index) = map.next_key_seed(KeySeed(table))? {
+        if index >= slots.len() {
+            other(&mut map, table, index)?;
+            continue;
         }
+        // With a literal index, the optimiser knows the slot's type and calls it directly.
+        macro_rules! read {
+            ($($literal:literal)*) => {
+                match index {
+                    $($literal => slots[$literal].read(&mut map, table.fields[$literal]),)*
+                    _ => slots[index].read(&mut map, table.fields[index]),
+                }
+            };
+        }
+        read!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)?;
+        seen |= bit(index);
     }
     for (index, (slot, &absence)) in slots.iter_mut().zip(table.absence).enumerate() {
         debug_assert!(matches!(absence, REQUIRED | OPTIONAL | DEFAULTED));
@@ -122,60 +132,74 @@ pub fn filled<T>(slot: Option<T>) -> T {
     slot.expect("`fill` fails when a required field is absent")
 }
 
-enum Found {
-    Field(usize),
-    TypeMeta(Expect),
-    Unknown,
+/// What `KeySeed` gives in place of a field's index. A bare number is returned in a register, and an enum is not.
+const UNKNOWN: usize = usize::MAX;
+const API_VERSION: usize = UNKNOWN - 1;
+const KIND: usize = UNKNOWN - 2;
+
+/// Reads the value of a key that is no field.
+#[cold]
+fn other<'de, A: MapAccess<'de>>(map: &mut A, table: &Table, key: usize) -> Result<(), A::Error> {
+    match (key, table.root) {
+        (API_VERSION, Some(names)) => map.next_value_seed(Expect::ApiVersion(names)),
+        (KIND, Some(names)) => map.next_value_seed(Expect::Kind(names)),
+        _ => map.next_value::<IgnoredAny>().map(drop),
+    }
 }
 
 #[derive(Clone, Copy)]
-struct KeySeed {
-    table: &'static Table,
-    /// Keys mostly come in the table's order, so the search starts after the last one.
-    next: usize,
-}
+struct KeySeed(&'static Table);
 
 impl KeySeed {
-    #[inline]
-    fn find(self, key: &[u8]) -> Found {
-        let (before, after) = self.table.fields.split_at(self.next);
-        let is_key = |name: &&str| name.as_bytes() == key;
-        let index = after.iter().position(is_key).map(|at| at + self.next).or_else(|| before.iter().position(is_key));
-        match index {
-            Some(index) => Found::Field(index),
-            None => self.table.root.and_then(|names| Expect::of(names, key)).map_or(Found::Unknown, Found::TypeMeta),
+    #[cold]
+    fn no_field<E: Error>(self, key: &[u8]) -> Result<usize, E> {
+        match (key, self.0.root) {
+            (b"apiVersion", Some(_)) => Ok(API_VERSION),
+            (b"kind", Some(_)) => Ok(KIND),
+            _ if self.0.deny_unknown_fields => Err(E::unknown_field(&String::from_utf8_lossy(key), self.0.fields)),
+            _ => Ok(UNKNOWN),
         }
     }
 }
 
+/// `==` on slices of unknown length calls `memcmp`, which costs more than comparing a short name does.
+#[inline]
+fn same(a: &[u8], b: &[u8]) -> bool {
+    #[inline]
+    fn ends<const N: usize>(bytes: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+        bytes.first_chunk().zip(bytes.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..8 => ends::<4>(a) == ends::<4>(b),
+            8..=16 => ends::<8>(a) == ends::<8>(b),
+            _ => a == b,
+        }
+}
+
 impl<'de> DeserializeSeed<'de> for KeySeed {
-    type Value = Found;
+    type Value = usize;
 
     #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Found, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
         deserializer.deserialize_identifier(self)
     }
 }
 
 impl Visitor<'_> for KeySeed {
-    type Value = Found;
+    type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("field identifier")
     }
 
     #[inline]
-    fn visit_str<E: Error>(self, key: &str) -> Result<Found, E> {
+    fn visit_str<E: Error>(self, key: &str) -> Result<usize, E> {
         self.visit_bytes(key.as_bytes())
     }
 
     #[inline]
-    fn visit_bytes<E: Error>(self, key: &[u8]) -> Result<Found, E> {
-        match self.find(key) {
-            Found::Unknown if self.table.deny_unknown_fields => {
-                Err(E::unknown_field(&String::from_utf8_lossy(key), self.table.fields))
-            }
-            found => Ok(found),
-        }
+    fn visit_bytes<E: Error>(self, key: &[u8]) -> Result<usize, E> {
+        self.0.fields.iter().position(|name| same(name.as_bytes(), key)).map_or_else(|| self.no_field(key), Ok)
     }
 }
