@@ -26,12 +26,17 @@ fn dependencies() -> &'static [String] {
         }
         let messages = run(cargo.current_dir(crdsmith_tests::workspace_root()), "").success();
         let mut arguments = vec!["--edition=2024".to_owned()];
-        for message in messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let mut messages: Vec<Value> = messages.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        // A proc macro's copy of a crate is listed too. Ours is the one with more features.
+        messages.sort_by_key(|message| std::cmp::Reverse(message["features"].as_array().map_or(0, Vec::len)));
+        let mut wanted = vec!["crdsmith", "crdsmith_gen", "k8s_openapi", "serde_json"];
+        for message in messages {
             let name = message["target"]["name"].as_str().unwrap_or_default();
             let mut files = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            if ["crdsmith", "crdsmith_gen", "k8s_openapi", "serde_json"].contains(&name)
+            if wanted.contains(&name)
                 && let Some(library) = files.find(|file| file.ends_with(".rlib"))
             {
+                wanted.retain(|other| *other != name);
                 arguments.push(format!("--extern={name}={library}"));
                 arguments.push(format!("-Ldependency={}", Path::new(library).parent().unwrap().display()));
             }
