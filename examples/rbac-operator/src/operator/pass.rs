@@ -29,9 +29,10 @@ impl<T: Template> Caches<T> {
 
         let role_is_missing = self.shared.roles.get(&Key::cluster(template.role())).is_none();
         let mut report = Report { hold, role_is_missing, bound: bound.into_iter().collect(), ..Report::default() };
-        let mut unconfirmed = None;
+        let (mut unconfirmed, mut live) = (None, None);
         if !steps.is_empty() {
-            if !ctx.get::<T>(&key).await?.is_some_and(|live| live.asks_the_same(template)) {
+            live = ctx.get::<T>(&key).await?.filter(|live| live.asks_the_same(template));
+            if live.is_none() {
                 return Ok(LOOK_AGAIN);
             }
             let places = steps.iter().filter(|step| step.grant.is_some()).map(|step| step.place.clone()).collect();
@@ -48,7 +49,8 @@ impl<T: Template> Caches<T> {
         report.failed.extend(taken.into_iter().map(|place| (place, in_the_way.clone())));
 
         announce(template, &report, ctx);
-        ctx.update_status(template, |copy| report.record(copy)).await?;
+        // The cached template may be older than the server's, and a write based on it would have to be repeated.
+        ctx.update_status(live.as_ref().unwrap_or(template), |copy| report.record(copy)).await?;
         unfinished
     }
 

@@ -95,11 +95,15 @@ async fn a_new_namespace_takes_three_writes_and_rest_takes_none() {
 
     // A new process has nothing in memory that could spare it a write.
     w.kill_operator();
-    // Its webhook has a new port, which it writes into the CRD.
-    let own_writes = || w.writes().into_iter().filter(|write| write.resource != "customresourcedefinitions");
-    let logged =
-        |write: &crdsmith_envtest::Request| write.resource == "events" && write.name.starts_with(&template.name);
-    eventually("both Events are logged", async || own_writes().filter(logged).count() == 2).await;
+    // Its webhook has a new port, which it writes into the CRD. The server then turns requests away while it reloads.
+    let counts = |write: &crdsmith_envtest::Request| write.resource != "customresourcedefinitions" && write.code != 429;
+    let own_writes = || w.writes().into_iter().filter(counts);
+    let logged = |write: &crdsmith_envtest::Request| {
+        (write.resource == "events" || write.subresource == "status")
+            && write.code < 300
+            && write.name.starts_with(&template.name)
+    };
+    eventually("both Events and both statuses are logged", async || own_writes().filter(logged).count() >= 4).await;
     let before = own_writes().count();
     w.start_operator(&[]).await;
     w.idle_after(1).await;
@@ -111,10 +115,12 @@ async fn a_new_namespace_takes_three_writes_and_rest_takes_none() {
     w.idle_after(3).await;
 
     let writes = eventually("the last write is logged", async || {
-        let mut writes: Vec<_> =
-            own_writes().skip(before).map(|write| format!("{} {}", write.verb, write.resource)).collect();
+        let mut writes: Vec<_> = own_writes()
+            .skip(before)
+            .map(|write| format!("{} {} {}", write.verb, write.resource, write.code))
+            .collect();
         writes.sort();
         Some(writes).filter(|writes| writes.len() >= 3)
     });
-    assert_eq!(writes.await, ["create events", "create rolebindings", "patch rolebindingtemplates"]);
+    assert_eq!(writes.await, ["create events 201", "create rolebindings 201", "patch rolebindingtemplates 200"]);
 }
