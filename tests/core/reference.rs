@@ -1,7 +1,9 @@
 //! The docs against what they describe.
 
 use std::fs;
+use std::path::Path;
 
+use crdsmith_rules::Problem;
 use crdsmith_rules::markers::TABLE;
 use crdsmith_tests::pages::WITH_RUST;
 use crdsmith_tests::workspace_root;
@@ -41,4 +43,22 @@ fn the_readme_lists_every_page_and_no_link_is_broken() {
             assert!(workspace_root().join(&path).with_file_name(target).exists(), "{path} links to {target}");
         }
     }
+}
+
+/// Every expected compile error and snapshot under `folder`.
+fn pinned(folder: &Path) -> String {
+    let read = |path: std::path::PathBuf| match path.extension().and_then(|extension| extension.to_str()) {
+        Some("stderr" | "snap") => fs::read_to_string(path).unwrap(),
+        _ if path.is_dir() => pinned(&path),
+        _ => String::new(),
+    };
+    fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path())).collect()
+}
+
+#[test]
+fn every_problem_has_its_words_pinned() {
+    let pinned = pinned(&workspace_root().join("tests"));
+    let words: Vec<&str> = pinned.split(|c: char| c != '_' && !c.is_alphanumeric()).collect();
+    let names = Problem::ALL.iter().map(|problem| problem.name());
+    assert_eq!(Vec::from_iter(names.filter(|name| !words.contains(name))), [""; 0]);
 }

@@ -66,6 +66,7 @@ fn a_crd_that_etcd_cannot_store_is_a_slip() {
     assert_eq!(check::crd(&sized(1_500_000)), []);
     let findings = check::crd(&sized(1_600_000));
     assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding.problem.name())), ["crd_too_large"]);
+    insta::assert_snapshot!(format!("{}: {}\nhelp: {}", findings[0].problem, findings[0].message, findings[0].help));
 }
 
 #[test]

@@ -72,6 +72,12 @@ spec:
 }
 
 #[test]
+fn an_object_is_told_which_rule_it_fails() {
+    let crd = CRD.replace("default: 7", "default: 7, x-kubernetes-validations: [{rule: self < 9, message: too many}]");
+    insta::assert_snapshot!(printed(&VALID.replace("null", "9"), &crd));
+}
+
+#[test]
 fn a_crd_is_told_its_line_in_its_own_terms() {
     let crd = CRD.replace("]+$", "]{1,2000}$").replace("minimum: 1", "minLength: 1").replace("format:", "fromat:");
     insta::assert_snapshot!(printed(&format!("{VALID}---\n{crd}"), ""));

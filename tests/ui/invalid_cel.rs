@@ -30,6 +30,8 @@ struct Fields {
     max_size: Option<i32>,
     #[cr(rule(expr = "size(self)"))]
     items: Vec<String>,
+    #[cr(rule(expr = "self.matches('(')"))]
+    unbalanced: String,
     #[cr(items(immutable))]
     unkeyed: Vec<String>,
     #[cr(rule(expr = "self != null"))]

@@ -87,7 +87,7 @@ impl<'a> Failure<'a> {
         help
     }
 
-    /// The message, the help and, for a lint, how to lift it: the whole text of a compile error.
+    /// The message, the help and the problem's name: the whole text of a compile error.
     pub const fn render(&self) -> Message {
         let mut all = self.message();
         if !self.help.is_empty() {
@@ -95,6 +95,8 @@ impl<'a> Failure<'a> {
         }
         if self.problem.is_lint() {
             all.text("\nnote: if this is meant, add `allow(").text(self.problem.name()).text(")`");
+        } else {
+            all.text("\nnote: see `").text(self.problem.name()).text("` in crdsmith's docs/problems.md");
         }
         all
     }
