@@ -69,7 +69,11 @@ impl Servers {
     }
 
     pub(crate) fn api_server(&self) -> Result<Process, Error> {
-        let flags = [
+        self.spawn("kube-apiserver", self.api_server_arguments().iter().map(String::as_str))
+    }
+
+    fn api_server_arguments(&self) -> Vec<String> {
+        let ours = [
             &format!("--etcd-servers={}", self.etcd_url),
             // If another control plane's etcd won the race for the port, this keeps us out of its keys.
             &format!("--etcd-prefix=/{}", self.folder.path().file_name().unwrap_or_default().display()),
@@ -85,6 +89,9 @@ impl Servers {
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             "--service-cluster-ip-range=10.0.0.0/24",
+            // A webhook's Service is then reached by its endpoints, of which there are none. Otherwise the server dials
+            // the Service's cluster IP, which is not on this machine.
+            "--enable-aggregator-routing",
             "--disable-admission-plugins=ServiceAccount",
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--audit-policy-file=audit-policy.json",
@@ -92,7 +99,9 @@ impl Servers {
             // In megabytes: the log is never rotated.
             "--audit-log-maxsize=1000000",
         ];
-        self.spawn("kube-apiserver", flags.into_iter().chain(self.api_server_flags.iter().map(String::as_str)))
+        let mut arguments = Vec::from(ours.map(str::to_owned));
+        arguments.extend_from_slice(&self.api_server_flags);
+        arguments
     }
 
     pub(crate) fn controllers(&self, kubeconfig: &Path) -> Result<Process, Error> {
@@ -111,5 +120,19 @@ impl Servers {
         let mut command = Command::new(binaries::locate(program)?);
         command.args(flags).current_dir(self.folder.path());
         Process::spawn(&command, self.folder.path().join(format!("{program}.log")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Servers;
+
+    #[test]
+    fn the_api_server_never_dials_a_cluster_ip() {
+        for extra in [&[][..], &["--v=2"]] {
+            let arguments = Servers::prepare(extra).unwrap().api_server_arguments();
+            let routing: Vec<_> = arguments.iter().filter(|it| it.contains("aggregator-routing")).collect();
+            assert_eq!(routing, ["--enable-aggregator-routing"]);
+        }
     }
 }
