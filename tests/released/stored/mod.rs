@@ -1,0 +1,6 @@
+//! What the release left in clusters, which every later one must read.
+
+pub mod gate;
+mod kept;
+mod operators;
+mod secret;
