@@ -13,8 +13,13 @@ use crate::parse;
 
 /// The two alternatives, if any predicate is left.
 pub fn split(arguments: &TokenStream, input: &DeriveInput) -> Option<TokenStream> {
-    let predicate = parse::inner_attributes(input).find_map(|attribute| Some(condition(attribute)?.0))?;
-    let krate = parse::crate_path(&parse::type_markers(arguments.clone(), &input.attrs, &mut Errors::default()));
+    let predicate =
+        parse::inner_attributes(input).find_map(|attribute| Some(condition(attribute)?.0))?;
+    let krate = parse::crate_path(&parse::type_markers(
+        arguments.clone(),
+        &input.attrs,
+        &mut Errors::default(),
+    ));
     let text = predicate.to_string();
     let (on, off) = (resolve(input, &text, true), resolve(input, &text, false));
     Some(quote! {
@@ -29,7 +34,9 @@ pub fn split(arguments: &TokenStream, input: &DeriveInput) -> Option<TokenStream
 
 /// The predicate, and for `cfg_attr` the attributes that it guards.
 fn condition(attribute: &Attribute) -> Option<(TokenStream, Option<Vec<TokenStream>>)> {
-    let Meta::List(list) = &attribute.meta else { return None };
+    let Meta::List(list) = &attribute.meta else {
+        return None;
+    };
     let is_cfg = list.path.is_ident("cfg");
     if !is_cfg && !list.path.is_ident("cfg_attr") {
         return None;
@@ -69,8 +76,14 @@ fn resolve_attributes(attributes: &mut Vec<Attribute>, predicate: &str, holds: b
             None => attributes.push(attribute),
             Some((_, None)) => stays &= holds,
             Some((_, Some(guarded))) => {
-                let metas = guarded.into_iter().filter(|_| holds).filter_map(|tokens| syn::parse2(tokens).ok());
-                attributes.extend(metas.map(|meta| Attribute { meta, ..attribute.clone() }));
+                let metas = guarded
+                    .into_iter()
+                    .filter(|_| holds)
+                    .filter_map(|tokens| syn::parse2(tokens).ok());
+                attributes.extend(metas.map(|meta| Attribute {
+                    meta,
+                    ..attribute.clone()
+                }));
             }
         }
     }
@@ -78,5 +91,8 @@ fn resolve_attributes(attributes: &mut Vec<Attribute>, predicate: &str, holds: b
 }
 
 fn retain<T, P: Default>(list: &mut Punctuated<T, P>, keep: impl Fn(&mut T) -> bool) {
-    *list = std::mem::take(list).into_iter().filter_map(|mut item| keep(&mut item).then_some(item)).collect();
+    *list = std::mem::take(list)
+        .into_iter()
+        .filter_map(|mut item| keep(&mut item).then_some(item))
+        .collect();
 }

@@ -35,7 +35,10 @@ pub fn rbac(arguments: TokenStream, item: TokenStream) -> TokenStream {
     rbac::expand(arguments.into(), item.into()).into()
 }
 
-fn expand(arguments: proc_macro2::TokenStream, tokens: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
+fn expand(
+    arguments: proc_macro2::TokenStream,
+    tokens: proc_macro2::TokenStream,
+) -> proc_macro2::TokenStream {
     let mut errors = Errors::default();
     let mut output = match parse::input(tokens.clone(), &mut errors) {
         None => tokens,

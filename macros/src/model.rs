@@ -208,21 +208,37 @@ impl Marker {
         match &self.value {
             Value::Text(text) => text.span(),
             Value::Json(json) => json.span,
-            Value::Path(path) => path.path.segments.last().map_or(self.name_span, |last| last.ident.span()),
+            Value::Path(path) => path
+                .path
+                .segments
+                .last()
+                .map_or(self.name_span, |last| last.ident.span()),
             _ => self.name_span,
         }
     }
 
     pub fn text(&self) -> Option<&LitStr> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Value::Text(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn parts(&self) -> &[Marker] {
-        if let Value::Group(parts) = &self.value { parts } else { &[] }
+        if let Value::Group(parts) = &self.value {
+            parts
+        } else {
+            &[]
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Ident> {
-        let names = if let Value::Names(names) = &self.value { names.as_slice() } else { &[] };
+        let names = if let Value::Names(names) = &self.value {
+            names.as_slice()
+        } else {
+            &[]
+        };
         names.iter().map(|(name, _)| name)
     }
 }
@@ -242,7 +258,11 @@ impl Item {
 
     /// The type that `convert(hub = ..)` names.
     pub fn hub(&self) -> Option<&Type> {
-        if let Value::Type(hub) = &self.markers.convert().find(Key::Hub)?.value { Some(hub) } else { None }
+        if let Value::Type(hub) = &self.markers.convert().find(Key::Hub)?.value {
+            Some(hub)
+        } else {
+            None
+        }
     }
 
     pub fn is_generic(&self) -> bool {
@@ -251,7 +271,9 @@ impl Item {
 
     /// Whether the user takes over this trait, or `new`.
     pub fn skips(&self, name: &str) -> bool {
-        self.markers.names(Key::SkipDerive).any(|skipped| skipped == name)
+        self.markers
+            .names(Key::SkipDerive)
+            .any(|skipped| skipped == name)
     }
 
     /// Whether the type's own markers replace what its fields would say.
@@ -261,38 +283,59 @@ impl Item {
 
     /// The content of a newtype or of a `transparent` struct.
     pub fn newtype(&self) -> Option<&Field> {
-        let Data::Struct(fields) = &self.data else { return None };
-        (fields.style == Style::Tuple || self.serde.transparent.is_some()).then(|| fields.on_wire().next())?
+        let Data::Struct(fields) = &self.data else {
+            return None;
+        };
+        (fields.style == Style::Tuple || self.serde.transparent.is_some())
+            .then(|| fields.on_wire().next())?
     }
 
     /// The fields of a struct that is an object on the wire.
     pub fn object_fields(&self) -> Option<&Fields> {
-        let Data::Struct(fields) = &self.data else { return None };
+        let Data::Struct(fields) = &self.data else {
+            return None;
+        };
         (fields.style == Style::Named && self.serde.transparent.is_none()).then_some(fields)
     }
 
     pub fn variants(&self) -> &[Variant] {
-        if let Data::Enum(variants) = &self.data { variants } else { &[] }
+        if let Data::Enum(variants) = &self.data {
+            variants
+        } else {
+            &[]
+        }
     }
 
     /// The struct's fields, or those of each variant that is on the wire.
     pub fn field_lists(&self) -> Vec<&Fields> {
         match &self.data {
             Data::Struct(fields) => vec![fields],
-            Data::Enum(variants) => variants.iter().filter(|v| v.serde.skip.is_none()).map(|v| &v.fields).collect(),
+            Data::Enum(variants) => variants
+                .iter()
+                .filter(|v| v.serde.skip.is_none())
+                .map(|v| &v.fields)
+                .collect(),
         }
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.object_fields()?.list.iter().find(|field| field.name() == name)
+        self.object_fields()?
+            .list
+            .iter()
+            .find(|field| field.name() == name)
     }
 
     /// A root's names, after defaults.
     pub fn names(&self) -> Names {
         let stated = |key| self.markers.text(key).map(LitStr::value);
         let kind = stated(Key::Kind).unwrap_or_else(|| self.name());
-        let plural = stated(Key::Plural).unwrap_or_else(|| crdsmith_rules::names::default_plural(&kind));
-        Names { plural, singular: stated(Key::Singular).unwrap_or_else(|| kind.to_lowercase()), kind }
+        let plural =
+            stated(Key::Plural).unwrap_or_else(|| crdsmith_rules::names::default_plural(&kind));
+        Names {
+            plural,
+            singular: stated(Key::Singular).unwrap_or_else(|| kind.to_lowercase()),
+            kind,
+        }
     }
 
     /// Whether `tokens` name one of the item's generic parameters.
@@ -307,7 +350,9 @@ impl Item {
 
     /// The type's own default, which a field of this type has too.
     pub fn default(&self) -> Option<&Marker> {
-        self.markers.find(Key::Default).or_else(|| self.newtype()?.markers.find(Key::Default))
+        self.markers
+            .find(Key::Default)
+            .or_else(|| self.newtype()?.markers.find(Key::Default))
     }
 
     pub fn is_metadata(&self, field: &Field) -> bool {
@@ -315,14 +360,29 @@ impl Item {
     }
 
     pub fn absence<'a>(&'a self, field: &'a Field) -> Absence<'a> {
-        match (field.markers.find(Key::Default), &field.serde.default, &self.serde.default) {
+        match (
+            field.markers.find(Key::Default),
+            &field.serde.default,
+            &self.serde.default,
+        ) {
             (Some(marker), ..) => Absence::Marker(marker),
-            (_, Some(SerdeDefault { function: Some(function), .. }), _) => Absence::Function(function),
+            (
+                _,
+                Some(SerdeDefault {
+                    function: Some(function),
+                    ..
+                }),
+                _,
+            ) => Absence::Function(function),
             (_, Some(_), _) => Absence::Default,
             _ if field.markers.has(Key::Optional) || self.is_metadata(field) => Absence::Default,
-            (_, _, Some(container)) if field.serde.flatten.is_none() => Absence::Container(container),
+            (_, _, Some(container)) if field.serde.flatten.is_none() => {
+                Absence::Container(container)
+            }
             // serde's `with` hides an `Option` from the usual handling of absent fields.
-            _ if field.serde.opaque.is_some() && spelled_as(&field.ty, "Option") => Absence::Default,
+            _ if field.serde.opaque.is_some() && spelled_as(&field.ty, "Option") => {
+                Absence::Default
+            }
             _ => Absence::Required,
         }
     }
@@ -345,21 +405,33 @@ impl Field {
 
     /// Whether null decodes as the field's `Default`.
     pub fn reads_null_as_default(&self) -> bool {
-        let is_optional =
-            self.markers.has(Key::Optional) || self.serde.default.as_ref().is_some_and(|d| d.function.is_none());
-        self.markers.has(Key::Nullable) && is_optional && !self.markers.has(Key::Default) && self.serde.opaque.is_none()
+        let is_optional = self.markers.has(Key::Optional)
+            || self
+                .serde
+                .default
+                .as_ref()
+                .is_some_and(|d| d.function.is_none());
+        self.markers.has(Key::Nullable)
+            && is_optional
+            && !self.markers.has(Key::Default)
+            && self.serde.opaque.is_none()
     }
 
     /// Whether `None` is written as null, because leaving it out would mean something else.
     pub fn writes_null(&self) -> bool {
-        self.markers.has(Key::Nullable) && (self.markers.has(Key::Required) || self.markers.has(Key::Default))
+        self.markers.has(Key::Nullable)
+            && (self.markers.has(Key::Required) || self.markers.has(Key::Default))
     }
 }
 
 /// Whether a type's last name is `name`. Spelling proves nothing, so use it only where being wrong is harmless.
 pub fn spelled_as(ty: &Type, name: &str) -> bool {
     match ty {
-        Type::Path(path) => path.path.segments.last().is_some_and(|last| last.ident == name),
+        Type::Path(path) => path
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == name),
         Type::Group(group) => spelled_as(&group.elem, name),
         _ => false,
     }

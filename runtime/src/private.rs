@@ -1,5 +1,8 @@
 //! For generated code and crdsmith's own crates. Any release may change it.
-#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+#![allow(
+    missing_docs,
+    reason = "only generated code and crdsmith's own crates see these items"
+)]
 
 pub use std::option::Option;
 pub use std::result::Result;
@@ -16,7 +19,9 @@ pub use crate::DeepClone;
 pub use crate::asserts::{Read, Step, Use};
 pub use crate::probe::{Of, Probe};
 pub use crate::resource::{IsRoot, Metadata, Names, Optional};
-pub use crate::shape::{Body, Field, HasShape, Item, Lit, Marker, Payload, Ref, Shape, Site, Tagging, Variant};
+pub use crate::shape::{
+    Body, Field, HasShape, Item, Lit, Marker, Payload, Ref, Shape, Site, Tagging, Variant,
+};
 pub use crate::wire::{absent, envelope, read, write};
 
 pub type Text<'a> = std::borrow::Cow<'a, str>;

@@ -1,5 +1,8 @@
 //! The linked `#[rbac]` markers, and the names on which the manager and its generated roles must agree.
-#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+#![allow(
+    missing_docs,
+    reason = "only generated code and crdsmith's own crates see these items"
+)]
 
 use kube::Resource;
 

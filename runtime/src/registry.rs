@@ -1,5 +1,8 @@
 //! What the linked crates declare. The linker makes these lists, so they can't go stale.
-#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+#![allow(
+    missing_docs,
+    reason = "only generated code and crdsmith's own crates see these items"
+)]
 
 use crate::resource::Names;
 use crate::shape::{Item, Ref};
@@ -50,13 +53,16 @@ macro_rules! output_root {
     };
     ($relative:literal) => {
         const _: () = {
-            #[$crate::__private::linkme::distributed_slice($crate::__private::registry::CRDSMITH_OUTPUT_ROOTS)]
+            #[$crate::__private::linkme::distributed_slice(
+                $crate::__private::registry::CRDSMITH_OUTPUT_ROOTS
+            )]
             #[linkme(crate = $crate::__private::linkme)]
-            static OUTPUT_ROOT: $crate::__private::registry::OutputRoot = $crate::__private::registry::OutputRoot {
-                module: ::core::module_path!(),
-                manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
-                relative: $relative,
-            };
+            static OUTPUT_ROOT: $crate::__private::registry::OutputRoot =
+                $crate::__private::registry::OutputRoot {
+                    module: ::core::module_path!(),
+                    manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
+                    relative: $relative,
+                };
         };
     };
 }

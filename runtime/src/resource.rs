@@ -1,5 +1,8 @@
 //! What a root's `kube` impls call.
-#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+#![allow(
+    missing_docs,
+    reason = "only generated code and crdsmith's own crates see these items"
+)]
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
@@ -22,14 +25,23 @@ impl Names {
 }
 
 /// A type under `#[custom_resource(root)]`.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a root", note = "add `#[custom_resource(root, ..)]` to it")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a root",
+    note = "add `#[custom_resource(root, ..)]` to it"
+)]
 pub trait IsRoot: HasShape {
     const NAMES: &'static Names;
-    const ROOT: Root = Root { names: Self::NAMES, shape: Self::SHAPE };
+    const ROOT: Root = Root {
+        names: Self::NAMES,
+        shape: Self::SHAPE,
+    };
 }
 
 /// `ObjectMeta` alone. Going through a trait gives a root with another `metadata` an error in our words.
-#[diagnostic::on_unimplemented(message = "a root's `metadata` must be an `ObjectMeta`", label = "write `ObjectMeta`")]
+#[diagnostic::on_unimplemented(
+    message = "a root's `metadata` must be an `ObjectMeta`",
+    label = "write `ObjectMeta`"
+)]
 pub trait Metadata {
     fn named(name: &str) -> Self;
     fn get(&self) -> &ObjectMeta;
@@ -39,7 +51,10 @@ pub trait Metadata {
 #[diagnostic::do_not_recommend]
 impl Metadata for ObjectMeta {
     fn named(name: &str) -> Self {
-        Self { name: Some(name.to_owned()), ..Self::default() }
+        Self {
+            name: Some(name.to_owned()),
+            ..Self::default()
+        }
     }
 
     fn get(&self) -> &ObjectMeta {

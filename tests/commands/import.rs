@@ -17,28 +17,47 @@ use crate::support::{assert_committed, crdsmith, fixture, git, run, widget};
 fn dependencies() -> &'static [String] {
     static ARGUMENTS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["test", "--workspace", "--test", "commands", "--no-run", "--message-format=json"]);
+        cargo.args([
+            "test",
+            "--workspace",
+            "--test",
+            "commands",
+            "--no-run",
+            "--message-format=json",
+        ]);
         // What cargo sets for this test would look like a change to the build scripts that watch it.
-        for (name, _) in
-            std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
-        {
+        for (name, _) in std::env::vars().filter(|(name, _)| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
             cargo.env_remove(name);
         }
         let messages = run(cargo.current_dir(crdsmith_tests::workspace_root()), "").success();
         let mut arguments = vec!["--edition=2024".to_owned()];
-        let mut messages: Vec<Value> = messages.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let mut messages: Vec<Value> = messages
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
         // A proc macro's copy of a crate is listed too. Ours is the one with more features.
-        messages.sort_by_key(|message| std::cmp::Reverse(message["features"].as_array().map_or(0, Vec::len)));
+        messages.sort_by_key(|message| {
+            std::cmp::Reverse(message["features"].as_array().map_or(0, Vec::len))
+        });
         let mut wanted = vec!["crdsmith", "crdsmith_gen", "k8s_openapi", "serde_json"];
         for message in messages {
             let name = message["target"]["name"].as_str().unwrap_or_default();
-            let mut files = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            let mut files = message["filenames"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str);
             if wanted.contains(&name)
                 && let Some(library) = files.find(|file| file.ends_with(".rlib"))
             {
                 wanted.retain(|other| *other != name);
                 arguments.push(format!("--extern={name}={library}"));
-                arguments.push(format!("-Ldependency={}", Path::new(library).parent().unwrap().display()));
+                arguments.push(format!(
+                    "-Ldependency={}",
+                    Path::new(library).parent().unwrap().display()
+                ));
             }
         }
         arguments
@@ -55,7 +74,11 @@ struct Imported {
 impl Imported {
     fn new(flags: &[&str], paths: &[PathBuf]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let args = ["import"].iter().chain(flags).map(PathBuf::from).chain(paths.iter().cloned());
+        let args = ["import"]
+            .iter()
+            .chain(flags)
+            .map(PathBuf::from)
+            .chain(paths.iter().cloned());
         let source = crdsmith(folder.path(), args, "").success();
         fs::write(folder.path().join("api.rs"), &source).unwrap();
         Self { folder, source }
@@ -64,13 +87,32 @@ impl Imported {
     /// Runs a tool of the toolchain that built this test, and gives its output.
     fn tool(&self, name: &str, args: &[&str]) -> String {
         let mut command = Command::new(Path::new(env!("CARGO")).with_file_name(name));
-        let dependencies = if name == "rustfmt" { &[] } else { dependencies() };
-        run(command.args(dependencies).args(args).current_dir(self.folder.path()), "").success()
+        let dependencies = if name == "rustfmt" {
+            &[]
+        } else {
+            dependencies()
+        };
+        run(
+            command
+                .args(dependencies)
+                .args(args)
+                .current_dir(self.folder.path()),
+            "",
+        )
+        .success()
     }
 
     fn assert_clean(&self) {
         self.tool("rustfmt", &["--check", "--edition=2024", "api.rs"]);
-        self.tool("clippy-driver", &["--crate-type=lib", "--emit=metadata", "-Dwarnings", "api.rs"]);
+        self.tool(
+            "clippy-driver",
+            &[
+                "--crate-type=lib",
+                "--emit=metadata",
+                "-Dwarnings",
+                "api.rs",
+            ],
+        );
         self.tool("rustdoc", &["-Dwarnings", "api.rs"]);
         let tests = self.tool("rustdoc", &["--test", "api.rs"]);
         assert!(tests.contains("running 0 tests"), "{tests}");
@@ -78,14 +120,25 @@ impl Imported {
 
     /// Builds the crate with `main` added to it, and runs that.
     fn run(&self, main: &str, args: &[&str], stdin: &str) -> String {
-        fs::write(self.folder.path().join("main.rs"), format!("{}\n{main}", self.source)).unwrap();
+        fs::write(
+            self.folder.path().join("main.rs"),
+            format!("{}\n{main}", self.source),
+        )
+        .unwrap();
         self.tool("rustc", &["main.rs", "-Adead_code"]);
-        run(Command::new(self.folder.path().join("main")).args(args), stdin).success()
+        run(
+            Command::new(self.folder.path().join("main")).args(args),
+            stdin,
+        )
+        .success()
     }
 
     fn gen_crds(&self) -> Vec<Document> {
-        let yaml =
-            self.run("fn main() -> std::process::ExitCode { crdsmith_gen::main() }", &["gen-crds", "--stdout"], "");
+        let yaml = self.run(
+            "fn main() -> std::process::ExitCode { crdsmith_gen::main() }",
+            &["gen-crds", "--stdout"],
+            "",
+        );
         input::parse("generated", yaml.as_bytes()).unwrap()
     }
 }
@@ -95,24 +148,39 @@ fn stored(documents: Vec<Document>) -> Option<BTreeMap<String, Value>> {
     let plane = crdsmith_tests::control_plane()?;
     let mut leaves = BTreeMap::new();
     for document in documents {
-        let answer =
-            plane.kubectl(&["create", "--dry-run=server", "-o", "json", "-f", "-"], &document.value.to_string());
+        let answer = plane.kubectl(
+            &["create", "--dry-run=server", "-o", "json", "-f", "-"],
+            &document.value.to_string(),
+        );
         let mut crd: Value = serde_json::from_str(&answer.unwrap()).unwrap();
         let name = crd["metadata"]["name"].as_str().unwrap().to_owned();
         for mut version in std::mem::take(crd["spec"]["versions"].as_array_mut().unwrap()) {
-            if let Some(Value::Object(fields)) = version.pointer_mut("/schema/openAPIV3Schema/properties") {
-                let is_plain =
-                    |field: &Value| field.as_object().unwrap().keys().all(|key| key == "type" || key == "description");
+            if let Some(Value::Object(fields)) =
+                version.pointer_mut("/schema/openAPIV3Schema/properties")
+            {
+                let is_plain = |field: &Value| {
+                    field
+                        .as_object()
+                        .unwrap()
+                        .keys()
+                        .all(|key| key == "type" || key == "description")
+                };
                 fields.retain(|name, field| {
                     !["apiVersion", "kind", "metadata"].contains(&name.as_str()) || !is_plain(field)
                 });
             }
-            flatten(&format!("{name}/{}", version["name"]), &version, &mut leaves);
+            flatten(
+                &format!("{name}/{}", version["name"]),
+                &version,
+                &mut leaves,
+            );
         }
         let kept = json!({"spec": crd["spec"], "labels": crd["metadata"]["labels"], "annotations": crd["metadata"]["annotations"]});
         flatten(&name, &kept, &mut leaves);
     }
-    leaves.retain(|pointer, _| !pointer.contains("/annotations/controller-gen") && !pointer.ends_with("/annotations"));
+    leaves.retain(|pointer, _| {
+        !pointer.contains("/annotations/controller-gen") && !pointer.ends_with("/annotations")
+    });
     Some(leaves)
 }
 
@@ -120,16 +188,21 @@ fn flatten(pointer: &str, value: &Value, leaves: &mut BTreeMap<String, Value>) {
     let key = pointer.rsplit('/').next().unwrap();
     let leaf = match value {
         Value::Object(map) if !map.is_empty() || key == "properties" || key == "subresources" => {
-            return map.iter().for_each(|(key, value)| flatten(&input::child_pointer(pointer, key), value, leaves));
+            return map.iter().for_each(|(key, value)| {
+                flatten(&input::child_pointer(pointer, key), value, leaves)
+            });
         }
         Value::Array(names) if key == "required" => {
             let mut names: Vec<_> = names.iter().map(Value::to_string).collect();
             names.sort();
             names.into()
         }
-        Value::String(text) if key == "description" => {
-            text.trim().lines().map(str::trim_end).collect::<Vec<_>>().into()
-        }
+        Value::String(text) if key == "description" => text
+            .trim()
+            .lines()
+            .map(str::trim_end)
+            .collect::<Vec<_>>()
+            .into(),
         other => other.clone(),
     };
     leaves.insert(pointer.to_owned(), leaf);
@@ -137,16 +210,26 @@ fn flatten(pointer: &str, value: &Value, leaves: &mut BTreeMap<String, Value>) {
 
 fn assert_round_trip(imported: &Imported, paths: &[PathBuf]) {
     let generated = imported.gen_crds();
-    let Some((want, got)) = stored(input::read(paths).unwrap()).zip(stored(generated)) else { return };
-    let differing = want.keys().chain(got.keys()).filter(|pointer| want.get(*pointer) != got.get(*pointer));
-    let lines: Vec<_> =
-        differing.take(20).map(|at| format!("{at}: {:?} became {:?}", want.get(at), got.get(at))).collect();
+    let Some((want, got)) = stored(input::read(paths).unwrap()).zip(stored(generated)) else {
+        return;
+    };
+    let differing = want
+        .keys()
+        .chain(got.keys())
+        .filter(|pointer| want.get(*pointer) != got.get(*pointer));
+    let lines: Vec<_> = differing
+        .take(20)
+        .map(|at| format!("{at}: {:?} became {:?}", want.get(at), got.get(at)))
+        .collect();
     assert!(lines.is_empty(), "{}", lines.join("\n"));
 }
 
 #[test]
 fn an_ordinary_crd_reads_as_an_author_would_write_it() {
-    assert_committed("routes.rs.txt", &Imported::new(&[], &[fixture("routes.yaml")]).source);
+    assert_committed(
+        "routes.rs.txt",
+        &Imported::new(&[], &[fixture("routes.yaml")]).source,
+    );
 }
 
 #[test]
@@ -161,7 +244,13 @@ fn whatever_the_server_accepts_comes_back_the_same_from_clean_code() {
 #[test]
 fn kubernetes_own_types_are_reused_on_request() {
     let imported = Imported::new(&["--reuse-k8s-types"], &[fixture("routes.yaml")]);
-    assert!(imported.source.contains("pub selector: Option<LabelSelector>,"), "{}", imported.source);
+    assert!(
+        imported
+            .source
+            .contains("pub selector: Option<LabelSelector>,"),
+        "{}",
+        imported.source
+    );
     assert!(!imported.source.contains("match_labels"));
     assert_eq!(imported.gen_crds().len(), 1);
 }
@@ -181,12 +270,23 @@ fn imported_types_are_compared_with_the_committed_files() {
     }
     let against = |revision| {
         let mut xtask = Command::new(folder.join("main"));
-        run(xtask.args(["check-compat", "--against", revision]).env("CARGO_MANIFEST_DIR", folder), "")
+        run(
+            xtask
+                .args(["check-compat", "--against", revision])
+                .env("CARGO_MANIFEST_DIR", folder),
+            "",
+        )
     };
-    assert_eq!(against("HEAD").success(), "1 CRD compared: 0 breaking, 0 warnings, 0 waived\n");
+    assert_eq!(
+        against("HEAD").success(),
+        "1 CRD compared: 0 breaking, 0 warnings, 0 waived\n"
+    );
     let older = against("HEAD~");
     assert!(
-        older.code == 1 && older.stdout.contains("`.spec.rules` changes its `maxItems` from 17 to 16"),
+        older.code == 1
+            && older
+                .stdout
+                .contains("`.spec.rules` changes its `maxItems` from 17 to 16"),
         "{older:?}"
     );
 }
@@ -196,7 +296,10 @@ fn a_crd_that_the_server_refuses_is_not_imported() {
     let crd = widget(&json!({"type": "string", "pattern": "(?=a)"}));
     let run = crdsmith(Path::new("."), ["import", "-"], &format!("{crd:#}"));
     assert!(run.code == 1 && run.stdout.is_empty(), "{run:?}");
-    assert!(run.stderr.contains("invalid_pattern") && run.stderr.contains("<stdin>:"), "{run:?}");
+    assert!(
+        run.stderr.contains("invalid_pattern") && run.stderr.contains("<stdin>:"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -206,17 +309,30 @@ fn every_marker_that_shapes_a_crd_can_be_imported() {
     let unneeded = "crate skip_derive skip_version optional schema_as max_desc_len schemaless int_or_string immutable \
         at_most_one_of exactly_one_of at_least_one_of convert";
     let source = Imported::new(&[], &[fixture("routes.yaml"), fixture("oddities.yaml")]).source;
-    let attributes: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-    let words: Vec<_> = attributes.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-    let missing = TABLE.iter().filter(|spec| spec.place != Place::In(Key::Convert)).map(|spec| spec.name);
-    let missing: Vec<_> =
-        missing.filter(|name| !words.contains(name) && !unneeded.split_whitespace().any(|own| own == *name)).collect();
+    let attributes: String = source
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .collect();
+    let words: Vec<_> = attributes
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .collect();
+    let missing = TABLE
+        .iter()
+        .filter(|spec| spec.place != Place::In(Key::Convert))
+        .map(|spec| spec.name);
+    let missing: Vec<_> = missing
+        .filter(|name| {
+            !words.contains(name) && !unneeded.split_whitespace().any(|own| own == *name)
+        })
+        .collect();
     assert_eq!(missing, [""; 0]);
 }
 
 #[test]
 fn the_corpus_comes_back_the_same() {
-    let Some(corpus) = crdsmith_tests::shared_path("corpus/crds") else { return };
+    let Some(corpus) = crdsmith_tests::shared_path("corpus/crds") else {
+        return;
+    };
     let paths = [corpus];
     let imported = Imported::new(&[], &paths);
     imported.tool("rustfmt", &["--check", "--edition=2024", "api.rs"]);
@@ -225,17 +341,30 @@ fn the_corpus_comes_back_the_same() {
 
 #[test]
 fn imported_types_keep_real_objects_unchanged_but_for_defaults() {
-    let Some(corpus) = crdsmith_tests::shared_path("corpus") else { return };
-    let objects: Vec<_> =
-        input::read(&[corpus.join("objects/valid")]).unwrap().into_iter().map(|doc| doc.value).collect();
+    let Some(corpus) = crdsmith_tests::shared_path("corpus") else {
+        return;
+    };
+    let objects: Vec<_> = input::read(&[corpus.join("objects/valid")])
+        .unwrap()
+        .into_iter()
+        .map(|doc| doc.value)
+        .collect();
     let arm = |object: &Value| {
-        let (version, kind) = (object["apiVersion"].as_str().unwrap(), object["kind"].as_str().unwrap());
+        let (version, kind) = (
+            object["apiVersion"].as_str().unwrap(),
+            object["kind"].as_str().unwrap(),
+        );
         let rust_type = format!("{}::{kind}", version.rsplit('/').next().unwrap());
         format!(
             "if o[\"apiVersion\"] == {version:?} && o[\"kind\"] == {kind:?} {{ return serde_json::to_value(serde_json::from_value::<{rust_type}>(o).unwrap()).unwrap(); }}"
         )
     };
-    let arms: String = objects.iter().map(arm).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    let arms: String = objects
+        .iter()
+        .map(arm)
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect();
     let main = format!(
         "fn again(o: serde_json::Value) -> serde_json::Value {{ {arms} unreachable!() }}
          fn main() {{
@@ -245,13 +374,36 @@ fn imported_types_keep_real_objects_unchanged_but_for_defaults() {
     );
     let crds = [corpus.join("crds/gateway-api")];
     let printed = Imported::new(&[], &crds).run(&main, &[], &json!(objects).to_string());
-    let (again, crds) = (serde_json::from_str::<Vec<Value>>(&printed).unwrap(), input::read_crds(&crds).unwrap());
+    let (again, crds) = (
+        serde_json::from_str::<Vec<Value>>(&printed).unwrap(),
+        input::read_crds(&crds).unwrap(),
+    );
     assert!(!objects.is_empty() && objects.len() == again.len());
     for (mut object, mut again) in objects.into_iter().zip(again) {
-        let crd = crds.iter().find(|crd| object["kind"] == crd.definition.spec.names.kind).unwrap();
-        let is_own = |name: &str| object["apiVersion"].as_str().unwrap().ends_with(&format!("/{name}"));
-        let version = crd.definition.spec.versions.iter().find(|version| is_own(&version.name)).unwrap();
-        let schema = version.schema.as_ref().unwrap().open_api_v3_schema.as_ref().unwrap();
+        let crd = crds
+            .iter()
+            .find(|crd| object["kind"] == crd.definition.spec.names.kind)
+            .unwrap();
+        let is_own = |name: &str| {
+            object["apiVersion"]
+                .as_str()
+                .unwrap()
+                .ends_with(&format!("/{name}"))
+        };
+        let version = crd
+            .definition
+            .spec
+            .versions
+            .iter()
+            .find(|version| is_own(&version.name))
+            .unwrap();
+        let schema = version
+            .schema
+            .as_ref()
+            .unwrap()
+            .open_api_v3_schema
+            .as_ref()
+            .unwrap();
         crdsmith_gen::__private::check::apply_defaults(schema, &mut object);
         crdsmith_gen::__private::check::apply_defaults(schema, &mut again);
         assert_eq!(object, again);

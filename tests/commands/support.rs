@@ -19,13 +19,24 @@ impl Run {
     /// Its output, if it succeeded.
     #[track_caller]
     pub fn success(self) -> String {
-        assert_eq!(self.code, 0, "{}{}", self.stderr, self.stdout.chars().take(2000).collect::<String>());
+        assert_eq!(
+            self.code,
+            0,
+            "{}{}",
+            self.stderr,
+            self.stdout.chars().take(2000).collect::<String>()
+        );
         self.stdout
     }
 }
 
 pub fn run(command: &mut Command, stdin: &str) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut pipe = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         // A command that refuses its arguments never reads its input.
@@ -41,19 +52,44 @@ pub fn run(command: &mut Command, stdin: &str) -> Run {
 }
 
 /// Runs `crdsmith`, with no linked types, in `folder`.
-pub fn crdsmith<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>, stdin: &str) -> Run {
-    run(Command::new(env!("CARGO_BIN_EXE_crdsmith-unlinked")).args(args).current_dir(folder), stdin)
+pub fn crdsmith<S: AsRef<OsStr>>(
+    folder: &Path,
+    args: impl IntoIterator<Item = S>,
+    stdin: &str,
+) -> Run {
+    run(
+        Command::new(env!("CARGO_BIN_EXE_crdsmith-unlinked"))
+            .args(args)
+            .current_dir(folder),
+        stdin,
+    )
 }
 
 pub fn git(folder: &Path, args: &[&str]) {
     let mut git = Command::new("git");
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]).args(args);
+    git.args([
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.com",
+        "-c",
+        "commit.gpgsign=false",
+    ])
+    .args(args);
     // A git hook that runs the tests sets these, and they would lead to the project's own repository.
-    run(git.current_dir(folder).env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE"), "").success();
+    run(
+        git.current_dir(folder)
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_INDEX_FILE"),
+        "",
+    )
+    .success();
 }
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("commands/fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("commands/fixtures")
+        .join(name)
 }
 
 /// A CRD with one version, whose `spec` has this schema.
@@ -80,5 +116,8 @@ pub fn assert_committed(name: &str, text: &str) {
         std::fs::write(&path, text).unwrap();
     }
     let committed = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(committed == text, "{name} differs: run this test with UPDATE_FIXTURES=1, and read the diff");
+    assert!(
+        committed == text,
+        "{name} differs: run this test with UPDATE_FIXTURES=1, and read the diff"
+    );
 }

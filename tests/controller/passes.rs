@@ -9,7 +9,9 @@ use crate::world::{Gate, Log, World, logged, logic};
 
 #[tokio::test]
 async fn workers_share_the_keys_and_no_key_runs_twice_at_once() {
-    let Some(world) = World::new().await else { return };
+    let Some(world) = World::new().await else {
+        return;
+    };
     let (gate, log) = (Gate::closed(), Log::<String>::new());
     let held = logic(move |_, _| async move {
         gate.wait().await;
@@ -18,7 +20,9 @@ async fn workers_share_the_keys_and_no_key_runs_twice_at_once() {
     let controller = Controller::new("pool", held)
         .workers(3)
         .before_reconcile(|key| log.push(format!("before {}", key.name())))
-        .after_reconcile(|key, result| log.push(format!("after {} {}", key.name(), result.is_ok())));
+        .after_reconcile(|key, result| {
+            log.push(format!("after {} {}", key.name(), result.is_ok()))
+        });
     let running = world.run(controller);
     world.widget("a").await;
     log.sees("before a", 1).await;
@@ -30,20 +34,35 @@ async fn workers_share_the_keys_and_no_key_runs_twice_at_once() {
         log.sees(&format!("before {name}"), 1).await;
     }
     world.widget("d").await;
-    running.shows_metric(r#"workqueue_depth{controller="pool",name="pool"} 1"#).await;
-    running.shows_metric(r#"controller_runtime_active_workers{controller="pool"} 3"#).await;
+    running
+        .shows_metric(r#"workqueue_depth{controller="pool",name="pool"} 1"#)
+        .await;
+    running
+        .shows_metric(r#"controller_runtime_active_workers{controller="pool"} 3"#)
+        .await;
     assert_eq!(log.all(), ["before a", "before b", "before c"]);
 
     gate.open();
-    running.shows_metric(r#"controller_runtime_reconcile_total{controller="pool",result="success"} 5"#).await;
+    running
+        .shows_metric(r#"controller_runtime_reconcile_total{controller="pool",result="success"} 5"#)
+        .await;
     running.stop().await.unwrap();
-    let of_a: Vec<_> = log.all().into_iter().filter(|entry| entry.contains(" a")).collect();
-    assert_eq!(of_a, ["before a", "after a true", "before a", "after a true"]);
+    let of_a: Vec<_> = log
+        .all()
+        .into_iter()
+        .filter(|entry| entry.contains(" a"))
+        .collect();
+    assert_eq!(
+        of_a,
+        ["before a", "after a true", "before a", "after a true"]
+    );
 }
 
 #[tokio::test]
 async fn backoff_doubles_for_each_object_up_to_its_limit() {
-    let Some(world) = World::new().await else { return };
+    let Some(world) = World::new().await else {
+        return;
+    };
     let times = Log::<Instant>::new();
     let failing = logic(move |_, _| async move {
         times.push(Instant::now());
@@ -55,13 +74,18 @@ async fn backoff_doubles_for_each_object_up_to_its_limit() {
     // Without the limit, this many would take a day.
     let times = times.first(24).await;
     for (earlier, pair) in times.windows(2).enumerate() {
-        assert!(pair[1] - pair[0] >= first * (1 << earlier.min(3)), "retry {earlier} came early");
+        assert!(
+            pair[1] - pair[0] >= first * (1 << earlier.min(3)),
+            "retry {earlier} came early"
+        );
     }
 }
 
 #[tokio::test]
 async fn backoff_belongs_to_one_object_and_a_success_resets_it() {
-    let Some(world) = World::new().await else { return };
+    let Some(world) = World::new().await else {
+        return;
+    };
     let tries = Log::<String>::new();
     let flaky = logic(move |widget, _| async move {
         let name = widget.name_any();
@@ -73,7 +97,8 @@ async fn backoff_belongs_to_one_object_and_a_success_resets_it() {
     });
     world.widget("a").await;
     let (controller, passes) = logged("flaky", flaky);
-    let _running = world.run(controller.backoff(Duration::from_millis(5), Duration::from_hours(24)));
+    let _running =
+        world.run(controller.backoff(Duration::from_millis(5), Duration::from_hours(24)));
     // Changes cut the waits short, until the next retry is a day away.
     while passes.count("a") < 25 {
         world.touch("a").await;
@@ -89,7 +114,9 @@ async fn backoff_belongs_to_one_object_and_a_success_resets_it() {
 
 #[tokio::test]
 async fn a_terminal_error_waits_for_a_change() {
-    let Some(world) = World::new().await else { return };
+    let Some(world) = World::new().await else {
+        return;
+    };
     let (controller, passes) = logged(
         "stuck",
         logic(async |widget, _| match &*widget.name_any() {
@@ -103,12 +130,16 @@ async fn a_terminal_error_waits_for_a_change() {
     passes.sees("retried", 5).await;
     assert_eq!(passes.count("hopeless"), 1);
     world.touch("hopeless").await;
-    running.shows_metric(r#"controller_runtime_terminal_reconcile_errors_total{controller="stuck"} 2"#).await;
+    running
+        .shows_metric(r#"controller_runtime_terminal_reconcile_errors_total{controller="stuck"} 2"#)
+        .await;
 }
 
 #[tokio::test]
 async fn a_panic_and_a_timeout_are_errors_that_are_retried() {
-    let Some(world) = World::new().await else { return };
+    let Some(world) = World::new().await else {
+        return;
+    };
     let results = Log::<String>::new();
     let unlucky = logic(move |_, _| async move {
         match results.all().len() {
@@ -121,10 +152,24 @@ async fn a_panic_and_a_timeout_are_errors_that_are_retried() {
     let controller = Controller::new("unlucky", unlucky)
         .timeout(Duration::from_millis(100))
         .before_reconcile(|_| panic!("a hook's own fault"))
-        .after_reconcile(|_, result| results.push(result.as_ref().map_or_else(Error::to_string, |_| "ok".into())));
+        .after_reconcile(|_, result| {
+            results.push(
+                result
+                    .as_ref()
+                    .map_or_else(Error::to_string, |_| "ok".into()),
+            )
+        });
     world.widget("a").await;
     let running = world.run(controller);
-    assert_eq!(results.first(4).await, ["panicked: index out of bounds", "timed out after 100ms", "ok", "ok"]);
+    assert_eq!(
+        results.first(4).await,
+        [
+            "panicked: index out of bounds",
+            "timed out after 100ms",
+            "ok",
+            "ok"
+        ]
+    );
     for line in [
         r#"controller_runtime_reconcile_panics_total{controller="unlucky"} 1"#,
         r#"controller_runtime_reconcile_timeouts_total{controller="unlucky"} 1"#,

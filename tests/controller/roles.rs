@@ -1,5 +1,8 @@
 //! `#[rbac]` and `gen-rbac`.
-#![expect(dead_code, reason = "a marker counts whether or not its function is called")]
+#![expect(
+    dead_code,
+    reason = "a marker counts whether or not its function is called"
+)]
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -58,12 +61,19 @@ fn named(mut rule: Value, names: &[&str]) -> Value {
 
 /// The roles from one module's markers.
 pub fn generated(module: &str) -> Vec<Value> {
-    roles(&Vec::from_iter(CRDSMITH_RBAC.iter().filter(|marker| marker.module == module)))
+    roles(&Vec::from_iter(
+        CRDSMITH_RBAC
+            .iter()
+            .filter(|marker| marker.module == module),
+    ))
 }
 
 #[test]
 fn markers_merge_into_sorted_roles() {
-    let (group, events) = ("controller.crdsmith.io", rule("events.k8s.io", &["events"], &["create", "patch"]));
+    let (group, events) = (
+        "controller.crdsmith.io",
+        rule("events.k8s.io", &["events"], &["create", "patch"]),
+    );
     let leases = |name| {
         let rule = |verbs| rule("coordination.k8s.io", &["leases"], verbs);
         [rule(&["create"]), named(rule(&["get", "update"]), &[name])]
@@ -82,8 +92,10 @@ fn markers_merge_into_sorted_roles() {
         ["Role", { "name": "local", "namespace": "b" }, [events, rule("policy", &["things"], &["use"])]],
         ["Role", { "name": "local", "namespace": "ops" }, leases("small")],
     ]);
-    let found: Value =
-        generated(module_path!()).iter().map(|role| json!([role["kind"], role["metadata"], role["rules"]])).collect();
+    let found: Value = generated(module_path!())
+        .iter()
+        .map(|role| json!([role["kind"], role["metadata"], role["rules"]]))
+        .collect();
     assert_eq!(found, expected);
     assert_eq!((from_a_macro(), Holder(1..3).next()), (7, Some(1)));
 }
@@ -107,9 +119,14 @@ struct Xtask {
 #[test]
 fn the_file_is_checked_and_the_server_takes_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (out, file) = (folder.path().to_str().unwrap(), folder.path().join("role.yaml"));
+    let (out, file) = (
+        folder.path().to_str().unwrap(),
+        folder.path().join("role.yaml"),
+    );
     let run = |flags: &[&str]| {
-        generator::run(&Xtask::parse_from([&["xtask", "gen-rbac", "--out", out], flags].concat()).command)
+        generator::run(
+            &Xtask::parse_from([&["xtask", "gen-rbac", "--out", out], flags].concat()).command,
+        )
     };
     assert!(run(&["--check"]) == ExitCode::from(1) && !file.exists());
     assert_eq!([run(&[]), run(&["--check"])], [ExitCode::SUCCESS; 2]);
@@ -118,17 +135,28 @@ fn the_file_is_checked_and_the_server_takes_it() {
     assert_eq!(run(&["--check"]), ExitCode::from(1));
 
     let Some(plane) = control_plane() else { return };
-    for namespace in BTreeSet::from_iter(text.lines().filter_map(|line| line.strip_prefix("  namespace: "))) {
+    for namespace in BTreeSet::from_iter(
+        text.lines()
+            .filter_map(|line| line.strip_prefix("  namespace: ")),
+    ) {
         // Another test may have made it, and if nobody has then the apply fails.
         let _ = plane.kubectl(&["create", "namespace", namespace], "");
     }
-    let applied = plane.kubectl(&["apply", "--server-side", "--dry-run=server", "-f", "-"], &text).unwrap();
+    let applied = plane
+        .kubectl(
+            &["apply", "--server-side", "--dry-run=server", "-f", "-"],
+            &text,
+        )
+        .unwrap();
     assert_eq!(applied.lines().count(), text.matches("---\n").count());
 }
 
 #[test]
 fn an_xtask_with_no_markers_is_told_how_to_link_them() {
-    let output = Command::new(env!("CARGO_BIN_EXE_crdsmith-unlinked")).args(["gen-rbac", "--stdout"]).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_crdsmith-unlinked"))
+        .args(["gen-rbac", "--stdout"])
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
     assert!(String::from_utf8_lossy(&output.stderr).contains("use my_operator as _;"));
 }

@@ -4,7 +4,8 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use crdsmith::controller::{
-    Action, Api, Context, Controller, Key, Manager, Object, Options, Reconciler, ResourceExt, Result, WatchOptions,
+    Action, Api, Context, Controller, Key, Manager, Object, Options, Reconciler, ResourceExt,
+    Result, WatchOptions,
 };
 use crdsmith::custom_resource;
 use crdsmith_envtest::{Identity, Request};
@@ -20,7 +21,12 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::{OnceCell, oneshot};
 use tokio::task::JoinHandle;
 
-#[custom_resource(root, group = "controller.crdsmith.io", version = "v1", subresource(status))]
+#[custom_resource(
+    root,
+    group = "controller.crdsmith.io",
+    version = "v1",
+    subresource(status)
+)]
 pub struct Widget {
     pub metadata: ObjectMeta,
     pub spec: WidgetSpec,
@@ -57,7 +63,10 @@ async fn install(plane: &ControlPlane) {
         crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"][part] =
             json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true });
     }
-    plane.install_crds(&[serde_json::from_value(crd).unwrap()]).await.unwrap();
+    plane
+        .install_crds(&[serde_json::from_value(crd).unwrap()])
+        .await
+        .unwrap();
 }
 
 pub struct World<'a> {
@@ -84,7 +93,11 @@ impl<'a> World<'a> {
 
     async fn within(plane: &'a ControlPlane) -> Self {
         let namespace = new_namespace(plane, "controller").await;
-        Self { plane, operator: plane.user(&namespace, &["system:masters"]).unwrap(), namespace }
+        Self {
+            plane,
+            operator: plane.user(&namespace, &["system:masters"]).unwrap(),
+            namespace,
+        }
     }
 
     pub fn api<K: Object<Scope = NamespaceResourceScope>>(&self) -> Api<K> {
@@ -123,55 +136,100 @@ impl<'a> World<'a> {
     }
 
     pub async fn widget(&self, name: &str) -> Widget {
-        self.api().create(&PostParams::default(), &Widget::new(name, WidgetSpec::default())).await.unwrap()
+        self.api()
+            .create(
+                &PostParams::default(),
+                &Widget::new(name, WidgetSpec::default()),
+            )
+            .await
+            .unwrap()
     }
 
     /// Stores a widget as written, which the Rust type may be unable to say.
     pub fn raw_widget(&self, metadata: Value, spec: Value) {
-        let widget =
-            json!({ "apiVersion": "controller.crdsmith.io/v1", "kind": "Widget", "metadata": metadata, "spec": spec });
-        self.plane.kubectl(&["create", "-n", &self.namespace, "-f", "-"], &widget.to_string()).unwrap();
+        let widget = json!({ "apiVersion": "controller.crdsmith.io/v1", "kind": "Widget", "metadata": metadata, "spec": spec });
+        self.plane
+            .kubectl(
+                &["create", "-n", &self.namespace, "-f", "-"],
+                &widget.to_string(),
+            )
+            .unwrap();
     }
 
     pub fn stored_widget(&self, name: &str) -> Value {
-        let text = self.plane.kubectl(&["get", "-n", &self.namespace, "widget", name, "-o", "json"], "").unwrap();
+        let text = self
+            .plane
+            .kubectl(
+                &["get", "-n", &self.namespace, "widget", name, "-o", "json"],
+                "",
+            )
+            .unwrap();
         serde_json::from_str(&text).unwrap()
     }
 
     pub async fn create(&self, map: &ConfigMap) -> ConfigMap {
-        self.api().create(&PostParams::default(), map).await.unwrap()
+        self.api()
+            .create(&PostParams::default(), map)
+            .await
+            .unwrap()
     }
 
     pub async fn patch<K: Object<Scope = NamespaceResourceScope>>(&self, name: &str, patch: Value) {
-        self.api::<K>().patch_metadata(name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap();
+        self.api::<K>()
+            .patch_metadata(name, &PatchParams::default(), &Patch::Merge(patch))
+            .await
+            .unwrap();
     }
 
     /// Changes a widget in a way that means nothing.
     pub async fn touch(&self, name: &str) {
         let note = fastrand::u64(..).to_string();
-        self.patch::<Widget>(name, json!({ "metadata": { "annotations": { "touched": note } } })).await;
+        self.patch::<Widget>(
+            name,
+            json!({ "metadata": { "annotations": { "touched": note } } }),
+        )
+        .await;
     }
 
     pub async fn delete<K: Object<Scope = NamespaceResourceScope>>(&self, name: &str) {
-        self.api::<kube::core::PartialObjectMeta<K>>().delete(name, &DeleteParams::default()).await.unwrap();
+        self.api::<kube::core::PartialObjectMeta<K>>()
+            .delete(name, &DeleteParams::default())
+            .await
+            .unwrap();
     }
 
     pub async fn events(&self) -> Vec<Event> {
-        self.api::<Event>().list(&ListParams::default()).await.unwrap().items
+        self.api::<Event>()
+            .list(&ListParams::default())
+            .await
+            .unwrap()
+            .items
     }
 
     /// The manager's requests about `resource`, once the audit log has caught up.
     pub async fn requests(&self, resource: &str) -> Vec<Request> {
         let mark = format!("mark-{}", fastrand::u64(..));
-        Api::<ConfigMap>::namespaced(self.operator.client(), "default").get_opt(&mark).await.unwrap();
+        Api::<ConfigMap>::namespaced(self.operator.client(), "default")
+            .get_opt(&mark)
+            .await
+            .unwrap();
         let logged = eventually("the audit log has caught up", async || {
-            Some(self.plane.requests(self.operator.name()).unwrap()).filter(|all| all.iter().any(|r| r.name == mark))
+            Some(self.plane.requests(self.operator.name()).unwrap())
+                .filter(|all| all.iter().any(|r| r.name == mark))
         });
-        logged.await.into_iter().filter(|request| request.resource == resource && request.name != mark).collect()
+        logged
+            .await
+            .into_iter()
+            .filter(|request| request.resource == resource && request.name != mark)
+            .collect()
     }
 
     pub async fn writes(&self, resource: &str) -> usize {
-        self.requests(resource).await.iter().filter(|request| request.is_write()).count()
+        self.requests(resource)
+            .await
+            .iter()
+            .filter(|request| request.is_write())
+            .count()
     }
 
     /// Waits until a controller with one worker has dealt with every change to a widget so far: its one watch brings
@@ -186,8 +244,15 @@ impl<'a> World<'a> {
 }
 
 pub fn config_map(namespace: &str, name: &str) -> ConfigMap {
-    let metadata = ObjectMeta { namespace: Some(namespace.into()), name: Some(name.into()), ..ObjectMeta::default() };
-    ConfigMap { metadata, ..ConfigMap::default() }
+    let metadata = ObjectMeta {
+        namespace: Some(namespace.into()),
+        name: Some(name.into()),
+        ..ObjectMeta::default()
+    };
+    ConfigMap {
+        metadata,
+        ..ConfigMap::default()
+    }
 }
 
 pub fn is_sentinel(widget: &Widget) -> bool {
@@ -205,7 +270,11 @@ impl Running {
     pub fn start(manager: Manager) -> Self {
         let (stop, stopped) = oneshot::channel();
         let addr = manager.http_addr().unwrap();
-        Self { addr, stop: Some(stop), task: tokio::spawn(manager.run_until(async { drop(stopped.await) })) }
+        Self {
+            addr,
+            stop: Some(stop),
+            task: tokio::spawn(manager.run_until(async { drop(stopped.await) })),
+        }
     }
 
     pub fn ask_to_stop(&mut self) {
@@ -225,16 +294,26 @@ impl Running {
     /// The status code and the body.
     pub async fn get(&self, path: &str) -> (u16, String) {
         let mut stream = tokio::net::TcpStream::connect(self.addr).await.unwrap();
-        stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
+        stream
+            .write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())
+            .await
+            .unwrap();
         let mut answer = String::new();
         stream.read_to_string(&mut answer).await.unwrap();
-        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+        (
+            answer[9..12].parse().unwrap(),
+            answer.split_once("\r\n\r\n").unwrap().1.into(),
+        )
     }
 
     pub async fn shows_metric(&self, line: &str) {
         eventually(line, async || {
             let (_, text) = self.get("/metrics").await;
-            if text.lines().any(|shown| shown == line) { Ok(()) } else { Err(text) }
+            if text.lines().any(|shown| shown == line) {
+                Ok(())
+            } else {
+                Err(text)
+            }
         })
         .await;
     }
@@ -276,7 +355,10 @@ pub fn idle() -> impl Reconciler<Object = Widget> {
 /// A controller, and the names that it has finished passes over.
 pub fn logged<R: Reconciler>(name: &str, reconciler: R) -> (Controller<R>, &'static Log<String>) {
     let passes = Log::new();
-    (Controller::new(name, reconciler).after_reconcile(|key, _| passes.push(key.name())), passes)
+    (
+        Controller::new(name, reconciler).after_reconcile(|key, _| passes.push(key.name())),
+        passes,
+    )
 }
 
 /// What happened, in order. It is leaked, so that closures can share it freely.
@@ -297,7 +379,12 @@ impl<T: Clone + std::fmt::Debug> Log<T> {
 
     /// Waits for `count` entries, and gives the first so many.
     pub async fn first(&self, count: usize) -> Vec<T> {
-        let enough = async || self.all().get(..count).map(<[T]>::to_vec).ok_or_else(|| format!("{:?}", self.all()));
+        let enough = async || {
+            self.all()
+                .get(..count)
+                .map(<[T]>::to_vec)
+                .ok_or_else(|| format!("{:?}", self.all()))
+        };
         eventually(&format!("the log has {count} entries"), enough).await
     }
 }
@@ -308,7 +395,13 @@ impl Log<String> {
     }
 
     pub async fn sees(&self, entry: &str, times: usize) {
-        let seen = async || if self.count(entry) >= times { Ok(()) } else { Err(format!("{:?}", self.all())) };
+        let seen = async || {
+            if self.count(entry) >= times {
+                Ok(())
+            } else {
+                Err(format!("{:?}", self.all()))
+            }
+        };
         eventually(&format!("the log has `{entry}` {times} times"), seen).await;
     }
 }

@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 use crate::support::{PREFIX, convert, gate, kept, try_convert, with_kept};
 
 fn old(mut spec: Value) -> Value {
-    spec.as_object_mut().unwrap().extend([("host".to_owned(), json!("a")), ("tags".to_owned(), json!([]))]);
+    spec.as_object_mut().unwrap().extend([
+        ("host".to_owned(), json!("a")),
+        ("tags".to_owned(), json!([])),
+    ]);
     spec["priority"] = 1.into();
     gate("v1alpha1", spec)
 }
@@ -57,11 +60,17 @@ fn a_bad_value_is_dropped_and_the_rest_restored() {
         ("v1.spec.secretName", r#"{"value":7}"#),
         ("v1.spec.secretName", r#"{"value":null}"#),
         ("v1.spec.secretName", r#"{"value":"UPPER"}"#),
-        ("v1.spec.secretName", r#"{"value":"far-too-long-for-its-schema"}"#),
+        (
+            "v1.spec.secretName",
+            r#"{"value":"far-too-long-for-its-schema"}"#,
+        ),
         ("v1.spec.secretName", r#"{"at":["x"],"value":"a"}"#),
         ("v1.spec.secretName", &"[".repeat(10_000)),
         ("v1.spec.secretName", r#"{"in":["x"],"value":"a"}"#),
-        ("v1.spec.limits", &json!({ "in": vec!["x"; 50_000], "value": 1 }).to_string()),
+        (
+            "v1.spec.limits",
+            &json!({ "in": vec!["x"; 50_000], "value": 1 }).to_string(),
+        ),
         // The schema allows these two, and `i32` doesn't.
         ("v1.spec.retries", r#"{"value":4294967296}"#),
         ("v1.spec.retries", r#"{"value":1.0}"#),
@@ -76,29 +85,47 @@ fn a_bad_value_is_dropped_and_the_rest_restored() {
         ("v1.spec.hostName", r#"{"value":"forged"}"#),
         ("v1alpha1.spec.legacy", r#"{"value":"of its own version"}"#),
     ];
-    let spec = json!({ "mode": "Full", "timeoutMinutes": 1440, "store": { "s3": { "name": "b" } } });
+    let spec =
+        json!({ "mode": "Full", "timeoutMinutes": 1440, "store": { "s3": { "name": "b" } } });
     let sound = with_kept(old(spec), "v1.spec.rules", r#"{"value":["r"]}"#);
     let expected = convert(&sound, "v1");
     assert_eq!(expected["spec"]["rules"], json!(["r"]));
     for (name, text) in cases {
-        assert_eq!(convert(&with_kept(sound.clone(), name, text), "v1"), expected, "{name}: {text:.40}");
+        assert_eq!(
+            convert(&with_kept(sound.clone(), name, text), "v1"),
+            expected,
+            "{name}: {text:.40}"
+        );
     }
 }
 
 #[test]
 fn other_annotations_pass_through() {
-    let mut object = with_kept(old(json!({})), "v1beta1.spec.routes.port", "for another spoke");
-    object["metadata"]["annotations"]["format2.kept.crdsmith.io/v1.spec.x"] = "from a later release".into();
+    let mut object = with_kept(
+        old(json!({})),
+        "v1beta1.spec.routes.port",
+        "for another spoke",
+    );
+    object["metadata"]["annotations"]["format2.kept.crdsmith.io/v1.spec.x"] =
+        "from a later release".into();
     object["metadata"]["annotations"]["note"] = "mine".into();
     assert_eq!(convert(&object, "v1")["metadata"], object["metadata"]);
 }
 
 #[test]
 fn past_the_limit_the_largest_field_is_named() {
-    let with_rule = |len| gate("v1", json!({ "priority": 1, "secretName": "s", "rules": ["r".repeat(len)] }));
+    let with_rule = |len| {
+        gate(
+            "v1",
+            json!({ "priority": 1, "secretName": "s", "rules": ["r".repeat(len)] }),
+        )
+    };
     let used = |object: &Value| -> usize {
         let annotations = object["metadata"]["annotations"].as_object().unwrap();
-        annotations.iter().map(|(key, text)| key.len() + text.as_str().unwrap().len()).sum()
+        annotations
+            .iter()
+            .map(|(key, text)| key.len() + text.as_str().unwrap().len())
+            .sum()
     };
     let room = (256 << 10) - used(&convert(&with_rule(0), "v1alpha1"));
     let full = convert(&with_rule(room), "v1alpha1");
@@ -106,6 +133,9 @@ fn past_the_limit_the_largest_field_is_named() {
     assert!(full["metadata"]["annotations"][format!("{PREFIX}v1.spec.rules")].is_string());
 
     let error = try_convert(&with_rule(room + 1), "v1alpha1").unwrap_err();
-    assert!(error.starts_with("can't convert Gate front to convert.example.com/v1alpha1: spec.rules: "), "{error}");
+    assert!(
+        error.starts_with("can't convert Gate front to convert.example.com/v1alpha1: spec.rules: "),
+        "{error}"
+    );
     assert!(error.contains("256 KiB"), "{error}");
 }

@@ -11,20 +11,37 @@ use crate::support::{GATES, crd};
 /// Each fault's name and message.
 fn faults(kind: &str) -> Vec<String> {
     let built = build_all(CRDSMITH_ROOTS.iter().filter(|root| root.names.kind == kind)).remove(0);
-    built.trace.faults().map(|fault| format!("{}: {}", fault.problem, fault.message)).collect()
+    built
+        .trace
+        .faults()
+        .map(|fault| format!("{}: {}", fault.problem, fault.message))
+        .collect()
 }
 
 #[test]
 fn a_kind_with_markers_gets_the_stanza() {
     assert_eq!(faults("Gate"), [""; 0]);
     let service = json!({ "name": "webhook-service", "namespace": "system", "path": "/convert" });
-    let webhook = json!({ "clientConfig": { "service": service }, "conversionReviewVersions": ["v1"] });
-    assert_eq!(json!(crd(GATES).spec.conversion), json!({ "strategy": "Webhook", "webhook": webhook }));
+    let webhook =
+        json!({ "clientConfig": { "service": service }, "conversionReviewVersions": ["v1"] });
+    assert_eq!(
+        json!(crd(GATES).spec.conversion),
+        json!({ "strategy": "Webhook", "webhook": webhook })
+    );
     let own = json!(crd("strays.convert.example.com").spec.conversion);
-    assert_eq!(own["webhook"]["clientConfig"]["service"], json!({ "name": "own", "namespace": "shop" }));
+    assert_eq!(
+        own["webhook"]["clientConfig"]["service"],
+        json!({ "name": "own", "namespace": "shop" })
+    );
 }
 
-#[custom_resource(root, group = "convert.example.com", version = "v2", kind = "Ruled", storage_version)]
+#[custom_resource(
+    root,
+    group = "convert.example.com",
+    version = "v2",
+    kind = "Ruled",
+    storage_version
+)]
 #[cr(rule(expr = "self.metadata.name.size() < 9 && (!has(self.spec.far) || self.spec.far > 0)"))]
 pub struct Ruled {
     pub metadata: ObjectMeta,
@@ -32,7 +49,10 @@ pub struct Ruled {
 }
 
 #[custom_resource]
-#[cr(rule(expr = "self.?near.orValue(0) < self.shared"), rule(expr = "!has(self.allowed) || self.allowed > 0"))]
+#[cr(
+    rule(expr = "self.?near.orValue(0) < self.shared"),
+    rule(expr = "!has(self.allowed) || self.allowed > 0")
+)]
 pub struct RuledSpec {
     pub shared: i32,
     pub far: Option<i32>,
@@ -69,12 +89,26 @@ pub struct OldFrozen {}
 #[test]
 fn a_kept_field_that_any_rule_can_read_is_a_lint() {
     let faults = faults("Ruled");
-    assert!(faults.iter().all(|fault| fault.starts_with("kept_under_rule: ")), "{faults:?}");
+    assert!(
+        faults
+            .iter()
+            .all(|fault| fault.starts_with("kept_under_rule: ")),
+        "{faults:?}"
+    );
     let fields = Vec::from_iter(faults.iter().filter_map(|fault| fault.split('`').nth(1)));
-    assert_eq!(fields, ["spec.frozen.part", "spec.far", "spec.near", "spec.inside"]);
+    assert_eq!(
+        fields,
+        ["spec.frozen.part", "spec.far", "spec.near", "spec.inside"]
+    );
 }
 
-#[custom_resource(root, group = "convert.example.com", version = "v3", kind = "Stray", storage_version)]
+#[custom_resource(
+    root,
+    group = "convert.example.com",
+    version = "v3",
+    kind = "Stray",
+    storage_version
+)]
 #[cr(conversion_webhook(service = "own", namespace = "shop"))]
 pub struct Stray {
     pub metadata: ObjectMeta,

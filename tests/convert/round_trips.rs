@@ -13,7 +13,13 @@ mod narrowing {
     use crdsmith::custom_resource;
     use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-    #[custom_resource(root, group = "convert.example.com", version = "v2", kind = "Counter", storage_version)]
+    #[custom_resource(
+        root,
+        group = "convert.example.com",
+        version = "v2",
+        kind = "Counter",
+        storage_version
+    )]
     pub struct Wide {
         pub metadata: ObjectMeta,
         pub count: i32,
@@ -41,13 +47,17 @@ mod narrowing {
 fn a_value_that_does_not_convert_is_reported_the_same_each_time() {
     let error = check_round_trips::<narrowing::Wide>(7, 50).unwrap_err();
     let text = error.to_string();
-    assert!(text.starts_with("Counter convert.example.com/v2 (seed 7, case "), "{text}");
+    assert!(
+        text.starts_with("Counter convert.example.com/v2 (seed 7, case "),
+        "{text}"
+    );
     assert!(text.contains("count: out of range"), "{text}");
     assert_eq!(check_round_trips::<narrowing::Narrow>(7, 50), Err(error));
 }
 
 #[test]
 fn a_kind_with_no_conversion_does_not_pass() {
-    let error = check_round_trips::<rbac_operator::api::v1::ClusterRoleBindingTemplate>(1, 1).unwrap_err();
+    let error =
+        check_round_trips::<rbac_operator::api::v1::ClusterRoleBindingTemplate>(1, 1).unwrap_err();
     assert!(error.to_string().contains("convert(hub = ..)"), "{error}");
 }

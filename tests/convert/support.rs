@@ -5,7 +5,9 @@ use std::net::SocketAddr;
 use crdsmith::webhook::{Options, Server};
 use crdsmith_tests::{ControlPlane, control_plane, eventually, new_namespace};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
-use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
+use kube::api::{
+    Api, ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams,
+};
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, MutexGuard};
 use tokio::task::JoinHandle;
@@ -26,7 +28,12 @@ pub fn question(objects: &[&Value], desired: &str) -> Value {
 
 /// One object through a whole review; an error is the message that the client would see.
 pub fn try_convert(object: &Value, version: &str) -> Result<Value, String> {
-    let group = object["apiVersion"].as_str().unwrap().split('/').next().unwrap();
+    let group = object["apiVersion"]
+        .as_str()
+        .unwrap()
+        .split('/')
+        .next()
+        .unwrap();
     let body = question(&[object], &format!("{group}/{version}")).to_string();
     let answer = crdsmith::__private::convert::review(body.as_bytes()).unwrap();
     let mut response = serde_json::from_slice::<Value>(&answer.body).unwrap()["response"].take();
@@ -42,8 +49,12 @@ pub fn convert(object: &Value, version: &str) -> Value {
 
 /// The names of the annotations that keep values, without their prefix.
 pub fn kept(object: &Value) -> Vec<&str> {
-    let keys = object["metadata"]["annotations"].as_object().into_iter().flat_map(|annotations| annotations.keys());
-    keys.filter_map(|key| Some(key.split_once(PREFIX)?.1)).collect()
+    let keys = object["metadata"]["annotations"]
+        .as_object()
+        .into_iter()
+        .flat_map(|annotations| annotations.keys());
+    keys.filter_map(|key| Some(key.split_once(PREFIX)?.1))
+        .collect()
 }
 
 pub fn with_kept(mut object: Value, name: &str, text: &str) -> Value {
@@ -52,7 +63,10 @@ pub fn with_kept(mut object: Value, name: &str, text: &str) -> Value {
 }
 
 pub fn crd(name: &str) -> Crd {
-    crdsmith::crds().into_iter().find(|crd| crd.metadata.name.as_deref() == Some(name)).unwrap()
+    crdsmith::crds()
+        .into_iter()
+        .find(|crd| crd.metadata.name.as_deref() == Some(name))
+        .unwrap()
 }
 
 /// A webhook on loopback, which stops when this is dropped.
@@ -89,15 +103,35 @@ impl Cluster {
         static TURN: Mutex<()> = Mutex::const_new(());
         let plane = control_plane()?;
         let turn = TURN.lock().await;
-        let (crds, name) = (Api::<Crd>::all(plane.client()), crd.metadata.name.clone().unwrap());
+        let (crds, name) = (
+            Api::<Crd>::all(plane.client()),
+            crd.metadata.name.clone().unwrap(),
+        );
         // The last test's webhook has gone, and the server reads every object before it deletes a CRD.
-        let none = Patch::Merge(json!({ "spec": { "conversion": { "strategy": "None", "webhook": null } } }));
-        if crds.patch(&name, &PatchParams::default(), &none).await.is_ok() {
+        let none = Patch::Merge(
+            json!({ "spec": { "conversion": { "strategy": "None", "webhook": null } } }),
+        );
+        if crds
+            .patch(&name, &PatchParams::default(), &none)
+            .await
+            .is_ok()
+        {
             crds.delete(&name, &Default::default()).await.unwrap();
-            eventually("the old CRD has gone", async || crds.get_opt(&name).await.unwrap().is_none()).await;
+            eventually("the old CRD has gone", async || {
+                crds.get_opt(&name).await.unwrap().is_none()
+            })
+            .await;
         }
-        plane.install_crds(std::slice::from_ref(&crd)).await.unwrap();
-        Some(Self { plane, namespace: new_namespace(plane, "convert").await, crd, _turn: turn })
+        plane
+            .install_crds(std::slice::from_ref(&crd))
+            .await
+            .unwrap();
+        Some(Self {
+            plane,
+            namespace: new_namespace(plane, "convert").await,
+            crd,
+            _turn: turn,
+        })
     }
 
     /// Also with a webhook that converts.
@@ -113,7 +147,9 @@ impl Cluster {
     }
 
     pub async fn webhook_as(&self, client: kube::Client, options: &Options) -> Webhook {
-        let server = Server::bind(client, &self.namespace, options).await.unwrap();
+        let server = Server::bind(client, &self.namespace, options)
+            .await
+            .unwrap();
         let (addr, readiness) = (server.local_addr(), server.readiness());
         let task = tokio::spawn(server.run(std::future::pending()));
         eventually("the webhook is ready", async || readiness.is_ready()).await;
@@ -122,14 +158,27 @@ impl Cluster {
 
     /// Whether the server can convert now, by a dry run in a version that is not stored.
     pub async fn converts(&self) -> kube::Result<()> {
-        let version = &self.crd.spec.versions.iter().find(|version| !version.storage).unwrap().name;
+        let version = &self
+            .crd
+            .spec
+            .versions
+            .iter()
+            .find(|version| !version.storage)
+            .unwrap()
+            .name;
         let spec = json!({
             "host": "a", "hostName": "a", "fqdn": "a", "tags": [], "roleName": "a", "clusterRoleName": "a", "subjects": [],
         });
-        let params = PostParams { dry_run: true, ..PostParams::default() };
+        let params = PostParams {
+            dry_run: true,
+            ..PostParams::default()
+        };
         let mut object = self.object(version, spec);
         object["metadata"]["name"] = "probe".into();
-        self.api(version).create(&params, &serde_json::from_value(object).unwrap()).await.map(drop)
+        self.api(version)
+            .create(&params, &serde_json::from_value(object).unwrap())
+            .await
+            .map(drop)
     }
 
     pub async fn await_conversion(&self) {
@@ -137,7 +186,10 @@ impl Cluster {
     }
 
     pub async fn installed(&self) -> Crd {
-        Api::all(self.plane.client()).get(self.crd.metadata.name.as_ref().unwrap()).await.unwrap()
+        Api::all(self.plane.client())
+            .get(self.crd.metadata.name.as_ref().unwrap())
+            .await
+            .unwrap()
     }
 
     pub fn api(&self, version: &str) -> Api<DynamicObject> {
@@ -149,7 +201,10 @@ impl Cluster {
 
     /// An object named `front`.
     pub fn object(&self, version: &str, spec: Value) -> Value {
-        let (api_version, kind) = (format!("{}/{version}", self.crd.spec.group), &self.crd.spec.names.kind);
+        let (api_version, kind) = (
+            format!("{}/{version}", self.crd.spec.group),
+            &self.crd.spec.names.kind,
+        );
         json!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": "front" }, "spec": spec })
     }
 
@@ -157,9 +212,18 @@ impl Cluster {
         json!(self.api(version).get("front").await.unwrap())
     }
 
-    pub async fn try_apply(&self, manager: &str, version: &str, spec: Value) -> kube::Result<Value> {
+    pub async fn try_apply(
+        &self,
+        manager: &str,
+        version: &str,
+        spec: Value,
+    ) -> kube::Result<Value> {
         let patch = Patch::Apply(self.object(version, spec));
-        Ok(json!(self.api(version).patch("front", &PatchParams::apply(manager), &patch).await?))
+        Ok(json!(
+            self.api(version)
+                .patch("front", &PatchParams::apply(manager), &patch)
+                .await?
+        ))
     }
 
     pub async fn apply(&self, manager: &str, version: &str, spec: Value) -> Value {
@@ -171,27 +235,47 @@ impl Cluster {
         object.as_object_mut().unwrap().remove("spec");
         object["status"] = status;
         let params = PatchParams::apply(manager).force();
-        self.api(version).patch_status("front", &params, &Patch::Apply(object)).await.unwrap();
+        self.api(version)
+            .patch_status("front", &params, &Patch::Apply(object))
+            .await
+            .unwrap();
     }
 
     pub async fn merge(&self, version: &str, patch: Value) {
-        let params = PatchParams { field_manager: Some("editor".to_owned()), ..PatchParams::default() };
-        self.api(version).patch("front", &params, &Patch::Merge(patch)).await.unwrap();
+        let params = PatchParams {
+            field_manager: Some("editor".to_owned()),
+            ..PatchParams::default()
+        };
+        self.api(version)
+            .patch("front", &params, &Patch::Merge(patch))
+            .await
+            .unwrap();
     }
 
     pub async fn put(&self, version: &str, object: Value) {
         let object = serde_json::from_value(object).unwrap();
-        self.api(version).replace("front", &PostParams::default(), &object).await.unwrap();
+        self.api(version)
+            .replace("front", &PostParams::default(), &object)
+            .await
+            .unwrap();
     }
 
     /// Runs blocking work, such as kubectl, while this thread's webhook goes on answering.
-    pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce(&ControlPlane) -> T + Send + 'static) -> T {
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&ControlPlane) -> T + Send + 'static,
+    ) -> T {
         let plane = self.plane;
-        tokio::task::spawn_blocking(move || work(plane)).await.unwrap()
+        tokio::task::spawn_blocking(move || work(plane))
+            .await
+            .unwrap()
     }
 }
 
 pub fn stored_as(mut crd: Crd, storage: &str) -> Crd {
-    crd.spec.versions.iter_mut().for_each(|version| version.storage = version.name == storage);
+    crd.spec
+        .versions
+        .iter_mut()
+        .for_each(|version| version.storage = version.name == storage);
     crd
 }

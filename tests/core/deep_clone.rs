@@ -14,7 +14,10 @@ use crate::random::Random;
 #[custom_resource]
 enum Leaf {
     Text(Arc<String>),
-    Pair { left: Box<i32>, right: Option<Arc<Vec<i32>>> },
+    Pair {
+        left: Box<i32>,
+        right: Option<Arc<Vec<i32>>>,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, DeepClone)]
@@ -35,9 +38,21 @@ struct Tree {
 fn tree() -> Tree {
     let text = || Leaf::Text(Arc::new("text".into()));
     Tree {
-        meta: ObjectMeta { labels: Some([("a".into(), "b".into())].into()), ..Default::default() },
-        pod: Arc::new(PodSpec { containers: vec![Container::default()], ..Default::default() }),
-        list: vec![Some(Box::new(Leaf::Pair { left: Box::new(1), right: Some(Arc::new(vec![2])) })), None],
+        meta: ObjectMeta {
+            labels: Some([("a".into(), "b".into())].into()),
+            ..Default::default()
+        },
+        pod: Arc::new(PodSpec {
+            containers: vec![Container::default()],
+            ..Default::default()
+        }),
+        list: vec![
+            Some(Box::new(Leaf::Pair {
+                left: Box::new(1),
+                right: Some(Arc::new(vec![2])),
+            })),
+            None,
+        ],
         sorted: [("a".into(), Arc::new(text()))].into(),
         hashed: [("a".into(), Arc::new(text()))].into(),
         theirs: Some(Arc::default()),
@@ -48,12 +63,18 @@ fn tree() -> Tree {
 /// `Arc::get_mut` fails on anything that is still shared.
 fn change_everything(copy: &mut Tree) {
     copy.meta.labels.as_mut().unwrap().clear();
-    Arc::get_mut(&mut copy.pod).unwrap().containers[0].name.push('x');
-    let Leaf::Pair { left, right } = &mut **copy.list[0].as_mut().unwrap() else { panic!() };
+    Arc::get_mut(&mut copy.pod).unwrap().containers[0]
+        .name
+        .push('x');
+    let Leaf::Pair { left, right } = &mut **copy.list[0].as_mut().unwrap() else {
+        panic!()
+    };
     **left += 1;
     Arc::get_mut(right.as_mut().unwrap()).unwrap().push(3);
     for leaf in copy.sorted.values_mut().chain(copy.hashed.values_mut()) {
-        let Leaf::Text(text) = Arc::get_mut(leaf).unwrap() else { panic!() };
+        let Leaf::Text(text) = Arc::get_mut(leaf).unwrap() else {
+            panic!()
+        };
         Arc::get_mut(text).unwrap().push('x');
     }
     Arc::get_mut(copy.theirs.as_mut().unwrap()).unwrap().note = Some("x".into());
@@ -82,8 +103,13 @@ fn a_target_that_shared_with_the_source_no_longer_does() {
 #[test]
 fn a_used_target_keeps_its_allocations() {
     let (source, mut target) = (tree(), tree());
-    let places =
-        |tree: &Tree| (tree.list.as_ptr(), Arc::as_ptr(&tree.pod), tree.meta.labels.as_ref().unwrap()["a"].as_ptr());
+    let places = |tree: &Tree| {
+        (
+            tree.list.as_ptr(),
+            Arc::as_ptr(&tree.pod),
+            tree.meta.labels.as_ref().unwrap()["a"].as_ptr(),
+        )
+    };
     let before = places(&target);
     source.deep_clone_into(&mut target);
     assert_eq!(places(&target), before);

@@ -98,7 +98,14 @@ fn what_const_code_cannot_see_is_found_while_building() {
     insta::assert_snapshot!(diagnostics(&[root::<Unbuildable>()]));
 }
 
-#[custom_resource(root, group = "wrong.example.com", kind = "Pot", version = "v1", storage_version, short_name = "pt")]
+#[custom_resource(
+    root,
+    group = "wrong.example.com",
+    kind = "Pot",
+    version = "v1",
+    storage_version,
+    short_name = "pt"
+)]
 #[cr(label("a" = "1"))]
 struct First {
     metadata: ObjectMeta,
@@ -109,7 +116,14 @@ struct Twin {
     metadata: ObjectMeta,
 }
 
-#[custom_resource(root, group = "wrong.example.com", kind = "Pot", version = "v2", storage_version, scope = "Cluster")]
+#[custom_resource(
+    root,
+    group = "wrong.example.com",
+    kind = "Pot",
+    version = "v2",
+    storage_version,
+    scope = "Cluster"
+)]
 #[cr(label("a" = "2"))]
 struct Rival {
     metadata: ObjectMeta,

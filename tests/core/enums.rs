@@ -23,7 +23,10 @@ fn unit_variants_are_a_flat_string_enum() {
         level: Option<Level>,
     }
     let description = "How loud.\n\n- `Quiet`: Only errors.\n- `loud`: Everything,\n  at length.";
-    assert_eq!(schema_of::<Level>(), json!({"type": "string", "enum": ["Quiet", "loud"], "description": description}));
+    assert_eq!(
+        schema_of::<Level>(),
+        json!({"type": "string", "enum": ["Quiet", "loud"], "description": description})
+    );
     assert_eq!(
         fields_of::<Log>()["level"],
         json!({"type": "string", "enum": ["Quiet", "loud"], "description": "The field's own."})
@@ -66,7 +69,12 @@ fn an_external_tag_is_one_camel_case_key() {
         "oneOf": [{"required": ["configMap"]}, {"required": ["inline"]}, {"required": ["empty"]}],
     });
     assert_eq!(schema_of::<Source>(), expected);
-    assert_eq!(encode(&Source::ConfigMap { map_name: "a".into() }), json!({"configMap": {"mapName": "a"}}));
+    assert_eq!(
+        encode(&Source::ConfigMap {
+            map_name: "a".into()
+        }),
+        json!({"configMap": {"mapName": "a"}})
+    );
 }
 
 #[test]

@@ -70,7 +70,15 @@ random_struct!(Rows {
     foreign: Option<Theirs>,
 });
 
-random_struct!(Numbers { a: i32, b: i64, c: f64, d: u32, e: u64, f: i8, g: u8 });
+random_struct!(Numbers {
+    a: i32,
+    b: i64,
+    c: f64,
+    d: u32,
+    e: u64,
+    f: i8,
+    g: u8
+});
 
 random_struct!(Containers {
     list: Vec<Option<bool>>,
@@ -161,7 +169,10 @@ pub struct Recursive {
 
 impl<T: Random> Random for Generic<T> {
     fn random(rng: &mut fastrand::Rng) -> Self {
-        Self { one: any(rng), many: any(rng) }
+        Self {
+            one: any(rng),
+            many: any(rng),
+        }
     }
 }
 

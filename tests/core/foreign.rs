@@ -34,16 +34,37 @@ fn kubernetes_types_get_their_markers_back() {
     checked(&[root::<Holder>()]);
     let fields = fields_of::<Known>();
     let either = json!([{"type": "integer"}, {"type": "string"}]);
-    assert_eq!(fields["port"], json!({"x-kubernetes-int-or-string": true, "anyOf": either}));
-    assert_eq!((&fields["gpu"]["anyOf"], fields["gpu"]["pattern"].is_string()), (&either, true));
-    assert_eq!(fields["config"]["x-kubernetes-preserve-unknown-fields"], true);
+    assert_eq!(
+        fields["port"],
+        json!({"x-kubernetes-int-or-string": true, "anyOf": either})
+    );
+    assert_eq!(
+        (
+            &fields["gpu"]["anyOf"],
+            fields["gpu"]["pattern"].is_string()
+        ),
+        (&either, true)
+    );
+    assert_eq!(
+        fields["config"]["x-kubernetes-preserve-unknown-fields"],
+        true
+    );
     assert_eq!(fields["selector"]["x-kubernetes-map-type"], "atomic");
-    assert_eq!(fields["conditions"]["x-kubernetes-list-map-keys"], json!(["type"]));
+    assert_eq!(
+        fields["conditions"]["x-kubernetes-list-map-keys"],
+        json!(["type"])
+    );
     assert_eq!(fields["history"].get("x-kubernetes-list-map-keys"), None);
     let ports = &fields["containers"]["items"]["properties"]["ports"];
-    assert_eq!(ports["x-kubernetes-list-map-keys"], json!(["containerPort", "protocol"]));
+    assert_eq!(
+        ports["x-kubernetes-list-map-keys"],
+        json!(["containerPort", "protocol"])
+    );
     assert_eq!(ports["items"]["properties"]["protocol"]["default"], "TCP");
-    assert_eq!(encode(&decode::<Known>(json!({"port": 8080, "gpu": 1}))), json!({"port": 8080, "gpu": "1"}));
+    assert_eq!(
+        encode(&decode::<Known>(json!({"port": 8080, "gpu": 1}))),
+        json!({"port": 8080, "gpu": "1"})
+    );
 }
 
 #[test]
@@ -63,14 +84,35 @@ fn a_pod_template_keeps_its_labels_and_is_named_as_heavy() {
     kind!(Big, Heavy);
     kind!(Small, Light);
     let template = fields_of::<Light>()["template"].take();
-    let kept: Vec<_> = template["properties"]["metadata"]["properties"].as_object().unwrap().keys().collect();
-    assert_eq!(kept, ["annotations", "finalizers", "labels", "name", "namespace"]);
-    assert_eq!((&template["description"], template["properties"]["spec"].get("description")), (&json!("Stays."), None));
-    assert!(fields_of::<Light>()["selector"]["properties"]["matchLabels"]["description"].is_string());
+    let kept: Vec<_> = template["properties"]["metadata"]["properties"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .collect();
+    assert_eq!(
+        kept,
+        ["annotations", "finalizers", "labels", "name", "namespace"]
+    );
+    assert_eq!(
+        (
+            &template["description"],
+            template["properties"]["spec"].get("description")
+        ),
+        (&json!("Stays."), None)
+    );
+    assert!(
+        fields_of::<Light>()["selector"]["properties"]["matchLabels"]["description"].is_string()
+    );
 
     let warning = diagnostics(&[root::<Big>()]);
-    assert!(warning.starts_with("warning: `bigs.tests.example.com` is"), "{warning}");
-    assert!(warning.contains("`Heavy::template` takes") && warning.contains("max_desc_len = 0"), "{warning}");
+    assert!(
+        warning.starts_with("warning: `bigs.tests.example.com` is"),
+        "{warning}"
+    );
+    assert!(
+        warning.contains("`Heavy::template` takes") && warning.contains("max_desc_len = 0"),
+        "{warning}"
+    );
     checked(&[root::<Small>()]);
     assert_eq!(generate([root::<Big>()], Some(0)).diagnostics, []);
 }
@@ -118,13 +160,25 @@ fn a_foreign_schema_is_made_structural() {
     checked(&[root::<Mixed>()]);
     let schema = schema_of::<Mine>();
     assert_eq!(schema["required"], json!(["one"]));
-    let (one, fields) = (&schema["properties"]["one"], &schema["properties"]["one"]["properties"]);
+    let (one, fields) = (
+        &schema["properties"]["one"],
+        &schema["properties"]["one"]["properties"],
+    );
     assert_eq!(one["required"], json!(["address", "set", "shape", "small"]));
-    assert_eq!(fields["small"], json!({"type": "integer", "format": "int32", "minimum": 0, "maximum": 255}));
-    assert_eq!((&fields["maybe"]["enum"], fields["maybe"].get("oneOf")), (&json!(["High", "Low"]), None));
+    assert_eq!(
+        fields["small"],
+        json!({"type": "integer", "format": "int32", "minimum": 0, "maximum": 255})
+    );
+    assert_eq!(
+        (&fields["maybe"]["enum"], fields["maybe"].get("oneOf")),
+        (&json!(["High", "Low"]), None)
+    );
     assert_eq!(fields["set"]["x-kubernetes-list-type"], "set");
     assert_eq!(fields["nested"]["default"], json!({}));
     assert_eq!(fields["shape"]["oneOf"][1]["required"], json!(["radius"]));
     assert_eq!(fields["address"], json!({"type": "string"}));
-    assert_eq!(schema["properties"]["many"]["additionalProperties"]["properties"], *fields);
+    assert_eq!(
+        schema["properties"]["many"]["additionalProperties"]["properties"],
+        *fields
+    );
 }

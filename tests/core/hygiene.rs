@@ -6,7 +6,12 @@ use serde_json::json;
 
 use crate::support::{checked, decode, encode, root};
 
-#[allow(dead_code, non_camel_case_types, non_upper_case_globals, reason = "the names are there only to be in the way")]
+#[allow(
+    dead_code,
+    non_camel_case_types,
+    non_upper_case_globals,
+    reason = "the names are there only to be in the way"
+)]
 #[no_implicit_prelude]
 mod hostile {
     use ::crdsmith as renamed;
@@ -60,7 +65,12 @@ mod hostile {
 }
 
 /// It keeps its own `Debug` and `new`, and repeats a derive.
-#[crdsmith::custom_resource(root, group = "hostile.example.com", version = "v1", skip_derive(Debug, new))]
+#[crdsmith::custom_resource(
+    root,
+    group = "hostile.example.com",
+    version = "v1",
+    skip_derive(Debug, new)
+)]
 #[derive(Clone, Default, serde::Serialize)]
 pub struct Secretive {
     pub metadata: k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta,
@@ -84,9 +94,16 @@ impl std::fmt::Debug for Secretive {
 fn a_users_own_option_and_string_are_what_they_are() {
     let (crd, _) = checked(&[root::<hostile::Root>()]);
     let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
-    assert_eq!((&schema["required"], &schema["properties"]["f"]["type"]), (&json!(["spec"]), &json!("integer")));
-    let root = decode::<hostile::Root>(json!({"spec": {"f": 2}, "status": {"item": {"type": "None"}}}));
-    assert_eq!((root.f.0, &encode(&root)["status"]), (1, &json!({"item": {"type": "None"}, "map": true})));
+    assert_eq!(
+        (&schema["required"], &schema["properties"]["f"]["type"]),
+        (&json!(["spec"]), &json!("integer"))
+    );
+    let root =
+        decode::<hostile::Root>(json!({"spec": {"f": 2}, "status": {"item": {"type": "None"}}}));
+    assert_eq!(
+        (root.f.0, &encode(&root)["status"]),
+        (1, &json!({"item": {"type": "None"}, "map": true}))
+    );
 }
 
 #[test]

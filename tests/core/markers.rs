@@ -14,17 +14,38 @@ const LIMIT: usize = 16;
 
 /// Has every marker.
 #[custom_resource(root, group = GROUP, version = "v1", kind = "Golden", plural = "goldies", singular = "goldie")]
-#[cr(list_kind = "Goldens", scope = "Cluster", short_name = "gd", short_name = "gold", category = "all")]
+#[cr(
+    list_kind = "Goldens",
+    scope = "Cluster",
+    short_name = "gd",
+    short_name = "gold",
+    category = "all"
+)]
 #[cr(
     subresource(status),
-    subresource(scale(spec_path = ".spec.size", status_path = ".status.size", selector_path = ".status.selector"))
+    subresource(scale(
+        spec_path = ".spec.size",
+        status_path = ".status.size",
+        selector_path = ".status.selector"
+    ))
 )]
-#[cr(print_column(name = "Size", path = ".spec.size", format = "int32", description = "How many.", priority = 1))]
+#[cr(print_column(
+    name = "Size",
+    path = ".spec.size",
+    format = "int32",
+    description = "How many.",
+    priority = 1
+))]
 #[cr(
     print_column(name = "Seen", path = ".status.seen"),
     print_column(name = "Mode", path = ".spec.mode", type = "string")
 )]
-#[cr(print_column(age), selectable_field = ".spec.mode", storage_version, deprecated_version(warning = "Use v2."))]
+#[cr(
+    print_column(age),
+    selectable_field = ".spec.mode",
+    storage_version,
+    deprecated_version(warning = "Use v2.")
+)]
 #[cr(label("app" = "golden"), annotation("a/b" = "yes", "c" = "1"))]
 #[cr(conversion_webhook(service = "hook", namespace = "ops", path = "/convert", port = 443, review_versions = ["v1", "v1beta1"]))]
 #[cr(rule(expr = "self.metadata.name.startsWith('g')"))]
@@ -35,22 +56,52 @@ struct Everything {
     status: Option<Status>,
 }
 
-#[custom_resource(at_most_one_of(bucket, volume), exactly_one_of(r#in, volume), at_least_one_of(bucket, r#in))]
+#[custom_resource(
+    at_most_one_of(bucket, volume),
+    exactly_one_of(r#in, volume),
+    at_least_one_of(bucket, r#in)
+)]
 struct Spec {
-    #[cr(minimum = 0, exclusive_minimum, maximum = 10, exclusive_maximum, multiple_of = 2, default = 2, example = 4)]
+    #[cr(
+        minimum = 0,
+        exclusive_minimum,
+        maximum = 10,
+        exclusive_maximum,
+        multiple_of = 2,
+        default = 2,
+        example = 4
+    )]
     size: i32,
     #[cr(default = Mode::On)]
     mode: Mode,
     #[cr(default = "yes", title = "Why", description = "Replaced.", enum_values = ["yes", "no"])]
     y: String,
     #[cr(immutable, rule(expr = "self != 'a'"), min_length = 1, max_length = LIMIT, pattern = "^[a-z]+$")]
-    #[cr(rule(expr = "self != 'b'", message_expression = "self + ' is taken'", reason = "FieldValueForbidden"))]
+    #[cr(rule(
+        expr = "self != 'b'",
+        message_expression = "self + ' is taken'",
+        reason = "FieldValueForbidden"
+    ))]
     bucket: Option<String>,
-    #[cr(format = "ipv4", external_docs(url = "https://example.com", description = "More."))]
+    #[cr(
+        format = "ipv4",
+        external_docs(url = "https://example.com", description = "More.")
+    )]
     r#in: Option<String>,
-    #[cr(min_properties = 1, max_properties = 2, map_type = "atomic", values(maximum = 9.5))]
+    #[cr(
+        min_properties = 1,
+        max_properties = 2,
+        map_type = "atomic",
+        values(maximum = 9.5)
+    )]
     volume: Option<BTreeMap<String, f64>>,
-    #[cr(min_items = 1, max_items = 3, list_type = "map", list_map_key = "name", list_map_key = "port")]
+    #[cr(
+        min_items = 1,
+        max_items = 3,
+        list_type = "map",
+        list_map_key = "name",
+        list_map_key = "port"
+    )]
     ports: Vec<Port>,
     #[cr(items(list_type = "set", items(max_length = 2)))]
     grid: Vec<Vec<String>>,
@@ -107,7 +158,12 @@ fn every_marker_reaches_the_yaml() {
 #[test]
 fn a_fields_markers_add_to_its_types() {
     /// A name.
-    #[custom_resource(min_length = 2, max_length = 10, pattern = "^a", rule(expr = "self != 'aa'"))]
+    #[custom_resource(
+        min_length = 2,
+        max_length = 10,
+        pattern = "^a",
+        rule(expr = "self != 'aa'")
+    )]
     struct Name(String);
     #[custom_resource]
     #[serde(transparent)]
@@ -117,7 +173,13 @@ fn a_fields_markers_add_to_its_types() {
     }
     #[custom_resource]
     struct Both {
-        #[cr(min_length = 1, max_length = 5, pattern = "z$", rule(expr = "self != 'az'"), rule(expr = "self != 'aa'"))]
+        #[cr(
+            min_length = 1,
+            max_length = 5,
+            pattern = "z$",
+            rule(expr = "self != 'az'"),
+            rule(expr = "self != 'aa'")
+        )]
         name: Name,
         #[cr(minimum = 5, maximum = 200, exclusive_maximum)]
         share: Share,
@@ -147,7 +209,8 @@ fn descriptions_are_cut_at_a_sentence_or_a_word() {
         letter: bool,
     }
     let fields = fields_of::<Wordy>();
-    let cut = ["sentence", "word", "letter"].map(|name| fields[name]["description"].as_str().unwrap());
+    let cut =
+        ["sentence", "word", "letter"].map(|name| fields[name]["description"].as_str().unwrap());
     assert_eq!(cut, ["One. Two.", "One two...", "aééééé..."]);
 }
 
@@ -160,7 +223,12 @@ fn allow_lifts_a_lint_at_every_stage() {
         #[cr(max_length = 1, allow(inapplicable_constraint))]
         list: Option<Vec<bool>>,
     }
-    kind!(Lax, Slips, print_column(name = "No", path = ".spec.nowhere"), allow(unknown_path));
+    kind!(
+        Lax,
+        Slips,
+        print_column(name = "No", path = ".spec.nowhere"),
+        allow(unknown_path)
+    );
     checked(&[root::<Lax>()]);
     assert_eq!(schema_of::<Slips>()["properties"]["odd"]["format"], "roman");
 }

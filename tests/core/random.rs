@@ -77,23 +77,38 @@ impl<T: Random + Ord> Random for BTreeSet<T> {
 
 impl<T: Random> Random for BTreeMap<String, T> {
     fn random(rng: &mut Rng) -> Self {
-        (0..rng.usize(..3)).map(|_| (format!("key{}", rng.u8(..3)), any(rng))).collect()
+        (0..rng.usize(..3))
+            .map(|_| (format!("key{}", rng.u8(..3)), any(rng)))
+            .collect()
     }
 }
 
 /// Removes, replaces or adds one value somewhere in `value`. What is added comes from the same place in `donor`, so
 /// that it is often a field of another variant.
 pub fn damage(rng: &mut Rng, value: &mut Value, donor: &Value) {
-    let wrong =
-        [json!(null), json!(true), json!(-1), json!(300), json!(0.5), json!("x"), json!("xy"), json!([]), json!({})];
+    let wrong = [
+        json!(null),
+        json!(true),
+        json!(-1),
+        json!(300),
+        json!(0.5),
+        json!("x"),
+        json!("xy"),
+        json!([]),
+        json!({}),
+    ];
     match value {
         Value::Object(members) if !members.is_empty() && rng.u8(..10) > 0 => {
-            let key = members.keys().nth(rng.usize(..members.len())).unwrap().clone();
+            let key = members
+                .keys()
+                .nth(rng.usize(..members.len()))
+                .unwrap()
+                .clone();
             match (rng.u8(..6), donor.as_object()) {
                 (0, _) => drop(members.remove(&key)),
-                (1, Some(donor)) => {
-                    donor.iter().for_each(|(key, value)| _ = members.entry(key).or_insert(value.clone()))
-                }
+                (1, Some(donor)) => donor
+                    .iter()
+                    .for_each(|(key, value)| _ = members.entry(key).or_insert(value.clone())),
                 _ => damage(rng, &mut members[&key], &donor[&key]),
             }
         }

@@ -37,11 +37,27 @@ struct OpenCup {
 #[test]
 fn a_root_is_a_kube_resource() {
     let cup = Cup::new("a", 1);
-    assert_eq!((cup.meta().name.as_deref(), *cup.spec(), cup.status(), cup.extra), (Some("a"), 1, None, 3));
-    assert_eq!(Cup::url_path(&(), Some("n")), "/apis/roots.example.com/v1/namespaces/n/cups");
-    assert_eq!((Cup::crd_name(), Cup::shortnames()), ("cups.roots.example.com", &["cp"][..]));
+    assert_eq!(
+        (
+            cup.meta().name.as_deref(),
+            *cup.spec(),
+            cup.status(),
+            cup.extra
+        ),
+        (Some("a"), 1, None, 3)
+    );
+    assert_eq!(
+        Cup::url_path(&(), Some("n")),
+        "/apis/roots.example.com/v1/namespaces/n/cups"
+    );
+    assert_eq!(
+        (Cup::crd_name(), Cup::shortnames()),
+        ("cups.roots.example.com", &["cp"][..])
+    );
     assert_eq!(Cup::api_resource().api_version, "roots.example.com/v1");
-    let linked = crdsmith::crds().into_iter().find(|crd| crd.spec.names.kind == "Cup");
+    let linked = crdsmith::crds()
+        .into_iter()
+        .find(|crd| crd.spec.names.kind == "Cup");
     assert_eq!(linked, Some(Cup::crd()));
 }
 
@@ -51,11 +67,22 @@ fn api_version_and_kind_are_written_and_checked() {
     assert_eq!(encode(&decode::<Cup>(json!({"spec": 1}))), json);
     let open = decode::<OpenCup>(json.clone());
     assert_eq!((encode(&open), open.rest.len()), (json.clone(), 1));
-    for (key, wrong, expected) in [("kind", "Mug", "kind \"Cup\""), ("apiVersion", "v1", "roots.example.com/v1")] {
+    for (key, wrong, expected) in [
+        ("kind", "Mug", "kind \"Cup\""),
+        ("apiVersion", "v1", "roots.example.com/v1"),
+    ] {
         let mut json = json.clone();
         json[key] = wrong.into();
-        let errors = [serde_json::from_value::<Cup>(json.clone()).err(), serde_json::from_value::<OpenCup>(json).err()];
-        assert!(errors.iter().all(|error| error.as_ref().unwrap().to_string().contains(expected)), "{errors:?}");
+        let errors = [
+            serde_json::from_value::<Cup>(json.clone()).err(),
+            serde_json::from_value::<OpenCup>(json).err(),
+        ];
+        assert!(
+            errors
+                .iter()
+                .all(|error| error.as_ref().unwrap().to_string().contains(expected)),
+            "{errors:?}"
+        );
     }
 }
 
@@ -75,7 +102,17 @@ fn plurals_follow_a_few_rules() {
         Policy::plural(&()),
         Ingress::plural(&()),
     ];
-    assert_eq!(plurals, ["functionbuilds", "helloworlds", "karmadas", "packagemetadata", "policies", "ingresses"]);
+    assert_eq!(
+        plurals,
+        [
+            "functionbuilds",
+            "helloworlds",
+            "karmadas",
+            "packagemetadata",
+            "policies",
+            "ingresses"
+        ]
+    );
 }
 
 #[test]
@@ -87,7 +124,10 @@ fn what_is_not_stated_is_absent() {
         json!({"kind": "Bare", "listKind": "BareList", "plural": "bares", "singular": "bare"})
     );
     let version = crd["spec"]["versions"][0].as_object().unwrap();
-    assert_eq!(Vec::from_iter(version.keys()), ["name", "schema", "served", "storage"]);
+    assert_eq!(
+        Vec::from_iter(version.keys()),
+        ["name", "schema", "served", "storage"]
+    );
     assert_eq!(version["storage"], true);
 }
 
@@ -103,27 +143,64 @@ fn versions_merge_into_one_crd() {
         };
     }
     version!(V2, version = "v2", short_name = "pt", label("a" = "b"));
-    version!(V1, version = "v1", storage_version, short_name = "pt", short_name = "po");
-    version!(Alpha, version = "v1alpha1", unserved_version, deprecated_version);
+    version!(
+        V1,
+        version = "v1",
+        storage_version,
+        short_name = "pt",
+        short_name = "po"
+    );
+    version!(
+        Alpha,
+        version = "v1alpha1",
+        unserved_version,
+        deprecated_version
+    );
     version!(Skipped, version = "v3", skip_version);
-    let (crd, yaml) = checked(&[root::<V2>(), root::<Skipped>(), root::<V1>(), root::<Alpha>()]);
+    let (crd, yaml) = checked(&[
+        root::<V2>(),
+        root::<Skipped>(),
+        root::<V1>(),
+        root::<Alpha>(),
+    ]);
     let versions = crd["spec"]["versions"].as_array().unwrap().iter();
-    let flags: Value = versions.map(|v| json!([v["name"], v["served"], v["storage"], v["deprecated"]])).collect();
-    assert_eq!(flags, json!([["v1", true, true, null], ["v1alpha1", false, false, true], ["v2", true, false, null]]));
+    let flags: Value = versions
+        .map(|v| json!([v["name"], v["served"], v["storage"], v["deprecated"]]))
+        .collect();
     assert_eq!(
-        (&crd["spec"]["names"]["shortNames"], &crd["metadata"]["labels"]),
+        flags,
+        json!([
+            ["v1", true, true, null],
+            ["v1alpha1", false, false, true],
+            ["v2", true, false, null]
+        ])
+    );
+    assert_eq!(
+        (
+            &crd["spec"]["names"]["shortNames"],
+            &crd["metadata"]["labels"]
+        ),
         (&json!(["pt", "po"]), &json!({"a": "b"}))
     );
-    assert_eq!(yaml, checked(&[root::<Alpha>(), root::<V1>(), root::<V2>()]).1);
+    assert_eq!(
+        yaml,
+        checked(&[root::<Alpha>(), root::<V1>(), root::<V2>()]).1
+    );
 }
 
 #[test]
 fn crds_are_sorted_by_name() {
     kind!(Zebra, bool);
     kind!(Aardvark, bool);
-    let generated = crdsmith_gen::__private::crds::generate([root::<Zebra>(), root::<Aardvark>()], None);
+    let generated =
+        crdsmith_gen::__private::crds::generate([root::<Zebra>(), root::<Aardvark>()], None);
     assert_eq!(
-        Vec::from_iter(generated.crds.iter().map(|(built, _)| &built.crd.spec.names.kind)),
+        Vec::from_iter(
+            generated
+                .crds
+                .iter()
+                .map(|(built, _)| &built.crd.spec.names.kind)
+        ),
         ["Aardvark", "Zebra"]
     );
 }

@@ -42,7 +42,9 @@ declare!(tables,);
 // A key that only serde's derive knows sends a struct there.
 declare!(derives, #[serde(bound = "")]);
 
-fn outcome<T: serde::Serialize + serde::de::DeserializeOwned>(text: &str) -> Result<String, String> {
+fn outcome<T: serde::Serialize + serde::de::DeserializeOwned>(
+    text: &str,
+) -> Result<String, String> {
     serde_json::from_str::<T>(text)
         .map(|value| serde_json::to_string(&value).unwrap())
         .map_err(|error| error.to_string())
@@ -55,29 +57,48 @@ fn both_paths_read_and_write_alike() {
     for _ in 0..3000 {
         let mut json = encode(&any::<tables::Outer>(&mut rng));
         for _ in 0..rng.usize(..3) {
-            damage(&mut rng, &mut json, &serde_json::json!({"stray": 1, "inner": {"stray": 1}}));
+            damage(
+                &mut rng,
+                &mut json,
+                &serde_json::json!({"stray": 1, "inner": {"stray": 1}}),
+            );
         }
         let mut text = json.to_string();
         if rng.u8(..10) == 0 {
             text = text.replacen("{\"", "{\"firstName\":\"again\",\"", 1);
         }
-        let (ours, theirs) = (outcome::<tables::Outer>(&text), outcome::<derives::Outer>(&text));
+        let (ours, theirs) = (
+            outcome::<tables::Outer>(&text),
+            outcome::<derives::Outer>(&text),
+        );
         // serde's derive reads a struct from an array too. Nothing from Kubernetes is one.
-        if matches!(&ours, Err(error) if error.starts_with("invalid type: sequence, expected struct")) {
+        if matches!(&ours, Err(error) if error.starts_with("invalid type: sequence, expected struct"))
+        {
             assert!(has_array_for_struct(&json), "{text}");
             continue;
         }
         assert_eq!(ours, theirs, "{text}");
-        errors.extend(ours.err().map(|error| error.split(' ').take(2).collect::<Vec<_>>().join(" ")));
+        errors.extend(
+            ours.err()
+                .map(|error| error.split(' ').take(2).collect::<Vec<_>>().join(" ")),
+        );
     }
     assert_eq!(
         Vec::from_iter(errors),
-        ["duplicate field", "invalid type:", "invalid value:", "missing field", "unknown field"]
+        [
+            "duplicate field",
+            "invalid type:",
+            "invalid value:",
+            "missing field",
+            "unknown field"
+        ]
     );
 }
 
 fn has_array_for_struct(json: &Value) -> bool {
     json.is_array()
         || json["inner"].is_array()
-        || json["more"].as_array().is_some_and(|more| more.iter().any(Value::is_array))
+        || json["more"]
+            .as_array()
+            .is_some_and(|more| more.iter().any(Value::is_array))
 }

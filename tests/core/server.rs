@@ -12,7 +12,10 @@ use crate::every_row::{Rows, Table};
 use crate::random::{any, damage};
 use crate::support::{checked, decode, encode, root};
 
-const DRY_RUN: PostParams = PostParams { dry_run: true, field_manager: None };
+const DRY_RUN: PostParams = PostParams {
+    dry_run: true,
+    field_manager: None,
+};
 
 async fn install<K: CustomResourceExt + crdsmith::__private::IsRoot>(
     plane: &ControlPlane,
@@ -20,7 +23,10 @@ async fn install<K: CustomResourceExt + crdsmith::__private::IsRoot>(
     checked(&[root::<K>()]);
     plane.install_crds(&[K::crd()]).await.unwrap();
     let namespace = new_namespace(plane, "core").await;
-    (namespace.clone(), Api::namespaced_with(plane.client(), &namespace, &K::api_resource()))
+    (
+        namespace.clone(),
+        Api::namespaced_with(plane.client(), &namespace, &K::api_resource()),
+    )
 }
 
 #[tokio::test]
@@ -33,7 +39,10 @@ async fn the_server_accepts_what_rust_writes_and_rust_reads_what_it_stores() {
         let table = Table::new(&format!("table-{index}"), any(&mut rng));
         let created = typed.create(&PostParams::default(), &table).await;
         created.unwrap_or_else(|error| panic!("{error}\n{}", encode(&table)));
-        assert_eq!(typed.get(&format!("table-{index}")).await.unwrap().spec, table.spec);
+        assert_eq!(
+            typed.get(&format!("table-{index}")).await.unwrap().spec,
+            table.spec
+        );
     }
 
     let (mut accepted, mut refused) = (0, 0);
@@ -51,17 +60,30 @@ async fn the_server_accepts_what_rust_writes_and_rust_reads_what_it_stores() {
                 accepted += 1;
                 let read = serde_json::from_value::<Table>(encode(&stored));
                 // A foreign type may be stricter than its own schema, as `IpAddr` is.
-                let is_foreign = |error: &serde_json::Error| error.to_string().contains("IP address");
-                assert!(read.as_ref().err().is_none_or(is_foreign), "{read:?}\n{}", stored.data);
+                let is_foreign =
+                    |error: &serde_json::Error| error.to_string().contains("IP address");
+                assert!(
+                    read.as_ref().err().is_none_or(is_foreign),
+                    "{read:?}\n{}",
+                    stored.data
+                );
             }
             Err(kube::Error::Api(status)) if status.code == 422 => refused += 1,
             Err(error) => panic!("{error}"),
         }
     }
-    assert!(accepted > 100 && refused > 100, "{accepted} accepted, {refused} refused");
+    assert!(
+        accepted > 100 && refused > 100,
+        "{accepted} accepted, {refused} refused"
+    );
 }
 
-#[custom_resource(root, group = "server.example.com", version = "v1", subresource(status))]
+#[custom_resource(
+    root,
+    group = "server.example.com",
+    version = "v1",
+    subresource(status)
+)]
 struct Shared {
     metadata: ObjectMeta,
     spec: SharedSpec,
@@ -83,7 +105,8 @@ struct SharedStatus {
 }
 
 fn shared(part: &str, value: Value) -> Value {
-    let mut object = json!({"apiVersion": "server.example.com/v1", "kind": "Shared", "metadata": {"name": "a"}});
+    let mut object =
+        json!({"apiVersion": "server.example.com/v1", "kind": "Shared", "metadata": {"name": "a"}});
     object[part] = value;
     object
 }
@@ -92,9 +115,19 @@ fn shared(part: &str, value: Value) -> Value {
 async fn managers_share_conditions_but_conflict_over_a_selector() {
     let Some(plane) = control_plane() else { return };
     let (_, api) = install::<Shared>(plane).await;
-    let select = |key: &str| Patch::Apply(shared("spec", json!({"selector": {"matchLabels": {key: "1"}}})));
-    api.patch("a", &PatchParams::apply("first"), &select("one")).await.unwrap();
-    let conflict = api.patch("a", &PatchParams::apply("second"), &select("two")).await.unwrap_err();
+    let select = |key: &str| {
+        Patch::Apply(shared(
+            "spec",
+            json!({"selector": {"matchLabels": {key: "1"}}}),
+        ))
+    };
+    api.patch("a", &PatchParams::apply("first"), &select("one"))
+        .await
+        .unwrap();
+    let conflict = api
+        .patch("a", &PatchParams::apply("second"), &select("two"))
+        .await
+        .unwrap_err();
     assert!(
         matches!(&conflict, kube::Error::Api(status) if status.code == 409 && status.message.contains(".spec.selector"))
     );
@@ -102,10 +135,22 @@ async fn managers_share_conditions_but_conflict_over_a_selector() {
     for name in ["First", "Second"] {
         let condition = json!({"type": name, "status": "True", "reason": "A", "message": "", "lastTransitionTime": "2020-01-01T00:00:00Z"});
         let patch = Patch::Apply(shared("status", json!({"conditions": [condition]})));
-        api.patch_status("a", &PatchParams::apply(name), &patch).await.unwrap();
+        api.patch_status("a", &PatchParams::apply(name), &patch)
+            .await
+            .unwrap();
     }
     let stored: Shared = decode(encode(&api.get("a").await.unwrap()));
-    assert_eq!(Vec::from_iter(stored.status.unwrap().conditions.into_iter().map(|own| own.type_)), ["First", "Second"]);
+    assert_eq!(
+        Vec::from_iter(
+            stored
+                .status
+                .unwrap()
+                .conditions
+                .into_iter()
+                .map(|own| own.type_)
+        ),
+        ["First", "Second"]
+    );
 }
 
 #[tokio::test]
@@ -121,15 +166,32 @@ async fn markers_mean_what_they_say() {
         (json!({"gpu": 1, "flags": 1}), false),
     ];
     for (spec, is_valid) in cases {
-        assert_eq!(api.create(&DRY_RUN, &decode(shared("spec", spec.clone()))).await.is_ok(), is_valid, "{spec}");
+        assert_eq!(
+            api.create(&DRY_RUN, &decode(shared("spec", spec.clone())))
+                .await
+                .is_ok(),
+            is_valid,
+            "{spec}"
+        );
     }
 
-    api.create(&PostParams::default(), &decode(shared("spec", json!({})))).await.unwrap();
-    for (class, is_valid) in
-        [(json!("fast"), true), (json!("fast"), true), (json!("slow"), false), (json!(null), false)]
-    {
+    api.create(&PostParams::default(), &decode(shared("spec", json!({}))))
+        .await
+        .unwrap();
+    for (class, is_valid) in [
+        (json!("fast"), true),
+        (json!("fast"), true),
+        (json!("slow"), false),
+        (json!(null), false),
+    ] {
         let patch = Patch::Merge(json!({"spec": {"class": class}}));
-        assert_eq!(api.patch("a", &PatchParams::default(), &patch).await.is_ok(), is_valid, "{class}");
+        assert_eq!(
+            api.patch("a", &PatchParams::default(), &patch)
+                .await
+                .is_ok(),
+            is_valid,
+            "{class}"
+        );
     }
 }
 
@@ -137,6 +199,17 @@ async fn markers_mean_what_they_say() {
 fn the_server_accepts_every_marker() {
     let Some(plane) = control_plane() else { return };
     let (_, yaml) = checked(&[crate::markers::golden()]);
-    let created = plane.kubectl(&["create", "--dry-run=server", "--validate=strict", "-o=name", "-f-"], &yaml).unwrap();
+    let created = plane
+        .kubectl(
+            &[
+                "create",
+                "--dry-run=server",
+                "--validate=strict",
+                "-o=name",
+                "-f-",
+            ],
+            &yaml,
+        )
+        .unwrap();
     assert!(created.contains("goldies.golden.example.com"), "{created}");
 }

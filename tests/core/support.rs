@@ -14,7 +14,10 @@ fn tidy(value: Value) -> Value {
             (number.as_f64().unwrap() as i64).into()
         }
         Value::Array(items) => items.into_iter().map(tidy).collect(),
-        Value::Object(members) => members.into_iter().map(|(key, value)| (key, tidy(value))).collect(),
+        Value::Object(members) => members
+            .into_iter()
+            .map(|(key, value)| (key, tidy(value)))
+            .collect(),
         other => other,
     }
 }
@@ -44,7 +47,11 @@ pub fn checked(roots: &[&'static Root]) -> (Value, String) {
 
 /// What `gen-crds` would print for these roots.
 pub fn diagnostics(roots: &[&'static Root]) -> String {
-    generate(roots.iter().copied(), None).diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n\n")).collect()
+    generate(roots.iter().copied(), None)
+        .diagnostics
+        .iter()
+        .map(|diagnostic| format!("{diagnostic}\n\n"))
+        .collect()
 }
 
 pub fn encode<T: Serialize>(value: &T) -> Value {

@@ -27,8 +27,14 @@ fn names_are_camel_case_and_docs_are_descriptions() {
     }
     let schema = schema_of::<Named>();
     assert_eq!(schema["description"], "The whole.\n\n  - indented");
-    assert_eq!(schema["required"], json!(["URL", "maxRetryCount", "ref", "type"]));
-    assert_eq!(schema["properties"]["maxRetryCount"]["description"], "First line.\nSecond line.");
+    assert_eq!(
+        schema["required"],
+        json!(["URL", "maxRetryCount", "ref", "type"])
+    );
+    assert_eq!(
+        schema["properties"]["maxRetryCount"]["description"],
+        "First line.\nSecond line."
+    );
     assert_eq!(schema["properties"]["URL"]["description"], "From a macro.");
     let json = json!({"maxRetryCount": true, "type": false, "ref": true, "URL": false});
     assert_eq!(encode(&decode::<Named>(json.clone())), json);
@@ -51,9 +57,21 @@ fn none_is_omitted_and_not_nullable_unless_marked() {
     assert_eq!(schema["required"], json!(["explicit", "holes"]));
     assert_eq!(schema["properties"]["aliased"], json!({"type": "string"}));
     assert_eq!(schema["properties"]["items"].get("nullable"), None);
-    assert_eq!(schema["properties"]["nullable"], json!({"type": "boolean", "nullable": true}));
-    assert_eq!(schema["properties"]["holes"]["items"], json!({"type": "boolean", "nullable": true}));
-    let empty = Options { items: None, aliased: None, nullable: None, explicit: None, holes: vec![None] };
+    assert_eq!(
+        schema["properties"]["nullable"],
+        json!({"type": "boolean", "nullable": true})
+    );
+    assert_eq!(
+        schema["properties"]["holes"]["items"],
+        json!({"type": "boolean", "nullable": true})
+    );
+    let empty = Options {
+        items: None,
+        aliased: None,
+        nullable: None,
+        explicit: None,
+        holes: vec![None],
+    };
     assert_eq!(encode(&empty), json!({"explicit": null, "holes": [null]}));
 }
 
@@ -155,12 +173,21 @@ fn a_structs_own_serde_default_fills_each_field() {
     }
     impl Default for Limits {
         fn default() -> Self {
-            Self { retries: 3, name: None }
+            Self {
+                retries: 3,
+                name: None,
+            }
         }
     }
     assert_eq!(schema_of::<Limits>().get("required"), None);
     assert_eq!(encode(&decode::<Limits>(json!({}))), json!({}));
-    assert_eq!(encode(&Limits { retries: 0, name: None }), json!({"retries": 0}));
+    assert_eq!(
+        encode(&Limits {
+            retries: 0,
+            name: None
+        }),
+        json!({"retries": 0})
+    );
 }
 
 #[test]
@@ -253,11 +280,20 @@ fn a_generic_struct_works_at_each_instantiation() {
     );
     assert_eq!(schema_of::<Pair<String>>()["required"], json!(["first"]));
     assert_eq!(schema_of::<Pair<Option<String>>>().get("required"), None);
-    assert_eq!(encode(&Pair::<Option<String>> { first: None, rest: Vec::new() }), json!({}));
+    assert_eq!(
+        encode(&Pair::<Option<String>> {
+            first: None,
+            rest: Vec::new()
+        }),
+        json!({})
+    );
     kind!(Nested, Pair<Pair<std::net::Ipv4Addr>>);
     let (crd, _) = checked(&[root::<Nested>()]);
     let spec = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
-    assert_eq!(spec["properties"]["first"]["properties"]["first"], json!({"type": "string", "format": "ipv4"}));
+    assert_eq!(
+        spec["properties"]["first"]["properties"]["first"],
+        json!({"type": "string", "format": "ipv4"})
+    );
 }
 
 #[test]
@@ -288,11 +324,16 @@ fn schema_as_describes_what_serde_hides() {
 
         use serde::{Deserialize, Deserializer, Serializer};
 
-        pub fn serialize<S: Serializer>(value: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+        pub fn serialize<S: Serializer>(
+            value: &Duration,
+            serializer: S,
+        ) -> Result<S::Ok, S::Error> {
             serializer.serialize_u64(value.as_secs())
         }
 
-        pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+        pub fn deserialize<'de, D: Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Duration, D::Error> {
             u64::deserialize(deserializer).map(Duration::from_secs)
         }
     }
@@ -320,7 +361,10 @@ fn schema_as_describes_what_serde_hides() {
     }
     let expected = json!({"timeout": {"type": "integer", "format": "int64", "default": 30}, "words": {"type": "string", "minLength": 1}});
     assert_eq!(fields_of::<Hidden>(), expected);
-    assert_eq!(encode(&decode::<Hidden>(json!({"words": "a b"}))), json!({"timeout": 30, "words": "a b"}));
+    assert_eq!(
+        encode(&decode::<Hidden>(json!({"words": "a b"}))),
+        json!({"timeout": 30, "words": "a b"})
+    );
 }
 
 #[test]
@@ -340,8 +384,14 @@ fn cfg_on_a_field_or_a_variant_is_followed() {
         Absent(NoSuchType),
         Present,
     }
-    assert_eq!(fields_of::<Gated>(), json!({"here": {"type": "string", "maxLength": 3}}));
-    assert_eq!(schema_of::<Choice>(), json!({"type": "string", "enum": ["Present"]}));
+    assert_eq!(
+        fields_of::<Gated>(),
+        json!({"here": {"type": "string", "maxLength": 3}})
+    );
+    assert_eq!(
+        schema_of::<Choice>(),
+        json!({"type": "string", "enum": ["Present"]})
+    );
 }
 
 #[test]

@@ -14,17 +14,36 @@ fn errors(report: &validate::Report) -> String {
 
 #[test]
 fn real_crds_are_valid() {
-    let Some(folder) = shared_path("corpus/crds") else { return };
+    let Some(folder) = shared_path("corpus/crds") else {
+        return;
+    };
     let report = validate::report(input::read(&[folder]).unwrap(), &[], &[]).unwrap();
-    assert_eq!(report.to_string(), "52 valid, 0 invalid, 0 skipped", "{}", errors(&report));
+    assert_eq!(
+        report.to_string(),
+        "52 valid, 0 invalid, 0 skipped",
+        "{}",
+        errors(&report)
+    );
 }
 
 #[test]
 fn real_objects_get_the_servers_verdict() {
-    let Some(corpus) = shared_path("corpus") else { return };
+    let Some(corpus) = shared_path("corpus") else {
+        return;
+    };
     let crds = input::read_crds(&[corpus.join("crds/gateway-api")]).unwrap();
-    let report = |folder| validate::report(input::read(&[corpus.join(folder)]).unwrap(), &crds, &[]).unwrap();
+    let report = |folder| {
+        validate::report(input::read(&[corpus.join(folder)]).unwrap(), &crds, &[]).unwrap()
+    };
     let valid = report("objects/valid");
-    assert_eq!(valid.to_string(), "95 valid, 0 invalid, 0 skipped", "{}", errors(&valid));
-    assert_eq!(report("objects/invalid").to_string(), "0 valid, 32 invalid, 0 skipped");
+    assert_eq!(
+        valid.to_string(),
+        "95 valid, 0 invalid, 0 skipped",
+        "{}",
+        errors(&valid)
+    );
+    assert_eq!(
+        report("objects/invalid").to_string(),
+        "0 valid, 32 invalid, 0 skipped"
+    );
 }

@@ -110,7 +110,10 @@ const WEBHOOK_CHANGES: &str = r#"{
 
 /// The pointers of a schema and all those in it.
 fn nodes(schema: &Value, at: String, all: &mut Vec<String>) {
-    for keyword in ["items", "additionalProperties", "not"].into_iter().filter(|keyword| schema[keyword].is_object()) {
+    for keyword in ["items", "additionalProperties", "not"]
+        .into_iter()
+        .filter(|keyword| schema[keyword].is_object())
+    {
         nodes(&schema[keyword], format!("{at}/{keyword}"), all);
     }
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
@@ -132,25 +135,39 @@ fn change_one(rng: &mut Rng, target: &mut Value, changes: &str) {
 
 fn change_schema(rng: &mut Rng, crd: &mut Value) {
     let mut all = Vec::new();
-    nodes(&crd.pointer(SCHEMA).cloned().unwrap_or_default(), SCHEMA.into(), &mut all);
-    let Some(node) = crd.pointer_mut(&rng.choice(all).unwrap()) else { return };
+    nodes(
+        &crd.pointer(SCHEMA).cloned().unwrap_or_default(),
+        SCHEMA.into(),
+        &mut all,
+    );
+    let Some(node) = crd.pointer_mut(&rng.choice(all).unwrap()) else {
+        return;
+    };
     if rng.u8(..6) == 0 && node["type"].is_string() {
         let mut rule = json!({"rule": "true"});
         random::merge(&mut rule, &pick(rng, &serde_json::from_str(RULES).unwrap()));
         node["x-kubernetes-validations"] = json!([rule]);
     } else {
-        random::merge(node, &pick(rng, &serde_json::from_str(SCHEMA_CHANGES).unwrap()));
+        random::merge(
+            node,
+            &pick(rng, &serde_json::from_str(SCHEMA_CHANGES).unwrap()),
+        );
     }
 }
 
 fn random_crd(rng: &mut Rng) -> Value {
-    let mut root = object_of(json!({"spec": if rng.bool() { random::object(rng, 2) } else { random::schema(rng, 2) }}));
+    let mut root = object_of(
+        json!({"spec": if rng.bool() { random::object(rng, 2) } else { random::schema(rng, 2) }}),
+    );
     if rng.u8(..3) == 0 {
         root["properties"]["kind"] = json!({"type": "string"});
         root["properties"]["metadata"] = object_of(json!({"name": {"type": "string"}}));
     }
-    let group =
-        if rng.u8(..20) > 0 { json!("crds.test") } else { pick(rng, &json!(["a", "A.b", "a.k8s.io", "k8s.io.a"])) };
+    let group = if rng.u8(..20) > 0 {
+        json!("crds.test")
+    } else {
+        pick(rng, &json!(["a", "A.b", "a.k8s.io", "k8s.io.a"]))
+    };
     let mut crd = server::crd(group.as_str().unwrap(), root);
     if rng.u8(..3) == 0 {
         set(&mut crd, "/spec/versions/0/subresources/status", json!({}));
@@ -183,16 +200,33 @@ async fn random_crds_get_the_servers_verdict() {
     let Some(plane) = control_plane() else { return };
     let (client, mut rng, cases) = (plane.client(), random::rng(), random::cases());
     let crds = stream::iter((0..cases).map(|_| random_crd(&mut rng)));
-    let verdicts: Vec<_> =
-        crds.map(async |crd| (server::dry_run_crd(&client, &crd).await, crd)).buffered(4).collect().await;
+    let verdicts: Vec<_> = crds
+        .map(async |crd| (server::dry_run_crd(&client, &crd).await, crd))
+        .buffered(4)
+        .collect()
+        .await;
     let accepted = verdicts.iter().filter(|(theirs, _)| theirs.is_ok()).count();
     println!("the server accepted {accepted} of {cases} CRDs");
-    assert!((cases / 4..=cases * 3 / 4).contains(&accepted), "the cases test only one direction");
-    let disagreement =
-        |(theirs, crd): (Result<_, Box<kube::core::Status>>, Value)| match (theirs, server::errors(&crd).first()) {
-            (Ok(_), Some(ours)) => Some(format!("only we refuse: {}: {}\n{crd}", ours.pointer, ours.message)),
-            (Err(theirs), None) => Some(format!("only the server refuses: {}\n{crd}", theirs.message)),
-            _ => None,
-        };
-    server::assert_agreement(verdicts.into_iter().filter_map(disagreement).collect(), cases);
+    assert!(
+        (cases / 4..=cases * 3 / 4).contains(&accepted),
+        "the cases test only one direction"
+    );
+    let disagreement = |(theirs, crd): (Result<_, Box<kube::core::Status>>, Value)| match (
+        theirs,
+        server::errors(&crd).first(),
+    ) {
+        (Ok(_), Some(ours)) => Some(format!(
+            "only we refuse: {}: {}\n{crd}",
+            ours.pointer, ours.message
+        )),
+        (Err(theirs), None) => Some(format!(
+            "only the server refuses: {}\n{crd}",
+            theirs.message
+        )),
+        _ => None,
+    };
+    server::assert_agreement(
+        verdicts.into_iter().filter_map(disagreement).collect(),
+        cases,
+    );
 }

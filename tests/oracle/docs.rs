@@ -18,10 +18,14 @@ fn page() -> String {
     let mut page = INTRODUCTION.to_owned();
     for (heading, lints) in [("Errors", false), ("Lints", true)] {
         page += &format!("\n## {heading}\n\n| name | cause | cure |\n| --- | --- | --- |\n");
-        let mut problems: Vec<_> = Problem::ALL.iter().filter(|problem| problem.is_lint() == lints).collect();
+        let mut problems: Vec<_> = Problem::ALL
+            .iter()
+            .filter(|problem| problem.is_lint() == lints)
+            .collect();
         problems.sort_by_key(|problem| problem.name());
         for problem in problems {
-            let [cause, cure] = [problem.cause(), problem.cure()].map(|text| text.replace('|', "\\|"));
+            let [cause, cure] =
+                [problem.cause(), problem.cure()].map(|text| text.replace('|', "\\|"));
             page += &format!("| `{problem}` | {cause} | {cure} |\n");
         }
     }

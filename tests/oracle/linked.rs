@@ -52,11 +52,23 @@ fn objects_are_checked_against_linked_types() {
     let folder = tempfile::tempdir().unwrap();
     let run = |spec: &str| {
         let file = folder.path().join("a.yaml");
-        let text = format!("{{apiVersion: linked.test/v1, kind: Sample, metadata: {{name: a}}, spec: {spec}}}");
+        let text = format!(
+            "{{apiVersion: linked.test/v1, kind: Sample, metadata: {{name: a}}, spec: {spec}}}"
+        );
         std::fs::write(&file, text).unwrap();
-        validate::run(&validate::Args { crds: Vec::new(), files: vec![file] }).unwrap()
+        validate::run(&validate::Args {
+            crds: Vec::new(),
+            files: vec![file],
+        })
+        .unwrap()
     };
-    assert_eq!(run("{small: 255, large: 1, internal: {type: Timed, seconds: 1}}"), Outcome::Success);
+    assert_eq!(
+        run("{small: 255, large: 1, internal: {type: Timed, seconds: 1}}"),
+        Outcome::Success
+    );
     assert_eq!(run("{small: 256}"), Outcome::Findings);
-    assert_eq!(run("{small: 1, internal: {type: Timed}}"), Outcome::Findings);
+    assert_eq!(
+        run("{small: 1, internal: {type: Timed}}"),
+        Outcome::Findings
+    );
 }

@@ -29,27 +29,40 @@ fn random_crd(rng: &mut Rng, group: &str) -> Value {
     let mut fields = Map::new();
     while fields.len() < 40 {
         let field = random::schema(rng, 3);
-        if server::errors(&server::crd(group, object_of(json!({"a": field})))).is_empty() && field["default"].is_null()
+        if server::errors(&server::crd(group, object_of(json!({"a": field})))).is_empty()
+            && field["default"].is_null()
         {
             fields.insert(format!("f{}", fields.len()), field);
         }
     }
     let status = object_of(json!({"count": {"type": "integer"}}));
-    let mut crd = server::crd(group, object_of(json!({"spec": object_of(fields.into()), "status": status})));
+    let mut crd = server::crd(
+        group,
+        object_of(json!({"spec": object_of(fields.into()), "status": status})),
+    );
     let scale = json!({"specReplicasPath": ".spec.f0", "statusReplicasPath": ".status.count"});
-    crd["spec"]["versions"][0]["subresources"] = pick(rng, &json!([{"status": {}}, {"scale": scale}]));
+    crd["spec"]["versions"][0]["subresources"] =
+        pick(rng, &json!([{"status": {}}, {"scale": scale}]));
     crd
 }
 
 /// How we differ from the server on an object, if we do.
-fn disagreement(crd: &Value, thing: &Value, theirs: &Result<Value, Box<kube::core::Status>>) -> Option<String> {
+fn disagreement(
+    crd: &Value,
+    thing: &Value,
+    theirs: &Result<Value, Box<kube::core::Status>>,
+) -> Option<String> {
     let definition = server::decode(crd);
     let what = match (theirs, check::object(&definition, thing).first()) {
         (Ok(_), Some(ours)) => format!("only we refuse: {}: {}", ours.pointer, ours.message),
         (Err(theirs), None) => format!("only the server refuses: {}", theirs.message),
         (Err(_), Some(_)) => return None,
         (Ok(stored), None) => {
-            let schema = definition.spec.versions[0].schema.as_ref()?.open_api_v3_schema.as_ref()?;
+            let schema = definition.spec.versions[0]
+                .schema
+                .as_ref()?
+                .open_api_v3_schema
+                .as_ref()?;
             let mut ours = thing.clone();
             // Once as it is written, and again as it is read back.
             for _ in 0..2 {
@@ -57,39 +70,69 @@ fn disagreement(crd: &Value, thing: &Value, theirs: &Result<Value, Box<kube::cor
                 check::apply_defaults(schema, &mut ours);
             }
             // The server rewrites embedded metadata, which no verdict depends on.
-            if ours["spec"] == stored["spec"] || thing["spec"].to_string().contains("\"apiVersion\"") {
+            if ours["spec"] == stored["spec"]
+                || thing["spec"].to_string().contains("\"apiVersion\"")
+            {
                 return None;
             }
-            format!("we store {}, and the server {}", ours["spec"], stored["spec"])
+            format!(
+                "we store {}, and the server {}",
+                ours["spec"], stored["spec"]
+            )
         }
     };
     let field = thing["spec"].as_object()?.keys().next()?;
-    Some(format!("{what}\n{thing}\n{}", crd.pointer(&format!("{SCHEMA}/properties/spec/properties/{field}"))?))
+    Some(format!(
+        "{what}\n{thing}\n{}",
+        crd.pointer(&format!("{SCHEMA}/properties/spec/properties/{field}"))?
+    ))
 }
 
 #[tokio::test]
 async fn random_objects_get_the_servers_verdict() {
     let Some(plane) = control_plane() else { return };
     let (client, mut rng, cases) = (plane.client(), random::rng(), random::cases());
-    let crds: Vec<_> = (0..cases.div_ceil(200)).map(|i| random_crd(&mut rng, &format!("objects{i}.test"))).collect();
-    plane.install_crds(&crds.iter().map(server::decode).collect::<Vec<_>>()).await.unwrap();
+    let crds: Vec<_> = (0..cases.div_ceil(200))
+        .map(|i| random_crd(&mut rng, &format!("objects{i}.test")))
+        .collect();
+    plane
+        .install_crds(&crds.iter().map(server::decode).collect::<Vec<_>>())
+        .await
+        .unwrap();
     let things = (0..cases).map(|i| {
         let crd = &crds[i % crds.len()];
-        let fields = crd.pointer(&format!("{SCHEMA}/properties/spec/properties")).unwrap().as_object().unwrap();
+        let fields = crd
+            .pointer(&format!("{SCHEMA}/properties/spec/properties"))
+            .unwrap()
+            .as_object()
+            .unwrap();
         let (name, field) = rng.choice(fields).unwrap();
-        let mut thing =
-            server::thing(crd["spec"]["group"].as_str().unwrap(), json!({name: random::value(&mut rng, field)}));
+        let mut thing = server::thing(
+            crd["spec"]["group"].as_str().unwrap(),
+            json!({name: random::value(&mut rng, field)}),
+        );
         if rng.u8(..8) == 0 {
-            random::merge(&mut thing, &pick(&mut rng, &serde_json::from_str(CHANGES).unwrap()));
+            random::merge(
+                &mut thing,
+                &pick(&mut rng, &serde_json::from_str(CHANGES).unwrap()),
+            );
         }
         (crd, thing)
     });
     let ask = async |(crd, thing)| (server::dry_run_thing(&client, &thing).await, crd, thing);
     let verdicts: Vec<_> = stream::iter(things).map(ask).buffered(16).collect().await;
-    let accepted = verdicts.iter().filter(|(theirs, ..)| theirs.is_ok()).count();
+    let accepted = verdicts
+        .iter()
+        .filter(|(theirs, ..)| theirs.is_ok())
+        .count();
     println!("the server accepted {accepted} of {cases} objects");
-    assert!((cases / 4..=cases * 3 / 4).contains(&accepted), "the cases test only one direction");
-    let disagreements = verdicts.iter().filter_map(|(theirs, crd, thing)| disagreement(crd, thing, theirs));
+    assert!(
+        (cases / 4..=cases * 3 / 4).contains(&accepted),
+        "the cases test only one direction"
+    );
+    let disagreements = verdicts
+        .iter()
+        .filter_map(|(theirs, crd, thing)| disagreement(crd, thing, theirs));
     server::assert_agreement(disagreements.collect(), cases);
 }
 
@@ -101,9 +144,15 @@ async fn the_slips_that_refuse_every_object_do_so() {
         "spec": {"type": "integer"}, "status": {"type": "object", "default": {}},
     }});
     let spec = |keyword: &str, value: f64| {
-        object_of(json!({"spec": {"type": "integer", keyword: value}, "status": {"type": "object"}}))
+        object_of(
+            json!({"spec": {"type": "integer", keyword: value}, "status": {"type": "object"}}),
+        )
     };
-    let schemas = [required_status, spec("maximum", i64::MAX as f64), spec("multipleOf", 0.5)];
+    let schemas = [
+        required_status,
+        spec("maximum", i64::MAX as f64),
+        spec("multipleOf", 0.5),
+    ];
     let judge = async |(i, schema): (usize, Value)| {
         let group = format!("slips{i}.test");
         let mut crd = server::crd(&group, schema);
@@ -112,7 +161,12 @@ async fn the_slips_that_refuse_every_object_do_so() {
         assert_eq!(check::crd(&definition).len(), 1, "{crd}");
         assert_eq!(check::object(&definition, &thing).len(), 1, "{crd}");
         plane.install_crds(&[definition]).await.unwrap();
-        assert!(server::dry_run_thing(&plane.client(), &thing).await.is_err(), "{crd}");
+        assert!(
+            server::dry_run_thing(&plane.client(), &thing)
+                .await
+                .is_err(),
+            "{crd}"
+        );
     };
     futures::future::join_all(schemas.into_iter().enumerate().map(judge)).await;
 }
@@ -124,12 +178,21 @@ fn samples(format: &str) -> &'static [&'static str] {
         "date" => &["2024-02-29", "1900-12-31"],
         "duration" => &["1h30m", "-1.5s", "0", "3 days", "2w", "10µs"],
         "byte" => &["YQ==", "YWI=", "ab+/"],
-        "uri" => &["https://u:p@a.example:80/b%20c?d#e", "/a", "a:b", "a://[::1]:1"],
+        "uri" => &[
+            "https://u:p@a.example:80/b%20c?d#e",
+            "/a",
+            "a:b",
+            "a://[::1]:1",
+        ],
         "email" => &["a.b@c.example", "Al <a@b>", "\"a b\"@c"],
         "hostname" => &["a", "a-b", "ab-c.example", "1.é.io"],
         "ipv4" | "ipv6" => &["10.0.0.255", "::1", "2001:db8::a:1", "::ffff:1.2.3.4"],
         "cidr" => &["10.0.0.0/32", "2001:db8::/64"],
-        "mac" => &["00:1a:2b:3c:4d:5e", "00-1a-2b-3c-4d-5e-6f-70", "001a.2b3c.4d5e"],
+        "mac" => &[
+            "00:1a:2b:3c:4d:5e",
+            "00-1a-2b-3c-4d-5e-6f-70",
+            "001a.2b3c.4d5e",
+        ],
         "uuid" | "uuid3" => &["a3bb189e-8bf9-3888-9912-ace4e6543002"],
         "uuid4" => &["F47AC10B58CC4372A5670E02B2C3D479"],
         "uuid5" => &["74738ff5-5367-5958-9aee-98fffdcd1876"],
@@ -148,7 +211,9 @@ fn mutate(rng: &mut Rng, text: &str) -> String {
     for _ in 0..rng.usize(..3) {
         let at = rng.usize(..=chars.len());
         let removed = rng.usize(..2).min(chars.len() - at);
-        let added = rng.choice("001269aAfgzT.-:/ +=%é_".chars().collect::<Vec<_>>()).filter(|_| rng.u8(..4) > 0);
+        let added = rng
+            .choice("001269aAfgzT.-:/ +=%é_".chars().collect::<Vec<_>>())
+            .filter(|_| rng.u8(..4) > 0);
         chars.splice(at..at + removed, added);
     }
     chars.into_iter().collect()
@@ -159,16 +224,31 @@ async fn formats_take_what_the_server_takes() {
     let Some(plane) = control_plane() else { return };
     let (client, mut rng, cases) = (plane.client(), random::rng(), random::cases() / 4);
     let list = |format| json!({"type": "array", "items": {"type": "string", "format": format}});
-    let fields: Value = STRING_FORMATS.iter().map(|format| (*format, list(format))).collect();
+    let fields: Value = STRING_FORMATS
+        .iter()
+        .map(|format| (*format, list(format)))
+        .collect();
     plane
-        .install_crds(&[server::decode(&server::crd("formats.test", object_of(json!({"spec": object_of(fields)}))))])
+        .install_crds(&[server::decode(&server::crd(
+            "formats.test",
+            object_of(json!({"spec": object_of(fields)})),
+        ))])
         .await
         .unwrap();
     let mut disagreements = Vec::new();
     for format in STRING_FORMATS {
-        let texts: Vec<_> = samples(format).iter().cycle().take(cases).map(|sample| mutate(&mut rng, sample)).collect();
+        let texts: Vec<_> = samples(format)
+            .iter()
+            .cycle()
+            .take(cases)
+            .map(|sample| mutate(&mut rng, sample))
+            .collect();
         let refused = server::refused_fields(
-            server::dry_run_thing(&client, &server::thing("formats.test", json!({*format: texts}))).await,
+            server::dry_run_thing(
+                &client,
+                &server::thing("formats.test", json!({*format: texts})),
+            )
+            .await,
         );
         for (i, text) in texts.iter().enumerate() {
             let theirs = !refused.contains(&format!("spec.{format}[{i}]"));

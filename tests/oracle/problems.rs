@@ -18,12 +18,22 @@ fn cases() -> Vec<(String, Value)> {
         let mut crd = valid.clone();
         let (problem, changes) = document.value.as_object().unwrap().iter().next().unwrap();
         for (place, value) in changes.as_object().unwrap() {
-            let pointer = place.replace("FIELD", "ROOT/properties/spec/properties").replace("ROOT", SCHEMA);
-            set(&mut crd, &pointer.replace("VERSION", "/spec/versions/0"), value.clone());
+            let pointer = place
+                .replace("FIELD", "ROOT/properties/spec/properties")
+                .replace("ROOT", SCHEMA);
+            set(
+                &mut crd,
+                &pointer.replace("VERSION", "/spec/versions/0"),
+                value.clone(),
+            );
         }
         (problem.clone(), crd)
     };
-    input::parse("problems.yaml", include_bytes!("problems.yaml")).unwrap().into_iter().map(case).collect()
+    input::parse("problems.yaml", include_bytes!("problems.yaml"))
+        .unwrap()
+        .into_iter()
+        .map(case)
+        .collect()
 }
 
 #[test]
@@ -31,19 +41,40 @@ fn each_mistake_gives_one_finding() {
     let mut all = String::new();
     for (problem, crd) in cases() {
         let findings = check::crd(&server::decode(&crd));
-        let names: Vec<_> = findings.iter().map(|finding| finding.problem.name()).collect();
-        assert_eq!(names, Vec::from_iter(Some(&problem).filter(|name| *name != "none")), "{findings:#?}\n{crd}");
+        let names: Vec<_> = findings
+            .iter()
+            .map(|finding| finding.problem.name())
+            .collect();
+        assert_eq!(
+            names,
+            Vec::from_iter(Some(&problem).filter(|name| *name != "none")),
+            "{findings:#?}\n{crd}"
+        );
         for finding in findings {
-            let short =
-                |pointer: &str| pointer.replace(SCHEMA, "ROOT").replace("ROOT/properties/spec/properties", "FIELD");
+            let short = |pointer: &str| {
+                pointer
+                    .replace(SCHEMA, "ROOT")
+                    .replace("ROOT/properties/spec/properties", "FIELD")
+            };
             write!(all, "{problem} at {}", short(&finding.pointer)).unwrap();
             if let Some(range) = finding.range {
-                write!(all, " on `{}`", &crd.pointer(&finding.pointer).unwrap().as_str().unwrap()[range]).unwrap();
+                write!(
+                    all,
+                    " on `{}`",
+                    &crd.pointer(&finding.pointer).unwrap().as_str().unwrap()[range]
+                )
+                .unwrap();
             }
             if let Some(related) = finding.related {
                 write!(all, " and {}", short(&related)).unwrap();
             }
-            writeln!(all, "\n  {}\n{}", finding.message, format!("  help: {}", finding.help).trim_end()).unwrap();
+            writeln!(
+                all,
+                "\n  {}\n{}",
+                finding.message,
+                format!("  help: {}", finding.help).trim_end()
+            )
+            .unwrap();
         }
     }
     insta::assert_snapshot!(all);
@@ -55,33 +86,57 @@ async fn the_server_refuses_the_errors_and_accepts_the_lints() {
     let client = plane.client();
     for (problem, crd) in cases() {
         let theirs = server::dry_run_crd(&client, &crd).await.map(drop);
-        assert_eq!(theirs.is_ok(), server::errors(&crd).is_empty(), "{problem}: {theirs:?}\n{crd}");
+        assert_eq!(
+            theirs.is_ok(),
+            server::errors(&crd).is_empty(),
+            "{problem}: {theirs:?}\n{crd}"
+        );
     }
 }
 
 #[test]
 fn a_crd_that_etcd_cannot_store_is_a_slip() {
-    let sized =
-        |bytes| server::decode(&server::crd("a.test", json!({"type": "object", "description": "a".repeat(bytes)})));
+    let sized = |bytes| {
+        server::decode(&server::crd(
+            "a.test",
+            json!({"type": "object", "description": "a".repeat(bytes)}),
+        ))
+    };
     assert_eq!(check::crd(&sized(1_500_000)), []);
     let findings = check::crd(&sized(1_600_000));
-    assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding.problem.name())), ["crd_too_large"]);
-    insta::assert_snapshot!(format!("{}: {}\nhelp: {}", findings[0].problem, findings[0].message, findings[0].help));
+    assert_eq!(
+        Vec::from_iter(findings.iter().map(|finding| finding.problem.name())),
+        ["crd_too_large"]
+    );
+    insta::assert_snapshot!(format!(
+        "{}: {}\nhelp: {}",
+        findings[0].problem, findings[0].message, findings[0].help
+    ));
 }
 
 #[test]
 fn defaults_that_multiply_are_not_expanded() {
-    let nest = |inner, _| object_of(json!({"spec": {"type": "array", "default": [{}, {}, {}, {}], "items": inner}}));
-    let crd = server::decode(&server::crd("a.test", (0..20).fold(json!({"type": "object"}), nest)));
+    let nest = |inner, _| {
+        object_of(json!({"spec": {"type": "array", "default": [{}, {}, {}, {}], "items": inner}}))
+    };
+    let crd = server::decode(&server::crd(
+        "a.test",
+        (0..20).fold(json!({"type": "object"}), nest),
+    ));
     assert_eq!(check::crd(&crd), []);
-    assert!(check::object(&crd, &server::thing("a.test", Value::Null))[0].message.contains("too large"));
+    assert!(
+        check::object(&crd, &server::thing("a.test", Value::Null))[0]
+            .message
+            .contains("too large")
+    );
 }
 
 #[test]
 fn names_clash_within_a_group_only() {
     let crd = |group, kind: &str, short_name| {
         let mut crd = server::crd(group, json!({"type": "object"}));
-        crd["spec"]["names"] = json!({"kind": kind, "plural": kind.to_lowercase() + "s", "shortNames": [short_name]});
+        crd["spec"]["names"] =
+            json!({"kind": kind, "plural": kind.to_lowercase() + "s", "shortNames": [short_name]});
         server::decode(&crd)
     };
     let crds = [
@@ -91,11 +146,22 @@ fn names_clash_within_a_group_only() {
         crd("a.test", "BoxList", "l"),
     ];
     let clashes = check::together(&crds).into_iter();
-    let clashes: Vec<_> =
-        clashes.map(|clash| (clash.crd, clash.finding.pointer, clash.other, clash.finding.related.unwrap())).collect();
+    let clashes: Vec<_> = clashes
+        .map(|clash| {
+            (
+                clash.crd,
+                clash.finding.pointer,
+                clash.other,
+                clash.finding.related.unwrap(),
+            )
+        })
+        .collect();
     let expected = [
         (2, "/spec/names/shortNames/0", 0, "/spec/names/singular"),
         (3, "/spec/names/kind", 0, "/spec/names/listKind"),
     ];
-    assert_eq!(clashes, expected.map(|(crd, pointer, other, related)| (crd, pointer.into(), other, related.into())));
+    assert_eq!(
+        clashes,
+        expected.map(|(crd, pointer, other, related)| (crd, pointer.into(), other, related.into()))
+    );
 }

@@ -4,7 +4,10 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 fn setting(name: &str) -> Option<u64> {
-    std::env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+    std::env::var(name).ok().map(|text| {
+        text.parse()
+            .unwrap_or_else(|_| panic!("{name} must be a number"))
+    })
 }
 
 pub fn rng() -> Rng {
@@ -18,13 +21,17 @@ pub fn cases() -> usize {
 
 /// One item of a JSON list.
 pub fn pick(rng: &mut Rng, list: &Value) -> Value {
-    rng.choice(list.as_array().expect("a list")).expect("a list with items").clone()
+    rng.choice(list.as_array().expect("a list"))
+        .expect("a list with items")
+        .clone()
 }
 
 /// Up to `most` of the pieces, which spaces separate. `␣` stands for a space.
 pub fn text(rng: &mut Rng, pieces: &str, most: usize) -> String {
     let pieces: Vec<_> = pieces.split_whitespace().collect();
-    (0..rng.usize(1..=most)).map(|_| rng.choice(&pieces).unwrap().replace('␣', " ")).collect()
+    (0..rng.usize(1..=most))
+        .map(|_| rng.choice(&pieces).unwrap().replace('␣', " "))
+        .collect()
 }
 
 const NAMES: [&str; 6] = ["a", "b", "name", "kind", "metadata", "x.y"];
@@ -60,7 +67,10 @@ pub fn schema(rng: &mut Rng, depth: usize) -> Value {
             json!({"x-kubernetes-int-or-string": true}),
             json!([{"anyOf": [{"type": "integer"}, {"type": "string"}]}, {"pattern": "^a"}, {"minimum": 1}]),
         ),
-        5 if rng.bool() => (json!({"type": "boolean"}), json!([{}, {}, {"enum": [true]}])),
+        5 if rng.bool() => (
+            json!({"type": "boolean"}),
+            json!([{}, {}, {"enum": [true]}]),
+        ),
         5 => (
             json!({"x-kubernetes-preserve-unknown-fields": true}),
             json!([{"type": "object"}, {"type": "object", "x-kubernetes-embedded-resource": true}, {"minProperties": 1}]),
@@ -92,9 +102,13 @@ pub fn schema(rng: &mut Rng, depth: usize) -> Value {
 
 /// The schema of a struct.
 pub fn object(rng: &mut Rng, depth: usize) -> Value {
-    let names: Vec<_> =
-        (0..rng.usize(1..4)).map(|_| NAMES[rng.usize(..NAMES.len()).min(rng.usize(..NAMES.len()))]).collect();
-    let fields: Map<_, _> = names.iter().map(|name| ((*name).to_owned(), schema(rng, depth - 1))).collect();
+    let names: Vec<_> = (0..rng.usize(1..4))
+        .map(|_| NAMES[rng.usize(..NAMES.len()).min(rng.usize(..NAMES.len()))])
+        .collect();
+    let fields: Map<_, _> = names
+        .iter()
+        .map(|name| ((*name).to_owned(), schema(rng, depth - 1)))
+        .collect();
     let required: Vec<_> = fields.keys().filter(|_| rng.u8(..4) == 0).collect();
     json!({"type": "object", "properties": fields, "required": required})
 }
@@ -109,7 +123,10 @@ fn list(rng: &mut Rng, depth: usize) -> Value {
             list["items"]["properties"]["port"] = json!({"type": "integer", "default": 1});
             list["items"]["required"] = json!(["name"]);
             let keys = pick(rng, &json!([["name"], ["name", "port"]]));
-            merge(&mut list, &json!({"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys}));
+            merge(
+                &mut list,
+                &json!({"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys}),
+            );
         }
         _ => {}
     }
@@ -118,11 +135,20 @@ fn list(rng: &mut Rng, depth: usize) -> Value {
 
 /// A value that has the form of `schema`, and may well meet its constraints.
 pub fn value(rng: &mut Rng, schema: &Value) -> Value {
-    let anything = json!([null, true, 1, 1.5, "a", [], [{"a": 1}], {}, {"a": null}, {"b": {"c": 1}}]);
+    let anything =
+        json!([null, true, 1, 1.5, "a", [], [{"a": 1}], {}, {"a": null}, {"b": {"c": 1}}]);
     if rng.u8(..20) == 0 {
-        return if rng.bool() { Value::Null } else { pick(rng, &anything) };
+        return if rng.bool() {
+            Value::Null
+        } else {
+            pick(rng, &anything)
+        };
     }
-    if schema["enum"].as_array().is_some_and(|members| !members.is_empty()) && rng.u8(..4) > 0 {
+    if schema["enum"]
+        .as_array()
+        .is_some_and(|members| !members.is_empty())
+        && rng.u8(..4) > 0
+    {
         return pick(rng, &schema["enum"]);
     }
     match schema["type"].as_str().unwrap_or_default() {
@@ -130,7 +156,9 @@ pub fn value(rng: &mut Rng, schema: &Value) -> Value {
         "integer" => pick(rng, &json!([0, 1, 2, 2, 3, -2, 5_000_000_000_i64])),
         "number" => pick(rng, &json!([0, 1, 2, 0.5, 1.5, 2.5, 2.75])),
         "boolean" => rng.bool().into(),
-        "array" => (0..rng.usize(..4)).map(|_| value(rng, &schema["items"])).collect(),
+        "array" => (0..rng.usize(..4))
+            .map(|_| value(rng, &schema["items"]))
+            .collect(),
         "object" => fields(rng, schema),
         _ if schema["x-kubernetes-int-or-string"] == true => pick(rng, &json!([0, 2, "a", "b"])),
         _ => pick(rng, &anything),
@@ -147,7 +175,9 @@ fn fields(rng: &mut Rng, schema: &Value) -> Value {
         sprinkle(rng, &mut object, &extras);
     }
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-        let required = schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+        let required = schema["required"]
+            .as_array()
+            .is_some_and(|names| names.contains(&json!(name)));
         if rng.u8(..12) < if required { 11 } else { 7 } {
             object[name] = value(rng, field);
         }

@@ -41,7 +41,10 @@ pub fn decode(crd: &Value) -> CustomResourceDefinition {
 
 /// Our reasons to refuse a CRD.
 pub fn errors(crd: &Value) -> Vec<Finding> {
-    check::crd(&decode(crd)).into_iter().filter(Finding::is_error).collect()
+    check::crd(&decode(crd))
+        .into_iter()
+        .filter(Finding::is_error)
+        .collect()
 }
 
 /// Sets the value at a pointer, making the objects on the way. It does nothing if something else is in the way.
@@ -58,10 +61,19 @@ pub fn set(document: &mut Value, pointer: &str, value: Value) {
 }
 
 /// Creates `body` at `path`, with strict field validation.
-pub async fn create(client: &Client, path: &str, body: &Value, dry_run: bool) -> Result<Value, Box<Status>> {
-    let mut request = Request::new(path).create(&PostParams::default(), body.to_string().into_bytes()).unwrap();
+pub async fn create(
+    client: &Client,
+    path: &str,
+    body: &Value,
+    dry_run: bool,
+) -> Result<Value, Box<Status>> {
+    let mut request = Request::new(path)
+        .create(&PostParams::default(), body.to_string().into_bytes())
+        .unwrap();
     let query = if dry_run { "&dryRun=All" } else { "" };
-    *request.uri_mut() = format!("{path}?fieldValidation=Strict{query}").parse().unwrap();
+    *request.uri_mut() = format!("{path}?fieldValidation=Strict{query}")
+        .parse()
+        .unwrap();
     match client.request(request).await {
         Ok(created) => Ok(created),
         Err(kube::Error::Api(status)) if matches!(status.code, 400 | 422 | 500) => Err(status),
@@ -74,17 +86,34 @@ pub async fn create(client: &Client, path: &str, body: &Value, dry_run: bool) ->
 }
 
 pub async fn dry_run_crd(client: &Client, crd: &Value) -> Result<Value, Box<Status>> {
-    create(client, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd, true).await
+    create(
+        client,
+        "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+        crd,
+        true,
+    )
+    .await
 }
 
 pub async fn dry_run_thing(client: &Client, thing: &Value) -> Result<Value, Box<Status>> {
-    create(client, &format!("/apis/{}/things", thing["apiVersion"].as_str().unwrap()), thing, true).await
+    create(
+        client,
+        &format!("/apis/{}/things", thing["apiVersion"].as_str().unwrap()),
+        thing,
+        true,
+    )
+    .await
 }
 
 /// The paths of the fields that a refusal names.
 pub fn refused_fields(verdict: Result<Value, Box<Status>>) -> Vec<String> {
-    let Err(status) = verdict else { return Vec::new() };
-    let causes = status.details.unwrap_or_else(|| panic!("{}", status.message)).causes;
+    let Err(status) = verdict else {
+        return Vec::new();
+    };
+    let causes = status
+        .details
+        .unwrap_or_else(|| panic!("{}", status.message))
+        .causes;
     causes.into_iter().map(|cause| cause.field).collect()
 }
 
@@ -92,5 +121,9 @@ pub fn refused_fields(verdict: Result<Value, Box<Status>>) -> Vec<String> {
 pub fn assert_agreement(mut disagreements: Vec<String>, cases: usize) {
     disagreements.sort_by_key(String::len);
     let shown = disagreements[..disagreements.len().min(25)].join("\n\n");
-    assert!(disagreements.is_empty(), "{} of {cases} cases disagree:\n\n{shown}", disagreements.len());
+    assert!(
+        disagreements.is_empty(),
+        "{} of {cases} cases disagree:\n\n{shown}",
+        disagreements.len()
+    );
 }

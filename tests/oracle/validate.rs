@@ -32,13 +32,22 @@ spec:
                   items: {type: object, required: [name], properties: {name: {type: string, format: hostname}}}
 ";
 
-const VALID: &str =
-    "{apiVersion: ops.test/v1, kind: Backup, metadata: {name: a}, spec: {schedule: '* *', keep: null}}\n";
+const VALID: &str = "{apiVersion: ops.test/v1, kind: Backup, metadata: {name: a}, spec: {schedule: '* *', keep: null}}\n";
 
 fn printed(files: &str, crds: &str) -> String {
     let given = input::crds(input::parse("crds.yaml", crds.as_bytes()).unwrap()).unwrap();
-    let report = validate::report(input::parse("files.yaml", files.as_bytes()).unwrap(), &given, &[]).unwrap();
-    report.diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n\n")).collect::<String>() + &report.to_string()
+    let report = validate::report(
+        input::parse("files.yaml", files.as_bytes()).unwrap(),
+        &given,
+        &[],
+    )
+    .unwrap();
+    report
+        .diagnostics
+        .iter()
+        .map(|diagnostic| format!("{diagnostic}\n\n"))
+        .collect::<String>()
+        + &report.to_string()
 }
 
 #[test]
@@ -73,27 +82,49 @@ spec:
 
 #[test]
 fn an_object_is_told_which_rule_it_fails() {
-    let crd = CRD.replace("default: 7", "default: 7, x-kubernetes-validations: [{rule: self < 9, message: too many}]");
+    let crd = CRD.replace(
+        "default: 7",
+        "default: 7, x-kubernetes-validations: [{rule: self < 9, message: too many}]",
+    );
     insta::assert_snapshot!(printed(&VALID.replace("null", "9"), &crd));
 }
 
 #[test]
 fn a_crd_is_told_its_line_in_its_own_terms() {
-    let crd = CRD.replace("]+$", "]{1,2000}$").replace("minimum: 1", "minLength: 1").replace("format:", "fromat:");
+    let crd = CRD
+        .replace("]+$", "]{1,2000}$")
+        .replace("minimum: 1", "minLength: 1")
+        .replace("format:", "fromat:");
     insta::assert_snapshot!(printed(&format!("{VALID}---\n{crd}"), ""));
 }
 
 #[test]
 fn an_objects_crd_may_be_given_or_linked_or_among_the_files() {
     assert_eq!(printed(VALID, CRD), "1 valid, 0 invalid, 0 skipped");
-    assert_eq!(printed(&format!("{VALID}---\n{CRD}"), ""), "2 valid, 0 invalid, 0 skipped");
+    assert_eq!(
+        printed(&format!("{VALID}---\n{CRD}"), ""),
+        "2 valid, 0 invalid, 0 skipped"
+    );
     assert!(printed(VALID, "").starts_with("warning: nothing was checked"));
 
     let parse = |text: &str| input::parse("a.yaml", text.as_bytes()).unwrap();
     let given = input::crds(parse(CRD)).unwrap();
-    let stricter = [input::crds(parse(&CRD.replace("0-9* ", "0-9"))).unwrap().remove(0).definition];
-    assert_eq!(validate::report(parse(VALID), &[], &stricter).unwrap().invalid, 1);
-    assert_eq!(validate::report(parse(VALID), &given, &stricter).unwrap().valid, 1);
+    let stricter = [input::crds(parse(&CRD.replace("0-9* ", "0-9")))
+        .unwrap()
+        .remove(0)
+        .definition];
+    assert_eq!(
+        validate::report(parse(VALID), &[], &stricter)
+            .unwrap()
+            .invalid,
+        1
+    );
+    assert_eq!(
+        validate::report(parse(VALID), &given, &stricter)
+            .unwrap()
+            .valid,
+        1
+    );
 }
 
 #[test]
@@ -102,9 +133,20 @@ fn only_errors_fail_the_command() {
     let run = |text: &str| {
         let file = folder.path().join("a.yaml");
         std::fs::write(&file, text).unwrap();
-        validate::run(&Args { crds: Vec::new(), files: vec![file] }).map_err(|error| error.to_string())
+        validate::run(&Args {
+            crds: Vec::new(),
+            files: vec![file],
+        })
+        .map_err(|error| error.to_string())
     };
     assert_eq!(run(&CRD.replace("hostname", "host")), Ok(Outcome::Success));
-    assert_eq!(run(&CRD.replace("default: 7", "default: 0")), Ok(Outcome::Findings));
-    assert!(run("# no documents\n").unwrap_err().contains("nothing to validate"));
+    assert_eq!(
+        run(&CRD.replace("default: 7", "default: 0")),
+        Ok(Outcome::Findings)
+    );
+    assert!(
+        run("# no documents\n")
+            .unwrap_err()
+            .contains("nothing to validate")
+    );
 }

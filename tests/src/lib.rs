@@ -19,7 +19,9 @@ pub fn control_plane() -> Option<&'static ControlPlane> {
 
 /// The root of the checkout.
 pub fn workspace_root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this package is in a folder of the workspace")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("this package is in a folder of the workspace")
 }
 
 /// A path in the folder `shared` beside the checkout, which holds other projects' files and is not part of ours.
@@ -36,8 +38,20 @@ pub fn shared_path(relative: &str) -> Option<PathBuf> {
 
 /// Creates a namespace whose name begins with `prefix` and is new, and gives that name.
 pub async fn new_namespace(plane: &ControlPlane, prefix: &str) -> String {
-    let metadata = ObjectMeta { generate_name: Some(format!("{prefix}-")), ..ObjectMeta::default() };
-    let namespace = Namespace { metadata, ..Namespace::default() };
-    let created = Api::all(plane.client()).create(&PostParams::default(), &namespace).await;
-    created.expect("the namespace is created").metadata.name.expect("the server names it")
+    let metadata = ObjectMeta {
+        generate_name: Some(format!("{prefix}-")),
+        ..ObjectMeta::default()
+    };
+    let namespace = Namespace {
+        metadata,
+        ..Namespace::default()
+    };
+    let created = Api::all(plane.client())
+        .create(&PostParams::default(), &namespace)
+        .await;
+    created
+        .expect("the namespace is created")
+        .metadata
+        .name
+        .expect("the server names it")
 }

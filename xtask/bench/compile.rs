@@ -14,10 +14,26 @@ const PEER: &str = "kube-derive, serde and schemars";
 
 /// Each field's type, its marker, and the peer's attribute for the same constraint. One more holds the next struct.
 const FIELDS: [(&str, &str, &str); 9] = [
-    ("String", "min_length = 1, max_length = 63", "schemars(length(min = 1, max = 63))"),
-    ("i32", "minimum = 0, maximum = 100", "schemars(range(min = 0, max = 100))"),
-    ("Vec<String>", "max_items = 16", "schemars(length(max = 16))"),
-    ("Option<String>", r#"pattern = "^[a-z]+$""#, r#"schemars(regex(pattern = "^[a-z]+$"))"#),
+    (
+        "String",
+        "min_length = 1, max_length = 63",
+        "schemars(length(min = 1, max = 63))",
+    ),
+    (
+        "i32",
+        "minimum = 0, maximum = 100",
+        "schemars(range(min = 0, max = 100))",
+    ),
+    (
+        "Vec<String>",
+        "max_items = 16",
+        "schemars(length(max = 16))",
+    ),
+    (
+        "Option<String>",
+        r#"pattern = "^[a-z]+$""#,
+        r#"schemars(regex(pattern = "^[a-z]+$"))"#,
+    ),
     ("bool", "optional", "serde(default)"),
     ("Option<i64>", "", ""),
     ("Option<std::collections::BTreeMap<String, String>>", "", ""),
@@ -42,15 +58,33 @@ pub fn rows() -> Result<Vec<Row>> {
         target,
     };
     let cold = (ours.time("build", 1)?, peer.time("build", 1)?);
-    let mut rows = vec![row("a cold build of one kind, with its dependencies".to_owned(), PEER, cold.0, cold.1, 1.0)];
+    let mut rows = vec![row(
+        "a cold build of one kind, with its dependencies".to_owned(),
+        PEER,
+        cold.0,
+        cold.1,
+        1.0,
+    )];
     for verb in ["check", "build"] {
         // This brings the dependencies up to date, so that the rounds measure the one crate.
         let _ = (ours.time(verb, 1)?, peer.time(verb, 1)?);
         let rounds = (0..ROUNDS).map(|_| Ok((ours.time(verb, 30)?, peer.time(verb, 30)?)));
         let (own, theirs) = rounds.collect::<Result<(Vec<f64>, Vec<f64>)>>()?;
         let own = median(own);
-        rows.push(row(format!("`cargo {verb}` of 300 structs"), PEER, own, median(theirs), 0.4));
-        rows.push(row(format!("`cargo {verb}` of 3,000 structs"), "itself at 300", ours.time(verb, 300)?, own, 11.0));
+        rows.push(row(
+            format!("`cargo {verb}` of 300 structs"),
+            PEER,
+            own,
+            median(theirs),
+            0.4,
+        ));
+        rows.push(row(
+            format!("`cargo {verb}` of 3,000 structs"),
+            "itself at 300",
+            ours.time(verb, 300)?,
+            own,
+            11.0,
+        ));
     }
     Ok(rows)
 }
@@ -63,7 +97,10 @@ struct Package {
 impl Package {
     /// With no build folder yet, and with this workspace's versions of every dependency.
     fn new(side: Side) -> Result<Self> {
-        let folder = root().join("target/bench").join(if side == Side::Ours { "ours" } else { "peer" });
+        let folder =
+            root()
+                .join("target/bench")
+                .join(if side == Side::Ours { "ours" } else { "peer" });
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
         }
@@ -78,9 +115,11 @@ impl Package {
                  schemars = \"1\"\nserde = { version = \"1\", features = [\"derive\"] }"
             }
         };
-        let head =
-            "[workspace]\n[profile.dev]\ndebug = 0\nincremental = false\n[package]\nname = \"api\"\nedition = \"2024\"";
-        fs::write(folder.join("Cargo.toml"), format!("{head}\n[dependencies]\nserde_json = \"1\"\n{dependencies}\n"))?;
+        let head = "[workspace]\n[profile.dev]\ndebug = 0\nincremental = false\n[package]\nname = \"api\"\nedition = \"2024\"";
+        fs::write(
+            folder.join("Cargo.toml"),
+            format!("{head}\n[dependencies]\nserde_json = \"1\"\n{dependencies}\n"),
+        )?;
         fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
         Ok(Self { side, folder })
     }
@@ -88,7 +127,9 @@ impl Package {
     /// The CPU seconds that cargo takes once the source is that of so many kinds. A warning fails it, which covers
     /// rustc's limit on const evaluation.
     fn time(&self, verb: &str, kinds: usize) -> Result<f64> {
-        let mut source = "#![deny(warnings)]\nuse k8s_openapi::apimachinery::pkg::apis::meta::v1::*;\n".to_owned();
+        let mut source =
+            "#![deny(warnings)]\nuse k8s_openapi::apimachinery::pkg::apis::meta::v1::*;\n"
+                .to_owned();
         for kind in 0..kinds {
             self.write_kind(&mut source, &format!("Kind{kind}"))?;
         }
@@ -99,18 +140,33 @@ impl Package {
 
     fn write_kind(&self, source: &mut String, kind: &str) -> std::fmt::Result {
         const NAMES: &str = r#"group = "bench.example.com", version = "v1""#;
-        const DERIVES: &str = "Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema";
+        const DERIVES: &str =
+            "Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema";
         if self.side == Side::Ours {
             writeln!(source, "#[crdsmith::custom_resource(root, {NAMES})]")?;
-            writeln!(source, "pub struct {kind} {{ pub metadata: ObjectMeta, pub spec: {kind}Part0 }}")?;
+            writeln!(
+                source,
+                "pub struct {kind} {{ pub metadata: ObjectMeta, pub spec: {kind}Part0 }}"
+            )?;
         }
         for part in 0..STRUCTS_IN_A_KIND {
             if self.side == Side::Ours {
                 writeln!(source, "#[crdsmith::custom_resource]")?;
             } else {
-                writeln!(source, "#[derive({}{DERIVES})]", if part == 0 { "kube::CustomResource, " } else { "" })?;
+                writeln!(
+                    source,
+                    "#[derive({}{DERIVES})]",
+                    if part == 0 {
+                        "kube::CustomResource, "
+                    } else {
+                        ""
+                    }
+                )?;
                 if part == 0 {
-                    writeln!(source, r#"#[kube({NAMES}, kind = "{kind}", namespaced, derive = "PartialEq")]"#)?;
+                    writeln!(
+                        source,
+                        r#"#[kube({NAMES}, kind = "{kind}", namespaced, derive = "PartialEq")]"#
+                    )?;
                 }
                 writeln!(source, r#"#[serde(rename_all = "camelCase")]"#)?;
             }
@@ -120,7 +176,11 @@ impl Package {
             } else {
                 "Option<bool>".to_owned()
             };
-            for (index, (ty, marker, attribute)) in FIELDS.into_iter().chain([(next.as_str(), "", "")]).enumerate() {
+            for (index, (ty, marker, attribute)) in FIELDS
+                .into_iter()
+                .chain([(next.as_str(), "", "")])
+                .enumerate()
+            {
                 writeln!(source, "/// What field {index} is for.")?;
                 match self.side {
                     _ if marker.is_empty() => {}
@@ -128,14 +188,24 @@ impl Package {
                     Side::Peer => writeln!(source, "#[{attribute}]")?,
                 }
                 if self.side == Side::Peer && ty.starts_with("Option") {
-                    writeln!(source, r#"#[serde(skip_serializing_if = "Option::is_none")]"#)?;
+                    writeln!(
+                        source,
+                        r#"#[serde(skip_serializing_if = "Option::is_none")]"#
+                    )?;
                 }
                 writeln!(source, "pub field_name_{index}: {ty},")?;
             }
             writeln!(source, "}}")?;
         }
         // Generic code is compiled only where it is used.
-        writeln!(source, "pub fn echo_{}(json: &str) -> serde_json::Result<String> {{", kind.to_lowercase())?;
-        writeln!(source, "serde_json::to_string(&serde_json::from_str::<{kind}>(json)?) }}")
+        writeln!(
+            source,
+            "pub fn echo_{}(json: &str) -> serde_json::Result<String> {{",
+            kind.to_lowercase()
+        )?;
+        writeln!(
+            source,
+            "serde_json::to_string(&serde_json::from_str::<{kind}>(json)?) }}"
+        )
     }
 }

@@ -17,7 +17,10 @@ use crate::measure::side_by_side;
 use crate::{Result, Row};
 
 pub fn rows() -> Result<Vec<Row>> {
-    Ok([copies()?, json()?, generation()?, conversion()?].into_iter().flatten().collect())
+    Ok([copies()?, json()?, generation()?, conversion()?]
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 fn row(work: &str, beside: &'static str, (ours, peer): (Duration, Duration), target: f64) -> Row {
@@ -32,8 +35,7 @@ fn row(work: &str, beside: &'static str, (ours, peer): (Duration, Duration), tar
 
 /// A template with 20 subjects and 200 namespaces. `tag` makes its texts differ from another's.
 fn template(tag: &str) -> Value {
-    let subject =
-        |n| json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": format!("user-{tag}-{n}")});
+    let subject = |n| json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": format!("user-{tag}-{n}")});
     let time = "2026-01-01T00:00:00Z";
     json!({
         "apiVersion": "rbac.crdsmith.io/v1",
@@ -54,7 +56,8 @@ fn template(tag: &str) -> Value {
 }
 
 fn copies() -> Result<Vec<Row>> {
-    let [a, b]: [RoleBindingTemplate; 2] = serde_json::from_value(json!([template("a"), template("b")]))?;
+    let [a, b]: [RoleBindingTemplate; 2] =
+        serde_json::from_value(json!([template("a"), template("b")]))?;
     let (mut reused, mut replaced) = (a.clone(), a.clone());
     // Two sources in turn, so that the target never holds the value already.
     let into = side_by_side(
@@ -62,8 +65,18 @@ fn copies() -> Result<Vec<Row>> {
         || [&b, &a].map(|source| *black_box(&mut replaced) = black_box(source).clone()),
     );
     Ok(vec![
-        row("`deep_clone_into` a used target", "`Clone`", (into.0 / 2, into.1 / 2), 0.2),
-        row("`deep_clone`", "`Clone`", side_by_side(|| black_box(&a).deep_clone(), || black_box(&a).clone()), 1.0),
+        row(
+            "`deep_clone_into` a used target",
+            "`Clone`",
+            (into.0 / 2, into.1 / 2),
+            0.2,
+        ),
+        row(
+            "`deep_clone`",
+            "`Clone`",
+            side_by_side(|| black_box(&a).deep_clone(), || black_box(&a).clone()),
+            1.0,
+        ),
     ])
 }
 
@@ -115,7 +128,8 @@ fn json() -> Result<Vec<Row>> {
     let text =
         json!({"hostName": "example.com", "labels": {"a": "b"}, "backends": Vec::from_iter((0..20).map(backend))})
             .to_string();
-    let (own, peer): (ours::Route, derived::Route) = (serde_json::from_str(&text)?, serde_json::from_str(&text)?);
+    let (own, peer): (ours::Route, derived::Route) =
+        (serde_json::from_str(&text)?, serde_json::from_str(&text)?);
     if serde_json::to_string(&own)? != serde_json::to_string(&peer)? {
         return Err("the two sides write different JSON".into());
     }
@@ -123,7 +137,10 @@ fn json() -> Result<Vec<Row>> {
         || serde_json::from_str::<ours::Route>(black_box(&text)),
         || serde_json::from_str::<derived::Route>(black_box(&text)),
     );
-    let encode = side_by_side(|| serde_json::to_vec(black_box(&own)), || serde_json::to_vec(black_box(&peer)));
+    let encode = side_by_side(
+        || serde_json::to_vec(black_box(&own)),
+        || serde_json::to_vec(black_box(&peer)),
+    );
     Ok(vec![
         row("JSON decoding", "serde's derives", decode, 1.15),
         row("JSON encoding", "serde's derives", encode, 1.15),
@@ -155,7 +172,12 @@ fn generation() -> Result<Vec<Row>> {
     let generate = || crdsmith_gen::__private::crds::generate([const { &Workload::ROOT }], None);
     serde_saphyr::to_string(&Peer::crd())?;
     let times = side_by_side(generate, || serde_saphyr::to_string(&Peer::crd()));
-    Ok(vec![row("`gen-crds` on a kind with a pod template", "kube-derive's `crd()` and its YAML", times, 1.5)])
+    Ok(vec![row(
+        "`gen-crds` on a kind with a pod template",
+        "kube-derive's `crd()` and its YAML",
+        times,
+        1.5,
+    )])
 }
 
 fn conversion() -> Result<Vec<Row>> {
@@ -166,7 +188,14 @@ fn conversion() -> Result<Vec<Row>> {
     if let Some(failure) = review()?.failure {
         return Err(failure.into());
     }
-    let rewrite =
-        || serde_json::from_slice::<Value>(black_box(body.as_bytes())).and_then(|json| serde_json::to_vec(&json));
-    Ok(vec![row("one conversion review", "parsing and rewriting the same JSON", side_by_side(review, rewrite), 2.0)])
+    let rewrite = || {
+        serde_json::from_slice::<Value>(black_box(body.as_bytes()))
+            .and_then(|json| serde_json::to_vec(&json))
+    };
+    Ok(vec![row(
+        "one conversion review",
+        "parsing and rewriting the same JSON",
+        side_by_side(review, rewrite),
+        2.0,
+    )])
 }

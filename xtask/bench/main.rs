@@ -41,15 +41,30 @@ struct Row {
 fn main() -> ExitCode {
     let parts = Cli::parse().parts;
     let mut missed = false;
-    println!("| work | beside | measured | figure | at most | |\n| --- | --- | --- | --- | --- | --- |");
-    for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
+    println!(
+        "| work | beside | measured | figure | at most | |\n| --- | --- | --- | --- | --- | --- |"
+    );
+    for part in if parts.is_empty() {
+        Part::value_variants()
+    } else {
+        &parts
+    } {
         let rows = match part {
             Part::Library => library::rows(),
             Part::Operator => operator::rows(),
             Part::Compile => compile::rows(),
         };
-        let Ok(rows) = rows.inspect_err(|error| eprintln!("error: {error}")) else { return ExitCode::from(2) };
-        for Row { work, beside, seen, figure, target } in rows {
+        let Ok(rows) = rows.inspect_err(|error| eprintln!("error: {error}")) else {
+            return ExitCode::from(2);
+        };
+        for Row {
+            work,
+            beside,
+            seen,
+            figure,
+            target,
+        } in rows
+        {
             // It is judged as it is shown.
             let figure = (figure * 100.0).round() / 100.0;
             missed |= figure > target;

@@ -24,8 +24,18 @@ pub async fn rows() -> Result<Vec<Row>> {
     let plane = ControlPlane::start()?;
     std::env::set_current_dir(workspace::root())?;
     plane.kubectl(&["apply", "--server-side", "-k", launch::CONFIG], "")?;
-    plane.kubectl(&["wait", "--for=condition=Established", "--timeout=180s", "crd", "--all"], "")?;
-    let program = std::process::Command::new(std::env::current_exe()?.with_file_name("rbac-operator"));
+    plane.kubectl(
+        &[
+            "wait",
+            "--for=condition=Established",
+            "--timeout=180s",
+            "crd",
+            "--all",
+        ],
+        "",
+    )?;
+    let program =
+        std::process::Command::new(std::env::current_exe()?.with_file_name("rbac-operator"));
     let operator = launch::rbac_operator(&plane, program).await?;
     let client = plane.client();
     let ratio = |work: &str, ours: f64, bare: f64| Row {
@@ -35,8 +45,13 @@ pub async fn rows() -> Result<Vec<Row>> {
         figure: ours / bare,
         target: 1.25,
     };
-    let amount =
-        |work: &str, seen: String, figure, target| Row { work: work.to_owned(), beside: "", seen, figure, target };
+    let amount = |work: &str, seen: String, figure, target| Row {
+        work: work.to_owned(),
+        beside: "",
+        seen,
+        figure,
+        target,
+    };
 
     create_namespaces(&client, 0..1000).await?;
     // Once this one, which selects nothing, is ready, the operator is up.
@@ -49,27 +64,54 @@ pub async fn rows() -> Result<Vec<Row>> {
     }
     let memory = memory.unwrap_or_default();
     let mut rows = vec![
-        ratio("one template over 1,000 namespaces, until `Ready`", median(own), median(bare)),
-        amount("the operator's peak memory then, in MiB", format!("{memory:.1} MiB"), memory, 40.0),
+        ratio(
+            "one template over 1,000 namespaces, until `Ready`",
+            median(own),
+            median(bare),
+        ),
+        amount(
+            "the operator's peak memory then, in MiB",
+            format!("{memory:.1} MiB"),
+            memory,
+            40.0,
+        ),
     ];
 
-    let writes =
-        || -> Result<usize> { Ok(plane.requests(launch::USER)?.iter().filter(|request| request.is_write()).count()) };
+    let writes = || -> Result<usize> {
+        Ok(plane
+            .requests(launch::USER)?
+            .iter()
+            .filter(|request| request.is_write())
+            .count())
+    };
     settle().await;
     let before = writes()?;
     let namespace = json!({"metadata": {"name": "one-more", "labels": {"round-0": ""}}});
-    Api::<Namespace>::all(client.clone()).create(&PostParams::default(), &from_value(namespace)?).await?;
+    Api::<Namespace>::all(client.clone())
+        .create(&PostParams::default(), &from_value(namespace)?)
+        .await?;
     eventually("the new namespace is bound", async || {
-        bound(&client, "round-0").await.is_ok_and(|count| count == Some(1001))
+        bound(&client, "round-0")
+            .await
+            .is_ok_and(|count| count == Some(1001))
     })
     .await;
     settle().await;
     let count = writes()? - before;
-    rows.push(amount("writes for one new namespace", format!("{count} writes"), count as f64, 3.0));
+    rows.push(amount(
+        "writes for one new namespace",
+        format!("{count} writes"),
+        count as f64,
+        3.0,
+    ));
 
     create_namespaces(&client, 1000..10_000).await?;
     let bare = bind_directly(&client, "bare-all", 10_000).await?;
-    rows.push(ratio("the same over 10,000 namespaces", bind_by_template(&client, "all", 10_000).await?, bare));
+    rows.push(ratio(
+        "the same over 10,000 namespaces",
+        bind_by_template(&client, "all", 10_000).await?,
+        bare,
+    ));
     Ok(rows)
 }
 
@@ -79,17 +121,30 @@ async fn settle() {
 }
 
 async fn each(numbers: Range<usize>, create: impl AsyncFn(usize) -> Result<()>) -> Result<()> {
-    stream::iter(numbers).map(|number| create(number)).buffer_unordered(IN_FLIGHT).try_collect().await
+    stream::iter(numbers)
+        .map(|number| create(number))
+        .buffer_unordered(IN_FLIGHT)
+        .try_collect()
+        .await
 }
 
 /// Each template selects the label of its own name.
 async fn create_namespaces(client: &Client, numbers: Range<usize>) -> Result<()> {
     let api = Api::<Namespace>::all(client.clone());
     each(numbers, async |number| {
-        let rounds = (0..ROUNDS).filter(|_| number < 1000).map(|round| format!("round-{round}"));
-        let labels: Value = rounds.chain(["all".to_owned()]).map(|label| (label, "")).collect();
-        let namespace = from_value(json!({"metadata": {"name": format!("team-{number}"), "labels": labels}}))?;
-        Ok(api.create(&PostParams::default(), &namespace).await.map(drop)?)
+        let rounds = (0..ROUNDS)
+            .filter(|_| number < 1000)
+            .map(|round| format!("round-{round}"));
+        let labels: Value = rounds
+            .chain(["all".to_owned()])
+            .map(|label| (label, ""))
+            .collect();
+        let namespace =
+            from_value(json!({"metadata": {"name": format!("team-{number}"), "labels": labels}}))?;
+        Ok(api
+            .create(&PostParams::default(), &namespace)
+            .await
+            .map(drop)?)
     })
     .await
 }
@@ -99,24 +154,29 @@ fn subjects() -> Value {
 }
 
 async fn bind_directly(client: &Client, name: &str, namespaces: usize) -> Result<f64> {
-    let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"});
+    let role =
+        json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"});
     let binding: RoleBinding =
         from_value(json!({"metadata": {"name": name}, "roleRef": role, "subjects": subjects()}))?;
     let start = Instant::now();
     each(0..namespaces, async |number| {
         let api = Api::<RoleBinding>::namespaced(client.clone(), &format!("team-{number}"));
-        Ok(api.create(&PostParams::default(), &binding).await.map(drop)?)
+        Ok(api
+            .create(&PostParams::default(), &binding)
+            .await
+            .map(drop)?)
     })
     .await?;
     Ok(start.elapsed().as_secs_f64())
 }
 
 async fn bind_by_template(client: &Client, name: &str, namespaces: usize) -> Result<f64> {
-    let spec =
-        json!({"clusterRoleName": "view", "subjects": subjects(), "targetNamespaces": {"matchLabels": {name: ""}}});
+    let spec = json!({"clusterRoleName": "view", "subjects": subjects(), "targetNamespaces": {"matchLabels": {name: ""}}});
     let template = RoleBindingTemplate::new(name, from_value(spec)?);
     let start = Instant::now();
-    Api::namespaced(client.clone(), "default").create(&PostParams::default(), &template).await?;
+    Api::namespaced(client.clone(), "default")
+        .create(&PostParams::default(), &template)
+        .await?;
     while bound(client, name).await? != Some(namespaces) {
         if start.elapsed() > Duration::from_secs(900) {
             return Err(format!("the template `{name}` did not become ready").into());
@@ -128,8 +188,14 @@ async fn bind_by_template(client: &Client, name: &str, namespaces: usize) -> Res
 
 /// How many namespaces a template has bound, if it is ready.
 async fn bound(client: &Client, name: &str) -> Result<Option<usize>> {
-    let status =
-        Api::<RoleBindingTemplate>::namespaced(client.clone(), "default").get(name).await?.status.unwrap_or_default();
-    let is_ready = status.conditions.iter().any(|condition| condition.type_ == "Ready" && condition.status == "True");
+    let status = Api::<RoleBindingTemplate>::namespaced(client.clone(), "default")
+        .get(name)
+        .await?
+        .status
+        .unwrap_or_default();
+    let is_ready = status
+        .conditions
+        .iter()
+        .any(|condition| condition.type_ == "Ready" && condition.status == "True");
     Ok(is_ready.then_some(status.bound_namespaces.len()))
 }

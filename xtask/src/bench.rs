@@ -14,14 +14,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    if !cargo("build --release --package xtask --package rbac-operator --bin bench --bin rbac-operator")
-        .status()?
-        .success()
+    if !cargo(
+        "build --release --package xtask --package rbac-operator --bin bench --bin rbac-operator",
+    )
+    .status()?
+    .success()
     {
         return Err("the benchmarks don't build".into());
     }
     let own = std::env::current_exe()?;
-    let program = own.ancestors().nth(2).ok_or("this program is not in a build folder")?.join("release/bench");
+    let program = own
+        .ancestors()
+        .nth(2)
+        .ok_or("this program is not in a build folder")?
+        .join("release/bench");
     match Command::new(program).args(&args.parts).status()?.code() {
         Some(0) => Ok(Outcome::Success),
         Some(1) => Ok(Outcome::Findings),

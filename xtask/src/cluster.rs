@@ -17,7 +17,10 @@ pub async fn run() -> Result<Outcome> {
 pub async fn hold(plane: &ControlPlane) -> Result<Outcome> {
     let (kubeconfig, kubectl) = (plane.kubeconfig().display(), plane.kubectl_command());
     eprintln!("The control plane is up until Ctrl-C. In another terminal:\n");
-    eprintln!("  export KUBECONFIG={kubeconfig}\n  {} get crds\n", kubectl.get_program().display());
+    eprintln!(
+        "  export KUBECONFIG={kubeconfig}\n  {} get crds\n",
+        kubectl.get_program().display()
+    );
     output::print(&format!("{kubeconfig}\n"))?;
     tokio::signal::ctrl_c().await?;
     Ok(Outcome::Success)

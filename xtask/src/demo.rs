@@ -21,7 +21,12 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     env::set_current_dir(workspace::root())?;
     let plane = ControlPlane::start()?;
     let kubectl = |line: &str| plane.kubectl(&line.split(' ').collect::<Vec<_>>(), "");
-    let show = |line: &str| -> Result<()> { Ok(output::print(&format!("$ kubectl {line}\n{}\n", kubectl(line)?))?) };
+    let show = |line: &str| -> Result<()> {
+        Ok(output::print(&format!(
+            "$ kubectl {line}\n{}\n",
+            kubectl(line)?
+        ))?)
+    };
 
     show(&format!("apply --server-side -k {CONFIG}"))?;
     kubectl("wait --for=condition=Established --timeout=180s crd --all")?;
@@ -33,9 +38,15 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     kubectl("wait --for=condition=Ready --timeout=180s rbt,crbt --all")
         .map_err(|error| format!("{error}\nthe operator's log:\n{}", operator.log()))?;
     show("get rbt,crbt")?;
-    show("get rolebindings,clusterrolebindings -A -l app.kubernetes.io/managed-by=rbac-operator -o wide")?;
+    show(
+        "get rolebindings,clusterrolebindings -A -l app.kubernetes.io/managed-by=rbac-operator -o wide",
+    )?;
 
-    if args.keep { cluster::hold(&plane).await } else { Ok(Outcome::Success) }
+    if args.keep {
+        cluster::hold(&plane).await
+    } else {
+        Ok(Outcome::Success)
+    }
 }
 
 /// The process that [`run`] starts. Running it from here spares building the operator's own binary.

@@ -28,10 +28,15 @@ pub fn run() -> Result<Outcome> {
     for (name, mut command) in steps()? {
         eprintln!("==> {name}");
         let start = Instant::now();
-        let status =
-            command.env(SKIP_LOG, skipped.path()).status().map_err(|error| format!("cannot run {name}: {error}"))?;
+        let status = command
+            .env(SKIP_LOG, skipped.path())
+            .status()
+            .map_err(|error| format!("cannot run {name}: {error}"))?;
         let verdict = if status.success() { "ok" } else { "FAILED" };
-        summary.push(format!("{verdict:<6} {:>4} s  {name}", start.elapsed().as_secs()));
+        summary.push(format!(
+            "{verdict:<6} {:>4} s  {name}",
+            start.elapsed().as_secs()
+        ));
         if !status.success() {
             outcome = Outcome::Findings;
         }
@@ -50,7 +55,9 @@ fn steps() -> Result<Vec<(String, Command)>> {
         command.args([generator, "--check"]).current_dir(root());
         steps.push((format!("cargo xtask {generator} --check"), command));
     }
-    steps.push(step("clippy --workspace --all-targets --features crdsmith-gen/cli -- --deny warnings"));
+    steps.push(step(
+        "clippy --workspace --all-targets --features crdsmith-gen/cli -- --deny warnings",
+    ));
     let (name, mut docs) = step("doc --workspace --no-deps");
     docs.env("RUSTDOCFLAGS", "--deny warnings");
     steps.push((name, docs));

@@ -6,7 +6,9 @@ use std::process::Command;
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in a folder of the workspace")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("xtask is in a folder of the workspace")
 }
 
 /// cargo with these space-separated arguments, as if typed at the root.
@@ -15,7 +17,9 @@ pub fn cargo(arguments: &str) -> Command {
     command.args(arguments.split(' ')).current_dir(root());
     // `cargo run` set these for us. ring's build script watches them, so passing them on would rebuild it and kube.
     for (name, _) in env::vars_os() {
-        if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+        if name.to_str().is_some_and(|name| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
             command.env_remove(name);
         }
     }

@@ -6,8 +6,18 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta, Time
 /// A scheduled backup. Deleting it deletes the backups that it has made.
 #[custom_resource(root, group = "ornek.com", version = "v1", subresource(status))]
 #[cr(print_column(name = "Schedule", path = ".spec.schedule"))]
-#[cr(print_column(name = "Ready", path = ".status.conditions[?(@.type==\"Ready\")].status"))]
-#[cr(print_column(name = "Last backup", path = ".status.lastSuccessfulTime", type = "date"), print_column(age))]
+#[cr(print_column(
+    name = "Ready",
+    path = ".status.conditions[?(@.type==\"Ready\")].status"
+))]
+#[cr(
+    print_column(
+        name = "Last backup",
+        path = ".status.lastSuccessfulTime",
+        type = "date"
+    ),
+    print_column(age)
+)]
 pub struct Yedek {
     /// The name has at most 46 characters, because the CronJob's adds `-yedek` and may have 52.
     #[cr(name(max_length = 46))]

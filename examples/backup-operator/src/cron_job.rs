@@ -28,7 +28,11 @@ pub fn named(yedek: &Key) -> CronJob {
 /// that has just started can see that nothing differs.
 pub fn spec(yedek: &Yedek, backup_url: &str) -> Result<CronJobSpec> {
     let spec = &yedek.spec;
-    let pinned = spec.image.rsplit('/').next().is_some_and(|image| image.contains(':') && !image.ends_with(":latest"));
+    let pinned = spec
+        .image
+        .rsplit('/')
+        .next()
+        .is_some_and(|image| image.contains(':') && !image.ends_with(":latest"));
     let container = json!({
         "name": "backup",
         "image": spec.image,
@@ -66,21 +70,36 @@ pub fn spec(yedek: &Yedek, backup_url: &str) -> Result<CronJobSpec> {
 pub async fn wind_down(yedek: &Key, ctx: &Context) -> Result<BTreeSet<String>> {
     let key = Key::of(&named(yedek));
     let mut cron_job = ctx.get::<CronJob>(&key).await?;
-    let foreign =
-        cron_job.take_if(|it| controller_of(it).is_some_and(|by| by.kind != "Yedek" || by.name != yedek.name()));
-    if cron_job.as_ref().is_some_and(|cron_job| cron_job.spec.suspend != Some(true)) {
-        cron_job = Some(ctx.patch(&key, &Patch::Merge(json!({ "spec": { "suspend": true } }))).await?);
+    let foreign = cron_job.take_if(|it| {
+        controller_of(it).is_some_and(|by| by.kind != "Yedek" || by.name != yedek.name())
+    });
+    if cron_job
+        .as_ref()
+        .is_some_and(|cron_job| cron_job.spec.suspend != Some(true))
+    {
+        cron_job = Some(
+            ctx.patch(&key, &Patch::Merge(json!({ "spec": { "suspend": true } })))
+                .await?,
+        );
     }
-    let listed = cron_job.and_then(|cron_job| cron_job.status?.active).unwrap_or_default();
+    let listed = cron_job
+        .and_then(|cron_job| cron_job.status?.active)
+        .unwrap_or_default();
     let mut active: BTreeSet<_> = listed.into_iter().filter_map(|job| job.name).collect();
 
     // The CronJob's list lags, and lacks Jobs that were started by hand.
     let jobs = Api::<Job>::namespaced(ctx.client().clone(), key.namespace().unwrap_or_default());
     for job in jobs.list(&ListParams::default()).await? {
-        let child = controller_of(&job).is_some_and(|by| by.kind == "CronJob" && by.name == key.name());
+        let child =
+            controller_of(&job).is_some_and(|by| by.kind == "CronJob" && by.name == key.name());
         if has_finished(&job) {
             active.remove(&job.name_any());
-        } else if child && foreign.is_none() || job.labels().get(LABEL).is_some_and(|name| name == yedek.name()) {
+        } else if child && foreign.is_none()
+            || job
+                .labels()
+                .get(LABEL)
+                .is_some_and(|name| name == yedek.name())
+        {
             active.insert(job.name_any());
         }
     }
@@ -88,6 +107,11 @@ pub async fn wind_down(yedek: &Key, ctx: &Context) -> Result<BTreeSet<String>> {
 }
 
 fn has_finished(job: &Job) -> bool {
-    let mut conditions = job.status.iter().flat_map(|status| status.conditions.iter().flatten());
-    conditions.any(|condition| matches!(&*condition.type_, "Complete" | "Failed") && condition.status == "True")
+    let mut conditions = job
+        .status
+        .iter()
+        .flat_map(|status| status.conditions.iter().flatten());
+    conditions.any(|condition| {
+        matches!(&*condition.type_, "Complete" | "Failed") && condition.status == "True"
+    })
 }

@@ -31,26 +31,58 @@ impl Cluster {
         let plane = ControlPlane::shared()?;
         let turn = TURN.lock().await;
         let account = ACCOUNT.get_or_init(async || {
-            plane.kubectl(&["apply", "--server-side", "-k", CONFIG], "").unwrap();
+            plane
+                .kubectl(&["apply", "--server-side", "-k", CONFIG], "")
+                .unwrap();
             let crd = format!("crd/{}", Yedek::crd_name());
-            eventually("the CRD is served", async || plane.kubectl(&["wait", "--for=condition=Established", &crd], ""))
-                .await;
+            eventually("the CRD is served", async || {
+                plane.kubectl(&["wait", "--for=condition=Established", &crd], "")
+            })
+            .await;
             // `service_account` would make a missing one.
-            plane.kubectl(&["get", "serviceaccount", "backup-operator", "-n", "backup-operator-system"], "").unwrap();
+            plane
+                .kubectl(
+                    &[
+                        "get",
+                        "serviceaccount",
+                        "backup-operator",
+                        "-n",
+                        "backup-operator-system",
+                    ],
+                    "",
+                )
+                .unwrap();
             plane.start_controllers().unwrap();
-            plane.service_account("backup-operator-system", "backup-operator").await.unwrap()
+            plane
+                .service_account("backup-operator-system", "backup-operator")
+                .await
+                .unwrap()
         });
         let (account, folder) = (account.await, tempfile::tempdir().unwrap());
-        plane.kubectl(&["create", "namespace", namespace], "").unwrap();
+        plane
+            .kubectl(&["create", "namespace", namespace], "")
+            .unwrap();
         fs::create_dir(folder.path().join("store")).unwrap();
-        Some(Self { plane, account, namespace: namespace.into(), folder, operators: Vec::new(), _turn: turn })
+        Some(Self {
+            plane,
+            account,
+            namespace: namespace.into(),
+            folder,
+            operators: Vec::new(),
+            _turn: turn,
+        })
     }
 
     pub fn start_operator(&mut self, flags: &[&str]) {
         let mut command = Command::new(OPERATOR);
-        command.env("KUBECONFIG", self.account.kubeconfig()).env("RUST_LOG", "info,crdsmith=debug");
+        command
+            .env("KUBECONFIG", self.account.kubeconfig())
+            .env("RUST_LOG", "info,crdsmith=debug");
         command.args(["--store", &self.store_url()]).args(flags);
-        let log = self.folder.path().join(format!("operator-{}.log", self.operators.len()));
+        let log = self
+            .folder
+            .path()
+            .join(format!("operator-{}.log", self.operators.len()));
         self.operators.push(Process::spawn(&command, log).unwrap());
     }
 
@@ -58,9 +90,15 @@ impl Cluster {
     pub async fn signal(&mut self, operator: usize, signal: &str) -> Option<i32> {
         let operator = &mut self.operators[operator];
         assert!(
-            Command::new("sh").args(["-c", &format!("kill -{signal} {}", operator.id())]).status().unwrap().success()
+            Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", operator.id())])
+                .status()
+                .unwrap()
+                .success()
         );
-        eventually("the operator exits", async || operator.exit_status()).await.code()
+        eventually("the operator exits", async || operator.exit_status())
+            .await
+            .code()
     }
 
     pub fn log(&self, operator: usize) -> String {
@@ -79,7 +117,10 @@ impl Cluster {
     /// How many writes the operator has asked for in this namespace, Events apart, which come late.
     pub fn writes(&self) -> usize {
         let requests = self.plane.requests(self.account.name()).unwrap();
-        requests.iter().filter(|r| r.is_write() && r.namespace == self.namespace && r.resource != "events").count()
+        requests
+            .iter()
+            .filter(|r| r.is_write() && r.namespace == self.namespace && r.resource != "events")
+            .count()
     }
 
     pub fn store(&self) -> PathBuf {
@@ -99,37 +140,69 @@ impl Cluster {
     }
 
     pub fn kubectl(&self, args: &[&str]) -> String {
-        self.plane.kubectl(&[args, &["-n", &self.namespace]].concat(), "").unwrap()
+        self.plane
+            .kubectl(&[args, &["-n", &self.namespace]].concat(), "")
+            .unwrap()
     }
 
     pub fn create(&self, object: &Value) -> Result<String, crdsmith_envtest::Error> {
-        self.plane.kubectl(&["create", "-n", &self.namespace, "-f", "-"], &object.to_string())
+        self.plane.kubectl(
+            &["create", "-n", &self.namespace, "-f", "-"],
+            &object.to_string(),
+        )
     }
 
     pub fn patch(&self, object: &str, patch: &Value) {
-        let subresource = if patch.get("status").is_some() { "--subresource=status" } else { "--subresource=" };
-        self.kubectl(&["patch", object, subresource, "--type=merge", "-p", &patch.to_string()]);
+        let subresource = if patch.get("status").is_some() {
+            "--subresource=status"
+        } else {
+            "--subresource="
+        };
+        self.kubectl(&[
+            "patch",
+            object,
+            subresource,
+            "--type=merge",
+            "-p",
+            &patch.to_string(),
+        ]);
     }
 
     /// The object, or null.
     pub fn get(&self, object: &str) -> Value {
         let text = self.kubectl(&["get", object, "--ignore-not-found", "-o", "json"]);
-        if text.trim().is_empty() { Value::Null } else { serde_json::from_str(&text).unwrap() }
+        if text.trim().is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_str(&text).unwrap()
+        }
     }
 
     /// Waits until the place in the object holds `expected`, and gives the object. A missing place holds null.
     pub async fn shows(&self, object: &str, pointer: &str, expected: impl Into<Value>) -> Value {
         let expected = expected.into();
-        eventually(&format!("{object} has {expected} at `{pointer}`"), async || {
-            let found = self.get(object);
-            if *found.pointer(pointer).unwrap_or(&Value::Null) == expected { Ok(found) } else { Err(found) }
-        })
+        eventually(
+            &format!("{object} has {expected} at `{pointer}`"),
+            async || {
+                let found = self.get(object);
+                if *found.pointer(pointer).unwrap_or(&Value::Null) == expected {
+                    Ok(found)
+                } else {
+                    Err(found)
+                }
+            },
+        )
         .await
     }
 
     /// Waits for the reason of a Yedek's `Ready`, and gives the condition.
     pub async fn says(&self, name: &str, reason: &str) -> Value {
-        self.shows(&format!("yedek/{name}"), "/status/conditions/0/reason", reason).await["status"]["conditions"][0]
+        self.shows(
+            &format!("yedek/{name}"),
+            "/status/conditions/0/reason",
+            reason,
+        )
+        .await["status"]["conditions"][0]
             .take()
     }
 
@@ -146,12 +219,20 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.operators.iter().for_each(|operator| eprintln!("{}", operator.log()));
+            self.operators
+                .iter()
+                .for_each(|operator| eprintln!("{}", operator.log()));
             return;
         }
         let requests = self.plane.requests(self.account.name()).unwrap();
-        let refused: Vec<_> = requests.iter().filter(|request| request.code == 403).collect();
-        assert!(refused.is_empty(), "the generated roles lack something: {refused:?}");
+        let refused: Vec<_> = requests
+            .iter()
+            .filter(|request| request.code == 403)
+            .collect();
+        assert!(
+            refused.is_empty(),
+            "the generated roles lack something: {refused:?}"
+        );
     }
 }
 

@@ -130,7 +130,10 @@ impl Expr {
             Self::Select(operand, ..) => vec![*operand],
             Self::Call(Call { args, .. }) | Self::Logic(_, args) => args.clone(),
             Self::List(items) => items.iter().map(|item| item.value).collect(),
-            Self::Map(entries) => entries.iter().flat_map(|(key, entry)| [*key, entry.value]).collect(),
+            Self::Map(entries) => entries
+                .iter()
+                .flat_map(|(key, entry)| [*key, entry.value])
+                .collect(),
             Self::Loop(fold) => vec![fold.over, fold.init, fold.condition, fold.step, fold.result],
             Self::Bind(_, value, body) => vec![*value, *body],
         }

@@ -47,11 +47,19 @@ pub fn compile(
     expect: Expect,
     optional_old_self: bool,
 ) -> Result<Program, Vec<Error>> {
-    let options = Options { expect, optional_old_self };
+    let options = Options {
+        expect,
+        optional_old_self,
+    };
     let ast = parse(source).map_err(|error| vec![error])?;
     let typing = Checker::new(&ast, options, Some(schema)).run()?;
     literals::check_constants(&ast, &typing)?;
-    Ok(Program { ast, typing, schema: Rc::clone(schema), options })
+    Ok(Program {
+        ast,
+        typing,
+        schema: Rc::clone(schema),
+        options,
+    })
 }
 
 impl Program {
@@ -70,8 +78,13 @@ impl Program {
         let reads = Reads::of(&self.ast, self.options).reads;
         let slips = reads.iter().filter_map(|read| {
             let (last, parents) = read.steps.split_last().filter(|(last, _)| !last.guarded)?;
-            let parent = parents.iter().try_fold(&*self.schema, |schema, step| Some(schema.part(&step.access)?.0))?;
-            parent.part(&last.access)?.1.then(|| hint::unguarded(source, read.range.clone(), last.range.clone()))
+            let parent = parents.iter().try_fold(&*self.schema, |schema, step| {
+                Some(schema.part(&step.access)?.0)
+            })?;
+            parent
+                .part(&last.access)?
+                .1
+                .then(|| hint::unguarded(source, read.range.clone(), last.range.clone()))
         });
         slips.collect()
     }
@@ -103,7 +116,11 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub(crate) fn new(ast: &'a Ast, options: Options, schema: Option<&Rc<Schema>>) -> Self {
         let own = schema.map_or(Type::Dyn, Schema::value_type);
-        let old = if options.optional_old_self { Type::optional(own.clone()) } else { own.clone() };
+        let old = if options.optional_old_self {
+            Type::optional(own.clone())
+        } else {
+            own.clone()
+        };
         let count = ast.nodes.len();
         Self {
             ast,
@@ -112,7 +129,11 @@ impl<'a> Checker<'a> {
             assumed: Vec::new(),
             variables: vec![("self", own), ("oldSelf", old)],
             unifier: Unifier::new(schema.is_none()),
-            typing: Typing { types: vec![Type::Broken; count], overloads: vec![Vec::new(); count], old_self: None },
+            typing: Typing {
+                types: vec![Type::Broken; count],
+                overloads: vec![Vec::new(); count],
+                old_self: None,
+            },
             errors: Vec::new(),
         }
     }
@@ -126,7 +147,11 @@ impl<'a> Checker<'a> {
             self.errors = literals::check_types(self.ast, &self.typing.types, self.lenient);
             self.result();
         }
-        if self.errors.is_empty() { Ok(self.typing) } else { Err(self.errors) }
+        if self.errors.is_empty() {
+            Ok(self.typing)
+        } else {
+            Err(self.errors)
+        }
     }
 
     fn result(&mut self) {
@@ -134,7 +159,11 @@ impl<'a> Checker<'a> {
         match (self.expect, found) {
             (Expect::Bool, Type::Bool) | (Expect::String, Type::String) => {}
             (_, Type::Dyn) if self.lenient => {}
-            _ => self.errors.push(hint::result(self.expect, found, self.ast[self.ast.root].range.clone())),
+            _ => self.errors.push(hint::result(
+                self.expect,
+                found,
+                self.ast[self.ast.root].range.clone(),
+            )),
         }
     }
 
@@ -156,7 +185,11 @@ impl<'a> Checker<'a> {
 
     fn resolve(&mut self, id: Id, ty: &Type, finish: bool) -> Type {
         self.unifier.resolve(ty, finish).unwrap_or_else(|| {
-            self.mismatch(&self.ast[id].token, "the type of this value is nested too deeply".to_owned(), None)
+            self.mismatch(
+                &self.ast[id].token,
+                "the type of this value is nested too deeply".to_owned(),
+                None,
+            )
         })
     }
 
@@ -172,7 +205,11 @@ impl<'a> Checker<'a> {
             Expr::Loop(fold) => self.fold(id, fold),
             Expr::Bind(name, value, body) => self.bind(name, *value, *body),
         };
-        let found = self.assumed.iter().find(|(node, _)| *node == id).map_or(found, |(_, assumed)| assumed.clone());
+        let found = self
+            .assumed
+            .iter()
+            .find(|(node, _)| *node == id)
+            .map_or(found, |(_, assumed)| assumed.clone());
         self.typing.types[id] = found.clone();
         found
     }
@@ -281,10 +318,16 @@ impl<'a> Checker<'a> {
             }
             let vars = self.unifier.fresh_pair();
             let mut pairs = args.iter().zip(overload.params);
-            if self.unifier.attempt(|unifier| pairs.all(|(arg, param)| unifier.fits(arg, &param.instantiate(vars)))) {
+            if self.unifier.attempt(|unifier| {
+                pairs.all(|(arg, param)| unifier.fits(arg, &param.instantiate(vars)))
+            }) {
                 self.typing.overloads[id].push(overload);
                 let own = self.resolve(id, &overload.result.instantiate(vars), false);
-                result = Some(if result.is_none_or(|other| other == own) { own } else { Type::Dyn });
+                result = Some(if result.is_none_or(|other| other == own) {
+                    own
+                } else {
+                    Type::Dyn
+                });
             }
         }
         result
@@ -296,8 +339,15 @@ impl<'a> Checker<'a> {
             Type::Optional(value) => value[0].clone(),
             Type::Dyn if self.lenient => Type::Dyn,
             found => {
-                let message = format!("`?` must be followed by an optional, but this is {}", found.noun());
-                self.mismatch(&self.ast[element.value].range, message, Some("drop the `?`"))
+                let message = format!(
+                    "`?` must be followed by an optional, but this is {}",
+                    found.noun()
+                );
+                self.mismatch(
+                    &self.ast[element.value].range,
+                    message,
+                    Some("drop the `?`"),
+                )
             }
         }
     }
@@ -358,7 +408,11 @@ impl<'a> Checker<'a> {
         if fits || !self.errors.is_empty() {
             return result;
         }
-        self.mismatch(&self.ast[id].token, format!("the results of `{}` have no common type", fold.name), None)
+        self.mismatch(
+            &self.ast[id].token,
+            format!("the results of `{}` have no common type", fold.name),
+            None,
+        )
     }
 
     fn declare(&mut self, id: Id, fold: &'a Loop, over: &Type) {
@@ -372,12 +426,21 @@ impl<'a> Checker<'a> {
             }
             Type::Broken => (Type::Broken, Type::Broken),
             _ => {
-                let message = format!("`{}` needs a list or a map, but is called on {}", fold.name, over.noun());
-                let help = matches!(over, Type::Optional(_)).then_some("take its value first, with `.orValue([])`");
-                (self.mismatch(&self.ast[id].token, message, help), Type::Broken)
+                let message = format!(
+                    "`{}` needs a list or a map, but is called on {}",
+                    fold.name,
+                    over.noun()
+                );
+                let help = matches!(over, Type::Optional(_))
+                    .then_some("take its value first, with `.orValue([])`");
+                (
+                    self.mismatch(&self.ast[id].token, message, help),
+                    Type::Broken,
+                )
             }
         };
         self.variables.push((&fold.first, first));
-        self.variables.extend(fold.second.as_deref().map(|name| (name, second)));
+        self.variables
+            .extend(fold.second.as_deref().map(|name| (name, second)));
     }
 }

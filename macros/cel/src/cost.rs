@@ -32,10 +32,19 @@ impl Program {
     /// The estimate if `sizer` gives each node's [`max_size`](Schema::max_size). It is asked only about those that count.
     pub fn estimate(&self, sizer: Sizer<'_>) -> Estimate {
         let facts = vec![Facts::default(); self.ast.nodes.len()];
-        let mut coster =
-            Coster { program: self, sizer, paths: Paths::default(), facts, variables: Vec::new(), sizeless: None };
+        let mut coster = Coster {
+            program: self,
+            sizer,
+            paths: Paths::default(),
+            facts,
+            variables: Vec::new(),
+            sizeless: None,
+        };
         let cost = coster.cost(self.ast.root);
-        Estimate { cost, sizeless: coster.sizeless.map(|id| self.ast[id].range.clone()) }
+        Estimate {
+            cost,
+            sizeless: coster.sizeless.map(|id| self.ast[id].range.clone()),
+        }
     }
 }
 
@@ -54,19 +63,31 @@ impl Size {
     }
 
     const fn exactly(size: usize) -> Self {
-        Self { min: size as u64, max: size as u64 }
+        Self {
+            min: size as u64,
+            max: size as u64,
+        }
     }
 
     fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     fn plus(self, other: Self) -> Self {
-        Self { min: self.min.saturating_add(other.min), max: self.max.saturating_add(other.max) }
+        Self {
+            min: self.min.saturating_add(other.min),
+            max: self.max.saturating_add(other.max),
+        }
     }
 
     fn times(self, other: Self) -> Self {
-        Self { min: self.min.saturating_mul(other.min), max: self.max.saturating_mul(other.max) }
+        Self {
+            min: self.min.saturating_mul(other.min),
+            max: self.max.saturating_mul(other.max),
+        }
     }
 }
 
@@ -102,7 +123,10 @@ fn total(costs: impl IntoIterator<Item = u64>) -> u64 {
 fn has_fixed_size(ty: &Type) -> bool {
     match ty {
         Type::Optional(value) => has_fixed_size(&value[0]),
-        _ => matches!(ty, Type::Bool | Type::Int | Type::Uint | Type::Double | Type::Duration | Type::Timestamp),
+        _ => matches!(
+            ty,
+            Type::Bool | Type::Int | Type::Uint | Type::Double | Type::Duration | Type::Timestamp
+        ),
     }
 }
 
@@ -120,8 +144,14 @@ impl<'a> Coster<'a, '_> {
             Expr::Select(operand, name, selection) => self.select(id, *operand, name, *selection),
             Expr::Call(call) => self.call(id, call),
             Expr::Logic(_, terms) => total(terms.iter().map(|term| self.cost(*term))),
-            Expr::List(items) => self.collection(id, true, items.iter().map(|item| (None, item.value))),
-            Expr::Map(entries) => self.collection(id, false, entries.iter().map(|(key, to)| (Some(*key), to.value))),
+            Expr::List(items) => {
+                self.collection(id, true, items.iter().map(|item| (None, item.value)))
+            }
+            Expr::Map(entries) => self.collection(
+                id,
+                false,
+                entries.iter().map(|(key, to)| (Some(*key), to.value)),
+            ),
             Expr::Loop(fold) => self.fold(id, fold),
             Expr::Bind(name, value, body) => {
                 let setup = self.bind(name, *value);
@@ -134,13 +164,22 @@ impl<'a> Coster<'a, '_> {
     }
 
     fn variable(&self, id: Id) -> Option<Facts> {
-        let Expr::Name(name) = &self.program.ast[id].expr else { return None };
-        self.variables.iter().rfind(|(known, _)| known == name).map(|(_, facts)| *facts)
+        let Expr::Name(name) = &self.program.ast[id].expr else {
+            return None;
+        };
+        self.variables
+            .iter()
+            .rfind(|(known, _)| known == name)
+            .map(|(_, facts)| *facts)
     }
 
     fn bind(&mut self, name: &'a str, value: Id) -> u64 {
         let cost = self.cost(value);
-        let facts = Facts { path: self.facts[value].path, size: self.known_size(value), entries: self.entries(value) };
+        let facts = Facts {
+            path: self.facts[value].path,
+            size: self.known_size(value),
+            entries: self.entries(value),
+        };
         self.variables.push((name, facts));
         cost
     }
@@ -151,7 +190,9 @@ impl<'a> Coster<'a, '_> {
     }
 
     fn size_at(&mut self, path: Path, then: Option<Part<'a>>) -> Option<Size> {
-        self.paths.size(&self.program.schema, path, then, self.sizer).map(Size::up_to)
+        self.paths
+            .size(&self.program.schema, path, then, self.sizer)
+            .map(Size::up_to)
     }
 
     fn known_size(&mut self, id: Id) -> Option<Size> {
@@ -164,9 +205,14 @@ impl<'a> Coster<'a, '_> {
             _ => None,
         };
         let Facts { path, size, .. } = self.facts[id];
-        self.facts[id].size = size.or(literal.map(Size::exactly)).or_else(|| self.size_at(path, None));
+        self.facts[id].size = size
+            .or(literal.map(Size::exactly))
+            .or_else(|| self.size_at(path, None));
         let fixed = has_fixed_size(self.program.type_of(id)).then_some(Size::exactly(1));
-        self.facts[id].size.or(fixed).or_else(|| self.variable(id)?.size)
+        self.facts[id]
+            .size
+            .or(fixed)
+            .or_else(|| self.variable(id)?.size)
     }
 
     fn size(&mut self, id: Id) -> Size {
@@ -174,38 +220,63 @@ impl<'a> Coster<'a, '_> {
     }
 
     fn entries(&self, id: Id) -> Option<Entries> {
-        self.facts[id].entries.or_else(|| self.variable(id)?.entries)
+        self.facts[id]
+            .entries
+            .or_else(|| self.variable(id)?.entries)
     }
 
     fn joint_entries(&self, left: Id, right: Id) -> Option<Entries> {
         let (left, right) = (self.entries(left)?, self.entries(right)?);
-        Some(Entries { key: left.key.union(right.key), value: left.value.union(right.value), ..left })
+        Some(Entries {
+            key: left.key.union(right.key),
+            value: left.value.union(right.value),
+            ..left
+        })
     }
 
     fn select(&mut self, id: Id, operand: Id, name: &'a str, selection: Selection) -> u64 {
         let own = match selection {
             Selection::Presence => return self.cost(operand),
             Selection::Optional => true,
-            Selection::Plain => matches!(self.program.type_of(operand), Type::Map(_) | Type::Object(_)),
+            Selection::Plain => matches!(
+                self.program.type_of(operand),
+                Type::Map(_) | Type::Object(_)
+            ),
         };
         let cost = self.cost(operand);
         // `.?` is a call, so the server loses track of the path.
         if selection == Selection::Plain {
-            self.facts[id].path = self.paths.extend(self.facts[operand].path, Part::Field(name));
+            self.facts[id].path = self
+                .paths
+                .extend(self.facts[operand].path, Part::Field(name));
         }
         cost.saturating_add(own.into())
     }
 
-    fn collection(&mut self, id: Id, is_list: bool, entries: impl Iterator<Item = (Option<Id>, Id)>) -> u64 {
+    fn collection(
+        &mut self,
+        id: Id,
+        is_list: bool,
+        entries: impl Iterator<Item = (Option<Id>, Id)>,
+    ) -> u64 {
         let mut cost = if is_list { NEW_LIST } else { NEW_MAP };
         let mut sizes: Option<(Size, Size)> = None;
         for (key, value) in entries {
             cost = total([cost, key.map_or(0, |key| self.cost(key)), self.cost(value)]);
-            let (key, value) = (key.map_or(Size::exactly(1), |key| self.size(key)), self.size(value));
-            sizes = Some(sizes.map_or((key, value), |(keys, values)| (keys.union(key), values.union(value))));
+            let (key, value) = (
+                key.map_or(Size::exactly(1), |key| self.size(key)),
+                self.size(value),
+            );
+            sizes = Some(sizes.map_or((key, value), |(keys, values)| {
+                (keys.union(key), values.union(value))
+            }));
         }
         let (key, value) = sizes.unwrap_or((Size::exactly(is_list.into()), Size::exactly(0)));
-        self.facts[id].entries = Some(Entries { is_list, key, value });
+        self.facts[id].entries = Some(Entries {
+            is_list,
+            key,
+            value,
+        });
         cost
     }
 
@@ -240,7 +311,9 @@ impl<'a> Coster<'a, '_> {
                 }
                 ("[]", [Sig::List(_) | Sig::Map(..), _]) => {
                     result = self.entries(call.args[0]).map(|entries| entries.value);
-                    self.facts[id].path = self.paths.extend(self.facts[call.args[0]].path, Part::Element);
+                    self.facts[id].path = self
+                        .paths
+                        .extend(self.facts[call.args[0]].path, Part::Element);
                 }
                 _ => {}
             }
@@ -248,7 +321,9 @@ impl<'a> Coster<'a, '_> {
         }
         self.facts[id].size = result;
         if dearest >= ENDLESS {
-            let endless = sizes.iter().position(|size| size.is_none_or(|size| size.max >= ENDLESS));
+            let endless = sizes
+                .iter()
+                .position(|size| size.is_none_or(|size| size.max >= ENDLESS));
             self.sizeless.get_or_insert(call.args[endless.unwrap_or(0)]);
         }
         dearest
@@ -256,20 +331,40 @@ impl<'a> Coster<'a, '_> {
 
     fn declare(&mut self, name: &'a str, over: Id, part: Part<'a>, size: Option<Size>) {
         let path = self.paths.extend(self.facts[over].path, part);
-        self.variables.push((name, Facts { path, size, entries: None }));
+        self.variables.push((
+            name,
+            Facts {
+                path,
+                size,
+                entries: None,
+            },
+        ));
     }
 
     fn fold(&mut self, id: Id, fold: &'a Loop) -> u64 {
         let outer = self.variables.len();
         let setup = total([self.cost(fold.over), self.bind(ACCUMULATOR, fold.init)]);
         let entries = self.entries(fold.over);
-        let is_list = entries.map_or(matches!(self.program.type_of(fold.over), Type::List(_)), |known| known.is_list);
+        let is_list = entries.map_or(
+            matches!(self.program.type_of(fold.over), Type::List(_)),
+            |known| known.is_list,
+        );
         if fold.second.is_some() || !is_list {
             let part = if is_list { Part::Position } else { Part::Key };
-            self.declare(&fold.first, fold.over, part, entries.map(|entries| entries.key));
+            self.declare(
+                &fold.first,
+                fold.over,
+                part,
+                entries.map(|entries| entries.key),
+            );
         }
         if let Some(name) = fold.second.as_ref().or(is_list.then_some(&fold.first)) {
-            self.declare(name, fold.over, Part::Element, entries.map(|entries| entries.value));
+            self.declare(
+                name,
+                fold.over,
+                Part::Element,
+                entries.map(|entries| entries.value),
+            );
         }
         let round = total([self.cost(fold.condition), self.cost(fold.step)]);
         self.variables.truncate(outer + 1);

@@ -43,41 +43,77 @@ pub struct Pair {
 ///
 /// # Errors
 /// The reasons for which the server refuses it on every schema.
-pub fn demands(source: &str, expect: Expect, optional_old_self: bool) -> Result<Demands, Vec<Error>> {
-    let options = Options { expect, optional_old_self };
+pub fn demands(
+    source: &str,
+    expect: Expect,
+    optional_old_self: bool,
+) -> Result<Demands, Vec<Error>> {
+    let options = Options {
+        expect,
+        optional_old_self,
+    };
     let ast = parse(source).map_err(|error| vec![error])?;
     let typing = Checker::new(&ast, options, None).run()?;
     literals::check_constants(&ast, &typing)?;
-    let Reads { mut reads, sources, .. } = Reads::of(&ast, options);
+    let Reads {
+        mut reads, sources, ..
+    } = Reads::of(&ast, options);
     let mut sources: Vec<(Id, Source)> = sources.into_iter().collect();
     sources.sort_by_key(|(id, _)| *id);
     let mut pairs = Vec::new();
     if reads.len() * ast.nodes.len() <= MAX_WORK {
         for (index, read) in reads.iter_mut().enumerate() {
-            let uses: Vec<_> = sources.iter().filter(|(_, source)| source.read == index).collect();
+            let uses: Vec<_> = sources
+                .iter()
+                .filter(|(_, source)| source.read == index)
+                .collect();
             read.kinds = Kinds::such_that(|kind| {
                 let mut checker = Checker::new(&ast, options, None);
-                checker.assumed = uses.iter().map(|(id, source)| (*id, assume(*source, kind))).collect();
+                checker.assumed = uses
+                    .iter()
+                    .map(|(id, source)| (*id, assume(*source, kind)))
+                    .collect();
                 uses.is_empty() || checker.run().is_ok()
             });
         }
         pairs.extend((0..ast.nodes.len()).filter_map(|id| pair(&ast, id, &sources, options)));
     }
-    Ok(Demands { reads, pairs, old_self: typing.old_self })
+    Ok(Demands {
+        reads,
+        pairs,
+        old_self: typing.old_self,
+    })
 }
 
 fn assume(source: Source, kind: Kind) -> Type {
-    if source.optional { Type::optional(kind.widest()) } else { kind.widest() }
+    if source.optional {
+        Type::optional(kind.widest())
+    } else {
+        kind.widest()
+    }
 }
 
 fn pair(ast: &Ast, id: Id, sources: &[(Id, Source)], options: Options) -> Option<Pair> {
-    let Expr::Call(call) = &ast[id].expr else { return None };
-    let [left, right] = call.args[..] else { return None };
-    let source = |arg| sources.iter().find(|(node, _)| *node == arg).map(|(_, source)| *source);
+    let Expr::Call(call) = &ast[id].expr else {
+        return None;
+    };
+    let [left, right] = call.args[..] else {
+        return None;
+    };
+    let source = |arg| {
+        sources
+            .iter()
+            .find(|(node, _)| *node == arg)
+            .map(|(_, source)| *source)
+    };
     let (left, right) = (source(left)?, source(right)?);
     let mut checker = Checker::new(ast, options, None);
     let allowed = Kind::ALL.map(|first| {
-        Kinds::such_that(|second| checker.overload(id, call, &[assume(left, first), assume(right, second)]).is_some())
+        Kinds::such_that(|second| {
+            checker
+                .overload(id, call, &[assume(left, first), assume(right, second)])
+                .is_some()
+        })
     });
     Some(Pair {
         left: left.read,

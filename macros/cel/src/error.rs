@@ -21,23 +21,37 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(problem: Problem, range: Range<usize>, message: impl Into<String>) -> Self {
-        Self { problem, range, message: message.into(), help: None }
+        Self {
+            problem,
+            range,
+            message: message.into(),
+            help: None,
+        }
     }
 
     /// Boxed, to keep the parser's stack frames small.
-    pub(crate) fn syntax(range: Range<usize>, message: impl Into<String>, help: Option<&str>) -> Box<Self> {
+    pub(crate) fn syntax(
+        range: Range<usize>,
+        message: impl Into<String>,
+        help: Option<&str>,
+    ) -> Box<Self> {
         Box::new(Self::new(Problem::CelSyntax, range, message).with_help(help))
     }
 
     pub(crate) fn with_help(self, help: Option<impl Into<String>>) -> Self {
-        Self { help: help.map(Into::into), ..self }
+        Self {
+            help: help.map(Into::into),
+            ..self
+        }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))
+        self.help
+            .iter()
+            .try_for_each(|help| write!(f, "\nhelp: {help}"))
     }
 }
 

@@ -24,7 +24,12 @@ const RESERVED: [&str; 21] = [
     "while",
 ];
 
-const ESCAPES: [(&str, &str); 4] = [("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__")];
+const ESCAPES: [(&str, &str); 4] = [
+    ("__", "__underscores__"),
+    (".", "__dot__"),
+    ("-", "__dash__"),
+    ("/", "__slash__"),
+];
 
 pub(crate) fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name)
@@ -45,20 +50,32 @@ pub fn escape(wire: &str) -> Option<String> {
     if is_reserved(wire) {
         return Some(format!("__{wire}__"));
     }
-    Some(ESCAPES.iter().fold(wire.to_owned(), |name, (plain, escaped)| name.replace(plain, escaped)))
+    Some(
+        ESCAPES
+            .iter()
+            .fold(wire.to_owned(), |name, (plain, escaped)| {
+                name.replace(plain, escaped)
+            }),
+    )
 }
 
 /// The property that `name` selects, or `None` if it is the spelling of no property. A reserved word selects the
 /// property of that name, with or without its underscores.
 pub fn unescape(name: &str) -> Option<String> {
-    let bare = name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")).unwrap_or(name);
+    let bare = name
+        .strip_prefix("__")
+        .and_then(|rest| rest.strip_suffix("__"))
+        .unwrap_or(name);
     if is_reserved(bare) {
         return Some(bare.to_owned());
     }
     let (mut wire, mut rest) = (String::new(), name);
     while let Some(next) = rest.chars().next() {
         let letter = &rest[..next.len_utf8()];
-        let (plain, spelt) = *ESCAPES.iter().find(|(_, spelt)| rest.starts_with(spelt)).unwrap_or(&(letter, letter));
+        let (plain, spelt) = *ESCAPES
+            .iter()
+            .find(|(_, spelt)| rest.starts_with(spelt))
+            .unwrap_or(&(letter, letter));
         wire.push_str(plain);
         rest = &rest[spelt.len()..];
     }

@@ -71,7 +71,13 @@ impl Kinds {
 
     /// The kinds that pass `test`.
     pub fn such_that(mut test: impl FnMut(Kind) -> bool) -> Self {
-        Self(Kind::ALL.into_iter().filter(|kind| test(*kind)).map(|kind| 1 << kind as u16).sum())
+        Self(
+            Kind::ALL
+                .into_iter()
+                .filter(|kind| test(*kind))
+                .map(|kind| 1 << kind as u16)
+                .sum(),
+        )
     }
 
     /// Whether `kind` is one of these.
@@ -87,7 +93,11 @@ impl Kinds {
 
 impl fmt::Display for Kinds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let nouns: Vec<_> = Kind::ALL.iter().filter(|kind| self.contains(**kind)).map(|k| k.widest().noun()).collect();
+        let nouns: Vec<_> = Kind::ALL
+            .iter()
+            .filter(|kind| self.contains(**kind))
+            .map(|k| k.widest().noun())
+            .collect();
         match &nouns[..] {
             [] => f.write_str("values of several types at once"),
             [only] => f.write_str(only),

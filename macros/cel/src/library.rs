@@ -3,7 +3,9 @@
 //! A server keeps new rules to what the release before it can run. So this is the environment of 1.33, without the
 //! list extensions that 1.34 adds.
 
-use self::Sig::{A, B, Bool, Bytes, Double, Duration, Dyn, Int, List, Map, Named, Optional, Str, Timestamp, Uint};
+use self::Sig::{
+    A, B, Bool, Bytes, Double, Duration, Dyn, Int, List, Map, Named, Optional, Str, Timestamp, Uint,
+};
 use crate::Type;
 
 /// The name of the type of `url(..)`.
@@ -232,7 +234,9 @@ static FUNCTIONS: &[Function] = functions! {
 
 /// The declaration of the function or operator `name`.
 pub fn function(name: &str) -> Option<&'static Function> {
-    FUNCTIONS.iter().find(|function| function.names.contains(&name))
+    FUNCTIONS
+        .iter()
+        .find(|function| function.names.contains(&name))
 }
 
 /// Whether `name` is a function that an expression can spell, as opposed to an operator or a part of a macro.
@@ -242,7 +246,11 @@ pub(crate) fn is_spelt(name: &str) -> bool {
 
 /// The names of all functions.
 pub fn function_names() -> impl Iterator<Item = &'static str> {
-    FUNCTIONS.iter().flat_map(|function| function.names).copied().filter(|name| is_spelt(name))
+    FUNCTIONS
+        .iter()
+        .flat_map(|function| function.names)
+        .copied()
+        .filter(|name| is_spelt(name))
 }
 
 /// The type that `name` stands for, as in `type(self) == int`.

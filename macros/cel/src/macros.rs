@@ -28,7 +28,11 @@ impl Parser<'_> {
         let node = &mut self.nodes[field];
         let Expr::Select(_, _, selection @ Selection::Plain) = &mut node.expr else {
             let help = "write `has(self.name)` on the parent for a field, or `'key' in self` for a map's key";
-            return Err(Error::syntax(node.range.clone(), "`has` takes a field of an object", Some(help)));
+            return Err(Error::syntax(
+                node.range.clone(),
+                "`has` takes a field of an object",
+                Some(help),
+            ));
         };
         *selection = Selection::Presence;
         node.range = range;
@@ -36,25 +40,48 @@ impl Parser<'_> {
     }
 
     /// The expansion of `receiver.name(args)`, if that is a macro.
-    pub(crate) fn expand(&mut self, receiver: Id, name: &str, args: &[Id], place: &Place) -> Parsed<Option<Id>> {
+    pub(crate) fn expand(
+        &mut self,
+        receiver: Id,
+        name: &str,
+        args: &[Id],
+        place: &Place,
+    ) -> Parsed<Option<Id>> {
         let variables = match (name, args.len()) {
-            ("optMap" | "optFlatMap", 2) => return self.map_optional(receiver, name, args, place).map(Some),
+            ("optMap" | "optFlatMap", 2) => {
+                return self.map_optional(receiver, name, args, place).map(Some);
+            }
             ("all" | "exists" | "exists_one", 2 | 3) | ("existsOne", 3) => args.len() - 1,
             ("map", 2 | 3) | ("filter", 2) => 1,
             ("transformList" | "transformMap" | "transformMapEntry", 3 | 4) => 2,
             _ => return Ok(None),
         };
         let first = self.variable(args[0], name)?;
-        let second = (variables == 2).then(|| self.variable(args[1], name)).transpose()?;
+        let second = (variables == 2)
+            .then(|| self.variable(args[1], name))
+            .transpose()?;
         if second.as_ref() == Some(&first) {
             let message = format!("both variables are named `{first}`");
-            return Err(Error::syntax(self.nodes[args[1]].range.clone(), message, Some("rename one")));
+            return Err(Error::syntax(
+                self.nodes[args[1]].range.clone(),
+                message,
+                Some("rename one"),
+            ));
         }
         let [init, condition, step, result] = match name {
             "all" | "exists" => self.quantifier(name == "exists", args[variables], place)?,
             _ => self.gatherer(name, args[0], &args[variables..], place)?,
         };
-        let fold = Loop { name: name.to_owned(), over: receiver, first, second, init, condition, step, result };
+        let fold = Loop {
+            name: name.to_owned(),
+            over: receiver,
+            first,
+            second,
+            init,
+            condition,
+            step,
+            result,
+        };
         self.add(Expr::Loop(Box::new(fold)), place).map(Some)
     }
 
@@ -63,7 +90,11 @@ impl Parser<'_> {
             Expr::Name(name) if name != "__result__" && !name.contains('.') => Ok(name.clone()),
             _ => {
                 let message = format!("`{owner}` needs a name for its variable here");
-                Err(Error::syntax(self.nodes[id].range.clone(), message, usage(owner).as_deref()))
+                Err(Error::syntax(
+                    self.nodes[id].range.clone(),
+                    message,
+                    usage(owner).as_deref(),
+                ))
             }
         }
     }
@@ -76,7 +107,11 @@ impl Parser<'_> {
     fn quantifier(&mut self, decisive: bool, test: Id, place: &Place) -> Parsed<[Id; 4]> {
         let init = self.add(Expr::Literal(Scalar::Bool(!decisive)), place)?;
         let so_far = self.accumulator(place)?;
-        let undecided = if decisive { self.call("!", false, vec![so_far], place)? } else { so_far };
+        let undecided = if decisive {
+            self.call("!", false, vec![so_far], place)?
+        } else {
+            so_far
+        };
         let condition = self.call("@notFalse", false, vec![undecided], place)?;
         let step = self.add(Expr::Logic(decisive, vec![so_far, test]), place)?;
         Ok([init, condition, step, so_far])
@@ -85,7 +120,10 @@ impl Parser<'_> {
     /// A fold that counts or collects. `body` is a test, a value, or a test and then a value.
     fn gatherer(&mut self, name: &str, first: Id, body: &[Id], place: &Place) -> Parsed<[Id; 4]> {
         let (test, value) = match name {
-            "exists_one" | "existsOne" => (Some(body[0]), self.add(Expr::Literal(Scalar::Int(1)), place)?),
+            "exists_one" | "existsOne" => (
+                Some(body[0]),
+                self.add(Expr::Literal(Scalar::Int(1)), place)?,
+            ),
             "filter" => (Some(body[0]), first),
             _ => ((body.len() == 2).then_some(body[0]), body[body.len() - 1]),
         };
@@ -99,7 +137,13 @@ impl Parser<'_> {
             "transformMap" => (Expr::Map(Vec::new()), "@insert", vec![so_far, first, value]),
             "transformMapEntry" => (Expr::Map(Vec::new()), "@insert", vec![so_far, value]),
             _ => {
-                let item = self.add(Expr::List(vec![Element { value, optional: false }]), place)?;
+                let item = self.add(
+                    Expr::List(vec![Element {
+                        value,
+                        optional: false,
+                    }]),
+                    place,
+                )?;
                 (Expr::List(Vec::new()), "+", vec![so_far, item])
             }
         };
@@ -107,7 +151,12 @@ impl Parser<'_> {
         if let Some(test) = test {
             step = self.call("?:", false, vec![test, step, so_far], place)?;
         }
-        Ok([self.add(init, place)?, self.add(Expr::Literal(Scalar::Bool(true)), place)?, step, result])
+        Ok([
+            self.add(init, place)?,
+            self.add(Expr::Literal(Scalar::Bool(true)), place)?,
+            step,
+            result,
+        ])
     }
 
     fn map_optional(&mut self, receiver: Id, name: &str, args: &[Id], place: &Place) -> Parsed<Id> {
@@ -129,6 +178,13 @@ pub(crate) fn usage(name: &str) -> Option<String> {
         return Some("write it like `has(self.name)`".to_owned());
     }
     // Only its form with two variables has this second name.
-    let name = if name == "existsOne" { "exists_one" } else { name };
-    METHODS.iter().find(|(known, _)| *known == name).map(|(_, args)| format!("write it like `self.{name}({args})`"))
+    let name = if name == "existsOne" {
+        "exists_one"
+    } else {
+        name
+    };
+    METHODS
+        .iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, args)| format!("write it like `self.{name}({args})`"))
 }

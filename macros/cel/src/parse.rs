@@ -31,15 +31,29 @@ pub fn parse(source: &str) -> Result<Ast, Error> {
     let parse = || {
         if let Some((at, _)) = source.char_indices().nth(MAX_LENGTH) {
             let message = format!("the expression is longer than {MAX_LENGTH} characters");
-            return Err(Error::syntax(at..source.len(), message, Some("split it into several rules")));
+            return Err(Error::syntax(
+                at..source.len(),
+                message,
+                Some("split it into several rules"),
+            ));
         }
         let tokens = lex::tokens(source)?;
-        let mut parser = Parser { source, tokens, at: 0, nodes: Vec::new(), sizes: Vec::new(), open: [0; 2] };
+        let mut parser = Parser {
+            source,
+            tokens,
+            at: 0,
+            nodes: Vec::new(),
+            sizes: Vec::new(),
+            open: [0; 2],
+        };
         let root = parser.expr()?;
         if *parser.peek() != Token::End {
             return Err(parser.unexpected("an operator"));
         }
-        Ok(Ast { nodes: parser.nodes, root })
+        Ok(Ast {
+            nodes: parser.nodes,
+            root,
+        })
     };
     parse().map_err(|error| *error)
 }
@@ -94,11 +108,19 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, symbol: &str) -> Parsed<()> {
-        if self.eat(symbol) { Ok(()) } else { Err(self.unexpected(&format!("`{symbol}`"))) }
+        if self.eat(symbol) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{symbol}`")))
+        }
     }
 
     fn unexpected(&self, wanted: &str) -> Box<Error> {
-        let text = |at: usize| self.tokens.get(at).map_or("", |(_, range)| &self.source[range.clone()]);
+        let text = |at: usize| {
+            self.tokens
+                .get(at)
+                .map_or("", |(_, range)| &self.source[range.clone()])
+        };
         let (before, found) = (text(self.at.wrapping_sub(1)), text(self.at));
         let message = match found {
             "" => format!("expected {wanted}, but the expression ends"),
@@ -109,11 +131,18 @@ impl<'a> Parser<'a> {
 
     /// The place from the byte `start` to the last token taken.
     fn place(&self, start: usize, token: Range<usize>) -> Place {
-        Place { range: start..self.tokens[self.at - 1].1.end, token }
+        Place {
+            range: start..self.tokens[self.at - 1].1.end,
+            token,
+        }
     }
 
     pub(crate) fn add(&mut self, expr: Expr, place: &Place) -> Parsed<Id> {
-        let mut size = Size { chain: 0, height: 1, nodes: 1 };
+        let mut size = Size {
+            chain: 0,
+            height: 1,
+            nodes: 1,
+        };
         for child in expr.children() {
             let child = self.sizes[child];
             size.chain = size.chain.max(child.chain);
@@ -124,21 +153,49 @@ impl<'a> Parser<'a> {
             return Err(too_deep(place.token.clone()));
         }
         self.sizes.push(size);
-        self.nodes.push(Node { expr, range: place.range.clone(), token: place.token.clone() });
+        self.nodes.push(Node {
+            expr,
+            range: place.range.clone(),
+            token: place.token.clone(),
+        });
         Ok(self.nodes.len() - 1)
     }
 
-    pub(crate) fn call(&mut self, name: &str, method: bool, args: Vec<Id>, place: &Place) -> Parsed<Id> {
-        self.add(Expr::Call(Call { name: name.to_owned(), function: library::function(name), method, args }), place)
+    pub(crate) fn call(
+        &mut self,
+        name: &str,
+        method: bool,
+        args: Vec<Id>,
+        place: &Place,
+    ) -> Parsed<Id> {
+        self.add(
+            Expr::Call(Call {
+                name: name.to_owned(),
+                function: library::function(name),
+                method,
+                args,
+            }),
+            place,
+        )
     }
 
     /// Counts `id` as a link of a chain.
     fn link(&mut self, id: Id) -> Parsed<Id> {
         self.sizes[id].chain += 1;
-        if self.sizes[id].chain > MAX_DEPTH { Err(too_deep(self.nodes[id].token.clone())) } else { Ok(id) }
+        if self.sizes[id].chain > MAX_DEPTH {
+            Err(too_deep(self.nodes[id].token.clone()))
+        } else {
+            Ok(id)
+        }
     }
 
-    fn operator(&mut self, name: &str, args: Vec<Id>, start: usize, token: Range<usize>) -> Parsed<Id> {
+    fn operator(
+        &mut self,
+        name: &str,
+        args: Vec<Id>,
+        start: usize,
+        token: Range<usize>,
+    ) -> Parsed<Id> {
         let id = self.call(name, false, args, &self.place(start, token))?;
         self.link(id)
     }
@@ -160,7 +217,9 @@ impl<'a> Parser<'a> {
     }
 
     fn next_operator(&self) -> Option<(&'static str, u8)> {
-        let Token::Symbol(symbol) = *self.peek() else { return None };
+        let Token::Symbol(symbol) = *self.peek() else {
+            return None;
+        };
         let precedence = match symbol {
             "||" => OR,
             "&&" => AND,
@@ -179,7 +238,10 @@ impl<'a> Parser<'a> {
         }
         let start = self.here().start;
         let mut left = self.unary()?;
-        while let Some((symbol, precedence)) = self.next_operator().filter(|(_, precedence)| *precedence >= weakest) {
+        while let Some((symbol, precedence)) = self
+            .next_operator()
+            .filter(|(_, precedence)| *precedence >= weakest)
+        {
             left = self.operation(left, start, symbol, precedence)?;
         }
         Ok(left)
@@ -192,7 +254,10 @@ impl<'a> Parser<'a> {
             while self.eat(symbol) {
                 terms.push(self.binary(precedence + 1)?);
             }
-            return self.add(Expr::Logic(precedence == OR, terms), &self.place(start, token));
+            return self.add(
+                Expr::Logic(precedence == OR, terms),
+                &self.place(start, token),
+            );
         }
         self.at += 1;
         let rule = usize::from(precedence > RELATION);
@@ -203,7 +268,11 @@ impl<'a> Parser<'a> {
     }
 
     fn sees_negative_number(&self) -> bool {
-        self.sees("-") && matches!(self.tokens[self.at + 1].0, Token::Int(_) | Token::Literal(Scalar::Double(_)))
+        self.sees("-")
+            && matches!(
+                self.tokens[self.at + 1].0,
+                Token::Int(_) | Token::Literal(Scalar::Double(_))
+            )
     }
 
     fn unary(&mut self) -> Parsed<Id> {
@@ -217,9 +286,17 @@ impl<'a> Parser<'a> {
         let start = self.here().start;
         let mut id = self.primary()?;
         while self.sees(".") || self.sees("[") {
-            id = if self.sees(".") { self.member(id, start) } else { self.index(id, start) }?;
+            id = if self.sees(".") {
+                self.member(id, start)
+            } else {
+                self.index(id, start)
+            }?;
         }
-        if odd { self.call(symbol, false, vec![id], &self.place(token.start, token)) } else { Ok(id) }
+        if odd {
+            self.call(symbol, false, vec![id], &self.place(token.start, token))
+        } else {
+            Ok(id)
+        }
     }
 
     fn index(&mut self, operand: Id, start: usize) -> Parsed<Id> {
@@ -228,18 +305,29 @@ impl<'a> Parser<'a> {
         let name = if self.eat("?") { "[?]" } else { "[]" };
         let index = self.expr()?;
         self.expect("]")?;
-        self.operator(name, vec![operand, index], start, open..self.tokens[self.at - 1].1.end)
+        self.operator(
+            name,
+            vec![operand, index],
+            start,
+            open..self.tokens[self.at - 1].1.end,
+        )
     }
 
     fn name(&mut self, wanted: &str) -> Parsed<(&'a str, Range<usize>)> {
-        let (Token::Name(name), token) = self.tokens[self.at].clone() else { return Err(self.unexpected(wanted)) };
+        let (Token::Name(name), token) = self.tokens[self.at].clone() else {
+            return Err(self.unexpected(wanted));
+        };
         self.at += 1;
         Ok((name, token))
     }
 
     fn member(&mut self, operand: Id, start: usize) -> Parsed<Id> {
         self.at += 1;
-        let selection = if self.eat("?") { Selection::Optional } else { Selection::Plain };
+        let selection = if self.eat("?") {
+            Selection::Optional
+        } else {
+            Selection::Plain
+        };
         let (name, token) = self.name("a field's name")?;
         let id = if selection == Selection::Plain && self.eat("(") {
             let args = self.arguments()?;
@@ -250,20 +338,37 @@ impl<'a> Parser<'a> {
         self.link(id)
     }
 
-    fn select(&mut self, operand: Id, name: &str, selection: Selection, place: &Place) -> Parsed<Id> {
-        let full = self.qualified(operand, name).filter(|full| library::named_type(full).is_some());
+    fn select(
+        &mut self,
+        operand: Id,
+        name: &str,
+        selection: Selection,
+        place: &Place,
+    ) -> Parsed<Id> {
+        let full = self
+            .qualified(operand, name)
+            .filter(|full| library::named_type(full).is_some());
         match full {
             Some(full) if selection == Selection::Plain => self.add(Expr::Name(full), place),
             _ => self.add(Expr::Select(operand, name.to_owned(), selection), place),
         }
     }
 
-    fn method(&mut self, receiver: Id, name: &str, mut args: Vec<Id>, mut place: Place) -> Parsed<Id> {
+    fn method(
+        &mut self,
+        receiver: Id,
+        name: &str,
+        mut args: Vec<Id>,
+        mut place: Place,
+    ) -> Parsed<Id> {
         if let Some(id) = self.expand(receiver, name, &args, &place)? {
             return Ok(id);
         }
         // A function such as `sets.contains` wins over a method, even of a variable named `sets`.
-        if let Some(full) = self.qualified(receiver, name).filter(|full| library::function(full).is_some()) {
+        if let Some(full) = self
+            .qualified(receiver, name)
+            .filter(|full| library::function(full).is_some())
+        {
             place.token.start = place.range.start;
             return self.call(&full, false, args, &place);
         }
@@ -313,8 +418,16 @@ impl<'a> Parser<'a> {
         let range = start..self.here().end;
         let value = match self.peek().clone() {
             Token::Int(size) => {
-                let value = if negative { -i128::from(size) } else { i128::from(size) };
-                Scalar::Int(value.try_into().map_err(|_| lex::too_large(range.clone()))?)
+                let value = if negative {
+                    -i128::from(size)
+                } else {
+                    i128::from(size)
+                };
+                Scalar::Int(
+                    value
+                        .try_into()
+                        .map_err(|_| lex::too_large(range.clone()))?,
+                )
             }
             Token::Literal(Scalar::Double(size)) if negative => Scalar::Double(-size),
             Token::Literal(value) => value,
@@ -355,11 +468,18 @@ impl<'a> Parser<'a> {
                 keys.push(self.expr()?);
                 self.expect(":")?;
             }
-            values.push(Element { value: self.expr()?, optional });
+            values.push(Element {
+                value: self.expr()?,
+                optional,
+            });
             more = self.eat(",");
         }
         self.expect(close)?;
-        let expr = if is_map { Expr::Map(keys.into_iter().zip(values).collect()) } else { Expr::List(values) };
+        let expr = if is_map {
+            Expr::Map(keys.into_iter().zip(values).collect())
+        } else {
+            Expr::List(values)
+        };
         self.add(expr, &self.place(token.start, token))
     }
 }

@@ -115,7 +115,12 @@ impl<'a> Reads<'a> {
     }
 
     fn add(&mut self, parent: Option<usize>, old: bool, steps: Vec<Step>, id: Id) -> usize {
-        self.reads.push(Read { old, steps, range: self.ast[id].range.clone(), kinds: Kinds::ALL });
+        self.reads.push(Read {
+            old,
+            steps,
+            range: self.ast[id].range.clone(),
+            kinds: Kinds::ALL,
+        });
         self.parents.push(parent);
         self.reads.len() - 1
     }
@@ -126,13 +131,21 @@ impl<'a> Reads<'a> {
         let key = (from.read, access);
         let read = self.children.get(&key).copied().unwrap_or_else(|| {
             let mut steps = self.reads[from.read].steps.clone();
-            steps.push(Step { access: key.1.clone(), range: self.ast[id].token.clone(), guarded: false });
+            steps.push(Step {
+                access: key.1.clone(),
+                range: self.ast[id].token.clone(),
+                guarded: false,
+            });
             self.add(Some(from.read), self.reads[from.read].old, steps, id)
         });
         self.children.insert(key, read);
         let optional = optional || from.optional;
         self.tested.extend(optional.then_some(read));
-        Source { read, optional, filtered: false }
+        Source {
+            read,
+            optional,
+            filtered: false,
+        }
     }
 
     fn visit(&mut self, id: Id) -> Option<Source> {
@@ -141,7 +154,12 @@ impl<'a> Reads<'a> {
             Expr::Select(operand, name, selection) => {
                 let owner = self.visit(*operand).filter(|owner| !owner.filtered)?;
                 let wire = unescape(name).unwrap_or_else(|| name.clone());
-                let field = self.step(owner, Access::Field(wire), *selection != Selection::Plain, id);
+                let field = self.step(
+                    owner,
+                    Access::Field(wire),
+                    *selection != Selection::Plain,
+                    id,
+                );
                 (*selection != Selection::Presence).then_some(field)
             }
             Expr::Call(call) => self.call(id, call),
@@ -174,7 +192,11 @@ impl<'a> Reads<'a> {
         let old = root == 1;
         let read = self.roots[root].unwrap_or_else(|| self.add(None, old, Vec::new(), id));
         self.roots[root] = Some(read);
-        Some(Source { read, optional: old && self.optional_old_self, filtered: false })
+        Some(Source {
+            read,
+            optional: old && self.optional_old_self,
+            filtered: false,
+        })
     }
 
     fn call(&mut self, id: Id, call: &Call) -> Option<Source> {
@@ -186,7 +208,10 @@ impl<'a> Reads<'a> {
         match call.name.as_str() {
             "[]" | "[?]" => Some(self.step(first, Access::Index, call.name == "[?]", id)),
             "first" | "last" => Some(self.step(first, Access::Index, true, id)),
-            "value" if first.optional => Some(Source { optional: false, ..first }),
+            "value" if first.optional => Some(Source {
+                optional: false,
+                ..first
+            }),
             _ => None,
         }
     }
@@ -194,12 +219,21 @@ impl<'a> Reads<'a> {
     fn fold(&mut self, id: Id, fold: &'a Loop) -> Option<Source> {
         let over = self.visit(fold.over);
         let outer = self.variables.len();
-        let access = if fold.second.is_some() { Access::Index } else { Access::Each };
+        let access = if fold.second.is_some() {
+            Access::Index
+        } else {
+            Access::Each
+        };
         let element = over.map(|over| self.step(over, access, false, id));
-        self.variables.push((&fold.first, element.filter(|_| fold.second.is_none())));
-        self.variables.extend(fold.second.as_deref().map(|name| (name, element)));
+        self.variables
+            .push((&fold.first, element.filter(|_| fold.second.is_none())));
+        self.variables
+            .extend(fold.second.as_deref().map(|name| (name, element)));
         self.visit(fold.step);
         self.variables.truncate(outer);
-        over.filter(|_| fold.name == "filter").map(|over| Source { filtered: true, ..over })
+        over.filter(|_| fold.name == "filter").map(|over| Source {
+            filtered: true,
+            ..over
+        })
     }
 }

@@ -87,12 +87,22 @@ pub fn convert(function: &str, value: &Scalar) -> Option<Result<Scalar, String>>
         ("int", Double(value)) => (value.abs() < i64::MAX as f64).then_some(Int(*value as i64)),
         ("int", String(text)) => text.parse().ok().map(Int),
         ("int", Duration(nanos)) => Some(Int(*nanos)),
-        ("int", Scalar::Timestamp(time)) => i64::try_from(time.nanos.div_euclid(SECOND)).ok().map(Int),
-        ("timestamp", Int(seconds)) => Timestamp::new(i128::from(*seconds) * SECOND, 0).map(Scalar::Timestamp),
+        ("int", Scalar::Timestamp(time)) => {
+            i64::try_from(time.nanos.div_euclid(SECOND)).ok().map(Int)
+        }
+        ("timestamp", Int(seconds)) => {
+            Timestamp::new(i128::from(*seconds) * SECOND, 0).map(Scalar::Timestamp)
+        }
         ("timestamp", String(text)) => Timestamp::parse(text).map(Scalar::Timestamp),
         ("uint", Int(value)) => u64::try_from(*value).ok().map(Uint),
-        ("uint", Double(value)) => (0.0..u64::MAX as f64).contains(value).then_some(Uint(*value as u64)),
-        ("uint", String(text)) => text.parse().ok().filter(|_| !text.starts_with('+')).map(Uint),
+        ("uint", Double(value)) => (0.0..u64::MAX as f64)
+            .contains(value)
+            .then_some(Uint(*value as u64)),
+        ("uint", String(text)) => text
+            .parse()
+            .ok()
+            .filter(|_| !text.starts_with('+'))
+            .map(Uint),
         ("bool" | "bytes" | "double" | "duration" | "int" | "timestamp" | "uint", _) => None,
         _ => return None,
     };
@@ -111,7 +121,10 @@ fn parse_double(text: &str) -> Option<f64> {
 /// A double as Go's `%g` writes it.
 fn double_text(value: f64) -> String {
     let scientific = format!("{value:e}");
-    match scientific.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?))) {
+    match scientific
+        .split_once('e')
+        .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
+    {
         Some((digits, power)) if !(-4..6).contains(&power) => format!("{digits}e{power:+03}"),
         None if value.is_infinite() => if value > 0.0 { "+Inf" } else { "-Inf" }.to_owned(),
         _ => value.to_string(),

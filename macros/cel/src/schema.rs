@@ -70,7 +70,9 @@ impl Schema {
                 Field::Visible { schema, optional } => Some((schema, *optional)),
                 Field::Hidden(_) => None,
             },
-            (Form::List(element), _) | (Form::Map(element), Access::Field(_) | Access::Index) => Some((element, false)),
+            (Form::List(element), _) | (Form::Map(element), Access::Field(_) | Access::Index) => {
+                Some((element, false))
+            }
             _ => None,
         }
     }

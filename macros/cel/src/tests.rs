@@ -20,8 +20,16 @@ fn reads(demands: &Demands) -> Vec<String> {
                 Access::Each => format!(".*{guard}"),
             }
         });
-        let kinds = if read.kinds == crate::Kinds::ALL { "any".to_owned() } else { read.kinds.to_string() };
-        format!("{}{}: {kinds}", if read.old { "oldSelf" } else { "self" }, steps.collect::<String>())
+        let kinds = if read.kinds == crate::Kinds::ALL {
+            "any".to_owned()
+        } else {
+            read.kinds.to_string()
+        };
+        format!(
+            "{}{}: {kinds}",
+            if read.old { "oldSelf" } else { "self" },
+            steps.collect::<String>()
+        )
     };
     demands.reads.iter().map(line).collect()
 }
@@ -37,27 +45,86 @@ fn certain_mistakes_point_at_their_token_and_name_a_fix() {
         (r"self.matches('\d')", Problem::CelSyntax, r"\d", r"`\\d`"),
         ("self == 'é", Problem::CelSyntax, "'é", "close it"),
         ("has(self)", Problem::CelSyntax, "self", "has(self.name)"),
-        ("self.all(x.y, true)", Problem::CelSyntax, "x.y", "self.all(x, x > 0)"),
-        ("self.starts_with('a')", Problem::CelUnknownName, "starts_with", "`startsWith`"),
-        ("self.any(x, x > 0)", Problem::CelUnknownName, "any", "exists"),
-        ("self.all(true)", Problem::CelUnknownName, "all", "self.all(x, x > 0)"),
-        ("self.existsOne(x, true)", Problem::CelUnknownName, "existsOne", "exists_one"),
-        ("self.distinct() == self", Problem::CelUnknownName, "distinct", "list_type"),
-        ("self == old_self", Problem::CelUnknownName, "old_self", "`oldSelf`"),
-        ("replicas > 0", Problem::CelUnknownName, "replicas", "`self.replicas`"),
+        (
+            "self.all(x.y, true)",
+            Problem::CelSyntax,
+            "x.y",
+            "self.all(x, x > 0)",
+        ),
+        (
+            "self.starts_with('a')",
+            Problem::CelUnknownName,
+            "starts_with",
+            "`startsWith`",
+        ),
+        (
+            "self.any(x, x > 0)",
+            Problem::CelUnknownName,
+            "any",
+            "exists",
+        ),
+        (
+            "self.all(true)",
+            Problem::CelUnknownName,
+            "all",
+            "self.all(x, x > 0)",
+        ),
+        (
+            "self.existsOne(x, true)",
+            Problem::CelUnknownName,
+            "existsOne",
+            "exists_one",
+        ),
+        (
+            "self.distinct() == self",
+            Problem::CelUnknownName,
+            "distinct",
+            "list_type",
+        ),
+        (
+            "self == old_self",
+            Problem::CelUnknownName,
+            "old_self",
+            "`oldSelf`",
+        ),
+        (
+            "replicas > 0",
+            Problem::CelUnknownName,
+            "replicas",
+            "`self.replicas`",
+        ),
         ("size(self)", Problem::CelResultType, "size(self)", "> 0"),
         ("size(self) == '1'", Problem::CelType, "==", "string(..)"),
         ("self.all(x, size(x))", Problem::CelType, "size(x)", "> 0"),
         ("self in [1, 'a']", Problem::CelType, "'a'", "dyn(..)"),
         ("'%d'.format(['a']) == self", Problem::CelType, "'a'", "%s"),
-        ("self < duration('1d')", Problem::CelLiteral, "'1d'", "1h30m"),
-        ("self.find('(?=a)') == ''", Problem::CelLiteral, "'(?=a)'", ""),
+        (
+            "self < duration('1d')",
+            Problem::CelLiteral,
+            "'1d'",
+            "1h30m",
+        ),
+        (
+            "self.find('(?=a)') == ''",
+            Problem::CelLiteral,
+            "'(?=a)'",
+            "",
+        ),
     ];
     for (source, problem, token, help) in cases {
         let errors = demands(source, Expect::Bool, false).expect_err(source);
-        let [error] = &errors[..] else { panic!("{source}: {errors:?}") };
-        assert_eq!((error.problem, &source[error.range.clone()]), (problem, token), "{source}");
-        assert!(error.help.as_ref().is_some_and(|text| text.contains(help)), "{source}: {error}");
+        let [error] = &errors[..] else {
+            panic!("{source}: {errors:?}")
+        };
+        assert_eq!(
+            (error.problem, &source[error.range.clone()]),
+            (problem, token),
+            "{source}"
+        );
+        assert!(
+            error.help.as_ref().is_some_and(|text| text.contains(help)),
+            "{source}: {error}"
+        );
     }
 }
 
@@ -89,62 +156,121 @@ fn reads_have_kinds_and_guards() {
         ),
         (
             "self.filter(x, x.on).all(y, y.?n.orValue(0) > 0)",
-            &["self: a list", "self.*?: a map or an object", "self.*?.on: a bool", "self.*?.n?: an int"],
+            &[
+                "self: a list",
+                "self.*?: a map or an object",
+                "self.*?.on: a bool",
+                "self.*?.n?: an int",
+            ],
         ),
-        ("self.all(k, v, k.contains('a') && v)", &["self: a map", "self[]: a bool"]),
+        (
+            "self.all(k, v, k.contains('a') && v)",
+            &["self: a map", "self[]: a bool"],
+        ),
         ("[1].all(self, self > 0)", &[]),
     ];
     for (source, expected) in cases {
         assert_eq!(reads(&rule(source)), expected, "{source}");
     }
-    let optional = demands("!oldSelf.hasValue() || oldSelf.value().n % 2 == 0", Expect::Bool, true).unwrap();
-    assert_eq!(reads(&optional), ["oldSelf: a map or an object", "oldSelf.n: an int"]);
+    let optional = demands(
+        "!oldSelf.hasValue() || oldSelf.value().n % 2 == 0",
+        Expect::Bool,
+        true,
+    )
+    .unwrap();
+    assert_eq!(
+        reads(&optional),
+        ["oldSelf: a map or an object", "oldSelf.n: an int"]
+    );
     assert_eq!(optional.old_self, Some(1..8));
 }
 
 #[test]
 fn operands_are_paired() {
     let found = rule("self.min <= self.max");
-    let [pair] = &found.pairs[..] else { panic!("{found:?}") };
+    let [pair] = &found.pairs[..] else {
+        panic!("{found:?}")
+    };
     assert_eq!((pair.left, pair.right, pair.range.clone()), (1, 2, 9..11));
-    assert_eq!(pair.allowed[Kind::Int as usize].to_string(), "an int or a double");
+    assert_eq!(
+        pair.allowed[Kind::Int as usize].to_string(),
+        "an int or a double"
+    );
     assert_eq!(pair.allowed[Kind::String as usize].to_string(), "a string");
 }
 
 #[test]
 fn depth_is_refused_before_the_stack_runs_out() {
-    let nests = [("(", ")"), ("[", "]"), ("!(", ")"), ("dyn(", ")"), ("self.all(x, ", ")"), ("true ? true : ", "")];
-    let chains = [".a", " + self", ".optMap(x, x)", ".map(x, {x: x})", "[0]"].map(|link| ("", link));
+    let nests = [
+        ("(", ")"),
+        ("[", "]"),
+        ("!(", ")"),
+        ("dyn(", ")"),
+        ("self.all(x, ", ")"),
+        ("true ? true : ", ""),
+    ];
+    let chains =
+        [".a", " + self", ".optMap(x, x)", ".map(x, {x: x})", "[0]"].map(|link| ("", link));
     for (open, close) in nests.into_iter().chain(chains) {
         let nest = |depth| format!("{}self{} == self", open.repeat(depth), close.repeat(depth));
         for depth in [12, 120, 248] {
             drop(demands(&nest(depth), Expect::Bool, false));
         }
         assert!(parse(&nest(12)).is_ok(), "{open}{close}");
-        assert!(parse(&nest(5_000)).unwrap_err().message.contains("250 levels"), "{open}{close}");
+        assert!(
+            parse(&nest(5_000))
+                .unwrap_err()
+                .message
+                .contains("250 levels"),
+            "{open}{close}"
+        );
     }
     rule(&["true"; 10_000].join("&&"));
 }
 
 #[test]
 fn names_escape_and_come_back() {
-    for (wire, spelt) in
-        [("a", "a"), ("a___b", "a__underscores___b"), ("_-./", "___dash____dot____slash__"), ("if", "__if__")]
-    {
+    for (wire, spelt) in [
+        ("a", "a"),
+        ("a___b", "a__underscores___b"),
+        ("_-./", "___dash____dot____slash__"),
+        ("if", "__if__"),
+    ] {
         assert_eq!(escape(wire).as_deref(), Some(spelt));
         assert_eq!(unescape(spelt).as_deref(), Some(wire));
     }
     assert_eq!(unescape("namespace").as_deref(), Some("namespace"));
-    assert_eq!([escape(""), escape("a b"), unescape("a__b"), unescape("__x__")], [None, None, None, None]);
+    assert_eq!(
+        [
+            escape(""),
+            escape("a b"),
+            unescape("a__b"),
+            unescape("__x__")
+        ],
+        [None, None, None, None]
+    );
 }
 
 #[test]
 fn times_read_as_in_go() {
-    for text in ["0001-01-01T00:00:00Z", "1969-12-31T23:59:59.5Z", "2024-02-29T01:02:03-07:30", "9999-12-31T23:59:59Z"]
-    {
+    for text in [
+        "0001-01-01T00:00:00Z",
+        "1969-12-31T23:59:59.5Z",
+        "2024-02-29T01:02:03-07:30",
+        "9999-12-31T23:59:59Z",
+    ] {
         assert_eq!(Timestamp::parse(text).unwrap().to_string(), text);
     }
-    assert_eq!(Timestamp::parse("2001-09-09T01:46:40Z").unwrap().nanos, 1_000_000_000 * crate::time::SECOND);
-    assert_eq!(["2023-02-29T00:00:00Z", "2023-01-01", "2023-01-01T00:00:00"].map(Timestamp::parse), [None; 3]);
-    assert_eq!(["-1m.5s", "0", "1", "1d", ""].map(parse_duration), [Some(-60_500_000_000), Some(0), None, None, None]);
+    assert_eq!(
+        Timestamp::parse("2001-09-09T01:46:40Z").unwrap().nanos,
+        1_000_000_000 * crate::time::SECOND
+    );
+    assert_eq!(
+        ["2023-02-29T00:00:00Z", "2023-01-01", "2023-01-01T00:00:00"].map(Timestamp::parse),
+        [None; 3]
+    );
+    assert_eq!(
+        ["-1m.5s", "0", "1", "1d", ""].map(parse_duration),
+        [Some(-60_500_000_000), Some(0), None, None, None]
+    );
 }

@@ -80,7 +80,8 @@ impl Type {
 
     /// Whether the two are the same, their parameters aside.
     pub(crate) fn same_head(&self, other: &Self) -> bool {
-        std::mem::discriminant(self) == std::mem::discriminant(other) && (!self.params().is_empty() || self == other)
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+            && (!self.params().is_empty() || self == other)
     }
 
     pub(crate) fn mentions_dyn(&self) -> bool {
@@ -93,7 +94,9 @@ impl Type {
             Self::Null => "null".to_owned(),
             Self::Bytes => "bytes".to_owned(),
             Self::Dyn => "a value whose type is not fixed".to_owned(),
-            Self::Int | Self::Object(_) | Self::Optional(_) | Self::Named(crate::library::IP) => format!("an {self}"),
+            Self::Int | Self::Object(_) | Self::Optional(_) | Self::Named(crate::library::IP) => {
+                format!("an {self}")
+            }
             _ => format!("a {self}"),
         }
     }

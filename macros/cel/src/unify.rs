@@ -13,7 +13,11 @@ pub(crate) struct Unifier {
 
 impl Unifier {
     pub(crate) fn new(lenient: bool) -> Self {
-        Self { bound: Vec::new(), undo: Vec::new(), lenient }
+        Self {
+            bound: Vec::new(),
+            undo: Vec::new(),
+            lenient,
+        }
     }
 
     /// Makes two new variables, and returns the first.
@@ -39,7 +43,10 @@ impl Unifier {
         fn has_var(ty: &Type) -> bool {
             matches!(ty, Type::Var(_)) || ty.params().iter().any(has_var)
         }
-        let unseen = |arg| self.resolve(arg, false).is_some_and(|arg| arg.mentions_dyn());
+        let unseen = |arg| {
+            self.resolve(arg, false)
+                .is_some_and(|arg| arg.mentions_dyn())
+        };
         if self.lenient && args.iter().any(has_var) && args.iter().any(unseen) {
             self.attempt(|unifier| args.iter().all(|arg| unifier.fits(&Type::Dyn, arg)));
         }
@@ -55,15 +62,30 @@ impl Unifier {
         }
         match (left, right) {
             (Type::Var(var), _) => self.bind(*var, right),
-            (Type::Dyn, other) | (other, Type::Dyn) if self.lenient => {
-                other.params().iter().all(|part| self.fits(&Type::Dyn, part))
-            }
-            (Type::Dyn | Type::Broken, _) | (_, Type::Dyn | Type::Broken) | (Type::Meta(_), Type::Meta(_)) => true,
+            (Type::Dyn, other) | (other, Type::Dyn) if self.lenient => other
+                .params()
+                .iter()
+                .all(|part| self.fits(&Type::Dyn, part)),
+            (Type::Dyn | Type::Broken, _)
+            | (_, Type::Dyn | Type::Broken)
+            | (Type::Meta(_), Type::Meta(_)) => true,
             (Type::Null, other) | (other, Type::Null) => matches!(
                 other,
-                Type::Null | Type::Object(_) | Type::Named(_) | Type::Optional(_) | Type::Timestamp | Type::Duration
+                Type::Null
+                    | Type::Object(_)
+                    | Type::Named(_)
+                    | Type::Optional(_)
+                    | Type::Timestamp
+                    | Type::Duration
             ),
-            _ => left.same_head(right) && left.params().iter().zip(right.params()).all(|(a, b)| self.fits(a, b)),
+            _ => {
+                left.same_head(right)
+                    && left
+                        .params()
+                        .iter()
+                        .zip(right.params())
+                        .all(|(a, b)| self.fits(a, b))
+            }
         }
     }
 
@@ -86,7 +108,12 @@ impl Unifier {
 
     fn occurs(&self, var: usize, within: &Type) -> bool {
         match within {
-            Type::Var(other) => *other == var || self.bound[*other].as_ref().is_some_and(|ty| self.occurs(var, ty)),
+            Type::Var(other) => {
+                *other == var
+                    || self.bound[*other]
+                        .as_ref()
+                        .is_some_and(|ty| self.occurs(var, ty))
+            }
             _ => within.params().iter().any(|part| self.occurs(var, part)),
         }
     }
@@ -94,13 +121,21 @@ impl Unifier {
     /// Of two types that fit together, the one that says less.
     pub(crate) fn most_general(&self, left: &Type, right: &Type) -> Type {
         fn says_no_more(left: &Type, right: &Type) -> bool {
-            matches!((left, right), (Type::Dyn | Type::Var(_), _) | (Type::Meta(_), Type::Meta(_)))
-                || left.same_head(right) && left.params().iter().zip(right.params()).all(|(a, b)| says_no_more(a, b))
+            matches!(
+                (left, right),
+                (Type::Dyn | Type::Var(_), _) | (Type::Meta(_), Type::Meta(_))
+            ) || left.same_head(right)
+                && left
+                    .params()
+                    .iter()
+                    .zip(right.params())
+                    .all(|(a, b)| says_no_more(a, b))
         }
         match (left, right) {
-            (Type::Map(a), Type::Map(b)) if self.lenient => {
-                Type::map(self.most_general(&a[0], &b[0]), self.most_general(&a[1], &b[1]))
-            }
+            (Type::Map(a), Type::Map(b)) if self.lenient => Type::map(
+                self.most_general(&a[0], &b[0]),
+                self.most_general(&a[1], &b[1]),
+            ),
             _ if says_no_more(left, right) => left.clone(),
             _ => right.clone(),
         }

@@ -32,7 +32,10 @@ impl Case {
         match self {
             Self::Lower | Self::Snake => name.to_owned(),
             Self::Upper | Self::ScreamingSnake => name.to_ascii_uppercase(),
-            Self::Pascal => name.split('_').map(|word| with_first(word, char::to_ascii_uppercase)).collect(),
+            Self::Pascal => name
+                .split('_')
+                .map(|word| with_first(word, char::to_ascii_uppercase))
+                .collect(),
             Self::Camel => with_first(&Self::Pascal.of_field(name), char::to_ascii_lowercase),
             Self::Kebab => name.replace('_', "-"),
             Self::ScreamingKebab => name.to_ascii_uppercase().replace('_', "-"),
@@ -60,5 +63,11 @@ impl Case {
 
 fn with_first(word: &str, change: fn(&char) -> char) -> String {
     let mut letters = word.chars();
-    letters.next().as_ref().map(change).into_iter().chain(letters).collect()
+    letters
+        .next()
+        .as_ref()
+        .map(change)
+        .into_iter()
+        .chain(letters)
+        .collect()
 }

@@ -122,8 +122,13 @@ pub struct Bounds {
 
 impl Bounds {
     /// No constraint.
-    pub const NONE: Self =
-        Self { minimum: None, maximum: None, exclusive_minimum: false, exclusive_maximum: false, multiple_of: None };
+    pub const NONE: Self = Self {
+        minimum: None,
+        maximum: None,
+        exclusive_minimum: false,
+        exclusive_maximum: false,
+        multiple_of: None,
+    };
 }
 
 /// What a pair of `min_` and `max_` markers counts.
@@ -231,7 +236,10 @@ impl Constraint {
         matches!(
             (self.subject(), kind),
             (_, Kind::Unknown | Kind::Any)
-                | (Kind::Number, Kind::Integer | Kind::Number | Kind::IntOrString)
+                | (
+                    Kind::Number,
+                    Kind::Integer | Kind::Number | Kind::IntOrString
+                )
                 | (Kind::String, Kind::String | Kind::IntOrString)
                 | (Kind::Array, Kind::Array)
                 | (Kind::Map, Kind::Object | Kind::Map)

@@ -62,8 +62,17 @@ impl<'a> Failure<'a> {
         args: &[Arg<'a>; N],
     ) -> Self {
         const { assert!(N <= 3, "a failure has room for three arguments") };
-        let mut failure = Self { problem, message, help, args: [Arg::Words(""); 3] };
-        failure.args.split_at_mut(args.len()).0.copy_from_slice(args);
+        let mut failure = Self {
+            problem,
+            message,
+            help,
+            args: [Arg::Words(""); 3],
+        };
+        failure
+            .args
+            .split_at_mut(args.len())
+            .0
+            .copy_from_slice(args);
         failure
     }
 
@@ -94,9 +103,13 @@ impl<'a> Failure<'a> {
             all.text("\nhelp: ").template(self.help, &self.args);
         }
         if self.problem.is_lint() {
-            all.text("\nnote: if this is meant, add `allow(").text(self.problem.name()).text(")`");
+            all.text("\nnote: if this is meant, add `allow(")
+                .text(self.problem.name())
+                .text(")`");
         } else {
-            all.text("\nnote: see `").text(self.problem.name()).text("` in crdsmith's docs/problems.md");
+            all.text("\nnote: see `")
+                .text(self.problem.name())
+                .text("` in crdsmith's docs/problems.md");
         }
         all
     }
@@ -140,7 +153,11 @@ pub struct Message {
 impl Message {
     /// An empty message.
     pub const fn new() -> Self {
-        Self { bytes: [0; CAPACITY], len: 0, full: false }
+        Self {
+            bytes: [0; CAPACITY],
+            len: 0,
+            full: false,
+        }
     }
 
     /// The text so far.
@@ -165,7 +182,9 @@ impl Message {
             self.full = true;
         }
         let free = self.bytes.split_at_mut(self.len).1;
-        free.split_at_mut(len).0.copy_from_slice(text.as_bytes().split_at(len).0);
+        free.split_at_mut(len)
+            .0
+            .copy_from_slice(text.as_bytes().split_at(len).0);
         self.len += len;
         self
     }
@@ -197,7 +216,10 @@ impl Message {
             (scaled, exponent) = (scaled * 10.0, exponent - 1);
         }
         let plain = -7 < exponent && exponent < 14;
-        let (mut digits, mut decimals) = ((scaled * 1e14).round() as u128, if plain { 14 - exponent } else { 14 });
+        let (mut digits, mut decimals) = (
+            (scaled * 1e14).round() as u128,
+            if plain { 14 - exponent } else { 14 },
+        );
         while decimals > 0 && digits.is_multiple_of(10) {
             (digits, decimals) = (digits / 10, decimals - 1);
         }
@@ -206,7 +228,11 @@ impl Message {
         if decimals > 0 {
             self.text(".").digits(digits % unit, 10, decimals as u32);
         }
-        if plain { self } else { self.text("e").int(exponent) }
+        if plain {
+            self
+        } else {
+            self.text("e").int(exponent)
+        }
     }
 
     /// Appends a template, with its `{0}` to `{9}` filled in.
@@ -285,7 +311,11 @@ impl Message {
             gap = !bytes[i].is_ascii_alphanumeric();
             i += 1;
         }
-        if self.len == start { self.text("name") } else { self }
+        if self.len == start {
+            self.text("name")
+        } else {
+            self
+        }
     }
 
     const fn choices(&mut self, names: &[&str]) -> &mut Self {
@@ -339,21 +369,31 @@ mod tests {
         }
         assert_eq!(Message::new().float(1.5e300).as_str(), "1.5e300");
         assert_eq!(Message::new().float(2e-9).as_str(), "2e-9");
-        assert_eq!(Message::new().int(i128::MIN).as_str(), i128::MIN.to_string());
+        assert_eq!(
+            Message::new().int(i128::MIN).as_str(),
+            i128::MIN.to_string()
+        );
     }
 
     #[test]
     fn truncates_on_a_boundary() {
         let mut message = Message::new();
         message.text("a").text(&"é".repeat(CAPACITY)).text("b");
-        assert_eq!(message.as_str(), format!("a{}", "é".repeat(CAPACITY / 2 - 1)));
+        assert_eq!(
+            message.as_str(),
+            format!("a{}", "é".repeat(CAPACITY / 2 - 1))
+        );
     }
 
     #[test]
     fn renders_at_compile_time() {
-        const TEXT: Message =
-            Failure::new(Problem::UnknownFormat, "`{0}` {x}", "write {1}", &[Arg::Text("a\n{1}"), Arg::DnsName("A_b")])
-                .render();
+        const TEXT: Message = Failure::new(
+            Problem::UnknownFormat,
+            "`{0}` {x}",
+            "write {1}",
+            &[Arg::Text("a\n{1}"), Arg::DnsName("A_b")],
+        )
+        .render();
         assert_eq!(
             TEXT.as_str(),
             "`a\\n{1}` {x}\nhelp: write a-b\nnote: if this is meant, add `allow(unknown_format)`"

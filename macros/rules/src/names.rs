@@ -3,7 +3,9 @@
 use crate::message::Arg::{Char, DnsName, Int, Text, Words};
 use crate::message::{Verdict, fail, is_printable};
 use crate::problem::Problem;
-use crate::text::{self, contains, cut, ends_with, eq, is_one_of, rsplit_once, split_once, starts_with};
+use crate::text::{
+    self, contains, cut, ends_with, eq, is_one_of, rsplit_once, split_once, starts_with,
+};
 use crate::{ensure, url};
 
 /// The annotation that a CRD in a protected group needs.
@@ -59,28 +61,49 @@ const fn is_subdomain(text: &str, upper_case: bool) -> bool {
 
 /// Whether `text` is an RFC 1035 label: one that starts with a letter.
 const fn is_identifier(text: &str, upper_case: bool) -> bool {
-    text.len() <= LABEL && is_word(text, upper_case, "-") && text.as_bytes()[0].is_ascii_alphabetic()
+    text.len() <= LABEL
+        && is_word(text, upper_case, "-")
+        && text.as_bytes()[0].is_ascii_alphabetic()
 }
 
 /// The `group` marker.
 pub const fn group(group: &str) -> Verdict<'_> {
     let (message, help) = if contains(group, b'/') {
-        ("the group `{0}` has a `/` in it", "the version has a marker of its own: write `group = \"{1}\"`")
+        (
+            "the group `{0}` has a `/` in it",
+            "the version has a marker of its own: write `group = \"{1}\"`",
+        )
     } else if group.is_empty() {
-        ("the group is empty", "use a domain that you own, such as `group = \"apps.example.com\"`")
+        (
+            "the group is empty",
+            "use a domain that you own, such as `group = \"apps.example.com\"`",
+        )
     } else if !is_dns_subdomain(group) {
-        ("the group `{0}` is not a domain name", "use up to 253 lower-case letters, digits, `-` and `.`")
+        (
+            "the group `{0}` is not a domain name",
+            "use up to 253 lower-case letters, digits, `-` and `.`",
+        )
     } else if !contains(group, b'.') {
-        ("the group `{0}` has no dot", "use a domain that you own, such as `group = \"{0}.example.com\"`")
+        (
+            "the group `{0}` has no dot",
+            "use a domain that you own, such as `group = \"{0}.example.com\"`",
+        )
     } else {
         return Ok(());
     };
-    fail(Problem::InvalidGroup, message, help, &[Text(group), Text(cut(group, b'/').0)])
+    fail(
+        Problem::InvalidGroup,
+        message,
+        help,
+        &[Text(group), Text(cut(group, b'/').0)],
+    )
 }
 
 /// Whether a group belongs to the Kubernetes project.
 pub const fn is_protected(group: &str) -> bool {
-    is_one_of(group, &["k8s.io", "kubernetes.io"]) || ends_with(group, ".k8s.io") || ends_with(group, ".kubernetes.io")
+    is_one_of(group, &["k8s.io", "kubernetes.io"])
+        || ends_with(group, ".k8s.io")
+        || ends_with(group, ".kubernetes.io")
 }
 
 /// A group, with the value of its [`APPROVAL_ANNOTATION`].
@@ -142,9 +165,15 @@ pub const fn kind(kind: &str) -> Verdict<'_> {
 pub const fn list_kind<'a>(of: &'a str, list_kind: Option<&'a str>) -> Verdict<'a> {
     let (message, help) = match list_kind {
         Some(list_kind) if !eq(list_kind, of) => return kind(list_kind),
-        Some(_) => ("the list kind is the same as the kind", "write `list_kind = \"{0}List\"`"),
+        Some(_) => (
+            "the list kind is the same as the kind",
+            "write `list_kind = \"{0}List\"`",
+        ),
         None if of.len() + "List".len() <= LABEL => return Ok(()),
-        None => ("the list kind `{0}List` is longer than 63 characters", "shorten the kind, or set `list_kind`"),
+        None => (
+            "the list kind `{0}List` is longer than 63 characters",
+            "shorten the kind, or set `list_kind`",
+        ),
     };
     fail(Problem::InvalidKind, message, help, &[Text(of)])
 }
@@ -159,7 +188,11 @@ const fn resource_name<'a>(marker: &'static str, name: &'a str, repeatable: bool
             Problem::InvalidName,
             "this is several names in one string",
             "repeat the marker: `{0} = \"{1}\", {0} = \"{2}\"`",
-            &[Words(marker), DnsName(first), DnsName(cut(cut(rest, b';').0, b',').0)],
+            &[
+                Words(marker),
+                DnsName(first),
+                DnsName(cut(cut(rest, b';').0, b',').0),
+            ],
         );
     }
     fail(
@@ -205,7 +238,12 @@ pub const fn crd_name<'a>(plural: &'a str, group: &'a str) -> Verdict<'a> {
 
 /// The `scope` marker.
 pub const fn scope(scope: &str) -> Verdict<'_> {
-    crate::verdict::choice(Problem::InvalidScope, "scope", scope, &["Namespaced", "Cluster"])
+    crate::verdict::choice(
+        Problem::InvalidScope,
+        "scope",
+        scope,
+        &["Namespaced", "Cluster"],
+    )
 }
 
 /// The plural of a kind that states none. These rules never change, since a plural is a part of every URL.
@@ -216,7 +254,9 @@ pub fn default_plural(kind: &str) -> String {
     let name = kind.to_ascii_lowercase();
     match name.as_bytes() {
         [.., b's' | b'x' | b'z'] | [.., b'c' | b's', b'h'] => name + "es",
-        [.., before, b'y'] if !b"aeiou".contains(before) => format!("{}ies", &name[..name.len() - 1]),
+        [.., before, b'y'] if !b"aeiou".contains(before) => {
+            format!("{}ies", &name[..name.len() - 1])
+        }
         _ => name + "s",
     }
 }
@@ -225,7 +265,11 @@ const fn is_label_word(text: &str) -> bool {
     text.len() <= LABEL && is_word(text, true, "-_.")
 }
 
-const fn qualified_name<'a>(what: &'static str, key: &'a str, upper_case_prefix: bool) -> Verdict<'a> {
+const fn qualified_name<'a>(
+    what: &'static str,
+    key: &'a str,
+    upper_case_prefix: bool,
+) -> Verdict<'a> {
     let help = match split_once(key, b'/') {
         Some((prefix, _)) if !is_subdomain(prefix, upper_case_prefix) => {
             "before the `/` goes a lower-case domain name, as in `example.com/tier`"
@@ -237,7 +281,12 @@ const fn qualified_name<'a>(what: &'static str, key: &'a str, upper_case_prefix:
              with a letter or a digit at each end"
         }
     };
-    fail(Problem::InvalidMetadata, "`{1}` is not a valid {0}", help, &[Words(what), Text(key)])
+    fail(
+        Problem::InvalidMetadata,
+        "`{1}` is not a valid {0}",
+        help,
+        &[Words(what), Text(key)],
+    )
 }
 
 /// A key in the `label` marker.
@@ -275,24 +324,44 @@ pub const fn annotations_size(bytes: usize) -> Verdict<'static> {
         return Ok(());
     }
     let args = [Int(bytes as i64), Int(MAX_ANNOTATION_BYTES as i64)];
-    fail(Problem::InvalidMetadata, "the annotations hold {0} bytes, and the limit is {1}", "shorten them", &args)
+    fail(
+        Problem::InvalidMetadata,
+        "the annotations hold {0} bytes, and the limit is {1}",
+        "shorten them",
+        &args,
+    )
 }
 
 /// The `warning` of `deprecated_version`.
 pub const fn deprecation_warning(warning: &str) -> Verdict<'_> {
     const PROBLEM: Problem = Problem::InvalidDeprecationWarning;
     if warning.is_empty() {
-        return fail(PROBLEM, "the warning is empty", "leave it out to get the server's own warning", &[]);
+        return fail(
+            PROBLEM,
+            "the warning is empty",
+            "leave it out to get the server's own warning",
+            &[],
+        );
     }
     if warning.len() > 256 {
         let args = [Int(warning.len() as i64)];
-        return fail(PROBLEM, "the warning is {0} bytes long, and the limit is 256", "shorten it", &args);
+        return fail(
+            PROBLEM,
+            "the warning is {0} bytes long, and the limit is 256",
+            "shorten it",
+            &args,
+        );
     }
     let mut rest = warning;
     while let Some((c, after)) = text::first_char(rest) {
         if !is_printable(c) {
             let help = "it is sent in an HTTP header: keep it to one line, with plain spaces";
-            return fail(PROBLEM, "the warning holds `{0}`, which is not printable", help, &[Char(c)]);
+            return fail(
+                PROBLEM,
+                "the warning holds `{0}`, which is not printable",
+                help,
+                &[Char(c)],
+            );
         }
         rest = after;
     }
@@ -315,17 +384,32 @@ const fn webhook_part<'a>(marker: &'static str, name: &'a str) -> Verdict<'a> {
     }
     if !name.is_empty() {
         let args = [Words(marker), Text(name), DnsName(cut(name, b'.').0)];
-        return fail(Problem::UnreachableWebhook, "no {0} can be named `{1}`", "write `{0} = \"{2}\"`", &args);
+        return fail(
+            Problem::UnreachableWebhook,
+            "no {0} can be named `{1}`",
+            "write `{0} = \"{2}\"`",
+            &args,
+        );
     }
     let help = "name the Service in front of the webhook: `service = \"..\", namespace = \"..\"`";
-    fail(Problem::InvalidWebhook, "the webhook's `{0}` is empty", help, &[Words(marker)])
+    fail(
+        Problem::InvalidWebhook,
+        "the webhook's `{0}` is empty",
+        help,
+        &[Words(marker)],
+    )
 }
 
 /// The `path` of `conversion_webhook`.
 pub const fn webhook_path(path: &str) -> Verdict<'_> {
     if !path.is_empty() && !starts_with(path, "/") {
         let message = "the webhook's path does not start with `/`";
-        return fail(Problem::InvalidWebhook, message, "write `path = \"/{0}\"`", &[Text(path)]);
+        return fail(
+            Problem::InvalidWebhook,
+            message,
+            "write `path = \"/{0}\"`",
+            &[Text(path)],
+        );
     }
     let mut rest = cut(path, b'/').1;
     while !rest.is_empty() {
@@ -348,7 +432,12 @@ pub const fn webhook_port(port: i64) -> Verdict<'static> {
     if matches!(port, 1..=65535) {
         return Ok(());
     }
-    fail(Problem::InvalidWebhook, "{0} is not a port", "use 1 to 65535; the default is 443", &[Int(port)])
+    fail(
+        Problem::InvalidWebhook,
+        "{0} is not a port",
+        "use 1 to 65535; the default is 443",
+        &[Int(port)],
+    )
 }
 
 /// The `url` of `conversion_webhook`.
@@ -363,7 +452,12 @@ pub const fn webhook_url(text: &str) -> Verdict<'_> {
         Some(_) if !fragment.is_empty() => "has a fragment",
         Some(_) => return Ok(()),
     };
-    fail(Problem::InvalidWebhook, "the webhook's URL {0}", "write it as `https://host:port/path`", &[Words(fault)])
+    fail(
+        Problem::InvalidWebhook,
+        "the webhook's URL {0}",
+        "write it as `https://host:port/path`",
+        &[Words(fault)],
+    )
 }
 
 /// The `review_versions` of `conversion_webhook`.
@@ -377,15 +471,26 @@ pub const fn review_versions<'a>(versions: &[&'a str]) -> Verdict<'a> {
     if is_one_of("v1", versions) || is_one_of("v1beta1", versions) {
         return Ok(());
     }
-    let message = "these are versions of `ConversionReview`, and the server knows only `v1` and `v1beta1`";
+    let message =
+        "these are versions of `ConversionReview`, and the server knows only `v1` and `v1beta1`";
     fail(Problem::InvalidWebhook, message, HELP, &[])
 }
 
 const fn review_version<'a>(version: &'a str, earlier: &[&str]) -> Verdict<'a> {
     if is_one_of(version, earlier) {
-        fail(Problem::InvalidWebhook, "the review version `{0}` is listed twice", "remove one", &[Text(version)])
+        fail(
+            Problem::InvalidWebhook,
+            "the review version `{0}` is listed twice",
+            "remove one",
+            &[Text(version)],
+        )
     } else if !is_identifier(version, false) {
-        fail(Problem::InvalidWebhook, "`{0}` is not a valid review version", "write \"v1\"", &[Text(version)])
+        fail(
+            Problem::InvalidWebhook,
+            "`{0}` is not a valid review version",
+            "write \"v1\"",
+            &[Text(version)],
+        )
     } else {
         Ok(())
     }
@@ -396,20 +501,42 @@ mod tests {
     use super::*;
 
     fn sorts(rule: fn(&str) -> Verdict<'_>, good: &[&str], bad: &[&str]) {
-        good.iter().for_each(|text| assert_eq!(rule(text), Ok(()), "{text}"));
-        bad.iter().for_each(|text| assert!(rule(text).is_err(), "{text}"));
+        good.iter()
+            .for_each(|text| assert_eq!(rule(text), Ok(()), "{text}"));
+        bad.iter()
+            .for_each(|text| assert!(rule(text).is_err(), "{text}"));
     }
 
     #[test]
     fn sorts_good_from_bad() {
-        sorts(group, &["a.b", "1.x-y.io"], &["", "apps", "A.b", "a..b", "a.b.", "a-.b", "a.b/v1", "é.b"]);
-        sorts(version, &["v1", "a-1"], &["", "1", "V1", "v1.0", "a.b/v1", &"v".repeat(64)]);
+        sorts(
+            group,
+            &["a.b", "1.x-y.io"],
+            &["", "apps", "A.b", "a..b", "a.b.", "a-.b", "a.b/v1", "é.b"],
+        );
+        sorts(
+            version,
+            &["v1", "a-1"],
+            &["", "1", "V1", "v1.0", "a.b/v1", &"v".repeat(64)],
+        );
         sorts(kind, &["Foo", "a-B1"], &["", "1A", "A_b", "É"]);
-        sorts(label_key, &["a", "a.b/C_d"], &["", "/a", "a/", "A.b/c", "a/b/c", "_a"]);
+        sorts(
+            label_key,
+            &["a", "a.b/C_d"],
+            &["", "/a", "a/", "A.b/c", "a/b/c", "_a"],
+        );
         sorts(annotation_key, &["A.b/c"], &["a b"]);
         sorts(label_value, &["", "1.2-a"], &["1+2", "-a"]);
-        sorts(deprecation_warning, &["Use v1 – é"], &["", "a\nb", "a\u{a0}b", &"é".repeat(129)]);
-        sorts(webhook_path, &["", "/", "/a/b.c/"], &["a", "//", "/a//", "/A", "/a_b"]);
+        sorts(
+            deprecation_warning,
+            &["Use v1 – é"],
+            &["", "a\nb", "a\u{a0}b", &"é".repeat(129)],
+        );
+        sorts(
+            webhook_path,
+            &["", "/", "/a/b.c/"],
+            &["a", "//", "/a//", "/A", "/a_b"],
+        );
         sorts(
             webhook_url,
             &["https://a:1/b", "HTTPS://a?#"],
@@ -420,13 +547,34 @@ mod tests {
     #[test]
     fn offers_a_fix() {
         let help = |verdict: Verdict<'_>| verdict.unwrap_err().help().to_string();
-        assert_eq!(help(category("Data_protection")), "write `category = \"data-protection\"`");
-        assert_eq!(help(short_name("bk;bkp")), "repeat the marker: `short_name = \"bk\", short_name = \"bkp\"`");
+        assert_eq!(
+            help(category("Data_protection")),
+            "write `category = \"data-protection\"`"
+        );
+        assert_eq!(
+            help(short_name("bk;bkp")),
+            "repeat the marker: `short_name = \"bk\", short_name = \"bkp\"`"
+        );
     }
 
     #[test]
     fn makes_plurals() {
-        let plurals = ["Policy", "Gateway", "Ingress", "Box", "Patch", "Mesh", "Path", "Y"].map(default_plural);
-        assert_eq!(plurals, ["policies", "gateways", "ingresses", "boxes", "patches", "meshes", "paths", "ys"]);
+        let plurals = [
+            "Policy", "Gateway", "Ingress", "Box", "Patch", "Mesh", "Path", "Y",
+        ]
+        .map(default_plural);
+        assert_eq!(
+            plurals,
+            [
+                "policies",
+                "gateways",
+                "ingresses",
+                "boxes",
+                "patches",
+                "meshes",
+                "paths",
+                "ys"
+            ]
+        );
     }
 }

@@ -37,9 +37,16 @@ pub fn scale(path: &str) -> Vec<Step> {
     let step = |name: &str| {
         let range = start..start + name.len();
         start = range.end + 1;
-        Step { to: To::Field(name.to_owned()), range }
+        Step {
+            to: To::Field(name.to_owned()),
+            range,
+        }
     };
-    path.strip_prefix('.').unwrap_or(path).split('.').map(step).collect()
+    path.strip_prefix('.')
+        .unwrap_or(path)
+        .split('.')
+        .map(step)
+        .collect()
 }
 
 /// A `selectable_field`: names after dots. Every step is a [`To::Field`].
@@ -51,7 +58,12 @@ pub fn selectable(path: &str) -> Result<Vec<Step>, SyntaxError> {
         Ok(_) => (0..0, "the path is empty"),
         Err(fault) => fault,
     };
-    Err(SyntaxError { problem, range: fault.0, message: fault.1.into(), help: help.into() })
+    Err(SyntaxError {
+        problem,
+        range: fault.0,
+        message: fault.1.into(),
+        help: help.into(),
+    })
 }
 
 /// A rule's `field_path`: names after dots, or quoted in brackets. Every step is a [`To::Field`].
@@ -64,7 +76,8 @@ pub fn field_path(path: &str) -> Result<Vec<Step>, SyntaxError> {
         problem: Problem::InvalidFieldPath,
         range,
         message: message.into(),
-        help: "write wire names relative to the rule, as in \".limits.cpu\" or \".labels['a.b']\"".into(),
+        help: "write wire names relative to the rule, as in \".limits.cpu\" or \".labels['a.b']\""
+            .into(),
     })
 }
 
@@ -72,15 +85,25 @@ fn simple(path: &str, brackets: bool) -> Result<Vec<Step>, (Range<usize>, &'stat
     let mut tokens = tokens(path);
     let mut steps = Vec::new();
     while let Some(opener) = tokens.next() {
-        let mut next = || tokens.next().ok_or((opener.start..path.len(), "the path ends too soon"));
+        let mut next = || {
+            tokens
+                .next()
+                .ok_or((opener.start..path.len(), "the path ends too soon"))
+        };
         let (name, range) = match &path[opener.clone()] {
             "." => next().map(|range| (path[range.clone()].to_owned(), range))?,
             "[" if !brackets => return Err((opener, "this path can't have brackets")),
             "[" => {
                 let range = next()?;
-                let quoted = path[range.clone()].strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-                let quoted = quoted.ok_or((range.clone(), "brackets take a name in single quotes, never an index"))?;
-                let name = unescape(quoted).ok_or((range.clone(), "this name has an unknown escape"))?;
+                let quoted = path[range.clone()]
+                    .strip_prefix('\'')
+                    .and_then(|rest| rest.strip_suffix('\''));
+                let quoted = quoted.ok_or((
+                    range.clone(),
+                    "brackets take a name in single quotes, never an index",
+                ))?;
+                let name =
+                    unescape(quoted).ok_or((range.clone(), "this name has an unknown escape"))?;
                 let closer = next()?;
                 if &path[closer.clone()] != "]" {
                     return Err((closer, "expected `]`"));
@@ -89,7 +112,10 @@ fn simple(path: &str, brackets: bool) -> Result<Vec<Step>, (Range<usize>, &'stat
             }
             _ => return Err((opener, "expected a dot before this")),
         };
-        steps.push(Step { to: To::Field(name), range });
+        steps.push(Step {
+            to: To::Field(name),
+            range,
+        });
     }
     Ok(steps)
 }
@@ -101,7 +127,10 @@ fn tokens(path: &str) -> impl Iterator<Item = Range<usize>> {
         let rest = &path.as_bytes()[at..];
         let len = match rest.first()? {
             b'.' | b'[' | b']' => Some(1),
-            b'\'' => rest.windows(2).position(|pair| pair[1] == b'\'' && pair[0] != b'\\').map(|i| i + 2),
+            b'\'' => rest
+                .windows(2)
+                .position(|pair| pair[1] == b'\'' && pair[0] != b'\\')
+                .map(|i| i + 2),
             _ => rest.iter().position(|byte| b".[]".contains(byte)),
         };
         let start = at;
@@ -117,7 +146,9 @@ fn unescape(quoted: &str) -> Option<String> {
         name.push(match (c == '\\').then(|| chars.next()).flatten() {
             None => c,
             Some(c @ ('\'' | '\\')) => c,
-            Some(letter) => crate::pattern::control_escape(letter).or((letter == 'b').then_some('\x08'))?,
+            Some(letter) => {
+                crate::pattern::control_escape(letter).or((letter == 'b').then_some('\x08'))?
+            }
         });
     }
     Some(name)
@@ -131,7 +162,14 @@ mod tests {
         let step = |step: &Step| match &step.to {
             To::Field(name) => name.clone(),
             To::Items => "[]".into(),
-            To::Filter(reads) => format!("?({})", reads.iter().map(|read| show(read)).collect::<Vec<_>>().join(",")),
+            To::Filter(reads) => format!(
+                "?({})",
+                reads
+                    .iter()
+                    .map(|read| show(read))
+                    .collect::<Vec<_>>()
+                    .join(",")
+            ),
             To::Anywhere => "*".into(),
         };
         steps.iter().map(step).collect::<Vec<_>>().join(" ")
@@ -150,7 +188,10 @@ mod tests {
     #[test]
     fn reads_column_paths() {
         for (path, steps) in [
-            (".status.conditions[?(@.type == \"Ready\")].status", "status conditions ?(type) status"),
+            (
+                ".status.conditions[?(@.type == \"Ready\")].status",
+                "status conditions ?(type) status",
+            ),
             (r".metadata.labels.a\.b/c", "metadata labels a.b/c"),
             (".metadata.labels['a.b']", "metadata labels a b"),
             (".a[*].b[-1:].c[0,1]", "a [] b [] c *"),
@@ -159,10 +200,21 @@ mod tests {
         ] {
             assert_eq!(show(&column(path).unwrap()), steps);
         }
-        for bad in
-            [".a[", ".a[b]", ".a[\"b\"]", ".a[?(@.b=1)]", ".a[?(@.b==c)]", ".a | length", ".a[?(@.b=='c']", ".a,.b"]
-        {
-            assert_eq!(column(bad).unwrap_err().problem, Problem::ColumnPathSyntax, "{bad}");
+        for bad in [
+            ".a[",
+            ".a[b]",
+            ".a[\"b\"]",
+            ".a[?(@.b=1)]",
+            ".a[?(@.b==c)]",
+            ".a | length",
+            ".a[?(@.b=='c']",
+            ".a,.b",
+        ] {
+            assert_eq!(
+                column(bad).unwrap_err().problem,
+                Problem::ColumnPathSyntax,
+                "{bad}"
+            );
         }
     }
 }

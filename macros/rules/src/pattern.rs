@@ -28,11 +28,27 @@ pub fn check(pattern: &str) -> Result<(), SyntaxError> {
 /// A pattern for Rust's `regex` crate that matches what this one matches in Go. It has no capture groups.
 pub fn to_rust(pattern: &str) -> Result<String, SyntaxError> {
     let out = String::with_capacity(pattern.len() * 2);
-    Parser { pattern, at: 0, out, group: Group::default(), outer: Vec::new() }.run()
+    Parser {
+        pattern,
+        at: 0,
+        out,
+        group: Group::default(),
+        outer: Vec::new(),
+    }
+    .run()
 }
 
-fn error<T>(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Result<T, SyntaxError> {
-    Err(SyntaxError { problem: Problem::InvalidPattern, range, message: message.into(), help: help.into() })
+fn error<T>(
+    range: Range<usize>,
+    message: impl Into<String>,
+    help: impl Into<String>,
+) -> Result<T, SyntaxError> {
+    Err(SyntaxError {
+        problem: Problem::InvalidPattern,
+        range,
+        message: message.into(),
+        help: help.into(),
+    })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -128,17 +144,30 @@ impl<'a> Parser<'a> {
             }
         }
         if !self.outer.is_empty() {
-            return error(self.group.open..self.group.open + 1, "this `(` is never closed", r"add `)`, or write `\(`");
+            return error(
+                self.group.open..self.group.open + 1,
+                "this `(` is never closed",
+                r"add `)`, or write `\(`",
+            );
         }
         self.group.set_last(None);
         if self.group.size > MAX_SIZE {
-            return error(0..self.at, "the pattern is too large", "use smaller repeat counts");
+            return error(
+                0..self.at,
+                "the pattern is too large",
+                "use smaller repeat counts",
+            );
         }
         Ok(self.out)
     }
 
     fn atom(&mut self, text: &str) {
-        self.group.set_last(Some(Atom { start: self.out.len(), repeats: 1, size: 1, repeated: false }));
+        self.group.set_last(Some(Atom {
+            start: self.out.len(),
+            repeats: 1,
+            size: 1,
+            repeated: false,
+        }));
         if self.group.flags.fold_case {
             self.out.extend(["(?i:", text, ")"]);
         } else {
@@ -154,7 +183,12 @@ impl<'a> Parser<'a> {
     }
 
     fn backslash(&mut self, start: usize) -> Result<(), SyntaxError> {
-        for (letter, assertion) in [("A", r"\A"), ("z", r"\z"), ("b", r"(?-u:\b)"), ("B", r"(?-u:\B)")] {
+        for (letter, assertion) in [
+            ("A", r"\A"),
+            ("z", r"\z"),
+            ("b", r"(?-u:\b)"),
+            ("B", r"(?-u:\B)"),
+        ] {
             if self.eat(letter) {
                 self.atom(assertion);
                 return Ok(());
@@ -182,10 +216,12 @@ impl<'a> Parser<'a> {
             b'?' => (1, (0, Some(1))),
             b'{' => {
                 let rest = &self.rest()[1..];
-                let (inner, after) = rest.split_at(rest.find(|c: char| c != ',' && !c.is_ascii_digit())?);
+                let (inner, after) =
+                    rest.split_at(rest.find(|c: char| c != ',' && !c.is_ascii_digit())?);
                 let count = |digits: &str| {
-                    let valid =
-                        !digits.is_empty() && !digits.contains(',') && (digits == "0" || !digits.starts_with('0'));
+                    let valid = !digits.is_empty()
+                        && !digits.contains(',')
+                        && (digits == "0" || !digits.starts_with('0'));
                     (valid && after.starts_with('}')).then(|| digits.parse().unwrap_or(usize::MAX))
                 };
                 let counts = match inner.split_once(',') {
@@ -208,7 +244,8 @@ impl<'a> Parser<'a> {
         max: Option<usize>,
         after: Option<usize>,
     ) -> Result<(), SyntaxError> {
-        const BOUND_THE_LENGTH: &str = "use `+` or `*`, and bound the length with `min_length` and `max_length`";
+        const BOUND_THE_LENGTH: &str =
+            "use `+` or `*`, and bound the length with `min_length` and `max_length`";
         let lazy = self.eat("?") != self.group.flags.lazy;
         let (range, count) = (start..self.at, max.unwrap_or(min));
         let text = &self.pattern[range.clone()];
@@ -235,13 +272,24 @@ impl<'a> Parser<'a> {
             );
         }
         let Some(atom) = &mut self.group.last else {
-            let help = format!("write `.{text}` for any characters, or `\\{text}` for the text itself");
+            let help =
+                format!("write `.{text}` for any characters, or `\\{text}` for the text itself");
             return error(range, format!("`{text}` has nothing to repeat"), help);
         };
-        atom.repeats = if max == Some(0) { 1 } else { atom.repeats * count.max(1) };
-        atom.size = atom.size.saturating_mul(count.max(1)).saturating_add(count - min);
+        atom.repeats = if max == Some(0) {
+            1
+        } else {
+            atom.repeats * count.max(1)
+        };
+        atom.size = atom
+            .size
+            .saturating_mul(count.max(1))
+            .saturating_add(count - min);
         if atom.repeats > MAX_REPEAT {
-            let message = format!("nested counts multiply to {}, and the server's limit is {MAX_REPEAT}", atom.repeats);
+            let message = format!(
+                "nested counts multiply to {}, and the server's limit is {MAX_REPEAT}",
+                atom.repeats
+            );
             return error(range, message, BOUND_THE_LENGTH);
         }
         if std::mem::replace(&mut atom.repeated, true) {
@@ -249,17 +297,34 @@ impl<'a> Parser<'a> {
             self.out.push(')');
         }
         let max = max.map(|max| max.to_string()).unwrap_or_default();
-        self.out.extend(["{", &min.to_string(), ",", &max, if lazy { "}?" } else { "}" }]);
+        self.out.extend([
+            "{",
+            &min.to_string(),
+            ",",
+            &max,
+            if lazy { "}?" } else { "}" },
+        ]);
         Ok(())
     }
 
     fn open(&mut self, start: usize) -> Result<(), SyntaxError> {
         let mut flags = self.group.flags;
-        if ["?=", "?!", "?<=", "?<!"].into_iter().any(|opener| self.eat(opener)) {
+        if ["?=", "?!", "?<=", "?<!"]
+            .into_iter()
+            .any(|opener| self.eat(opener))
+        {
             let help = "state that part as a `rule`, such as `!self.startsWith('kube-')`";
-            return error(start..self.at, "the server's patterns have no look-ahead or look-behind", help);
+            return error(
+                start..self.at,
+                "the server's patterns have no look-ahead or look-behind",
+                help,
+            );
         } else if self.eat("?P<") || self.eat("?<") {
-            let len = self.rest().bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count();
+            let len = self
+                .rest()
+                .bytes()
+                .take_while(|b| b.is_ascii_alphanumeric() || *b == b'_')
+                .count();
             self.at += len;
             if len == 0 || !self.eat(">") {
                 return error(
@@ -273,9 +338,18 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         if self.outer.len() + 1 == MAX_DEPTH {
-            return error(start..self.at, format!("groups nest {MAX_DEPTH} deep here"), "simplify the pattern");
+            return error(
+                start..self.at,
+                format!("groups nest {MAX_DEPTH} deep here"),
+                "simplify the pattern",
+            );
         }
-        let inner = Group { open: start, start: self.out.len(), flags, ..Group::default() };
+        let inner = Group {
+            open: start,
+            start: self.out.len(),
+            flags,
+            ..Group::default()
+        };
         self.outer.push(std::mem::replace(&mut self.group, inner));
         self.out.push_str("(?:");
         Ok(())
@@ -297,10 +371,17 @@ impl<'a> Parser<'a> {
                 Some(end @ (':' | ')')) if !dangling => return Ok(end == ':'),
                 other => {
                     let help = match other {
-                        Some('x') => "remove the flag, and the white space and comments that it allows",
-                        _ => "the flags are `i`, `m`, `s` and `U`, and a group is `(..)`, `(?:..)` or `(?P<name>..)`",
+                        Some('x') => {
+                            "remove the flag, and the white space and comments that it allows"
+                        }
+                        _ => {
+                            "the flags are `i`, `m`, `s` and `U`, and a group is `(..)`, `(?:..)` or `(?P<name>..)`"
+                        }
                     };
-                    let message = format!("the server's patterns have no `{}`", &self.pattern[start..self.at]);
+                    let message = format!(
+                        "the server's patterns have no `{}`",
+                        &self.pattern[start..self.at]
+                    );
                     return error(start..self.at, message, help);
                 }
             };
@@ -310,12 +391,21 @@ impl<'a> Parser<'a> {
 
     fn close(&mut self, at: usize) -> Result<(), SyntaxError> {
         let Some(outer) = self.outer.pop() else {
-            return error(at..self.at, "this `)` closes nothing", r"remove it, or write `\)`");
+            return error(
+                at..self.at,
+                "this `)` closes nothing",
+                r"remove it, or write `\)`",
+            );
         };
         let mut inner = std::mem::replace(&mut self.group, outer);
         inner.set_last(None);
         let (repeats, size) = (inner.repeats.max(1), inner.size.max(1));
-        self.group.set_last(Some(Atom { start: inner.start, repeats, size, repeated: false }));
+        self.group.set_last(Some(Atom {
+            start: inner.start,
+            repeats,
+            size,
+            repeated: false,
+        }));
         self.out.push(')');
         Ok(())
     }

@@ -386,7 +386,13 @@ mod tests {
     fn names_are_unique_and_snake_case() {
         for &problem in Problem::ALL {
             assert_eq!(Problem::from_name(problem.name()), Some(problem));
-            assert!(problem.name().bytes().all(|b| b.is_ascii_lowercase() || b == b'_'), "{problem}");
+            assert!(
+                problem
+                    .name()
+                    .bytes()
+                    .all(|b| b.is_ascii_lowercase() || b == b'_'),
+                "{problem}"
+            );
         }
         assert_eq!(Problem::from_name("nothing"), None);
     }

@@ -122,7 +122,10 @@ struct Folded {
 impl Folded {
     const fn new(name: &str) -> Self {
         let name = name.as_bytes();
-        let mut folded = Self { bytes: [0; COMPARED], len: 0 };
+        let mut folded = Self {
+            bytes: [0; COMPARED],
+            len: 0,
+        };
         let mut i = 0;
         while i < name.len() && folded.len < COMPARED {
             if !matches!(name[i], b'_' | b'-') {
@@ -140,14 +143,18 @@ impl Folded {
             return None;
         }
         let (a, b) = (&self.bytes, &other.bytes);
-        let (mut older, mut old, mut row) = ([0; COMPARED + 1], [0; COMPARED + 1], [0; COMPARED + 1]);
+        let (mut older, mut old, mut row) =
+            ([0; COMPARED + 1], [0; COMPARED + 1], [0; COMPARED + 1]);
         let mut i = 0;
         while i <= self.len {
             let (mut j, mut least) = (0, usize::MAX);
             while j <= other.len {
                 let mut cost = i + j;
                 if i > 0 && j > 0 {
-                    cost = min(min(old[j], row[j - 1]) + 1, old[j - 1] + (a[i - 1] != b[j - 1]) as usize);
+                    cost = min(
+                        min(old[j], row[j - 1]) + 1,
+                        old[j - 1] + (a[i - 1] != b[j - 1]) as usize,
+                    );
                     if i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] {
                         cost = min(cost, older[j - 2] + 1);
                     }
@@ -162,7 +169,11 @@ impl Folded {
             (older, old) = (old, row);
             i += 1;
         }
-        if old[other.len] <= limit { Some(old[other.len]) } else { None }
+        if old[other.len] <= limit {
+            Some(old[other.len])
+        } else {
+            None
+        }
     }
 }
 
@@ -183,7 +194,11 @@ impl<'a> Nearest<'a> {
     /// Starts a search for what `wrong` should have been. One edit is allowed for every three letters.
     pub const fn to(wrong: &str) -> Self {
         let wrong = Folded::new(wrong);
-        Self { wrong, beat: min(wrong.len / 3, 4) + 1, best: None }
+        Self {
+            wrong,
+            beat: min(wrong.len / 3, 4) + 1,
+            best: None,
+        }
     }
 
     /// Considers a candidate. Of two that are equally near, the first wins.
@@ -214,9 +229,14 @@ pub const fn nearest<'a>(wrong: &str, candidates: &[&'a str]) -> Option<&'a str>
 }
 
 /// [`nearest`], for candidates that come from an iterator.
-pub fn nearest_of<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest_of<'a>(
+    wrong: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let mut search = Nearest::to(wrong);
-    candidates.into_iter().for_each(|candidate| search.offer(candidate));
+    candidates
+        .into_iter()
+        .for_each(|candidate| search.offer(candidate));
     search.best()
 }
 
@@ -233,7 +253,10 @@ mod tests {
     fn suggests_near_names_only() {
         let fields = ["schedule", "clusterRoleName", "name", "id"];
         assert_eq!(nearest("shedule", &fields), Some("schedule"));
-        assert_eq!(nearest("cluster_role_name", &fields), Some("clusterRoleName"));
+        assert_eq!(
+            nearest("cluster_role_name", &fields),
+            Some("clusterRoleName")
+        );
         assert_eq!(nearest("nmae", &fields), Some("name"));
         assert_eq!(nearest("ID", &fields), Some("id"));
         assert_eq!(nearest("replicas", &fields), None);

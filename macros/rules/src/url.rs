@@ -29,14 +29,26 @@ pub const fn parse(text: &str) -> Option<Url<'_>> {
         _ => ("", text),
     };
     let (mut path, query) = cut(rest, b'?');
-    let mut url = Url { scheme, has_user: false, host: "", query };
+    let mut url = Url {
+        scheme,
+        has_user: false,
+        host: "",
+        query,
+    };
     if !starts_with(path, "/") {
-        return if !scheme.is_empty() || matches!(text.as_bytes(), b"*") { Some(url) } else { None };
+        return if !scheme.is_empty() || matches!(text.as_bytes(), b"*") {
+            Some(url)
+        } else {
+            None
+        };
     }
     if !scheme.is_empty() && starts_with(path, "//") {
         (url.host, path) = cut(path.split_at(2).1, b'/');
         if let Some((user, host)) = rsplit_once(url.host, b'@') {
-            if !user.is_ascii() || !is_made_of(user, "-._:~!$&'()*+,;=%@") || !has_valid_escapes(user) {
+            if !user.is_ascii()
+                || !is_made_of(user, "-._:~!$&'()*+,;=%@")
+                || !has_valid_escapes(user)
+            {
                 return None;
             }
             (url.has_user, url.host) = (true, host);
@@ -45,17 +57,25 @@ pub const fn parse(text: &str) -> Option<Url<'_>> {
             return None;
         }
     }
-    if has_valid_escapes(path) { Some(url) } else { None }
+    if has_valid_escapes(path) {
+        Some(url)
+    } else {
+        None
+    }
 }
 
 const fn is_scheme(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', ..]) && text.is_ascii() && is_made_of(text, "+-.")
+    matches!(text.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', ..])
+        && text.is_ascii()
+        && is_made_of(text, "+-.")
 }
 
 const fn is_host(host: &str) -> bool {
     let port = match (rsplit_once(host, b'['), rsplit_once(host, b':')) {
         (Some((_, bracketed)), _) => match rsplit_once(bracketed, b']') {
-            Some((address, rest)) if is_ipv6(cut(address, b'%').0) && (rest.is_empty() || starts_with(rest, ":")) => {
+            Some((address, rest))
+                if is_ipv6(cut(address, b'%').0) && (rest.is_empty() || starts_with(rest, ":")) =>
+            {
                 cut(rest, b':').1
             }
             _ => return false,
@@ -84,7 +104,12 @@ const fn is_ipv6(address: &str) -> bool {
     let mut rest = address.as_bytes();
     loop {
         rest = match rest {
-            [] => return matches!((dots, gaps, groups + dots / 3), (0 | 3, 0, 8) | (0 | 3, 1, ..8)),
+            [] => {
+                return matches!(
+                    (dots, gaps, groups + dots / 3),
+                    (0 | 3, 0, 8) | (0 | 3, 1, ..8)
+                );
+            }
             [b':', b':', after @ ..] if dots == 0 => {
                 (gaps, digits) = (gaps + 1, 0);
                 after
@@ -117,7 +142,8 @@ const fn is_made_of(text: &str, others: &str) -> bool {
 
 const fn has_valid_escapes(mut text: &str) -> bool {
     while let Some((_, after)) = split_once(text, b'%') {
-        if !matches!(after.as_bytes(), [a, b, ..] if a.is_ascii_hexdigit() && b.is_ascii_hexdigit()) {
+        if !matches!(after.as_bytes(), [a, b, ..] if a.is_ascii_hexdigit() && b.is_ascii_hexdigit())
+        {
             return false;
         }
         text = after;
@@ -131,12 +157,32 @@ mod tests {
 
     #[test]
     fn reads_what_go_reads() {
-        let url = Url { scheme: "https", has_user: true, host: "[::1]:8443", query: "a=%" };
+        let url = Url {
+            scheme: "https",
+            has_user: true,
+            host: "[::1]:8443",
+            query: "a=%",
+        };
         assert_eq!(parse("https://me@[::1]:8443/x%20y?a=%"), Some(url));
-        for good in ["/path", "mailto:a b", "*", "file:///etc", "http://é.example/a b"] {
+        for good in [
+            "/path",
+            "mailto:a b",
+            "*",
+            "file:///etc",
+            "http://é.example/a b",
+        ] {
             assert!(parse(good).is_some(), "{good}");
         }
-        for bad in ["", "example.com", ":x", "http://a b", "http://a:b", "http://a/%zz", "http://[::1", "/a\n"] {
+        for bad in [
+            "",
+            "example.com",
+            ":x",
+            "http://a b",
+            "http://a:b",
+            "http://a/%zz",
+            "http://[::1",
+            "/a\n",
+        ] {
             assert_eq!(parse(bad), None, "{bad}");
         }
     }

@@ -15,7 +15,12 @@ use crate::problem::Problem;
 use crate::text::{is_one_of, nearest, same_words, starts_with};
 
 /// A marker that takes one of a few strings.
-pub const fn choice<'a>(problem: Problem, marker: &'a str, value: &'a str, choices: &'a [&'a str]) -> Verdict<'a> {
+pub const fn choice<'a>(
+    problem: Problem,
+    marker: &'a str,
+    value: &'a str,
+    choices: &'a [&'a str],
+) -> Verdict<'a> {
     if is_one_of(value, choices) {
         return Ok(());
     }
@@ -31,7 +36,12 @@ pub const fn choice<'a>(problem: Problem, marker: &'a str, value: &'a str, choic
         Some(meant) => ("write `{0} = \"{2}\"`", Words(meant)),
         None => ("use {2}", Choices(choices)),
     };
-    fail(problem, "`{1}` is not a valid `{0}`", help, &[Words(marker), Text(value), hint])
+    fail(
+        problem,
+        "`{1}` is not a valid `{0}`",
+        help,
+        &[Words(marker), Text(value), hint],
+    )
 }
 
 /// The failure for a name that is not a field of `owner`, which is a type's name or a phrase such as "the items".
@@ -48,7 +58,12 @@ pub const fn no_such_field<'a>(
         Some(meant) => ("did you mean `{2}`?", meant),
         None => ("", ""),
     };
-    Failure::new(problem, "there is no field `{1}` in {0}", help, &[owner, Text(name), Text(meant)])
+    Failure::new(
+        problem,
+        "there is no field `{1}` in {0}",
+        help,
+        &[owner, Text(name), Text(meant)],
+    )
 }
 
 #[cfg(test)]
@@ -76,20 +91,60 @@ mod tests {
 
     #[test]
     fn finds_empty_ranges() {
-        let range = |min, max| Bounds { minimum: Some(min), maximum: Some(max), ..Bounds::NONE };
+        let range = |min, max| Bounds {
+            minimum: Some(min),
+            maximum: Some(max),
+            ..Bounds::NONE
+        };
         assert_eq!(bounds(&range(1.0, 1.0), Kind::Integer), Ok(()));
         assert_eq!(bounds(&range(0.2, 0.8), Kind::Number), Ok(()));
         assert!(bounds(&range(0.2, 0.8), Kind::Integer).is_err());
-        assert!(bounds(&Bounds { exclusive_maximum: true, ..range(1.0, 1.0) }, Kind::Number).is_err());
-        assert!(bounds(&Bounds { multiple_of: Some(5.0), ..range(1.0, 4.0) }, Kind::Integer).is_err());
-        assert_eq!(bounds(&Bounds { multiple_of: Some(0.1), ..range(0.3, 0.3) }, Kind::Number), Ok(()));
+        assert!(
+            bounds(
+                &Bounds {
+                    exclusive_maximum: true,
+                    ..range(1.0, 1.0)
+                },
+                Kind::Number
+            )
+            .is_err()
+        );
+        assert!(
+            bounds(
+                &Bounds {
+                    multiple_of: Some(5.0),
+                    ..range(1.0, 4.0)
+                },
+                Kind::Integer
+            )
+            .is_err()
+        );
+        assert_eq!(
+            bounds(
+                &Bounds {
+                    multiple_of: Some(0.1),
+                    ..range(0.3, 0.3)
+                },
+                Kind::Number
+            ),
+            Ok(())
+        );
     }
 
     #[test]
     fn names_the_fix() {
         assert_eq!(help(column_type("bool")), "write `type = \"boolean\"`");
-        assert_eq!(help(constraint_fits(Constraint::MaxItems, Kind::Map)), "use `max_properties`");
-        assert_eq!(help(format("date_time", Kind::String)), "write `format = \"date-time\"`");
-        assert_eq!(help(rule_reason("Forbidden")), "write `reason = \"FieldValueForbidden\"`");
+        assert_eq!(
+            help(constraint_fits(Constraint::MaxItems, Kind::Map)),
+            "use `max_properties`"
+        );
+        assert_eq!(
+            help(format("date_time", Kind::String)),
+            "write `format = \"date-time\"`"
+        );
+        assert_eq!(
+            help(rule_reason("Forbidden")),
+            "write `reason = \"FieldValueForbidden\"`"
+        );
     }
 }

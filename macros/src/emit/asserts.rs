@@ -18,25 +18,48 @@ use crate::model::{Data, Field, Item, Marker, Markers, Value};
 use crate::parse::first_span;
 
 pub fn emit(item: &Item, errors: &mut Errors) -> TokenStream {
-    let mut asserts = Asserts { item, tokens: TokenStream::new(), trusted: true };
+    let mut asserts = Asserts {
+        item,
+        tokens: TokenStream::new(),
+        trusted: true,
+    };
     errors.allowing(&item.markers, |errors| {
         let lists = item.field_lists();
-        asserts.trusted = !item.shapeless && !lists.iter().flat_map(|fields| &fields.list).any(|field| field.failed);
+        asserts.trusted = !item.shapeless
+            && !lists
+                .iter()
+                .flat_map(|fields| &fields.list)
+                .any(|field| field.failed);
         // If a sibling was refused, only paths and rules are checked: they don't depend on their siblings.
         asserts.markers(&item.markers, &[0, 0], &|_| item.failed, errors);
         if let Some(field) = item.newtype() {
             asserts.cut(&item.markers, field);
         }
-        let variants = item.variants().iter().filter(|variant| variant.serde.skip.is_none());
-        for (index, variant) in variants.enumerate().filter(|(_, variant)| !variant.fields.list.is_empty()) {
+        let variants = item
+            .variants()
+            .iter()
+            .filter(|variant| variant.serde.skip.is_none());
+        for (index, variant) in variants
+            .enumerate()
+            .filter(|(_, variant)| !variant.fields.list.is_empty())
+        {
             if !item.replaces_schema() {
-                asserts.call(variant.ident.span(), "variant", &[index, 0], &TokenStream::new());
+                asserts.call(
+                    variant.ident.span(),
+                    "variant",
+                    &[index, 0],
+                    &TokenStream::new(),
+                );
             }
         }
         for (variant, fields) in lists.iter().enumerate() {
-            let has_neighbours =
-                matches!(item.data, Data::Enum(_)) || fields.on_wire().any(|f| f.serde.flatten.is_some());
-            for (index, field) in fields.on_wire().enumerate().filter(|_| !item.replaces_schema()) {
+            let has_neighbours = matches!(item.data, Data::Enum(_))
+                || fields.on_wire().any(|f| f.serde.flatten.is_some());
+            for (index, field) in fields
+                .on_wire()
+                .enumerate()
+                .filter(|_| !item.replaces_schema())
+            {
                 asserts.trusted = !item.shapeless && !field.failed;
                 errors.allowing(&field.markers, |errors| {
                     asserts.field(field, &[variant, index + 1], has_neighbours, errors)
@@ -57,20 +80,32 @@ struct Asserts<'a> {
 
 impl Asserts<'_> {
     fn call(&mut self, span: Span, function: &str, address: &[usize], more: &TokenStream) {
-        let address = address.iter().map(|index| Literal::usize_unsuffixed(*index));
+        let address = address
+            .iter()
+            .map(|index| Literal::usize_unsuffixed(*index));
         self.plain(span, function, &quote!(&__SHAPE, &[#(#address),*], #more));
     }
 
     fn plain(&mut self, span: Span, function: &str, arguments: &TokenStream) {
         let function = Ident::new(function, span);
         if self.trusted {
-            self.tokens.extend(quote_spanned!(span=> const _: () = __cr::asserts::#function(#arguments);));
+            self.tokens
+                .extend(quote_spanned!(span=> const _: () = __cr::asserts::#function(#arguments);));
         }
     }
 
-    fn field(&mut self, field: &Field, address: &[usize], has_neighbours: bool, errors: &mut Errors) {
+    fn field(
+        &mut self,
+        field: &Field,
+        address: &[usize],
+        has_neighbours: bool,
+        errors: &mut Errors,
+    ) {
         let is_status = self.item.is_root() && field.wire == "status";
-        if has_neighbours || is_status || plain::kind(&field.ty).is_none() || field.serde.skip_serializing_if.is_some()
+        if has_neighbours
+            || is_status
+            || plain::kind(&field.ty).is_none()
+            || field.serde.skip_serializing_if.is_some()
         {
             self.call(field.span, "field", address, &TokenStream::new());
         }
@@ -78,27 +113,43 @@ impl Asserts<'_> {
             self.call(span, "flatten", address, &TokenStream::new());
         }
         self.cut(&field.markers, field);
-        self.markers(&field.markers, address, &|marker| plain::passes(field, marker), errors);
+        self.markers(
+            &field.markers,
+            address,
+            &|marker| plain::passes(field, marker),
+            errors,
+        );
     }
 
     /// A field whose type the shape doesn't show.
     fn hidden(&mut self, field: &Field) {
-        let is_hidden =
-            field.serde.skip.is_some() || self.item.replaces_schema() || cut_nesting(&field.markers).is_some();
+        let is_hidden = field.serde.skip.is_some()
+            || self.item.replaces_schema()
+            || cut_nesting(&field.markers).is_some();
         if is_hidden && !self.item.is_generic_in(&field.ty) && !self.item.skips("DeepClone") {
             self.trusted = true;
-            self.plain(first_span(&field.ty), "hidden", &probe(&field.ty, "SHAPE_IF_ANY"));
+            self.plain(
+                first_span(&field.ty),
+                "hidden",
+                &probe(&field.ty, "SHAPE_IF_ANY"),
+            );
         }
     }
 
     /// The shape takes the markers' word for the containers around a cut, so the true type is checked here.
     fn cut(&mut self, markers: &[Marker], field: &Field) {
-        let Some((nesting, _)) = cut_nesting(markers) else { return };
-        if let (Some(outermost), None, false) =
-            (nesting.first(), &field.serde.opaque, self.item.is_generic_in(&field.ty))
-        {
-            let (shape, keys) =
-                (probe(&field.ty, "SHAPE_IF_ANY"), nesting.iter().map(|marker| literal::key(marker.key)));
+        let Some((nesting, _)) = cut_nesting(markers) else {
+            return;
+        };
+        if let (Some(outermost), None, false) = (
+            nesting.first(),
+            &field.serde.opaque,
+            self.item.is_generic_in(&field.ty),
+        ) {
+            let (shape, keys) = (
+                probe(&field.ty, "SHAPE_IF_ANY"),
+                nesting.iter().map(|marker| literal::key(marker.key)),
+            );
             self.plain(outermost.name_span, "cut", &quote!(#shape, &[#(#keys),*]));
         }
     }
@@ -111,7 +162,11 @@ impl Asserts<'_> {
         spares: &dyn Fn(&Marker) -> bool,
         errors: &mut Errors,
     ) {
-        for (index, marker) in markers.iter().filter(|marker| is_in_shape(marker)).enumerate() {
+        for (index, marker) in markers
+            .iter()
+            .filter(|marker| is_in_shape(marker))
+            .enumerate()
+        {
             let address = [address, &[index]].concat();
             let (span, nothing) = (marker.span(), TokenStream::new());
             match (marker.key, &marker.value) {
@@ -122,13 +177,18 @@ impl Asserts<'_> {
                 | (Key::SpecPath | Key::StatusPath | Key::SelectorPath, Value::Text(text)) => {
                     self.path(marker.key, text, &address, errors);
                 }
-                (Key::Rule | Key::PrintColumn | Key::Subresource | Key::Scale, Value::Group(parts)) => {
+                (
+                    Key::Rule | Key::PrintColumn | Key::Subresource | Key::Scale,
+                    Value::Group(parts),
+                ) => {
                     self.markers(parts, &address, &|_| false, errors);
                 }
                 _ if spares(marker) => {}
                 (Key::Items | Key::Values | Key::Name | Key::GenerateName, Value::Group(parts)) => {
                     self.call(span, "marker", &address, &nothing);
-                    errors.allowing(parts, |errors| self.markers(parts, &address, &|_| false, errors));
+                    errors.allowing(parts, |errors| {
+                        self.markers(parts, &address, &|_| false, errors)
+                    });
                 }
                 (Key::Default, Value::Path(path)) => self.default_variant(&path.path, &address),
                 (Key::Group | Key::Version, Value::Text(_)) => {}
@@ -142,11 +202,18 @@ impl Asserts<'_> {
     fn default_variant(&mut self, path: &syn::Path, address: &[usize]) {
         let segments: Vec<_> = path.segments.iter().collect();
         let is_type_like = |name: &Ident| name.to_string().starts_with(char::is_uppercase);
-        let [owner @ .., owner_last, last] = segments.as_slice() else { return };
+        let [owner @ .., owner_last, last] = segments.as_slice() else {
+            return;
+        };
         if is_type_like(&owner_last.ident) && !self.item.is_generic_in(path) {
             let (colon, name) = (path.leading_colon, last.ident.to_string());
             let shape = probe(&quote!(#colon #(#owner::)* #owner_last), "SHAPE_IF_ANY");
-            self.call(last.ident.span(), "default_variant", address, &quote!(#shape, #name));
+            self.call(
+                last.ident.span(),
+                "default_variant",
+                address,
+                &quote!(#shape, #name),
+            );
         }
     }
 
@@ -155,20 +222,32 @@ impl Asserts<'_> {
         // `check::root` has reported a path that starts in the wrong place.
         let parsed = match key {
             Key::ColumnPath if verdict::column_path(&value).is_ok() => path::column(&value),
-            Key::SelectableField if verdict::selectable_field(&value, &[]).is_ok() => path::selectable(&value),
+            Key::SelectableField if verdict::selectable_field(&value, &[]).is_ok() => {
+                path::selectable(&value)
+            }
             Key::FieldPath if !value.is_empty() => path::field_path(&value),
-            Key::SpecPath if verdict::scale_path(verdict::ScalePath::Spec, &value).is_ok() => Ok(path::scale(&value)),
+            Key::SpecPath if verdict::scale_path(verdict::ScalePath::Spec, &value).is_ok() => {
+                Ok(path::scale(&value))
+            }
             Key::StatusPath if verdict::scale_path(verdict::ScalePath::Status, &value).is_ok() => {
                 Ok(path::scale(&value))
             }
-            Key::SelectorPath if verdict::scale_path(verdict::ScalePath::Selector, &value).is_ok() => {
+            Key::SelectorPath
+                if verdict::scale_path(verdict::ScalePath::Selector, &value).is_ok() =>
+            {
                 Ok(path::scale(&value))
             }
             _ => return,
         };
         match parsed {
             Ok(steps) => self.steps(text.span(), "path", address, Vec::new(), &steps),
-            Err(error) => errors.in_string(text, error.range, error.problem, &error.message, &error.help),
+            Err(error) => errors.in_string(
+                text,
+                error.range,
+                error.problem,
+                &error.message,
+                &error.help,
+            ),
         }
     }
 
@@ -190,27 +269,51 @@ impl Asserts<'_> {
                 }
             }
             if let To::Filter(tests) = &step.to {
-                tests.iter().for_each(|test| self.steps(span, "filter", address, done.clone(), test));
+                tests
+                    .iter()
+                    .for_each(|test| self.steps(span, "filter", address, done.clone(), test));
             }
         }
         self.call(span, function, address, &quote!(&[#(#done),*]));
     }
 
-    fn cel(&mut self, key: Key, text: &LitStr, rule: &[Marker], address: &[usize], errors: &mut Errors) {
+    fn cel(
+        &mut self,
+        key: Key,
+        text: &LitStr,
+        rule: &[Marker],
+        address: &[usize],
+        errors: &mut Errors,
+    ) {
         let (source, optional) = (text.value(), rule.find(Key::OptionalOldSelf));
-        let expect = if key == Key::Expr { Expect::Bool } else { Expect::String };
+        let expect = if key == Key::Expr {
+            Expect::Bool
+        } else {
+            Expect::String
+        };
         let demands = match crdsmith_cel::demands(&source, expect, optional.is_some()) {
             _ if source.trim().is_empty() => return,
             Ok(demands) => demands,
             Err(found) => {
                 return found.into_iter().for_each(|error| {
-                    errors.in_string(text, error.range, error.problem, &error.message, &error.help.unwrap_or_default());
+                    errors.in_string(
+                        text,
+                        error.range,
+                        error.problem,
+                        &error.message,
+                        &error.help.unwrap_or_default(),
+                    );
                 });
             }
         };
         if let (Key::Expr, Some(optional), None) = (key, optional, &demands.old_self) {
             let message = "`optional_old_self` is for a rule that reads `oldSelf`";
-            errors.push(optional.name_span, Problem::InvalidRule, message, "remove it");
+            errors.push(
+                optional.name_span,
+                Problem::InvalidRule,
+                message,
+                "remove it",
+            );
         }
         let is_transition = key == Key::Expr && demands.old_self.is_some();
         let reads = demands.reads.iter().map(|read| {
@@ -228,7 +331,12 @@ impl Asserts<'_> {
                 (pair.left, pair.right, &pair.operator, pair.allowed.map(|kinds| kinds.bits()));
             quote!(__cr::Use { left: #left, right: #right, operator: #operator, allowed: [#(#allowed),*] })
         });
-        self.call(text.span(), "expression", address, &quote!(&[#(#reads),*], &[#(#uses),*], #is_transition));
+        self.call(
+            text.span(),
+            "expression",
+            address,
+            &quote!(&[#(#reads),*], &[#(#uses),*], #is_transition),
+        );
     }
 }
 

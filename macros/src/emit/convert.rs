@@ -14,10 +14,16 @@ use crate::parse::first_span;
 /// The parts of a site's `convert(..)`, as markers of their own. Each name in `hub_only` is one, with its own place.
 ///
 /// `is_hidden` says that the item's generic parameters are not in scope.
-pub fn markers(item: &Item, markers: &[Marker], field: Option<&Field>, is_hidden: bool) -> Vec<TokenStream> {
+pub fn markers(
+    item: &Item,
+    markers: &[Marker],
+    field: Option<&Field>,
+    is_hidden: bool,
+) -> Vec<TokenStream> {
     let mut all = Vec::new();
     for part in markers.convert() {
-        let mut push = |value, span| all.push(literal::marker(part.key, &quote!(__cr::Lit::#value), span));
+        let mut push =
+            |value, span| all.push(literal::marker(part.key, &quote!(__cr::Lit::#value), span));
         match (&part.value, field) {
             (Value::Type(hub), _) if is_hidden && item.is_generic_in(hub) => {
                 push(quote!(Shape(__cr::Ref::UNKNOWN)), part.name_span);
@@ -28,18 +34,24 @@ pub fn markers(item: &Item, markers: &[Marker], field: Option<&Field>, is_hidden
             }
             (Value::Names(names), _) => {
                 for (name, shown) in names {
-                    let (text, shown) =
-                        (name.unraw().to_string(), shown.as_ref().map(|shown| shown.unraw().to_string()));
+                    let (text, shown) = (
+                        name.unraw().to_string(),
+                        shown.as_ref().map(|shown| shown.unraw().to_string()),
+                    );
                     match shown {
-                        Some(shown) => {
-                            push(quote!(List(&[__cr::Lit::Str(#text), __cr::Lit::Str(#shown)])), name.span())
-                        }
+                        Some(shown) => push(
+                            quote!(List(&[__cr::Lit::Str(#text), __cr::Lit::Str(#shown)])),
+                            name.span(),
+                        ),
                         None => push(quote!(Str(#text)), name.span()),
                     }
                 }
             }
             (Value::Path(module), Some(field)) if !(is_hidden && item.is_generic()) => {
-                push(with(item, field, module, part.span()).unwrap_or_else(|| quote!(Flag)), part.span());
+                push(
+                    with(item, field, module, part.span()).unwrap_or_else(|| quote!(Flag)),
+                    part.span(),
+                );
             }
             _ => push(quote!(Flag), part.span()),
         }
@@ -54,11 +66,22 @@ fn renamed(markers: &[Marker]) -> Option<&Ident> {
 /// The first closure is never called: it has rustc hold the module's functions to the types of the two fields.
 fn with(item: &Item, field: &Field, module: &ExprPath, span: Span) -> Option<TokenStream> {
     let (hub, own) = (item.hub()?, &field.ty);
-    let member = renamed(&field.markers).cloned().map_or_else(|| field.member.clone(), Member::Named);
-    let variant = item.variants().iter().find(|variant| variant.fields.list.iter().any(|own| std::ptr::eq(own, field)));
+    let member = renamed(&field.markers)
+        .cloned()
+        .map_or_else(|| field.member.clone(), Member::Named);
+    let variant = item.variants().iter().find(|variant| {
+        variant
+            .fields
+            .list
+            .iter()
+            .any(|own| std::ptr::eq(own, field))
+    });
     let theirs = match (variant, hub) {
         (Some(variant), Type::Path(hub)) => {
-            let (mut path, name) = (hub.path.clone(), renamed(&variant.markers).unwrap_or(&variant.ident));
+            let (mut path, name) = (
+                hub.path.clone(),
+                renamed(&variant.markers).unwrap_or(&variant.ident),
+            );
             path.segments.last_mut()?.arguments = PathArguments::None;
             quote! {
                 #[allow(unreachable_patterns)]
@@ -77,7 +100,9 @@ fn with(item: &Item, field: &Field, module: &ExprPath, span: Span) -> Option<Tok
 
 /// Nothing, for a type with no hub. After an error there are no checks, as they could only mislead.
 pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
-    let Some(hub) = item.hub() else { return TokenStream::new() };
+    let Some(hub) = item.hub() else {
+        return TokenStream::new();
+    };
     let checks = is_sound.then(|| checks(item, hub));
     let link = (item.is_root() && !item.is_generic()).then(|| link(item.ident(), hub, is_sound));
     quote!(#checks #link)
@@ -95,15 +120,25 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
         return all;
     }
     let hub_only = |markers: &[Marker], function, variant: Option<usize>| -> TokenStream {
-        let (names, variant) = (markers.convert().names(Key::HubOnly), variant.map(|at| quote!(#at,)));
+        let (names, variant) = (
+            markers.convert().names(Key::HubOnly),
+            variant.map(|at| quote!(#at,)),
+        );
         let texts = names.map(|name| (name.span(), name.unraw().to_string()));
-        texts.map(|(span, name)| check(span, function, quote!(&__SHAPE, #variant #name))).collect()
+        texts
+            .map(|(span, name)| check(span, function, quote!(&__SHAPE, #variant #name)))
+            .collect()
     };
     all.extend(match item.object_fields() {
         Some(_) => hub_only(&item.markers, "hub_only_field", Some(0)),
         None => hub_only(&item.markers, "hub_only_variant", None),
     });
-    for (at, variant) in item.variants().iter().filter(|variant| variant.serde.skip.is_none()).enumerate() {
+    for (at, variant) in item
+        .variants()
+        .iter()
+        .filter(|variant| variant.serde.skip.is_none())
+        .enumerate()
+    {
         let span = renamed(&variant.markers).unwrap_or(&variant.ident).span();
         all.extend([
             check(span, "variant", quote!(&__SHAPE, #at)),
@@ -112,10 +147,21 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
     }
     for (variant, fields) in item.field_lists().into_iter().enumerate() {
         for (at, field) in fields.on_wire().enumerate() {
-            let marker = field.markers.convert().find(Key::SpokeOnly).map(Marker::span);
-            let named = renamed(&field.markers).map(Ident::span).or(marker).unwrap_or(field.span);
+            let marker = field
+                .markers
+                .convert()
+                .find(Key::SpokeOnly)
+                .map(Marker::span);
+            let named = renamed(&field.markers)
+                .map(Ident::span)
+                .or(marker)
+                .unwrap_or(field.span);
             all.extend(check(named, "field_name", quote!(&__SHAPE, #variant, #at)));
-            all.extend(check(field.span, "field_type", quote!(&__SHAPE, #variant, #at)));
+            all.extend(check(
+                field.span,
+                "field_type",
+                quote!(&__SHAPE, #variant, #at),
+            ));
         }
     }
     all
@@ -124,7 +170,10 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
 fn link(spoke: &Ident, hub: &Type, is_sound: bool) -> TokenStream {
     let names = quote!(<#spoke as __cr::IsRoot>::NAMES, <#hub as __cr::IsRoot>::NAMES);
     let same_kind = is_sound.then(|| check(first_span(hub), "same_kind", names));
-    let ways = [(quote!(#spoke), quote!(#hub), quote!(Spoke)), (quote!(#hub), quote!(#spoke), quote!(Hub))];
+    let ways = [
+        (quote!(#spoke), quote!(#hub), quote!(Spoke)),
+        (quote!(#hub), quote!(#spoke), quote!(Hub)),
+    ];
     let impls = ways.iter().flat_map(|(from, to, side)| {
         [quote!(#from), quote!(&#from)].map(|from| {
             quote! {

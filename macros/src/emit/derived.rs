@@ -12,22 +12,38 @@ use crate::model::{Absence, Data, Field, Fields, Item, Style};
 pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
     let krate = &item.krate;
     let private = quote!(#krate::__private);
-    let traits = ["Serialize", "Deserialize"].into_iter().filter(|name| item.supplies(name));
+    let traits = ["Serialize", "Deserialize"]
+        .into_iter()
+        .filter(|name| item.supplies(name));
     let traits: Vec<_> = traits.map(|name| format_ident!("{name}")).collect();
     if traits.is_empty() {
         return TokenStream::new();
     }
-    let mut derived = Derived { item, private: &private, helpers: Vec::new(), decodable: bounds(item, false) };
+    let mut derived = Derived {
+        item,
+        private: &private,
+        helpers: Vec::new(),
+        decodable: bounds(item, false),
+    };
     match (&item.data, &mut input.data) {
         (Data::Struct(fields), syn::Data::Struct(data)) => {
             derived.fields(fields, &mut data.fields, item.newtype().is_some())
         }
         (Data::Enum(variants), syn::Data::Enum(data)) => {
             for (variant, target) in variants.iter().zip(&mut data.variants) {
-                let (wire, skip, forwarded) =
-                    (&variant.wire, variant.serde.skip.map(|_| quote!(skip,)), &variant.serde.forwarded);
-                target.attrs.push(serde(&quote!(rename = #wire, #skip #(#forwarded),*)));
-                derived.fields(&variant.fields, &mut target.fields, variant.fields.style == Style::Tuple);
+                let (wire, skip, forwarded) = (
+                    &variant.wire,
+                    variant.serde.skip.map(|_| quote!(skip,)),
+                    &variant.serde.forwarded,
+                );
+                target
+                    .attrs
+                    .push(serde(&quote!(rename = #wire, #skip #(#forwarded),*)));
+                derived.fields(
+                    &variant.fields,
+                    &mut target.fields,
+                    variant.fields.style == Style::Tuple,
+                );
             }
         }
         _ => {}
@@ -39,21 +55,40 @@ pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
     let mut keys = item.serde.forwarded.clone();
     keys.push(text("crate", &quote!(#private::serde)));
     keys.extend(is_wrapped.then(|| quote!(remote = "Self")));
-    keys.extend((item.newtype().is_some() && item.serde.opaque.is_none()).then(|| quote!(transparent)));
-    keys.extend(item.serde.deny_unknown_fields.map(|_| quote!(deny_unknown_fields)));
+    keys.extend(
+        (item.newtype().is_some() && item.serde.opaque.is_none()).then(|| quote!(transparent)),
+    );
+    keys.extend(
+        item.serde
+            .deny_unknown_fields
+            .map(|_| quote!(deny_unknown_fields)),
+    );
     if item.is_generic() && !item.serde.has_bound {
-        let predicates =
-            |generics: &Generics| generics.where_clause.as_ref().map(|clause| clause.predicates.to_token_stream());
-        let (ser, de) =
-            (text("serialize", &predicates(&encodable)), text("deserialize", &predicates(&derived.decodable)));
+        let predicates = |generics: &Generics| {
+            generics
+                .where_clause
+                .as_ref()
+                .map(|clause| clause.predicates.to_token_stream())
+        };
+        let (ser, de) = (
+            text("serialize", &predicates(&encodable)),
+            text("deserialize", &predicates(&derived.decodable)),
+        );
         keys.push(quote!(bound(#ser, #de)));
     }
-    let own: [Attribute; 2] = [syn::parse_quote!(#[derive(#(#private::serde::#traits),*)]), serde(&quote!(#(#keys),*))];
+    let own: [Attribute; 2] = [
+        syn::parse_quote!(#[derive(#(#private::serde::#traits),*)]),
+        serde(&quote!(#(#keys),*)),
+    ];
     input.attrs.splice(0..0, own);
 
-    let (ident, (parameters, arguments, clause), helpers) =
-        (item.ident(), item.input.generics.split_for_impl(), &derived.helpers);
-    let helpers = (!helpers.is_empty()).then(|| quote!(impl #parameters #ident #arguments #clause { #(#helpers)* }));
+    let (ident, (parameters, arguments, clause), helpers) = (
+        item.ident(),
+        item.input.generics.split_for_impl(),
+        &derived.helpers,
+    );
+    let helpers = (!helpers.is_empty())
+        .then(|| quote!(impl #parameters #ident #arguments #clause { #(#helpers)* }));
     let wrappers = is_wrapped.then(|| wrappers(item, &encodable, &derived.decodable));
     quote!(#helpers #wrappers)
 }
@@ -64,23 +99,37 @@ fn serde(keys: &TokenStream) -> Attribute {
 
 /// `key = "tokens"`: serde takes paths and bounds in strings.
 fn text(key: &str, tokens: &impl ToTokens) -> TokenStream {
-    let (key, text) =
-        (proc_macro2::Ident::new(key, proc_macro2::Span::call_site()), tokens.to_token_stream().to_string());
+    let (key, text) = (
+        proc_macro2::Ident::new(key, proc_macro2::Span::call_site()),
+        tokens.to_token_stream().to_string(),
+    );
     quote!(#key = #text)
 }
 
 /// The generics for one direction. serde can't infer what our functions ask of a generic field.
 fn bounds(item: &Item, to_encode: bool) -> Generics {
     let krate = &item.krate;
-    let (owned, default) = (quote!(#krate::__private::serde::de::DeserializeOwned), quote!(::core::default::Default));
-    let fields =
-        item.field_lists().into_iter().flat_map(|fields| &fields.list).filter(|field| item.is_generic_in(&field.ty));
+    let (owned, default) = (
+        quote!(#krate::__private::serde::de::DeserializeOwned),
+        quote!(::core::default::Default),
+    );
+    let fields = item
+        .field_lists()
+        .into_iter()
+        .flat_map(|fields| &fields.list)
+        .filter(|field| item.is_generic_in(&field.ty));
     let more = fields.filter_map(|field| {
         let ty = &field.ty;
-        match (to_encode, presence::omission(item, field), item.absence(field)) {
+        match (
+            to_encode,
+            presence::omission(item, field),
+            item.absence(field),
+        ) {
             (false, ..) if field.serde.skip.is_some() => Some(quote!(#ty: #default)),
             _ if field.serde.skip.is_some() => None,
-            (true, Omission::IfImplied, _) => Some(quote!(#ty: #owned + #default + ::core::cmp::PartialEq)),
+            (true, Omission::IfImplied, _) => {
+                Some(quote!(#ty: #owned + #default + ::core::cmp::PartialEq))
+            }
             (true, Omission::IfDefault | Omission::IfContainers(_), _) => {
                 Some(quote!(#ty: #default + ::core::cmp::PartialEq))
             }
@@ -89,9 +138,23 @@ fn bounds(item: &Item, to_encode: bool) -> Generics {
         }
     });
     let (ident, (_, arguments, _)) = (item.ident(), item.input.generics.split_for_impl());
-    let whole = item.serde.default.as_ref().filter(|own| own.function.is_none() && item.is_generic());
-    let more = more.chain(whole.map(|_| quote!(#ident #arguments: #default))).collect();
-    bounded(&item.input.generics, &if to_encode { quote!(#krate::__private::serde::Serialize) } else { owned }, more)
+    let whole = item
+        .serde
+        .default
+        .as_ref()
+        .filter(|own| own.function.is_none() && item.is_generic());
+    let more = more
+        .chain(whole.map(|_| quote!(#ident #arguments: #default)))
+        .collect();
+    bounded(
+        &item.input.generics,
+        &if to_encode {
+            quote!(#krate::__private::serde::Serialize)
+        } else {
+            owned
+        },
+        more,
+    )
 }
 
 struct Derived<'a> {
@@ -109,14 +172,28 @@ impl Derived<'_> {
             let mut keys = field.serde.forwarded.clone();
             if field.serde.skip.is_some() {
                 keys.push(quote!(skip));
-                keys.extend(field.serde.default.iter().filter_map(|own| Some(text("default", own.function.as_ref()?))));
+                keys.extend(
+                    field
+                        .serde
+                        .default
+                        .iter()
+                        .filter_map(|own| Some(text("default", own.function.as_ref()?))),
+                );
             } else if !is_content && field.serde.flatten.is_none() {
                 let wire = &field.wire;
                 keys.push(quote!(rename = #wire));
-                keys.extend(self.default(field).map(|function| text("default", &function)));
-                keys.extend(self.omit(field).map(|function| text("skip_serializing_if", &function)));
+                keys.extend(
+                    self.default(field)
+                        .map(|function| text("default", &function)),
+                );
+                keys.extend(
+                    self.omit(field)
+                        .map(|function| text("skip_serializing_if", &function)),
+                );
                 let private = self.private;
-                let null = field.reads_null_as_default().then(|| quote!(#private::absent::null_as_default));
+                let null = field
+                    .reads_null_as_default()
+                    .then(|| quote!(#private::absent::null_as_default));
                 keys.extend(null.map(|function| text("deserialize_with", &function)));
             }
             target.attrs.push(serde(&quote!(#(#keys),*)));
@@ -127,12 +204,16 @@ impl Derived<'_> {
         let (private, ty) = (self.private, &field.ty);
         match self.item.absence(field) {
             Absence::Required | Absence::Container(_) => None,
-            Absence::Default if field.serde.opaque.is_some() => Some(quote!(::core::default::Default::default)),
+            Absence::Default if field.serde.opaque.is_some() => {
+                Some(quote!(::core::default::Default::default))
+            }
             Absence::Default => Some(quote!(#private::absent::implied_or_default)),
             Absence::Function(function) => Some(quote!(#function)),
             Absence::Marker(marker) => {
-                let (value, clause) =
-                    (presence::default_value(self.item, field, marker), self.decodable.where_clause.clone());
+                let (value, clause) = (
+                    presence::default_value(self.item, field, marker),
+                    self.decodable.where_clause.clone(),
+                );
                 Some(self.helper(&quote!(() -> #ty #clause { #value })))
             }
         }
@@ -147,9 +228,15 @@ impl Derived<'_> {
             Omission::IfDefault => Some(quote!(#private::absent::is_default)),
             Omission::If(function) => Some(quote!(#function)),
             Omission::IfContainers(default) => {
-                let whole =
-                    default.function.as_ref().map_or_else(|| quote!(::core::default::Default::default), |f| quote!(#f));
-                let is_none = field.serde.opaque.is_none().then(|| quote!(|| __cr::absent::is_none(__value)));
+                let whole = default
+                    .function
+                    .as_ref()
+                    .map_or_else(|| quote!(::core::default::Default::default), |f| quote!(#f));
+                let is_none = field
+                    .serde
+                    .opaque
+                    .is_none()
+                    .then(|| quote!(|| __cr::absent::is_none(__value)));
                 let clause = bounds(self.item, true).where_clause;
                 Some(self.helper(&quote! {
                     (__value: &#ty) -> ::core::primitive::bool #clause {
@@ -165,7 +252,8 @@ impl Derived<'_> {
     fn helper(&mut self, rest: &TokenStream) -> TokenStream {
         let name = format_ident!("__crdsmith_{}", self.helpers.len());
         self.helpers.push(quote!(fn #name #rest));
-        let (ident, (_, arguments, _)) = (self.item.ident(), self.item.input.generics.split_for_impl());
+        let (ident, (_, arguments, _)) =
+            (self.item.ident(), self.item.input.generics.split_for_impl());
         let arguments = arguments.as_turbofish();
         quote!(#ident #arguments::#name)
     }
@@ -178,18 +266,40 @@ fn wrappers(item: &Item, encodable: &Generics, decodable: &Generics) -> TokenStr
             quote!(__cr::envelope::wrap(#names, Self::serialize(self, __cr::ToValue), __serializer)),
             quote!(__cr::envelope::unwrap(#names, __deserializer, Self::deserialize)),
         ),
-        false => (quote!(Self::serialize(self, __serializer)), quote!(Self::deserialize(__deserializer))),
+        false => (
+            quote!(Self::serialize(self, __serializer)),
+            quote!(Self::deserialize(__deserializer)),
+        ),
     };
     let serialize = item.supplies("Serialize").then(|| {
-        let (head, signature) =
-            (head(&item.input, encodable, None, &quote!(__cr::serde::Serialize)), presence::serialize());
+        let (head, signature) = (
+            head(
+                &item.input,
+                encodable,
+                None,
+                &quote!(__cr::serde::Serialize),
+            ),
+            presence::serialize(),
+        );
         quote!(#head { #signature { #write } })
     });
     let deserialize = item.supplies("Deserialize").then(|| {
-        let defaulted = head(&item.input, decodable, None, &quote!(__cr::absent::Defaulted));
-        let ((body, defaulted), signature) =
-            (presence::with_type_default(item, read, &defaulted), presence::deserialize());
-        let head = head(&item.input, decodable, Some("'de"), &quote!(__cr::serde::Deserialize<'de>));
+        let defaulted = head(
+            &item.input,
+            decodable,
+            None,
+            &quote!(__cr::absent::Defaulted),
+        );
+        let ((body, defaulted), signature) = (
+            presence::with_type_default(item, read, &defaulted),
+            presence::deserialize(),
+        );
+        let head = head(
+            &item.input,
+            decodable,
+            Some("'de"),
+            &quote!(__cr::serde::Deserialize<'de>),
+        );
         quote!(#head { #signature { #body } } #defaulted)
     });
     quote!(#serialize #deserialize)

@@ -9,39 +9,73 @@ use super::presence::{self, Omission};
 use crate::model::{Absence, Field, Fields, Item};
 
 pub fn suits(item: &Item) -> bool {
-    let is_plain = |field: &Field| field.serde.forwarded.is_empty() && !field.reads_null_as_default();
+    let is_plain =
+        |field: &Field| field.serde.forwarded.is_empty() && !field.reads_null_as_default();
     !item.is_generic()
         && item.serde.forwarded.is_empty()
-        && item.object_fields().is_some_and(|f| f.list.iter().all(is_plain))
+        && item
+            .object_fields()
+            .is_some_and(|f| f.list.iter().all(is_plain))
 }
 
 pub fn emit(item: &Item) -> TokenStream {
-    let Some(fields) = item.object_fields() else { return TokenStream::new() };
+    let Some(fields) = item.object_fields() else {
+        return TokenStream::new();
+    };
     let serialize = item.supplies("Serialize").then(|| serialize(item, fields));
-    let deserialize = item.supplies("Deserialize").then(|| deserialize(item, fields));
+    let deserialize = item
+        .supplies("Deserialize")
+        .then(|| deserialize(item, fields));
     quote!(#serialize #deserialize)
 }
 
 /// For an item with an error, which is never run.
 pub fn stubs(item: &Item) -> TokenStream {
-    let (input, (serialize, deserialize)) = (&item.input, (presence::serialize(), presence::deserialize()));
+    let (input, (serialize, deserialize)) = (
+        &item.input,
+        (presence::serialize(), presence::deserialize()),
+    );
     let stubs = [
-        ("Serialize", head(input, &input.generics, None, &quote!(__cr::serde::Serialize)), serialize),
-        ("Deserialize", head(input, &input.generics, Some("'de"), &quote!(__cr::serde::Deserialize<'de>)), deserialize),
+        (
+            "Serialize",
+            head(
+                input,
+                &input.generics,
+                None,
+                &quote!(__cr::serde::Serialize),
+            ),
+            serialize,
+        ),
+        (
+            "Deserialize",
+            head(
+                input,
+                &input.generics,
+                Some("'de"),
+                &quote!(__cr::serde::Deserialize<'de>),
+            ),
+            deserialize,
+        ),
     ];
     let stubs = stubs.into_iter().filter(|(name, ..)| item.supplies(name));
-    stubs.map(|(_, head, signature)| quote!(#head { #signature { ::core::unreachable!() } })).collect()
+    stubs
+        .map(|(_, head, signature)| quote!(#head { #signature { ::core::unreachable!() } }))
+        .collect()
 }
 
 fn serialize(item: &Item, fields: &Fields) -> TokenStream {
-    let type_meta = item.is_root().then(|| quote!(__writer.type_meta(<Self as __cr::IsRoot>::NAMES);));
+    let type_meta = item
+        .is_root()
+        .then(|| quote!(__writer.type_meta(<Self as __cr::IsRoot>::NAMES);));
     let writes = fields.on_wire().map(|field| {
         let (member, wire) = (&field.member, &field.wire);
         let value = quote!(&self.#member);
         match presence::omission(item, field) {
             Omission::IfNone => quote!(__cr::Of(#value).unless_none(&mut __writer, #wire);),
             Omission::IfImplied => quote!(__writer.unless_implied(#wire, #value);),
-            Omission::If(function) => quote!(if !#function(#value) { __writer.always(#wire, #value); }),
+            Omission::If(function) => {
+                quote!(if !#function(#value) { __writer.always(#wire, #value); })
+            }
             Omission::Never | Omission::IfDefault | Omission::IfContainers(_) => {
                 quote!(__writer.always(#wire, #value);)
             }
@@ -67,9 +101,15 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
     let values = fields.list.iter().map(|field| {
         let member = &field.member;
         if field.serde.skip.is_some() {
-            let default = field.serde.default.as_ref().and_then(|default| default.function.as_ref());
-            return default
-                .map_or_else(|| quote!(#member: ::core::default::Default::default()), |f| quote!(#member: #f()));
+            let default = field
+                .serde
+                .default
+                .as_ref()
+                .and_then(|default| default.function.as_ref());
+            return default.map_or_else(
+                || quote!(#member: ::core::default::Default::default()),
+                |f| quote!(#member: #f()),
+            );
         }
         let slot = format_ident!("__slot{}", slots.len());
         let (code, value) = match item.absence(field) {
@@ -78,7 +118,9 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
                 let method = proc_macro2::Ident::new("unwrap_or_default", field.span);
                 (b'o', quote!(__cr::Option::#method(#slot)))
             }
-            Absence::Function(function) => (b'd', quote!(__cr::Option::unwrap_or_else(#slot, #function))),
+            Absence::Function(function) => {
+                (b'd', quote!(__cr::Option::unwrap_or_else(#slot, #function)))
+            }
             Absence::Marker(marker) => {
                 let value = presence::default_value(item, field, marker);
                 (b'd', quote!(__cr::Option::unwrap_or_else(#slot, || #value)))
@@ -90,11 +132,21 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
     });
     let values: Vec<TokenStream> = values.collect();
     let (ident, name, absence) = (item.ident(), item.name(), Literal::byte_string(&absence));
-    let (wires, deny) = (fields.on_wire().map(|field| &field.wire), item.serde.deny_unknown_fields.is_some());
-    let root = if item.is_root() { quote!(Some(<Self as __cr::IsRoot>::NAMES)) } else { quote!(None) };
+    let (wires, deny) = (
+        fields.on_wire().map(|field| &field.wire),
+        item.serde.deny_unknown_fields.is_some(),
+    );
+    let root = if item.is_root() {
+        quote!(Some(<Self as __cr::IsRoot>::NAMES))
+    } else {
+        quote!(None)
+    };
     let defaulted = quote!(impl __cr::absent::Defaulted for #ident);
-    let (body, defaulted) =
-        presence::with_type_default(item, quote!(__cr::read::deserialize(__deserializer)), &defaulted);
+    let (body, defaulted) = presence::with_type_default(
+        item,
+        quote!(__cr::read::deserialize(__deserializer)),
+        &defaulted,
+    );
     let signature = presence::deserialize();
     quote! {
         impl __cr::read::FromMap for #ident {

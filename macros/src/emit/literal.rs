@@ -9,13 +9,20 @@ use crate::model::{Doc, DocLine, Item, Json, JsonKind, Marker, Value};
 
 /// Whether the shape has a use for it. The indexes in an address count only these.
 pub fn is_in_shape(marker: &Marker) -> bool {
-    !matches!(marker.key, Key::Crate | Key::SkipDerive | Key::SchemaAs | Key::Convert)
+    !matches!(
+        marker.key,
+        Key::Crate | Key::SkipDerive | Key::SchemaAs | Key::Convert
+    )
 }
 
 /// `hiding` is the item, where its generic parameters are not in scope.
 pub fn markers(markers: &[Marker], hiding: Option<&Item>) -> Vec<TokenStream> {
     let one = |own: &Marker| marker(own.key, &value(own, hiding), own.span());
-    markers.iter().filter(|marker| is_in_shape(marker)).map(one).collect()
+    markers
+        .iter()
+        .filter(|marker| is_in_shape(marker))
+        .map(one)
+        .collect()
 }
 
 pub fn marker(key: Key, value: &TokenStream, span: Span) -> TokenStream {
@@ -33,7 +40,9 @@ pub fn value(marker: &Marker, hiding: Option<&Item>) -> TokenStream {
         Value::Flag | Value::Type(_) => quote!(__cr::Lit::Flag),
         Value::Text(text) => quote!(__cr::Lit::Str(#text)),
         Value::Json(value) => json(value),
-        Value::Path(path) if hiding.is_some_and(|item| item.is_generic_in(path)) => quote!(__cr::Lit::Null),
+        Value::Path(path) if hiding.is_some_and(|item| item.is_generic_in(path)) => {
+            quote!(__cr::Lit::Null)
+        }
         Value::Path(path) => match marker.key.spec().form {
             Form::TextOrConst => quote!(__cr::Lit::Str(#path)),
             Form::Number | Form::Count => quote!(__cr::Lit::Float(#path as ::core::primitive::f64)),
@@ -44,7 +53,9 @@ pub fn value(marker: &Marker, hiding: Option<&Item>) -> TokenStream {
             quote!(__cr::Lit::List(&[#(__cr::Lit::Str(#names)),*]))
         }
         Value::Pairs(pairs) => {
-            let pairs = pairs.iter().map(|(key, value)| quote!((#key, __cr::Lit::Str(#value))));
+            let pairs = pairs
+                .iter()
+                .map(|(key, value)| quote!((#key, __cr::Lit::Str(#value))));
             quote!(__cr::Lit::Map(&[#(#pairs),*]))
         }
         Value::Group(parts) => {
@@ -72,15 +83,23 @@ fn json(value: &Json) -> TokenStream {
             quote!(__cr::Lit::List(&[#(#items),*]))
         }
         JsonKind::Map(entries) => {
-            let entries =
-                entries.iter().map(|(key, value)| (key, json(value))).map(|(key, value)| quote!((#key, #value)));
+            let entries = entries
+                .iter()
+                .map(|(key, value)| (key, json(value)))
+                .map(|(key, value)| quote!((#key, #value)));
             quote!(__cr::Lit::Map(&[#(#entries),*]))
         }
     }
 }
 
 pub fn doc(doc: &Doc) -> TokenStream {
-    let texts = doc.0.iter().map(|line| if let DocLine::Text(text) = line { Some(text.as_str()) } else { None });
+    let texts = doc.0.iter().map(|line| {
+        if let DocLine::Text(text) = line {
+            Some(text.as_str())
+        } else {
+            None
+        }
+    });
     if let Some(texts) = texts.collect::<Option<Vec<_>>>() {
         let text = texts.join("\n");
         return quote!(#text);
@@ -96,7 +115,11 @@ pub fn doc(doc: &Doc) -> TokenStream {
 pub fn site(span: Span) -> TokenStream {
     let (start, end) = (span.unwrap(), span.unwrap().end());
     let (line, column) = (start.line(), start.column());
-    let width = if end.line() == line { end.column().saturating_sub(column) } else { 1 };
+    let width = if end.line() == line {
+        end.column().saturating_sub(column)
+    } else {
+        1
+    };
     let packed = (line as u64) << 32 | (column.min(0xffff) as u64) << 16 | width.min(0xffff) as u64;
     let packed = Literal::u64_unsuffixed(packed);
     quote!(__cr::Site(#packed))

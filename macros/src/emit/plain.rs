@@ -21,7 +21,13 @@ pub fn kind(ty: &Type) -> Option<Kind> {
         PathArguments::AngleBracketed(list) => list.args.iter().collect(),
         _ => Vec::new(),
     };
-    let of = |argument: &GenericArgument| if let GenericArgument::Type(ty) = argument { kind(ty) } else { None };
+    let of = |argument: &GenericArgument| {
+        if let GenericArgument::Type(ty) = argument {
+            kind(ty)
+        } else {
+            None
+        }
+    };
     match (last.ident.to_string().as_str(), arguments.as_slice()) {
         ("String", []) => Some(Kind::String),
         ("bool", []) => Some(Kind::Boolean),
@@ -29,17 +35,24 @@ pub fn kind(ty: &Type) -> Option<Kind> {
         ("f64", []) => Some(Kind::Number),
         ("Option" | "Box", [inner]) => of(inner),
         ("Vec", [item]) => of(item).and(Some(Kind::Array)),
-        ("BTreeMap", [key, value]) if of(key) == Some(Kind::String) => of(value).and(Some(Kind::Map)),
+        ("BTreeMap", [key, value]) if of(key) == Some(Kind::String) => {
+            of(value).and(Some(Kind::Map))
+        }
         _ => None,
     }
 }
 
 /// Whether `marker` is a constraint that would pass on the field's plain type.
 pub fn passes(field: &Field, marker: &Marker) -> bool {
-    let (Some(kind), Some(constraint)) = (kind(&field.ty), Constraint::of(marker.key)) else { return false };
+    let (Some(kind), Some(constraint)) = (kind(&field.ty), Constraint::of(marker.key)) else {
+        return false;
+    };
     // Every plain integer type holds this range, so a bound within it needs no look at the type.
     let bound = |key| match field.markers.find(key).map(|marker| &marker.value) {
-        Some(Value::Json(Json { kind: JsonKind::Int(int @ 0..=0x7fff_ffff), .. })) => Ok(Some(*int as f64)),
+        Some(Value::Json(Json {
+            kind: JsonKind::Int(int @ 0..=0x7fff_ffff),
+            ..
+        })) => Ok(Some(*int as f64)),
         Some(_) => Err(()),
         None => Ok(None),
     };
@@ -48,18 +61,35 @@ pub fn passes(field: &Field, marker: &Marker) -> bool {
         Key::Minimum | Key::Maximum => (bound(Key::Minimum), bound(Key::Maximum)),
         Key::MinLength | Key::MaxLength => (bound(Key::MinLength), bound(Key::MaxLength)),
         Key::MinItems | Key::MaxItems => (bound(Key::MinItems), bound(Key::MaxItems)),
-        Key::MinProperties | Key::MaxProperties => (bound(Key::MinProperties), bound(Key::MaxProperties)),
+        Key::MinProperties | Key::MaxProperties => {
+            (bound(Key::MinProperties), bound(Key::MaxProperties))
+        }
         _ => return false,
     };
-    let (Ok(minimum), Ok(maximum)) = pair else { return false };
+    let (Ok(minimum), Ok(maximum)) = pair else {
+        return false;
+    };
     let changes_the_verdict = |other: &Marker| {
         use Key::*;
         matches!(
             other.key,
-            Type | IntOrString | Schemaless | SchemaAs | MultipleOf | ExclusiveMinimum | ExclusiveMaximum
+            Type | IntOrString
+                | Schemaless
+                | SchemaAs
+                | MultipleOf
+                | ExclusiveMinimum
+                | ExclusiveMaximum
         )
     };
     !field.markers.iter().any(changes_the_verdict)
         && verdict::constraint_fits(constraint, kind).is_ok()
-        && verdict::bounds(&Bounds { minimum, maximum, ..Bounds::NONE }, kind).is_ok()
+        && verdict::bounds(
+            &Bounds {
+                minimum,
+                maximum,
+                ..Bounds::NONE
+            },
+            kind,
+        )
+        .is_ok()
 }

@@ -17,21 +17,39 @@ pub fn emit(item: &Item) -> TokenStream {
         _ => quote!(""),
     };
     let (ident, group, version) = (item.ident(), stated(Key::Group), stated(Key::Version));
-    let Names { kind, plural, singular } = item.names();
-    let scope = match item.markers.text(Key::Scope).is_some_and(|scope| scope.value() == "Cluster") {
+    let Names {
+        kind,
+        plural,
+        singular,
+    } = item.names();
+    let scope = match item
+        .markers
+        .text(Key::Scope)
+        .is_some_and(|scope| scope.value() == "Cluster")
+    {
         true => quote!(ClusterResourceScope),
         false => quote!(NamespaceResourceScope),
     };
     let short_names = item.markers.all(Key::ShortName).filter_map(Marker::text);
-    let metadata = item.field("metadata").filter(|field| !spelled_as(&field.ty, "Option"));
+    let metadata = item
+        .field("metadata")
+        .filter(|field| !spelled_as(&field.ty, "Option"));
     let (meta, meta_mut, conveniences) = match metadata {
         Some(field) => {
             // One error, on the type, if it is not `ObjectMeta`.
             let (ty, member) = (&field.ty, &field.member);
             let same = quote_spanned!(first_span(ty)=> <#ty as __cr::Metadata>);
-            (quote!(#same::get(&self.#member)), quote!(#same::get_mut(&mut self.#member)), conveniences(item, &same))
+            (
+                quote!(#same::get(&self.#member)),
+                quote!(#same::get_mut(&mut self.#member)),
+                conveniences(item, &same),
+            )
         }
-        None => (quote!(::core::unreachable!()), quote!(::core::unreachable!()), TokenStream::new()),
+        None => (
+            quote!(::core::unreachable!()),
+            quote!(::core::unreachable!()),
+            TokenStream::new(),
+        ),
     };
     let names = quote!(<Self as __cr::IsRoot>::NAMES);
     quote! {
@@ -75,18 +93,26 @@ pub fn emit(item: &Item) -> TokenStream {
 /// What kube-derive gives a resource with a spec or a status.
 fn conveniences(item: &Item, metadata: &TokenStream) -> TokenStream {
     let ident = item.ident();
-    let new = item.field("spec").filter(|_| !item.skips("new")).map(|spec| new(item, spec, metadata));
+    let new = item
+        .field("spec")
+        .filter(|_| !item.skips("new"))
+        .map(|spec| new(item, spec, metadata));
     // A trait's associated type is public, which the type of a private field need not be.
-    let spec = item.field("spec").filter(|field| field.is_pub).map(|Field { ty, member, .. }| {
-        quote! {
-            impl __cr::kube::core::object::HasSpec for #ident {
-                type Spec = #ty;
-                fn spec(&self) -> &#ty { &self.#member }
-                fn spec_mut(&mut self) -> &mut #ty { &mut self.#member }
-            }
-        }
-    });
-    let status = item.field("status").filter(|field| field.is_pub && spelled_as(&field.ty, "Option"));
+    let spec =
+        item.field("spec")
+            .filter(|field| field.is_pub)
+            .map(|Field { ty, member, .. }| {
+                quote! {
+                    impl __cr::kube::core::object::HasSpec for #ident {
+                        type Spec = #ty;
+                        fn spec(&self) -> &#ty { &self.#member }
+                        fn spec_mut(&mut self) -> &mut #ty { &mut self.#member }
+                    }
+                }
+            });
+    let status = item
+        .field("status")
+        .filter(|field| field.is_pub && spelled_as(&field.ty, "Option"));
     let status = status.map(|Field { ty, member, .. }| {
         quote! {
             impl __cr::kube::core::object::HasStatus for #ident {
@@ -102,12 +128,18 @@ fn conveniences(item: &Item, metadata: &TokenStream) -> TokenStream {
 /// The `for<'a>` defers each bound, so that a root with a field that has no `Default` compiles, and only lacks `new`.
 fn new(item: &Item, spec: &Field, metadata: &TokenStream) -> TokenStream {
     let (mut values, mut bounds) = (Vec::new(), Vec::new());
-    for field in item.object_fields().into_iter().flat_map(|fields| &fields.list) {
+    for field in item
+        .object_fields()
+        .into_iter()
+        .flat_map(|fields| &fields.list)
+    {
         let (member, ty) = (&field.member, &field.ty);
         let value = match (field.name().as_str(), field.markers.find(Key::Default)) {
             ("metadata", _) => quote!(#metadata::named(name)),
             ("spec", _) => quote!(spec),
-            (_, Some(marker)) if !field.failed => super::presence::default_value(item, field, marker),
+            (_, Some(marker)) if !field.failed => {
+                super::presence::default_value(item, field, marker)
+            }
             _ => {
                 bounds.push(quote!(for<'a> #ty: ::core::default::Default));
                 quote!(::core::default::Default::default())

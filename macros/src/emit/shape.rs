@@ -15,20 +15,39 @@ use crate::parse::first_span;
 /// A recursive type needs its shape in a `static`, which a generic type can't have. There `__SHAPE` is a copy that
 /// knows nothing of the parameters, and each impl has the shape inline.
 pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
-    let emitter = Emitter { item, hides_generics: true };
+    let emitter = Emitter {
+        item,
+        hides_generics: true,
+    };
     let checked = emitter.shape(item.shapeless);
     let shape = match (is_sound, item.is_generic()) {
         (true, false) => quote!(__SHAPE),
-        _ => Emitter { item, hides_generics: !is_sound }.shape(!is_sound),
+        _ => Emitter {
+            item,
+            hides_generics: !is_sound,
+        }
+        .shape(!is_sound),
     };
     let encodable = item.field_lists().into_iter().flat_map(Fields::on_wire);
-    let encodable = encodable.filter(|field| computed_default(item, field).is_some() && item.is_generic_in(&field.ty));
-    let encodable: Vec<_> = encodable.map(|Field { ty, .. }| quote!(#ty: __cr::serde::Serialize)).collect();
-    let implement =
-        |name: TokenStream| head(&item.input, &bounded(&item.input.generics, &name, encodable.clone()), None, &name);
+    let encodable = encodable
+        .filter(|field| computed_default(item, field).is_some() && item.is_generic_in(&field.ty));
+    let encodable: Vec<_> = encodable
+        .map(|Field { ty, .. }| quote!(#ty: __cr::serde::Serialize))
+        .collect();
+    let implement = |name: TokenStream| {
+        head(
+            &item.input,
+            &bounded(&item.input.generics, &name, encodable.clone()),
+            None,
+            &name,
+        )
+    };
 
-    let (has_shape, json_schema, name) =
-        (implement(quote!(__cr::HasShape)), implement(quote!(__cr::JsonSchema)), item.name());
+    let (has_shape, json_schema, name) = (
+        implement(quote!(__cr::HasShape)),
+        implement(quote!(__cr::JsonSchema)),
+        item.name(),
+    );
     let json_schema = item.supplies("JsonSchema").then(|| {
         quote! {
             #json_schema {
@@ -54,13 +73,19 @@ pub fn is_cut(markers: &[Marker]) -> bool {
 
 /// The `items` and `values` around the marker that does so, and that marker.
 pub fn cut_nesting(markers: &[Marker]) -> Option<(Vec<&Marker>, &Marker)> {
-    if let Some(cut) = markers.find(Key::Schemaless).or(markers.find(Key::SchemaAs)) {
+    if let Some(cut) = markers
+        .find(Key::Schemaless)
+        .or(markers.find(Key::SchemaAs))
+    {
         return Some((Vec::new(), cut));
     }
-    markers.iter().filter(|marker| matches!(marker.key, Key::Items | Key::Values)).find_map(|marker| {
-        let (inner, cut) = cut_nesting(marker.parts())?;
-        Some(([marker].into_iter().chain(inner).collect(), cut))
-    })
+    markers
+        .iter()
+        .filter(|marker| matches!(marker.key, Key::Items | Key::Values))
+        .find_map(|marker| {
+            let (inner, cut) = cut_nesting(marker.parts())?;
+            Some(([marker].into_iter().chain(inner).collect(), cut))
+        })
 }
 
 /// One of `Probe`'s constants for a type, on that type's span.
@@ -87,7 +112,12 @@ impl Emitter<'_> {
     /// Those of `convert(..)` come last, so that they don't count in an address.
     fn markers(&self, markers: &[Marker], field: Option<&Field>) -> Vec<TokenStream> {
         let mut all = literal::markers(markers, self.hides_generics.then_some(self.item));
-        all.extend(convert::markers(self.item, markers, field, self.hides_generics));
+        all.extend(convert::markers(
+            self.item,
+            markers,
+            field,
+            self.hides_generics,
+        ));
         all
     }
 
@@ -98,8 +128,13 @@ impl Emitter<'_> {
     fn shape(&self, is_broken: bool) -> TokenStream {
         let item = self.item;
         let (name, span) = (item.name(), item.ident().span());
-        let (file, site, doc) = (span.unwrap().file(), literal::site(span), literal::doc(&item.doc));
-        let (generic, deny_unknown_fields) = (item.is_generic(), item.serde.deny_unknown_fields.is_some());
+        let (file, site, doc) = (
+            span.unwrap().file(),
+            literal::site(span),
+            literal::doc(&item.doc),
+        );
+        let (generic, deny_unknown_fields) =
+            (item.is_generic(), item.serde.deny_unknown_fields.is_some());
         let (markers, body) = match is_broken {
             true => (Vec::new(), quote!(Broken)),
             false => (self.markers(&item.markers, None), self.body()),
@@ -132,12 +167,17 @@ impl Emitter<'_> {
             }
             (Data::Enum(variants), _) => {
                 let tagging = match (&item.serde.tag, &item.serde.content, item.serde.untagged) {
-                    (Some(tag), Some(content), _) => quote!(Adjacent { tag: #tag, content: #content }),
+                    (Some(tag), Some(content), _) => {
+                        quote!(Adjacent { tag: #tag, content: #content })
+                    }
                     (Some(tag), None, _) => quote!(Internal { tag: #tag }),
                     (None, _, Some(_)) => quote!(Untagged),
                     (None, _, None) => quote!(External),
                 };
-                let variants = variants.iter().filter(|variant| variant.serde.skip.is_none()).map(|v| self.variant(v));
+                let variants = variants
+                    .iter()
+                    .filter(|variant| variant.serde.skip.is_none())
+                    .map(|v| self.variant(v));
                 quote!(Enum(__cr::Tagging::#tagging, &[#(#variants),*]))
             }
         }
@@ -155,8 +195,15 @@ impl Emitter<'_> {
             }
             _ => quote!(Unit),
         };
-        let (rust, wire, other) = (variant.ident.unraw().to_string(), &variant.wire, variant.serde.other.is_some());
-        let (doc, site) = (literal::doc(&variant.doc), literal::site(variant.ident.span()));
+        let (rust, wire, other) = (
+            variant.ident.unraw().to_string(),
+            &variant.wire,
+            variant.serde.other.is_some(),
+        );
+        let (doc, site) = (
+            literal::doc(&variant.doc),
+            literal::site(variant.ident.span()),
+        );
         let markers = self.markers(&variant.markers, None);
         quote! {
             __cr::Variant {
@@ -184,17 +231,33 @@ impl Emitter<'_> {
         }
         // The bits of `Field::flags`, after `OPTION`.
         let bits = [
-            !matches!(self.item.absence(field), Absence::Required | Absence::Marker(_)),
+            !matches!(
+                self.item.absence(field),
+                Absence::Required | Absence::Marker(_)
+            ),
             field.serde.flatten.is_some(),
             field.reads_null_as_default(),
             field.serde.skip_serializing_if.is_some(),
         ];
-        let flags = Literal::u8_unsuffixed(bits.iter().enumerate().map(|(at, &bit)| u8::from(bit) << (at + 1)).sum());
-        let may_hide_option =
-            (cut.is_some() || plain::kind(ty).is_none()) && field.serde.opaque.is_none() && !self.hides(ty);
-        let option = may_hide_option.then(|| probe(ty, "IS_OPTION")).map(|is| quote!(| #is as ::core::primitive::u8));
+        let flags = Literal::u8_unsuffixed(
+            bits.iter()
+                .enumerate()
+                .map(|(at, &bit)| u8::from(bit) << (at + 1))
+                .sum(),
+        );
+        let may_hide_option = (cut.is_some() || plain::kind(ty).is_none())
+            && field.serde.opaque.is_none()
+            && !self.hides(ty);
+        let option = may_hide_option
+            .then(|| probe(ty, "IS_OPTION"))
+            .map(|is| quote!(| #is as ::core::primitive::u8));
         let shape = cut.unwrap_or_else(|| self.of_type(ty));
-        let (rust, wire, doc, site) = (field.name(), &field.wire, literal::doc(&field.doc), literal::site(field.span));
+        let (rust, wire, doc, site) = (
+            field.name(),
+            &field.wire,
+            literal::doc(&field.doc),
+            literal::site(field.span),
+        );
         quote! {
             __cr::Field {
                 rust: #rust, wire: #wire, doc: #doc, site: #site, shape: #shape, markers: &[#(#markers),*],
@@ -204,16 +267,29 @@ impl Emitter<'_> {
     }
 
     fn of_type(&self, ty: &Type) -> TokenStream {
-        if self.hides(ty) { quote!(__cr::Ref::UNKNOWN) } else { probe(ty, "SHAPE") }
+        if self.hides(ty) {
+            quote!(__cr::Ref::UNKNOWN)
+        } else {
+            probe(ty, "SHAPE")
+        }
     }
 
     /// The shape that the markers put in place of the type's.
     fn cut(&self, markers: &[Marker]) -> Option<TokenStream> {
         let (nesting, cut) = cut_nesting(markers)?;
-        let innermost = if let Value::Type(ty) = &cut.value { self.of_type(ty) } else { quote!(__cr::Ref::SCHEMALESS) };
-        Some(nesting.iter().rev().fold(innermost, |inner, marker| match marker.key {
-            Key::Items => quote!(__cr::Ref::new(&const { __cr::Shape::list(#inner) })),
-            _ => quote!(__cr::Ref::new(&const { __cr::Shape::map(#inner) })),
-        }))
+        let innermost = if let Value::Type(ty) = &cut.value {
+            self.of_type(ty)
+        } else {
+            quote!(__cr::Ref::SCHEMALESS)
+        };
+        Some(
+            nesting
+                .iter()
+                .rev()
+                .fold(innermost, |inner, marker| match marker.key {
+                    Key::Items => quote!(__cr::Ref::new(&const { __cr::Shape::list(#inner) })),
+                    _ => quote!(__cr::Ref::new(&const { __cr::Shape::map(#inner) })),
+                }),
+        )
     }
 }

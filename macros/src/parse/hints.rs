@@ -16,14 +16,21 @@ pub fn not_a_marker(tokens: &[TokenTree], site: Site, errors: &mut Errors) {
         token => matches!(token, TokenTree::Ident(_)),
     };
     let names = tokens.iter().take_while(is_prefix).map(ToString::to_string);
-    let known = names.filter_map(|name| TABLE.iter().find(|spec| is_spelling_of(&name, spec))).last();
+    let known = names
+        .filter_map(|name| TABLE.iter().find(|spec| is_spelling_of(&name, spec)))
+        .last();
     let help = match (known, site) {
         (Some(spec), _) => usage(spec),
         (None, Site::In(parent)) => usage(parent.spec()),
         (None, _) => "write `max_length = 63`, for example".to_owned(),
     };
     if let Some(first) = tokens.first() {
-        errors.push(first.span(), Problem::MalformedMarker, "expected a marker's name", help);
+        errors.push(
+            first.span(),
+            Problem::MalformedMarker,
+            "expected a marker's name",
+            help,
+        );
     }
 }
 
@@ -42,16 +49,34 @@ pub fn unknown(ident: &Ident, rest: &[TokenTree], site: Site, errors: &mut Error
     } else if let Some(spec) = exact.min_by_key(|spec| matches!(spec.place, Place::In(_)))
         && !matches!(site, Site::In(_))
     {
-        errors.push(span, Problem::MisplacedMarker, format!("`{name}` can't stand here"), belongs(spec));
+        errors.push(
+            span,
+            Problem::MisplacedMarker,
+            format!("`{name}` can't stand here"),
+            belongs(spec),
+        );
     } else {
-        let help = match (nearest_of(&name, here().map(|spec| spec.name)), elsewhere(&name), site) {
+        let help = match (
+            nearest_of(&name, here().map(|spec| spec.name)),
+            elsewhere(&name),
+            site,
+        ) {
             (Some(near), ..) => format!("did you mean `{near}`?"),
             (_, _, Site::In(parent)) => usage(parent.spec()),
             (_, Some(help), _) => help,
             _ => "docs/markers.md lists them all".to_owned(),
         };
-        let within = if let Site::In(parent) = site { format!(" in `{}(..)`", parent.name()) } else { String::new() };
-        errors.push(span, Problem::UnknownMarker, format!("there is no marker `{name}`{within}"), help);
+        let within = if let Site::In(parent) = site {
+            format!(" in `{}(..)`", parent.name())
+        } else {
+            String::new()
+        };
+        errors.push(
+            span,
+            Problem::UnknownMarker,
+            format!("there is no marker `{name}`{within}"),
+            help,
+        );
     }
 }
 
@@ -59,7 +84,9 @@ pub fn unknown(ident: &Ident, rest: &[TokenTree], site: Site, errors: &mut Error
 fn elsewhere(name: &str) -> Option<String> {
     Some(match fold(name).as_str() {
         "uniqueitems" => "the server forbids `uniqueItems`: write `list_type = \"set\"`".to_owned(),
-        "skip" | "flatten" | "renameall" | "tag" | "untagged" | "transparent" => format!("write `#[serde({name})]`"),
+        "skip" | "flatten" | "renameall" | "tag" | "untagged" | "transparent" => {
+            format!("write `#[serde({name})]`")
+        }
         _ => belongs(TABLE.iter().find(|spec| is_spelling_of(name, spec))?),
     })
 }
@@ -98,8 +125,13 @@ pub fn usage(spec: &Spec) -> String {
         Form::Pairs => "(\"key\" = \"value\")".to_owned(),
         Form::Nested => "(max_length = 63)".to_owned(),
         Form::Group | Form::FlagOrGroup => {
-            let parts = TABLE.iter().filter(|part| part.place == Place::In(spec.key));
-            return format!("write `{name}(..)`, with {}", alternatives(parts.map(|part| part.name)));
+            let parts = TABLE
+                .iter()
+                .filter(|part| part.place == Place::In(spec.key));
+            return format!(
+                "write `{name}(..)`, with {}",
+                alternatives(parts.map(|part| part.name))
+            );
         }
     };
     format!("write `{name}{value}`")
@@ -107,10 +139,17 @@ pub fn usage(spec: &Spec) -> String {
 
 /// The user's marker under its right name, if its value has the right look.
 fn rewritten(spec: &Spec, rest: &[TokenTree]) -> String {
-    let takes_value = matches!(spec.form, Form::Text | Form::TextOrConst | Form::Number | Form::Count | Form::Value);
+    let takes_value = matches!(
+        spec.form,
+        Form::Text | Form::TextOrConst | Form::Number | Form::Count | Form::Value
+    );
     match rest {
         [TokenTree::Punct(_), value @ ..] if takes_value && !value.is_empty() => {
-            format!("write `{} = {}`", spec.name, TokenStream::from_iter(value.iter().cloned()))
+            format!(
+                "write `{} = {}`",
+                spec.name,
+                TokenStream::from_iter(value.iter().cloned())
+            )
         }
         [] if spec.form == Form::FlagOrGroup => format!("write `{}`", spec.name),
         _ => usage(spec),
@@ -119,7 +158,10 @@ fn rewritten(spec: &Spec, rest: &[TokenTree]) -> String {
 
 fn is_spelling_of(name: &str, spec: &Spec) -> bool {
     let name = fold(name);
-    spec.known_as.iter().chain([&spec.name]).any(|known| fold(known) == name)
+    spec.known_as
+        .iter()
+        .chain([&spec.name])
+        .any(|known| fold(known) == name)
 }
 
 fn fold(name: &str) -> String {

@@ -53,12 +53,24 @@ fn add(markers: &mut Vec<Marker>, marker: Marker, errors: &mut Errors) {
     match (earlier, marker) {
         (Some(_), marker) if !spec.repeatable => {
             let message = format!("`{}` stands twice here", spec.name);
-            errors.push(marker.name_span, Problem::DuplicateMarker, message, "remove one of them");
+            errors.push(
+                marker.name_span,
+                Problem::DuplicateMarker,
+                message,
+                "remove one of them",
+            );
         }
         // Two `items(..)` are one, and so are two `subresource(..)` or `convert(..)`.
-        (Some(Marker { value: Value::Group(parts), .. }), Marker { value: Value::Group(more), .. })
-            if spec.form == Form::Nested || matches!(spec.key, Key::Subresource | Key::Convert) =>
-        {
+        (
+            Some(Marker {
+                value: Value::Group(parts),
+                ..
+            }),
+            Marker {
+                value: Value::Group(more),
+                ..
+            },
+        ) if spec.form == Form::Nested || matches!(spec.key, Key::Subresource | Key::Convert) => {
             more.into_iter().for_each(|part| add(parts, part, errors));
         }
         (_, marker) => markers.push(marker),
@@ -101,7 +113,10 @@ fn parse(tokens: &[TokenTree], site: Site, errors: &mut Errors) -> Option<Marker
         }
     };
     let text = name.unraw().to_string();
-    let Some(spec) = TABLE.iter().find(|spec| spec.name == text && site.admits(spec.place)) else {
+    let Some(spec) = TABLE
+        .iter()
+        .find(|spec| spec.name == text && site.admits(spec.place))
+    else {
         hints::unknown(name, rest, site, errors);
         return None;
     };
@@ -109,16 +124,36 @@ fn parse(tokens: &[TokenTree], site: Site, errors: &mut Errors) -> Option<Marker
     let value = match value(spec, name.span(), rest, errors) {
         Ok(value) => value,
         Err(error) => {
-            errors.push(error.span(), Problem::MalformedMarker, error.to_string(), hints::usage(spec));
+            errors.push(
+                error.span(),
+                Problem::MalformedMarker,
+                error.to_string(),
+                hints::usage(spec),
+            );
             return None;
         }
     };
-    let marker = Marker { key: spec.key, name_span: name.span(), value };
+    let marker = Marker {
+        key: spec.key,
+        name_span: name.span(),
+        value,
+    };
     // A part that was refused would be missed a second time.
     let parts_failed = errors.len() > before && spec.form != Form::Nested;
-    if !parts_failed && let Some(part) = spec.key.required_parts().iter().find(|part| !marker.parts().has(**part)) {
+    if !parts_failed
+        && let Some(part) = spec
+            .key
+            .required_parts()
+            .iter()
+            .find(|part| !marker.parts().has(**part))
+    {
         let message = format!("`{text}` needs `{}`", part.name());
-        errors.push(name.span(), Problem::MissingMarker, message, hints::usage(part.spec()));
+        errors.push(
+            name.span(),
+            Problem::MissingMarker,
+            message,
+            hints::usage(part.spec()),
+        );
         return None;
     }
     (!parts_failed).then_some(marker)
@@ -130,30 +165,51 @@ fn is_prefix(rest: &[TokenTree]) -> bool {
         if colon.as_char() == ':' && colon.spacing() == Spacing::Alone)
 }
 
-fn value(spec: &Spec, name_span: Span, rest: &[TokenTree], errors: &mut Errors) -> syn::Result<Value> {
+fn value(
+    spec: &Spec,
+    name_span: Span,
+    rest: &[TokenTree],
+    errors: &mut Errors,
+) -> syn::Result<Value> {
     let name = spec.name;
     let span = rest.first().map_or(name_span, TokenTree::span);
     match (spec.form, rest) {
         (Form::Flag, []) => Ok(Value::Flag),
         (Form::FlagOrGroup, []) => Ok(Value::Group(Vec::new())),
-        (Form::Flag, [TokenTree::Ident(_), ..]) => Err(Error::new(span, "expected `,` between markers")),
-        (Form::Flag, _) => Err(Error::new(span, format!("`{name}` takes no value"))),
-        (Form::Group | Form::FlagOrGroup | Form::Nested | Form::Names | Form::NamesOrPairs | Form::Pairs, _) => {
-            match rest {
-                [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
-                    if group.stream().is_empty() && spec.key != Key::ConversionWebhook {
-                        return Err(Error::new(span, format!("`{name}()` is empty")));
-                    }
-                    parenthesized(spec, group.stream(), errors)
-                }
-                [TokenTree::Group(_), next, ..] => Err(Error::new(next.span(), "expected `,` between markers")),
-                _ => Err(Error::new(span, format!("`{name}` takes parentheses"))),
-            }
+        (Form::Flag, [TokenTree::Ident(_), ..]) => {
+            Err(Error::new(span, "expected `,` between markers"))
         }
-        (_, [TokenTree::Punct(equals), tokens @ ..]) if equals.as_char() == '=' && !tokens.is_empty() => {
+        (Form::Flag, _) => Err(Error::new(span, format!("`{name}` takes no value"))),
+        (
+            Form::Group
+            | Form::FlagOrGroup
+            | Form::Nested
+            | Form::Names
+            | Form::NamesOrPairs
+            | Form::Pairs,
+            _,
+        ) => match rest {
+            [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
+                if group.stream().is_empty() && spec.key != Key::ConversionWebhook {
+                    return Err(Error::new(span, format!("`{name}()` is empty")));
+                }
+                parenthesized(spec, group.stream(), errors)
+            }
+            [TokenTree::Group(_), next, ..] => {
+                Err(Error::new(next.span(), "expected `,` between markers"))
+            }
+            _ => Err(Error::new(span, format!("`{name}` takes parentheses"))),
+        },
+        (_, [TokenTree::Punct(equals), tokens @ ..])
+            if equals.as_char() == '=' && !tokens.is_empty() =>
+        {
             let whole = |input: ParseStream<'_>| {
                 let value = assigned(spec, input)?;
-                if input.is_empty() { Ok(value) } else { Err(input.error("expected `,` after the value")) }
+                if input.is_empty() {
+                    Ok(value)
+                } else {
+                    Err(input.error("expected `,` after the value"))
+                }
             };
             whole.parse2(tokens.iter().cloned().collect())
         }
@@ -164,11 +220,14 @@ fn value(spec: &Spec, name_span: Span, rest: &[TokenTree], errors: &mut Errors) 
 fn parenthesized(spec: &Spec, tokens: TokenStream, errors: &mut Errors) -> syn::Result<Value> {
     let name = |input: ParseStream<'_>| {
         let span = input.span();
-        input.call(Ident::parse_any).map_err(|_| Error::new(span, "expected a Rust name, without quotes"))
+        input
+            .call(Ident::parse_any)
+            .map_err(|_| Error::new(span, "expected a Rust name, without quotes"))
     };
     let names = |input: ParseStream<'_>| {
         let first = name(input)?;
-        let is_pair = spec.form == Form::NamesOrPairs && input.parse::<Option<Token![=]>>()?.is_some();
+        let is_pair =
+            spec.form == Form::NamesOrPairs && input.parse::<Option<Token![=]>>()?.is_some();
         Ok((first, is_pair.then(|| name(input)).transpose()?))
     };
     let pair = |input: ParseStream<'_>| {
@@ -177,16 +236,24 @@ fn parenthesized(spec: &Spec, tokens: TokenStream, errors: &mut Errors) -> syn::
         Ok((key, input.parse()?))
     };
     match spec.form {
-        Form::Pairs => (|input: ParseStream<'_>| json::separated(input, pair)).parse2(tokens).map(Value::Pairs),
+        Form::Pairs => (|input: ParseStream<'_>| json::separated(input, pair))
+            .parse2(tokens)
+            .map(Value::Pairs),
         Form::Names | Form::NamesOrPairs => {
-            (|input: ParseStream<'_>| json::separated(input, names)).parse2(tokens).map(Value::Names)
+            (|input: ParseStream<'_>| json::separated(input, names))
+                .parse2(tokens)
+                .map(Value::Names)
         }
         form => {
             let mut parts = Vec::new();
             parse_into(
                 &mut parts,
                 tokens,
-                if form == Form::Nested { Site::Nested } else { Site::In(spec.key) },
+                if form == Form::Nested {
+                    Site::Nested
+                } else {
+                    Site::In(spec.key)
+                },
                 errors,
             );
             Ok(Value::Group(parts))
@@ -199,15 +266,29 @@ fn assigned(spec: &Spec, input: ParseStream<'_>) -> syn::Result<Value> {
     let (name, span) = (spec.name, input.span());
     let expected = |what: &str| Error::new(span, format!("`{name}` takes {what}"));
     let starts_path = input.peek(Token![::])
-        || input.cursor().ident().is_some_and(|(ident, _)| !["true", "false", "null"].iter().any(|word| ident == word));
+        || input
+            .cursor()
+            .ident()
+            .is_some_and(|(ident, _)| !["true", "false", "null"].iter().any(|word| ident == word));
     match spec.form {
         Form::Type => input.parse().map(Value::Type),
-        Form::Name => {
-            Ok(Value::Names(vec![(input.call(Ident::parse_any).map_err(|_| expected("a Rust name"))?, None)]))
+        Form::Name => Ok(Value::Names(vec![(
+            input
+                .call(Ident::parse_any)
+                .map_err(|_| expected("a Rust name"))?,
+            None,
+        )])),
+        Form::Path => input
+            .parse()
+            .map(Value::Path)
+            .map_err(|_| expected("a path, without quotes")),
+        Form::TextOrConst | Form::Number | Form::Count | Form::Value if starts_path => {
+            input.parse().map(Value::Path)
         }
-        Form::Path => input.parse().map(Value::Path).map_err(|_| expected("a path, without quotes")),
-        Form::TextOrConst | Form::Number | Form::Count | Form::Value if starts_path => input.parse().map(Value::Path),
-        Form::Text | Form::TextOrConst => input.parse().map(Value::Text).map_err(|_| expected("a string")),
+        Form::Text | Form::TextOrConst => input
+            .parse()
+            .map(Value::Text)
+            .map_err(|_| expected("a string")),
         Form::Choice(choices) => {
             let text: LitStr = input.parse().map_err(|_| expected("a string"))?;
             if choices.contains(&text.value().as_str()) {
@@ -228,8 +309,12 @@ fn assigned(spec: &Spec, input: ParseStream<'_>) -> syn::Result<Value> {
                 | (Form::JsonList, JsonKind::List(_))
                 | (Form::JsonObject, JsonKind::Map(_))
                 | (Form::Value, _) => Ok(Value::Json(json)),
-                (Form::TextList, JsonKind::List(items)) if items.iter().all(is_text) => Ok(Value::Json(json)),
-                (Form::Count, JsonKind::Int(-0x8000_0000..0)) if spec.key == Key::ColumnPriority => {
+                (Form::TextList, JsonKind::List(items)) if items.iter().all(is_text) => {
+                    Ok(Value::Json(json))
+                }
+                (Form::Count, JsonKind::Int(-0x8000_0000..0))
+                    if spec.key == Key::ColumnPriority =>
+                {
                     Ok(Value::Json(json))
                 }
                 (Form::Number, _) => Err(expected("a number")),

@@ -47,9 +47,17 @@ pub fn on_type(attributes: &[Attribute], errors: &mut Errors) -> TypeSerde {
     each(attributes, TYPE_KEYS, errors, |entry| {
         match entry.name.to_string().as_str() {
             "rename_all" => return entry.case().map(|case| serde.rename_all = Some(case)),
-            "rename_all_fields" => return entry.case().map(|case| serde.rename_all_fields = Some(case)),
+            "rename_all_fields" => {
+                return entry
+                    .case()
+                    .map(|case| serde.rename_all_fields = Some(case));
+            }
             "transparent" => return entry.flag().map(|span| serde.transparent = Some(span)),
-            "deny_unknown_fields" => return entry.flag().map(|span| serde.deny_unknown_fields = Some(span)),
+            "deny_unknown_fields" => {
+                return entry
+                    .flag()
+                    .map(|span| serde.deny_unknown_fields = Some(span));
+            }
             // Generated code always names the serde that crdsmith re-exports.
             "crate" => return Ok(()),
             "tag" => serde.tag = Some(entry.text()?),
@@ -82,14 +90,20 @@ fn on_member(attributes: &[Attribute], keys: &[&str], errors: &mut Errors) -> Me
             "rename_all" => return entry.case().map(|case| serde.rename_all = Some(case)),
             "default" => return entry.default().map(|default| serde.default = Some(default)),
             "skip" => return entry.flag().map(|span| serde.skip = Some(span)),
-            "skip_serializing_if" => return entry.path().map(|path| serde.skip_serializing_if = Some(path)),
+            "skip_serializing_if" => {
+                return entry
+                    .path()
+                    .map(|path| serde.skip_serializing_if = Some(path));
+            }
             "flatten" => serde.flatten = Some(entry.flag()?),
             "other" => serde.other = Some(entry.flag()?),
             "alias" => serde.alias = Some(entry.name.span()),
             name @ ("with" | "serialize_with" | "deserialize_with") => {
                 let path = entry.path()?;
                 match name {
-                    "with" => serde.deserialize_with = Some(syn::parse2(quote!(#path::deserialize))?),
+                    "with" => {
+                        serde.deserialize_with = Some(syn::parse2(quote!(#path::deserialize))?)
+                    }
                     "deserialize_with" => serde.deserialize_with = Some(path),
                     _ => {}
                 }
@@ -110,21 +124,39 @@ fn each(
     mut take: impl FnMut(&Entry<'_>) -> syn::Result<()>,
 ) {
     let mut seen: Vec<Ident> = Vec::new();
-    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("serde")) {
+    for attribute in attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("serde"))
+    {
         let Meta::List(list) = &attribute.meta else {
-            errors.push(first_span(attribute.path()), Problem::SerdeKey, "`serde` takes keys in parentheses", "");
+            errors.push(
+                first_span(attribute.path()),
+                Problem::SerdeKey,
+                "`serde` takes keys in parentheses",
+                "",
+            );
             continue;
         };
         for tokens in marker::split(list.tokens.clone()) {
             let [TokenTree::Ident(name), rest @ ..] = tokens.as_slice() else {
-                errors.push(tokens[0].span(), Problem::SerdeKey, "expected one of serde's keys", "");
+                errors.push(
+                    tokens[0].span(),
+                    Problem::SerdeKey,
+                    "expected one of serde's keys",
+                    "",
+                );
                 continue;
             };
             if !keys.iter().any(|key| name == key) {
                 refuse(name, keys, errors);
             } else if name != "alias" && seen.contains(name) {
                 let message = format!("serde's `{name}` stands twice here");
-                errors.push(name.span(), Problem::DuplicateMarker, message, "remove one of them");
+                errors.push(
+                    name.span(),
+                    Problem::DuplicateMarker,
+                    message,
+                    "remove one of them",
+                );
             } else if let Err(error) = take(&Entry { name, rest }) {
                 errors.push(error.span(), Problem::SerdeKey, error.to_string(), "");
             }
@@ -142,7 +174,12 @@ fn refuse(ident: &Ident, keys: &[&str], errors: &mut Errors) {
         (_, Some(near)) => format!("did you mean `{near}`?"),
         _ => format!("here it follows {}", alternatives(keys.iter().copied())),
     };
-    errors.push(ident.span(), Problem::SerdeKey, format!("crdsmith can't follow serde's `{name}` here"), help);
+    errors.push(
+        ident.span(),
+        Problem::SerdeKey,
+        format!("crdsmith can't follow serde's `{name}` here"),
+        help,
+    );
 }
 
 struct Entry<'a> {
@@ -159,17 +196,23 @@ impl Entry<'_> {
     fn flag(&self) -> syn::Result<proc_macro2::Span> {
         match self.rest.first() {
             None => Ok(self.name.span()),
-            Some(token) => Err(Error::new(token.span(), format!("serde's `{}` takes no value", self.name))),
+            Some(token) => Err(Error::new(
+                token.span(),
+                format!("serde's `{}` takes no value", self.name),
+            )),
         }
     }
 
     fn text(&self) -> syn::Result<LitStr> {
         let name = self.name;
         match self.rest {
-            [TokenTree::Punct(equals), value] if equals.as_char() == '=' => syn::parse2(value.clone().into()),
-            [TokenTree::Group(_)] => {
-                Err(Error::new(name.span(), format!("one schema describes both directions: write `{name} = \"..\"`")))
+            [TokenTree::Punct(equals), value] if equals.as_char() == '=' => {
+                syn::parse2(value.clone().into())
             }
+            [TokenTree::Group(_)] => Err(Error::new(
+                name.span(),
+                format!("one schema describes both directions: write `{name} = \"..\"`"),
+            )),
             _ => Err(Error::new(name.span(), format!("write `{name} = \"..\"`"))),
         }
     }
@@ -180,14 +223,26 @@ impl Entry<'_> {
 
     fn default(&self) -> syn::Result<SerdeDefault> {
         let function = (!self.rest.is_empty()).then(|| self.path()).transpose()?;
-        Ok(SerdeDefault { span: self.name.span(), function })
+        Ok(SerdeDefault {
+            span: self.name.span(),
+            function,
+        })
     }
 
     fn case(&self) -> syn::Result<Case> {
         let text = self.text()?;
-        let known = Case::NAMES.iter().find(|(name, _)| *name == text.value()).map(|(_, case)| *case);
+        let known = Case::NAMES
+            .iter()
+            .find(|(name, _)| *name == text.value())
+            .map(|(_, case)| *case);
         known.ok_or_else(|| {
-            Error::new(text.span(), format!("expected {}", alternatives(Case::NAMES.map(|(name, _)| name))))
+            Error::new(
+                text.span(),
+                format!(
+                    "expected {}",
+                    alternatives(Case::NAMES.map(|(name, _)| name))
+                ),
+            )
         })
     }
 }

@@ -21,13 +21,22 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     match tokens.last_mut() {
         Some(TokenTree::Group(body)) if is_function => {
             // A method can have no item beside it, so everything goes inside the body.
-            let addition = if errors.is_empty() { registration(&marker) } else { errors.into_tokens() };
+            let addition = if errors.is_empty() {
+                registration(&marker)
+            } else {
+                errors.into_tokens()
+            };
             *body = prepend(addition, body);
             tokens.into_iter().collect()
         }
         _ => {
             let help = "put it on the function that needs the rights, such as `reconcile`";
-            errors.push(Span::call_site(), Problem::MisplacedMarker, "`rbac` goes on a function with a body", help);
+            errors.push(
+                Span::call_site(),
+                Problem::MisplacedMarker,
+                "`rbac` goes on a function with a body",
+                help,
+            );
             tokens.into_iter().chain(errors.into_tokens()).collect()
         }
     }
@@ -53,7 +62,10 @@ fn prepend(items: TokenStream, block: &Group) -> Group {
         }
     } else {
         let is = |token: &TokenTree, char| matches!(token, TokenTree::Punct(punct) if punct.as_char() == char);
-        let attributes = tokens.chunks_exact(3).take_while(|three| is(&three[0], '#') && is(&three[1], '!')).count();
+        let attributes = tokens
+            .chunks_exact(3)
+            .take_while(|three| is(&three[0], '#') && is(&three[1], '!'))
+            .count();
         tokens.splice(attributes * 3..attributes * 3, items);
     }
     let mut group = Group::new(block.delimiter(), tokens.into_iter().collect());
@@ -62,15 +74,22 @@ fn prepend(items: TokenStream, block: &Group) -> Group {
 }
 
 fn registration(marker: &Marker) -> TokenStream {
-    let krate = marker.krate.as_ref().map_or_else(|| quote!(::crdsmith), ToTokens::to_token_stream);
+    let krate = marker
+        .krate
+        .as_ref()
+        .map_or_else(|| quote!(::crdsmith), ToTokens::to_token_stream);
     let rbac = quote!(#krate::__private::rbac);
     let subject = if let Some(ty) = &marker.resource {
         let resource = quote_spanned!(ty.span()=> <#ty as #rbac::NamesResource>::resource);
         quote!(Type(#resource))
     } else if let Some(group) = &marker.group {
         // kubebuilder's other name for the group that has none.
-        let (group, resources) =
-            (Some(group.value()).filter(|group| group != "core").unwrap_or_default(), &marker.resources);
+        let (group, resources) = (
+            Some(group.value())
+                .filter(|group| group != "core")
+                .unwrap_or_default(),
+            &marker.resources,
+        );
         quote!(Resources { group: #group, resources: &[#(#resources),*] })
     } else if marker.has("manager") {
         let name = optional(marker.manager.as_ref());
@@ -80,7 +99,8 @@ fn registration(marker: &Marker) -> TokenStream {
         quote!(Urls(&[#(#urls),*]))
     };
     let [role_name, namespace, subresource] =
-        [&marker.role_name, &marker.namespace, &marker.subresource].map(|text| optional(text.as_ref()));
+        [&marker.role_name, &marker.namespace, &marker.subresource]
+            .map(|text| optional(text.as_ref()));
     let (resource_names, verbs) = (&marker.resource_names, &marker.verbs);
     quote! {
         const _: () = {
@@ -101,5 +121,8 @@ fn registration(marker: &Marker) -> TokenStream {
 }
 
 fn optional(text: Option<&LitStr>) -> TokenStream {
-    text.map_or_else(|| quote!(::core::option::Option::None), |text| quote!(::core::option::Option::Some(#text)))
+    text.map_or_else(
+        || quote!(::core::option::Option::None),
+        |text| quote!(::core::option::Option::Some(#text)),
+    )
 }

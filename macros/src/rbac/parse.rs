@@ -45,7 +45,10 @@ pub struct Marker {
 
 impl Marker {
     pub fn span_of(&self, key: &str) -> Option<Span> {
-        self.keys.iter().find(|(given, _)| *given == key).map(|(_, span)| *span)
+        self.keys
+            .iter()
+            .find(|(given, _)| *given == key)
+            .map(|(_, span)| *span)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -54,7 +57,10 @@ impl Marker {
 }
 
 pub fn usage(key: &str) -> String {
-    KEYS.iter().find(|(name, _)| *name == key).map(|(_, usage)| format!("write `{usage}`")).unwrap_or_default()
+    KEYS.iter()
+        .find(|(name, _)| *name == key)
+        .map(|(_, usage)| format!("write `{usage}`"))
+        .unwrap_or_default()
 }
 
 pub fn marker(arguments: TokenStream, errors: &mut Errors) -> Marker {
@@ -65,16 +71,33 @@ pub fn marker(arguments: TokenStream, errors: &mut Errors) -> Marker {
             continue;
         };
         if marker.has(key) {
-            let help =
-                if key == "verbs" { "list them all in one" } else { "write another `#[rbac(..)]` for the second" };
-            errors.push(span, Problem::DuplicateMarker, format!("`{key}` is given twice"), help);
+            let help = if key == "verbs" {
+                "list them all in one"
+            } else {
+                "write another `#[rbac(..)]` for the second"
+            };
+            errors.push(
+                span,
+                Problem::DuplicateMarker,
+                format!("`{key}` is given twice"),
+                help,
+            );
             continue;
         }
         marker.keys.push((key, span));
         let read = |input: ParseStream| value(key, input, &mut marker);
         if let Err(error) = read.parse2(tokens[1..].iter().cloned().collect()) {
-            let span = if tokens.len() > 2 || key == "verbs" && tokens.len() > 1 { error.span() } else { span };
-            errors.push(span, Problem::MalformedMarker, format!("`{key}` is malformed: {error}"), usage(key));
+            let span = if tokens.len() > 2 || key == "verbs" && tokens.len() > 1 {
+                error.span()
+            } else {
+                span
+            };
+            errors.push(
+                span,
+                Problem::MalformedMarker,
+                format!("`{key}` is malformed: {error}"),
+                usage(key),
+            );
         }
     }
     marker
@@ -104,8 +127,14 @@ fn key(token: &TokenTree, errors: &mut Errors) -> Option<(&'static str, Span)> {
     let (names, written) = (|| KEYS.iter().map(|(name, _)| *name), token.to_string());
     let found = names().find(|name| *name == written);
     if found.is_none() {
-        let help = nearest_of(&written, names()).map_or_else(|| format!("use {}", alternatives(names())), usage);
-        errors.push(token.span(), Problem::UnknownMarker, format!("`rbac` has no key `{written}`"), help);
+        let help = nearest_of(&written, names())
+            .map_or_else(|| format!("use {}", alternatives(names())), usage);
+        errors.push(
+            token.span(),
+            Problem::UnknownMarker,
+            format!("`rbac` has no key `{written}`"),
+            help,
+        );
     }
     found.map(|name| (name, token.span()))
 }
@@ -126,7 +155,10 @@ fn value(key: &str, input: ParseStream, marker: &mut Marker) -> syn::Result<()> 
         _ => {
             let verbs;
             let parentheses = syn::parenthesized!(verbs in input);
-            marker.verbs = some(verbs.parse_terminated(verb, Token![,])?, parentheses.span.join())?;
+            marker.verbs = some(
+                verbs.parse_terminated(verb, Token![,])?,
+                parentheses.span.join(),
+            )?;
         }
     }
     Ok(())
@@ -141,12 +173,17 @@ fn list(input: ParseStream) -> syn::Result<Vec<LitStr>> {
     input.parse::<Token![=]>()?;
     let items;
     let brackets = syn::bracketed!(items in input);
-    some(items.parse_terminated(<LitStr as Parse>::parse, Token![,])?, brackets.span.join())
+    some(
+        items.parse_terminated(<LitStr as Parse>::parse, Token![,])?,
+        brackets.span.join(),
+    )
 }
 
 /// An empty `resource_names` would grant every name, and any other empty list nothing.
 fn some(items: impl IntoIterator<Item = LitStr>, span: Span) -> syn::Result<Vec<LitStr>> {
-    Some(Vec::from_iter(items)).filter(|items| !items.is_empty()).ok_or_else(|| syn::Error::new(span, "it is empty"))
+    Some(Vec::from_iter(items))
+        .filter(|items| !items.is_empty())
+        .ok_or_else(|| syn::Error::new(span, "it is empty"))
 }
 
 fn verb(input: ParseStream) -> syn::Result<LitStr> {

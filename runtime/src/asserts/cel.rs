@@ -47,7 +47,12 @@ pub const fn is_untyped(view: &View) -> bool {
 
 pub const fn hidden_field(name: &'static str) -> Verdict<'static> {
     let message = "CEL can't see the field `{0}`, which has no type";
-    fail(Problem::CelUnknownField, message, "give it one, as with `type = \"object\"`", &[Text(name)])
+    fail(
+        Problem::CelUnknownField,
+        message,
+        "give it one, as with `type = \"object\"`",
+        &[Text(name)],
+    )
 }
 
 pub const fn check(this: &View, reads: &[Read], mut uses: &[Use]) -> Verdict<'static> {
@@ -59,19 +64,33 @@ pub const fn check(this: &View, reads: &[Read], mut uses: &[Use]) -> Verdict<'st
             && eq(first, "metadata")
             && !(eq(second, "name") || eq(second, "generateName"))
         {
-            let message = "a rule can't read `metadata.{0}`: it sees only `name` and `generateName` there";
-            return fail(Problem::CelUnknownField, message, "check it in a ValidatingAdmissionPolicy", &[Text(second)]);
+            let message =
+                "a rule can't read `metadata.{0}`: it sees only `name` and `generateName` there";
+            return fail(
+                Problem::CelUnknownField,
+                message,
+                "check it in a ValidatingAdmissionPolicy",
+                &[Text(second)],
+            );
         }
         match follow(*this, read.steps) {
             (parent, Lookup::Missing) if let [.., Step::Field(name)] = read.steps => {
                 return Err(no_such_field(Problem::CelUnknownField, &parent, name));
             }
-            (_, Lookup::Found(view, _)) if let ([.., Step::Field(name)], true) = (read.steps, is_untyped(&view)) => {
+            (_, Lookup::Found(view, _))
+                if let ([.., Step::Field(name)], true) = (read.steps, is_untyped(&view)) =>
+            {
                 return hidden_field(name);
             }
-            (_, Lookup::Found(view, _)) if matches!(kind(&view), Some(kind) if read.kinds & bit(kind) == 0) => {
+            (_, Lookup::Found(view, _)) if matches!(kind(&view), Some(kind) if read.kinds & bit(kind) == 0) =>
+            {
                 let args = [Text(read.text), Words(noun(&view)), Words(read.used_as)];
-                return fail(Problem::CelType, "`{0}` is {1}, but the expression uses it as {2}", "", &args);
+                return fail(
+                    Problem::CelType,
+                    "`{0}` is {1}, but the expression uses it as {2}",
+                    "",
+                    &args,
+                );
             }
             _ => {}
         }
@@ -79,13 +98,19 @@ pub const fn check(this: &View, reads: &[Read], mut uses: &[Use]) -> Verdict<'st
     while let [pair, rest @ ..] = uses {
         uses = rest;
         let (left, right) = (&reads[pair.left], &reads[pair.right]);
-        if let (Lookup::Found(a, _), Lookup::Found(b, _)) = (follow(*this, left.steps).1, follow(*this, right.steps).1)
+        if let (Lookup::Found(a, _), Lookup::Found(b, _)) =
+            (follow(*this, left.steps).1, follow(*this, right.steps).1)
             && let (Some(first), Some(second)) = (kind(&a), kind(&b))
             && pair.allowed[first as usize] & bit(second) == 0
         {
             let args = [Text(pair.operator), Words(noun(&a)), Words(noun(&b))];
             let help = "convert one side, as with `int(..)`, `double(..)` or `string(..)`";
-            return fail(Problem::CelType, "`{0}` can't take {1} on its left and {2} on its right", help, &args);
+            return fail(
+                Problem::CelType,
+                "`{0}` can't take {1} on its left and {2} on its right",
+                help,
+                &args,
+            );
         }
     }
     Ok(())
@@ -100,7 +125,12 @@ pub const fn guards(this: &View, mut reads: &[Read]) -> Verdict<'static> {
             && !(parent.has(Key::Root) && eq(name, "metadata"))
         {
             let message = "`{0}` is optional, and the rule fails with an error when it is absent";
-            return fail(Problem::UnguardedOptional, message, "write `!has({0}) || ..`", &[Text(read.text)]);
+            return fail(
+                Problem::UnguardedOptional,
+                message,
+                "write `!has({0}) || ..`",
+                &[Text(read.text)],
+            );
         }
         reads = rest;
     }
@@ -111,10 +141,14 @@ pub const fn guards(this: &View, mut reads: &[Read]) -> Verdict<'static> {
 const fn follow(mut parent: View, mut steps: &[Step]) -> (View, Lookup) {
     let mut found = Lookup::Found(parent, Presence::Unknown);
     while let [step, rest @ ..] = steps {
-        let Lookup::Found(view, _) = found else { return (parent, Lookup::Unknown) };
+        let Lookup::Found(view, _) = found else {
+            return (parent, Lookup::Unknown);
+        };
         found = match (step, view.kind()) {
             (Step::Field(name), Kind::Object | Kind::Map) => view.lookup(name, &mut None),
-            (Step::Index | Step::Each, Kind::Array) => Lookup::Found(view.inside(Key::Items), Presence::Unknown),
+            (Step::Index | Step::Each, Kind::Array) => {
+                Lookup::Found(view.inside(Key::Items), Presence::Unknown)
+            }
             (Step::Index, Kind::Map) => Lookup::Found(view.inside(Key::Values), Presence::Unknown),
             (Step::Each, Kind::Map) => Lookup::Found(View::of(String::SHAPE), Presence::Unknown),
             _ => Lookup::Unknown,

@@ -17,7 +17,9 @@ const CYCLE_DEPTH: usize = 48;
 const CYCLE_STEPS: usize = 20_000;
 
 pub const fn check(at: &At) -> Verdict<'static> {
-    let Some(field) = at.field() else { return Ok(()) };
+    let Some(field) = at.field() else {
+        return Ok(());
+    };
     ensure!(supported(field.shape));
     if let Some(through) = leads_to(at.item, field.shape.get(), 0, &mut { CYCLE_STEPS }) {
         return recursive(at.item, field, through);
@@ -25,13 +27,21 @@ pub const fn check(at: &At) -> Verdict<'static> {
     ensure!(sets(at.view));
     if field.has(Field::SKIPPED_SOMETIMES) && matches!(field.presence(), Presence::Required) {
         let message = "`skip_serializing_if` may leave out `{0}`, which is required";
-        return fail(Problem::ConflictingMarkers, message, "mark it `optional` instead", &[Words(field.rust)]);
+        return fail(
+            Problem::ConflictingMarkers,
+            message,
+            "mark it `optional` instead",
+            &[Words(field.rust)],
+        );
     }
     if let Some(subresource) = find(at.item.markers, Key::Subresource)
         && find(subresource.parts(), Key::Status).is_some()
         && eq(field.wire, "status")
     {
-        ensure!(verdict::status_presence(matches!(field.presence(), Presence::Required)));
+        ensure!(verdict::status_presence(matches!(
+            field.presence(),
+            Presence::Required
+        )));
     }
     if !field.has(Field::FLATTEN) {
         ensure!(clash(at, field.wire, at.item.fields(at.variant)));
@@ -55,7 +65,8 @@ const fn supported(shape: Ref) -> Verdict<'static> {
 /// A schema says nothing of a map's keys, so the server admits any string as one.
 const fn keys(key: &View) -> Verdict<'static> {
     if !matches!(key.shape, Shape::Str) && !key.is_opaque() {
-        let help = "use `String` keys, a struct of optional fields, or a list with `list_type = \"map\"`";
+        let help =
+            "use `String` keys, a struct of optional fields, or a list with `list_type = \"map\"`";
         return fail(
             Problem::UnsupportedType,
             "the server admits any string as a key, and this map can't hold one",
@@ -71,7 +82,12 @@ const fn keys(key: &View) -> Verdict<'static> {
         || key.has(Key::Rule)
     {
         let help = "use `String` keys, and a rule such as `self.all(key, size(key) <= 63)`";
-        return fail(Problem::InapplicableConstraint, "the markers of a map's key type constrain nothing", help, &[]);
+        return fail(
+            Problem::InapplicableConstraint,
+            "the markers of a map's key type constrain nothing",
+            help,
+            &[],
+        );
     }
     Ok(())
 }
@@ -102,20 +118,30 @@ const fn unsupported(why: Unsupported) -> Verdict<'static> {
 
 pub const fn no_shared_state(shape: Ref) -> Verdict<'static> {
     match shape.get() {
-        Shape::Option(inner) | Shape::List { item: inner, .. } | Shape::Map { value: inner, .. } => {
-            no_shared_state(*inner)
-        }
+        Shape::Option(inner)
+        | Shape::List { item: inner, .. }
+        | Shape::Map { value: inner, .. } => no_shared_state(*inner),
         Shape::Unsupported(why @ Unsupported::SharedState(_)) => unsupported(*why),
         _ => Ok(()),
     }
 }
 
 /// If `shape` holds `target`, the first item on the way there.
-const fn leads_to(target: &Item, mut shape: &'static Shape, depth: usize, steps: &mut usize) -> Option<&'static Item> {
-    while let Shape::Option(inner) | Shape::List { item: inner, .. } | Shape::Map { value: inner, .. } = shape {
+const fn leads_to(
+    target: &Item,
+    mut shape: &'static Shape,
+    depth: usize,
+    steps: &mut usize,
+) -> Option<&'static Item> {
+    while let Shape::Option(inner)
+    | Shape::List { item: inner, .. }
+    | Shape::Map { value: inner, .. } = shape
+    {
         shape = inner.get();
     }
-    let Shape::Item(item) = shape else { return None };
+    let Shape::Item(item) = shape else {
+        return None;
+    };
     // One instantiation of a generic type may well hold another.
     if item.is(target) && !item.generic {
         return Some(item);
@@ -138,17 +164,32 @@ const fn leads_to(target: &Item, mut shape: &'static Shape, depth: usize, steps:
     None
 }
 
-const fn recursive(item: &'static Item, field: &'static Field, through: &'static Item) -> Verdict<'static> {
+const fn recursive(
+    item: &'static Item,
+    field: &'static Field,
+    through: &'static Item,
+) -> Verdict<'static> {
     let message = match through.is(item) {
         true => "`{0}` contains itself, and a CRD's schema can't be recursive: `{0}::{1}` -> `{0}`",
-        false => "`{0}` contains itself, and a CRD's schema can't be recursive: `{0}::{1}` -> `{2}` -> .. -> `{0}`",
+        false => {
+            "`{0}` contains itself, and a CRD's schema can't be recursive: `{0}::{1}` -> `{2}` -> .. -> `{0}`"
+        }
     };
     let help = match View::of_field(field).shape {
-        Shape::List { .. } => "cut the cycle with `#[cr(items(schemaless, preserve_unknown_fields))]`",
-        Shape::Map { .. } => "cut the cycle with `#[cr(values(schemaless, preserve_unknown_fields))]`",
+        Shape::List { .. } => {
+            "cut the cycle with `#[cr(items(schemaless, preserve_unknown_fields))]`"
+        }
+        Shape::Map { .. } => {
+            "cut the cycle with `#[cr(values(schemaless, preserve_unknown_fields))]`"
+        }
         _ => "cut the cycle with `#[cr(schemaless, preserve_unknown_fields)]`",
     };
-    fail(Problem::RecursiveType, message, help, &[Words(item.name), Words(field.rust), Words(through.name)])
+    fail(
+        Problem::RecursiveType,
+        message,
+        help,
+        &[Words(item.name), Words(field.rust), Words(through.name)],
+    )
 }
 
 /// A Rust set has list type `set` without a marker to check it on.
@@ -174,7 +215,12 @@ const fn sets(mut view: View) -> Verdict<'static> {
 /// Whether one of the flattened fields among `fields` also writes `name`.
 const fn clash(at: &At, name: &'static str, mut fields: &'static [Field]) -> Verdict<'static> {
     while let [other, rest @ ..] = fields {
-        if other.has(Field::FLATTEN) && matches!(lookup_in(std::slice::from_ref(other), name), Lookup::Found(..)) {
+        if other.has(Field::FLATTEN)
+            && matches!(
+                lookup_in(std::slice::from_ref(other), name),
+                Lookup::Found(..)
+            )
+        {
             return fail(
                 Problem::WireNameClash,
                 "`{0}` writes `{1}` twice: the flattened field `{2}` has it too",
@@ -188,12 +234,24 @@ const fn clash(at: &At, name: &'static str, mut fields: &'static [Field]) -> Ver
 }
 
 pub const fn flatten(at: &At) -> Verdict<'static> {
-    let (Some(field), Some(index)) = (at.field(), at.field) else { return Ok(()) };
+    let (Some(field), Some(index)) = (at.field(), at.field) else {
+        return Ok(());
+    };
     let fields = at.item.fields(at.variant);
     match (at.view.rust_kind(), at.view.shape) {
         _ if !field.has(Field::FLATTEN) => Ok(()),
-        (Kind::Map, _) if fields.len() > 1 && !at.view.inside(Key::Values).rust_kind().is_open() => mixed_map(),
-        (_, Shape::Item(Item { body: Body::Struct(own), .. })) => {
+        (Kind::Map, _)
+            if fields.len() > 1 && !at.view.inside(Key::Values).rust_kind().is_open() =>
+        {
+            mixed_map()
+        }
+        (
+            _,
+            Shape::Item(Item {
+                body: Body::Struct(own),
+                ..
+            }),
+        ) => {
             let mut own = *own;
             while let [inner, rest @ ..] = own {
                 if !inner.has(Field::FLATTEN) {
@@ -219,13 +277,23 @@ pub const fn mixed_map() -> Verdict<'static> {
 
 pub const fn not_an_object(kind: Kind) -> Verdict<'static> {
     let message = "only a struct, a map or an enum with data can be flattened, and this is {0}";
-    fail(Problem::InvalidFlatten, message, "remove `flatten`", &[Words(kind.noun())])
+    fail(
+        Problem::InvalidFlatten,
+        message,
+        "remove `flatten`",
+        &[Words(kind.noun())],
+    )
 }
 
 /// Whether some flattened field may keep what the others don't name.
 pub const fn has_catch_all(mut fields: &'static [Field]) -> bool {
     while let [field, rest @ ..] = fields {
-        if field.has(Field::FLATTEN) && !matches!(lookup_in(std::slice::from_ref(field), "\0"), Lookup::Missing) {
+        if field.has(Field::FLATTEN)
+            && !matches!(
+                lookup_in(std::slice::from_ref(field), "\0"),
+                Lookup::Missing
+            )
+        {
             return true;
         }
         fields = rest;

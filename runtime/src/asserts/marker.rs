@@ -20,12 +20,48 @@ pub const fn check(at: &At) -> Verdict<'static> {
         Key::MultipleOf => number(at, Constraint::MultipleOf, kind),
         Key::ExclusiveMinimum => exclusive(at, Constraint::ExclusiveMinimum, Key::Minimum),
         Key::ExclusiveMaximum => exclusive(at, Constraint::ExclusiveMaximum, Key::Maximum),
-        Key::MinLength => size(at, Constraint::MinLength, Measure::Length, Key::MaxLength, kind),
-        Key::MaxLength => size(at, Constraint::MaxLength, Measure::Length, Key::MinLength, kind),
-        Key::MinItems => size(at, Constraint::MinItems, Measure::Items, Key::MaxItems, kind),
-        Key::MaxItems => size(at, Constraint::MaxItems, Measure::Items, Key::MinItems, kind),
-        Key::MinProperties => size(at, Constraint::MinProperties, Measure::Properties, Key::MaxProperties, kind),
-        Key::MaxProperties => size(at, Constraint::MaxProperties, Measure::Properties, Key::MinProperties, kind),
+        Key::MinLength => size(
+            at,
+            Constraint::MinLength,
+            Measure::Length,
+            Key::MaxLength,
+            kind,
+        ),
+        Key::MaxLength => size(
+            at,
+            Constraint::MaxLength,
+            Measure::Length,
+            Key::MinLength,
+            kind,
+        ),
+        Key::MinItems => size(
+            at,
+            Constraint::MinItems,
+            Measure::Items,
+            Key::MaxItems,
+            kind,
+        ),
+        Key::MaxItems => size(
+            at,
+            Constraint::MaxItems,
+            Measure::Items,
+            Key::MinItems,
+            kind,
+        ),
+        Key::MinProperties => size(
+            at,
+            Constraint::MinProperties,
+            Measure::Properties,
+            Key::MaxProperties,
+            kind,
+        ),
+        Key::MaxProperties => size(
+            at,
+            Constraint::MaxProperties,
+            Measure::Properties,
+            Key::MinProperties,
+            kind,
+        ),
         Key::Pattern => verdict::constraint_fits(Constraint::Pattern, kind),
         Key::Format if text.is_empty() => Ok(()),
         Key::Format => {
@@ -48,7 +84,10 @@ pub const fn check(at: &At) -> Verdict<'static> {
         Key::Nullable => nullable(at),
         Key::Items | Key::Values => nesting(*view, &[marker.key]),
         Key::AtMostOneOf | Key::ExactlyOneOf | Key::AtLeastOneOf => one_of(at),
-        Key::Status => verdict::status_subresource(!matches!(view.lookup("status", &mut None), Lookup::Missing)),
+        Key::Status => verdict::status_subresource(!matches!(
+            view.lookup("status", &mut None),
+            Lookup::Missing
+        )),
         Key::Group => names::group(text),
         Key::Version => names::version(text),
         _ => Ok(()),
@@ -62,24 +101,41 @@ const fn is_followed_by(at: &At, key: Key) -> bool {
 
 const fn number(at: &At, constraint: Constraint, kind: Kind) -> Verdict<'static> {
     ensure!(verdict::constraint_fits(constraint, kind));
-    let Some(value) = at.marker().value.number() else { return Ok(()) };
+    let Some(value) = at.marker().value.number() else {
+        return Ok(());
+    };
     let args = [Words(constraint.marker()), Float(value)];
     if !value.is_finite() {
-        return fail(Problem::MalformedMarker, "`{0}` must be a finite number", "", &args);
+        return fail(
+            Problem::MalformedMarker,
+            "`{0}` must be a finite number",
+            "",
+            &args,
+        );
     }
     if matches!(constraint, Constraint::MultipleOf) {
         ensure!(verdict::multiple_of(value, kind));
     } else if let Shape::Int { name, min, max } = at.view.shape
         && (value < *min as f64 || value > *max as f64)
     {
-        let (message, help) =
-            ("`{0}` is {1}, which is outside the range of `{2}`", "change the bound, or use a wider type");
-        return fail(Problem::BoundOutOfRange, message, help, &[args[0], args[1], Words(name)]);
+        let (message, help) = (
+            "`{0}` is {1}, which is outside the range of `{2}`",
+            "change the bound, or use a wider type",
+        );
+        return fail(
+            Problem::BoundOutOfRange,
+            message,
+            help,
+            &[args[0], args[1], Words(name)],
+        );
     }
     if matches!(constraint, Constraint::Maximum) {
         ensure!(verdict::maximum(value));
     }
-    if is_followed_by(at, Key::Minimum) || is_followed_by(at, Key::Maximum) || is_followed_by(at, Key::MultipleOf) {
+    if is_followed_by(at, Key::Minimum)
+        || is_followed_by(at, Key::Maximum)
+        || is_followed_by(at, Key::MultipleOf)
+    {
         return Ok(());
     }
     verdict::bounds(&at.view.bounds(), kind)
@@ -89,24 +145,43 @@ const fn exclusive(at: &At, flag: Constraint, bound: Key) -> Verdict<'static> {
     let view = &at.view;
     if !flag.applies_to(view.kind()) {
         // Its bound has said so, if there is one.
-        return if view.has(bound) { Ok(()) } else { verdict::constraint_fits(flag, view.kind()) };
+        return if view.has(bound) {
+            Ok(())
+        } else {
+            verdict::constraint_fits(flag, view.kind())
+        };
     }
     let from_type = match view.shape {
         Shape::Int { min, max, .. } => {
             let (minimum, maximum) = crate::schema::integer_bounds(*min, *max);
-            if bound.is(Key::Minimum) { minimum.is_some() } else { maximum.is_some() }
+            if bound.is(Key::Minimum) {
+                minimum.is_some()
+            } else {
+                maximum.is_some()
+            }
         }
         _ => view.is_opaque(),
     };
     verdict::exclusive_flag(flag, from_type || view.has(bound))
 }
 
-const fn size(at: &At, constraint: Constraint, measure: Measure, other: Key, kind: Kind) -> Verdict<'static> {
+const fn size(
+    at: &At,
+    constraint: Constraint,
+    measure: Measure,
+    other: Key,
+    kind: Kind,
+) -> Verdict<'static> {
     if let Some(value) = at.marker().value.number()
         && (value < 0.0 || value != value.trunc())
     {
         let args = [Words(constraint.marker()), Float(value)];
-        return fail(Problem::MalformedMarker, "`{0}` takes a whole number that is not negative, not {1}", "", &args);
+        return fail(
+            Problem::MalformedMarker,
+            "`{0}` takes a whole number that is not negative, not {1}",
+            "",
+            &args,
+        );
     }
     ensure!(verdict::constraint_fits(constraint, kind));
     if is_followed_by(at, other) {
@@ -120,10 +195,20 @@ const fn size(at: &At, constraint: Constraint, measure: Measure, other: Key, kin
 const fn agrees(at: &At) -> Verdict<'static> {
     let (marker, mut layer, mut passed) = (at.marker(), 0, false);
     while let Some((other, next)) = at.view.next(marker.key, layer) {
-        if passed && !other.value.text().is_empty() && !eq(other.value.text(), marker.value.text()) {
-            let args = [Words(marker.key.name()), Text(marker.value.text()), Text(other.value.text())];
+        if passed && !other.value.text().is_empty() && !eq(other.value.text(), marker.value.text())
+        {
+            let args = [
+                Words(marker.key.name()),
+                Text(marker.value.text()),
+                Text(other.value.text()),
+            ];
             let message = "`{0} = \"{1}\"` contradicts the type's own `{0} = \"{2}\"`";
-            return fail(Problem::ConflictingMarkers, message, "remove one of them", &args);
+            return fail(
+                Problem::ConflictingMarkers,
+                message,
+                "remove one of them",
+                &args,
+            );
         }
         (layer, passed) = (next, passed || other.site.0 == marker.site.0);
     }
@@ -139,13 +224,20 @@ const fn list_type(at: &At) -> Verdict<'static> {
     facts.nullable |= items.option;
     ensure!(verdict::list_items(name, facts));
     // A list of a foreign type may bring its own keys.
-    if view.has(Key::ListMapKey) || items.is_opaque() { Ok(()) } else { verdict::list_map_keys(Some(name), 0) }
+    if view.has(Key::ListMapKey) || items.is_opaque() {
+        Ok(())
+    } else {
+        verdict::list_map_keys(Some(name), 0)
+    }
 }
 
 const fn list_map_key(at: &At) -> Verdict<'static> {
     let (key, view) = (at.marker().value.text(), &at.view);
     let (mut earlier, items) = (at.siblings.split_at(at.index).0, view.inside(Key::Items));
-    if view.has(Key::ListType) || !items.is_opaque() || !matches!(view.kind(), Kind::Array | Kind::Unknown) {
+    if view.has(Key::ListType)
+        || !items.is_opaque()
+        || !matches!(view.kind(), Kind::Array | Kind::Unknown)
+    {
         ensure!(verdict::list_map_keys(view.text(Key::ListType), 1));
     }
     while let [marker, rest @ ..] = earlier {
@@ -177,7 +269,12 @@ pub const fn nesting(mut view: View, mut keys: &[Key]) -> Verdict<'static> {
         };
         if !subject.is_empty() {
             let args = [Words(key.name()), Words(subject), Words(kind.noun())];
-            return fail(Problem::MisplacedMarker, "`{0}(..)` is for {1}, and this is {2}", help, &args);
+            return fail(
+                Problem::MisplacedMarker,
+                "`{0}(..)` is for {1}, and this is {2}",
+                help,
+                &args,
+            );
         }
         (view, keys) = (view.inside(*key), rest);
     }
@@ -189,7 +286,9 @@ const fn wire_type(at: &At) -> Verdict<'static> {
         ensure!(agrees(at));
     }
     match (at.view.kind(), at.view.rust_kind()) {
-        (Kind::Unknown, _) | (_, Kind::Unknown | Kind::Any) | (Kind::Integer, Kind::Number) => Ok(()),
+        (Kind::Unknown, _) | (_, Kind::Unknown | Kind::Any) | (Kind::Integer, Kind::Number) => {
+            Ok(())
+        }
         (stated, own) if stated as u8 == own as u8 => Ok(()),
         (stated, own) => fail(
             Problem::WireTypeMismatch,
@@ -202,7 +301,11 @@ const fn wire_type(at: &At) -> Verdict<'static> {
 
 const fn keeps_unknown_fields(view: &View) -> Verdict<'static> {
     match view.shape {
-        Shape::Item(Item { name, body: Body::Struct(fields), .. }) if !field::has_catch_all(fields) => fail(
+        Shape::Item(Item {
+            name,
+            body: Body::Struct(fields),
+            ..
+        }) if !field::has_catch_all(fields) => fail(
             Problem::UnknownFieldsDropped,
             "the server would keep unknown fields, but `{0}` has nowhere to hold them and drops them on each write",
             "add `#[serde(flatten)] pub rest: BTreeMap<String, serde_json::Value>` to it",
@@ -219,7 +322,12 @@ const fn nullable(at: &At) -> Verdict<'static> {
         return Ok(());
     }
     let message = "the server would store a null here, which this type can't decode";
-    fail(Problem::WireTypeMismatch, message, "make it an `Option`, or remove `nullable`", &[])
+    fail(
+        Problem::WireTypeMismatch,
+        message,
+        "make it an `Option`, or remove `nullable`",
+        &[],
+    )
 }
 
 const fn one_of(at: &At) -> Verdict<'static> {
@@ -241,7 +349,11 @@ const fn one_of(at: &At) -> Verdict<'static> {
                     Problem::OneOfAlwaysSet,
                     "`{0}` {1}, so it is always set and `{2}` leaves no choice",
                     "make it an `Option` with no default, or name another field",
-                    &[Words(field.rust), Words(always), Words(at.marker().key.name())],
+                    &[
+                        Words(field.rust),
+                        Words(always),
+                        Words(at.marker().key.name()),
+                    ],
                 );
             }
             fields = rest;

@@ -52,7 +52,15 @@ impl At {
                 (Some(index), View::of_field(field), field.markers)
             }
         };
-        let mut at = Self { item, variant, field, view, siblings, index: 0, unkeyed: false };
+        let mut at = Self {
+            item,
+            variant,
+            field,
+            view,
+            siblings,
+            index: 0,
+            unkeyed: false,
+        };
         while let [index, rest @ ..] = markers {
             at.index = *index as usize;
             if !rest.is_empty() {
@@ -66,15 +74,23 @@ impl At {
     /// Into this marker's parentheses.
     pub const fn enter(mut self) -> Self {
         let marker = self.marker();
-        if matches!(marker.key, Key::Items | Key::Values | Key::Name | Key::GenerateName) {
+        if matches!(
+            marker.key,
+            Key::Items | Key::Values | Key::Name | Key::GenerateName
+        ) {
             let is_keyed = matches!(self.view.text(Key::ListType), Some(name) if eq(name, "map"));
             self.view = self.view.inside(marker.key);
             // A field may yet give keys to a list type, and a foreign type may bring its own.
-            let is_last_word =
-                self.field.is_some() && !matches!(self.item.body, Body::Newtype(_)) && !self.view.is_opaque();
+            let is_last_word = self.field.is_some()
+                && !matches!(self.item.body, Body::Newtype(_))
+                && !self.view.is_opaque();
             self.unkeyed |= marker.key.is(Key::Items) && is_last_word && !is_keyed;
         }
-        Self { siblings: marker.parts(), index: 0, ..self }
+        Self {
+            siblings: marker.parts(),
+            index: 0,
+            ..self
+        }
     }
 
     pub const fn marker(&self) -> &'static Marker {
@@ -90,7 +106,9 @@ impl At {
 
     /// Drops a lint that is lifted here: on the type, on the variant, on the field, or beside the marker.
     pub const fn unless_allowed<'a>(&self, verdict: Verdict<'a>) -> Verdict<'a> {
-        let Err(Failure { problem, .. }) = verdict else { return Ok(()) };
+        let Err(Failure { problem, .. }) = verdict else {
+            return Ok(());
+        };
         let mut allowed = allows(self.item.markers, problem) || allows(self.siblings, problem);
         if let Some(field) = self.field() {
             allowed |= allows(field.markers, problem);
@@ -104,7 +122,11 @@ impl At {
         while let [layer, rest @ ..] = layers {
             (allowed, layers) = (allowed || allows(layer, problem), rest);
         }
-        if allowed && problem.is_lint() { Ok(()) } else { verdict }
+        if allowed && problem.is_lint() {
+            Ok(())
+        } else {
+            verdict
+        }
     }
 
     #[track_caller]
@@ -115,7 +137,11 @@ impl At {
 
 pub const fn allows(mut markers: &[Marker], problem: Problem) -> bool {
     while let [marker, rest @ ..] = markers {
-        let mut names = if marker.key.is(Key::Allow) { marker.value.list() } else { &[] };
+        let mut names = if marker.key.is(Key::Allow) {
+            marker.value.list()
+        } else {
+            &[]
+        };
         while let [name, rest @ ..] = names {
             if eq(name.text(), problem.name()) {
                 return true;
@@ -145,7 +171,8 @@ pub const fn marker(shape: &'static Shape, address: &[u16]) {
 /// A `default` that names a variant of the type whose shape is `owner`.
 #[track_caller]
 pub const fn default_variant(shape: &'static Shape, address: &[u16], owner: Ref, name: &str) {
-    if let Err(failure) = value::named_variant(&At::locate(shape, address).view, owner.get(), name) {
+    if let Err(failure) = value::named_variant(&At::locate(shape, address).view, owner.get(), name)
+    {
         enforce(Err(failure.as_problem(Problem::InvalidDefault)));
     }
 }
@@ -187,7 +214,13 @@ pub const fn filter(shape: &'static Shape, address: &[u16], steps: &[Step]) {
 
 /// What a CEL expression asks of the types that it reads.
 #[track_caller]
-pub const fn expression(shape: &'static Shape, address: &[u16], reads: &[Read], uses: &[Use], is_transition: bool) {
+pub const fn expression(
+    shape: &'static Shape,
+    address: &[u16],
+    reads: &[Read],
+    uses: &[Use],
+    is_transition: bool,
+) {
     let at = At::locate(shape, address);
     at.enforce(cel::place(&at, is_transition));
     at.enforce(cel::check(&at.view, reads, uses));
@@ -222,7 +255,11 @@ pub(crate) fn rerun(shape: &'static Shape, report: &mut dyn FnMut(&At, Site, Fai
         }
         for (index, field) in item.fields(variant).iter().enumerate() {
             let at = At::locate(shape, &[variant as u16, index as u16 + 1]);
-            judge(&at, field.site, field::check(&at).and_then(|()| field::flatten(&at)));
+            judge(
+                &at,
+                field.site,
+                field::check(&at).and_then(|()| field::flatten(&at)),
+            );
             each_marker(at, &mut judge);
         }
     }

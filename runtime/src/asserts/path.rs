@@ -42,13 +42,22 @@ pub const fn check(at: &At, mut steps: &[Step], is_whole: bool) -> Verdict<'stat
             },
             (_, Kind::Array) => view.inside(Key::Items),
             (_, Kind::Unknown | Kind::Any) => return Ok(()),
-            (_, kind) => return fail(problem, "`[..]` is for a list, and this is {0}", "", &[Words(kind.noun())]),
+            (_, kind) => {
+                return fail(
+                    problem,
+                    "`[..]` is for a list, and this is {0}",
+                    "",
+                    &[Words(kind.noun())],
+                );
+            }
         };
         steps = rest;
     }
     match (key, find(at.siblings, Key::ColumnType)) {
         _ if !is_whole => Ok(()),
-        (Key::ColumnPath, Some(stated)) => verdict::column_target(stated.value.text(), view.facts(Presence::Unknown)),
+        (Key::ColumnPath, Some(stated)) => {
+            verdict::column_target(stated.value.text(), view.facts(Presence::Unknown))
+        }
         (Key::SpecPath, _) => verdict::scale_target(ScalePath::Spec, view.kind()),
         (Key::StatusPath, _) => verdict::scale_target(ScalePath::Status, view.kind()),
         (Key::SelectorPath, _) => verdict::scale_target(ScalePath::Selector, view.kind()),
@@ -65,5 +74,14 @@ pub const fn no_such_field(problem: Problem, view: &View, name: &'static str) ->
         Shape::Item(item) => Name(item.name),
         _ => Words(view.kind().noun()),
     };
-    verdict::no_such_field(problem, owner, name, if let Some(nearest) = nearest { nearest.best() } else { None })
+    verdict::no_such_field(
+        problem,
+        owner,
+        name,
+        if let Some(nearest) = nearest {
+            nearest.best()
+        } else {
+            None
+        },
+    )
 }

@@ -22,7 +22,12 @@ pub const fn members(view: &View, mut members: &'static [Lit]) -> Verdict<'stati
     while let [member, rest @ ..] = members {
         ensure!(check(view, member, Problem::InvalidEnumValue));
         if contains(rest, member) {
-            return fail(Problem::InvalidEnumValue, "a value stands twice in `enum_values`", "remove one", &[]);
+            return fail(
+                Problem::InvalidEnumValue,
+                "a value stands twice in `enum_values`",
+                "remove one",
+                &[],
+            );
         }
         members = rest;
     }
@@ -36,12 +41,18 @@ const fn fits(view: &View, value: &'static Lit) -> Verdict<'static> {
     let kind = match value {
         Lit::Bool(_) => Kind::Boolean,
         Lit::Int(_) => Kind::Integer,
-        Lit::Float(float) if verdict::is_whole(*float) && !matches!(view.shape, Shape::Int { .. }) => Kind::Integer,
+        Lit::Float(float)
+            if verdict::is_whole(*float) && !matches!(view.shape, Shape::Int { .. }) =>
+        {
+            Kind::Integer
+        }
         Lit::Float(_) => Kind::Number,
         Lit::Str(_) => Kind::String,
         Lit::List(_) => Kind::Array,
         Lit::Map(_) => Kind::Object,
-        Lit::Null | Lit::Flag | Lit::Group(_) | Lit::Computed(_) | Lit::Shape(_) | Lit::With(_) => return Ok(()),
+        Lit::Null | Lit::Flag | Lit::Group(_) | Lit::Computed(_) | Lit::Shape(_) | Lit::With(_) => {
+            return Ok(());
+        }
     };
     if view.has(Key::Schema) {
         return Ok(());
@@ -67,17 +78,32 @@ const fn fits(view: &View, value: &'static Lit) -> Verdict<'static> {
 const fn string(view: &View, text: &'static str) -> Verdict<'static> {
     ensure!(size(view, Measure::Length, char_count(text)));
     match view.shape {
-        Shape::Item(item @ Item { body: Body::Enum(_, variants), .. }) if item.is_string_enum() => {
-            variant(item, variants, text)
-        }
+        Shape::Item(
+            item @ Item {
+                body: Body::Enum(_, variants),
+                ..
+            },
+        ) if item.is_string_enum() => variant(item, variants, text),
         _ => Ok(()),
     }
 }
 
 /// `default = Mode::Fast`, where `owner` is the shape of `Mode`.
 pub const fn named_variant(view: &View, owner: &'static Shape, name: &str) -> Verdict<'static> {
-    let Shape::Item(item @ Item { body: Body::Enum(_, variants), .. }) = owner else { return Ok(()) };
-    let mut variants = if item.is_string_enum() { *variants } else { &[] };
+    let Shape::Item(
+        item @ Item {
+            body: Body::Enum(_, variants),
+            ..
+        },
+    ) = owner
+    else {
+        return Ok(());
+    };
+    let mut variants = if item.is_string_enum() {
+        *variants
+    } else {
+        &[]
+    };
     while let [variant, rest @ ..] = variants {
         if eq(variant.rust, name) {
             ensure!(verdict::value_kind(Kind::String, view.kind()));
@@ -92,22 +118,37 @@ pub const fn named_variant(view: &View, owner: &'static Shape, name: &str) -> Ve
 const fn size(view: &View, measure: Measure, size: usize) -> Verdict<'static> {
     let (min, max) = view.sizes(measure);
     // Bounds that nothing fits are their own error.
-    if verdict::size_bounds(measure, min, max).is_err() { Ok(()) } else { verdict::size(measure, size, min, max) }
+    if verdict::size_bounds(measure, min, max).is_err() {
+        Ok(())
+    } else {
+        verdict::size(measure, size, min, max)
+    }
 }
 
 const fn number(view: &View, value: &Lit) -> Verdict<'static> {
     if let (Lit::Int(int), Shape::Int { name, min, max }) = (value, view.shape)
         && (*int < *min || *int > *max)
     {
-        return fail(MISFIT, "{0} is outside the range of `{1}`", "", &[Float(*int as f64), Words(name)]);
+        return fail(
+            MISFIT,
+            "{0} is outside the range of `{1}`",
+            "",
+            &[Float(*int as f64), Words(name)],
+        );
     }
     match (value.number(), view.bounds()) {
-        (Some(number), bounds) if verdict::bounds(&bounds, view.kind()).is_ok() => verdict::number(number, &bounds),
+        (Some(number), bounds) if verdict::bounds(&bounds, view.kind()).is_ok() => {
+            verdict::number(number, &bounds)
+        }
         _ => Ok(()),
     }
 }
 
-const fn variant(item: &Item, mut variants: &'static [Variant], text: &'static str) -> Verdict<'static> {
+const fn variant(
+    item: &Item,
+    mut variants: &'static [Variant],
+    text: &'static str,
+) -> Verdict<'static> {
     let mut nearest = Nearest::to(text);
     let mut meant = None;
     while let [variant, rest @ ..] = variants {
@@ -125,14 +166,22 @@ const fn variant(item: &Item, mut variants: &'static [Variant], text: &'static s
         (_, Some(wire)) => ("did you mean \"{2}\"?", wire),
         _ => ("", ""),
     };
-    fail(MISFIT, "`{0}` has no value \"{1}\" on the wire", help, &[Words(item.name), Text(text), Text(meant)])
+    fail(
+        MISFIT,
+        "`{0}` has no value \"{1}\" on the wire",
+        help,
+        &[Words(item.name), Text(text), Text(meant)],
+    )
 }
 
 const fn is_listed(view: &View, value: &Lit) -> Verdict<'static> {
     let mut layer = 0;
     while let Some((marker, next)) = view.next(Key::EnumValues, layer) {
         let members = marker.value.list();
-        if !members.is_empty() && !matches!(value, Lit::List(_) | Lit::Map(_)) && !contains(members, value) {
+        if !members.is_empty()
+            && !matches!(value, Lit::List(_) | Lit::Map(_))
+            && !contains(members, value)
+        {
             let (message, shown) = match (value, value.number()) {
                 (Lit::Str(text), _) => ("\"{0}\" is not among the `enum_values`", Text(text)),
                 (_, Some(number)) => ("{0} is not among the `enum_values`", Float(number)),
@@ -173,12 +222,27 @@ const fn object(view: &View, entries: &'static [(&'static str, Lit)]) -> Verdict
         }
         rest = tail;
     }
-    let Shape::Item(Item { name, body: Body::Struct(fields), .. }) = view.shape else { return Ok(()) };
+    let Shape::Item(Item {
+        name,
+        body: Body::Struct(fields),
+        ..
+    }) = view.shape
+    else {
+        return Ok(());
+    };
     let mut fields = *fields;
     while let [field, rest @ ..] = fields {
-        if !field.has(Field::FLATTEN) && matches!(field.presence(), Presence::Required) && !has(entries, field.wire) {
+        if !field.has(Field::FLATTEN)
+            && matches!(field.presence(), Presence::Required)
+            && !has(entries, field.wire)
+        {
             let help = "add `\"{1}\": ..` to it, or make that field optional";
-            return fail(MISFIT, "the value lacks `{1}`, which `{0}` requires", help, &[Words(name), Text(field.wire)]);
+            return fail(
+                MISFIT,
+                "the value lacks `{1}`, which `{0}` requires",
+                help,
+                &[Words(name), Text(field.wire)],
+            );
         }
         fields = rest;
     }

@@ -14,8 +14,12 @@ const WAYS_OUT: &str = "give them one type or different names, or make the enum 
 
 /// A variant as a whole, against those before it.
 pub const fn check(at: &At) -> Verdict<'static> {
-    let Body::Enum(tagging, variants) = at.item.body else { return Ok(()) };
-    let (mut earlier, [variant, ..]) = variants.split_at(at.variant) else { return Ok(()) };
+    let Body::Enum(tagging, variants) = at.item.body else {
+        return Ok(());
+    };
+    let (mut earlier, [variant, ..]) = variants.split_at(at.variant) else {
+        return Ok(());
+    };
     let kind = kind(variant);
     match (tagging, &variant.payload) {
         (Tagging::External, _) | (_, Payload::Unit) => return Ok(()),
@@ -56,30 +60,56 @@ pub const fn check(at: &At) -> Verdict<'static> {
     Ok(())
 }
 
-const fn holds_tag(variant: &'static Variant, content: &View, tag: &'static str) -> Verdict<'static> {
-    let args = [Words(variant.rust), Words(content.rust_kind().noun()), Text(tag)];
+const fn holds_tag(
+    variant: &'static Variant,
+    content: &View,
+    tag: &'static str,
+) -> Verdict<'static> {
+    let args = [
+        Words(variant.rust),
+        Words(content.rust_kind().noun()),
+        Text(tag),
+    ];
     match (content.rust_kind(), content.lookup(tag, &mut None)) {
-        (Kind::Object, Lookup::Found(..)) => {
-            fail(Problem::WireNameClash, "`{0}` has a field `{2}`, which is also the tag", "rename one of them", &args)
-        }
+        (Kind::Object, Lookup::Found(..)) => fail(
+            Problem::WireNameClash,
+            "`{0}` has a field `{2}`, which is also the tag",
+            "rename one of them",
+            &args,
+        ),
         (Kind::Object | Kind::Unknown | Kind::Any, _) => Ok(()),
         _ => {
             let help = "write `{0} { value: .. }`, or add `content = \"..\"` beside the tag";
-            fail(Problem::VariantConflict, "`{0}` holds {1}, which can't take the tag `{2}` as a field", help, &args)
+            fail(
+                Problem::VariantConflict,
+                "`{0}` holds {1}, which can't take the tag `{2}` as a field",
+                help,
+                &args,
+            )
         }
     }
 }
 
 /// A variant's field against the same field in the variants before it.
 pub const fn shared_field(at: &At, field: &'static Field) -> Verdict<'static> {
-    let Body::Enum(tagging, variants) = at.item.body else { return Ok(()) };
-    let (mut earlier, [variant, ..]) = variants.split_at(at.variant) else { return Ok(()) };
+    let Body::Enum(tagging, variants) = at.item.body else {
+        return Ok(());
+    };
+    let (mut earlier, [variant, ..]) = variants.split_at(at.variant) else {
+        return Ok(());
+    };
     if matches!(tagging, Tagging::External) || field.has(Field::FLATTEN) {
         return Ok(());
     }
     let own = match (&variant.payload, at.view.shape) {
         (Payload::Struct(_), _) => std::slice::from_ref(field),
-        (_, Shape::Item(Item { body: Body::Struct(fields), .. })) => *fields,
+        (
+            _,
+            Shape::Item(Item {
+                body: Body::Struct(fields),
+                ..
+            }),
+        ) => *fields,
         _ => return Ok(()),
     };
     while let [other, rest @ ..] = earlier {
@@ -108,7 +138,11 @@ const fn lookup(variant: &'static Variant, name: &str) -> Lookup {
 }
 
 const fn kind(variant: &'static Variant) -> Kind {
-    if let Payload::Newtype(field) = variant.payload { View::of_field(field).kind() } else { Kind::Object }
+    if let Payload::Newtype(field) = variant.payload {
+        View::of_field(field).kind()
+    } else {
+        Kind::Object
+    }
 }
 
 const fn is_int_or_string(kind: Kind) -> bool {
@@ -139,7 +173,11 @@ const fn mismatch(mut a: View, mut b: View) -> Option<(Kind, Kind)> {
 const fn shadows(earlier: &'static Variant, later: &'static Variant) -> bool {
     let mut fields = match earlier.payload {
         Payload::Newtype(field) => match View::of_field(field).shape {
-            Shape::Item(Item { body: Body::Struct(fields), deny_unknown_fields: false, .. }) => *fields,
+            Shape::Item(Item {
+                body: Body::Struct(fields),
+                deny_unknown_fields: false,
+                ..
+            }) => *fields,
             _ => return false,
         },
         _ => earlier.fields(),
@@ -148,7 +186,8 @@ const fn shadows(earlier: &'static Variant, later: &'static Variant) -> bool {
         let fits = match (lookup(later, field.wire), field.presence()) {
             _ if field.has(Field::FLATTEN) => false,
             (Lookup::Missing, Presence::Optional) => true,
-            (Lookup::Found(theirs, Presence::Required), _) | (Lookup::Found(theirs, _), Presence::Optional) => {
+            (Lookup::Found(theirs, Presence::Required), _)
+            | (Lookup::Found(theirs, _), Presence::Optional) => {
                 matches!(
                     (View::of_field(field).shape, theirs.shape),
                     (Shape::Str, Shape::Str) | (Shape::Bool, Shape::Bool)

@@ -29,7 +29,10 @@ pub fn condition(
 ) -> Condition {
     Condition {
         type_: type_.into(),
-        status: status.into().map_or("Unknown", |holds| if holds { "True" } else { "False" }).into(),
+        status: status
+            .into()
+            .map_or("Unknown", |holds| if holds { "True" } else { "False" })
+            .into(),
         reason: reason.into(),
         message: shorten(message.into(), MESSAGE_LIMIT),
         observed_generation: object.meta().generation,
@@ -40,7 +43,10 @@ pub fn condition(
 /// Adds `condition`, or updates the one of its type, and tells whether anything changed. `lastTransitionTime` moves
 /// only when `status` does.
 pub fn set_condition(conditions: &mut Vec<Condition>, mut condition: Condition) -> bool {
-    let Some(current) = conditions.iter_mut().find(|current| current.type_ == condition.type_) else {
+    let Some(current) = conditions
+        .iter_mut()
+        .find(|current| current.type_ == condition.type_)
+    else {
         conditions.push(condition);
         return true;
     };

@@ -20,13 +20,20 @@ pub struct Error {
 impl Error {
     /// An error from a message or from another error. The pass is retried with backoff.
     pub fn new(cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
-        Self { cause: cause.into(), context: Vec::new(), terminal: false }
+        Self {
+            cause: cause.into(),
+            context: Vec::new(),
+            terminal: false,
+        }
     }
 
     /// Marks it as one that no retry can mend: the object waits for its next change.
     #[must_use]
     pub fn terminal(self) -> Self {
-        Self { terminal: true, ..self }
+        Self {
+            terminal: true,
+            ..self
+        }
     }
 
     /// Says what was being done, in front of the message.
@@ -58,7 +65,9 @@ impl Error {
     }
 
     fn causes(&self) -> impl Iterator<Item = &(dyn StdError + 'static)> {
-        std::iter::successors(Some(&*self.cause as &(dyn StdError + 'static)), |&cause| cause.source())
+        std::iter::successors(Some(&*self.cause as &(dyn StdError + 'static)), |&cause| {
+            cause.source()
+        })
     }
 }
 

@@ -44,7 +44,10 @@ impl Recorder {
     pub fn record(&self, mut report: Report) {
         report.note = shorten(report.note, NOTE_LIMIT);
         if let Err(error) = self.0.try_send((report, Timestamp::now())) {
-            tracing::warn!(reason = error.into_inner().0.reason, "dropped an Event, as the queue is full or closed");
+            tracing::warn!(
+                reason = error.into_inner().0.reason,
+                "dropped an Event, as the queue is full or closed"
+            );
         }
     }
 }
@@ -68,7 +71,16 @@ struct Series {
 pub(super) fn channel(client: Client, operator: &str, instance: &str) -> (Recorder, Publisher) {
     let (sender, queue) = mpsc::channel(QUEUE_LIMIT);
     let instance = shorten(instance.into(), WORD_LIMIT);
-    (Recorder(sender), Publisher { queue, client, operator: operator.into(), instance, warnings: HashMap::new() })
+    (
+        Recorder(sender),
+        Publisher {
+            queue,
+            client,
+            operator: operator.into(),
+            instance,
+            warnings: HashMap::new(),
+        },
+    )
 }
 
 impl Publisher {
@@ -83,7 +95,11 @@ impl Publisher {
             let Some((report, at)) = next else { return };
             let sent = timeout(REQUEST_TIMEOUT, self.publish(&report, at)).await;
             if let Err(error) = sent.map_err(Error::from).and_then(|sent| Ok(sent?)) {
-                tracing::warn!(reason = report.reason, object = report.regarding.name, "lost an Event: {error}");
+                tracing::warn!(
+                    reason = report.reason,
+                    object = report.regarding.name,
+                    "lost an Event: {error}"
+                );
             }
         }
     }
@@ -92,20 +108,38 @@ impl Publisher {
         // The server wants Events about cluster-scoped objects in `default`.
         let namespace = report.regarding.namespace.as_deref().unwrap_or("default");
         let api = Api::<Event>::namespaced(self.client.clone(), namespace);
-        let id = (report.regarding.uid.clone(), report.reason.clone(), report.note.clone());
-        self.warnings.retain(|_, series| series.last.elapsed() < SERIES_WINDOW);
+        let id = (
+            report.regarding.uid.clone(),
+            report.reason.clone(),
+            report.note.clone(),
+        );
+        self.warnings
+            .retain(|_, series| series.last.elapsed() < SERIES_WINDOW);
         if let Some(series) = self.warnings.get_mut(&id).filter(|_| report.warning) {
             (series.count, series.last) = (series.count.saturating_add(1), Instant::now());
-            let patch = json!({ "series": { "count": series.count, "lastObservedTime": MicroTime(at) } });
-            match api.patch(&series.name, &PatchParams::default(), &Patch::Merge(patch)).await {
+            let patch =
+                json!({ "series": { "count": series.count, "lastObservedTime": MicroTime(at) } });
+            match api
+                .patch(&series.name, &PatchParams::default(), &Patch::Merge(patch))
+                .await
+            {
                 // It has expired, so start again.
                 Err(kube::Error::Api(status)) if status.is_not_found() => {}
                 other => return other.map(drop),
             }
         }
-        let created = api.create(&PostParams::default(), &self.event(report, at)).await?;
+        let created = api
+            .create(&PostParams::default(), &self.event(report, at))
+            .await?;
         if report.warning && self.warnings.len() < QUEUE_LIMIT {
-            self.warnings.insert(id, Series { name: created.name_any(), count: 1, last: Instant::now() });
+            self.warnings.insert(
+                id,
+                Series {
+                    name: created.name_any(),
+                    count: 1,
+                    last: Instant::now(),
+                },
+            );
         }
         Ok(())
     }
@@ -114,10 +148,16 @@ impl Publisher {
         // An Event's name is a DNS name, which not every object's is.
         let object = report.regarding.name.as_deref().unwrap_or_default();
         let words = object.split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit());
-        let mut name: String = words.filter(|word| !word.is_empty()).flat_map(|word| [word, "-"]).collect();
+        let mut name: String = words
+            .filter(|word| !word.is_empty())
+            .flat_map(|word| [word, "-"])
+            .collect();
         name.truncate(200);
         Event {
-            metadata: ObjectMeta { name: Some(format!("{name}{:x}", at.as_nanosecond())), ..ObjectMeta::default() },
+            metadata: ObjectMeta {
+                name: Some(format!("{name}{:x}", at.as_nanosecond())),
+                ..ObjectMeta::default()
+            },
             event_time: Some(MicroTime(at)),
             type_: Some(if report.warning { "Warning" } else { "Normal" }.into()),
             action: Some("Reconcile".into()),

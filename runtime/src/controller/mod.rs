@@ -49,5 +49,7 @@ pub use self::context::{Context, Operation};
 pub use self::error::{Error, Result};
 pub use self::manager::{Manager, Options};
 pub use self::object::{Key, Object};
-pub use self::owner::{OwnerError, controller_of, is_controlled_by, set_controller_reference, set_owner_reference};
+pub use self::owner::{
+    OwnerError, controller_of, is_controlled_by, set_controller_reference, set_owner_reference,
+};
 pub use self::reconcile::{Action, Controller, Reconciler};

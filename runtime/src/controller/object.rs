@@ -11,7 +11,14 @@ use serde::de::DeserializeOwned;
 /// A type that can be watched and written: a `#[custom_resource]` root, a k8s-openapi resource, or the
 /// [`PartialObjectMeta`](kube::core::PartialObjectMeta) of either, which fetches and caches metadata alone.
 pub trait Object:
-    Resource<DynamicType = (), Scope: 'static> + Clone + Debug + Serialize + DeserializeOwned + Send + Sync + 'static
+    Resource<DynamicType = (), Scope: 'static>
+    + Clone
+    + Debug
+    + Serialize
+    + DeserializeOwned
+    + Send
+    + Sync
+    + 'static
 {
 }
 
@@ -48,12 +55,18 @@ pub struct Key {
 impl Key {
     /// The key of an object in a namespace.
     pub fn namespaced(namespace: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { namespace: Some(namespace.into()), name: name.into() }
+        Self {
+            namespace: Some(namespace.into()),
+            name: name.into(),
+        }
     }
 
     /// The key of a cluster-scoped object.
     pub fn cluster(name: impl Into<String>) -> Self {
-        Self { namespace: None, name: name.into() }
+        Self {
+            namespace: None,
+            name: name.into(),
+        }
     }
 
     /// The key of `object`.
@@ -62,11 +75,19 @@ impl Key {
     }
 
     pub(super) fn from_meta(meta: &ObjectMeta) -> Self {
-        Self::new(meta.namespace.as_deref(), meta.name.as_deref().unwrap_or_default())
+        Self::new(
+            meta.namespace.as_deref(),
+            meta.name.as_deref().unwrap_or_default(),
+        )
     }
 
     pub(super) fn new(namespace: Option<&str>, name: &str) -> Self {
-        Self { namespace: namespace.filter(|namespace| !namespace.is_empty()).map(Into::into), name: name.into() }
+        Self {
+            namespace: namespace
+                .filter(|namespace| !namespace.is_empty())
+                .map(Into::into),
+            name: name.into(),
+        }
     }
 
     /// The object's namespace, unless it is cluster-scoped.

@@ -22,7 +22,9 @@ pub enum OwnerError {
         name: String,
     },
     /// The owner is in another namespace. The garbage collector would delete the object at once.
-    #[error("{owner} cannot own {object}, which is in another namespace; use a label and a finalizer")]
+    #[error(
+        "{owner} cannot own {object}, which is in another namespace; use a label and a finalizer"
+    )]
     #[non_exhaustive]
     CrossNamespace {
         /// The object that was to be owned.
@@ -62,9 +64,20 @@ pub fn set_controller_reference<O: Resource<DynamicType = ()>>(
     let reference = reference_to(owner, object)?;
     if let Some(other) = controller_of(object).filter(|current| !same_owner(current, &reference)) {
         let (kind, name) = (other.kind.clone(), other.name.clone());
-        return Err(OwnerError::AlreadyOwned { object: Key::of(object), kind, name });
+        return Err(OwnerError::AlreadyOwned {
+            object: Key::of(object),
+            kind,
+            name,
+        });
     }
-    upsert(object, OwnerReference { controller: Some(true), block_owner_deletion: Some(true), ..reference });
+    upsert(
+        object,
+        OwnerReference {
+            controller: Some(true),
+            block_owner_deletion: Some(true),
+            ..reference
+        },
+    );
     Ok(())
 }
 
@@ -101,7 +114,10 @@ pub(super) fn controller_key<O: Object>(meta: &ObjectMeta) -> Option<Key> {
 }
 
 fn controller_in(meta: &ObjectMeta) -> Option<&OwnerReference> {
-    meta.owner_references.iter().flatten().find(|reference| reference.controller == Some(true))
+    meta.owner_references
+        .iter()
+        .flatten()
+        .find(|reference| reference.controller == Some(true))
 }
 
 fn reference_to<O: Resource<DynamicType = ()>>(
@@ -112,14 +128,19 @@ fn reference_to<O: Resource<DynamicType = ()>>(
     let (owner, object) = (Key::of(owner), Key::of(object));
     match (owner.namespace(), object.namespace()) {
         (Some(_), None) => Err(OwnerError::NamespacedOwner { object, owner }),
-        (Some(ours), Some(theirs)) if ours != theirs => Err(OwnerError::CrossNamespace { object, owner }),
+        (Some(ours), Some(theirs)) if ours != theirs => {
+            Err(OwnerError::CrossNamespace { object, owner })
+        }
         _ => reference.ok_or(OwnerError::UnsavedOwner { owner }),
     }
 }
 
 fn upsert(object: &mut impl Resource, reference: OwnerReference) {
     let references = object.owner_references_mut();
-    match references.iter_mut().find(|current| same_owner(current, &reference)) {
+    match references
+        .iter_mut()
+        .find(|current| same_owner(current, &reference))
+    {
         Some(current) => *current = reference,
         None => references.push(reference),
     }
@@ -130,5 +151,8 @@ fn same_owner(a: &OwnerReference, b: &OwnerReference) -> bool {
 }
 
 fn group(reference: &OwnerReference) -> &str {
-    reference.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    reference
+        .api_version
+        .rsplit_once('/')
+        .map_or("", |(group, _)| group)
 }

@@ -19,7 +19,8 @@ pub(super) fn contain<T>(what: &str, call: impl FnOnce() -> T) -> Option<T> {
 
 pub(super) fn panic_text(panic: &(dyn Any + Send)) -> &str {
     let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+    text.or_else(|| panic.downcast_ref::<&str>().copied())
+        .unwrap_or("no message")
 }
 
 /// Cuts `text` to at most `limit` bytes, and shows that it did.
@@ -42,6 +43,8 @@ pub(super) struct Backoff {
 impl Backoff {
     /// The delay after a failure that `earlier` others came before.
     pub fn delay(self, earlier: u32) -> Duration {
-        self.first.saturating_mul(2u32.saturating_pow(earlier)).min(self.longest)
+        self.first
+            .saturating_mul(2u32.saturating_pow(earlier))
+            .min(self.longest)
     }
 }

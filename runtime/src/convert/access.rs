@@ -22,12 +22,23 @@ impl Access {
         }
         match Keys::of_shape(content(field)) {
             Keys { named, open: false } => Self::Keys(named),
-            own => Self::Rest(taken.named.iter().filter(|key| !own.has(key)).cloned().collect()),
+            own => Self::Rest(
+                taken
+                    .named
+                    .iter()
+                    .filter(|key| !own.has(key))
+                    .cloned()
+                    .collect(),
+            ),
         }
     }
 
     pub(super) fn key(&self) -> Option<&'static str> {
-        if let Self::Key(key) = self { Some(key) } else { None }
+        if let Self::Key(key) = self {
+            Some(key)
+        } else {
+            None
+        }
     }
 
     pub(super) fn covers(&self, key: &str) -> bool {
@@ -43,7 +54,9 @@ impl Access {
         if let Self::Key(key) = self {
             return object.remove(*key);
         }
-        let (own, others): (Map<_, _>, _) = std::mem::take(object).into_iter().partition(|(key, _)| self.covers(key));
+        let (own, others): (Map<_, _>, _) = std::mem::take(object)
+            .into_iter()
+            .partition(|(key, _)| self.covers(key));
         *object = others;
         (!own.is_empty()).then_some(Value::Object(own))
     }
@@ -51,7 +64,9 @@ impl Access {
     pub(super) fn put(&self, object: &mut Map<String, Value>, value: Value) {
         match (self, value) {
             (Self::Key(key), value) => drop(object.insert((*key).to_owned(), value)),
-            (_, Value::Object(own)) => object.extend(own.into_iter().filter(|(key, _)| self.covers(key))),
+            (_, Value::Object(own)) => {
+                object.extend(own.into_iter().filter(|(key, _)| self.covers(key)))
+            }
             _ => {}
         }
     }
@@ -95,15 +110,21 @@ impl Keys {
     fn add_shape(&mut self, shape: &'static Shape) {
         let Shape::Item(item) = shape else {
             let schema = crate::schema::of(Ref::new(shape));
-            self.open |= schema.properties.is_none() || schema.x_kubernetes_preserve_unknown_fields == Some(true);
-            self.named.extend(schema.properties.unwrap_or_default().into_keys());
+            self.open |= schema.properties.is_none()
+                || schema.x_kubernetes_preserve_unknown_fields == Some(true);
+            self.named
+                .extend(schema.properties.unwrap_or_default().into_keys());
             return;
         };
         match item.body {
             Body::Struct(fields) => self.add_fields(fields),
             Body::Newtype(inner) => self.add_shape(content(inner)),
-            Body::Enum(Tagging::External, variants) => self.named.extend(variants.iter().map(|v| v.wire.to_owned())),
-            Body::Enum(Tagging::Adjacent { tag, content }, _) => self.named.extend([tag, content].map(str::to_owned)),
+            Body::Enum(Tagging::External, variants) => self
+                .named
+                .extend(variants.iter().map(|v| v.wire.to_owned())),
+            Body::Enum(Tagging::Adjacent { tag, content }, _) => {
+                self.named.extend([tag, content].map(str::to_owned))
+            }
             Body::Enum(tagging, variants) => {
                 if let Tagging::Internal { tag } = tagging {
                     self.named.push(tag.to_owned());

@@ -19,10 +19,18 @@ const FUEL: usize = 32;
 
 /// The pair that the checks are about. `None` if either has an error of its own.
 const fn items(shape: &'static Shape) -> Option<Items> {
-    let Shape::Item(spoke) = shape else { return None };
+    let Shape::Item(spoke) = shape else {
+        return None;
+    };
     match hub_of(spoke) {
-        Some(named @ Shape::Item(hub)) if !is_unseen(named) && verdicts::hub(spoke, named).is_ok() => {
-            Some(Items { spoke, hub, declared: true })
+        Some(named @ Shape::Item(hub))
+            if !is_unseen(named) && verdicts::hub(spoke, named).is_ok() =>
+        {
+            Some(Items {
+                spoke,
+                hub,
+                declared: true,
+            })
         }
         _ => None,
     }
@@ -45,7 +53,9 @@ pub const fn hub(shape: &'static Shape) {
         enforce(verdicts::hub(spoke, hub));
     }
     match items(shape) {
-        Some(items) if matches!(items.spoke.body, Body::Enum(..)) => enforce(verdicts::hub_variants(items)),
+        Some(items) if matches!(items.spoke.body, Body::Enum(..)) => {
+            enforce(verdicts::hub_variants(items))
+        }
         _ => hub_fields(shape, 0),
     }
 }
@@ -54,19 +64,26 @@ pub const fn hub(shape: &'static Shape) {
 #[track_caller]
 pub const fn same_kind(spoke: &'static Names, hub: &'static Names) {
     let help = "name the root of another version of this kind";
-    enforce(if !eq(spoke.group, hub.group) || !eq(spoke.kind, hub.kind) {
-        let args = [Text(spoke.kind), Text(hub.kind), Text(hub.group)];
-        fail(Problem::InvalidHub, "the hub of `{0}` is of another kind: `{1}` in `{2}`", help, &args)
-    } else if eq(spoke.version, hub.version) {
-        fail(
-            Problem::InvalidHub,
-            "the hub of `{0}` has its version, `{1}`",
-            help,
-            &[Text(spoke.kind), Text(hub.version)],
-        )
-    } else {
-        Ok(())
-    });
+    enforce(
+        if !eq(spoke.group, hub.group) || !eq(spoke.kind, hub.kind) {
+            let args = [Text(spoke.kind), Text(hub.kind), Text(hub.group)];
+            fail(
+                Problem::InvalidHub,
+                "the hub of `{0}` is of another kind: `{1}` in `{2}`",
+                help,
+                &args,
+            )
+        } else if eq(spoke.version, hub.version) {
+            fail(
+                Problem::InvalidHub,
+                "the hub of `{0}` has its version, `{1}`",
+                help,
+                &[Text(spoke.kind), Text(hub.version)],
+            )
+        } else {
+            Ok(())
+        },
+    );
 }
 
 #[track_caller]
@@ -88,7 +105,11 @@ pub const fn variant(shape: &'static Shape, variant: usize) {
 pub const fn field_type(shape: &'static Shape, variant: usize, field: usize) {
     if let Some(fields) = fields(shape, variant) {
         let mut fuel = FUEL;
-        enforce(verdicts::field_type(fields, &fields.spoke[field], &mut fuel));
+        enforce(verdicts::field_type(
+            fields,
+            &fields.spoke[field],
+            &mut fuel,
+        ));
     }
 }
 
@@ -127,9 +148,14 @@ pub const fn hub_only_variant(shape: &'static Shape, name: &str) {
 }
 
 /// A rule on the kept field itself. Those around it and inside it take `gen-crds`.
-const fn unruled(items: Items, kept: &'static Field, owner: &'static [crate::shape::Marker]) -> Verdict<'static> {
+const fn unruled(
+    items: Items,
+    kept: &'static Field,
+    owner: &'static [crate::shape::Marker],
+) -> Verdict<'static> {
     let (view, lint) = (View::of_field(kept), Problem::KeptUnderRule);
-    let is_allowed = allows(kept.markers, lint) || allows(owner, lint) || allows(items.spoke.markers, lint);
+    let is_allowed =
+        allows(kept.markers, lint) || allows(owner, lint) || allows(items.spoke.markers, lint);
     if is_allowed || !(view.has(Key::Rule) || view.has(Key::Immutable)) {
         return Ok(());
     }

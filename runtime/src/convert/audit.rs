@@ -21,9 +21,19 @@ use crate::value::{Schema, SchemaExt};
 
 /// Checks the conversions between these versions of one kind. If there are any, gives the stanza that serves them
 /// unless `conversion_webhook` says otherwise: kubebuilder's, whose names kustomize rewrites.
-pub(crate) fn audit(roots: &[&'static Root], trace: &mut Trace) -> Option<CustomResourceConversion> {
-    let link_of = |root: &Root| CRDSMITH_LINKS.iter().find(|link| link.roots[Side::Spoke].item().is(root.item()));
-    let first = roots.iter().find_map(|root| link_of(root)).filter(|_| roots.len() > 1)?;
+pub(crate) fn audit(
+    roots: &[&'static Root],
+    trace: &mut Trace,
+) -> Option<CustomResourceConversion> {
+    let link_of = |root: &Root| {
+        CRDSMITH_LINKS
+            .iter()
+            .find(|link| link.roots[Side::Spoke].item().is(root.item()))
+    };
+    let first = roots
+        .iter()
+        .find_map(|root| link_of(root))
+        .filter(|_| roots.len() > 1)?;
     let hub = &first.roots[Side::Hub];
     for root in roots.iter().filter(|root| !root.item().is(hub.item())) {
         match link_of(root).filter(|link| link.roots[Side::Hub].item().is(hub.item())) {
@@ -32,10 +42,24 @@ pub(crate) fn audit(roots: &[&'static Root], trace: &mut Trace) -> Option<Custom
         }
     }
     let (name, namespace) = ("webhook-service".to_owned(), "system".to_owned());
-    let service = ServiceReference { name, namespace, path: Some("/convert".to_owned()), port: None };
-    let client_config = Some(WebhookClientConfig { service: Some(service), ..WebhookClientConfig::default() });
-    let webhook = WebhookConversion { client_config, conversion_review_versions: vec!["v1".to_owned()] };
-    Some(CustomResourceConversion { strategy: "Webhook".to_owned(), webhook: Some(webhook) })
+    let service = ServiceReference {
+        name,
+        namespace,
+        path: Some("/convert".to_owned()),
+        port: None,
+    };
+    let client_config = Some(WebhookClientConfig {
+        service: Some(service),
+        ..WebhookClientConfig::default()
+    });
+    let webhook = WebhookConversion {
+        client_config,
+        conversion_review_versions: vec!["v1".to_owned()],
+    };
+    Some(CustomResourceConversion {
+        strategy: "Webhook".to_owned(),
+        webhook: Some(webhook),
+    })
 }
 
 fn no_path(root: &Root, link: &Link) -> Fault {
@@ -44,11 +68,20 @@ fn no_path(root: &Root, link: &Link) -> Fault {
         Origin::of(item).at(find(item.markers, Key::Hub).map_or(item.site, |marker| marker.site))
     };
     let (names, hub) = (root.names, &link.roots[Side::Hub]);
-    let message =
-        format!("`{}` in `{}` doesn't convert to the hub, `{}`", names.kind, names.version, hub.names.version);
-    let help = format!("give it `convert(hub = {}::{})`", last_name(hub.item().module), hub.item().name);
+    let message = format!(
+        "`{}` in `{}` doesn't convert to the hub, `{}`",
+        names.kind, names.version, hub.names.version
+    );
+    let help = format!(
+        "give it `convert(hub = {}::{})`",
+        last_name(hub.item().module),
+        hub.item().name
+    );
     let fault = Fault::new(Problem::InvalidHub, message, help).at(place(root));
-    fault.against(place(&link.roots[Side::Spoke]), "this version names that hub")
+    fault.against(
+        place(&link.roots[Side::Spoke]),
+        "this version names that hub",
+    )
 }
 
 fn check_link(link: &Link, trace: &mut Trace) {
@@ -56,11 +89,20 @@ fn check_link(link: &Link, trace: &mut Trace) {
         Ok(plan) => plan,
         Err(fault) => return trace.fault(Fault::clone(fault)),
     };
-    let nodes = link.roots.each_ref().map(|root| Builder::default().shape(root.shape));
+    let nodes = link
+        .roots
+        .each_ref()
+        .map(|root| Builder::default().shape(root.shape));
     let mut reported = Vec::new();
-    for (place, origin) in plan.places().into_iter().filter_map(|place| Some((place, place.origin?))) {
+    for (place, origin) in plan
+        .places()
+        .into_iter()
+        .filter_map(|place| Some((place, place.origin?)))
+    {
         let node = &nodes[place.side];
-        let Some(pointer) = rule_over(&node.schema, &place.path.steps) else { continue };
+        let Some(pointer) = rule_over(&node.schema, &place.path.steps) else {
+            continue;
+        };
         if is_allowed(place, origin) || reported.contains(&(origin.item.file, origin.site)) {
             continue;
         }
@@ -75,8 +117,14 @@ fn check_link(link: &Link, trace: &mut Trace) {
 
 /// On the kept field, on the spoke's, or on the type that either is in.
 fn is_allowed(place: &Place, origin: Origin) -> bool {
-    let kept = place.path.field.iter().flat_map(|(item, field, _)| [item.markers, field.markers]);
-    let mut all = kept.chain([origin.item.markers]).chain(origin.field.map(|field| field.markers));
+    let kept = place
+        .path
+        .field
+        .iter()
+        .flat_map(|(item, field, _)| [item.markers, field.markers]);
+    let mut all = kept
+        .chain([origin.item.markers])
+        .chain(origin.field.map(|field| field.markers));
     all.any(|markers| allows(markers, Problem::KeptUnderRule))
 }
 
@@ -93,11 +141,18 @@ fn rule_over(schema: &Schema, steps: &[Step]) -> Option<String> {
         [step, rest @ ..] => (Some(step), rest),
         [] => (None, steps),
     };
-    let fields = schema.fields().filter(|(name, _)| next.is_none_or(|step| leads_to(step, |key| key == *name)));
+    let fields = schema
+        .fields()
+        .filter(|(name, _)| next.is_none_or(|step| leads_to(step, |key| key == *name)));
     let fields = fields.map(|(name, field)| (property_pointer(name), field));
-    let others = [("/items", schema.items()), ("/additionalProperties", schema.values())].into_iter();
+    let others = [
+        ("/items", schema.items()),
+        ("/additionalProperties", schema.values()),
+    ]
+    .into_iter();
     let others = others.filter(|_| !matches!(next, Some(Step::Field(_))));
-    let mut children = fields.chain(others.filter_map(|(pointer, inner)| Some((pointer.to_owned(), inner?))));
+    let mut children =
+        fields.chain(others.filter_map(|(pointer, inner)| Some((pointer.to_owned(), inner?))));
     children.find_map(|(pointer, child)| Some(pointer + &rule_over(child, rest)?))
 }
 
@@ -114,9 +169,14 @@ fn leads_to(step: &Step, test: impl Fn(&str) -> bool) -> bool {
 /// Whether some `self.a.b` in the rule leads to `steps`, into them, or stops short of them, as in `self == oldSelf`.
 fn can_read(rule: &str, steps: &[Step]) -> bool {
     let is_selection = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '?' | '(');
-    let mut chains = rule.split(|c| !is_selection(c)).flat_map(|text| text.split_inclusive('('));
+    let mut chains = rule
+        .split(|c| !is_selection(c))
+        .flat_map(|text| text.split_inclusive('('));
     chains.any(|chain| {
-        let mut names: Vec<_> = chain.split('.').map(|name| name.trim_matches('?')).collect();
+        let mut names: Vec<_> = chain
+            .split('.')
+            .map(|name| name.trim_matches('?'))
+            .collect();
         // The last name of a call is a function's.
         names.pop_if(|name| name.ends_with('('));
         let last = steps.len().saturating_sub(1);
@@ -128,7 +188,9 @@ fn can_read(rule: &str, steps: &[Step]) -> bool {
         let mut pairs = keyed.zip(names.iter().skip(1));
         matches!(names.first(), Some(&("self" | "oldSelf")))
             && pairs.all(|((_, step), name)| {
-                leads_to(step, |key| crdsmith_cel::escape(key).is_some_and(|key| key == **name))
+                leads_to(step, |key| {
+                    crdsmith_cel::escape(key).is_some_and(|key| key == **name)
+                })
             })
     })
 }

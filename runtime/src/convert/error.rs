@@ -16,7 +16,11 @@ pub struct ConversionError {
 impl ConversionError {
     /// An error with this cause, for a `with` module that has no error type of its own.
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { subject: String::new(), field: String::new(), cause: cause.to_string() }
+        Self {
+            subject: String::new(),
+            field: String::new(),
+            cause: cause.to_string(),
+        }
     }
 
     /// Puts a step before the field's path.
@@ -28,8 +32,13 @@ impl ConversionError {
     /// Names the object.
     pub(super) fn of(mut self, object: &Value, desired: &str) -> Self {
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str);
-        let namespace = text("/metadata/namespace").map(|namespace| format!("{namespace}/")).unwrap_or_default();
-        let (kind, name) = (text("/kind").unwrap_or("object"), text("/metadata/name").unwrap_or("(unnamed)"));
+        let namespace = text("/metadata/namespace")
+            .map(|namespace| format!("{namespace}/"))
+            .unwrap_or_default();
+        let (kind, name) = (
+            text("/kind").unwrap_or("object"),
+            text("/metadata/name").unwrap_or("(unnamed)"),
+        );
         self.subject = format!("{kind} {namespace}{name} to {desired}");
         self
     }

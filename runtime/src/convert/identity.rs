@@ -20,7 +20,11 @@ pub(super) fn identities(items: &[Value], keys: &[&str]) -> Vec<Value> {
             |item| json!({ "key": keys.iter().map(|key| ((*key).to_owned(), item[key].clone())).collect::<Map<_, _>>() }),
         );
     }
-    assign(items, &mut found, |item| json!({ "like": digest(item, true) }));
+    assign(
+        items,
+        &mut found,
+        |item| json!({ "like": digest(item, true) }),
+    );
     for (exact, twins) in groups(items, &found, |item| digest(item, false).into()) {
         for (nth, at) in twins.iter().enumerate() {
             found[*at] = json!({ "exactly": exact, "nth": nth, "of": twins.len() });
@@ -38,7 +42,11 @@ fn assign(items: &[Value], found: &mut [Value], name: impl Fn(&Value) -> Value) 
 }
 
 /// The positions of the items that have no identity yet, by `name`.
-fn groups(items: &[Value], found: &[Value], name: impl Fn(&Value) -> Value) -> HashMap<Value, Vec<usize>> {
+fn groups(
+    items: &[Value],
+    found: &[Value],
+    name: impl Fn(&Value) -> Value,
+) -> HashMap<Value, Vec<usize>> {
     let mut groups = HashMap::<_, Vec<_>>::new();
     for at in (0..items.len()).filter(|at| found[*at].is_null()) {
         groups.entry(name(&items[at])).or_default().push(at);
@@ -64,10 +72,16 @@ pub(super) fn canonical(value: &Value) -> String {
 /// Whether two values are equal, taking `1.0` for `1`.
 pub(crate) fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Value::Number(a), Value::Number(b)) => a == b || (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Number(a), Value::Number(b)) => {
+            a == b || (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
         _ => a == b,
     }
@@ -78,7 +92,9 @@ pub(super) fn write(text: &mut String, value: &Value, without_zeros: bool) {
     // Writing to a `String` can't fail.
     let _ = match value {
         Value::String(string) => write!(text, "{}:{string}", string.len()),
-        Value::Number(number) if number.is_f64() => write!(text, "{}", number.as_f64().unwrap_or_default()),
+        Value::Number(number) if number.is_f64() => {
+            write!(text, "{}", number.as_f64().unwrap_or_default())
+        }
         Value::Array(items) => {
             text.push('[');
             for item in items {
@@ -88,7 +104,10 @@ pub(super) fn write(text: &mut String, value: &Value, without_zeros: bool) {
             text.write_char(']')
         }
         Value::Object(entries) => {
-            let mut entries: Vec<_> = entries.iter().filter(|(_, value)| !(without_zeros && is_zero(value))).collect();
+            let mut entries: Vec<_> = entries
+                .iter()
+                .filter(|(_, value)| !(without_zeros && is_zero(value)))
+                .collect();
             entries.sort_unstable_by_key(|(key, _)| *key);
             text.push('{');
             for (key, value) in entries {

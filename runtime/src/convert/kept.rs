@@ -44,15 +44,27 @@ enum Inside {
 
 impl Entry {
     pub(super) fn whole(value: Value) -> Self {
-        Self { at: Vec::new(), inside: Vec::new(), value, item: None }
+        Self {
+            at: Vec::new(),
+            inside: Vec::new(),
+            value,
+            item: None,
+        }
     }
 
     /// Gives the parts of the value that merge one by one: the keys of an object, and the items of a set or keyed list.
     pub(super) fn split(self, schema: Option<&Schema>, give: &mut impl FnMut(Self)) {
-        let part =
-            |step, value, item| Self { at: Vec::new(), inside: [&self.inside[..], &[step]].concat(), value, item };
-        let is_atomic =
-            |is_list| schema.map_or(is_list, |schema| schema.facts().atomic || is_list && schema.items().is_none());
+        let part = |step, value, item| Self {
+            at: Vec::new(),
+            inside: [&self.inside[..], &[step]].concat(),
+            value,
+            item,
+        };
+        let is_atomic = |is_list| {
+            schema.map_or(is_list, |schema| {
+                schema.facts().atomic || is_list && schema.items().is_none()
+            })
+        };
         match self.value {
             _ if self.inside.len() == MAX_INSIDE => give(self),
             Value::Object(entries) if !entries.is_empty() && !is_atomic(false) => {
@@ -63,7 +75,8 @@ impl Entry {
             }
             Value::Array(items) if !items.is_empty() && !is_atomic(true) => {
                 let keys = schema.map(Schema::list_map_keys).unwrap_or_default();
-                let identities = identity::identities(&items, &Vec::from_iter(keys.iter().map(String::as_str)));
+                let identities =
+                    identity::identities(&items, &Vec::from_iter(keys.iter().map(String::as_str)));
                 for (position, (value, item)) in items.into_iter().zip(identities).enumerate() {
                     give(part(Inside::Position(position), value, Some(item)));
                 }
@@ -86,10 +99,22 @@ impl Entry {
 
     /// Adds the part to `whole`, unless it contradicts an earlier one.
     fn join(self, whole: &mut Value) -> Option<()> {
-        let slot = self.inside.into_iter().try_fold(whole, |parent, step| match step {
-            Inside::Key(key) => Some(or_empty(parent, Map::new()).as_object_mut()?.entry(key).or_insert(Value::Null)),
-            Inside::Position(_) => Some(or_empty(parent, Vec::<Value>::new()).as_array_mut()?.push_mut(Value::Null)),
-        });
+        let slot = self
+            .inside
+            .into_iter()
+            .try_fold(whole, |parent, step| match step {
+                Inside::Key(key) => Some(
+                    or_empty(parent, Map::new())
+                        .as_object_mut()?
+                        .entry(key)
+                        .or_insert(Value::Null),
+                ),
+                Inside::Position(_) => Some(
+                    or_empty(parent, Vec::<Value>::new())
+                        .as_array_mut()?
+                        .push_mut(Value::Null),
+                ),
+            });
         slot.map(|slot| *slot = self.value)
     }
 }
@@ -126,11 +151,17 @@ impl Kept {
     /// those of `from`: an object has no use for values of its own version, which could only be stale or forged.
     pub(super) fn take(object: &mut Value, from: &str, to: &str) -> Self {
         let mut kept = Self::default();
-        let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) else { return kept };
-        let Some(Value::Object(annotations)) = metadata.get_mut("annotations") else { return kept };
+        let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) else {
+            return kept;
+        };
+        let Some(Value::Object(annotations)) = metadata.get_mut("annotations") else {
+            return kept;
+        };
         let (before, mut entries) = (annotations.len(), Vec::new());
         annotations.retain(|key, text| {
-            let Some(name) = name_in(key) else { return true };
+            let Some(name) = name_in(key) else {
+                return true;
+            };
             let version = name.split('.').next();
             if version == Some(to)
                 && let Some(Ok(entry)) = text.as_str().map(serde_json::from_str::<Entry>)
@@ -148,7 +179,13 @@ impl Kept {
             let mut text = String::new();
             entry.at.iter().for_each(|step| address(&mut text, step));
             kept.is_nested |= !text.is_empty();
-            entry.join(kept.values.entry(name).or_default().entry(text).or_default());
+            entry.join(
+                kept.values
+                    .entry(name)
+                    .or_default()
+                    .entry(text)
+                    .or_default(),
+            );
         }
         kept
     }
@@ -169,14 +206,24 @@ pub(super) fn store(object: &mut Value, lost: &[(&Place, Entry)]) -> Result<(), 
     if lost.is_empty() {
         return Ok(());
     }
-    let annotations = ["metadata", "annotations"].into_iter().try_fold(object, |parent, key| {
-        Some(or_empty(parent.as_object_mut()?.entry(key).or_insert(Value::Null), Map::new()))
-    });
+    let annotations = ["metadata", "annotations"]
+        .into_iter()
+        .try_fold(object, |parent, key| {
+            Some(or_empty(
+                parent.as_object_mut()?.entry(key).or_insert(Value::Null),
+                Map::new(),
+            ))
+        });
     let Some(Value::Object(annotations)) = annotations else {
         return Err(ConversionError::new("is not an object").within(".metadata.annotations"));
     };
     for (place, entry) in lost {
-        annotations.insert(entry.key(place), serde_json::to_string(entry).map_err(ConversionError::new)?.into());
+        annotations.insert(
+            entry.key(place),
+            serde_json::to_string(entry)
+                .map_err(ConversionError::new)?
+                .into(),
+        );
     }
     let size = |(key, text): (&String, &Value)| key.len() + text.as_str().map_or(0, str::len);
     let total: usize = annotations.iter().map(size).sum();
@@ -184,10 +231,16 @@ pub(super) fn store(object: &mut Value, lost: &[(&Place, Entry)]) -> Result<(), 
         return Ok(());
     }
     let mut sizes = HashMap::<_, usize>::new();
-    annotations.iter().for_each(|annotation| *sizes.entry(name_in(annotation.0)).or_default() += size(annotation));
-    let largest =
-        lost.iter().map(|(place, _)| (sizes[&Some(place.name.as_str())], place)).max_by_key(|(size, _)| *size);
-    let (size, field) = largest.map(|(size, place)| (size, place.path.label())).unwrap_or_default();
+    annotations.iter().for_each(|annotation| {
+        *sizes.entry(name_in(annotation.0)).or_default() += size(annotation)
+    });
+    let largest = lost
+        .iter()
+        .map(|(place, _)| (sizes[&Some(place.name.as_str())], place))
+        .max_by_key(|(size, _)| *size);
+    let (size, field) = largest
+        .map(|(size, place)| (size, place.path.label()))
+        .unwrap_or_default();
     let cause = format!(
         "that version can't show it, and keeping it takes {size} bytes, which brings the annotations to {total}, \
          past their limit of 256 KiB; shrink it, or use a version that has it"

@@ -34,8 +34,17 @@ struct Ready {
 }
 
 /// Only decodes, unless `encode` is set.
-fn rewrite<K: Serialize + DeserializeOwned>(object: &Value, encode: bool) -> serde_json::Result<Value> {
-    K::deserialize(object).and_then(|typed| if encode { serde_json::to_value(typed) } else { Ok(Value::Null) })
+fn rewrite<K: Serialize + DeserializeOwned>(
+    object: &Value,
+    encode: bool,
+) -> serde_json::Result<Value> {
+    K::deserialize(object).and_then(|typed| {
+        if encode {
+            serde_json::to_value(typed)
+        } else {
+            Ok(Value::Null)
+        }
+    })
 }
 
 impl Link {
@@ -46,15 +55,26 @@ impl Link {
         S: IsRoot + Serialize + DeserializeOwned,
         H: IsRoot + Serialize + DeserializeOwned,
     {
-        Self { roots: [S::ROOT, H::ROOT], rewrite: [rewrite::<S>, rewrite::<H>], ready: OnceLock::new() }
+        Self {
+            roots: [S::ROOT, H::ROOT],
+            rewrite: [rewrite::<S>, rewrite::<H>],
+            ready: OnceLock::new(),
+        }
     }
 
     fn ready(&self) -> &Ready {
         self.ready.get_or_init(|| {
-            let items = Items { spoke: self.roots[0].item(), hub: self.roots[1].item(), declared: true };
+            let items = Items {
+                spoke: self.roots[0].item(),
+                hub: self.roots[1].item(),
+                declared: true,
+            };
             let names = SIDES.map(|side| self.roots[side].names);
             let plan = build::plan(items, names.map(|names| names.version));
-            Ready { plan, api_versions: names.map(|names| format!("{}/{}", names.group, names.version)) }
+            Ready {
+                plan,
+                api_versions: names.map(|names| format!("{}/{}", names.group, names.version)),
+            }
         })
     }
 
@@ -63,7 +83,9 @@ impl Link {
     }
 
     pub(super) fn plan(&self) -> Result<&Node> {
-        self.built().as_ref().map_err(|fault| ConversionError::new(&fault.message))
+        self.built()
+            .as_ref()
+            .map_err(|fault| ConversionError::new(&fault.message))
     }
 
     pub(super) fn api_version(&self, side: Side) -> &str {
@@ -79,11 +101,18 @@ impl Link {
         let original = || serde_json::to_value(source).map_err(ConversionError::new);
         let mut object = original()?;
         let converted = self.convert(&mut object, from, true, &original);
-        let decoded = converted.and_then(|()| T::deserialize(&object).map_err(ConversionError::new));
+        let decoded =
+            converted.and_then(|()| T::deserialize(&object).map_err(ConversionError::new));
         decoded.map_err(|error| error.of(&object, self.api_version(!from)))
     }
 
-    pub(super) fn convert(&self, object: &mut Value, from: Side, typed: bool, original: Original<'_>) -> Result {
+    pub(super) fn convert(
+        &self,
+        object: &mut Value,
+        from: Side,
+        typed: bool,
+        original: Original<'_>,
+    ) -> Result {
         let decodes = |object: &mut Value| {
             // Nothing is restored into `metadata`, and its `managedFields` are most of a typical object.
             let metadata = std::mem::replace(&mut object["metadata"], Value::Object(Map::new()));
@@ -99,10 +128,15 @@ impl Link {
         let original = original()?;
         let using = |keys: &[&str]| {
             let mut object = original.clone();
-            self.attempt(&mut object, from, typed, Some(keys)).ok().filter(|_| decodes(&mut object)).map(|_| object)
+            self.attempt(&mut object, from, typed, Some(keys))
+                .ok()
+                .filter(|_| decodes(&mut object))
+                .map(|_| object)
         };
         // If it doesn't decode without them either, it is incomplete, and they are not to blame.
-        let Some(mut best) = using(&[]) else { return Ok(()) };
+        let Some(mut best) = using(&[]) else {
+            return Ok(());
+        };
         restored.sort_unstable();
         restored.dedup();
         let mut sound = Vec::new();
@@ -118,8 +152,18 @@ impl Link {
     }
 
     /// Gives the names of the places that were restored, which are among `only` if that is given.
-    fn attempt(&self, object: &mut Value, from: Side, typed: bool, only: Option<&[&str]>) -> Result<Vec<&str>> {
-        let mut kept = Kept::take(object, self.roots[from].names.version, self.roots[!from].names.version);
+    fn attempt(
+        &self,
+        object: &mut Value,
+        from: Side,
+        typed: bool,
+        only: Option<&[&str]>,
+    ) -> Result<Vec<&str>> {
+        let mut kept = Kept::take(
+            object,
+            self.roots[from].names.version,
+            self.roots[!from].names.version,
+        );
         if let Some(keys) = only {
             kept = kept.only(keys);
         }

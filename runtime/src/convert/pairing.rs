@@ -26,28 +26,77 @@ pub(super) const fn types(spoke: &'static Shape, hub: &'static Shape) -> Types {
     match (spoke, hub) {
         _ if is_unseen(spoke) || is_unseen(hub) => Types::Same,
         (Shape::Item(own), Shape::Item(theirs)) => match hub_of(own) {
-            _ if own.is(theirs) => Types::Items(Items { spoke: own, hub: theirs, declared: false }),
+            _ if own.is(theirs) => Types::Items(Items {
+                spoke: own,
+                hub: theirs,
+                declared: false,
+            }),
             Some(named) if is_unseen(named) => Types::Same,
-            Some(Shape::Item(named)) if named.is(theirs) => {
-                Types::Items(Items { spoke: own, hub: theirs, declared: true })
-            }
+            Some(Shape::Item(named)) if named.is(theirs) => Types::Items(Items {
+                spoke: own,
+                hub: theirs,
+                declared: true,
+            }),
             _ => Types::Unrelated(own, theirs),
         },
-        (Shape::Item(Item { body: Body::Newtype(content), .. }), _) => Types::Through(content.shape.get(), hub),
-        (_, Shape::Item(Item { body: Body::Newtype(content), .. })) => Types::Through(spoke, content.shape.get()),
+        (
+            Shape::Item(Item {
+                body: Body::Newtype(content),
+                ..
+            }),
+            _,
+        ) => Types::Through(content.shape.get(), hub),
+        (
+            _,
+            Shape::Item(Item {
+                body: Body::Newtype(content),
+                ..
+            }),
+        ) => Types::Through(spoke, content.shape.get()),
         (Shape::Option(own), Shape::Option(theirs)) => Types::Through(own.get(), theirs.get()),
-        (Shape::List { item: own, unique, len }, Shape::List { item: theirs, unique: same, len: other }) => {
-            let same_len =
-                matches!((len, other), (None, None)) || matches!((len, other), (Some(a), Some(b)) if *a == *b);
-            if *unique == *same && same_len { Types::Lists(own.get(), theirs.get()) } else { Types::Different }
+        (
+            Shape::List {
+                item: own,
+                unique,
+                len,
+            },
+            Shape::List {
+                item: theirs,
+                unique: same,
+                len: other,
+            },
+        ) => {
+            let same_len = matches!((len, other), (None, None))
+                || matches!((len, other), (Some(a), Some(b)) if *a == *b);
+            if *unique == *same && same_len {
+                Types::Lists(own.get(), theirs.get())
+            } else {
+                Types::Different
+            }
         }
-        (Shape::Map { key, value }, Shape::Map { key: their_key, value: their_value }) => {
-            Types::Maps([key.get(), their_key.get()], [value.get(), their_value.get()])
+        (
+            Shape::Map { key, value },
+            Shape::Map {
+                key: their_key,
+                value: their_value,
+            },
+        ) => Types::Maps(
+            [key.get(), their_key.get()],
+            [value.get(), their_value.get()],
+        ),
+        (Shape::Foreign(_, own), Shape::Foreign(_, theirs))
+            if eq(last_name(own), last_name(theirs)) =>
+        {
+            Types::Foreign
         }
-        (Shape::Foreign(_, own), Shape::Foreign(_, theirs)) if eq(last_name(own), last_name(theirs)) => Types::Foreign,
-        (Shape::Int { min, max, .. }, Shape::Int { min: low, max: high, .. }) if *min == *low && *max == *high => {
-            Types::Same
-        }
+        (
+            Shape::Int { min, max, .. },
+            Shape::Int {
+                min: low,
+                max: high,
+                ..
+            },
+        ) if *min == *low && *max == *high => Types::Same,
         (Shape::Float { double }, Shape::Float { double: same }) if *double == *same => Types::Same,
         (Shape::Bool, Shape::Bool)
         | (Shape::Str, Shape::Str)
@@ -58,17 +107,32 @@ pub(super) const fn types(spoke: &'static Shape, hub: &'static Shape) -> Types {
 }
 
 pub(super) const fn last_name(path: &str) -> &str {
-    if let Some((_, name)) = rsplit_once(path, b':') { name.trim_ascii() } else { path }
+    if let Some((_, name)) = rsplit_once(path, b':') {
+        name.trim_ascii()
+    } else {
+        path
+    }
 }
 
 pub(super) const fn is_unseen(shape: &Shape) -> bool {
-    matches!(shape, Shape::Unknown | Shape::Unsupported(_) | Shape::Item(Item { body: Body::Broken, .. }))
+    matches!(
+        shape,
+        Shape::Unknown
+            | Shape::Unsupported(_)
+            | Shape::Item(Item {
+                body: Body::Broken,
+                ..
+            })
+    )
 }
 
 /// The type that `convert(hub = ..)` names.
 pub(super) const fn hub_of(item: &Item) -> Option<&'static Shape> {
     match find(item.markers, Key::Hub) {
-        Some(Marker { value: Lit::Shape(hub), .. }) => Some(hub.get()),
+        Some(Marker {
+            value: Lit::Shape(hub),
+            ..
+        }) => Some(hub.get()),
         _ => None,
     }
 }
@@ -83,12 +147,24 @@ pub(super) struct Items {
 }
 
 impl Items {
-    pub(super) const fn marker(self, markers: &'static [Marker], key: Key) -> Option<&'static Marker> {
-        if self.declared { find(markers, key) } else { None }
+    pub(super) const fn marker(
+        self,
+        markers: &'static [Marker],
+        key: Key,
+    ) -> Option<&'static Marker> {
+        if self.declared {
+            find(markers, key)
+        } else {
+            None
+        }
     }
 
     /// The Rust name in the hub of the field or variant with these markers and this name.
-    pub(super) const fn hub_name(self, markers: &'static [Marker], own: &'static str) -> &'static str {
+    pub(super) const fn hub_name(
+        self,
+        markers: &'static [Marker],
+        own: &'static str,
+    ) -> &'static str {
         match self.marker(markers, Key::Rename) {
             Some(rename) => rename.value.text(),
             None => own,
@@ -118,9 +194,13 @@ impl Items {
     /// The fields of the struct or newtype, or of the spoke's variant at this position, beside the hub's.
     pub(super) const fn fields(self, variant: usize) -> Option<Fields> {
         let (markers, theirs) = match (&self.spoke.body, &self.hub.body) {
-            (Body::Struct(_), Body::Struct(_)) | (Body::Newtype(_), Body::Newtype(_)) => (self.spoke.markers, 0),
+            (Body::Struct(_), Body::Struct(_)) | (Body::Newtype(_), Body::Newtype(_)) => {
+                (self.spoke.markers, 0)
+            }
             (Body::Enum(_, own), Body::Enum(..)) => match self.hub_variant(&own[variant]) {
-                Some(theirs) if is_newtype(&own[variant]) == is_newtype(&variants(self.hub)[theirs]) => {
+                Some(theirs)
+                    if is_newtype(&own[variant]) == is_newtype(&variants(self.hub)[theirs]) =>
+                {
                     (own[variant].markers, theirs)
                 }
                 _ => return None,
@@ -132,11 +212,21 @@ impl Items {
             ref body => matches!(body, Body::Newtype(_)),
         };
         let (spoke, hub) = (self.spoke.fields(variant), self.hub.fields(theirs));
-        Some(Fields { items: self, markers, newtype, spoke, hub })
+        Some(Fields {
+            items: self,
+            markers,
+            newtype,
+            spoke,
+            hub,
+        })
     }
 
     /// The `hub_only` among `markers` that names `name`.
-    pub(super) const fn hub_only(self, mut markers: &'static [Marker], name: &str) -> Option<&'static Marker> {
+    pub(super) const fn hub_only(
+        self,
+        mut markers: &'static [Marker],
+        name: &str,
+    ) -> Option<&'static Marker> {
         while let [marker, rest @ ..] = markers {
             if self.declared && marker.key.is(Key::HubOnly) && eq(hub_only_names(marker).0, name) {
                 return Some(marker);
@@ -176,14 +266,20 @@ impl Fields {
         if self.newtype {
             return self.hub.first();
         }
-        if self.is_spoke_only(own) { None } else { field_named(self.hub, self.items.hub_name(own.markers, own.rust)) }
+        if self.is_spoke_only(own) {
+            None
+        } else {
+            field_named(self.hub, self.items.hub_name(own.markers, own.rust))
+        }
     }
 
     /// The first of the spoke's fields that converts to `name`.
     pub(super) const fn spoke_field(self, name: &str) -> Option<&'static Field> {
         let mut rest = self.spoke;
         while let [own, tail @ ..] = rest {
-            if self.newtype || !self.is_spoke_only(own) && eq(self.items.hub_name(own.markers, own.rust), name) {
+            if self.newtype
+                || !self.is_spoke_only(own) && eq(self.items.hub_name(own.markers, own.rust), name)
+            {
                 return Some(own);
             }
             rest = tail;
@@ -193,14 +289,21 @@ impl Fields {
 }
 
 pub(super) const fn variants(item: &Item) -> &'static [Variant] {
-    if let Body::Enum(_, variants) = item.body { variants } else { &[] }
+    if let Body::Enum(_, variants) = item.body {
+        variants
+    } else {
+        &[]
+    }
 }
 
 pub(super) const fn is_newtype(variant: &Variant) -> bool {
     matches!(variant.payload, crate::shape::Payload::Newtype(_))
 }
 
-pub(super) const fn field_named(mut fields: &'static [Field], name: &str) -> Option<&'static Field> {
+pub(super) const fn field_named(
+    mut fields: &'static [Field],
+    name: &str,
+) -> Option<&'static Field> {
     while let [field, rest @ ..] = fields {
         if eq(field.rust, name) {
             return Some(field);

@@ -53,7 +53,10 @@ impl Path {
     fn schema(&self) -> Option<Schema> {
         let (item, field, depth) = self.field?;
         let own = Builder::default().field(item, field).schema;
-        self.steps[depth..].iter().try_fold(&own, |schema, step| step.follow(schema)).cloned()
+        self.steps[depth..]
+            .iter()
+            .try_fold(&own, |schema, step| step.follow(schema))
+            .cloned()
     }
 }
 
@@ -68,25 +71,45 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub(super) fn new(side: Side, version: &'static str, path: Path, origin: Option<Origin>) -> Self {
-        let names: Vec<_> = std::iter::once(version).chain(path.steps.iter().filter_map(Step::name)).collect();
+    pub(super) fn new(
+        side: Side,
+        version: &'static str,
+        path: Path,
+        origin: Option<Origin>,
+    ) -> Self {
+        let names: Vec<_> = std::iter::once(version)
+            .chain(path.steps.iter().filter_map(Step::name))
+            .collect();
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
         let mut name = names.join(".");
         let fits = name.len() <= MAX_NAME && name.ends_with(|c: char| c.is_ascii_alphanumeric());
         if !fits || !names.iter().all(|name| name.chars().all(is_plain)) {
-            let short: String = name.chars().filter(|c| is_plain(*c) || *c == '.').take(MAX_NAME - 17).collect();
+            let short: String = name
+                .chars()
+                .filter(|c| is_plain(*c) || *c == '.')
+                .take(MAX_NAME - 17)
+                .collect();
             name = format!("{short}-{}", identity::digest(&names.into(), false));
         }
-        Self { side, path, name, origin, schema: OnceLock::new() }
+        Self {
+            side,
+            path,
+            name,
+            origin,
+            schema: OnceLock::new(),
+        }
     }
 
     pub(super) fn schema(&self) -> Option<&Schema> {
-        self.schema.get_or_init(|| self.path.schema().map(Box::new)).as_deref()
+        self.schema
+            .get_or_init(|| self.path.schema().map(Box::new))
+            .as_deref()
     }
 
     /// Whether a kept value obeys the schema here.
     pub(super) fn admits(&self, kept: &Value) -> bool {
-        self.schema().is_none_or(|schema| value::check(schema, kept).is_empty())
+        self.schema()
+            .is_none_or(|schema| value::check(schema, kept).is_empty())
     }
 }
 

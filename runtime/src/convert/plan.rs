@@ -138,14 +138,19 @@ impl Node {
             Self::Same => Vec::new(),
             Self::List(list) => list.item.places(),
             Self::Map(value) => value.places(),
-            Self::Struct(members) => Vec::from_iter(members.iter().flat_map(|member| match member {
-                Member::Shared(shared) => shared.node.places(),
-                Member::Only(only) => vec![&only.place],
-            })),
-            Self::Enum(plan) => plan.payloads.iter().flat_map(Self::places).collect(),
-            Self::Lossy(lossy) => {
-                lossy.places.iter().flatten().chain(lossy.loss.inner().iter().flat_map(Self::places)).collect()
+            Self::Struct(members) => {
+                Vec::from_iter(members.iter().flat_map(|member| match member {
+                    Member::Shared(shared) => shared.node.places(),
+                    Member::Only(only) => vec![&only.place],
+                }))
             }
+            Self::Enum(plan) => plan.payloads.iter().flat_map(Self::places).collect(),
+            Self::Lossy(lossy) => lossy
+                .places
+                .iter()
+                .flatten()
+                .chain(lossy.loss.inner().iter().flat_map(Self::places))
+                .collect(),
         }
     }
 }

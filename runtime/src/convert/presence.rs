@@ -45,10 +45,12 @@ const fn presence_within(field: &Field, depth: usize) -> Presence {
 /// The field's `default`, or its type's.
 const fn default(field: &Field, depth: usize) -> Option<&'static Marker> {
     match (find(field.markers, Key::Default), content(field)) {
-        (None, Shape::Item(item)) if depth > 0 => match (find(item.markers, Key::Default), &item.body) {
-            (None, Body::Newtype(inner)) => default(inner, depth - 1),
-            (found, _) => found,
-        },
+        (None, Shape::Item(item)) if depth > 0 => {
+            match (find(item.markers, Key::Default), &item.body) {
+                (None, Body::Newtype(inner)) => default(inner, depth - 1),
+                (found, _) => found,
+            }
+        }
         (found, _) => found,
     }
 }
@@ -83,10 +85,14 @@ const fn zero(shape: &Shape, depth: usize) -> Zero {
         Shape::Str => Zero::Text,
         Shape::List { len: None, .. } => Zero::List,
         Shape::Map { .. } => Zero::Object,
-        Shape::Item(Item { body: Body::Newtype(inner), .. }) if depth > 0 => zero(inner.shape.get(), depth - 1),
-        Shape::Item(Item { body: Body::Struct(fields), .. }) if depth > 0 && none_required(fields, depth - 1) => {
-            Zero::Object
-        }
+        Shape::Item(Item {
+            body: Body::Newtype(inner),
+            ..
+        }) if depth > 0 => zero(inner.shape.get(), depth - 1),
+        Shape::Item(Item {
+            body: Body::Struct(fields),
+            ..
+        }) if depth > 0 && none_required(fields, depth - 1) => Zero::Object,
         _ => Zero::Unknown,
     }
 }
@@ -121,6 +127,10 @@ impl Zero {
 
 impl Presence {
     pub(super) fn default(self) -> Option<Value> {
-        if let Self::Defaulted(marker) = self { Some(marker.value.to_json()) } else { None }
+        if let Self::Defaulted(marker) = self {
+            Some(marker.value.to_json())
+        } else {
+            None
+        }
     }
 }

@@ -61,24 +61,63 @@ pub struct Answer {
 ///
 /// When `body` is not a review, or is nested more than 128 deep.
 pub fn review(body: &[u8]) -> Result<Answer, serde_json::Error> {
-    let Question { api_version, request } = serde_json::from_slice(body)?;
-    let originals = LazyCell::new(|| serde_json::from_slice::<Question>(body).ok()?.request.objects);
-    let converted = request.objects.into_iter().flatten().enumerate().map(|(at, mut object)| {
-        let original = || Ok(originals.iter().flatten().nth(at).cloned().unwrap_or_default());
-        // A `with` module is the user's code.
-        let result = catch_unwind(AssertUnwindSafe(|| kinds::convert(&mut object, &request.desired, &original)));
-        match result.unwrap_or_else(|_| Err(ConversionError::new("the conversion panicked"))) {
-            Ok(()) => Ok(object),
-            Err(error) => Err(error.of(&object, &request.desired)),
-        }
+    let Question {
+        api_version,
+        request,
+    } = serde_json::from_slice(body)?;
+    let originals = LazyCell::new(|| {
+        serde_json::from_slice::<Question>(body)
+            .ok()?
+            .request
+            .objects
     });
+    let converted = request
+        .objects
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(|(at, mut object)| {
+            let original = || {
+                Ok(originals
+                    .iter()
+                    .flatten()
+                    .nth(at)
+                    .cloned()
+                    .unwrap_or_default())
+            };
+            // A `with` module is the user's code.
+            let result = catch_unwind(AssertUnwindSafe(|| {
+                kinds::convert(&mut object, &request.desired, &original)
+            }));
+            match result.unwrap_or_else(|_| Err(ConversionError::new("the conversion panicked"))) {
+                Ok(()) => Ok(object),
+                Err(error) => Err(error.of(&object, &request.desired)),
+            }
+        });
     let (status, converted_objects, failure) = match converted.collect() {
         Ok(objects) => ("Success", objects, None),
         Err(error) => ("Failure", Vec::new(), Some(error)),
     };
-    let result = Status { status, message: failure.as_ref().map(ToString::to_string) };
-    let response = Response { uid: &request.uid, result, converted_objects };
+    let result = Status {
+        status,
+        message: failure.as_ref().map(ToString::to_string),
+    };
+    let response = Response {
+        uid: &request.uid,
+        result,
+        converted_objects,
+    };
     let mut answer = Vec::with_capacity(body.len() + 256);
-    serde_json::to_writer(&mut answer, &Reply { api_version: &api_version, kind: "ConversionReview", response })?;
-    Ok(Answer { body: answer, failure })
+    serde_json::to_writer(
+        &mut answer,
+        &Reply {
+            api_version: &api_version,
+            kind: "ConversionReview",
+            response,
+        },
+    )?;
+    Ok(Answer {
+        body: answer,
+        failure,
+    })
 }

@@ -8,8 +8,8 @@ use crdsmith_rules::problem::Problem;
 use crdsmith_rules::text::{Nearest, eq};
 
 use super::pairing::{
-    Fields, Items, Types, field_named, hub_of, hub_only_names, is_newtype, is_unseen, last_name, types, variant_named,
-    variants,
+    Fields, Items, Types, field_named, hub_of, hub_only_names, is_newtype, is_unseen, last_name,
+    types, variant_named, variants,
 };
 use super::presence::{Presence, Zero, can_be_empty, content, presence, zero_of};
 use crate::shape::{Body, Field, Item, Marker, Shape, Variant, find};
@@ -23,21 +23,45 @@ pub(super) const fn hub(spoke: &'static Item, hub: &'static Shape) -> Outcome {
     let args = [Text(spoke.name), Text(name(hub))];
     let Shape::Item(hub) = hub else {
         let help = "name a type under `#[custom_resource]`, or put `convert(with = ..)` on the field that holds `{0}`";
-        return fail(Problem::InvalidHub, "`{1}` can't be the counterpart of `{0}`", help, &args);
+        return fail(
+            Problem::InvalidHub,
+            "`{1}` can't be the counterpart of `{0}`",
+            help,
+            &args,
+        );
     };
     if spoke.is(hub) {
-        return fail(Problem::InvalidHub, "`{0}` names itself as its hub", "name the type in the hub version", &args);
+        return fail(
+            Problem::InvalidHub,
+            "`{0}` names itself as its hub",
+            "name the type in the hub version",
+            &args,
+        );
     }
     if let Some(further) = hub_of(hub) {
-        let module = if let Shape::Item(further) = further { last_name(further.module) } else { "" };
+        let module = if let Shape::Item(further) = further {
+            last_name(further.module)
+        } else {
+            ""
+        };
         let message = "the hub of `{0}` has `convert(hub = ..)` itself";
         let help = "every version converts straight to one hub: name `{1}::{2}`";
-        return fail(Problem::InvalidHub, message, help, &[Text(spoke.name), Text(module), Text(name(further))]);
+        return fail(
+            Problem::InvalidHub,
+            message,
+            help,
+            &[Text(spoke.name), Text(module), Text(name(further))],
+        );
     }
     if !eq(sort(spoke), sort(hub)) {
         let args = [Text(spoke.name), Words(sort(spoke)), Words(sort(hub))];
         let help = "name its counterpart, or put `convert(with = ..)` on the field that holds it";
-        return fail(Problem::InvalidHub, "`{0}` is {1}, but its hub is {2}", help, &args);
+        return fail(
+            Problem::InvalidHub,
+            "`{0}` is {1}, but its hub is {2}",
+            help,
+            &args,
+        );
     }
     Ok(())
 }
@@ -103,7 +127,10 @@ pub(super) const fn all(items: Items, fuel: &mut usize) -> Outcome {
     }
     let mut markers = items.spoke.markers;
     while let [marker, tail @ ..] = markers {
-        if items.declared && marker.key.is(Key::HubOnly) && matches!(items.spoke.body, Body::Enum(..)) {
+        if items.declared
+            && marker.key.is(Key::HubOnly)
+            && matches!(items.spoke.body, Body::Enum(..))
+        {
             ensure!(hub_only_variant(items, marker));
         }
         markers = tail;
@@ -123,20 +150,34 @@ pub(super) const fn field_name(fields: Fields, own: &'static Field) -> Outcome {
             return no_such_field(fields, wanted);
         }
         let message = "the hub's `{0}` has no field `{1}`";
-        let (help, other) = match (nearest_field(fields, wanted, true), unaccounted_field(fields)) {
-            (Some(other), _) | (_, Some(Field { rust: other, .. })) => {
-                ("add `convert(rename = {2})` if that is its name there, or else `convert(spoke_only)`", *other)
-            }
+        let (help, other) = match (
+            nearest_field(fields, wanted, true),
+            unaccounted_field(fields),
+        ) {
+            (Some(other), _) | (_, Some(Field { rust: other, .. })) => (
+                "add `convert(rename = {2})` if that is its name there, or else `convert(spoke_only)`",
+                *other,
+            ),
             _ => ("add `convert(spoke_only)`", ""),
         };
-        return fail(Problem::UnaccountedField, message, help, &[Text(items.hub.name), Text(wanted), Text(other)]);
+        return fail(
+            Problem::UnaccountedField,
+            message,
+            help,
+            &[Text(items.hub.name), Text(wanted), Text(other)],
+        );
     };
     if let Some(first) = fields.spoke_field(theirs.rust)
         && !eq(first.rust, own.rust)
     {
         let args = [Text(first.rust), Text(own.rust), Text(theirs.rust)];
         let help = "give one of them another `rename`, or `convert(spoke_only)`";
-        return fail(Problem::UnaccountedField, "`{0}` and `{1}` both convert to the hub's `{2}`", help, &args);
+        return fail(
+            Problem::UnaccountedField,
+            "`{0}` and `{1}` both convert to the hub's `{2}`",
+            help,
+            &args,
+        );
     }
     Ok(())
 }
@@ -144,14 +185,25 @@ pub(super) const fn field_name(fields: Fields, own: &'static Field) -> Outcome {
 /// A field's type converts to its counterpart's.
 pub(super) const fn field_type(fields: Fields, own: &'static Field, fuel: &mut usize) -> Outcome {
     let items = fields.items;
-    let (Some(theirs), None) = (fields.hub_field(own), items.marker(own.markers, Key::With)) else { return Ok(()) };
-    let shown = if fields.newtype { items.spoke.name } else { own.rust };
+    let (Some(theirs), None) = (fields.hub_field(own), items.marker(own.markers, Key::With)) else {
+        return Ok(());
+    };
+    let shown = if fields.newtype {
+        items.spoke.name
+    } else {
+        own.rust
+    };
     ensure!(same_type(shown, content(own), content(theirs), fuel));
     ensure!(absence(shown, [own, theirs], ["here", "in the hub"]));
     absence(shown, [theirs, own], ["in the hub", "here"])
 }
 
-const fn same_type(field: &'static str, spoke: &'static Shape, hub: &'static Shape, fuel: &mut usize) -> Outcome {
+const fn same_type(
+    field: &'static str,
+    spoke: &'static Shape,
+    hub: &'static Shape,
+    fuel: &mut usize,
+) -> Outcome {
     match types(spoke, hub) {
         Types::Same | Types::Foreign => Ok(()),
         Types::Through(own, theirs) | Types::Lists(own, theirs) => {
@@ -179,13 +231,22 @@ const fn same_type(field: &'static str, spoke: &'static Shape, hub: &'static Sha
                 Problem::MismatchedTypes,
                 message,
                 help,
-                &[Text(own.name), Text(last_name(theirs.module)), Text(theirs.name)],
+                &[
+                    Text(own.name),
+                    Text(last_name(theirs.module)),
+                    Text(theirs.name),
+                ],
             )
         }
         Types::Different => {
             let help = "make the types the same, or add `convert(with = module)` with `to_hub` and `from_hub` in it";
             let args = [Text(field), Text(name(spoke)), Text(name(hub))];
-            fail(Problem::MismatchedTypes, "`{0}` holds `{1}` here, but `{2}` in the hub", help, &args)
+            fail(
+                Problem::MismatchedTypes,
+                "`{0}` holds `{1}` here, but `{2}` in the hub",
+                help,
+                &args,
+            )
         }
     }
 }
@@ -210,7 +271,12 @@ const fn absence(name: &'static str, fields: [&Field; 2], places: [&'static str;
     }
     let message = "`{0}` may be absent {1}, but needs a value {2}";
     let help = "make it optional in the same way in both versions, or add `convert(with = module)`";
-    fail(Problem::MismatchedTypes, message, help, &[Text(name), Words(places[0]), Words(places[1])])
+    fail(
+        Problem::MismatchedTypes,
+        message,
+        help,
+        &[Text(name), Words(places[0]), Words(places[1])],
+    )
 }
 
 const fn can_be_absent(field: &Field, lacker: &'static str) -> Outcome {
@@ -220,7 +286,12 @@ const fn can_be_absent(field: &Field, lacker: &'static str) -> Outcome {
     }
     let message = "`{0}` is required, so an object made in {1} would have no value for it";
     let help = "make `{0}` an `Option`, or mark it `optional`, or give it a `default`";
-    fail(Problem::RequiredInOneVersion, message, help, &[Text(field.rust), Words(lacker)])
+    fail(
+        Problem::RequiredInOneVersion,
+        message,
+        help,
+        &[Text(field.rust), Words(lacker)],
+    )
 }
 
 const fn no_such_field(fields: Fields, wrong: &'static str) -> Outcome {
@@ -229,11 +300,20 @@ const fn no_such_field(fields: Fields, wrong: &'static str) -> Outcome {
         None => ("write the Rust name of one of its fields", ""),
     };
     let args = [Text(fields.items.hub.name), Text(wrong), Text(near)];
-    fail(Problem::UnknownHubName, "the hub's `{0}` has no field `{1}`", help, &args)
+    fail(
+        Problem::UnknownHubName,
+        "the hub's `{0}` has no field `{1}`",
+        help,
+        &args,
+    )
 }
 
 /// The hub's field whose wire name is `wrong`, or whose Rust name is near it.
-const fn nearest_field(fields: Fields, wrong: &str, only_free: bool) -> Option<&'static &'static str> {
+const fn nearest_field(
+    fields: Fields,
+    wrong: &str,
+    only_free: bool,
+) -> Option<&'static &'static str> {
     let (mut search, mut rest) = (Nearest::to(wrong), fields.hub);
     while let [field, tail @ ..] = rest {
         if !only_free || !is_accounted(fields, field) {
@@ -244,12 +324,19 @@ const fn nearest_field(fields: Fields, wrong: &str, only_free: bool) -> Option<&
         }
         rest = tail;
     }
-    let Some(best) = search.best() else { return None };
-    if let Some(field) = field_named(fields.hub, best) { Some(&field.rust) } else { None }
+    let Some(best) = search.best() else {
+        return None;
+    };
+    if let Some(field) = field_named(fields.hub, best) {
+        Some(&field.rust)
+    } else {
+        None
+    }
 }
 
 const fn is_accounted(fields: Fields, theirs: &Field) -> bool {
-    fields.spoke_field(theirs.rust).is_some() || fields.items.hub_only(fields.markers, theirs.rust).is_some()
+    fields.spoke_field(theirs.rust).is_some()
+        || fields.items.hub_only(fields.markers, theirs.rust).is_some()
 }
 
 const fn unaccounted_field(fields: Fields) -> Option<&'static Field> {
@@ -266,17 +353,26 @@ const fn unaccounted_field(fields: Fields) -> Option<&'static Field> {
 /// One name in a struct's or a variant's `hub_only`.
 pub(super) const fn hub_only_field(fields: Fields, marker: &Marker) -> Outcome {
     let name = hub_only_names(marker).0;
-    let Some(theirs) = field_named(fields.hub, name) else { return no_such_field(fields, name) };
+    let Some(theirs) = field_named(fields.hub, name) else {
+        return no_such_field(fields, name);
+    };
     if let Some(own) = fields.spoke_field(name) {
         let help = "take it out of `hub_only`, or mark `{1}` with `convert(spoke_only)`";
-        return fail(Problem::UnaccountedField, "this version has `{0}` too", help, &[Text(name), Text(own.rust)]);
+        return fail(
+            Problem::UnaccountedField,
+            "this version has `{0}` too",
+            help,
+            &[Text(name), Text(own.rust)],
+        );
     }
     can_be_absent(theirs, "this version")
 }
 
 /// The spoke accounts for each of the hub's fields.
 pub(super) const fn hub_fields(fields: Fields) -> Outcome {
-    let Some(theirs) = unaccounted_field(fields) else { return Ok(()) };
+    let Some(theirs) = unaccounted_field(fields) else {
+        return Ok(());
+    };
     // A name that leads nowhere was probably meant for this field, and has an error of its own.
     let (mut rest, mut markers) = (fields.spoke, fields.markers);
     while let [own, tail @ ..] = rest {
@@ -286,14 +382,21 @@ pub(super) const fn hub_fields(fields: Fields) -> Outcome {
         rest = tail;
     }
     while let [marker, tail @ ..] = markers {
-        if marker.key.is(Key::HubOnly) && field_named(fields.hub, hub_only_names(marker).0).is_none() {
+        if marker.key.is(Key::HubOnly)
+            && field_named(fields.hub, hub_only_names(marker).0).is_none()
+        {
             return Ok(());
         }
         markers = tail;
     }
     let message = "the hub's `{0}` has a field `{1}`, which this version doesn't account for";
     let help = "add the field, or `convert(hub_only({1}))` to keep its value in an annotation";
-    fail(Problem::UnaccountedField, message, help, &[Text(fields.items.hub.name), Text(theirs.rust)])
+    fail(
+        Problem::UnaccountedField,
+        message,
+        help,
+        &[Text(fields.items.hub.name), Text(theirs.rust)],
+    )
 }
 
 /// One of the spoke's variants has a counterpart of its form.
@@ -307,7 +410,8 @@ pub(super) const fn variant(items: Items, own: &'static Variant) -> Outcome {
             (Some(other), _) | (_, [other, ..]) => other.rust,
             _ => "..",
         };
-        let help = "say which variant it is there, or shows as, with `convert(rename = {2})` or the like";
+        let help =
+            "say which variant it is there, or shows as, with `convert(rename = {2})` or the like";
         let args = [Text(items.hub.name), Text(wanted), Text(other)];
         return fail(Problem::UnaccountedVariant, HUB_LACKS, help, &args);
     };
@@ -315,10 +419,19 @@ pub(super) const fn variant(items: Items, own: &'static Variant) -> Outcome {
         return Ok(());
     }
     let help = "give both one form, or put `convert(with = ..)` on the field that holds the enum";
-    fail(Problem::MismatchedTypes, "`{0}` holds an unnamed value in only one version", help, &[Text(own.rust)])
+    fail(
+        Problem::MismatchedTypes,
+        "`{0}` holds an unnamed value in only one version",
+        help,
+        &[Text(own.rust)],
+    )
 }
 
-const fn no_such_variant(item: &'static Item, message: &'static str, wrong: &'static str) -> Outcome {
+const fn no_such_variant(
+    item: &'static Item,
+    message: &'static str,
+    wrong: &'static str,
+) -> Outcome {
     let (mut search, mut rest, mut by_wire) = (Nearest::to(wrong), variants(item), None);
     while let [variant, tail @ ..] = rest {
         search.offer(variant.rust);
@@ -331,13 +444,20 @@ const fn no_such_variant(item: &'static Item, message: &'static str, wrong: &'st
         (Some(near), _) | (_, Some(near)) => ("did you mean `{2}`?", near),
         _ => ("write the Rust name of one of its variants", ""),
     };
-    fail(Problem::UnknownHubName, message, help, &[Text(item.name), Text(wrong), Text(near)])
+    fail(
+        Problem::UnknownHubName,
+        message,
+        help,
+        &[Text(item.name), Text(wrong), Text(near)],
+    )
 }
 
 const fn unaccounted_variant(items: Items) -> Option<&'static Variant> {
     let mut rest = variants(items.hub);
     while let [theirs, tail @ ..] = rest {
-        if items.spoke_variant(theirs).is_none() && items.hub_only(items.spoke.markers, theirs.rust).is_none() {
+        if items.spoke_variant(theirs).is_none()
+            && items.hub_only(items.spoke.markers, theirs.rust).is_none()
+        {
             return Some(theirs);
         }
         rest = tail;
@@ -371,12 +491,19 @@ pub(super) const fn hub_only_variant(items: Items, marker: &Marker) -> Outcome {
         return Ok(());
     }
     let help = "name a variant that needs no data, or put `convert(with = ..)` on the field that holds the enum";
-    fail(Problem::MismatchedTypes, "`{0}` can't show as `{1}`, which needs data", help, &[Text(name), Text(shown)])
+    fail(
+        Problem::MismatchedTypes,
+        "`{0}` can't show as `{1}`, which needs data",
+        help,
+        &[Text(name), Text(shown)],
+    )
 }
 
 /// The spoke accounts for each of the hub's variants.
 pub(super) const fn hub_variants(items: Items) -> Outcome {
-    let Some(theirs) = unaccounted_variant(items) else { return Ok(()) };
+    let Some(theirs) = unaccounted_variant(items) else {
+        return Ok(());
+    };
     let (mut rest, mut markers, mut example) = (variants(items.spoke), items.spoke.markers, None);
     while let [own, tail @ ..] = rest {
         if items.hub_variant(own).is_none() {
@@ -388,20 +515,35 @@ pub(super) const fn hub_variants(items: Items) -> Outcome {
         rest = tail;
     }
     while let [marker, tail @ ..] = markers {
-        if marker.key.is(Key::HubOnly) && variant_named(variants(items.hub), hub_only_names(marker).0).is_none() {
+        if marker.key.is(Key::HubOnly)
+            && variant_named(variants(items.hub), hub_only_names(marker).0).is_none()
+        {
             return Ok(());
         }
         markers = tail;
     }
     let message = "the hub's `{0}` has a variant `{1}`, which this version doesn't account for";
     let (help, example) = match example {
-        Some(example) => ("add the variant, or say what it shows as here: `convert(hub_only({1} = {2}))`", example),
+        Some(example) => (
+            "add the variant, or say what it shows as here: `convert(hub_only({1} = {2}))`",
+            example,
+        ),
         None => ("add the variant", ""),
     };
-    fail(Problem::UnaccountedVariant, message, help, &[Text(items.hub.name), Text(theirs.rust), Text(example)])
+    fail(
+        Problem::UnaccountedVariant,
+        message,
+        help,
+        &[Text(items.hub.name), Text(theirs.rust), Text(example)],
+    )
 }
 
 pub(super) const fn kept_under_rule(field: &str) -> Failure<'_> {
     let message = "`{0}` may be kept in an annotation, and editing that would get round the rule that reads it";
-    Failure::new(Problem::KeptUnderRule, message, "give both versions the same field and rule", &[Text(field)])
+    Failure::new(
+        Problem::KeptUnderRule,
+        message,
+        "give both versions the same field and rule",
+        &[Text(field)],
+    )
 }

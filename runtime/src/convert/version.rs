@@ -16,7 +16,9 @@ impl Version {
             let names = link.roots[Side::Hub].names;
             names.group == group && names.kind == kind
         });
-        let mut all: Vec<_> = links.flat_map(|link| [Self(link, Side::Hub), Self(link, Side::Spoke)]).collect();
+        let mut all: Vec<_> = links
+            .flat_map(|link| [Self(link, Side::Hub), Self(link, Side::Spoke)])
+            .collect();
         all.sort_by(|a, b| a.api_version().cmp(b.api_version()));
         all.dedup_by(|a, b| a.api_version() == b.api_version());
         all
@@ -37,10 +39,18 @@ impl Version {
 
     /// Converts an object to this version. If `typed`, it passes through the Rust type of each version on the way.
     pub(crate) fn receive(&self, object: &Value, typed: bool) -> Result<Value, ConversionError> {
-        kinds::route_of(object, self.api_version())?.into_iter().try_fold(object.clone(), |before, (link, from)| {
-            let mut after = before.clone();
-            link.convert(&mut after, from, typed, &|| Ok(before.clone()))?;
-            if typed { Self(link, !from).rewrite(&after).map_err(ConversionError::new) } else { Ok(after) }
-        })
+        kinds::route_of(object, self.api_version())?
+            .into_iter()
+            .try_fold(object.clone(), |before, (link, from)| {
+                let mut after = before.clone();
+                link.convert(&mut after, from, typed, &|| Ok(before.clone()))?;
+                if typed {
+                    Self(link, !from)
+                        .rewrite(&after)
+                        .map_err(ConversionError::new)
+                } else {
+                    Ok(after)
+                }
+            })
     }
 }

@@ -44,7 +44,9 @@ impl<A, B, E: Display, F: Fn(A) -> Result<B, E>> Function<A, B, (E,)> for F {
     }
 }
 
-impl<A: Borrow<Q>, Q: ?Sized, B, E: Display, F: Fn(&Q) -> Result<B, E>> Function<A, B, (E, Box<Q>)> for F {
+impl<A: Borrow<Q>, Q: ?Sized, B, E: Display, F: Fn(&Q) -> Result<B, E>> Function<A, B, (E, Box<Q>)>
+    for F
+{
     fn call(&self, value: A) -> Result<B, String> {
         self(value.borrow()).map_err(|error| error.to_string())
     }
@@ -71,7 +73,11 @@ pub fn type_of<T>(_: &T) -> Option<std::marker::PhantomData<T>> {
     None
 }
 
-fn apply<A, B, How>(function: &impl Function<A, B, How>, task: Task, value: &Value) -> Result<Value, Fault>
+fn apply<A, B, How>(
+    function: &impl Function<A, B, How>,
+    task: Task,
+    value: &Value,
+) -> Result<Value, Fault>
 where
     A: Serialize + DeserializeOwned,
     B: Serialize,
@@ -90,5 +96,6 @@ where
 
 /// Whether `value`, as its Rust type reads it, is `written`.
 pub(super) fn means(with: With, side: Side, value: &Value, written: &Value) -> bool {
-    same(value, written) || with(side, Task::Rewrite, value).is_ok_and(|value| same(&value, written))
+    same(value, written)
+        || with(side, Task::Rewrite, value).is_ok_and(|value| same(&value, written))
 }

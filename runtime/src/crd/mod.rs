@@ -1,5 +1,8 @@
 //! From the linked roots to CRDs: the roots with one group and kind are the versions of one.
-#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+#![allow(
+    missing_docs,
+    reason = "only generated code and crdsmith's own crates see these items"
+)]
 
 mod shared;
 mod version;
@@ -21,7 +24,10 @@ use crate::shape::find;
 /// They are what `gen-crds` writes, for tests to install. They are not checked here: `gen-crds` does that.
 #[must_use]
 pub fn crds() -> Vec<CustomResourceDefinition> {
-    build_all(CRDSMITH_ROOTS.iter()).into_iter().map(|built| built.crd).collect()
+    build_all(CRDSMITH_ROOTS.iter())
+        .into_iter()
+        .map(|built| built.crd)
+        .collect()
 }
 
 /// `CustomResourceExt::crd`: as in kube, the CRD with this version alone.
@@ -39,11 +45,20 @@ pub struct Built {
 /// The CRDs of these roots, sorted by name.
 pub fn build_all(roots: impl IntoIterator<Item = &'static Root>) -> Vec<Built> {
     let mut kinds: BTreeMap<(&str, &str), Vec<&Root>> = BTreeMap::new();
-    for root in roots.into_iter().filter(|root| find(root.item().markers, Key::SkipVersion).is_none()) {
-        kinds.entry((root.names.group, root.names.kind)).or_default().push(root);
+    for root in roots
+        .into_iter()
+        .filter(|root| find(root.item().markers, Key::SkipVersion).is_none())
+    {
+        kinds
+            .entry((root.names.group, root.names.kind))
+            .or_default()
+            .push(root);
     }
     let mut builder = Builder::default();
-    let mut all: Vec<Built> = kinds.into_values().map(|roots| build(roots, &mut builder)).collect();
+    let mut all: Vec<Built> = kinds
+        .into_values()
+        .map(|roots| build(roots, &mut builder))
+        .collect();
     all.sort_by(|a, b| a.crd.metadata.name.cmp(&b.crd.metadata.name));
     all
 }
@@ -81,38 +96,93 @@ fn check_versions(roots: &[&Root], trace: &mut Trace) {
     let stored = |root: &&&Root| find(root.item().markers, Key::StorageVersion).is_some();
     for (index, root) in roots.iter().enumerate() {
         let (kind, version, earlier) = (root.names.kind, root.names.version, &roots[..index]);
-        let (key, fault, other) = if let Some(other) = earlier.iter().find(|other| other.names.version == version) {
-            let message = format!("`{kind}` has the version `{version}` twice");
-            (Key::Version, Fault::new(Problem::DuplicateVersion, message, "give each its own `version`"), other)
-        } else if let (true, Some(other)) = (stored(&root), earlier.iter().find(stored)) {
-            let message = format!("`{kind}` has two storage versions, `{}` and `{version}`", other.names.version);
-            (Key::StorageVersion, Fault::new(Problem::StorageVersion, message, "keep `storage_version` on one"), other)
-        } else {
-            continue;
-        };
-        trace.fault(fault.at(origin(root, key)).against(origin(other, key), "the other is here"));
+        let (key, fault, other) =
+            if let Some(other) = earlier.iter().find(|other| other.names.version == version) {
+                let message = format!("`{kind}` has the version `{version}` twice");
+                (
+                    Key::Version,
+                    Fault::new(
+                        Problem::DuplicateVersion,
+                        message,
+                        "give each its own `version`",
+                    ),
+                    other,
+                )
+            } else if let (true, Some(other)) = (stored(&root), earlier.iter().find(stored)) {
+                let message = format!(
+                    "`{kind}` has two storage versions, `{}` and `{version}`",
+                    other.names.version
+                );
+                (
+                    Key::StorageVersion,
+                    Fault::new(
+                        Problem::StorageVersion,
+                        message,
+                        "keep `storage_version` on one",
+                    ),
+                    other,
+                )
+            } else {
+                continue;
+            };
+        trace.fault(
+            fault
+                .at(origin(root, key))
+                .against(origin(other, key), "the other is here"),
+        );
     }
     if let ([first, .., last], None) = (roots, roots.iter().find(stored)) {
-        let message = format!("`{}` has {} versions, and none is the storage version", last.names.kind, roots.len());
-        let fault =
-            Fault::new(Problem::StorageVersion, message, "add `storage_version` to the one that etcd should hold");
-        trace.fault(fault.at(origin(last, Key::Root)).against(origin(first, Key::Root), "another version is here"));
+        let message = format!(
+            "`{}` has {} versions, and none is the storage version",
+            last.names.kind,
+            roots.len()
+        );
+        let fault = Fault::new(
+            Problem::StorageVersion,
+            message,
+            "add `storage_version` to the one that etcd should hold",
+        );
+        trace.fault(
+            fault
+                .at(origin(last, Key::Root))
+                .against(origin(first, Key::Root), "another version is here"),
+        );
     }
 }
 
 /// Without a webhook the server only relabels an object, and prunes what the other version's schema lacks.
-fn check_conversion(crd: &CustomResourceDefinition, roots: &[&Root], last: &Root, trace: &mut Trace) {
-    let schema = |index: usize| crd.spec.versions[index].schema.as_ref()?.open_api_v3_schema.as_ref();
-    let own = roots.iter().position(|root| std::ptr::eq(*root, last)).and_then(schema);
-    let differs = |index: &usize| own.zip(schema(*index)).is_some_and(|(a, b)| !same_but_for_docs(a, b));
+fn check_conversion(
+    crd: &CustomResourceDefinition,
+    roots: &[&Root],
+    last: &Root,
+    trace: &mut Trace,
+) {
+    let schema = |index: usize| {
+        crd.spec.versions[index]
+            .schema
+            .as_ref()?
+            .open_api_v3_schema
+            .as_ref()
+    };
+    let own = roots
+        .iter()
+        .position(|root| std::ptr::eq(*root, last))
+        .and_then(schema);
+    let differs = |index: &usize| {
+        own.zip(schema(*index))
+            .is_some_and(|(a, b)| !same_but_for_docs(a, b))
+    };
     let problem = Problem::UnconvertedVersions;
-    if crd.spec.conversion.is_some() || trace.faults().next().is_some() || trace.allows("", problem) {
+    if crd.spec.conversion.is_some() || trace.faults().next().is_some() || trace.allows("", problem)
+    {
         return;
     }
     if let Some(other) = (0..roots.len()).find(differs).map(|index| roots[index]) {
         let (names, theirs) = (last.names, other.names.version);
-        let message =
-            format!("`{}` differs between `{theirs}` and `{}`, and nothing converts it", names.kind, names.version);
+        let message = format!(
+            "`{}` differs between `{theirs}` and `{}`, and nothing converts it",
+            names.kind, names.version
+        );
         let help = "add `convert(hub = ..)` markers, or `conversion_webhook(..)` for a webhook of your own";
         let fault = Fault::new(problem, message, help).at(origin(last, Key::Root));
         trace.fault(fault.against(origin(other, Key::Root), "the other version is here"));

@@ -10,12 +10,56 @@ use std::{net, num, path, time};
 
 use super::{DeepClone, by_clone};
 
-by_clone!((), bool, char, f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
-by_clone!(String, Box<str>, &'static str, Cow<'static, str>, path::PathBuf, std::ffi::OsString);
+by_clone!(
+    (),
+    bool,
+    char,
+    f32,
+    f64,
+    i8,
+    i16,
+    i32,
+    i64,
+    i128,
+    isize,
+    u8,
+    u16,
+    u32,
+    u64,
+    u128,
+    usize
+);
+by_clone!(
+    String,
+    Box<str>,
+    &'static str,
+    Cow<'static, str>,
+    path::PathBuf,
+    std::ffi::OsString
+);
 by_clone!(time::Duration, time::Instant, time::SystemTime);
-by_clone!(net::IpAddr, net::Ipv4Addr, net::Ipv6Addr, net::SocketAddr, net::SocketAddrV4, net::SocketAddrV6);
-by_clone!(num::NonZeroU8, num::NonZeroU16, num::NonZeroU32, num::NonZeroU64, num::NonZeroUsize);
-by_clone!(num::NonZeroI8, num::NonZeroI16, num::NonZeroI32, num::NonZeroI64, num::NonZeroIsize);
+by_clone!(
+    net::IpAddr,
+    net::Ipv4Addr,
+    net::Ipv6Addr,
+    net::SocketAddr,
+    net::SocketAddrV4,
+    net::SocketAddrV6
+);
+by_clone!(
+    num::NonZeroU8,
+    num::NonZeroU16,
+    num::NonZeroU32,
+    num::NonZeroU64,
+    num::NonZeroUsize
+);
+by_clone!(
+    num::NonZeroI8,
+    num::NonZeroI16,
+    num::NonZeroI32,
+    num::NonZeroI64,
+    num::NonZeroIsize
+);
 by_clone!(serde_json::Value, serde_json::Number, serde_json::Map<String, serde_json::Value>);
 
 impl<T: ?Sized> DeepClone for PhantomData<T> {
@@ -130,7 +174,11 @@ impl<T: DeepClone, const N: usize> DeepClone for [T; N] {
 
 impl<T: DeepClone + Clone + Ord> DeepClone for BTreeSet<T> {
     fn deep_clone(&self) -> Self {
-        if T::__CLONE_IS_DEEP { self.clone() } else { self.iter().map(T::deep_clone).collect() }
+        if T::__CLONE_IS_DEEP {
+            self.clone()
+        } else {
+            self.iter().map(T::deep_clone).collect()
+        }
     }
 
     fn deep_clone_into(&self, target: &mut Self) {
@@ -160,27 +208,36 @@ impl<K: DeepClone + Clone + Ord, V: DeepClone + Clone> DeepClone for BTreeMap<K,
         if Self::__CLONE_IS_DEEP {
             return self.clone();
         }
-        self.iter().map(|(key, value)| (key.deep_clone(), value.deep_clone())).collect()
+        self.iter()
+            .map(|(key, value)| (key.deep_clone(), value.deep_clone()))
+            .collect()
     }
 
     fn deep_clone_into(&self, target: &mut Self) {
         // An equal key is kept only if it can't be sharing anything with the source's.
         let in_place = K::__CLONE_IS_DEEP
             && self.len() == target.len()
-            && self.iter().zip(target.iter_mut()).all(|((key, value), (target_key, target_value))| {
-                value.deep_clone_into(target_value);
-                key == target_key
-            });
+            && self.iter().zip(target.iter_mut()).all(
+                |((key, value), (target_key, target_value))| {
+                    value.deep_clone_into(target_value);
+                    key == target_key
+                },
+            );
         if !in_place {
             *target = self.deep_clone();
         }
     }
 }
 
-impl<K: DeepClone + Eq + Hash, V: DeepClone, S: BuildHasher + Clone> DeepClone for HashMap<K, V, S> {
+impl<K: DeepClone + Eq + Hash, V: DeepClone, S: BuildHasher + Clone> DeepClone
+    for HashMap<K, V, S>
+{
     fn deep_clone(&self) -> Self {
         let mut copy = Self::with_capacity_and_hasher(self.len(), self.hasher().clone());
-        copy.extend(self.iter().map(|(key, value)| (key.deep_clone(), value.deep_clone())));
+        copy.extend(
+            self.iter()
+                .map(|(key, value)| (key.deep_clone(), value.deep_clone())),
+        );
         copy
     }
 

@@ -31,8 +31,9 @@ enum Fact {
 
 /// The facts about a type, each with its field's name, or with `""` for the type itself.
 fn facts(schema_name: &str) -> &'static [(&'static str, Fact)] {
-    let row =
-        schema_name.strip_prefix("io.k8s.").and_then(|name| table::TYPES.binary_search_by_key(&name, |row| row.0).ok());
+    let row = schema_name
+        .strip_prefix("io.k8s.")
+        .and_then(|name| table::TYPES.binary_search_by_key(&name, |row| row.0).ok());
     row.map_or(&[], |row| table::TYPES[row].1)
 }
 
@@ -58,13 +59,24 @@ pub(crate) fn restore(schema_name: &str, schema: &mut JSONSchemaProps) {
 /// Only conditions have any. Keys make the server refuse duplicates, which built-in lists of other types may hold (`env`
 /// does), and which a user's list of them may mean.
 pub(crate) fn list_keys(schema_name: &str) -> &'static [&'static str] {
-    if facts(schema_name).iter().any(|(_, fact)| matches!(fact, Fact::Condition)) { &["type"] } else { &[] }
+    if facts(schema_name)
+        .iter()
+        .any(|(_, fact)| matches!(fact, Fact::Condition))
+    {
+        &["type"]
+    } else {
+        &[]
+    }
 }
 
 fn apply(fact: Fact, schema: &mut JSONSchemaProps) {
     match fact {
-        Fact::List(list_type) if is(schema, "array") => schema.x_kubernetes_list_type = Some(list_type.to_owned()),
-        Fact::Map(map_type) if is(schema, "object") => schema.x_kubernetes_map_type = Some(map_type.to_owned()),
+        Fact::List(list_type) if is(schema, "array") => {
+            schema.x_kubernetes_list_type = Some(list_type.to_owned())
+        }
+        Fact::Map(map_type) if is(schema, "object") => {
+            schema.x_kubernetes_map_type = Some(map_type.to_owned())
+        }
         Fact::List(_) | Fact::Map(_) => {}
         Fact::KeyDefault(value) => schema.default = Some(JSON(value.into())),
         Fact::Condition => require(schema, "type"),
@@ -74,7 +86,8 @@ fn apply(fact: Fact, schema: &mut JSONSchemaProps) {
             {
                 keys.iter().for_each(|key| require(item, key));
                 schema.x_kubernetes_list_type = Some("map".to_owned());
-                schema.x_kubernetes_list_map_keys = Some(keys.iter().map(|&key| key.to_owned()).collect());
+                schema.x_kubernetes_list_map_keys =
+                    Some(keys.iter().map(|&key| key.to_owned()).collect());
             }
         }
     }

@@ -6,8 +6,7 @@ use super::property;
 
 const QUANTITY: &str = r"^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$";
 const CONDITION_REASON: &str = r"^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$";
-const CONDITION_TYPE: &str =
-    r"^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$";
+const CONDITION_TYPE: &str = r"^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$";
 
 pub(super) fn restore(schema_name: &str, schema: &mut JSONSchemaProps) {
     match schema_name {
@@ -20,7 +19,9 @@ pub(super) fn restore(schema_name: &str, schema: &mut JSONSchemaProps) {
         "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta" => embedded_metadata(schema),
         "io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1"
         | "io.k8s.apimachinery.pkg.apis.meta.v1.Patch"
-        | "io.k8s.apimachinery.pkg.runtime.RawExtension" => schema.x_kubernetes_preserve_unknown_fields = Some(true),
+        | "io.k8s.apimachinery.pkg.runtime.RawExtension" => {
+            schema.x_kubernetes_preserve_unknown_fields = Some(true)
+        }
         "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSON" => {
             schema.type_ = None;
             schema.x_kubernetes_preserve_unknown_fields = Some(true);
@@ -30,7 +31,10 @@ pub(super) fn restore(schema_name: &str, schema: &mut JSONSchemaProps) {
 }
 
 fn int_or_string(schema: &mut JSONSchemaProps) {
-    let of_type = |type_: &str| JSONSchemaProps { type_: Some(type_.to_owned()), ..JSONSchemaProps::default() };
+    let of_type = |type_: &str| JSONSchemaProps {
+        type_: Some(type_.to_owned()),
+        ..JSONSchemaProps::default()
+    };
     *schema = JSONSchemaProps {
         description: schema.description.take(),
         any_of: Some(vec![of_type("integer"), of_type("string")]),
@@ -48,7 +52,13 @@ fn condition(schema: &mut JSONSchemaProps) {
                 (field.min_length, field.max_length) = (Some(1), Some(1024));
                 field.pattern = Some(CONDITION_REASON.to_owned());
             }
-            "status" => field.enum_ = Some(["True", "False", "Unknown"].map(|value| JSON(value.into())).into()),
+            "status" => {
+                field.enum_ = Some(
+                    ["True", "False", "Unknown"]
+                        .map(|value| JSON(value.into()))
+                        .into(),
+                )
+            }
             "type" => {
                 field.max_length = Some(316);
                 field.pattern = Some(CONDITION_TYPE.to_owned());
@@ -61,9 +71,12 @@ fn condition(schema: &mut JSONSchemaProps) {
 /// Keeps what the author of a template sets, and drops what the server fills in.
 fn embedded_metadata(schema: &mut JSONSchemaProps) {
     if let Some(properties) = &mut schema.properties {
+        properties.retain(|name, _| {
+            ["annotations", "finalizers", "labels", "name", "namespace"].contains(&name.as_str())
+        });
         properties
-            .retain(|name, _| ["annotations", "finalizers", "labels", "name", "namespace"].contains(&name.as_str()));
-        properties.values_mut().for_each(|field| field.description = None);
+            .values_mut()
+            .for_each(|field| field.description = None);
     }
     if let Some(finalizers) = property(schema, "finalizers") {
         finalizers.x_kubernetes_list_type = None;

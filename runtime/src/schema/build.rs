@@ -49,7 +49,10 @@ impl Builder {
             // The field that holds an unsupported type reports it.
             Shape::Any | Shape::Unknown | Shape::Unsupported(_) => Node::any(),
             Shape::Schemaless => Node::default(),
-            Shape::Option(inner) => Node { option: true, ..self.shape(inner) },
+            Shape::Option(inner) => Node {
+                option: true,
+                ..self.shape(inner)
+            },
             Shape::List { item, unique, len } => self.list(item, unique, len),
             Shape::Map { value, .. } => {
                 let mut node = Node::of_type("object");
@@ -78,9 +81,17 @@ impl Builder {
 
     fn guarded(&mut self, shape: &'static Shape, item: &'static Item) -> Node {
         let cycle = OPEN.with_borrow(|open| {
-            let start = open.iter().position(|other| other.is(item) && !item.generic);
+            let start = open
+                .iter()
+                .position(|other| other.is(item) && !item.generic);
             let start = start.or((open.len() >= MAX_DEPTH).then_some(0))?;
-            Some(open[start..].iter().chain([&item]).map(|item| format!("`{}`", item.name)).collect::<Vec<_>>())
+            Some(
+                open[start..]
+                    .iter()
+                    .chain([&item])
+                    .map(|item| format!("`{}`", item.name))
+                    .collect::<Vec<_>>(),
+            )
         });
         if let Some(cycle) = cycle {
             let message = format!("a CRD's schema can't be recursive: {}", cycle.join(" -> "));
@@ -100,7 +111,11 @@ impl Builder {
         let mut node = self.item(item);
         if self.checked.insert(shape) {
             asserts::rerun(shape, &mut |at, site, failure| {
-                node.trace.fault(Fault::from(failure).at(Origin { item, field: at.field(), site }));
+                node.trace.fault(Fault::from(failure).at(Origin {
+                    item,
+                    field: at.field(),
+                    site,
+                }));
             });
         }
         node
@@ -134,7 +149,12 @@ impl Builder {
         let mut node = self.shape(field.shape);
         node.option |= field.has(Field::OPTION);
         node.schema.description = describe::from_doc(field.doc).or(node.schema.description);
-        markers::apply(&mut node.schema, &mut node.trace, field.markers, Origin::of_field(item, field));
+        markers::apply(
+            &mut node.schema,
+            &mut node.trace,
+            field.markers,
+            Origin::of_field(item, field),
+        );
         node
     }
 
@@ -148,7 +168,11 @@ impl Builder {
     fn object(&mut self, item: &'static Item, fields: &'static [Field]) -> Node {
         let mut node = Node::of_type("object");
         for field in fields.iter().filter(|field| !field.has(Field::FLATTEN)) {
-            object::add_field(&mut node, self.field(item, field), Origin::of_field(item, field));
+            object::add_field(
+                &mut node,
+                self.field(item, field),
+                Origin::of_field(item, field),
+            );
         }
         for field in fields.iter().filter(|field| field.has(Field::FLATTEN)) {
             let alone = fields.len() == 1 && find(item.markers, Key::Root).is_none();
@@ -158,24 +182,44 @@ impl Builder {
         node
     }
 
-    fn union(&mut self, item: &'static Item, tagging: Tagging, variants: &'static [Variant]) -> Node {
+    fn union(
+        &mut self,
+        item: &'static Item,
+        tagging: Tagging,
+        variants: &'static [Variant],
+    ) -> Node {
         let alternatives = variants.iter().map(|variant| {
             let mut node = self.variant(item, tagging, variant);
             markers::allow(&mut node.trace, variant.markers);
             let origin = Origin::of(item).at(variant.site);
             node.trace.place_faults(origin);
-            Alternative { node, origin: Some(origin) }
+            Alternative {
+                node,
+                origin: Some(origin),
+            }
         });
         let tag = match tagging {
             Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => Some(tag),
             Tagging::External | Tagging::Untagged => None,
         };
         let exclusive = !matches!(tagging, Tagging::Untagged);
-        union::merge(alternatives.collect(), union::Rules { exclusive, tag, strict: item.deny_unknown_fields })
+        union::merge(
+            alternatives.collect(),
+            union::Rules {
+                exclusive,
+                tag,
+                strict: item.deny_unknown_fields,
+            },
+        )
     }
 
     /// The whole value that one variant writes.
-    fn variant(&mut self, item: &'static Item, tagging: Tagging, variant: &'static Variant) -> Node {
+    fn variant(
+        &mut self,
+        item: &'static Item,
+        tagging: Tagging,
+        variant: &'static Variant,
+    ) -> Node {
         let content = match variant.payload {
             Payload::Unit => None,
             Payload::Newtype(field) => Some(self.field(item, field)),
@@ -190,7 +234,8 @@ impl Builder {
         match (tagging, content) {
             (Tagging::Untagged, Some(content)) => return content,
             (Tagging::External, Some(mut content)) => {
-                content.schema.description = describe::from_doc(variant.doc).or(content.schema.description);
+                content.schema.description =
+                    describe::from_doc(variant.doc).or(content.schema.description);
                 set(variant.wire, content);
             }
             (Tagging::Adjacent { content: name, .. }, Some(content)) => set(name, content),
@@ -200,7 +245,10 @@ impl Builder {
         if let Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } = tagging {
             let mut name = names(std::slice::from_ref(variant));
             if let (true, Body::Enum(_, all)) = (variant.other, &item.body) {
-                let known = all.iter().filter(|other| !other.other).map(|other| JSON(other.wire.into()));
+                let known = all
+                    .iter()
+                    .filter(|other| !other.other)
+                    .map(|other| JSON(other.wire.into()));
                 let mut not = Node::default().schema;
                 not.enum_ = Some(known.collect());
                 name.schema.not = Some(Box::new(not)).filter(|_| all.len() > 1);
@@ -215,7 +263,12 @@ impl Builder {
 fn names(variants: &[Variant]) -> Node {
     let mut node = Node::of_type("string");
     if !variants.iter().any(|variant| variant.other) {
-        node.schema.enum_ = Some(variants.iter().map(|variant| JSON(variant.wire.into())).collect());
+        node.schema.enum_ = Some(
+            variants
+                .iter()
+                .map(|variant| JSON(variant.wire.into()))
+                .collect(),
+        );
     }
     node
 }
@@ -224,12 +277,25 @@ fn names(variants: &[Variant]) -> Node {
 fn description(item: &Item) -> Option<String> {
     let own = describe::from_doc(item.doc);
     let variants = match item.body {
-        Body::Enum(tagging, variants) if item.is_string_enum() || !matches!(tagging, Tagging::External) => variants,
+        Body::Enum(tagging, variants)
+            if item.is_string_enum() || !matches!(tagging, Tagging::External) =>
+        {
+            variants
+        }
         _ => &[],
     };
     let line = |variant: &Variant| {
-        Some(format!("- `{}`: {}", variant.wire, describe::from_doc(variant.doc)?.replace('\n', "\n  ")))
+        Some(format!(
+            "- `{}`: {}",
+            variant.wire,
+            describe::from_doc(variant.doc)?.replace('\n', "\n  ")
+        ))
     };
-    let list = variants.iter().filter_map(line).reduce(|list, line| format!("{list}\n{line}"));
-    own.into_iter().chain(list).reduce(|own, list| format!("{own}\n\n{list}"))
+    let list = variants
+        .iter()
+        .filter_map(line)
+        .reduce(|list, line| format!("{list}\n{line}"));
+    own.into_iter()
+        .chain(list)
+        .reduce(|own, list| format!("{own}\n\n{list}"))
 }

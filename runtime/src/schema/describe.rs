@@ -6,7 +6,10 @@ use super::children;
 
 /// A doc comment's lines, each less the space that follows `///`.
 pub fn from_doc(doc: &str) -> Option<String> {
-    let lines: Vec<&str> = doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+    let lines: Vec<&str> = doc
+        .lines()
+        .map(|line| line.strip_prefix(' ').unwrap_or(line))
+        .collect();
     Some(lines.join("\n").trim().to_owned()).filter(|text| !text.is_empty())
 }
 
@@ -16,11 +19,17 @@ pub fn truncate(schema: &mut JSONSchemaProps, max: usize) {
         Some(_) if max == 0 => schema.description = None,
         Some(text) if text.len() > max => {
             text.truncate(text.floor_char_boundary(max));
-            let sentence = text.char_indices().rfind(|(_, c)| matches!(c, '.' | '!' | '?' | '。' | '！' | '？'));
+            let sentence = text
+                .char_indices()
+                .rfind(|(_, c)| matches!(c, '.' | '!' | '?' | '。' | '！' | '？'));
             match sentence.filter(|(at, _)| *at > 0) {
                 Some((at, end)) => text.truncate(at + end.len_utf8()),
                 None => {
-                    text.truncate(text.rfind(char::is_whitespace).filter(|at| *at > 0).unwrap_or(text.len()));
+                    text.truncate(
+                        text.rfind(char::is_whitespace)
+                            .filter(|at| *at > 0)
+                            .unwrap_or(text.len()),
+                    );
                     text.push_str("...");
                 }
             }
@@ -33,7 +42,12 @@ pub fn truncate(schema: &mut JSONSchemaProps, max: usize) {
 /// Whether two schemas differ in nothing but what documents them.
 pub fn same_but_for_docs(a: &JSONSchemaProps, b: &JSONSchemaProps) -> bool {
     fn strip(schema: &mut JSONSchemaProps) {
-        (schema.description, schema.title, schema.example, schema.external_docs) = (None, None, None, None);
+        (
+            schema.description,
+            schema.title,
+            schema.example,
+            schema.external_docs,
+        ) = (None, None, None, None);
         children(schema).for_each(strip);
     }
     a == b || {

@@ -51,7 +51,10 @@ impl Foreign {
 
     /// Gives a list of this type the keys that it has in Kubernetes.
     pub fn key_list(&mut self, item: Describe, list: &mut JSONSchemaProps) {
-        key_list(item(self.generator.get_or_insert_default()).as_value(), list);
+        key_list(
+            item(self.generator.get_or_insert_default()).as_value(),
+            list,
+        );
     }
 
     fn definition(&mut self, name: String) -> Node {
@@ -59,7 +62,8 @@ impl Foreign {
             Some(Some(node)) => return node.clone(),
             Some(None) => {
                 let help = "cut the cycle with `#[cr(schemaless, preserve_unknown_fields)]`";
-                let message = format!("`{name}` contains itself, and a CRD's schema can't be recursive");
+                let message =
+                    format!("`{name}` contains itself, and a CRD's schema can't be recursive");
                 return Node::failed(Fault::new(Problem::RecursiveType, message, help));
             }
             None => {}
@@ -82,14 +86,19 @@ impl Foreign {
             Value::Bool(true) => return Node::any(),
             _ => return unsupported("admits no value"),
         };
-        if let Some(Ok([name, message, help])) = keywords.remove(FAULT_KEY).map(serde_json::from_value::<[String; 3]>) {
+        if let Some(Ok([name, message, help])) = keywords
+            .remove(FAULT_KEY)
+            .map(serde_json::from_value::<[String; 3]>)
+        {
             return Node::failed(Fault::new(
                 Problem::from_name(&name).unwrap_or(Problem::UnsupportedType),
                 message,
                 help,
             ));
         }
-        if keywords.contains_key("prefixItems") || keywords.get("items").is_some_and(Value::is_array) {
+        if keywords.contains_key("prefixItems")
+            || keywords.get("items").is_some_and(Value::is_array)
+        {
             return unsupported("is a tuple");
         }
         if keywords.contains_key("patternProperties") {
@@ -112,36 +121,72 @@ impl Foreign {
 
     /// The whole schemas that `$ref` and the combinators bring in. Branches that only constrain values stay.
     fn parts(&mut self, keywords: &mut Keywords) -> Vec<Node> {
-        let mut parts = Vec::from_iter(keywords.remove("$ref").map(|path| self.definition(definition_name(&path))));
+        let mut parts = Vec::from_iter(
+            keywords
+                .remove("$ref")
+                .map(|path| self.definition(definition_name(&path))),
+        );
         if keywords.contains_key("x-kubernetes-int-or-string") {
             return parts;
         }
         for keyword in ["allOf", "oneOf", "anyOf"] {
-            let declares =
-                keywords.get(keyword).and_then(Value::as_array).is_some_and(|list| list.iter().any(declares));
-            let Some(Value::Array(branches)) = declares.then(|| keywords.remove(keyword)).flatten() else { continue };
-            let (nulls, branches): (Vec<_>, Vec<_>) = branches.into_iter().partition(|branch| branch["type"] == "null");
-            let mut nodes: Vec<Node> = branches.into_iter().map(|branch| self.convert(branch)).collect();
+            let declares = keywords
+                .get(keyword)
+                .and_then(Value::as_array)
+                .is_some_and(|list| list.iter().any(declares));
+            let Some(Value::Array(branches)) = declares.then(|| keywords.remove(keyword)).flatten()
+            else {
+                continue;
+            };
+            let (nulls, branches): (Vec<_>, Vec<_>) = branches
+                .into_iter()
+                .partition(|branch| branch["type"] == "null");
+            let mut nodes: Vec<Node> = branches
+                .into_iter()
+                .map(|branch| self.convert(branch))
+                .collect();
             if keyword != "allOf" && nodes.len() > 1 {
-                let rules = union::Rules { exclusive: keyword == "oneOf", tag: None, strict: false };
+                let rules = union::Rules {
+                    exclusive: keyword == "oneOf",
+                    tag: None,
+                    strict: false,
+                };
                 nodes = vec![union::merge(
-                    nodes.into_iter().map(|node| Alternative { node, origin: None }).collect(),
+                    nodes
+                        .into_iter()
+                        .map(|node| Alternative { node, origin: None })
+                        .collect(),
                     rules,
                 )];
             }
-            parts.extend(nodes.into_iter().map(|node| Node { option: node.option || !nulls.is_empty(), ..node }));
+            parts.extend(nodes.into_iter().map(|node| Node {
+                option: node.option || !nulls.is_empty(),
+                ..node
+            }));
         }
         parts
     }
 
     fn plain(&mut self, mut keywords: Keywords) -> Node {
-        let [properties, required, items, values, unique] =
-            ["properties", "required", "items", "additionalProperties", "uniqueItems"].map(|key| keywords.remove(key));
+        let [properties, required, items, values, unique] = [
+            "properties",
+            "required",
+            "items",
+            "additionalProperties",
+            "uniqueItems",
+        ]
+        .map(|key| keywords.remove(key));
         let mut node = match typed(&mut keywords) {
             Ok(node) => overlay(node, keywords),
             Err(why) => return unsupported(why),
         };
-        let is_required = |name: &str| required.iter().filter_map(Value::as_array).flatten().any(|other| other == name);
+        let is_required = |name: &str| {
+            required
+                .iter()
+                .filter_map(Value::as_array)
+                .flatten()
+                .any(|other| other == name)
+        };
         if let Some(Value::Object(properties)) = properties {
             for (name, property) in properties {
                 let property = self.convert(property);
@@ -163,7 +208,10 @@ impl Foreign {
             map.set_values(self.convert(values));
             match node.schema.properties {
                 Some(_) => object::flatten(&mut node, map, false),
-                None => (node.schema.additional_properties, node.trace) = (map.schema.additional_properties, map.trace),
+                None => {
+                    (node.schema.additional_properties, node.trace) =
+                        (map.schema.additional_properties, map.trace)
+                }
             }
         }
         node
@@ -172,24 +220,39 @@ impl Foreign {
 
 fn unsupported(why: &str) -> Node {
     let help = "mark the field `schemaless, preserve_unknown_fields`, or give it a `schema_as`";
-    Node::failed(Fault::new(Problem::UnsupportedType, format!("a CRD can't hold this type: a part of it {why}"), help))
+    Node::failed(Fault::new(
+        Problem::UnsupportedType,
+        format!("a CRD can't hold this type: a part of it {why}"),
+        help,
+    ))
 }
 
 fn declares(branch: &Value) -> bool {
-    let nested = ["allOf", "oneOf", "anyOf"].into_iter().filter_map(|key| branch.get(key)?.as_array()).flatten();
-    ["type", "$ref", "const"].iter().any(|key| branch.get(key).is_some()) || nested.into_iter().any(declares)
+    let nested = ["allOf", "oneOf", "anyOf"]
+        .into_iter()
+        .filter_map(|key| branch.get(key)?.as_array())
+        .flatten();
+    ["type", "$ref", "const"]
+        .iter()
+        .any(|key| branch.get(key).is_some())
+        || nested.into_iter().any(declares)
 }
 
 /// The last step of a `$ref`, which is a JSON pointer in a URI.
 fn definition_name(path: &Value) -> String {
-    let step = path.as_str().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    let step = path
+        .as_str()
+        .and_then(|path| path.rsplit('/').next())
+        .unwrap_or_default();
     let mut pieces = step.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {
         let (code, rest) = piece.split_at_checked(2).unwrap_or(("", piece));
         bytes.extend(u8::from_str_radix(code, 16).into_iter().chain(rest.bytes()));
     }
-    String::from_utf8_lossy(&bytes).replace("~1", "/").replace("~0", "~")
+    String::from_utf8_lossy(&bytes)
+        .replace("~1", "/")
+        .replace("~0", "~")
 }
 
 fn key_list(item: &Value, list: &mut JSONSchemaProps) {
@@ -216,13 +279,21 @@ fn typed(keywords: &mut Keywords) -> Result<Node, &'static str> {
     let mut names: Vec<String> = match keywords.remove("type") {
         Some(Value::String(name)) => vec![name],
         Some(names) => serde_json::from_value(names).map_err(|_| "has a malformed `type`")?,
-        None => Vec::from_iter(keywords.get("enum").and_then(|members| members[0].as_str()).map(|_| "string".into())),
+        None => Vec::from_iter(
+            keywords
+                .get("enum")
+                .and_then(|members| members[0].as_str())
+                .map(|_| "string".into()),
+        ),
     };
     let option = names.iter().any(|name| name == "null");
     names.retain(|name| name != "null");
     names.sort();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let format = keywords.get("format").and_then(Value::as_str).unwrap_or_default();
+    let format = keywords
+        .get("format")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
     let range = integer_range(format).filter(|_| names == ["integer"]);
     if range.is_some() || verdict::format_known(format).is_err() {
         keywords.remove("format");
@@ -233,9 +304,10 @@ fn typed(keywords: &mut Keywords) -> Result<Node, &'static str> {
         ([], _) if option => return Err("is always null"),
         ([], _) => Node::any(),
         ([name], _) | (["integer", name @ "number"], _) => Node::of_type(name),
-        (["integer", "string"], _) => {
-            Node::from(JSONSchemaProps { x_kubernetes_int_or_string: Some(true), ..JSONSchemaProps::default() })
-        }
+        (["integer", "string"], _) => Node::from(JSONSchemaProps {
+            x_kubernetes_int_or_string: Some(true),
+            ..JSONSchemaProps::default()
+        }),
         _ => return Err("has several types"),
     };
     Ok(Node { option, ..node })
@@ -243,9 +315,20 @@ fn typed(keywords: &mut Keywords) -> Result<Node, &'static str> {
 
 /// schemars names Rust's integers `uint8`, `int` and so on.
 fn integer_range(format: &str) -> Option<(i128, i128)> {
-    let bits = format.strip_prefix('u').unwrap_or(format).strip_prefix("int")?;
-    let bits = if bits.is_empty() { 64 } else { bits.parse::<u32>().ok()?.clamp(8, 64) };
-    Some(if format.starts_with('u') { (0, (1 << bits) - 1) } else { (-(1 << (bits - 1)), (1 << (bits - 1)) - 1) })
+    let bits = format
+        .strip_prefix('u')
+        .unwrap_or(format)
+        .strip_prefix("int")?;
+    let bits = if bits.is_empty() {
+        64
+    } else {
+        bits.parse::<u32>().ok()?.clamp(8, 64)
+    };
+    Some(if format.starts_with('u') {
+        (0, (1 << bits) - 1)
+    } else {
+        (-(1 << (bits - 1)), (1 << (bits - 1)) - 1)
+    })
 }
 
 /// Adds the keywords that need no conversion to `node`.
@@ -254,35 +337,61 @@ fn overlay(mut node: Node, mut keywords: Keywords) -> Node {
     if let Some(Value::String(description)) = keywords.remove("description") {
         schema.description = Some(description);
     }
-    for unsupported in ["$schema", "id", "definitions", "dependencies", "additionalItems"] {
+    for unsupported in [
+        "$schema",
+        "id",
+        "definitions",
+        "dependencies",
+        "additionalItems",
+    ] {
         keywords.remove(unsupported);
     }
     if keywords.is_empty() {
         return node;
     }
-    for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+    for (flag, bound) in [
+        ("exclusiveMinimum", "minimum"),
+        ("exclusiveMaximum", "maximum"),
+    ] {
         if let Some(value) = keywords.get_mut(flag).filter(|value| value.is_number()) {
             let value = std::mem::replace(value, true.into());
             keywords.insert(bound.into(), value);
         }
     }
-    if let Some(example) = keywords.remove("examples").and_then(|examples| examples.get(0).cloned()) {
+    if let Some(example) = keywords
+        .remove("examples")
+        .and_then(|examples| examples.get(0).cloned())
+    {
         keywords.insert("example".into(), example);
     }
     if let Some(Value::Array(members)) = keywords.get_mut("enum") {
         members.retain(|member| !member.is_null());
     }
-    keywords.iter_mut().filter(|(key, _)| *key == "default").for_each(|(_, default)| strip_nulls(default));
-    let Value::Object(mut merged) = serde_json::to_value(&*schema).unwrap_or_default() else { return node };
-    let both =
-        merged.get("pattern").filter(|_| keywords.contains_key("pattern")).and_then(Value::as_str).map(str::to_owned);
+    keywords
+        .iter_mut()
+        .filter(|(key, _)| *key == "default")
+        .for_each(|(_, default)| strip_nulls(default));
+    let Value::Object(mut merged) = serde_json::to_value(&*schema).unwrap_or_default() else {
+        return node;
+    };
+    let both = merged
+        .get("pattern")
+        .filter(|_| keywords.contains_key("pattern"))
+        .and_then(Value::as_str)
+        .map(str::to_owned);
     merged.extend(keywords);
     match serde_json::from_value(Value::Object(merged)) {
         Ok(merged) => *schema = merged,
         Err(error) => return unsupported(&format!("has a malformed schema: {error}")),
     }
     if both.is_some() {
-        constrain(schema, JSONSchemaProps { pattern: both, ..JSONSchemaProps::default() });
+        constrain(
+            schema,
+            JSONSchemaProps {
+                pattern: both,
+                ..JSONSchemaProps::default()
+            },
+        );
     }
     node
 }

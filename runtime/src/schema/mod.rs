@@ -1,5 +1,8 @@
 //! From a shape to a structural schema, with a trace that leads back to the Rust source.
-#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+#![allow(
+    missing_docs,
+    reason = "only generated code and crdsmith's own crates see these items"
+)]
 
 mod build;
 pub mod describe;
@@ -37,5 +40,12 @@ pub(crate) const fn integer_bounds(min: i128, max: i128) -> (Option<f64>, Option
     if min == i32::MIN as i128 || min == i64::MIN as i128 {
         return (None, None);
     }
-    (Some(min as f64), if max < i64::MAX as i128 { Some(max as f64) } else { None })
+    (
+        Some(min as f64),
+        if max < i64::MAX as i128 {
+            Some(max as f64)
+        } else {
+            None
+        },
+    )
 }

@@ -17,12 +17,18 @@ pub struct Node {
 
 impl Node {
     pub fn of_type(name: &str) -> Self {
-        Self::from(JSONSchemaProps { type_: Some(name.to_owned()), ..JSONSchemaProps::default() })
+        Self::from(JSONSchemaProps {
+            type_: Some(name.to_owned()),
+            ..JSONSchemaProps::default()
+        })
     }
 
     /// Any JSON value.
     pub fn any() -> Self {
-        Self::from(JSONSchemaProps { x_kubernetes_preserve_unknown_fields: Some(true), ..JSONSchemaProps::default() })
+        Self::from(JSONSchemaProps {
+            x_kubernetes_preserve_unknown_fields: Some(true),
+            ..JSONSchemaProps::default()
+        })
     }
 
     /// Stands in for what could not be built.
@@ -34,7 +40,14 @@ impl Node {
 
     pub fn integer(min: i128, max: i128) -> Self {
         let mut node = Self::of_type("integer");
-        node.schema.format = Some(if max > i32::MAX.into() { "int64" } else { "int32" }.to_owned());
+        node.schema.format = Some(
+            if max > i32::MAX.into() {
+                "int64"
+            } else {
+                "int32"
+            }
+            .to_owned(),
+        );
         (node.schema.minimum, node.schema.maximum) = integer_bounds(min, max);
         node
     }
@@ -45,7 +58,13 @@ impl Node {
             self.schema.nullable = Some(true);
             // The server holds a null to `enum`, which it never fits, but not to what is under `allOf`.
             if let enum_ @ Some(_) = self.schema.enum_.take() {
-                constrain(&mut self.schema, JSONSchemaProps { enum_, ..JSONSchemaProps::default() });
+                constrain(
+                    &mut self.schema,
+                    JSONSchemaProps {
+                        enum_,
+                        ..JSONSchemaProps::default()
+                    },
+                );
             }
         }
     }
@@ -68,7 +87,10 @@ impl Node {
     }
 
     pub fn set_property(&mut self, name: &str, property: Self, required: bool) {
-        self.schema.properties.get_or_insert_default().insert(name.to_owned(), property.schema);
+        self.schema
+            .properties
+            .get_or_insert_default()
+            .insert(name.to_owned(), property.schema);
         self.trace.nest(&property_pointer(name), property.trace);
         if required {
             require(&mut self.schema, name);
@@ -78,7 +100,11 @@ impl Node {
 
 impl From<JSONSchemaProps> for Node {
     fn from(schema: JSONSchemaProps) -> Self {
-        Self { schema, option: false, trace: Trace::default() }
+        Self {
+            schema,
+            option: false,
+            trace: Trace::default(),
+        }
     }
 }
 
@@ -93,10 +119,13 @@ pub fn require(schema: &mut JSONSchemaProps, name: &str) {
 /// Adds a rule unless it is there already, and gives its index.
 pub fn add_rule(schema: &mut JSONSchemaProps, rule: ValidationRule) -> usize {
     let rules = schema.x_kubernetes_validations.get_or_insert_default();
-    rules.iter().position(|other| *other == rule).unwrap_or_else(|| {
-        rules.push(rule);
-        rules.len() - 1
-    })
+    rules
+        .iter()
+        .position(|other| *other == rule)
+        .unwrap_or_else(|| {
+            rules.push(rule);
+            rules.len() - 1
+        })
 }
 
 /// Makes a value meet `also`, which holds only constraints, as well as what `schema` already asks.
@@ -105,7 +134,11 @@ pub fn constrain(schema: &mut JSONSchemaProps, also: JSONSchemaProps) {
 }
 
 pub fn items(schema: &mut JSONSchemaProps) -> Option<&mut JSONSchemaProps> {
-    if let Some(JSONSchemaPropsOrArray::Schema(items)) = &mut schema.items { Some(items) } else { None }
+    if let Some(JSONSchemaPropsOrArray::Schema(items)) = &mut schema.items {
+        Some(items)
+    } else {
+        None
+    }
 }
 
 pub fn values(schema: &mut JSONSchemaProps) -> Option<&mut JSONSchemaProps> {
@@ -126,5 +159,10 @@ pub fn children(schema: &mut JSONSchemaProps) -> impl Iterator<Item = &mut JSONS
         Some(JSONSchemaPropsOrBool::Schema(values)) => Some(&mut **values),
         _ => None,
     };
-    schema.properties.iter_mut().flat_map(|properties| properties.values_mut()).chain(items).chain(values)
+    schema
+        .properties
+        .iter_mut()
+        .flat_map(|properties| properties.values_mut())
+        .chain(items)
+        .chain(values)
 }

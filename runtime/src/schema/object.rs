@@ -3,7 +3,9 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSONSchemaProps, ValidationRule};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    JSONSchemaProps, ValidationRule,
+};
 
 use super::markers;
 use super::node::{Node, add_rule, constrain, require, values};
@@ -23,15 +25,23 @@ pub fn add_field(object: &mut Node, mut node: Node, origin: Origin) {
 
     // The field's own rule doesn't run when the field is gone.
     if !required && let Some(marker) = View::of_field(field).find(Key::Immutable) {
-        let origin = origin.at(if find(field.markers, Key::Immutable).is_some() { marker.site } else { field.site });
-        let Some(name) = markers::cel_name(field.wire, &mut object.trace, origin) else { return };
+        let origin = origin.at(if find(field.markers, Key::Immutable).is_some() {
+            marker.site
+        } else {
+            field.site
+        });
+        let Some(name) = markers::cel_name(field.wire, &mut object.trace, origin) else {
+            return;
+        };
         let rule = ValidationRule {
             rule: format!("!has(oldSelf.{name}) || has(self.{name})"),
             message: Some(format!("field {} is immutable once set", field.wire)),
             ..ValidationRule::default()
         };
         let index = add_rule(&mut object.schema, rule);
-        object.trace.source(format!("/x-kubernetes-validations/{index}"), origin);
+        object
+            .trace
+            .source(format!("/x-kubernetes-validations/{index}"), origin);
     }
 }
 
@@ -53,8 +63,14 @@ fn root_metadata(field: &'static Field, origin: Origin) -> Node {
 
 pub fn add_type_meta(root: &mut Node) {
     let properties = [
-        ("apiVersion", "The group and version of this object's schema."),
-        ("kind", "The kind of this object, in CamelCase. It can't be changed."),
+        (
+            "apiVersion",
+            "The group and version of this object's schema.",
+        ),
+        (
+            "kind",
+            "The kind of this object, in CamelCase. It can't be changed.",
+        ),
     ];
     for (name, description) in properties {
         let mut node = Node::of_type("string");
@@ -65,31 +81,55 @@ pub fn add_type_meta(root: &mut Node) {
 
 /// Merges what `#[serde(flatten)]` spreads into `object`. A typed map can be spread only if it is `alone` there.
 pub fn flatten(object: &mut Node, inner: Node, alone: bool) {
-    let Node { schema: mut inner, option, trace } = inner;
-    let mut fail = |verdict: crdsmith_rules::Verdict<'_>| verdict.unwrap_or_else(|failure| object.trace.fault(failure));
+    let Node {
+        schema: mut inner,
+        option,
+        trace,
+    } = inner;
+    let mut fail = |verdict: crdsmith_rules::Verdict<'_>| {
+        verdict.unwrap_or_else(|failure| object.trace.fault(failure))
+    };
     match inner.type_.as_deref().and_then(Kind::from_type) {
-        None if inner.x_kubernetes_int_or_string == Some(true) => fail(not_an_object(Kind::IntOrString)),
+        None if inner.x_kubernetes_int_or_string == Some(true) => {
+            fail(not_an_object(Kind::IntOrString))
+        }
         Some(kind) if !kind.is_object() => fail(not_an_object(kind)),
         _ => {}
     }
     let schema = &mut object.schema;
-    match values(&mut inner).map(|values| values.type_.is_none() && values.x_kubernetes_int_or_string.is_none()) {
+    match values(&mut inner)
+        .map(|values| values.type_.is_none() && values.x_kubernetes_int_or_string.is_none())
+    {
         Some(true) => inner.x_kubernetes_preserve_unknown_fields = Some(true),
         Some(false) if alone => schema.additional_properties = inner.additional_properties.take(),
         Some(false) => fail(mixed_map()),
         None => {}
     }
     for (name, property) in inner.properties.take().into_iter().flatten() {
-        if schema.properties.get_or_insert_default().insert(name.clone(), property).is_some() {
+        if schema
+            .properties
+            .get_or_insert_default()
+            .insert(name.clone(), property)
+            .is_some()
+        {
             let message = format!("`{name}` is written twice: a flattened field has it too");
-            object.trace.fault(Fault::new(Problem::WireNameClash, message, "remove or rename one of them"));
+            object.trace.fault(Fault::new(
+                Problem::WireNameClash,
+                message,
+                "remove or rename one of them",
+            ));
         }
     }
-    schema.x_kubernetes_preserve_unknown_fields =
-        schema.x_kubernetes_preserve_unknown_fields.or(inner.x_kubernetes_preserve_unknown_fields);
-    schema.x_kubernetes_embedded_resource =
-        schema.x_kubernetes_embedded_resource.or(inner.x_kubernetes_embedded_resource);
-    schema.x_kubernetes_map_type = schema.x_kubernetes_map_type.take().or(inner.x_kubernetes_map_type);
+    schema.x_kubernetes_preserve_unknown_fields = schema
+        .x_kubernetes_preserve_unknown_fields
+        .or(inner.x_kubernetes_preserve_unknown_fields);
+    schema.x_kubernetes_embedded_resource = schema
+        .x_kubernetes_embedded_resource
+        .or(inner.x_kubernetes_embedded_resource);
+    schema.x_kubernetes_map_type = schema
+        .x_kubernetes_map_type
+        .take()
+        .or(inner.x_kubernetes_map_type);
 
     let rules = inner.x_kubernetes_validations.into_iter().flatten();
     let rules: Vec<usize> = rules.map(|rule| add_rule(schema, rule)).collect();
@@ -117,8 +157,18 @@ fn adopt(schema: &mut JSONSchemaProps, mut constraints: JSONSchemaProps) {
             *place = value.take();
         }
     }
-    constraints.required.take().iter().flatten().for_each(|name| require(schema, name));
-    constraints.all_of.take().into_iter().flatten().for_each(|also| constrain(schema, also));
+    constraints
+        .required
+        .take()
+        .iter()
+        .flatten()
+        .for_each(|name| require(schema, name));
+    constraints
+        .all_of
+        .take()
+        .into_iter()
+        .flatten()
+        .for_each(|also| constrain(schema, also));
     offer(&mut schema.one_of, &mut constraints.one_of);
     offer(&mut schema.any_of, &mut constraints.any_of);
     offer(&mut schema.not, &mut constraints.not);

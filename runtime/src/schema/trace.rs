@@ -14,11 +14,19 @@ pub struct Origin {
 
 impl Origin {
     pub fn of(item: &'static Item) -> Self {
-        Self { item, field: None, site: item.site }
+        Self {
+            item,
+            field: None,
+            site: item.site,
+        }
     }
 
     pub fn of_field(item: &'static Item, field: &'static Field) -> Self {
-        Self { item, field: Some(field), site: field.site }
+        Self {
+            item,
+            field: Some(field),
+            site: field.site,
+        }
     }
 
     #[must_use]
@@ -28,7 +36,10 @@ impl Origin {
 
     /// Such as `GatewaySpec::hosts`.
     pub fn owner(&self) -> String {
-        match self.field.filter(|field| !field.rust.starts_with(|first: char| first.is_ascii_digit())) {
+        match self
+            .field
+            .filter(|field| !field.rust.starts_with(|first: char| first.is_ascii_digit()))
+        {
             Some(field) => format!("{}::{}", self.item.name, field.rust),
             None => self.item.name.to_owned(),
         }
@@ -49,23 +60,39 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(problem: Problem, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { problem, message: message.into(), help: help.into(), origin: None, related: None }
+        Self {
+            problem,
+            message: message.into(),
+            help: help.into(),
+            origin: None,
+            related: None,
+        }
     }
 
     #[must_use]
     pub fn at(self, origin: Origin) -> Self {
-        Self { origin: Some(origin), ..self }
+        Self {
+            origin: Some(origin),
+            ..self
+        }
     }
 
     #[must_use]
     pub fn against(self, origin: Origin, text: &'static str) -> Self {
-        Self { related: Some((origin, text)), ..self }
+        Self {
+            related: Some((origin, text)),
+            ..self
+        }
     }
 }
 
 impl From<Failure<'_>> for Fault {
     fn from(failure: Failure<'_>) -> Self {
-        Self::new(failure.problem, failure.message().as_str(), failure.help().as_str())
+        Self::new(
+            failure.problem,
+            failure.message().as_str(),
+            failure.help().as_str(),
+        )
     }
 }
 
@@ -97,7 +124,9 @@ impl Trace {
     }
 
     pub(crate) fn place_faults(&mut self, origin: Origin) {
-        self.faults.iter_mut().for_each(|fault| _ = fault.origin.get_or_insert(origin));
+        self.faults
+            .iter_mut()
+            .for_each(|fault| _ = fault.origin.get_or_insert(origin));
     }
 
     pub(crate) fn allow(&mut self, pointer: impl Into<String>, name: &'static str) {
@@ -114,7 +143,10 @@ impl Trace {
 
     /// Takes in the trace of what is at `prefix`.
     pub(crate) fn nest(&mut self, prefix: &str, mut inner: Self) {
-        inner.notes.iter_mut().for_each(|(pointer, _)| pointer.insert_str(0, prefix));
+        inner
+            .notes
+            .iter_mut()
+            .for_each(|(pointer, _)| pointer.insert_str(0, prefix));
         self.notes.append(&mut inner.notes);
         self.faults.append(&mut inner.faults);
     }
@@ -123,9 +155,13 @@ impl Trace {
     /// stays this one's.
     pub(crate) fn merge(&mut self, mut other: Self, rules: &[usize]) {
         const RULES: &str = "/x-kubernetes-validations/";
-        other.notes.retain(|(pointer, note)| !pointer.is_empty() || matches!(note, Note::Allow(_)));
+        other
+            .notes
+            .retain(|(pointer, note)| !pointer.is_empty() || matches!(note, Note::Allow(_)));
         for (pointer, _) in &mut other.notes {
-            let Some(rest) = pointer.strip_prefix(RULES) else { continue };
+            let Some(rest) = pointer.strip_prefix(RULES) else {
+                continue;
+            };
             let (index, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
             if let Some(index) = index.parse().ok().and_then(|index: usize| rules.get(index)) {
                 *pointer = format!("{RULES}{index}{rest}");
@@ -135,9 +171,15 @@ impl Trace {
     }
 
     fn above<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = (usize, Note)> + 'a {
-        let is_above =
-            |own: &str| pointer.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        self.notes.iter().filter(move |(own, _)| is_above(own)).map(|(own, note)| (own.len(), *note))
+        let is_above = |own: &str| {
+            pointer
+                .strip_prefix(own)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        self.notes
+            .iter()
+            .filter(move |(own, _)| is_above(own))
+            .map(|(own, note)| (own.len(), *note))
     }
 
     /// The nearest source at or above `pointer`. Of several at one place, the last was applied last.
@@ -146,14 +188,20 @@ impl Trace {
             Note::Source(origin) | Note::Field(origin) => Some((depth, origin)),
             Note::Allow(_) => None,
         });
-        sources.max_by_key(|(depth, _)| *depth).map(|(_, origin)| origin)
+        sources
+            .max_by_key(|(depth, _)| *depth)
+            .map(|(_, origin)| origin)
     }
 
     /// Whether `problem` is a lint that the field at `pointer`, its type, or the type that it is in lifts.
     pub fn allows(&self, pointer: &str, problem: Problem) -> bool {
-        let fields = self.above(pointer).filter(|(_, note)| matches!(note, Note::Field(_)));
+        let fields = self
+            .above(pointer)
+            .filter(|(_, note)| matches!(note, Note::Field(_)));
         let field = fields.map(|(depth, _)| depth).max().unwrap_or(0);
-        let lifts = |(depth, note)| depth >= field && matches!(note, Note::Allow(name) if name == problem.name());
+        let lifts = |(depth, note)| {
+            depth >= field && matches!(note, Note::Allow(name) if name == problem.name())
+        };
         problem.is_lint() && self.above(pointer).any(lifts)
     }
 }
@@ -165,5 +213,9 @@ pub fn property_pointer(name: &str) -> String {
 
 /// A key, as one step of a JSON pointer.
 pub fn escape(key: &str) -> std::borrow::Cow<'_, str> {
-    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
+    if key.contains(['~', '/']) {
+        key.replace('~', "~0").replace('/', "~1").into()
+    } else {
+        key.into()
+    }
 }

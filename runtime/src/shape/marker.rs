@@ -50,7 +50,11 @@ pub const fn find(markers: &'static [Marker], key: Key) -> Option<&'static Marke
 impl Marker {
     /// The markers in its parentheses.
     pub const fn parts(&self) -> &'static [Marker] {
-        if let Lit::Group(parts) = self.value { parts } else { &[] }
+        if let Lit::Group(parts) = self.value {
+            parts
+        } else {
+            &[]
+        }
     }
 
     /// The text of one of its parts.
@@ -77,11 +81,19 @@ impl Lit {
     }
 
     pub const fn list(&self) -> &'static [Lit] {
-        if let Self::List(list) = self { list } else { &[] }
+        if let Self::List(list) = self {
+            list
+        } else {
+            &[]
+        }
     }
 
     pub const fn entries(&self) -> &'static [(&'static str, Lit)] {
-        if let Self::Map(entries) = self { entries } else { &[] }
+        if let Self::Map(entries) = self {
+            entries
+        } else {
+            &[]
+        }
     }
 
     pub fn to_json(&self) -> Value {
@@ -89,11 +101,15 @@ impl Lit {
             Self::Flag => Value::Bool(true),
             Self::Null | Self::Group(_) | Self::Shape(_) | Self::With(_) => Value::Null,
             Self::Bool(value) => value.into(),
-            Self::Int(int) => serde_json::Number::from_i128(int).map_or_else(|| (int as f64).into(), Value::Number),
+            Self::Int(int) => serde_json::Number::from_i128(int)
+                .map_or_else(|| (int as f64).into(), Value::Number),
             Self::Float(float) => float.into(),
             Self::Str(text) => text.into(),
             Self::List(list) => list.iter().map(Self::to_json).collect(),
-            Self::Map(entries) => entries.iter().map(|(key, value)| (*key, value.to_json())).collect(),
+            Self::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| (*key, value.to_json()))
+                .collect(),
             Self::Computed(compute) => compute(),
         }
     }

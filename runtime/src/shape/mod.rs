@@ -2,7 +2,10 @@
 //!
 //! Shapes are plain data that `const` code can walk. Only expansions and crdsmith's own crates name them, so the
 //! layout may change in any release.
-#![allow(missing_docs, reason = "only generated code and crdsmith's own crates see these items")]
+#![allow(
+    missing_docs,
+    reason = "only generated code and crdsmith's own crates see these items"
+)]
 
 mod impls;
 mod marker;
@@ -87,15 +90,26 @@ pub enum Shape {
 
 impl Shape {
     pub const fn list(item: Ref) -> Self {
-        Self::List { item, unique: false, len: None }
+        Self::List {
+            item,
+            unique: false,
+            len: None,
+        }
     }
 
     pub const fn map(value: Ref) -> Self {
-        Self::Map { key: String::SHAPE, value }
+        Self::Map {
+            key: String::SHAPE,
+            value,
+        }
     }
 
     pub const fn item(&self) -> Option<&Item> {
-        if let Self::Item(item) = self { Some(item) } else { None }
+        if let Self::Item(item) = self {
+            Some(item)
+        } else {
+            None
+        }
     }
 }
 
@@ -162,7 +176,11 @@ impl Item {
 
     /// The bound on the `variant` of [`Self::fields`].
     pub const fn variant_count(&self) -> usize {
-        if let Body::Enum(_, variants) = self.body { variants.len() } else { 1 }
+        if let Body::Enum(_, variants) = self.body {
+            variants.len()
+        } else {
+            1
+        }
     }
 }
 
@@ -178,8 +196,13 @@ pub enum Body {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tagging {
     External,
-    Internal { tag: &'static str },
-    Adjacent { tag: &'static str, content: &'static str },
+    Internal {
+        tag: &'static str,
+    },
+    Adjacent {
+        tag: &'static str,
+        content: &'static str,
+    },
     Untagged,
 }
 

@@ -40,7 +40,12 @@ pub enum Lookup {
 }
 
 impl View {
-    pub const UNKNOWN: Self = Self { shape: &Shape::Unknown, option: false, layers: [&[]; LAYERS], count: 0 };
+    pub const UNKNOWN: Self = Self {
+        shape: &Shape::Unknown,
+        option: false,
+        layers: [&[]; LAYERS],
+        count: 0,
+    };
 
     pub const fn of(shape: Ref) -> Self {
         Self::UNKNOWN.enter(shape)
@@ -68,8 +73,14 @@ impl View {
         while budget > 0 {
             match self.shape {
                 Shape::Option(inner) => (self.option, self.shape) = (true, inner.get()),
-                Shape::Item(Item { body: Body::Broken, .. }) => break,
-                Shape::Item(Item { markers, body: Body::Newtype(field), .. }) => {
+                Shape::Item(Item {
+                    body: Body::Broken, ..
+                }) => break,
+                Shape::Item(Item {
+                    markers,
+                    body: Body::Newtype(field),
+                    ..
+                }) => {
                     self.push(markers);
                     self.push(field.markers);
                     self.option |= field.has(Field::OPTION);
@@ -79,7 +90,11 @@ impl View {
                     if let Shape::Item(item) = shape {
                         self.push(item.markers);
                     }
-                    return if self.count <= LAYERS { self } else { Self::UNKNOWN };
+                    return if self.count <= LAYERS {
+                        self
+                    } else {
+                        Self::UNKNOWN
+                    };
                 }
             }
             budget -= 1;
@@ -140,7 +155,10 @@ impl View {
 
     /// Whether there may be more to the schema here than the shape and the named markers say.
     pub const fn is_opaque(&self) -> bool {
-        matches!(self.shape, Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_)) || self.has(Key::Schema)
+        matches!(
+            self.shape,
+            Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_)
+        ) || self.has(Key::Schema)
     }
 
     pub const fn kind(&self) -> Kind {
@@ -178,7 +196,9 @@ impl View {
                 Body::Struct([field]) if field.has(Field::FLATTEN) => Kind::Unknown,
                 _ => Kind::Object,
             },
-            Shape::Option(_) | Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_) => Kind::Unknown,
+            Shape::Option(_) | Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_) => {
+                Kind::Unknown
+            }
         }
     }
 
@@ -194,7 +214,8 @@ impl View {
             defaulted: self.has(Key::Default),
             nullable: self.has(Key::Nullable),
             atomic,
-            preserves_unknown: self.has(Key::PreserveUnknownFields) || matches!(self.shape, Shape::Any),
+            preserves_unknown: self.has(Key::PreserveUnknownFields)
+                || matches!(self.shape, Shape::Any),
             has_fields: matches!(self.shape, Shape::Item(item) if !matches!(item.body, Body::Struct([]))),
             date_time: matches!(self.text(Key::Format), Some(format) if eq(format, "date-time")),
             ..Facts::of(kind)
@@ -206,7 +227,8 @@ impl View {
         let (mut best, mut layer): (Option<(f64, usize)>, usize) = (None, 0);
         while let Some((marker, next)) = self.next(key, layer) {
             match (marker.value.number(), best) {
-                (Some(value), Some((bound, _))) if value == bound || (value > bound) != greatest => {}
+                (Some(value), Some((bound, _)))
+                    if value == bound || (value > bound) != greatest => {}
                 (Some(value), _) => best = Some((value, next - 1)),
                 (None, _) => {}
             }
@@ -262,7 +284,12 @@ impl View {
         self.lookup_within(name, nearest, NESTING)
     }
 
-    const fn lookup_within(&self, name: &str, nearest: &mut Option<Nearest<'static>>, budget: usize) -> Lookup {
+    const fn lookup_within(
+        &self,
+        name: &str,
+        nearest: &mut Option<Nearest<'static>>,
+        budget: usize,
+    ) -> Lookup {
         let item = match self.shape {
             _ if budget == 0 || self.is_opaque() => return Lookup::Unknown,
             Shape::Item(item) => item,
@@ -270,7 +297,9 @@ impl View {
             Shape::Any | Shape::Schemaless => return Lookup::Unknown,
             _ => return Lookup::Missing,
         };
-        if (self.has(Key::Root) || self.has(Key::EmbeddedResource)) && (eq(name, "apiVersion") || eq(name, "kind")) {
+        if (self.has(Key::Root) || self.has(Key::EmbeddedResource))
+            && (eq(name, "apiVersion") || eq(name, "kind"))
+        {
             return Lookup::Found(Self::of(String::SHAPE), Presence::Unknown);
         }
         let found = match item.body {
@@ -279,7 +308,9 @@ impl View {
         };
         match found {
             Lookup::Missing if self.has(Key::PreserveUnknownFields) => Lookup::Unknown,
-            Lookup::Missing if self.has(Key::EmbeddedResource) && eq(name, "metadata") => Lookup::Unknown,
+            Lookup::Missing if self.has(Key::EmbeddedResource) && eq(name, "metadata") => {
+                Lookup::Unknown
+            }
             found => found,
         }
     }
@@ -288,7 +319,19 @@ impl View {
 impl Item {
     /// Whether it is an enum that is a plain string on the wire.
     pub const fn is_string_enum(&self) -> bool {
-        matches!(self.body, Body::Enum(Tagging::External, [] | [Variant { payload: Payload::Unit, .. }, ..]))
+        matches!(
+            self.body,
+            Body::Enum(
+                Tagging::External,
+                [] | [
+                    Variant {
+                        payload: Payload::Unit,
+                        ..
+                    },
+                    ..
+                ]
+            )
+        )
     }
 }
 
@@ -331,7 +374,14 @@ const fn in_fields(
         match view.lookup_within(name, nearest, budget - 1) {
             Lookup::Missing => {}
             Lookup::Found(found, presence) if !matches!(view.shape, Shape::Map { .. }) => {
-                return Lookup::Found(found, if view.option { Presence::Optional } else { presence });
+                return Lookup::Found(
+                    found,
+                    if view.option {
+                        Presence::Optional
+                    } else {
+                        presence
+                    },
+                );
             }
             _ => otherwise = Lookup::Unknown,
         }
@@ -360,9 +410,13 @@ const fn in_enum(
         let found = match (tagging, &variant.payload) {
             (_, Payload::Unit) => Lookup::Missing,
             (Tagging::External, _) if !is(variant.wire, name, nearest) => Lookup::Missing,
-            (Tagging::External, Payload::Newtype(field)) => Lookup::Found(View::of_field(field), Presence::Unknown),
+            (Tagging::External, Payload::Newtype(field)) => {
+                Lookup::Found(View::of_field(field), Presence::Unknown)
+            }
             (Tagging::External, Payload::Struct(_)) => Lookup::Unknown,
-            (_, Payload::Newtype(field)) => View::of_field(field).lookup_within(name, nearest, budget - 1),
+            (_, Payload::Newtype(field)) => {
+                View::of_field(field).lookup_within(name, nearest, budget - 1)
+            }
             (_, Payload::Struct(fields)) => in_fields(fields, name, nearest, budget),
         };
         result = match (result, found) {

@@ -8,15 +8,29 @@ use super::sample::size;
 use crate::value::Schema;
 
 pub(super) fn string(schema: &Schema, rng: &mut Rng) -> String {
-    let own = schema.pattern.as_deref().and_then(|pattern| crdsmith_rules::pattern::to_rust(pattern).ok());
-    let pattern = schema.format.as_deref().and_then(format_pattern).or(own.as_deref());
+    let own = schema
+        .pattern
+        .as_deref()
+        .and_then(|pattern| crdsmith_rules::pattern::to_rust(pattern).ok());
+    let pattern = schema
+        .format
+        .as_deref()
+        .and_then(format_pattern)
+        .or(own.as_deref());
     let len = size(schema, Measure::Length, 6, rng);
     let Some(pattern) = pattern.and_then(|pattern| regex_syntax::parse(pattern).ok()) else {
         // Few letters, so that equal values turn up, and some that need escaping.
-        return (0..len).filter_map(|_| rng.choice(['a', 'a', 'b', 'Z', '0', '-', ' ', '"', '/', 'é'])).collect();
+        return (0..len)
+            .filter_map(|_| rng.choice(['a', 'a', 'b', 'Z', '0', '-', ' ', '"', '/', 'é']))
+            .collect();
     };
     let mut bytes = Vec::new();
-    push_match(&pattern, u32::try_from(len).unwrap_or(u32::MAX), rng, &mut bytes);
+    push_match(
+        &pattern,
+        u32::try_from(len).unwrap_or(u32::MAX),
+        rng,
+        &mut bytes,
+    );
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
@@ -35,7 +49,9 @@ fn format_pattern(format: &str) -> Option<&'static str> {
         "ipv6" => "2001:db8::[1-9a-f]{1,4}",
         "cidr" => r"10\.[0-9]\.0\.0/(16|24)",
         "mac" => "02(:[0-9a-f]{2}){5}",
-        "uuid" | "uuid3" | "uuid4" | "uuid5" => "[0-9a-f]{8}-[0-9a-f]{4}-[345][0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}",
+        "uuid" | "uuid3" | "uuid4" | "uuid5" => {
+            "[0-9a-f]{8}-[0-9a-f]{4}-[345][0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}"
+        }
         "bsonobjectid" => "[0-9a-f]{24}",
         "hexcolor" => "#[0-9a-f]{6}",
         _ => return None,
@@ -47,19 +63,32 @@ fn push_match(pattern: &Hir, spread: u32, rng: &mut Rng, bytes: &mut Vec<u8>) {
     match pattern.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => bytes.extend(&literal.0),
-        HirKind::Class(Class::Bytes(class)) => bytes.extend(rng.choice(class.ranges()).map(|range| range.start())),
+        HirKind::Class(Class::Bytes(class)) => {
+            bytes.extend(rng.choice(class.ranges()).map(|range| range.start()))
+        }
         HirKind::Class(Class::Unicode(class)) => {
-            let printable: Vec<_> =
-                (' '..='~').filter(|c| class.iter().any(|r| (r.start()..=r.end()).contains(c))).collect();
-            let chosen = rng.choice(printable).or_else(|| rng.choice(class.ranges()).map(|range| range.start()));
+            let printable: Vec<_> = (' '..='~')
+                .filter(|c| class.iter().any(|r| (r.start()..=r.end()).contains(c)))
+                .collect();
+            let chosen = rng
+                .choice(printable)
+                .or_else(|| rng.choice(class.ranges()).map(|range| range.start()));
             bytes.extend(chosen.map(String::from).unwrap_or_default().bytes());
         }
         HirKind::Repetition(repeat) => {
-            let most = repeat.max.unwrap_or(u32::MAX).min(repeat.min.saturating_add(spread));
-            (0..rng.u32(repeat.min..=most)).for_each(|_| push_match(&repeat.sub, spread, rng, bytes));
+            let most = repeat
+                .max
+                .unwrap_or(u32::MAX)
+                .min(repeat.min.saturating_add(spread));
+            (0..rng.u32(repeat.min..=most))
+                .for_each(|_| push_match(&repeat.sub, spread, rng, bytes));
         }
         HirKind::Capture(group) => push_match(&group.sub, spread, rng, bytes),
-        HirKind::Concat(parts) => parts.iter().for_each(|part| push_match(part, spread, rng, bytes)),
-        HirKind::Alternation(choices) => push_match(&choices[rng.usize(..choices.len())], spread, rng, bytes),
+        HirKind::Concat(parts) => parts
+            .iter()
+            .for_each(|part| push_match(part, spread, rng, bytes)),
+        HirKind::Alternation(choices) => {
+            push_match(&choices[rng.usize(..choices.len())], spread, rng, bytes)
+        }
     }
 }

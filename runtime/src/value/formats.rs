@@ -32,8 +32,13 @@ pub fn has_format(format: &str, text: &str) -> bool {
         "isbn13" => is_isbn(text, 13),
         "creditcard" => is_credit_card(text),
         "ssn" => matches(r"^\d{3}[- ]\d\d[- ]\d{4}$", text),
-        "hexcolor" => [3, 6].into_iter().any(|len| is_hex(text.strip_prefix('#').unwrap_or(text), len)),
-        "rgbcolor" => matches(&r"^rgb\(N,N,N\)$".replace('N', r"\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*"), text),
+        "hexcolor" => [3, 6]
+            .into_iter()
+            .any(|len| is_hex(text.strip_prefix('#').unwrap_or(text), len)),
+        "rgbcolor" => matches(
+            &r"^rgb\(N,N,N\)$".replace('N', r"\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*"),
+            text,
+        ),
         _ => true,
     }
 }
@@ -55,7 +60,10 @@ fn is_date(text: &str) -> bool {
     if !matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]) {
         return false;
     }
-    let [Some(year), Some(month), Some(day)] = [&text[..4], &text[5..7], &text[8..]].map(decimal) else { return false };
+    let [Some(year), Some(month), Some(day)] = [&text[..4], &text[5..7], &text[8..]].map(decimal)
+    else {
+        return false;
+    };
     let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
     let days = match month {
         2 => 28 + u32::from(leap),
@@ -70,19 +78,32 @@ fn is_date(text: &str) -> bool {
 fn is_date_time(text: &str) -> bool {
     let mut parts = text.split(['T', 't']);
     parts.next().is_some_and(is_date)
-        && parts.next().is_some_and(|time| matches(r"^([01]\d|2[0-3])(:[0-5]\d){2}(.\d+)?([zZ]|[+-]\d\d:\d\d)$", time))
+        && parts.next().is_some_and(|time| {
+            matches(
+                r"^([01]\d|2[0-3])(:[0-5]\d){2}(.\d+)?([zZ]|[+-]\d\d:\d\d)$",
+                time,
+            )
+        })
 }
 
 /// Go's syntax, or any text in which some number is followed by a unit, as in `3 days`.
 fn is_duration(text: &str) -> bool {
-    const SPELLED: &str =
-        concat!(r"\d\s*(?i:(ns|us|µs|ms|s|m|h|hr|d|w|wk)($|[^a-zµ])", "|nano|micro|milli|sec|min|hour|day|week)");
-    matches(r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$", text) || matches(SPELLED, text)
+    const SPELLED: &str = concat!(
+        r"\d\s*(?i:(ns|us|µs|ms|s|m|h|hr|d|w|wk)($|[^a-zµ])",
+        "|nano|micro|milli|sec|min|hour|day|week)"
+    );
+    matches(
+        r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$",
+        text,
+    ) || matches(SPELLED, text)
 }
 
 /// Padded, and not empty.
 fn is_base64(text: &str) -> bool {
-    let data = text.strip_suffix("==").or(text.strip_suffix('=')).unwrap_or(text);
+    let data = text
+        .strip_suffix("==")
+        .or(text.strip_suffix('='))
+        .unwrap_or(text);
     let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/';
     !text.is_empty() && text.len().is_multiple_of(4) && data.bytes().all(is_digit)
 }
@@ -93,7 +114,10 @@ fn is_email(text: &str) -> bool {
     const QUOTED: &str = r#""([^\x00-\x08\x0a-\x1f\x7f"\\]|\\.)+""#;
     let dotted = format!(r"{CHARACTER}+(\.{CHARACTER}+)*");
     let address = format!(r"[ \t]*({dotted}|{QUOTED})@[ \t]*({dotted}|\[[[:xdigit:].:]+\])");
-    matches(&format!(r"^({address}|({CHARACTER}|{QUOTED}|[. \t])*<{address}>)([ \t]|\([^()]*\))*$"), text)
+    matches(
+        &format!(r"^({address}|({CHARACTER}|{QUOTED}|[. \t])*<{address}>)([ \t]|\([^()]*\))*$"),
+        text,
+    )
 }
 
 fn is_hostname(text: &str) -> bool {
@@ -113,30 +137,52 @@ fn sloppy_ip(text: &str) -> Option<IpAddr> {
 }
 
 fn is_cidr(text: &str) -> bool {
-    let Some((address, bits)) = text.split_once('/') else { return false };
-    sloppy_ip(address).zip(decimal(bits)).is_some_and(|(ip, bits)| bits <= if ip.is_ipv4() { 32 } else { 128 })
+    let Some((address, bits)) = text.split_once('/') else {
+        return false;
+    };
+    sloppy_ip(address)
+        .zip(decimal(bits))
+        .is_some_and(|(ip, bits)| bits <= if ip.is_ipv4() { 32 } else { 128 })
 }
 
 fn is_mac(text: &str) -> bool {
-    [(':', 2), ('-', 2), ('.', 4)].into_iter().any(|(separator, digits)| {
-        let groups = text.split(separator);
-        groups.clone().all(|group| is_hex(group, digits)) && [12, 16, 40].contains(&(groups.count() * digits))
-    })
+    [(':', 2), ('-', 2), ('.', 4)]
+        .into_iter()
+        .any(|(separator, digits)| {
+            let groups = text.split(separator);
+            groups.clone().all(|group| is_hex(group, digits))
+                && [12, 16, 40].contains(&(groups.count() * digits))
+        })
 }
 
 fn is_uuid(text: &str, version: &str, variant: &str) -> bool {
-    matches(&format!("^H{{8}}-?H{{4}}-?{version}H{{3}}-?{variant}H{{3}}-?H{{12}}$").replace('H', "[[:xdigit:]]"), text)
+    matches(
+        &format!("^H{{8}}-?H{{4}}-?{version}H{{3}}-?{variant}H{{3}}-?H{{12}}$")
+            .replace('H', "[[:xdigit:]]"),
+        text,
+    )
 }
 
 fn is_isbn(text: &str, len: usize) -> bool {
-    let characters: Vec<_> = text.chars().filter(|c| *c != '-' && !c.is_ascii_whitespace()).collect();
+    let characters: Vec<_> = text
+        .chars()
+        .filter(|c| *c != '-' && !c.is_ascii_whitespace())
+        .collect();
     let term = |(i, c): (usize, &char)| match len {
-        10 => c.to_digit(10).or((i == 9 && *c == 'X').then_some(10)).map(|digit| digit * (i as u32 + 1)),
+        10 => c
+            .to_digit(10)
+            .or((i == 9 && *c == 'X').then_some(10))
+            .map(|digit| digit * (i as u32 + 1)),
         _ => c.to_digit(10).map(|digit| digit * [1, 3][i % 2]),
     };
     let modulus = if len == 10 { 11 } else { 10 };
     characters.len() == len
-        && characters.iter().enumerate().map(term).sum::<Option<u32>>().is_some_and(|sum| sum.is_multiple_of(modulus))
+        && characters
+            .iter()
+            .enumerate()
+            .map(term)
+            .sum::<Option<u32>>()
+            .is_some_and(|sum| sum.is_multiple_of(modulus))
 }
 
 fn is_credit_card(text: &str) -> bool {
@@ -149,5 +195,12 @@ fn is_credit_card(text: &str) -> bool {
         let term = usize::from(digit - b'0') * (1 + i % 2);
         term / 10 + term % 10
     };
-    matches(ISSUERS, &digits) && digits.bytes().rev().enumerate().map(luhn).sum::<usize>().is_multiple_of(10)
+    matches(ISSUERS, &digits)
+        && digits
+            .bytes()
+            .rev()
+            .enumerate()
+            .map(luhn)
+            .sum::<usize>()
+            .is_multiple_of(10)
 }

@@ -60,18 +60,31 @@ struct Checker {
 
 impl Checker {
     fn run(mode: Mode, schema: &Schema, value: &Value) -> Vec<Violation> {
-        let mut checker = Self { mode, found: Vec::new() };
+        let mut checker = Self {
+            mode,
+            found: Vec::new(),
+        };
         checker.value(schema, value, &Pointer::Root);
         checker.found
     }
 
     fn report(&mut self, at: &Pointer<'_>, blocks_rules: bool, message: String, help: String) {
-        self.found.push(Violation { pointer: at.to_string(), message, help, blocks_rules });
+        self.found.push(Violation {
+            pointer: at.to_string(),
+            message,
+            help,
+            blocks_rules,
+        });
     }
 
     fn judge(&mut self, at: &Pointer<'_>, blocks_rules: bool, verdict: Verdict<'_>) -> bool {
         if let Err(failure) = &verdict {
-            self.report(at, blocks_rules, failure.message().to_string(), failure.help().to_string());
+            self.report(
+                at,
+                blocks_rules,
+                failure.message().to_string(),
+                failure.help().to_string(),
+            );
         }
         verdict.is_ok()
     }
@@ -84,7 +97,9 @@ impl Checker {
         match value {
             Value::Null => return,
             Value::Bool(_) => {}
-            Value::Number(number) => _ = self.judge(at, false, number_within(number, schema.bounds())),
+            Value::Number(number) => {
+                _ = self.judge(at, false, number_within(number, schema.bounds()))
+            }
             Value::String(text) => self.string(schema, text, at),
             Value::Array(items) => self.list(schema, items, at),
             Value::Object(fields) => self.object(schema, fields, at),
@@ -95,8 +110,15 @@ impl Checker {
     }
 
     fn format<'s>(&self, schema: &'s Schema) -> Option<&'s str> {
-        let format = schema.format.as_deref().filter(|format| !format.is_empty())?;
-        if self.mode == Mode::Default { Some(format) } else { verdict::string_format(format) }
+        let format = schema
+            .format
+            .as_deref()
+            .filter(|format| !format.is_empty())?;
+        if self.mode == Mode::Default {
+            Some(format)
+        } else {
+            verdict::string_format(format)
+        }
     }
 
     fn type_of(&mut self, schema: &Schema, value: &Value, at: &Pointer<'_>) -> bool {
@@ -108,13 +130,20 @@ impl Checker {
         let Some(found) = kind_of(value) else {
             let allowed = kind.is_open() || schema.nullable == Some(true);
             if !allowed {
-                self.report(at, true, format!("expected {}, found null", kind.noun()), String::new());
+                self.report(
+                    at,
+                    true,
+                    format!("expected {}, found null", kind.noun()),
+                    String::new(),
+                );
             }
             return allowed;
         };
         // Under a format, the server lets a string or a list pass for any type but a number, and takes no type for
         // `string`.
-        if !matches!(kind, Kind::Integer | Kind::Number | Kind::IntOrString) && self.format(schema).is_some() {
+        if !matches!(kind, Kind::Integer | Kind::Number | Kind::IntOrString)
+            && self.format(schema).is_some()
+        {
             if matches!(found, Kind::String | Kind::Array) {
                 return true;
             }
@@ -136,17 +165,38 @@ impl Checker {
         {
             Some(meant) => format!("did you mean {}?", show(&meant.into())),
             None => {
-                let shown: Vec<_> = members.iter().take(12).map(|member| show(&member.0)).collect();
-                format!("use one of {}{}", shown.join(", "), if members.len() > shown.len() { ", ..." } else { "" })
+                let shown: Vec<_> = members
+                    .iter()
+                    .take(12)
+                    .map(|member| show(&member.0))
+                    .collect();
+                format!(
+                    "use one of {}{}",
+                    shown.join(", "),
+                    if members.len() > shown.len() {
+                        ", ..."
+                    } else {
+                        ""
+                    }
+                )
             }
         };
-        self.report(at, true, format!("{} is not an allowed value", show(value)), help);
+        self.report(
+            at,
+            true,
+            format!("{} is not an allowed value", show(value)),
+            help,
+        );
         false
     }
 
     fn size(&mut self, schema: &Schema, measure: Measure, size: usize, at: &Pointer<'_>) -> bool {
         let (min, max) = schema.size_bounds(measure);
-        self.judge(at, max.is_some_and(|max| size as i64 > max), verdict::size(measure, size, min, max))
+        self.judge(
+            at,
+            max.is_some_and(|max| size as i64 > max),
+            verdict::size(measure, size, min, max),
+        )
     }
 
     fn string(&mut self, schema: &Schema, text: &str, at: &Pointer<'_>) {
@@ -159,20 +209,40 @@ impl Checker {
                 Err(why) => Some(("can't be checked against the pattern", why)),
             };
             if let Some((fault, help)) = fault {
-                self.report(at, false, format!("{} {fault} `{}`", show(&text.into()), quote(pattern)), help);
+                self.report(
+                    at,
+                    false,
+                    format!("{} {fault} `{}`", show(&text.into()), quote(pattern)),
+                    help,
+                );
             }
         }
-        if let Some(format) = self.format(schema).filter(|format| !has_format(format, text)) {
-            self.report(at, true, format!("{} is not a valid `{format}`", show(&text.into())), String::new());
+        if let Some(format) = self
+            .format(schema)
+            .filter(|format| !has_format(format, text))
+        {
+            self.report(
+                at,
+                true,
+                format!("{} is not a valid `{format}`", show(&text.into())),
+                String::new(),
+            );
         }
     }
 
     fn list(&mut self, schema: &Schema, items: &[Value], at: &Pointer<'_>) {
         self.size(schema, Measure::Items, items.len(), at);
         if let Some(item_schema) = schema.items() {
-            items.iter().enumerate().for_each(|(i, item)| self.value(item_schema, item, &at.index(i)));
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(i, item)| self.value(item_schema, item, &at.index(i)));
         }
-        let keys = match schema.x_kubernetes_list_type.as_deref().filter(|_| self.mode == Mode::Object) {
+        let keys = match schema
+            .x_kubernetes_list_type
+            .as_deref()
+            .filter(|_| self.mode == Mode::Object)
+        {
             Some("set") => None,
             Some("map") => Some(schema.list_map_keys()),
             _ => return,
@@ -181,7 +251,10 @@ impl Checker {
         for (i, item) in items.iter().enumerate() {
             let identity = match keys {
                 None => canonical(item),
-                Some(keys) => keys.iter().filter_map(|key| Some((key, canonical(item.get(key)?)))).collect(),
+                Some(keys) => keys
+                    .iter()
+                    .filter_map(|key| Some((key, canonical(item.get(key)?))))
+                    .collect(),
             };
             // An item with no key at all has been reported already.
             if keys.is_some() && identity.as_object().is_some_and(Map::is_empty) {
@@ -190,7 +263,10 @@ impl Checker {
             let first = *seen.entry(identity.to_string()).or_insert(i);
             if first != i {
                 let what = if keys.is_some() { "the key " } else { "" };
-                let message = format!("{what}{} is already in the list, at index {first}", show(&identity));
+                let message = format!(
+                    "{what}{} is already in the list, at index {first}",
+                    show(&identity)
+                );
                 self.report(&at.index(i), false, message, String::new());
             }
         }
@@ -198,8 +274,17 @@ impl Checker {
 
     fn object(&mut self, schema: &Schema, fields: &Map<String, Value>, at: &Pointer<'_>) {
         self.size(schema, Measure::Properties, fields.len(), at);
-        for name in schema.required().iter().filter(|name| !fields.contains_key(*name)) {
-            self.report(at, true, format!("the required field `{}` is missing", quote(name)), String::new());
+        for name in schema
+            .required()
+            .iter()
+            .filter(|name| !fields.contains_key(*name))
+        {
+            self.report(
+                at,
+                true,
+                format!("the required field `{}` is missing", quote(name)),
+                String::new(),
+            );
         }
         // For a default, the server forgets this keyword in a branch, which is a schema that declares nothing.
         let is_branch = schema.kind() == Kind::Any && !schema.preserves_unknown();
@@ -221,13 +306,25 @@ impl Checker {
     }
 
     fn branches(&mut self, schema: &Schema, value: &Value, at: &Pointer<'_>) {
-        schema.all_of.iter().flatten().for_each(|branch| self.value(branch, value, at));
+        schema
+            .all_of
+            .iter()
+            .flatten()
+            .for_each(|branch| self.value(branch, value, at));
         let mode = self.mode;
         for (keyword, branches) in [("anyOf", &schema.any_of), ("oneOf", &schema.one_of)] {
-            let faults: Vec<_> = branches.iter().flatten().map(|branch| Self::run(mode, branch, value)).collect();
+            let faults: Vec<_> = branches
+                .iter()
+                .flatten()
+                .map(|branch| Self::run(mode, branch, value))
+                .collect();
             let passed = faults.iter().filter(|faults| faults.is_empty()).count();
             if passed == 0 && !faults.is_empty() {
-                let mut reasons: Vec<_> = faults.iter().take(4).map(|faults| faults[0].message.as_str()).collect();
+                let mut reasons: Vec<_> = faults
+                    .iter()
+                    .take(4)
+                    .map(|faults| faults[0].message.as_str())
+                    .collect();
                 reasons.dedup();
                 let message = format!("the value fits none of the alternatives in `{keyword}`");
                 self.report(
@@ -237,12 +334,23 @@ impl Checker {
                     reasons.join("; or "),
                 );
             } else if passed > 1 && keyword == "oneOf" {
-                let message = format!("the value fits {passed} of the alternatives in `oneOf`, and must fit only one");
+                let message = format!(
+                    "the value fits {passed} of the alternatives in `oneOf`, and must fit only one"
+                );
                 self.report(at, false, message, String::new());
             }
         }
-        if schema.not.as_ref().is_some_and(|branch| Self::run(mode, branch, value).is_empty()) {
-            self.report(at, false, "the value has a form that `not` rules out".into(), String::new());
+        if schema
+            .not
+            .as_ref()
+            .is_some_and(|branch| Self::run(mode, branch, value).is_empty())
+        {
+            self.report(
+                at,
+                false,
+                "the value has a form that `not` rules out".into(),
+                String::new(),
+            );
         }
     }
 }
@@ -264,7 +372,11 @@ pub fn kind_of(value: &Value) -> Option<Kind> {
     Some(match value {
         Value::Null => return None,
         Value::Bool(_) => Kind::Boolean,
-        Value::Number(number) if number.is_i64() || number.as_f64().is_some_and(verdict::is_whole) => Kind::Integer,
+        Value::Number(number)
+            if number.is_i64() || number.as_f64().is_some_and(verdict::is_whole) =>
+        {
+            Kind::Integer
+        }
         Value::Number(_) => Kind::Number,
         Value::String(_) => Kind::String,
         Value::Array(_) => Kind::Array,
@@ -274,8 +386,14 @@ pub fn kind_of(value: &Value) -> Option<Kind> {
 
 /// The number, if the server decodes it as an integer. kubectl sends `2.0` as `2`.
 fn as_integer(number: &Number) -> Option<i64> {
-    let whole = || number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() < verdict::INTEGER_LIMIT);
-    number.as_i64().or_else(|| whole().map(|float| float as i64))
+    let whole = || {
+        number
+            .as_f64()
+            .filter(|float| float.fract() == 0.0 && float.abs() < verdict::INTEGER_LIMIT)
+    };
+    number
+        .as_i64()
+        .or_else(|| whole().map(|float| float as i64))
 }
 
 fn number_within(number: &Number, bounds: Bounds) -> Verdict<'static> {
@@ -290,7 +408,9 @@ fn is_member(value: &Value, member: &Value) -> bool {
     match (value, member) {
         (Value::Null, _) => false,
         (Value::Number(value), Value::Number(member)) => match as_integer(member) {
-            Some(member) => value.as_i64().or(value.as_f64().map(|float| float as i64)) == Some(member),
+            Some(member) => {
+                value.as_i64().or(value.as_f64().map(|float| float as i64)) == Some(member)
+            }
             None => value.as_f64() == member.as_f64(),
         },
         (Value::Array(_) | Value::Object(_), _) => canonical(value) == canonical(member),
@@ -305,7 +425,10 @@ pub fn canonical(value: &Value) -> Value {
         Value::Number(number) => as_integer(number).map_or_else(|| value.clone(), Value::from),
         Value::Array(items) => items.iter().map(canonical).collect(),
         Value::Object(fields) => {
-            let mut fields: Map<_, _> = fields.iter().map(|(name, value)| (name.clone(), canonical(value))).collect();
+            let mut fields: Map<_, _> = fields
+                .iter()
+                .map(|(name, value)| (name.clone(), canonical(value)))
+                .collect();
             fields.sort_keys();
             fields.into()
         }

@@ -33,5 +33,7 @@ pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
 fn compile(pattern: &str) -> Compiled {
     let rewritten = crdsmith_rules::pattern::to_rust(pattern).map_err(|error| error.message)?;
     let regex = RegexBuilder::new(&rewritten).size_limit(256 << 20).build();
-    regex.map(Arc::new).map_err(|_| "the pattern is too large or too deeply nested to run here".to_owned())
+    regex
+        .map(Arc::new)
+        .map_err(|_| "the pattern is too large or too deeply nested to run here".to_owned())
 }

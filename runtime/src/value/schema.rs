@@ -56,13 +56,20 @@ impl SchemaExt for Schema {
     }
 
     fn value_kind(&self) -> Kind {
-        if self.x_kubernetes_int_or_string == Some(true) { Kind::IntOrString } else { self.kind() }
+        if self.x_kubernetes_int_or_string == Some(true) {
+            Kind::IntOrString
+        } else {
+            self.kind()
+        }
     }
 
     fn facts(&self) -> Facts {
         let kind = self.kind();
         let atomic = match kind {
-            Kind::Array => matches!(self.x_kubernetes_list_type.as_deref(), None | Some("atomic")),
+            Kind::Array => matches!(
+                self.x_kubernetes_list_type.as_deref(),
+                None | Some("atomic")
+            ),
             _ => self.x_kubernetes_map_type.as_deref() == Some("atomic"),
         };
         Facts {
@@ -95,7 +102,10 @@ impl SchemaExt for Schema {
     }
 
     fn default_value(&self) -> Option<&Value> {
-        self.default.as_ref().map(|default| &default.0).filter(|default| !default.is_null())
+        self.default
+            .as_ref()
+            .map(|default| &default.0)
+            .filter(|default| !default.is_null())
     }
 
     fn items(&self) -> Option<&Schema> {
@@ -117,7 +127,10 @@ impl SchemaExt for Schema {
     }
 
     fn fields(&self) -> impl Iterator<Item = (&str, &Schema)> {
-        self.properties.iter().flatten().map(|(name, field)| (name.as_str(), field))
+        self.properties
+            .iter()
+            .flatten()
+            .map(|(name, field)| (name.as_str(), field))
     }
 
     fn child(&self, name: &str) -> Option<&Schema> {
@@ -129,7 +142,9 @@ impl SchemaExt for Schema {
     }
 
     fn list_map_keys(&self) -> &[String] {
-        self.x_kubernetes_list_map_keys.as_deref().unwrap_or_default()
+        self.x_kubernetes_list_map_keys
+            .as_deref()
+            .unwrap_or_default()
     }
 
     fn preserves_unknown(&self) -> bool {
@@ -141,6 +156,9 @@ impl SchemaExt for Schema {
     }
 
     fn forbids_other_fields(&self) -> bool {
-        matches!(self.additional_properties, Some(JSONSchemaPropsOrBool::Bool(false)))
+        matches!(
+            self.additional_properties,
+            Some(JSONSchemaPropsOrBool::Bool(false))
+        )
     }
 }

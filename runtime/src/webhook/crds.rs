@@ -16,15 +16,28 @@ pub(super) fn url_host(url: &str) -> Result<String, &'static str> {
     if uri.scheme_str() != Some("https") {
         return Err("must start with `https://`");
     }
-    if url.contains(['?', '#']) || uri.authority().is_some_and(|authority| authority.as_str().contains('@')) {
+    if url.contains(['?', '#'])
+        || uri
+            .authority()
+            .is_some_and(|authority| authority.as_str().contains('@'))
+    {
         return Err("must have no query, fragment or user name");
     }
-    let host = uri.host().filter(|host| !host.is_empty()).ok_or("has no host")?;
+    let host = uri
+        .host()
+        .filter(|host| !host.is_empty())
+        .ok_or("has no host")?;
     Ok(host.trim_matches(['[', ']']).to_owned())
 }
 
 fn client_config(crd: &Crd) -> Option<&WebhookClientConfig> {
-    crd.spec.conversion.as_ref()?.webhook.as_ref()?.client_config.as_ref()
+    crd.spec
+        .conversion
+        .as_ref()?
+        .webhook
+        .as_ref()?
+        .client_config
+        .as_ref()
 }
 
 /// The name by which the API server calls the webhook. It comes from the installed CRD, as kustomize may rename things.
@@ -41,11 +54,16 @@ pub(super) fn patch(crd: &Crd, url: Option<&str>, ca_bundle: Option<&[u8]>) -> O
     let config = client_config(crd)?;
     let mut change = serde_json::Map::new();
     let mut metadata = json!({ "resourceVersion": crd.metadata.resource_version });
-    if let Some(bundle) = ca_bundle.filter(|bundle| config.ca_bundle.as_ref().is_none_or(|old| old.0 != *bundle)) {
+    if let Some(bundle) =
+        ca_bundle.filter(|bundle| config.ca_bundle.as_ref().is_none_or(|old| old.0 != *bundle))
+    {
         change.insert("caBundle".to_owned(), json!(ByteString(bundle.to_vec())));
     }
     if let Some(url) = url.filter(|url| config.url.as_deref() != Some(url)) {
-        change.extend([("url".to_owned(), json!(url)), ("service".to_owned(), Value::Null)]);
+        change.extend([
+            ("url".to_owned(), json!(url)),
+            ("service".to_owned(), Value::Null),
+        ]);
         if let Some(applied) = last_applied_with(crd, url) {
             metadata["annotations"] = json!({ LAST_APPLIED: applied });
         }
@@ -55,7 +73,9 @@ pub(super) fn patch(crd: &Crd, url: Option<&str>, ca_bundle: Option<&[u8]>) -> O
         metadata["managedFields"] = url.and_then(|_| url_given_to_appliers(crd))?;
         return Some(json!({ "metadata": metadata }));
     }
-    Some(json!({ "metadata": metadata, "spec": { "conversion": { "webhook": { "clientConfig": change } } } }))
+    Some(
+        json!({ "metadata": metadata, "spec": { "conversion": { "webhook": { "clientConfig": change } } } }),
+    )
 }
 
 // A CRD with both a URL and a Service is refused, so applying the generated file again would fail over our URL. The two
@@ -64,7 +84,9 @@ pub(super) fn patch(crd: &Crd, url: Option<&str>, ca_bundle: Option<&[u8]>) -> O
 /// For client-side apply.
 fn last_applied_with(crd: &Crd, url: &str) -> Option<String> {
     let mut applied: Value = serde_json::from_str(crd.annotations().get(LAST_APPLIED)?).ok()?;
-    let config = applied.pointer_mut("/spec/conversion/webhook/clientConfig")?.as_object_mut()?;
+    let config = applied
+        .pointer_mut("/spec/conversion/webhook/clientConfig")?
+        .as_object_mut()?;
     config.remove("service");
     config.insert("url".to_owned(), json!(url));
     Some(applied.to_string())
@@ -77,8 +99,13 @@ fn url_given_to_appliers(crd: &Crd) -> Option<Value> {
     let mut moved = false;
     for entry in &mut entries {
         let applier = entry.operation.as_deref() == Some("Apply");
-        let fields = entry.fields_v1.as_mut().and_then(|fields| fields.0.pointer_mut(WEBHOOK)?.as_object_mut());
-        let Some(config) = fields.map(|fields| fields.entry("f:clientConfig").or_insert_with(|| json!({}))) else {
+        let fields = entry
+            .fields_v1
+            .as_mut()
+            .and_then(|fields| fields.0.pointer_mut(WEBHOOK)?.as_object_mut());
+        let Some(config) =
+            fields.map(|fields| fields.entry("f:clientConfig").or_insert_with(|| json!({})))
+        else {
             continue;
         };
         let config = config.as_object_mut()?;

@@ -24,19 +24,42 @@ type Refusal = (StatusCode, String);
 ///
 /// TLS and the CRDs' `caBundle` are then yours to arrange. It takes bodies of up to 32 MiB and 128 levels.
 pub fn handler<S: Clone + Send + Sync + 'static>() -> MethodRouter<S> {
-    post(|body: Body| async { answer(body).await.inspect_err(|(_, why)| tracing::warn!("refused a request: {why}")) })
+    post(|body: Body| async {
+        answer(body)
+            .await
+            .inspect_err(|(_, why)| tracing::warn!("refused a request: {why}"))
+    })
 }
 
 async fn answer(body: Body) -> Result<Response, Refusal> {
-    let late = |_| (StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time".to_owned());
-    let body = tokio::time::timeout(READ_TIMEOUT, read(body)).await.map_err(late)??;
+    let late = |_| {
+        (
+            StatusCode::REQUEST_TIMEOUT,
+            "the body did not arrive in time".to_owned(),
+        )
+    };
+    let body = tokio::time::timeout(READ_TIMEOUT, read(body))
+        .await
+        .map_err(late)??;
     let answer = if body.len() <= MAX_INLINE {
         review(&body)
     } else {
-        let stopped = |_| (StatusCode::SERVICE_UNAVAILABLE, "the server is stopping".to_owned());
-        tokio::task::spawn_blocking(move || review(&body)).await.map_err(stopped)?
+        let stopped = |_| {
+            (
+                StatusCode::SERVICE_UNAVAILABLE,
+                "the server is stopping".to_owned(),
+            )
+        };
+        tokio::task::spawn_blocking(move || review(&body))
+            .await
+            .map_err(stopped)?
     };
-    let answer = answer.map_err(|error| (StatusCode::BAD_REQUEST, format!("not a ConversionReview: {error}")))?;
+    let answer = answer.map_err(|error| {
+        (
+            StatusCode::BAD_REQUEST,
+            format!("not a ConversionReview: {error}"),
+        )
+    })?;
     if let Some(failure) = &answer.failure {
         tracing::warn!("{failure}");
     }
@@ -47,13 +70,22 @@ async fn read(mut body: Body) -> Result<Vec<u8>, Refusal> {
     let mut bytes = Vec::new();
     loop {
         // The hint is what `Content-Length` still promises, so most large bodies are refused unread.
-        if bytes.len() as u64 + body.size_hint().lower().min(MAX_BODY as u64 + 1) > MAX_BODY as u64 {
-            return Err((StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over {} MiB", MAX_BODY >> 20)));
+        if bytes.len() as u64 + body.size_hint().lower().min(MAX_BODY as u64 + 1) > MAX_BODY as u64
+        {
+            return Err((
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("the body is over {} MiB", MAX_BODY >> 20),
+            ));
         }
         let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await else {
             return Ok(bytes);
         };
-        let frame = frame.map_err(|error| (StatusCode::BAD_REQUEST, format!("can't read the body: {error}")))?;
+        let frame = frame.map_err(|error| {
+            (
+                StatusCode::BAD_REQUEST,
+                format!("can't read the body: {error}"),
+            )
+        })?;
         bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
     }
 }

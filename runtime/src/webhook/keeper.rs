@@ -53,19 +53,38 @@ impl Keeper {
     ) -> Result<Self, Error> {
         let url = options.url.clone();
         if let Some(url) = &url {
-            crds::url_host(url).map_err(|fault| Error::Url { url: url.clone(), fault })?;
+            crds::url_host(url).map_err(|fault| Error::Url {
+                url: url.clone(),
+                fault,
+            })?;
         }
         let source = match &options.cert_dir {
             Some(dir) => {
                 identity.set(folder::read(dir).map_err(Error::Certificate)?.pair);
                 Source::Folder(dir.clone())
             }
-            None => Source::Secret(Box::new(secret::Store::new(client.clone(), namespace, options))),
+            None => Source::Secret(Box::new(secret::Store::new(
+                client.clone(),
+                namespace,
+                options,
+            ))),
         };
         // Whoever fills the folder also sets `caBundle`, and then we need no rights in the cluster.
-        let names = if options.cert_dir.is_some() && url.is_none() { Vec::new() } else { crd_names() };
+        let names = if options.cert_dir.is_some() && url.is_none() {
+            Vec::new()
+        } else {
+            crd_names()
+        };
         let ready = watch::Sender::new(false);
-        Ok(Self { api: Api::all(client), source, url, names, seen: BTreeMap::new(), identity, ready })
+        Ok(Self {
+            api: Api::all(client),
+            source,
+            url,
+            names,
+            seen: BTreeMap::new(),
+            identity,
+            ready,
+        })
     }
 
     pub(super) fn subscribe(&self) -> watch::Receiver<bool> {
@@ -74,13 +93,21 @@ impl Keeper {
 
     /// Never returns.
     pub(super) async fn run(mut self) {
-        let watches = self.names.iter().map(|name| changes(self.api.clone(), name.clone()).boxed());
+        let watches = self
+            .names
+            .iter()
+            .map(|name| changes(self.api.clone(), name.clone()).boxed());
         let mut changes = stream::select_all(watches).ready_chunks(64);
         let mut complaint = None;
         loop {
             let pass = tokio::time::timeout(PASS_TIMEOUT, self.pass()).await;
-            let fault = pass.unwrap_or_else(|_| Err("the API server does not answer".to_owned())).err();
-            if let Some(fault) = fault.as_ref().filter(|fault| complaint.as_ref() != Some(*fault)) {
+            let fault = pass
+                .unwrap_or_else(|_| Err("the API server does not answer".to_owned()))
+                .err();
+            if let Some(fault) = fault
+                .as_ref()
+                .filter(|fault| complaint.as_ref() != Some(*fault))
+            {
                 tracing::warn!("the conversion webhook will try again: {fault}");
             }
             complaint = fault;
@@ -97,14 +124,20 @@ impl Keeper {
 
     async fn pass(&self) -> Result<(), String> {
         let all_listed = self.seen.len() == self.names.len();
-        let installed = || self.seen.iter().filter_map(|(name, crd)| Some((name, crd.as_ref()?)));
+        let installed = || {
+            self.seen
+                .iter()
+                .filter_map(|(name, crd)| Some((name, crd.as_ref()?)))
+        };
         // Read afresh on each pass: a CRD may have changed because another replica renewed the certificate.
         let certificates = match &self.source {
             Source::Folder(dir) => folder::read(dir)?,
             Source::Secret(store) => {
                 let hosts: BTreeSet<_> = match &self.url {
                     Some(url) => crds::url_host(url).into_iter().collect(),
-                    None if all_listed => installed().filter_map(|(_, crd)| crds::host(crd)).collect(),
+                    None if all_listed => {
+                        installed().filter_map(|(_, crd)| crds::host(crd)).collect()
+                    }
                     None => return Ok(()),
                 };
                 store.sync(&hosts).await?
@@ -112,10 +145,15 @@ impl Keeper {
         };
         self.identity.set(certificates.pair);
 
-        let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
+        let params = PatchParams {
+            field_manager: Some(FIELD_MANAGER.to_owned()),
+            ..PatchParams::default()
+        };
         let (mut settled, mut result) = (all_listed, Ok(()));
         for (name, crd) in installed() {
-            let Some(patch) = crds::patch(crd, self.url.as_deref(), certificates.ca_bundle.as_deref()) else {
+            let Some(patch) =
+                crds::patch(crd, self.url.as_deref(), certificates.ca_bundle.as_deref())
+            else {
                 continue;
             };
             // Ready only once the watch shows the change, which is when the API server acts on it too.
@@ -140,24 +178,29 @@ fn changes(api: Api<Crd>, name: String) -> impl Stream<Item = (String, Option<Cr
 
     let config = watcher::Config::default().fields(&format!("metadata.name={name}"));
     let mut listed = None;
-    watcher::watcher(api, config).default_backoff().filter_map(move |event| {
-        let state = match event {
-            Ok(Event::Init) => {
-                listed = None;
-                None
-            }
-            Ok(Event::InitApply(crd)) => {
-                listed = Some(crd);
-                None
-            }
-            Ok(Event::InitDone) => Some(listed.take()),
-            Ok(Event::Apply(crd)) => Some(Some(crd)),
-            Ok(Event::Delete(_)) => Some(None),
-            Err(error) => {
-                tracing::warn!(crd = name, "the conversion webhook can't watch its CRD: {error}");
-                None
-            }
-        };
-        std::future::ready(state.map(|crd| (name.clone(), crd)))
-    })
+    watcher::watcher(api, config)
+        .default_backoff()
+        .filter_map(move |event| {
+            let state = match event {
+                Ok(Event::Init) => {
+                    listed = None;
+                    None
+                }
+                Ok(Event::InitApply(crd)) => {
+                    listed = Some(crd);
+                    None
+                }
+                Ok(Event::InitDone) => Some(listed.take()),
+                Ok(Event::Apply(crd)) => Some(Some(crd)),
+                Ok(Event::Delete(_)) => Some(None),
+                Err(error) => {
+                    tracing::warn!(
+                        crd = name,
+                        "the conversion webhook can't watch its CRD: {error}"
+                    );
+                    None
+                }
+            };
+            std::future::ready(state.map(|crd| (name.clone(), crd)))
+        })
 }

@@ -72,7 +72,10 @@ pub async fn serve(
     options: &Options,
     shutdown: impl Future<Output = ()>,
 ) -> Result<(), Error> {
-    Server::bind(client, namespace, options).await?.run(shutdown).await;
+    Server::bind(client, namespace, options)
+        .await?
+        .run(shutdown)
+        .await;
     Ok(())
 }
 
@@ -93,10 +96,17 @@ impl Server {
     pub async fn bind(client: Client, namespace: &str, options: &Options) -> Result<Self, Error> {
         let identity = tls::Identity::default();
         let keeper = Keeper::new(client, namespace, options, identity.clone())?;
-        let failed = |cause| Error::Listen { addr: options.addr, cause };
+        let failed = |cause| Error::Listen {
+            addr: options.addr,
+            cause,
+        };
         let socket = TcpListener::bind(options.addr).await.map_err(failed)?;
         let addr = socket.local_addr().map_err(failed)?;
-        Ok(Self { listener: tls::Listener::new(socket, identity).map_err(Error::Certificate)?, addr, keeper })
+        Ok(Self {
+            listener: tls::Listener::new(socket, identity).map_err(Error::Certificate)?,
+            addr,
+            keeper,
+        })
     }
 
     /// The address that it listens on.
@@ -118,7 +128,8 @@ impl Server {
         // Also when this future is dropped, so that no connection outlives it.
         let _stop_on_drop = stop.drop_guard_ref();
         let app = axum::Router::new().fallback_service(handler::<()>());
-        let server = axum::serve(self.listener, app).with_graceful_shutdown(stop.clone().cancelled_owned());
+        let server =
+            axum::serve(self.listener, app).with_graceful_shutdown(stop.clone().cancelled_owned());
         let rest = async {
             tokio::select! {
                 () = self.keeper.run() => {}
@@ -136,7 +147,9 @@ impl Server {
 
 impl std::fmt::Debug for Server {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Server").field("addr", &self.addr).finish_non_exhaustive()
+        f.debug_struct("Server")
+            .field("addr", &self.addr)
+            .finish_non_exhaustive()
     }
 }
 

@@ -20,10 +20,16 @@ pub struct Options {
     #[cfg_attr(feature = "controller", arg(id = "webhook-addr", long, value_name = "ADDR", default_value_t = ADDR))]
     pub addr: SocketAddr,
     /// Points the CRDs at this https URL in place of their Service, for running outside a cluster.
-    #[cfg_attr(feature = "controller", arg(id = "webhook-url", long, value_name = "URL"))]
+    #[cfg_attr(
+        feature = "controller",
+        arg(id = "webhook-url", long, value_name = "URL")
+    )]
     pub url: Option<String>,
     /// A folder with `tls.crt` and `tls.key`, reread when they change. Without it the webhook makes its own.
-    #[cfg_attr(feature = "controller", arg(id = "webhook-cert-dir", long, value_name = "DIR"))]
+    #[cfg_attr(
+        feature = "controller",
+        arg(id = "webhook-cert-dir", long, value_name = "DIR")
+    )]
     pub cert_dir: Option<PathBuf>,
     /// The Secret in which replicas share self-made certificates.
     #[cfg_attr(feature = "controller", arg(id = "webhook-secret", long, value_name = "NAME", default_value = SECRET))]
@@ -35,6 +41,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { addr: ADDR, url: None, cert_dir: None, secret: SECRET.to_owned(), cert_lifetime: CERT_LIFETIME }
+        Self {
+            addr: ADDR,
+            url: None,
+            cert_dir: None,
+            secret: SECRET.to_owned(),
+            cert_lifetime: CERT_LIFETIME,
+        }
     }
 }

@@ -18,8 +18,13 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The program's own choice if it made one, as kube's client does, and otherwise ring.
 fn provider() -> Arc<CryptoProvider> {
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but unlike aws-lc it builds quickly anywhere")]
-    CryptoProvider::get_default().cloned().unwrap_or_else(|| Arc::new(rustls::crypto::ring::default_provider()))
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but unlike aws-lc it builds quickly anywhere"
+    )]
+    CryptoProvider::get_default()
+        .cloned()
+        .unwrap_or_else(|| Arc::new(rustls::crypto::ring::default_provider()))
 }
 
 /// The certificate that new connections get. Handshakes fail until there is one.
@@ -38,7 +43,10 @@ impl Identity {
 
 impl ResolvesServerCert for Identity {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 }
 
@@ -53,9 +61,11 @@ pub(super) fn certificates(name: &str, pem: &[u8]) -> Result<Vec<CertificateDer<
 /// Reads a PEM chain and its key, and checks that they belong together.
 pub(super) fn pair(chain: &[u8], key: &[u8]) -> Result<Arc<CertifiedKey>, String> {
     let chain = certificates("tls.crt", chain)?;
-    let key = PrivateKeyDer::from_pem_slice(key).map_err(|_| "`tls.key` is not a PEM private key")?;
+    let key =
+        PrivateKeyDer::from_pem_slice(key).map_err(|_| "`tls.key` is not a PEM private key")?;
     let pair = CertifiedKey::from_der(chain, key, &provider());
-    pair.map(Arc::new).map_err(|error| format!("`tls.crt` and `tls.key` are not a usable pair: {error}"))
+    pair.map(Arc::new)
+        .map_err(|error| format!("`tls.crt` and `tls.key` are not a usable pair: {error}"))
 }
 
 /// Shakes hands concurrently, so that a client that stalls holds up no other.
@@ -73,7 +83,11 @@ impl Listener {
             .with_no_client_auth()
             .with_cert_resolver(Arc::new(identity));
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
-        Ok(Self { socket, acceptor: TlsAcceptor::from(Arc::new(config)), handshakes: JoinSet::new() })
+        Ok(Self {
+            socket,
+            acceptor: TlsAcceptor::from(Arc::new(config)),
+            handshakes: JoinSet::new(),
+        })
     }
 }
 
@@ -108,6 +122,13 @@ async fn handshake(
 ) -> Option<(TlsStream<TcpStream>, SocketAddr)> {
     // The API server converts one object at a time, so every delayed packet adds up.
     stream.set_nodelay(true).ok()?;
-    let stream = tokio::time::timeout(HANDSHAKE_TIMEOUT, acceptor.accept(stream)).await.ok()?;
-    Some((stream.inspect_err(|error| tracing::debug!(%peer, "TLS handshake failed: {error}")).ok()?, peer))
+    let stream = tokio::time::timeout(HANDSHAKE_TIMEOUT, acceptor.accept(stream))
+        .await
+        .ok()?;
+    Some((
+        stream
+            .inspect_err(|error| tracing::debug!(%peer, "TLS handshake failed: {error}"))
+            .ok()?,
+        peer,
+    ))
 }

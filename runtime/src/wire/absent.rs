@@ -35,7 +35,9 @@ pub fn is_none<T: Serialize>(value: &T) -> bool {
 }
 
 /// For a field that is both `optional` and `nullable`.
-pub fn null_as_default<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(d: D) -> Result<T, D::Error> {
+pub fn null_as_default<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
+    d: D,
+) -> Result<T, D::Error> {
     Ok(Option::deserialize(d)?.unwrap_or_default())
 }
 
@@ -49,7 +51,9 @@ pub trait Defaulted: Sized {
 
 /// Decodes as an `Option` does, since that is how serde lets a type stand in for an absent field. Null gives the
 /// default too, as it does on the server.
-pub fn present_or_default<'de, T: Defaulted, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+pub fn present_or_default<'de, T: Defaulted, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     struct Present<T>(T);
 
     impl<'de, T: Defaulted> Deserialize<'de> for Present<T> {

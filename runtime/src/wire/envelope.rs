@@ -29,7 +29,9 @@ impl Visitor<'_> for Expect {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::ApiVersion(names) => write!(f, "apiVersion \"{}/{}\"", names.group, names.version),
+            Self::ApiVersion(names) => {
+                write!(f, "apiVersion \"{}/{}\"", names.group, names.version)
+            }
             Self::Kind(names) => write!(f, "kind \"{}\"", names.kind),
         }
     }
@@ -39,17 +41,28 @@ impl Visitor<'_> for Expect {
             Self::ApiVersion(names) => text.split_once('/') == Some((names.group, names.version)),
             Self::Kind(names) => text == names.kind,
         };
-        if fits { Ok(()) } else { Err(E::invalid_value(Unexpected::Str(text), &self)) }
+        if fits {
+            Ok(())
+        } else {
+            Err(E::invalid_value(Unexpected::Str(text), &self))
+        }
     }
 }
 
 /// Writes a root whose own fields serde's derive has turned into `body`.
-pub fn wrap<S: Serializer>(names: &Names, body: serde_json::Result<Value>, serializer: S) -> Result<S::Ok, S::Error> {
+pub fn wrap<S: Serializer>(
+    names: &Names,
+    body: serde_json::Result<Value>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let mut object = Map::new();
     if let Value::Object(fields) = body.map_err(ser::Error::custom)? {
         object = fields;
     }
-    object.insert("apiVersion".into(), format!("{}/{}", names.group, names.version).into());
+    object.insert(
+        "apiVersion".into(),
+        format!("{}/{}", names.group, names.version).into(),
+    );
     object.insert("kind".into(), names.kind.into());
     object.serialize(serializer)
 }
@@ -61,7 +74,10 @@ pub fn unwrap<'de, T, D: Deserializer<'de>>(
     body: fn(Value) -> serde_json::Result<T>,
 ) -> Result<T, D::Error> {
     let mut object = Map::deserialize(deserializer)?;
-    for (key, expect) in [("apiVersion", Expect::ApiVersion(names)), ("kind", Expect::Kind(names))] {
+    for (key, expect) in [
+        ("apiVersion", Expect::ApiVersion(names)),
+        ("kind", Expect::Kind(names)),
+    ] {
         if let Some(value) = object.remove(key) {
             expect.deserialize(value).map_err(Error::custom)?;
         }

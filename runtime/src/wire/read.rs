@@ -3,7 +3,9 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
+use serde::de::{
+    Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor,
+};
 
 use super::absent::implied;
 use super::envelope::Expect;
@@ -156,7 +158,10 @@ impl KeySeed {
         match (key, self.0.root) {
             (b"apiVersion", Some(_)) => Ok(API_VERSION),
             (b"kind", Some(_)) => Ok(KIND),
-            _ if self.0.deny_unknown_fields => Err(E::unknown_field(&String::from_utf8_lossy(key), self.0.fields)),
+            _ if self.0.deny_unknown_fields => Err(E::unknown_field(
+                &String::from_utf8_lossy(key),
+                self.0.fields,
+            )),
             _ => Ok(UNKNOWN),
         }
     }
@@ -200,6 +205,10 @@ impl Visitor<'_> for KeySeed {
 
     #[inline]
     fn visit_bytes<E: Error>(self, key: &[u8]) -> Result<usize, E> {
-        self.0.fields.iter().position(|name| same(name.as_bytes(), key)).map_or_else(|| self.no_field(key), Ok)
+        self.0
+            .fields
+            .iter()
+            .position(|name| same(name.as_bytes(), key))
+            .map_or_else(|| self.no_field(key), Ok)
     }
 }

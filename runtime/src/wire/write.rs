@@ -17,7 +17,10 @@ pub fn begin<S: Serializer>(serializer: S) -> Writer<S::SerializeMap> {
 
 impl<M: SerializeMap> Writer<M> {
     pub fn type_meta(&mut self, names: &Names) {
-        self.always("apiVersion", &format_args!("{}/{}", names.group, names.version));
+        self.always(
+            "apiVersion",
+            &format_args!("{}/{}", names.group, names.version),
+        );
         self.always("kind", &names.kind);
     }
 

@@ -44,7 +44,10 @@ impl Request {
     /// Whether it asked for a change, whatever came of that.
     #[must_use]
     pub fn is_write(&self) -> bool {
-        matches!(&*self.verb, "create" | "update" | "patch" | "delete" | "deletecollection")
+        matches!(
+            &*self.verb,
+            "create" | "update" | "patch" | "delete" | "deletecollection"
+        )
     }
 }
 
@@ -56,8 +59,19 @@ pub(crate) fn requests(log: &Path, user: &str) -> io::Result<Vec<Request>> {
         let line = line?;
         let line = String::from_utf8_lossy(&line);
         // A line that doesn't parse is still being written, or was cut short by a kill.
-        let Some(Ok(event)) = line.contains(&quoted).then(|| serde_json::from_str::<Value>(&line)) else { continue };
-        let text = |pointer| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
+        let Some(Ok(event)) = line
+            .contains(&quoted)
+            .then(|| serde_json::from_str::<Value>(&line))
+        else {
+            continue;
+        };
+        let text = |pointer| {
+            event
+                .pointer(pointer)
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+                .to_owned()
+        };
         let actor = event.get("impersonatedUser").unwrap_or(&event["user"]);
         // A watch is logged at both its ends.
         if actor["username"] == user && seen.insert(text("/auditID")) {
@@ -68,7 +82,10 @@ pub(crate) fn requests(log: &Path, user: &str) -> io::Result<Vec<Request>> {
                 namespace: text("/objectRef/namespace"),
                 name: text("/objectRef/name"),
                 uri: text("/requestURI"),
-                code: event["responseStatus"]["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(0),
+                code: event["responseStatus"]["code"]
+                    .as_u64()
+                    .and_then(|code| code.try_into().ok())
+                    .unwrap_or(0),
             });
         }
     }

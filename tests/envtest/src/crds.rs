@@ -6,20 +6,30 @@ use kube::{Api, Client, ResourceExt};
 
 use crate::{Error, wait};
 
-pub(crate) async fn install(client: Client, crds: &[CustomResourceDefinition]) -> Result<(), Error> {
+pub(crate) async fn install(
+    client: Client,
+    crds: &[CustomResourceDefinition],
+) -> Result<(), Error> {
     let api = Api::<CustomResourceDefinition>::all(client.clone());
-    let failed = |crd: &CustomResourceDefinition, reason| Error::Crd { name: crd.name_any(), reason };
+    let failed = |crd: &CustomResourceDefinition, reason| Error::Crd {
+        name: crd.name_any(),
+        reason,
+    };
     for crd in crds {
         let params = PatchParams::apply("crdsmith-envtest").force();
-        api.patch(&crd.name_any(), &params, &Patch::Apply(crd)).await.map_err(|error| match error {
-            kube::Error::Api(status) => failed(crd, status.message),
-            other => Box::new(other).into(),
-        })?;
+        api.patch(&crd.name_any(), &params, &Patch::Apply(crd))
+            .await
+            .map_err(|error| match error {
+                kube::Error::Api(status) => failed(crd, status.message),
+                other => Box::new(other).into(),
+            })?;
     }
     for crd in crds {
         let verdict = wait::poll(async || verdict(&api.get(&crd.name_any()).await.ok()?)).await;
         verdict.flatten().map_err(|reason| failed(crd, reason))?;
-        wait::poll(async || served(&client, crd).await).await.map_err(|reason| failed(crd, reason))?;
+        wait::poll(async || served(&client, crd).await)
+            .await
+            .map_err(|reason| failed(crd, reason))?;
     }
     Ok(())
 }
@@ -34,7 +44,10 @@ fn verdict(crd: &CustomResourceDefinition) -> Option<Result<(), String>> {
     });
     match refused {
         Some(condition) => Some(Err(condition.message.clone().unwrap_or_default())),
-        None => conditions.iter().any(|it| it.type_ == "Established" && it.status == "True").then_some(Ok(())),
+        None => conditions
+            .iter()
+            .any(|it| it.type_ == "Established" && it.status == "True")
+            .then_some(Ok(())),
     }
 }
 
@@ -44,8 +57,14 @@ async fn served(
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let (group, names) = (&crd.spec.group, &crd.spec.names);
     for version in crd.spec.versions.iter().filter(|version| version.served) {
-        let listed = client.list_api_group_resources(&format!("{group}/{}", version.name)).await?;
-        if !listed.resources.iter().any(|resource| resource.name == names.plural) {
+        let listed = client
+            .list_api_group_resources(&format!("{group}/{}", version.name))
+            .await?;
+        if !listed
+            .resources
+            .iter()
+            .any(|resource| resource.name == names.plural)
+        {
             return Err(format!("discovery lacks it in {}", version.name).into());
         }
         // Other versions may need a conversion webhook that is not up yet.

@@ -50,6 +50,9 @@ pub enum Error {
 impl Error {
     /// For `map_err`: names the action that failed.
     pub(crate) fn io(action: impl Display) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Io { action: action.to_string(), cause }
+        move |cause| Self::Io {
+            action: action.to_string(),
+            cause,
+        }
     }
 }

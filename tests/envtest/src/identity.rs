@@ -34,7 +34,12 @@ pub struct Identity {
 
 impl Identity {
     /// With `groups`, the token's owner acts as `name`; without, the token is `name`'s own.
-    pub(crate) fn new(endpoint: &Endpoint, name: &str, token: &str, groups: Option<&[&str]>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        endpoint: &Endpoint,
+        name: &str,
+        token: &str,
+        groups: Option<&[&str]>,
+    ) -> Result<Self, Error> {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let user = match groups {
             None => json!({"token": token}),
@@ -49,13 +54,21 @@ impl Identity {
             "users": [{"name": "envtest", "user": user}],
             "contexts": [{"name": "envtest", "context": {"cluster": "envtest", "user": "envtest"}}],
         });
-        let kubeconfig = endpoint.folder.join(format!("kubeconfig-{}", COUNT.fetch_add(1, Ordering::Relaxed)));
-        fs::write(&kubeconfig, format!("{file:#}\n")).map_err(Error::io(format!("write {}", kubeconfig.display())))?;
+        let kubeconfig = endpoint.folder.join(format!(
+            "kubeconfig-{}",
+            COUNT.fetch_add(1, Ordering::Relaxed)
+        ));
+        fs::write(&kubeconfig, format!("{file:#}\n"))
+            .map_err(Error::io(format!("write {}", kubeconfig.display())))?;
 
         let mut config = Config::new(endpoint.url().parse().expect("a loopback URL is valid"));
         config.root_cert = Some(vec![endpoint.certificate.der().to_vec()]);
         config.auth_info = serde_json::from_value(user).expect("these are a kubeconfig's keys");
-        Ok(Self { name: name.to_owned(), config, kubeconfig })
+        Ok(Self {
+            name: name.to_owned(),
+            config,
+            kubeconfig,
+        })
     }
 
     /// The user name that RBAC and [`ControlPlane::requests`](crate::ControlPlane::requests) know.

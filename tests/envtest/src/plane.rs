@@ -65,8 +65,17 @@ impl ControlPlane {
         let kubectl = binaries::locate("kubectl")?;
         let servers = Servers::prepare(api_server_flags)?;
         let admin = Identity::new(&servers.endpoint, ADMIN, &servers.token(ADMIN), None)?;
-        let running = Mutex::new(Running { controllers: None, api_server: None, etcd: servers.etcd()? });
-        let plane = Self { running, servers, admin, kubectl };
+        let running = Mutex::new(Running {
+            controllers: None,
+            api_server: None,
+            etcd: servers.etcd()?,
+        });
+        let plane = Self {
+            running,
+            servers,
+            admin,
+            kubectl,
+        };
         plane.start_api_server()?;
         Ok(plane)
     }
@@ -87,7 +96,11 @@ impl ControlPlane {
     #[must_use]
     pub fn shared() -> Option<&'static Self> {
         static SHARED: OnceLock<Result<ControlPlane, Error>> = OnceLock::new();
-        SHARED.get_or_init(Self::start).as_ref().inspect_err(|error| skip::skip_or_fail(error)).ok()
+        SHARED
+            .get_or_init(Self::start)
+            .as_ref()
+            .inspect_err(|error| skip::skip_or_fail(error))
+            .ok()
     }
 
     /// Starts kube-controller-manager, unless it runs already. It collects garbage, finishes deleting namespaces, and
@@ -100,12 +113,22 @@ impl ControlPlane {
     pub fn start_controllers(&self) -> Result<(), Error> {
         let mut running = self.running();
         if running.controllers.is_none() {
-            let user = Identity::new(&self.servers.endpoint, CONTROLLERS, &self.servers.token(CONTROLLERS), None)?;
+            let user = Identity::new(
+                &self.servers.endpoint,
+                CONTROLLERS,
+                &self.servers.token(CONTROLLERS),
+                None,
+            )?;
             let mut controllers = self.servers.controllers(user.kubeconfig())?;
             self.await_ready(&mut controllers, None, async |client| {
                 let admin = Api::<ClusterRole>::all(client.clone()).get("admin").await;
                 admin.is_ok_and(|role| {
-                    role.rules.iter().flatten().flat_map(|it| &it.resources).flatten().any(|it| it == "pods")
+                    role.rules
+                        .iter()
+                        .flatten()
+                        .flat_map(|it| &it.resources)
+                        .flatten()
+                        .any(|it| it == "pods")
                 })
             })?;
             running.controllers = Some(controllers);
@@ -127,9 +150,14 @@ impl ControlPlane {
         if running.api_server.is_none() {
             let mut api_server = self.servers.api_server()?;
             self.await_ready(&mut api_server, Some(&mut running.etcd), async |client| {
-                let readyz = kube::core::Request::new("").get("readyz", &GetParams::default()).expect("a valid path");
+                let readyz = kube::core::Request::new("")
+                    .get("readyz", &GetParams::default())
+                    .expect("a valid path");
                 client.request_text(readyz).await.is_ok()
-                    && Api::<Namespace>::all(client.clone()).get("default").await.is_ok()
+                    && Api::<Namespace>::all(client.clone())
+                        .get("default")
+                        .await
+                        .is_ok()
             })?;
             running.api_server = Some(api_server);
         }
@@ -159,7 +187,12 @@ impl ControlPlane {
     /// # Errors
     /// If its kubeconfig cannot be written.
     pub fn user(&self, name: &str, groups: &[&str]) -> Result<Identity, Error> {
-        Identity::new(&self.servers.endpoint, name, &self.servers.token(ADMIN), Some(groups))
+        Identity::new(
+            &self.servers.endpoint,
+            name,
+            &self.servers.token(ADMIN),
+            Some(groups),
+        )
     }
 
     /// A service account, with a real token that lasts a day. The account is created if it is missing.
@@ -167,17 +200,43 @@ impl ControlPlane {
     /// # Errors
     /// If the server refuses, as when the namespace does not exist.
     pub async fn service_account(&self, namespace: &str, name: &str) -> Result<Identity, Error> {
-        let (api, params) = (Api::<ServiceAccount>::namespaced(self.client(), namespace), PostParams::default());
-        let metadata = ObjectMeta { name: Some(name.to_owned()), ..ObjectMeta::default() };
-        match api.create(&params, &ServiceAccount { metadata, ..ServiceAccount::default() }).await {
+        let (api, params) = (
+            Api::<ServiceAccount>::namespaced(self.client(), namespace),
+            PostParams::default(),
+        );
+        let metadata = ObjectMeta {
+            name: Some(name.to_owned()),
+            ..ObjectMeta::default()
+        };
+        match api
+            .create(
+                &params,
+                &ServiceAccount {
+                    metadata,
+                    ..ServiceAccount::default()
+                },
+            )
+            .await
+        {
             Err(kube::Error::Api(status)) if status.is_already_exists() => {}
             result => drop(result.map_err(Box::new)?),
         }
         let request = json!({"spec": {"expirationSeconds": 86_400}});
-        let answer: TokenRequest = api.create_subresource("token", name, &params, &request).await.map_err(Box::new)?;
+        let answer: TokenRequest = api
+            .create_subresource("token", name, &params, &request)
+            .await
+            .map_err(Box::new)?;
         // The field is an `Option` in only some versions of k8s-openapi.
-        let token = json!(answer.status)["token"].as_str().unwrap_or_default().to_owned();
-        Identity::new(&self.servers.endpoint, &format!("system:serviceaccount:{namespace}:{name}"), &token, None)
+        let token = json!(answer.status)["token"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
+        Identity::new(
+            &self.servers.endpoint,
+            &format!("system:serviceaccount:{namespace}:{name}"),
+            &token,
+            None,
+        )
     }
 
     /// Applies CRDs, and waits until each is established and served.
@@ -192,7 +251,9 @@ impl ControlPlane {
     #[must_use]
     pub fn kubectl_command(&self) -> Command {
         let mut command = Command::new(&self.kubectl);
-        command.env("KUBECONFIG", self.kubeconfig()).env("KUBECACHEDIR", self.servers.folder.path().join("kubectl"));
+        command
+            .env("KUBECONFIG", self.kubeconfig())
+            .env("KUBECACHEDIR", self.servers.folder.path().join("kubectl"));
         command.env("KUBERC", "off");
         command
     }
@@ -210,7 +271,8 @@ impl ControlPlane {
     /// # Errors
     /// If the log cannot be read.
     pub fn requests(&self, user: &str) -> Result<Vec<Request>, Error> {
-        audit::requests(&self.servers.folder.path().join(audit::FILE), user).map_err(Error::io("read the audit log"))
+        audit::requests(&self.servers.folder.path().join(audit::FILE), user)
+            .map_err(Error::io("read the audit log"))
     }
 
     fn running(&self) -> MutexGuard<'_, Running> {
@@ -226,21 +288,28 @@ impl ControlPlane {
     ) -> Result<(), Error> {
         let admin = &self.admin;
         let wait = move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            let outcome = runtime.map_err(Error::io("start a Tokio runtime"))?.block_on(async {
-                let client = admin.client();
-                wait::poll(async || {
-                    // Bounded, as whoever won a race for the port may never answer.
-                    let ready = tokio::time::timeout(wait::DEADLINE / 10, ready(&client)).await == Ok(true);
-                    let mut processes = needs.as_deref_mut().into_iter().chain([&mut *server]);
-                    let failure = processes.find_map(|process| process.exit_status().map(|_| process.failure()));
-                    failure.map(Err).or(ready.then_some(Ok(())))
-                })
-                .await
-            });
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build();
+            let outcome = runtime
+                .map_err(Error::io("start a Tokio runtime"))?
+                .block_on(async {
+                    let client = admin.client();
+                    wait::poll(async || {
+                        // Bounded, as whoever won a race for the port may never answer.
+                        let ready = tokio::time::timeout(wait::DEADLINE / 10, ready(&client)).await
+                            == Ok(true);
+                        let mut processes = needs.as_deref_mut().into_iter().chain([&mut *server]);
+                        let failure = processes
+                            .find_map(|process| process.exit_status().map(|_| process.failure()));
+                        failure.map(Err).or(ready.then_some(Ok(())))
+                    })
+                    .await
+                });
             outcome.unwrap_or_else(|_| Err(server.failure()))
         };
         // On a thread of its own, as the caller may be inside a runtime already.
-        thread::scope(|scope| scope.spawn(wait).join()).unwrap_or_else(|payload| panic::resume_unwind(payload))
+        thread::scope(|scope| scope.spawn(wait).join())
+            .unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 }

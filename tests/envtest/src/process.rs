@@ -14,7 +14,8 @@ use std::thread;
 
 use crate::Error;
 
-const KILL_GROUP_AT_END_OF_INPUT: &str = r#"exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-"#;
+const KILL_GROUP_AT_END_OF_INPUT: &str =
+    r#"exec 3<&0; (read _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-"#;
 /// The pause lets the servers die first, so that none writes into the folder again.
 const REMOVE_AT_END_OF_INPUT: &str = r#"read _; sleep 1; rm -rf "$1""#;
 
@@ -46,8 +47,15 @@ impl Process {
         }
         let child = File::create(&log)
             .and_then(|file| shell.stdout(file.try_clone()?).stderr(file).spawn())
-            .map_err(Error::io(format!("start {program} with the log {}", log.display())))?;
-        Ok(Self { child, program, log })
+            .map_err(Error::io(format!(
+                "start {program} with the log {}",
+                log.display()
+            )))?;
+        Ok(Self {
+            child,
+            program,
+            log,
+        })
     }
 
     /// Its process id.
@@ -71,7 +79,10 @@ impl Process {
     pub(crate) fn failure(&self) -> Error {
         let log = self.log();
         let lines: Vec<_> = log.lines().collect();
-        Error::Program { program: self.program.clone(), output: lines[lines.len().saturating_sub(20)..].join("\n") }
+        Error::Program {
+            program: self.program.clone(),
+            output: lines[lines.len().saturating_sub(20)..].join("\n"),
+        }
     }
 }
 
@@ -91,7 +102,10 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn new() -> io::Result<Self> {
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let path = tempfile::Builder::new().prefix("crdsmith-envtest-").permissions(private).tempdir()?;
+        let path = tempfile::Builder::new()
+            .prefix("crdsmith-envtest-")
+            .permissions(private)
+            .tempdir()?;
         let remover = shell(REMOVE_AT_END_OF_INPUT).arg(path.path()).spawn()?;
         Ok(Self { path, remover })
     }
@@ -114,7 +128,12 @@ impl Drop for Folder {
 /// In a group of its own, so that a Ctrl-C meant for this process leaves it to do its work.
 fn shell(script: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", script, "sh"]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+    shell
+        .args(["-c", script, "sh"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0);
     shell
 }
 
@@ -125,13 +144,21 @@ fn end(child: &mut Child) {
 }
 
 fn name(command: &Command) -> String {
-    Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string()
+    Path::new(command.get_program())
+        .file_name()
+        .unwrap_or_default()
+        .display()
+        .to_string()
 }
 
 /// Runs a command to its end, and gives what it wrote to standard output.
 pub(crate) fn output(command: &mut Command, input: &str) -> Result<String, Error> {
     let program = name(command);
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let output = child.and_then(|mut child| {
         thread::scope(|scope| {
             let stdin = child.stdin.take();
@@ -145,7 +172,10 @@ pub(crate) fn output(command: &mut Command, input: &str) -> Result<String, Error
     if output.status.success() {
         Ok(stdout)
     } else {
-        Err(Error::Program { program, output: stdout + &String::from_utf8_lossy(&output.stderr) })
+        Err(Error::Program {
+            program,
+            output: stdout + &String::from_utf8_lossy(&output.stderr),
+        })
     }
 }
 

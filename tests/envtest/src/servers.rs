@@ -27,17 +27,30 @@ impl Servers {
     /// Picks ports, and writes the keys and settings into a new folder.
     pub(crate) fn prepare(api_server_flags: &[&str]) -> Result<Self, Error> {
         let (port, etcd_port) = (crate::free_port()?, crate::free_port()?);
-        Self::write(port, etcd_port, api_server_flags.iter().map(|&flag| flag.to_owned()).collect())
-            .map_err(Error::io("write the control plane's files"))
+        Self::write(
+            port,
+            etcd_port,
+            api_server_flags
+                .iter()
+                .map(|&flag| flag.to_owned())
+                .collect(),
+        )
+        .map_err(Error::io("write the control plane's files"))
     }
 
     fn write(port: u16, etcd_port: u16, api_server_flags: Vec<String>) -> io::Result<Self> {
         let new_key = || KeyPair::generate().map_err(io::Error::other);
         let CertifiedKey { cert, signing_key } =
-            rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).map_err(io::Error::other)?;
+            rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])
+                .map_err(io::Error::other)?;
         let accounts = new_key()?;
         // A key that is then thrown away is the source of secure random bytes that is at hand.
-        let secret = new_key()?.public_key_raw().iter().take(24).map(|byte| format!("{byte:02x}")).collect();
+        let secret = new_key()?
+            .public_key_raw()
+            .iter()
+            .take(24)
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
 
         let folder = Folder::new()?;
         folder.write("server.crt", cert.pem())?;
@@ -45,11 +58,22 @@ impl Servers {
         folder.write("accounts.pub", accounts.public_key_pem())?;
         folder.write("accounts.key", accounts.serialize_pem())?;
         folder.write("audit-policy.json", audit::policy())?;
-        let endpoint = Endpoint { port, certificate: cert, folder: folder.path().to_owned() };
-        let servers =
-            Self { endpoint, folder, etcd_url: format!("http://127.0.0.1:{etcd_port}"), secret, api_server_flags };
+        let endpoint = Endpoint {
+            port,
+            certificate: cert,
+            folder: folder.path().to_owned(),
+        };
+        let servers = Self {
+            endpoint,
+            folder,
+            etcd_url: format!("http://127.0.0.1:{etcd_port}"),
+            secret,
+            api_server_flags,
+        };
         let line = |user| format!("{},{user},{user},system:masters\n", servers.token(user));
-        servers.folder.write("tokens.csv", line(ADMIN) + &line(CONTROLLERS))?;
+        servers
+            .folder
+            .write("tokens.csv", line(ADMIN) + &line(CONTROLLERS))?;
         Ok(servers)
     }
 
@@ -69,14 +93,20 @@ impl Servers {
     }
 
     pub(crate) fn api_server(&self) -> Result<Process, Error> {
-        self.spawn("kube-apiserver", self.api_server_arguments().iter().map(String::as_str))
+        self.spawn(
+            "kube-apiserver",
+            self.api_server_arguments().iter().map(String::as_str),
+        )
     }
 
     fn api_server_arguments(&self) -> Vec<String> {
         let ours = [
             &format!("--etcd-servers={}", self.etcd_url),
             // If another control plane's etcd won the race for the port, this keeps us out of its keys.
-            &format!("--etcd-prefix=/{}", self.folder.path().file_name().unwrap_or_default().display()),
+            &format!(
+                "--etcd-prefix=/{}",
+                self.folder.path().file_name().unwrap_or_default().display()
+            ),
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",
             &format!("--secure-port={}", self.endpoint.port),
@@ -116,7 +146,11 @@ impl Servers {
         self.spawn("kube-controller-manager", flags)
     }
 
-    fn spawn<'a>(&self, program: &'static str, flags: impl IntoIterator<Item = &'a str>) -> Result<Process, Error> {
+    fn spawn<'a>(
+        &self,
+        program: &'static str,
+        flags: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Process, Error> {
         let mut command = Command::new(binaries::locate(program)?);
         command.args(flags).current_dir(self.folder.path());
         Process::spawn(&command, self.folder.path().join(format!("{program}.log")))
@@ -131,7 +165,10 @@ mod tests {
     fn the_api_server_never_dials_a_cluster_ip() {
         for extra in [&[][..], &["--v=2"]] {
             let arguments = Servers::prepare(extra).unwrap().api_server_arguments();
-            let routing: Vec<_> = arguments.iter().filter(|it| it.contains("aggregator-routing")).collect();
+            let routing: Vec<_> = arguments
+                .iter()
+                .filter(|it| it.contains("aggregator-routing"))
+                .collect();
             assert_eq!(routing, ["--enable-aggregator-routing"]);
         }
     }

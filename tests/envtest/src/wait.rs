@@ -22,7 +22,11 @@ impl Attempt for bool {
     type Output = ();
 
     fn into_result(self) -> Result<(), String> {
-        if self { Ok(()) } else { Err("false".to_owned()) }
+        if self {
+            Ok(())
+        } else {
+            Err("false".to_owned())
+        }
     }
 }
 
@@ -47,14 +51,22 @@ impl<T, E: Debug> Attempt for Result<T, E> {
 /// # Panics
 /// After three minutes, with `what` and the last answer.
 pub async fn eventually<A: Attempt>(what: &str, check: impl AsyncFnMut() -> A) -> A::Output {
-    poll(check).await.unwrap_or_else(|last| panic!("gave up waiting until {what}; the last answer was: {last}"))
+    poll(check)
+        .await
+        .unwrap_or_else(|last| panic!("gave up waiting until {what}; the last answer was: {last}"))
 }
 
-pub(crate) async fn poll<A: Attempt>(mut check: impl AsyncFnMut() -> A) -> Result<A::Output, String> {
+pub(crate) async fn poll<A: Attempt>(
+    mut check: impl AsyncFnMut() -> A,
+) -> Result<A::Output, String> {
     let start = Instant::now();
     let mut pause = Duration::from_millis(10);
     loop {
-        match tokio::time::timeout(DEADLINE, check()).await.map_err(|_| "none came")?.into_result() {
+        match tokio::time::timeout(DEADLINE, check())
+            .await
+            .map_err(|_| "none came")?
+            .into_result()
+        {
             Err(_) if start.elapsed() < DEADLINE => tokio::time::sleep(pause).await,
             result => return result,
         }

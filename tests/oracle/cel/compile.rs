@@ -12,7 +12,11 @@ use crate::server::{self, assert_agreement};
 
 /// A random schema with a random rule.
 pub fn random_case(rng: &mut Rng) -> Value {
-    let ty = if rng.u8(..3) == 0 { Ty::random(rng, 3) } else { Ty::object(rng, 3) };
+    let ty = if rng.u8(..3) == 0 {
+        Ty::random(rng, 3)
+    } else {
+        Ty::object(rng, 3)
+    };
     let loose = rng.u8(..2) * 4;
     let mut schema = ty.schema(rng, loose);
     let (flaw, transition, depth) = (rng.u8(..6), rng.u8(..8), rng.u32(1..5));
@@ -24,7 +28,10 @@ pub fn random_case(rng: &mut Rng) -> Value {
         1 => writer.declare("oldSelf", &Ty::Of('O', ty.clone().into())),
         _ => {}
     }
-    let (mut source, message) = (writer.write(&Ty::Scalar('b'), depth), writer.write(&Ty::Scalar('s'), 2));
+    let (mut source, message) = (
+        writer.write(&Ty::Scalar('b'), depth),
+        writer.write(&Ty::Scalar('s'), 2),
+    );
     if flaw == 1 {
         slip(rng, &mut source);
     }
@@ -49,7 +56,11 @@ fn last_accepted(mut beyond: u64, accepts: impl Fn(u64) -> bool) -> u64 {
     let mut accepted = 1;
     while beyond - accepted > 1 {
         let middle = accepted.midpoint(beyond);
-        if accepts(middle) { accepted = middle } else { beyond = middle }
+        if accepts(middle) {
+            accepted = middle
+        } else {
+            beyond = middle
+        }
     }
     accepted
 }
@@ -58,8 +69,14 @@ fn last_accepted(mut beyond: u64, accepts: impl Fn(u64) -> bool) -> u64 {
 fn variants(schema: &Value) -> Vec<Value> {
     let mut all = vec![schema.clone()];
     if errors(schema).is_empty() {
-        let most = last_accepted(10_000_001, |count| errors(&repeated(schema, count)).is_empty());
-        all.extend([json!({"type": "array", "items": schema}), repeated(schema, most), repeated(schema, most + 1)]);
+        let most = last_accepted(10_000_001, |count| {
+            errors(&repeated(schema, count)).is_empty()
+        });
+        all.extend([
+            json!({"type": "array", "items": schema}),
+            repeated(schema, most),
+            repeated(schema, most + 1),
+        ]);
     }
     all
 }
@@ -72,14 +89,25 @@ async fn compare(cases: &[(String, Value)]) -> Option<(Vec<String>, usize)> {
         let fields: Vec<_> = batch.iter().map(|(_, schema)| variants(schema)).collect();
         let mut theirs = complaints(&client, &fields.concat()).await.into_iter();
         for ((name, schema), variants) in batch.iter().zip(&fields) {
-            let verdicts: Vec<_> =
-                variants.iter().map(|field| (field, errors(field), theirs.next().unwrap())).collect();
-            if let Some((field, ours, theirs)) = verdicts.iter().find(|(_, a, b)| a.is_empty() != b.is_empty()) {
-                disagreements.push(format!("{name}: {field}\nours: {ours:?}\ntheirs: {theirs:?}"));
+            let verdicts: Vec<_> = variants
+                .iter()
+                .map(|field| (field, errors(field), theirs.next().unwrap()))
+                .collect();
+            if let Some((field, ours, theirs)) = verdicts
+                .iter()
+                .find(|(_, a, b)| a.is_empty() != b.is_empty())
+            {
+                disagreements.push(format!(
+                    "{name}: {field}\nours: {ours:?}\ntheirs: {theirs:?}"
+                ));
             }
             if verdicts[0].2.is_empty() {
                 accepted += 1;
-                disagreements.extend(demands::unmet(schema).into_iter().map(|unmet| format!("{name}: {unmet}")));
+                disagreements.extend(
+                    demands::unmet(schema)
+                        .into_iter()
+                        .map(|unmet| format!("{name}: {unmet}")),
+                );
             }
         }
     }
@@ -88,11 +116,18 @@ async fn compare(cases: &[(String, Value)]) -> Option<(Vec<String>, usize)> {
 
 #[tokio::test]
 async fn random_rules_get_the_servers_verdict() {
-    let cases: Vec<_> = random_cases().map(|(name, mut rng)| (name, random_case(&mut rng))).collect();
-    let Some((disagreements, accepted)) = compare(&cases).await else { return };
+    let cases: Vec<_> = random_cases()
+        .map(|(name, mut rng)| (name, random_case(&mut rng)))
+        .collect();
+    let Some((disagreements, accepted)) = compare(&cases).await else {
+        return;
+    };
     println!("the server accepts {accepted} of {} rules", cases.len());
     assert_agreement(disagreements, cases.len());
-    assert!(cases.len() < 100 || (30..90).contains(&(accepted * 100 / cases.len())), "the cases are one-sided");
+    assert!(
+        cases.len() < 100 || (30..90).contains(&(accepted * 100 / cases.len())),
+        "the cases are one-sided"
+    );
 }
 
 /// Corners of the grammar, the checker and the estimate, one to a line.
@@ -179,16 +214,32 @@ async fn corners_get_the_servers_verdict() {
         "untyped": {"x-kubernetes-preserve-unknown-fields": true},
         "embedded": {"type": "object", "x-kubernetes-embedded-resource": true, "properties": {"metadata": metadata}},
     });
-    let nested = |open: &str, close: &str, depth| format!("{}true{}", open.repeat(depth), close.repeat(depth));
-    let deep = [("(", ")", 249), ("", " == true", 250), ("true == (", ")", 124), ("true ? true : ", "", 249)];
-    let deep =
-        deep.into_iter().flat_map(|(open, close, most)| [nested(open, close, most), nested(open, close, most + 1)]);
+    let nested = |open: &str, close: &str, depth| {
+        format!("{}true{}", open.repeat(depth), close.repeat(depth))
+    };
+    let deep = [
+        ("(", ")", 249),
+        ("", " == true", 250),
+        ("true == (", ")", 124),
+        ("true ? true : ", "", 249),
+    ];
+    let deep = deep
+        .into_iter()
+        .flat_map(|(open, close, most)| [nested(open, close, most), nested(open, close, most + 1)]);
     let case = |rule: String| {
         let schema = json!({"type": "object", "properties": fields, "x-kubernetes-validations": [{"rule": rule}]});
         (rule, schema)
     };
-    let cases: Vec<_> = CORNERS.trim().lines().map(str::to_owned).chain(deep).map(case).collect();
-    let Some((disagreements, _)) = compare(&cases).await else { return };
+    let cases: Vec<_> = CORNERS
+        .trim()
+        .lines()
+        .map(str::to_owned)
+        .chain(deep)
+        .map(case)
+        .collect();
+    let Some((disagreements, _)) = compare(&cases).await else {
+        return;
+    };
     assert_agreement(disagreements, cases.len());
 }
 
@@ -203,10 +254,13 @@ async fn each_place_for_a_rule_gets_the_servers_verdict() {
         let list = |kind| json!({"type": "array", "items": item, "x-kubernetes-list-type": kind});
         let mut keyed = list("map");
         keyed["x-kubernetes-list-map-keys"] = json!(["k"]);
-        let untyped = json!({"x-kubernetes-preserve-unknown-fields": true, "properties": {"a": leaf}});
+        let untyped =
+            json!({"x-kubernetes-preserve-unknown-fields": true, "properties": {"a": leaf}});
         let resource = |metadata| {
             let text = json!({"type": "string"});
-            let mut schema = object(json!({"kind": text, "apiVersion": text, "metadata": server::object_of(metadata)}));
+            let mut schema = object(
+                json!({"kind": text, "apiVersion": text, "metadata": server::object_of(metadata)}),
+            );
             schema["x-kubernetes-embedded-resource"] = json!(true);
             schema
         };
@@ -220,13 +274,18 @@ async fn each_place_for_a_rule_gets_the_servers_verdict() {
             object(json!({"a": untyped})),
             untyped,
             with_rule(json!({"type": "array", "items": any}), json!("true")),
-            with_rule(json!({"type": "object", "additionalProperties": any}), json!("true")),
+            with_rule(
+                json!({"type": "object", "additionalProperties": any}),
+                json!("true"),
+            ),
             resource(json!({"name": leaf})),
             resource(json!({"name": leaf, "generateName": leaf})),
         ];
         cases.extend(places.map(|place| (rule.to_owned(), place)));
     }
-    let Some((disagreements, _)) = compare(&cases).await else { return };
+    let Some((disagreements, _)) = compare(&cases).await else {
+        return;
+    };
     assert_agreement(disagreements, cases.len());
 }
 
@@ -236,9 +295,18 @@ async fn the_total_budget_ends_where_the_servers_does() {
     let rule = json!({"rule": "self.contains('a')", "messageExpression": "self + '!'"});
     let field = json!({"type": "string", "maxLength": 10, "x-kubernetes-validations": [rule]});
     let twelve = |count| crd(GROUP, &vec![repeated(&field, count); 12]);
-    let most = last_accepted(10_000_000, |count| server::errors(&twelve(count)).is_empty());
-    let problems: Vec<_> = server::errors(&twelve(most + 1)).iter().map(|finding| finding.problem).collect();
+    let most = last_accepted(10_000_000, |count| {
+        server::errors(&twelve(count)).is_empty()
+    });
+    let problems: Vec<_> = server::errors(&twelve(most + 1))
+        .iter()
+        .map(|finding| finding.problem)
+        .collect();
     assert_eq!(problems, [Problem::TotalRuleCost]);
-    server::dry_run_crd(&plane.client(), &twelve(most)).await.unwrap();
-    server::dry_run_crd(&plane.client(), &twelve(most + 1)).await.unwrap_err();
+    server::dry_run_crd(&plane.client(), &twelve(most))
+        .await
+        .unwrap();
+    server::dry_run_crd(&plane.client(), &twelve(most + 1))
+        .await
+        .unwrap_err();
 }

@@ -9,50 +9,79 @@ use serde_json::{Value, json};
 use super::findings;
 
 fn kind(schema: &Value) -> Option<Kind> {
-    Some(match (schema["type"].as_str()?, schema["format"].as_str()) {
-        _ if schema["x-kubernetes-int-or-string"] == true => return None,
-        ("boolean", _) => Kind::Bool,
-        ("integer", _) => Kind::Int,
-        ("number", _) => Kind::Double,
-        ("string", Some("byte")) => Kind::Bytes,
-        ("string", Some("date" | "date-time")) => Kind::Timestamp,
-        ("string", Some("duration")) => Kind::Duration,
-        ("string", _) => Kind::String,
-        ("array", _) => Kind::List,
-        _ if schema["additionalProperties"].is_object() => Kind::Map,
-        _ => Kind::Object,
-    })
+    Some(
+        match (schema["type"].as_str()?, schema["format"].as_str()) {
+            _ if schema["x-kubernetes-int-or-string"] == true => return None,
+            ("boolean", _) => Kind::Bool,
+            ("integer", _) => Kind::Int,
+            ("number", _) => Kind::Double,
+            ("string", Some("byte")) => Kind::Bytes,
+            ("string", Some("date" | "date-time")) => Kind::Timestamp,
+            ("string", Some("duration")) => Kind::Duration,
+            ("string", _) => Kind::String,
+            ("array", _) => Kind::List,
+            _ if schema["additionalProperties"].is_object() => Kind::Map,
+            _ => Kind::Object,
+        },
+    )
 }
 
 /// The schema that `read` leads to, and whether its last step is to an optional field. Null if it is unknown.
 fn follow(root: &Value, read: &Read) -> Result<(Value, bool), String> {
-    read.steps.iter().try_fold((root.clone(), false), |(parent, _), step| {
-        Ok(match (kind(&parent), &step.access) {
-            (Some(Kind::Object), Access::Field(name)) if matches!(&**name, "metadata" | "kind" | "apiVersion") => {
-                (Value::Null, false)
-            }
-            (Some(Kind::Object), Access::Field(name)) if let Some(field) = parent["properties"].get(name) => {
-                let required = parent["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
-                (field.clone(), !required && field["default"].is_null())
-            }
-            (Some(Kind::Map), Access::Each) => (json!({"type": "string"}), false),
-            (Some(Kind::Map), _) => (parent["additionalProperties"].clone(), false),
-            (Some(Kind::List), Access::Index | Access::Each) => (parent["items"].clone(), false),
-            (None, _) => (Value::Null, false),
-            _ => return Err(format!("{step:?} leads nowhere")),
+    read.steps
+        .iter()
+        .try_fold((root.clone(), false), |(parent, _), step| {
+            Ok(match (kind(&parent), &step.access) {
+                (Some(Kind::Object), Access::Field(name))
+                    if matches!(&**name, "metadata" | "kind" | "apiVersion") =>
+                {
+                    (Value::Null, false)
+                }
+                (Some(Kind::Object), Access::Field(name))
+                    if let Some(field) = parent["properties"].get(name) =>
+                {
+                    let required = parent["required"]
+                        .as_array()
+                        .is_some_and(|all| all.contains(&json!(name)));
+                    (field.clone(), !required && field["default"].is_null())
+                }
+                (Some(Kind::Map), Access::Each) => (json!({"type": "string"}), false),
+                (Some(Kind::Map), _) => (parent["additionalProperties"].clone(), false),
+                (Some(Kind::List), Access::Index | Access::Each) => {
+                    (parent["items"].clone(), false)
+                }
+                (None, _) => (Value::Null, false),
+                _ => return Err(format!("{step:?} leads nowhere")),
+            })
         })
-    })
 }
 
 /// The number of unguarded reads in `source`, or a demand that `schema` does not meet.
-fn judge(schema: &Value, source: &str, expect: Expect, optional_old_self: bool) -> Result<usize, String> {
-    let found = demands(source, expect, optional_old_self).map_err(|errors| format!("{errors:?}"))?;
-    let targets = found.reads.iter().map(|read| follow(schema, read)).collect::<Result<Vec<_>, _>>()?;
+fn judge(
+    schema: &Value,
+    source: &str,
+    expect: Expect,
+    optional_old_self: bool,
+) -> Result<usize, String> {
+    let found =
+        demands(source, expect, optional_old_self).map_err(|errors| format!("{errors:?}"))?;
+    let targets = found
+        .reads
+        .iter()
+        .map(|read| follow(schema, read))
+        .collect::<Result<Vec<_>, _>>()?;
     let kinds: Vec<_> = targets.iter().map(|(target, _)| kind(target)).collect();
-    if let Some((read, kind)) =
-        found.reads.iter().zip(&kinds).find(|(r, kind)| kind.is_some_and(|k| !r.kinds.contains(k)))
+    if let Some((read, kind)) = found
+        .reads
+        .iter()
+        .zip(&kinds)
+        .find(|(r, kind)| kind.is_some_and(|k| !r.kinds.contains(k)))
     {
-        return Err(format!("`{}` is {kind:?}, but must be {}", &source[read.range.clone()], read.kinds));
+        return Err(format!(
+            "`{}` is {kind:?}, but must be {}",
+            &source[read.range.clone()],
+            read.kinds
+        ));
     }
     for pair in &found.pairs {
         if kinds[pair.left]
@@ -63,21 +92,39 @@ fn judge(schema: &Value, source: &str, expect: Expect, optional_old_self: bool) 
         }
     }
     let unguarded = |read: &Read| read.steps.last().is_some_and(|step| !step.guarded);
-    Ok(found.reads.iter().zip(&targets).filter(|(read, (_, optional))| *optional && unguarded(read)).count())
+    Ok(found
+        .reads
+        .iter()
+        .zip(&targets)
+        .filter(|(read, (_, optional))| *optional && unguarded(read))
+        .count())
 }
 
 /// What the macro would wrongly say of the rules on `schema` itself, which the server accepts.
 pub fn unmet(schema: &Value) -> Vec<String> {
     let mut wrong = Vec::new();
-    for rule in schema["x-kubernetes-validations"].as_array().into_iter().flatten() {
-        for (key, expect) in [("rule", Expect::Bool), ("messageExpression", Expect::String)] {
-            let Some(source) = rule[key].as_str() else { continue };
+    for rule in schema["x-kubernetes-validations"]
+        .as_array()
+        .into_iter()
+        .flatten()
+    {
+        for (key, expect) in [
+            ("rule", Expect::Bool),
+            ("messageExpression", Expect::String),
+        ] {
+            let Some(source) = rule[key].as_str() else {
+                continue;
+            };
             match judge(schema, source, expect, rule["optionalOldSelf"] == true) {
                 Ok(0) => {}
                 Ok(lints) => {
-                    let found =
-                        findings(schema).into_iter().filter(|found| found.problem == Problem::UnguardedOptional);
-                    wrong.extend((found.count() < lints).then(|| format!("{source}: only the macro has a lint")));
+                    let found = findings(schema)
+                        .into_iter()
+                        .filter(|found| found.problem == Problem::UnguardedOptional);
+                    wrong.extend(
+                        (found.count() < lints)
+                            .then(|| format!("{source}: only the macro has a lint")),
+                    );
                 }
                 Err(reason) => wrong.push(format!("{source}: {reason}")),
             }
@@ -89,17 +136,29 @@ pub fn unmet(schema: &Value) -> Vec<String> {
 /// Checks the rules in and below `schema`, and counts them.
 fn check_all(schema: &Value) -> usize {
     assert_eq!(unmet(schema), [""; 0]);
-    let fields = schema["properties"].as_object().into_iter().flat_map(|fields| fields.values());
-    let children = fields.chain(schema.get("items")).chain(schema.get("additionalProperties"));
-    schema["x-kubernetes-validations"].as_array().map_or(0, Vec::len) + children.map(check_all).sum::<usize>()
+    let fields = schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.values());
+    let children = fields
+        .chain(schema.get("items"))
+        .chain(schema.get("additionalProperties"));
+    schema["x-kubernetes-validations"]
+        .as_array()
+        .map_or(0, Vec::len)
+        + children.map(check_all).sum::<usize>()
 }
 
 #[test]
 fn real_rules_meet_their_demands() {
-    let Some(folder) = shared_path("corpus/crds") else { return };
+    let Some(folder) = shared_path("corpus/crds") else {
+        return;
+    };
     let crds = input::read_crds(&[folder]).unwrap();
     let versions = crds.iter().flat_map(|crd| &crd.definition.spec.versions);
-    let rules: usize = versions.map(|version| check_all(&json!(version.schema)["openAPIV3Schema"])).sum();
+    let rules: usize = versions
+        .map(|version| check_all(&json!(version.schema)["openAPIV3Schema"]))
+        .sum();
     println!("{rules} rules");
     assert!(rules > 0);
 }

@@ -31,7 +31,11 @@ fn random_case(name: &str, rng: &mut Rng) -> Case {
         1 => writer.declare("oldSelf", &Ty::Of('O', ty.clone().into())),
         _ => {}
     }
-    let shown = if style < 4 { Ty::Scalar('b') } else { writer.some_type(None) };
+    let shown = if style < 4 {
+        Ty::Scalar('b')
+    } else {
+        writer.some_type(None)
+    };
     let source = writer.write(&shown, depth);
     let rule = match style {
         1 => json!({"rule": source, "optionalOldSelf": true}),
@@ -39,12 +43,19 @@ fn random_case(name: &str, rng: &mut Rng) -> Case {
         _ => json!({"rule": "false", "messageExpression": format!("'<<%s>>'.format([{source}])")}),
     };
     schema["x-kubernetes-validations"] = json!([rule]);
-    Case { name: name.to_owned(), value: schemas::value(rng, &schema), schema }
+    Case {
+        name: name.to_owned(),
+        value: schemas::value(rng, &schema),
+        schema,
+    }
 }
 
 /// What a message says of a rule: the value that it shows, that it gave `false`, or that it ended in an error.
 fn gist(message: &str) -> String {
-    let gist = match message.split_once("<<").and_then(|(_, rest)| rest.split_once(">>")) {
+    let gist = match message
+        .split_once("<<")
+        .and_then(|(_, rest)| rest.split_once(">>"))
+    {
         _ if message.contains("failed rule: ") => "false",
         Some((shown, _)) => shown,
         None => "an error",
@@ -55,12 +66,20 @@ fn gist(message: &str) -> String {
 
 impl Case {
     fn disagreement(&self, ours: &[Finding], theirs: &[String]) -> Option<String> {
-        let unknown = ours.iter().any(|found| found.problem == Problem::UnevaluatedRule);
-        let our_gists: BTreeSet<_> =
-            ours.iter().filter(|found| found.is_error()).map(|found| gist(&found.message)).collect();
+        let unknown = ours
+            .iter()
+            .any(|found| found.problem == Problem::UnevaluatedRule);
+        let our_gists: BTreeSet<_> = ours
+            .iter()
+            .filter(|found| found.is_error())
+            .map(|found| gist(&found.message))
+            .collect();
         (unknown || our_gists != theirs.iter().map(|message| gist(message)).collect()).then(|| {
             let ours: Vec<_> = ours.iter().map(|found| &found.message).collect();
-            format!("{}: {}\non {}\nours: {ours:?}\ntheirs: {theirs:?}", self.name, self.schema, self.value)
+            format!(
+                "{}: {}\non {}\nours: {ours:?}\ntheirs: {theirs:?}",
+                self.name, self.schema, self.value
+            )
         })
     }
 }
@@ -72,21 +91,36 @@ async fn compare(label: &str, cases: &[Case]) {
     for (number, batch) in cases.chunks(250).enumerate() {
         let group = format!("{label}{number}.cel.example.com");
         let served = server::decode(&crd(&group, batch.iter().map(|case| &case.schema)));
-        plane.install_crds(std::slice::from_ref(&served)).await.unwrap();
+        plane
+            .install_crds(std::slice::from_ref(&served))
+            .await
+            .unwrap();
 
         let mut defaulted: Vec<_> = batch.iter().map(|case| case.schema.clone()).collect();
-        defaulted.iter_mut().zip(batch).for_each(|(schema, case)| schema["default"] = case.value.clone());
+        defaulted
+            .iter_mut()
+            .zip(batch)
+            .for_each(|(schema, case)| schema["default"] = case.value.clone());
         let theirs = complaints(&plane.client(), &defaulted).await;
         for ((case, field), theirs) in batch.iter().zip(&defaulted).zip(theirs) {
-            disagreements
-                .extend(case.disagreement(&findings(field), &theirs).map(|how| format!("as a default, {how}")));
+            disagreements.extend(
+                case.disagreement(&findings(field), &theirs)
+                    .map(|how| format!("as a default, {how}")),
+            );
         }
 
         let object = server::thing(&group, numbered(batch.iter().map(|case| &case.value)));
-        let theirs = by_case(server::dry_run_thing(&plane.client(), &object).await, batch.len());
+        let theirs = by_case(
+            server::dry_run_thing(&plane.client(), &object).await,
+            batch.len(),
+        );
         let ours = check::object(&served, &object);
         for (index, case) in batch.iter().enumerate() {
-            let ours: Vec<_> = ours.iter().filter(|found| case_at(&found.pointer) == Some(index)).cloned().collect();
+            let ours: Vec<_> = ours
+                .iter()
+                .filter(|found| case_at(&found.pointer) == Some(index))
+                .cloned()
+                .collect();
             disagreements.extend(case.disagreement(&ours, &theirs[index]));
         }
     }
@@ -96,7 +130,9 @@ async fn compare(label: &str, cases: &[Case]) {
 #[tokio::test]
 async fn random_rules_give_the_servers_results() {
     let compiling = |(name, mut rng): (String, Rng)| {
-        std::iter::repeat_with(|| random_case(&name, &mut rng)).find(|case| errors(&case.schema).is_empty()).unwrap()
+        std::iter::repeat_with(|| random_case(&name, &mut rng))
+            .find(|case| errors(&case.schema).is_empty())
+            .unwrap()
     };
     compare("random", &random_cases().map(compiling).collect::<Vec<_>>()).await;
 }
@@ -146,7 +182,10 @@ self.?time.optMap(x, format.uuid()).value().validate('').hasValue()
 async fn corners_give_the_servers_results() {
     let string = |format: &str| json!({"type": "string", "format": format, "maxLength": 30});
     let list = |kind, items| json!({"type": "array", "maxItems": 4, "x-kubernetes-list-type": kind, "items": items});
-    let mut keyed = list("map", json!({"type": "object", "required": ["k"], "properties": {"k": string("")}}));
+    let mut keyed = list(
+        "map",
+        json!({"type": "object", "required": ["k"], "properties": {"k": string("")}}),
+    );
     keyed["x-kubernetes-list-map-keys"] = json!(["k"]);
     let fields = json!({
         "set": list("set", string("")), "keyed": keyed, "numbers": list("set", json!({"type": "number"})),
@@ -158,20 +197,29 @@ async fn corners_give_the_servers_results() {
         "time": "2024-01-01T01:10:00+02:00", "times": ["2024-01-01"], "spelt": "1 week, 2d", "plus": "++8=",
     });
     let case = |source: &str| {
-        let rule = json!({"rule": "false", "messageExpression": format!("'<<%s>>'.format([{source}])")});
-        let schema = json!({"type": "object", "properties": fields, "x-kubernetes-validations": [rule]});
+        let rule =
+            json!({"rule": "false", "messageExpression": format!("'<<%s>>'.format([{source}])")});
+        let schema =
+            json!({"type": "object", "properties": fields, "x-kubernetes-validations": [rule]});
         assert_eq!(errors(&schema), [], "{source}");
-        Case { name: source.to_owned(), schema, value: value.clone() }
+        Case {
+            name: source.to_owned(),
+            schema,
+            value: value.clone(),
+        }
     };
-    compare("corners", &CORNERS.trim().lines().map(case).collect::<Vec<_>>()).await;
+    compare(
+        "corners",
+        &CORNERS.trim().lines().map(case).collect::<Vec<_>>(),
+    )
+    .await;
 }
 
 #[tokio::test]
 async fn a_rule_runs_out_of_budget_where_it_does_on_the_server() {
     let Some(plane) = control_plane() else { return };
     let rules = json!([{"rule": "self.all(a, self.exists_one(b, a == b))"}]);
-    let field =
-        json!({"type": "array", "maxItems": 900, "items": {"type": "integer"}, "x-kubernetes-validations": rules});
+    let field = json!({"type": "array", "maxItems": 900, "items": {"type": "integer"}, "x-kubernetes-validations": rules});
     let defaulted = |count: u32| {
         let mut field = field.clone();
         field["default"] = (0..count).collect();
@@ -179,6 +227,10 @@ async fn a_rule_runs_out_of_budget_where_it_does_on_the_server() {
     };
     for (count, accepted) in [(570, true), (580, false)] {
         let theirs = complaints(&plane.client(), &[defaulted(count)]).await;
-        assert_eq!((errors(&defaulted(count)).is_empty(), theirs[0].is_empty()), (accepted, accepted), "{theirs:?}");
+        assert_eq!(
+            (errors(&defaulted(count)).is_empty(), theirs[0].is_empty()),
+            (accepted, accepted),
+            "{theirs:?}"
+        );
     }
 }

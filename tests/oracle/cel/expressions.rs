@@ -153,7 +153,10 @@ const SLIPS: &[&str] = &[
 pub fn slip(rng: &mut Rng, source: &mut String) {
     let start = source.floor_char_boundary(rng.usize(..=source.len()));
     let end = source.ceil_char_boundary(start + rng.usize(..2));
-    source.replace_range(start..end, rng.choice(SLIPS).filter(|_| rng.u8(..3) > 0).unwrap_or(&""));
+    source.replace_range(
+        start..end,
+        rng.choice(SLIPS).filter(|_| rng.u8(..3) > 0).unwrap_or(&""),
+    );
 }
 
 /// Whether `ty` fits `code`, given what `A` and `B` stand for.
@@ -161,7 +164,9 @@ fn fits(code: &str, ty: &Ty, bound: &mut HashMap<char, Ty>) -> bool {
     match (code.as_bytes(), ty) {
         (b"A", _) => bound.insert('A', ty.clone()).is_none(),
         ([letter], Ty::Scalar(own)) => char::from(*letter) == *own,
-        ([letter, ..], Ty::Of(own, part)) => char::from(*letter) == *own && fits(&code[1..], part, bound),
+        ([letter, ..], Ty::Of(own, part)) => {
+            char::from(*letter) == *own && fits(&code[1..], part, bound)
+        }
         _ => false,
     }
 }
@@ -176,7 +181,11 @@ pub struct Writer<'r> {
 
 impl<'r> Writer<'r> {
     pub fn new(rng: &'r mut Rng) -> Self {
-        Self { rng, scope: Vec::new(), mistakes: 0 }
+        Self {
+            rng,
+            scope: Vec::new(),
+            mistakes: 0,
+        }
     }
 
     /// Brings a value and its fields within reach.
@@ -185,11 +194,19 @@ impl<'r> Writer<'r> {
         let Ty::Object(fields) = ty else { return };
         for (wire, field) in fields.iter() {
             let bare = *wire == "namespace" && self.rng.bool();
-            let name = if bare { wire.to_string() } else { crdsmith_cel::escape(wire).unwrap() };
+            let name = if bare {
+                wire.to_string()
+            } else {
+                crdsmith_cel::escape(wire).unwrap()
+            };
             self.declare(&format!("{path}.{name}"), field);
             match self.rng.u8(..4) {
-                0 => self.scope.push((format!("has({path}.{name})"), Ty::Scalar('b'))),
-                1 => self.scope.push((format!("{path}.?{name}"), Ty::Of('O', field.clone().into()))),
+                0 => self
+                    .scope
+                    .push((format!("has({path}.{name})"), Ty::Scalar('b'))),
+                1 => self
+                    .scope
+                    .push((format!("{path}.?{name}"), Ty::Of('O', field.clone().into()))),
                 _ => {}
             }
         }
@@ -211,8 +228,17 @@ impl<'r> Writer<'r> {
 
     pub fn write(&mut self, ty: &Ty, depth: u32) -> String {
         let mistaken = self.mistakes > 0 && self.rng.u8(..self.mistakes) == 0;
-        let ty = &if mistaken { self.some_type(None) } else { ty.clone() };
-        let paths: Vec<&String> = self.scope.iter().filter(|(_, own)| own == ty).map(|(path, _)| path).collect();
+        let ty = &if mistaken {
+            self.some_type(None)
+        } else {
+            ty.clone()
+        };
+        let paths: Vec<&String> = self
+            .scope
+            .iter()
+            .filter(|(_, own)| own == ty)
+            .map(|(path, _)| path)
+            .collect();
         let wanted = if depth == 0 {
             5
         } else if matches!(ty, Ty::Scalar(_)) {
@@ -225,8 +251,11 @@ impl<'r> Writer<'r> {
         }
         let forms = FORMS.lines().filter_map(|line| line.split_once(' '));
         let is_leaf = |form: &str| !form.contains('$');
-        let forms: Vec<_> =
-            forms.filter(|(code, form)| is_leaf(form) == (depth == 0) && fits(code, ty, &mut HashMap::new())).collect();
+        let forms: Vec<_> = forms
+            .filter(|(code, form)| {
+                is_leaf(form) == (depth == 0) && fits(code, ty, &mut HashMap::new())
+            })
+            .collect();
         if forms.is_empty() {
             return paths.first().map_or("dyn(self)", |path| path).to_owned();
         }
@@ -248,11 +277,17 @@ impl<'r> Writer<'r> {
         while let Some(next) = rest.next() {
             match next {
                 '$' if !rest.as_str().starts_with('\'') => {
-                    let (ty, depth) = (self.code(&mut rest, bound, None), self.rng.u32(depth / 2..=depth));
+                    let (ty, depth) = (
+                        self.code(&mut rest, bound, None),
+                        self.rng.u32(depth / 2..=depth),
+                    );
                     text += &self.write(&ty, depth);
                 }
                 '@' => {
-                    let (name, ty) = (format!("v{}", self.scope.len()), self.code(&mut rest, bound, None));
+                    let (name, ty) = (
+                        format!("v{}", self.scope.len()),
+                        self.code(&mut rest, bound, None),
+                    );
                     // Several times, so that it is likely to be used.
                     (0..3).for_each(|_| self.declare(&name, &ty));
                     text += &name;
@@ -264,10 +299,18 @@ impl<'r> Writer<'r> {
         text
     }
 
-    fn code(&mut self, rest: &mut Chars<'_>, bound: &mut HashMap<char, Ty>, inside: Option<char>) -> Ty {
+    fn code(
+        &mut self,
+        rest: &mut Chars<'_>,
+        bound: &mut HashMap<char, Ty>,
+        inside: Option<char>,
+    ) -> Ty {
         match rest.next().unwrap() {
             outer @ ('L' | 'M' | 'O') => Ty::Of(outer, self.code(rest, bound, Some(outer)).into()),
-            any @ ('A' | 'B') => bound.entry(any).or_insert_with(|| self.some_type(inside)).clone(),
+            any @ ('A' | 'B') => bound
+                .entry(any)
+                .or_insert_with(|| self.some_type(inside))
+                .clone(),
             letter => Ty::Scalar(letter),
         }
     }

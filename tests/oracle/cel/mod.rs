@@ -22,7 +22,11 @@ const GROUP: &str = "cel.example.com";
 
 /// An object with each of `cases` in a field: `c0`, `c1` and so on.
 fn numbered<'a>(cases: impl IntoIterator<Item = &'a Value>) -> Value {
-    cases.into_iter().enumerate().map(|(index, case)| (format!("c{index}"), case.clone())).collect()
+    cases
+        .into_iter()
+        .enumerate()
+        .map(|(index, case)| (format!("c{index}"), case.clone()))
+        .collect()
 }
 
 /// A CRD whose `spec` has these fields, [`numbered`].
@@ -33,7 +37,11 @@ fn crd<'a>(group: &str, fields: impl IntoIterator<Item = &'a Value>) -> Value {
 
 /// `schema` with one rule, given whole or as its expression.
 fn with_rule(mut schema: Value, rule: Value) -> Value {
-    schema["x-kubernetes-validations"] = json!([if rule.is_string() { json!({"rule": rule}) } else { rule }]);
+    schema["x-kubernetes-validations"] = json!([if rule.is_string() {
+        json!({"rule": rule})
+    } else {
+        rule
+    }]);
     schema
 }
 
@@ -48,17 +56,22 @@ fn errors(field: &Value) -> Vec<Finding> {
 
 /// The number of the case that a path or a pointer leads into.
 fn case_at(place: &str) -> Option<usize> {
-    place.split(['.', '/', '[', ']']).find_map(|part| part.strip_prefix('c')?.parse().ok())
+    place
+        .split(['.', '/', '[', ']'])
+        .find_map(|part| part.strip_prefix('c')?.parse().ok())
 }
 
 /// The messages of a verdict, for each of `count` cases. Those about their total cost are left out.
 fn by_case(verdict: Result<Value, Box<Status>>, count: usize) -> Vec<Vec<String>> {
     let mut messages = vec![Vec::new(); count];
-    let Err(status) = verdict else { return messages };
+    let Err(status) = verdict else {
+        return messages;
+    };
     assert_eq!(status.code, 422, "{}", status.message);
     for cause in status.details.unwrap().causes {
         if !cause.message.contains("for entire OpenAPIv3 schema") {
-            messages[case_at(&cause.field).unwrap_or_else(|| panic!("{}", status.message))].push(cause.message);
+            messages[case_at(&cause.field).unwrap_or_else(|| panic!("{}", status.message))]
+                .push(cause.message);
         }
     }
     messages
@@ -66,7 +79,10 @@ fn by_case(verdict: Result<Value, Box<Status>>, count: usize) -> Vec<Vec<String>
 
 /// The server's complaints about each of the schemas `fields`.
 async fn complaints(client: &Client, fields: &[Value]) -> Vec<Vec<String>> {
-    by_case(server::dry_run_crd(client, &crd(GROUP, fields)).await, fields.len())
+    by_case(
+        server::dry_run_crd(client, &crd(GROUP, fields)).await,
+        fields.len(),
+    )
 }
 
 /// The name and the generator of each random case.

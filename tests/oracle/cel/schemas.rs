@@ -17,7 +17,17 @@ pub enum Ty {
     Object(Rc<[(&'static str, Ty)]>),
 }
 
-const NAMES: [&str; 9] = ["a", "b", "size", "maxCount", "x-y", "a.b/c", "namespace", "in", "p__q"];
+const NAMES: [&str; 9] = [
+    "a",
+    "b",
+    "size",
+    "maxCount",
+    "x-y",
+    "a.b/c",
+    "namespace",
+    "in",
+    "p__q",
+];
 
 pub const TEXTS: &[&str] = &[
     "",
@@ -71,7 +81,12 @@ impl Ty {
     pub fn object(rng: &mut Rng, depth: u32) -> Self {
         let count = rng.usize(2..6);
         let names = rng.choose_multiple(NAMES, count);
-        Self::Object(names.into_iter().map(|name| (name, Self::random(rng, depth))).collect())
+        Self::Object(
+            names
+                .into_iter()
+                .map(|name| (name, Self::random(rng, depth)))
+                .collect(),
+        )
     }
 
     /// A schema, in which one size in `loose` has no bound, or none if that is 0. Any bound admits [`Self::value`].
@@ -81,11 +96,23 @@ impl Ty {
             Self::Scalar('i') => return json!({"type": "integer"}),
             Self::Scalar('d') => return json!({"type": "number"}),
             Self::Scalar('r') => return json!({"type": "string", "format": "duration"}),
-            Self::Scalar('t') => return json!({"type": "string", "format": pick(rng, &["date", "date-time"])}),
-            Self::Scalar('s') if rng.u8(..8) == 0 => return json!({"type": "string", "enum": TEXTS}),
+            Self::Scalar('t') => {
+                return json!({"type": "string", "format": pick(rng, &["date", "date-time"])});
+            }
+            Self::Scalar('s') if rng.u8(..8) == 0 => {
+                return json!({"type": "string", "enum": TEXTS});
+            }
             Self::Scalar('s') => (json!({"type": "string"}), "maxLength", &[30, 63, 253]),
-            Self::Scalar('y') => (json!({"type": "string", "format": "byte"}), "maxLength", &[8, 100]),
-            Self::Scalar(_) => (json!({"x-kubernetes-int-or-string": true}), "maxLength", &[30, 63]),
+            Self::Scalar('y') => (
+                json!({"type": "string", "format": "byte"}),
+                "maxLength",
+                &[8, 100],
+            ),
+            Self::Scalar(_) => (
+                json!({"x-kubernetes-int-or-string": true}),
+                "maxLength",
+                &[30, 63],
+            ),
             Self::Of('L', item) => (item.list_schema(rng, loose), "maxItems", &[3, 4, 7, 20]),
             Self::Of(_, value) => (
                 json!({"type": "object", "additionalProperties": value.schema(rng, loose)}),
@@ -93,9 +120,15 @@ impl Ty {
                 &[3, 5, 11],
             ),
             Self::Object(fields) => {
-                let required: Vec<_> = fields.iter().map(|(name, _)| name).filter(|_| rng.bool()).collect();
-                let fields: Map<_, _> =
-                    fields.iter().map(|(name, ty)| (name.to_string(), ty.schema(rng, loose))).collect();
+                let required: Vec<_> = fields
+                    .iter()
+                    .map(|(name, _)| name)
+                    .filter(|_| rng.bool())
+                    .collect();
+                let fields: Map<_, _> = fields
+                    .iter()
+                    .map(|(name, ty)| (name.to_string(), ty.schema(rng, loose)))
+                    .collect();
                 return json!({"type": "object", "properties": fields, "required": required});
             }
         };
@@ -114,7 +147,9 @@ impl Ty {
                 list["x-kubernetes-list-map-keys"] = json!([fields[0].0]);
                 list["items"]["required"] = json!([fields[0].0]);
             }
-            _ if rng.u8(..8) == 0 && list["items"]["enum"].is_null() => list["items"]["nullable"] = json!(true),
+            _ if rng.u8(..8) == 0 && list["items"]["enum"].is_null() => {
+                list["items"]["nullable"] = json!(true)
+            }
             _ => {}
         }
         list
@@ -131,13 +166,23 @@ pub fn value(rng: &mut Rng, schema: &Value) -> Value {
         (_, Some(_)) => text(&["90s", "-1.5h", "0", "2 days 1h"]),
         (Some("string"), _) => text(TEXTS),
         (Some("boolean"), _) => json!(rng.bool()),
-        (Some("number"), _) => pick(rng, &[json!(0), json!(2), json!(-1.5), json!(1234.0625)]).clone(),
+        (Some("number"), _) => {
+            pick(rng, &[json!(0), json!(2), json!(-1.5), json!(1234.0625)]).clone()
+        }
         (Some("array"), _) => {
-            let (mut items, key) = (Vec::<Value>::new(), schema["x-kubernetes-list-map-keys"][0].as_str());
+            let (mut items, key) = (
+                Vec::<Value>::new(),
+                schema["x-kubernetes-list-map-keys"][0].as_str(),
+            );
             for _ in 0..rng.u8(..4) {
                 let null = schema["items"]["nullable"] == true && rng.u8(..3) == 0;
-                let item = if null { Value::Null } else { value(rng, &schema["items"]) };
-                let clashes = |other: &Value| key.map_or(*other == item, |key| other[key] == item[key]);
+                let item = if null {
+                    Value::Null
+                } else {
+                    value(rng, &schema["items"])
+                };
+                let clashes =
+                    |other: &Value| key.map_or(*other == item, |key| other[key] == item[key]);
                 if schema["x-kubernetes-list-type"].is_null() || !items.iter().any(clashes) {
                     items.push(item);
                 }
@@ -153,7 +198,11 @@ pub fn value(rng: &mut Rng, schema: &Value) -> Value {
             }
         }
         (Some("object"), _) => {
-            let required = |name: &str| schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
+            let required = |name: &str| {
+                schema["required"]
+                    .as_array()
+                    .is_some_and(|all| all.contains(&json!(name)))
+            };
             let fields = schema["properties"].as_object().into_iter().flatten();
             let set = |(name, field): (&String, _)| {
                 (required(name) || rng.u8(..5) > 0).then(|| (name.clone(), value(rng, field)))

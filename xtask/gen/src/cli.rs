@@ -21,7 +21,11 @@ pub enum Outcome {
 pub struct Error(pub String);
 
 #[derive(Debug, Parser)]
-#[command(name = "crdsmith", version, about = "Generates, checks and compares Kubernetes CRDs")]
+#[command(
+    name = "crdsmith",
+    version,
+    about = "Generates, checks and compares Kubernetes CRDs"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -29,7 +29,9 @@ use crate::{crds, output, validate, view};
 
 /// The arguments of `check-compat`.
 #[derive(Debug, clap::Args)]
-#[command(override_usage = "check-compat [OPTIONS] OLD NEW\n       check-compat [OPTIONS] --against GIT-REF [PATH]")]
+#[command(
+    override_usage = "check-compat [OPTIONS] OLD NEW\n       check-compat [OPTIONS] --against GIT-REF [PATH]"
+)]
 pub struct Args {
     /// The CRDs as they were and as they are: each a file, a folder or `-`
     #[arg(value_name = "PATH", num_args = 0..=2)]
@@ -62,8 +64,15 @@ struct Revision {
 type Revisions = BTreeMap<String, Revision>;
 
 fn revisions(crds: Vec<Crd>) -> Revisions {
-    let revision =
-        |crd: Crd| (crd.name(), Revision { json: view::to_json(&crd.definition), document: Some(crd.document) });
+    let revision = |crd: Crd| {
+        (
+            crd.name(),
+            Revision {
+                json: view::to_json(&crd.definition),
+                document: Some(crd.document),
+            },
+        )
+    };
     crds.into_iter().map(revision).collect()
 }
 
@@ -91,21 +100,30 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let stdin = Path::new("-");
     let (old, new) = match (&args.against, args.paths.as_slice()) {
         (None, [old, new]) if old != stdin || new != stdin => (read(old)?, read(new)?),
-        (Some(revision), [path]) if path != stdin => (at_revision(revision, std::slice::from_ref(path))?, read(path)?),
+        (Some(revision), [path]) if path != stdin => (
+            at_revision(revision, std::slice::from_ref(path))?,
+            read(path)?,
+        ),
         (Some(revision), []) => {
             let folders = Folders::new(None, crds::FOLDER).all();
-            let Some(new) = generated(&folders)? else { return Ok(Outcome::Findings) };
+            let Some(new) = generated(&folders)? else {
+                return Ok(Outcome::Findings);
+            };
             (at_revision(revision, &folders)?, new)
         }
         _ => {
             return Err(Error(
-                "give OLD and NEW, at most one of them `-`, or else `--against GIT-REF [PATH]`".to_owned(),
+                "give OLD and NEW, at most one of them `-`, or else `--against GIT-REF [PATH]`"
+                    .to_owned(),
             ));
         }
     };
     let mut entries = compare(&old, &new);
     for waiver in &args.allow {
-        let mut covered = entries.iter_mut().filter(|entry| waiver.covers(&entry.crd, &entry.finding)).peekable();
+        let mut covered = entries
+            .iter_mut()
+            .filter(|entry| waiver.covers(&entry.crd, &entry.finding))
+            .peekable();
         if covered.peek().is_none() {
             Diagnostic::warning(format!("`--allow {waiver}` waives nothing")).print();
         }
@@ -115,7 +133,13 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         Format::Text => render::text(&entries, old.len()),
         Format::Json => render::json(&entries),
     })?;
-    Ok(if entries.iter().any(|entry| entry.is(Severity::Breaking)) { Outcome::Findings } else { Outcome::Success })
+    Ok(
+        if entries.iter().any(|entry| entry.is(Severity::Breaking)) {
+            Outcome::Findings
+        } else {
+            Outcome::Success
+        },
+    )
 }
 
 /// The CRDs of the linked types, or `None` if they have errors. With no linked types, those that were last written.
@@ -127,19 +151,34 @@ fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
     let revision = |(built, _): &(Built, String)| {
         (
             built.crd.metadata.name.clone().unwrap_or_default(),
-            Revision { json: view::to_json(&built.crd), document: None },
+            Revision {
+                json: view::to_json(&built.crd),
+                document: None,
+            },
         )
     };
-    Ok((generated.report() == Outcome::Success).then(|| generated.crds.iter().map(revision).collect()))
+    Ok((generated.report() == Outcome::Success)
+        .then(|| generated.crds.iter().map(revision).collect()))
 }
 
 fn at_revision(revision: &str, paths: &[PathBuf]) -> Result<Revisions, Error> {
-    let documents = paths.iter().map(|path| git::read(revision, path)).collect::<Result<Vec<_>, _>>()?;
+    let documents = paths
+        .iter()
+        .map(|path| git::read(revision, path))
+        .collect::<Result<Vec<_>, _>>()?;
     let crds = input::crds(documents.into_iter().flatten().collect())?;
     if crds.is_empty() {
-        let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-        let warning = Diagnostic::warning(format!("`{revision}` has no CRD in {}, so all are new", paths.join(", ")));
-        warning.help("commit what `gen-crds` writes, for later changes to be compared with").print();
+        let paths: Vec<_> = paths
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
+        let warning = Diagnostic::warning(format!(
+            "`{revision}` has no CRD in {}, so all are new",
+            paths.join(", ")
+        ));
+        warning
+            .help("commit what `gen-crds` writes, for later changes to be compared with")
+            .print();
     }
     Ok(revisions(crds))
 }
@@ -148,11 +187,22 @@ fn compare(old: &Revisions, new: &Revisions) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (name, before) in old {
         let after = new.get(name);
-        let findings =
-            after.map_or_else(|| vec![removed(before, old, new)], |after| crd::compare(&before.json, &after.json));
+        let findings = after.map_or_else(
+            || vec![removed(before, old, new)],
+            |after| crd::compare(&before.json, &after.json),
+        );
         for finding in findings {
-            let label = after.unwrap_or(before).document.as_ref().map(|document| document.label(&finding.pointer));
-            entries.push(Entry { crd: name.clone(), finding, label, waived: false });
+            let label = after
+                .unwrap_or(before)
+                .document
+                .as_ref()
+                .map(|document| document.label(&finding.pointer));
+            entries.push(Entry {
+                crd: name.clone(),
+                finding,
+                label,
+                waived: false,
+            });
         }
     }
     entries
@@ -160,8 +210,11 @@ fn compare(old: &Revisions, new: &Revisions) -> Vec<Entry> {
 
 fn removed(gone: &Revision, old: &Revisions, new: &Revisions) -> Finding {
     let kind = |revision: &Revision| revision.json["spec"]["names"]["kind"].clone();
-    let successor = new.iter().find(|(name, other)| !old.contains_key(*name) && kind(other) == kind(gone));
-    let note = successor.map(|(name, _)| format!("; {name} is another CRD, which won't have its objects"));
+    let successor = new
+        .iter()
+        .find(|(name, other)| !old.contains_key(*name) && kind(other) == kind(gone));
+    let note =
+        successor.map(|(name, _)| format!("; {name} is another CRD, which won't have its objects"));
     Finding {
         change: Change::CrdRemoved,
         version: String::new(),

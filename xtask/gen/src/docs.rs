@@ -41,7 +41,8 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let folders = Folders::new(args.out.as_deref(), FOLDER);
     let mut all = Vec::new();
     let mut owned = if args.files.is_empty() {
-        let generated = crds::linked(None).map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
+        let generated = crds::linked(None)
+            .map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
         if generated.report() == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
@@ -65,9 +66,19 @@ fn files(crd: &CustomResourceDefinition, folder: &Path) -> Result<Vec<File>, Err
     let json = view::to_json(crd);
     let (spec, names) = (&json["spec"], &json["spec"]["names"]);
     let page = file_name(&[spec.text("group"), names.text("plural")], "md")?;
-    let mut files = vec![File { path: folder.join(page), text: page::render(spec) }];
-    for version in spec.list("versions").iter().filter(|version| version.flag("served")) {
-        let name = file_name(&[spec.text("group"), names.text("kind"), version.text("name")], "json")?;
+    let mut files = vec![File {
+        path: folder.join(page),
+        text: page::render(spec),
+    }];
+    for version in spec
+        .list("versions")
+        .iter()
+        .filter(|version| version.flag("served"))
+    {
+        let name = file_name(
+            &[spec.text("group"), names.text("kind"), version.text("name")],
+            "json",
+        )?;
         files.push(File {
             path: folder.join(SCHEMAS).join(name),
             text: format!("{:#}\n", editor::schema(spec, version)),
@@ -78,8 +89,13 @@ fn files(crd: &CustomResourceDefinition, folder: &Path) -> Result<Vec<File>, Err
 
 /// Only a valid name goes into a path, so that a CRD can't choose where its files are written.
 fn file_name(parts: &[&str], extension: &str) -> Result<String, Error> {
-    match parts.iter().find(|part| !crdsmith_rules::names::is_dns_subdomain(&part.to_lowercase())) {
-        Some(part) => Err(Error(format!("{part:?} is not a valid name in a CRD; `validate` says more"))),
+    match parts
+        .iter()
+        .find(|part| !crdsmith_rules::names::is_dns_subdomain(&part.to_lowercase()))
+    {
+        Some(part) => Err(Error(format!(
+            "{part:?} is not a valid name in a CRD; `validate` says more"
+        ))),
         None => Ok(format!("{}.{extension}", parts.join("_").to_lowercase())),
     }
 }

@@ -57,7 +57,8 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         Ok(text) => output::print(&text).map(|()| Outcome::Success),
         Err(errors) => {
             errors.iter().for_each(Diagnostic::print);
-            Diagnostic::error("nothing was imported, as the API server would refuse this input").print();
+            Diagnostic::error("nothing was imported, as the API server would refuse this input")
+                .print();
             Ok(Outcome::Findings)
         }
     }
@@ -71,7 +72,11 @@ fn library(crds: &[Crd], reuse_k8s_types: bool) -> Result<String, Vec<Diagnostic
         let (one, other) = (&crds[clash.crd], &crds[clash.other]);
         if one.definition.spec.names.kind == other.definition.spec.names.kind {
             // Roots with one group and kind would be taken for the versions of one CRD.
-            errors.push(validate::in_crd(clash.finding, &one.document, &other.document));
+            errors.push(validate::in_crd(
+                clash.finding,
+                &one.document,
+                &other.document,
+            ));
         } else {
             lints[clash.crd].add("", clash.finding.problem);
             lints[clash.other].add("", clash.finding.problem);
@@ -83,11 +88,17 @@ fn library(crds: &[Crd], reuse_k8s_types: bool) -> Result<String, Vec<Diagnostic
     let mut groups = BTreeMap::<_, BTreeMap<_, _>>::new();
     for (crd, lints) in crds.iter().zip(lints) {
         let spec = &crd.definition.spec;
-        groups.entry(&spec.group).or_default().insert(&spec.names.kind, (view::to_json(&crd.definition), lints));
+        groups
+            .entry(&spec.group)
+            .or_default()
+            .insert(&spec.names.kind, (view::to_json(&crd.definition), lints));
     }
-    let build =
-        |(name, kinds): (&String, BTreeMap<_, _>)| group(name, &Vec::from_iter(kinds.into_values()), reuse_k8s_types);
-    Ok(emit::library(&groups.into_iter().map(build).collect::<Vec<_>>()))
+    let build = |(name, kinds): (&String, BTreeMap<_, _>)| {
+        group(name, &Vec::from_iter(kinds.into_values()), reuse_k8s_types)
+    };
+    Ok(emit::library(
+        &groups.into_iter().map(build).collect::<Vec<_>>(),
+    ))
 }
 
 /// Gives the slips of `crd`, and adds its errors to `errors`.
@@ -101,26 +112,54 @@ fn examine(crd: &Crd, errors: &mut Vec<Diagnostic>) -> Lints {
         }
     }
     let spec = &crd.definition.spec;
-    let schemas: Vec<_> = spec.versions.iter().filter_map(|v| v.schema.as_ref()?.open_api_v3_schema.as_ref()).collect();
-    let has_webhook = spec.conversion.as_ref().is_some_and(|conversion| conversion.webhook.is_some());
-    if !has_webhook && schemas.windows(2).any(|pair| !same_but_for_docs(pair[0], pair[1])) {
+    let schemas: Vec<_> = spec
+        .versions
+        .iter()
+        .filter_map(|v| v.schema.as_ref()?.open_api_v3_schema.as_ref())
+        .collect();
+    let has_webhook = spec
+        .conversion
+        .as_ref()
+        .is_some_and(|conversion| conversion.webhook.is_some());
+    if !has_webhook
+        && schemas
+            .windows(2)
+            .any(|pair| !same_but_for_docs(pair[0], pair[1]))
+    {
         lints.add("", Problem::UnconvertedVersions);
     }
     lints
 }
 
 fn group(name: &str, crds: &[(Value, Lints)], reuse_k8s_types: bool) -> Group {
-    let versions = crds.iter().flat_map(|(crd, _)| crd["spec"].list("versions")).map(|version| version.text("name"));
+    let versions = crds
+        .iter()
+        .flat_map(|(crd, _)| crd["spec"].list("versions"))
+        .map(|version| version.text("name"));
     let mut versions = Vec::from_iter(versions.collect::<BTreeSet<_>>());
     // The newest goes first, so that old versions borrow its types and can be deleted.
     versions.sort_by_key(|version| Reverse(Version::parse(version).priority()));
     let mut items = Items::default();
     for (version, version_name) in versions.iter().enumerate() {
         for (crd, lints) in crds {
-            if let Some(index) = crd["spec"].list("versions").iter().position(|own| own["name"] == *version_name) {
-                Builder { items: &mut items, version, lints, reuse_k8s_types }.root(crd, index);
+            if let Some(index) = crd["spec"]
+                .list("versions")
+                .iter()
+                .position(|own| own["name"] == *version_name)
+            {
+                Builder {
+                    items: &mut items,
+                    version,
+                    lints,
+                    reuse_k8s_types,
+                }
+                .root(crd, index);
             }
         }
     }
-    Group { name: name.to_owned(), versions: versions.into_iter().map(str::to_owned).collect(), ..items.group }
+    Group {
+        name: name.to_owned(),
+        versions: versions.into_iter().map(str::to_owned).collect(),
+        ..items.group
+    }
 }

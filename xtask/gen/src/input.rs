@@ -62,7 +62,10 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Document>, Error> {
         match &node.content {
             Content::Scalar(Value::Null) => {}
             Content::Scalar(_) => {
-                return Err(source.error(node.span.line, "expected a Kubernetes object, but this is plain text"));
+                return Err(source.error(
+                    node.span.line,
+                    "expected a Kubernetes object, but this is plain text",
+                ));
             }
             _ => open_lists(&source, &node, None, &mut documents),
         }
@@ -71,10 +74,20 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Document>, Error> {
 }
 
 /// Adds `node` to `documents`, or its items if it is a list. `implied` is an `apiVersion` and a `kind`.
-fn open_lists(source: &Rc<Source>, node: &Rc<Node>, implied: Option<(&str, &str)>, documents: &mut Vec<Document>) {
+fn open_lists(
+    source: &Rc<Source>,
+    node: &Rc<Node>,
+    implied: Option<(&str, &str)>,
+    documents: &mut Vec<Document>,
+) {
     let text = |key| node.child(key).and_then(|child| child.as_str());
     let item_kind = text("kind").and_then(|kind| kind.strip_suffix("List"));
-    let items = match (&node.content, item_kind.and(node.child("items")).map(|items| &items.content)) {
+    let items = match (
+        &node.content,
+        item_kind
+            .and(node.child("items"))
+            .map(|items| &items.content),
+    ) {
         (Content::List(items), _) | (_, Some(Content::List(items))) => items.as_slice(),
         (_, Some(Content::Scalar(Value::Null))) => &[],
         _ => {
@@ -82,10 +95,17 @@ fn open_lists(source: &Rc<Source>, node: &Rc<Node>, implied: Option<(&str, &str)
             let mut value = node.to_value(&mut String::new(), &mut duplicates);
             // The server leaves these two out of the items of a typed list.
             if let (Some((api_version, kind)), Some(object)) = (implied, value.as_object_mut()) {
-                object.entry("apiVersion").or_insert_with(|| api_version.into());
+                object
+                    .entry("apiVersion")
+                    .or_insert_with(|| api_version.into());
                 object.entry("kind").or_insert_with(|| kind.into());
             }
-            documents.push(Document { value, duplicates, source: Rc::clone(source), node: Rc::clone(node) });
+            documents.push(Document {
+                value,
+                duplicates,
+                source: Rc::clone(source),
+                node: Rc::clone(node),
+            });
             return;
         }
     };
@@ -98,12 +118,18 @@ fn open_lists(source: &Rc<Source>, node: &Rc<Node>, implied: Option<(&str, &str)
 /// `pointer` with one more step, escaped as JSON pointers need.
 #[must_use]
 pub fn child_pointer(pointer: &str, key: &str) -> String {
-    format!("{pointer}/{}", crdsmith::__private::schema::trace::escape(key))
+    format!(
+        "{pointer}/{}",
+        crdsmith::__private::schema::trace::escape(key)
+    )
 }
 
 /// The unescaped steps of a JSON pointer.
 pub fn pointer_steps(pointer: &str) -> impl Iterator<Item = String> {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
 }
 
 impl Document {
@@ -130,7 +156,8 @@ impl Document {
     #[must_use]
     pub fn label(&self, pointer: &str) -> Label {
         let (key, found) = self.node.find(pointer);
-        let scalar = found.filter(|node| matches!(node.content, Content::Scalar(_)) && node.span.width > 0);
+        let scalar =
+            found.filter(|node| matches!(node.content, Content::Scalar(_)) && node.span.width > 0);
         self.source.label(scalar.map_or(key, |node| node.span))
     }
 

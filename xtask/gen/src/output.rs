@@ -32,32 +32,53 @@ pub struct File {
 /// # Errors
 ///
 /// When a file can't be read or written. Nothing has changed then.
-pub fn sync(command: &str, folders: &[PathBuf], files: &[File], check: bool) -> Result<Outcome, Error> {
+pub fn sync(
+    command: &str,
+    folders: &[PathBuf],
+    files: &[File],
+    check: bool,
+) -> Result<Outcome, Error> {
     let changes = plan(command, folders, files)?;
     if check {
         for change in &changes {
             change.report(command)?;
         }
-        return Ok(if changes.is_empty() { Outcome::Success } else { Outcome::Findings });
+        return Ok(if changes.is_empty() {
+            Outcome::Success
+        } else {
+            Outcome::Findings
+        });
     }
     let mut steps = Vec::new();
     let mut warnings = Vec::new();
     for change in changes {
-        if change.old.as_ref().is_some_and(|old| !has_header(command, old)) {
+        if change
+            .old
+            .as_ref()
+            .is_some_and(|old| !has_header(command, old))
+        {
             let backup = change.backup(command)?;
             let (path, kept) = (change.path.display(), backup.path.display());
-            warnings.push(format!("replaced {path}, which `{command}` did not write; the old file is now {kept}"));
+            warnings.push(format!(
+                "replaced {path}, which `{command}` did not write; the old file is now {kept}"
+            ));
             steps.push(backup);
         }
         steps.push(change);
     }
     apply(&steps)?;
     for step in &steps {
-        let verb = if step.new.is_some() { "wrote" } else { "removed" };
+        let verb = if step.new.is_some() {
+            "wrote"
+        } else {
+            "removed"
+        };
         // The files are in place, so a closed standard error is no reason to fail.
         let _ = writeln!(io::stderr(), "{verb} {}", step.path.display());
     }
-    warnings.into_iter().for_each(|warning| Diagnostic::warning(warning).print());
+    warnings
+        .into_iter()
+        .for_each(|warning| Diagnostic::warning(warning).print());
     Ok(Outcome::Success)
 }
 
@@ -68,7 +89,10 @@ pub fn sync(command: &str, folders: &[PathBuf], files: &[File], check: bool) -> 
 /// When the output can't be written for another reason, such as a full disk.
 pub fn print(text: &str) -> Result<(), Error> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error(format!("can't write to standard output: {error}")))
         }
@@ -91,12 +115,21 @@ impl Change {
             (_, None) => "is left over: nothing generates it any more",
             (Some(old), Some(new)) => {
                 let (old, new) = (lf(old), lf(new));
-                let diff = similar::TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(&old, &new);
-                print(&diff.unified_diff().header(&path.to_string(), &format!("{path} (generated)")).to_string())?;
+                let diff = similar::TextDiff::configure()
+                    .timeout(Duration::from_secs(5))
+                    .diff_lines(&old, &new);
+                print(
+                    &diff
+                        .unified_diff()
+                        .header(&path.to_string(), &format!("{path} (generated)"))
+                        .to_string(),
+                )?;
                 "is stale"
             }
         };
-        Diagnostic::error(format!("{path} {problem}")).help(format!("run `{command}` without `--check`")).print();
+        Diagnostic::error(format!("{path} {problem}"))
+            .help(format!("run `{command}` without `--check`"))
+            .print();
         Ok(())
     }
 
@@ -105,9 +138,15 @@ impl Change {
         let old = read(&path)?;
         if old.is_some() && old != self.old {
             let (ours, kept) = (self.path.display(), path.display());
-            return Err(Error(format!("`{command}` did not write {ours}, and can't keep it as {kept}: move one away")));
+            return Err(Error(format!(
+                "`{command}` did not write {ours}, and can't keep it as {kept}: move one away"
+            )));
         }
-        Ok(Self { path, old, new: self.old.clone() })
+        Ok(Self {
+            path,
+            old,
+            new: self.old.clone(),
+        })
     }
 }
 
@@ -118,7 +157,12 @@ fn header(command: &str) -> String {
 /// `file`'s text, with the header in its format's comment syntax.
 fn with_header(command: &str, file: &File) -> String {
     let (header, text) = (header(command), &file.text);
-    match (file.path.extension().and_then(|extension| extension.to_str()), text.strip_prefix("{\n")) {
+    match (
+        file.path
+            .extension()
+            .and_then(|extension| extension.to_str()),
+        text.strip_prefix("{\n"),
+    ) {
         (Some("json"), Some(members)) => format!("{{\n  \"$comment\": \"{header}\",\n{members}"),
         (Some("md"), _) => format!("<!-- {header} -->\n\n{text}"),
         _ => format!("# {header}\n{text}"),
@@ -130,9 +174,10 @@ fn has_header(command: &str, content: &[u8]) -> bool {
     let header = header(command);
     let top = String::from_utf8_lossy(&content[..content.len().min(header.len() + 32)]);
     let top = top.trim_start_matches(['\u{feff}', '{', '\r', '\n', ' ']);
-    ["# ", "<!-- ", "\"$comment\": \""]
-        .iter()
-        .any(|opening| top.strip_prefix(opening).is_some_and(|rest| rest.starts_with(&header)))
+    ["# ", "<!-- ", "\"$comment\": \""].iter().any(|opening| {
+        top.strip_prefix(opening)
+            .is_some_and(|rest| rest.starts_with(&header))
+    })
 }
 
 /// Git on Windows checks files out with CRLF, which doesn't make them stale.
@@ -153,7 +198,9 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// One name for a file however its path is spelled, so that it is never both wanted and left over.
@@ -166,21 +213,40 @@ fn plan(command: &str, folders: &[PathBuf], files: &[File]) -> Result<Vec<Change
     let mut seen = BTreeSet::new();
     for file in files {
         if !seen.insert(identity(&file.path)) {
-            return Err(Error(format!("`{command}` would write {} twice", file.path.display())));
+            return Err(Error(format!(
+                "`{command}` would write {} twice",
+                file.path.display()
+            )));
         }
         let (old, new) = (read(&file.path)?, with_header(command, file));
-        if old.as_ref().is_none_or(|old| old != new.as_bytes() && lf(old) != new) {
-            changes.push(Change { path: file.path.clone(), old, new: Some(new.into_bytes()) });
+        if old
+            .as_ref()
+            .is_none_or(|old| old != new.as_bytes() && lf(old) != new)
+        {
+            changes.push(Change {
+                path: file.path.clone(),
+                old,
+                new: Some(new.into_bytes()),
+            });
         }
     }
     let beside = files.iter().map(|file| folder_of(&file.path));
-    for folder in folders.iter().map(PathBuf::as_path).chain(beside).collect::<BTreeSet<_>>() {
+    for folder in folders
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(beside)
+        .collect::<BTreeSet<_>>()
+    {
         for path in candidates(folder).map_err(|error| failure("list", folder, &error))? {
             // A file that can't be read can't be shown to be ours.
             if seen.insert(identity(&path))
                 && let Some(old) = fs::read(&path).ok().filter(|old| has_header(command, old))
             {
-                changes.push(Change { path, old: Some(old), new: None });
+                changes.push(Change {
+                    path,
+                    old: Some(old),
+                    new: None,
+                });
             }
         }
     }
@@ -197,7 +263,11 @@ fn candidates(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
     for entry in entries {
         let entry = entry?;
         let path = entry.path();
-        if entry.file_type()?.is_file() && path.extension().is_some_and(|own| EXTENSIONS.iter().any(|e| own == *e)) {
+        if entry.file_type()?.is_file()
+            && path
+                .extension()
+                .is_some_and(|own| EXTENSIONS.iter().any(|e| own == *e))
+        {
             found.insert(path);
         }
     }
@@ -206,11 +276,16 @@ fn candidates(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
 
 /// Writes every new content beside its file, and only then swaps them in. A swap that fails undoes the earlier ones.
 fn apply(changes: &[Change]) -> Result<(), Error> {
-    let missing = changes.iter().flat_map(|change| folder_of(&change.path).ancestors());
+    let missing = changes
+        .iter()
+        .flat_map(|change| folder_of(&change.path).ancestors());
     let new_folders: BTreeSet<_> = missing.filter(|folder| !folder.exists()).collect();
     let result = stage_and_swap(changes);
     if result.is_err() {
-        new_folders.into_iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+        new_folders
+            .into_iter()
+            .rev()
+            .for_each(|folder| drop(fs::remove_dir(folder)));
     }
     result
 }
@@ -218,22 +293,36 @@ fn apply(changes: &[Change]) -> Result<(), Error> {
 fn stage_and_swap(changes: &[Change]) -> Result<(), Error> {
     let staged = changes
         .iter()
-        .map(|change| stage(&change.path, change.new.as_deref()).map_err(|e| failure("write", &change.path, &e)))
+        .map(|change| {
+            stage(&change.path, change.new.as_deref())
+                .map_err(|e| failure("write", &change.path, &e))
+        })
         .collect::<Result<Vec<_>, _>>()?;
     for (done, (change, staged)) in changes.iter().zip(staged).enumerate() {
         if let Err(error) = swap(&change.path, staged) {
             for earlier in &changes[..done] {
                 // The first failure is the one to report.
-                let _ = stage(&earlier.path, earlier.old.as_deref()).and_then(|old| swap(&earlier.path, old));
+                let _ = stage(&earlier.path, earlier.old.as_deref())
+                    .and_then(|old| swap(&earlier.path, old));
             }
-            return Err(failure(if change.new.is_some() { "write" } else { "remove" }, &change.path, &error));
+            return Err(failure(
+                if change.new.is_some() {
+                    "write"
+                } else {
+                    "remove"
+                },
+                &change.path,
+                &error,
+            ));
         }
     }
     Ok(())
 }
 
 fn stage(path: &Path, content: Option<&[u8]>) -> io::Result<Option<NamedTempFile>> {
-    let Some(content) = content else { return Ok(None) };
+    let Some(content) = content else {
+        return Ok(None);
+    };
     let target = identity(path);
     let folder = folder_of(&target);
     fs::create_dir_all(folder)?;
@@ -248,7 +337,10 @@ fn stage(path: &Path, content: Option<&[u8]>) -> io::Result<Option<NamedTempFile
 
 fn swap(path: &Path, staged: Option<NamedTempFile>) -> io::Result<()> {
     match staged {
-        Some(file) => file.persist(identity(path)).map(drop).map_err(|failed| failed.error),
+        Some(file) => file
+            .persist(identity(path))
+            .map(drop)
+            .map_err(|failed| failed.error),
         None => fs::remove_file(path),
     }
 }

@@ -48,18 +48,28 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error with no place yet.
     pub fn error(message: impl Into<String>) -> Self {
-        Self { labels: Vec::new(), level: Level::Error, name: None, message: message.into(), help: Vec::new() }
+        Self {
+            labels: Vec::new(),
+            level: Level::Error,
+            name: None,
+            message: message.into(),
+            help: Vec::new(),
+        }
     }
 
     /// A warning with no place yet.
     pub fn warning(message: impl Into<String>) -> Self {
-        Self { level: Level::Warning, ..Self::error(message) }
+        Self {
+            level: Level::Warning,
+            ..Self::error(message)
+        }
     }
 
     /// Adds a `help:` line, unless `help` is empty.
     #[must_use]
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help.extend(Some(help.into()).filter(|help| !help.is_empty()));
+        self.help
+            .extend(Some(help.into()).filter(|help| !help.is_empty()));
         self
     }
 
@@ -84,11 +94,18 @@ impl Diagnostic {
             // A group of its own makes the second place show its `file:line` too.
             if index > 0 {
                 groups.push(group);
-                group = Group::with_title(annotate_snippets::Level::NOTE.secondary_title(&label.text));
+                group =
+                    Group::with_title(annotate_snippets::Level::NOTE.secondary_title(&label.text));
             }
             group = label.add_to(group, index == 0);
         }
-        groups.push(group.elements(self.help.iter().map(|help| annotate_snippets::Level::HELP.message(help))));
+        groups.push(
+            group.elements(
+                self.help
+                    .iter()
+                    .map(|help| annotate_snippets::Level::HELP.message(help)),
+            ),
+        );
         renderer.render(&groups)
     }
 }
@@ -102,12 +119,28 @@ impl std::fmt::Display for Diagnostic {
 impl Label {
     fn add_to<'a>(&'a self, group: Group<'a>, with_text: bool) -> Group<'a> {
         let Some(source) = &self.source else {
-            return group.element(Origin::path(&self.file).line(self.line).char_column(self.column));
+            return group.element(
+                Origin::path(&self.file)
+                    .line(self.line)
+                    .char_column(self.column),
+            );
         };
-        let offset = |chars: usize| source.char_indices().nth(chars).map_or(source.len(), |(at, _)| at);
+        let offset = |chars: usize| {
+            source
+                .char_indices()
+                .nth(chars)
+                .map_or(source.len(), |(at, _)| at)
+        };
         let start = self.column.saturating_sub(1);
         let text = Some(self.text.as_str()).filter(|text| with_text && !text.is_empty());
-        let underline = AnnotationKind::Primary.span(offset(start)..offset(start + self.width.max(1))).label(text);
-        group.element(Snippet::source(source).line_start(self.line).path(&self.file).annotation(underline))
+        let underline = AnnotationKind::Primary
+            .span(offset(start)..offset(start + self.width.max(1)))
+            .label(text);
+        group.element(
+            Snippet::source(source)
+                .line_start(self.line)
+                .path(&self.file)
+                .annotation(underline),
+        )
     }
 }

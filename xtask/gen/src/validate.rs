@@ -35,25 +35,47 @@ pub struct Args {
 ///
 /// When the input can't be read, or holds no document.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
-    let given = if args.crds.is_empty() { Vec::new() } else { input::read_crds(&args.crds)? };
+    let given = if args.crds.is_empty() {
+        Vec::new()
+    } else {
+        input::read_crds(&args.crds)?
+    };
     let documents = input::read(&args.files)?;
     if documents.is_empty() {
-        let files: Vec<_> = args.files.iter().map(|path| path.display().to_string()).collect();
-        return Err(Error(format!("there is nothing to validate in {}", files.join(", "))));
+        let files: Vec<_> = args
+            .files
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
+        return Err(Error(format!(
+            "there is nothing to validate in {}",
+            files.join(", ")
+        )));
     }
     let report = report(documents, &given, &crdsmith::crds())?;
     report.diagnostics.iter().for_each(Diagnostic::print);
     // A reader that has gone away changes nothing about the verdict.
     let _ = writeln!(std::io::stdout(), "{report}");
-    Ok(if report.invalid == 0 { Outcome::Success } else { Outcome::Findings })
+    Ok(if report.invalid == 0 {
+        Outcome::Success
+    } else {
+        Outcome::Findings
+    })
 }
 
 /// The CRDs under `paths`, for a command that goes on with faulty ones. Why the server would refuse any is a warning.
 pub(crate) fn read_warily(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
     let crds = input::read_crds(paths)?;
     for crd in &crds {
-        for finding in check::crd(&crd.definition).into_iter().filter(Finding::is_error) {
-            Diagnostic { level: Level::Warning, ..in_crd(finding, &crd.document, &crd.document) }.print();
+        for finding in check::crd(&crd.definition)
+            .into_iter()
+            .filter(Finding::is_error)
+        {
+            Diagnostic {
+                level: Level::Warning,
+                ..in_crd(finding, &crd.document, &crd.document)
+            }
+            .print();
         }
     }
     Ok(crds)
@@ -74,7 +96,11 @@ pub struct Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} valid, {} invalid, {} skipped", self.valid, self.invalid, self.skipped)
+        write!(
+            f,
+            "{} valid, {} invalid, {} skipped",
+            self.valid, self.invalid, self.skipped
+        )
     }
 }
 
@@ -94,22 +120,52 @@ type Kinds<'a> = BTreeMap<(&'a str, &'a str), Known<'a>>;
 /// # Errors
 ///
 /// When a CRD can't be decoded.
-pub fn report(documents: Vec<Document>, given: &[Crd], linked: &[CustomResourceDefinition]) -> Result<Report, Error> {
+pub fn report(
+    documents: Vec<Document>,
+    given: &[Crd],
+    linked: &[CustomResourceDefinition],
+) -> Result<Report, Error> {
     let (crds, objects): (Vec<_>, Vec<_>) = documents.into_iter().partition(Document::is_crd);
-    let crds = crds.into_iter().map(Document::into_crd).collect::<Result<Vec<_>, _>>()?;
+    let crds = crds
+        .into_iter()
+        .map(Document::into_crd)
+        .collect::<Result<Vec<_>, _>>()?;
     let mut report = Report::default();
     let mut kinds = Kinds::new();
-    let linked = linked.iter().map(|definition| (definition, None, OnceCell::new()));
-    let own = crds.iter().map(|crd| (&crd.definition, Some(&crd.document), OnceCell::from(report.crd(crd))));
-    let given = given.iter().map(|crd| (&crd.definition, Some(&crd.document), OnceCell::new()));
+    let linked = linked
+        .iter()
+        .map(|definition| (definition, None, OnceCell::new()));
+    let own = crds.iter().map(|crd| {
+        (
+            &crd.definition,
+            Some(&crd.document),
+            OnceCell::from(report.crd(crd)),
+        )
+    });
+    let given = given
+        .iter()
+        .map(|crd| (&crd.definition, Some(&crd.document), OnceCell::new()));
     for (definition, document, sound) in linked.chain(own).chain(given) {
-        kinds.insert((&definition.spec.group, &definition.spec.names.kind), Known { definition, document, sound });
+        kinds.insert(
+            (&definition.spec.group, &definition.spec.names.kind),
+            Known {
+                definition,
+                document,
+                sound,
+            },
+        );
     }
     report.clashes(&crds);
-    objects.iter().for_each(|object| report.object(object, &kinds));
+    objects
+        .iter()
+        .for_each(|object| report.object(object, &kinds));
     if report.valid + report.invalid == 0 && report.skipped > 0 {
-        let warning = Diagnostic::warning("nothing was checked: no document is a CRD, or of a kind that has one here");
-        report.diagnostics.push(warning.help("pass the CRDs with `--crd PATH`"));
+        let warning = Diagnostic::warning(
+            "nothing was checked: no document is a CRD, or of a kind that has one here",
+        );
+        report
+            .diagnostics
+            .push(warning.help("pass the CRDs with `--crd PATH`"));
     }
     Ok(report)
 }
@@ -117,10 +173,26 @@ pub fn report(documents: Vec<Document>, given: &[Crd], linked: &[CustomResourceD
 impl Report {
     /// Adds one document's diagnostics, in the order of its lines, and tells whether it is valid.
     fn count(&mut self, document: &Document, mut diagnostics: Vec<Diagnostic>) -> bool {
-        diagnostics.extend(document.duplicates.iter().map(|pointer| render::duplicate(document, pointer)));
-        diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| (label.line, label.column)));
-        let valid = diagnostics.iter().all(|diagnostic| diagnostic.level != Level::Error);
-        *(if valid { &mut self.valid } else { &mut self.invalid }) += 1;
+        diagnostics.extend(
+            document
+                .duplicates
+                .iter()
+                .map(|pointer| render::duplicate(document, pointer)),
+        );
+        diagnostics.sort_by_key(|diagnostic| {
+            diagnostic
+                .labels
+                .first()
+                .map(|label| (label.line, label.column))
+        });
+        let valid = diagnostics
+            .iter()
+            .all(|diagnostic| diagnostic.level != Level::Error);
+        *(if valid {
+            &mut self.valid
+        } else {
+            &mut self.invalid
+        }) += 1;
         self.diagnostics.extend(diagnostics);
         valid
     }
@@ -128,12 +200,19 @@ impl Report {
     fn crd(&mut self, crd: &Crd) -> bool {
         let unknown = crd.unknown.iter().map(|pointer| {
             let name = quote(&input::pointer_steps(pointer).last().unwrap_or_default());
-            Finding::new(Problem::UnknownField, pointer, format!("a CRD has no field `{name}` here"), "")
+            Finding::new(
+                Problem::UnknownField,
+                pointer,
+                format!("a CRD has no field `{name}` here"),
+                "",
+            )
         });
         let findings = unknown.chain(check::crd(&crd.definition));
         self.count(
             &crd.document,
-            findings.map(|finding| render::in_crd(finding, &crd.document, &crd.document)).collect(),
+            findings
+                .map(|finding| render::in_crd(finding, &crd.document, &crd.document))
+                .collect(),
         )
     }
 
@@ -151,7 +230,10 @@ impl Report {
     }
 
     fn object(&mut self, object: &Document, kinds: &Kinds<'_>) {
-        let group = object.api_version().split_once('/').map_or("", |(group, _)| group);
+        let group = object
+            .api_version()
+            .split_once('/')
+            .map_or("", |(group, _)| group);
         let Some(known) = kinds.get(&(group, object.kind())) else {
             self.skipped += 1;
             self.diagnostics.extend(near_miss(object, group, kinds));
@@ -163,15 +245,24 @@ impl Report {
                 .map(|finding| render::in_object(finding, object))
                 .collect()
         } else {
-            let message = format!("this `{}` can't be checked, because its CRD is invalid", quote(object.kind()));
-            vec![Diagnostic { labels: vec![object.label("/kind")], ..Diagnostic::error(message) }]
+            let message = format!(
+                "this `{}` can't be checked, because its CRD is invalid",
+                quote(object.kind())
+            );
+            vec![Diagnostic {
+                labels: vec![object.label("/kind")],
+                ..Diagnostic::error(message)
+            }]
         };
         self.count(object, diagnostics);
     }
 
     fn is_sound(&mut self, known: &Known<'_>) -> bool {
         let before = self.diagnostics.len();
-        for error in check::crd(known.definition).into_iter().filter(Finding::is_error) {
+        for error in check::crd(known.definition)
+            .into_iter()
+            .filter(Finding::is_error)
+        {
             self.diagnostics.push(match known.document {
                 Some(document) => render::in_crd(error, document, document),
                 None => Diagnostic::error(error.message).help("`gen-crds` shows where"),
@@ -187,13 +278,28 @@ fn near_miss(object: &Document, group: &str, kinds: &Kinds<'_>) -> Option<Diagno
     let same_group = kinds.keys().filter(|key| key.0 == group).map(|key| key.1);
     let same_kind = kinds.keys().filter(|key| key.1 == kind).map(|key| key.0);
     let (pointer, why, help) = if kind.is_empty() || object.api_version().is_empty() {
-        ("", "it has no `apiVersion` or no `kind`".to_owned(), String::new())
+        (
+            "",
+            "it has no `apiVersion` or no `kind`".to_owned(),
+            String::new(),
+        )
     } else if let Some(meant) = text::nearest_of(kind, same_group) {
-        ("/kind", format!("no CRD here defines `{}`", quote(kind)), format!("did you mean `{}`?", quote(meant)))
+        (
+            "/kind",
+            format!("no CRD here defines `{}`", quote(kind)),
+            format!("did you mean `{}`?", quote(meant)),
+        )
     } else {
         let meant = text::nearest_of(group, same_kind)?;
-        ("/apiVersion", format!("no CRD here is in `{}`", quote(group)), format!("did you mean `{}`?", quote(meant)))
+        (
+            "/apiVersion",
+            format!("no CRD here is in `{}`", quote(group)),
+            format!("did you mean `{}`?", quote(meant)),
+        )
     };
     let warning = Diagnostic::warning(format!("this document is skipped: {why}")).help(help);
-    Some(Diagnostic { labels: vec![object.label(pointer)], ..warning })
+    Some(Diagnostic {
+        labels: vec![object.label(pointer)],
+        ..warning
+    })
 }

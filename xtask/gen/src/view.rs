@@ -25,7 +25,10 @@ pub fn to_json(crd: &CustomResourceDefinition) -> Value {
             }
             Value::Number(number) if number.is_f64() => {
                 // The cast turns 2^63 back into `i64::MAX`, which is what an author wrote to get it.
-                if let Some(whole) = number.as_f64().filter(|float| (*float as i64) as f64 == *float) {
+                if let Some(whole) = number
+                    .as_f64()
+                    .filter(|float| (*float as i64) as f64 == *float)
+                {
                     *value = (whole as i64).into();
                 }
             }
@@ -68,7 +71,11 @@ impl View for Value {
     }
 
     fn entries(&self, key: &str) -> impl Iterator<Item = (&str, &Value)> {
-        self[key].as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value))
+        self[key]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| (name.as_str(), value))
     }
 
     fn object(&self, key: &str) -> Option<&Value> {
@@ -82,7 +89,11 @@ impl View for Value {
 
 /// The path of a field, such as `.spec.size`, or `.spec["a.b"]` for a name that isn't a plain word.
 pub fn field_path(parent: &str, name: &str) -> String {
-    if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$')) {
+    if !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'))
+    {
         format!("{parent}.{name}")
     } else {
         format!("{parent}[{}]", Value::from(name))

@@ -51,7 +51,8 @@ fn write_map(out: &mut String, map: &Map<String, Value>, indent: usize) {
         }
         out.push(':');
         let inner = if value.is_array() { indent } else { indent + 2 };
-        if value.as_object().is_some_and(|map| !map.is_empty()) || value.as_array().is_some_and(|list| !list.is_empty())
+        if value.as_object().is_some_and(|map| !map.is_empty())
+            || value.as_array().is_some_and(|list| !list.is_empty())
         {
             out.push('\n');
             pad(out, inner);
@@ -104,7 +105,9 @@ fn fits_block(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with([' ', '\t', '\n'])
         && !text.ends_with("\n\n")
-        && text.split('\n').all(|line| !line.ends_with([' ', '\t']) && line.split('\t').all(is_printable))
+        && text
+            .split('\n')
+            .all(|line| !line.ends_with([' ', '\t']) && line.split('\t').all(is_printable))
 }
 
 fn write_block(out: &mut String, text: &str, indent: usize) {
@@ -159,13 +162,20 @@ fn is_printable(text: &str) -> bool {
 
 /// Control characters, what only YAML 1.1 takes for a line break, and what no YAML stream may hold.
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control()
+        || matches!(
+            c,
+            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 /// Whether `text`, unquoted, would be cut short or start some other construct.
 fn has_syntax(text: &str) -> bool {
     let first_is_indicator = match text.as_bytes() {
-        [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => true,
+        [b'-' | b'?' | b':']
+        | [b'-' | b'?' | b':', b' ', ..]
+        | [b'-', b'-', b'-', ..]
+        | [b'.', b'.', b'.', ..] => true,
         [first, ..] => b",[]{}#&*!|>'\"%@`".contains(first),
         [] => true,
     };
@@ -178,15 +188,20 @@ fn has_syntax(text: &str) -> bool {
 
 /// Whether some dialect may read `text`, unquoted, as a null, a boolean, a number, a date or a merge key.
 fn may_be_typed(text: &str) -> bool {
-    const WORDS: [&str; 12] = ["", "~", "null", "y", "n", "yes", "no", "on", "off", "true", "false", "<<"];
+    const WORDS: [&str; 12] = [
+        "", "~", "null", "y", "n", "yes", "no", "on", "off", "true", "false", "<<",
+    ];
     const FLOATS: [&str; 5] = [".inf", ".nan", "inf", "nan", "infinity"];
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let is_one_of = |text: &str, words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    let is_one_of =
+        |text: &str, words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     match unsigned.as_bytes() {
-        [b'0'..=b'9' | b'_', ..] | [b'.'] | [b'.', b'0'..=b'9' | b'_' | b'.', ..] => {
-            unsigned.bytes().all(|byte| byte.is_ascii_hexdigit() || b"_.,:+- xXoOpPtTzZ".contains(&byte))
+        [b'0'..=b'9' | b'_', ..] | [b'.'] | [b'.', b'0'..=b'9' | b'_' | b'.', ..] => unsigned
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || b"_.,:+- xXoOpPtTzZ".contains(&byte)),
+        short if short.len() <= 8 => {
+            text == "=" || is_one_of(text, &WORDS) || is_one_of(unsigned, &FLOATS)
         }
-        short if short.len() <= 8 => text == "=" || is_one_of(text, &WORDS) || is_one_of(unsigned, &FLOATS),
         _ => false,
     }
 }

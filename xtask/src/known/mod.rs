@@ -18,12 +18,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let mut outcome = Outcome::Success;
-    for (name, text) in [("types.rs", types::generate()?), ("table.rs", table::generate()?)] {
+    for (name, text) in [
+        ("types.rs", types::generate()?),
+        ("table.rs", table::generate()?),
+    ] {
         let path = workspace::root().join("runtime/src/known").join(name);
         if !args.check {
             fs::write(path, text)?;
         } else if fs::read_to_string(&path)? != text {
-            Diagnostic::error(format!("{} is stale", path.display())).help("run `cargo xtask gen-known`").print();
+            Diagnostic::error(format!("{} is stale", path.display()))
+                .help("run `cargo xtask gen-known`")
+                .print();
             outcome = Outcome::Findings;
         }
     }

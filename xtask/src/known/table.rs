@@ -20,8 +20,12 @@ pub fn generate() -> Result<String> {
          pub(super) static TYPES: &[(&str, &[(&str, Fact)])] = &[\n"
     );
     for (name, facts) in facts(&fetch()?) {
-        let name = name.strip_prefix("io.k8s.").ok_or_else(|| format!("{name} is not one of Kubernetes' types"))?;
-        let facts = facts.into_iter().map(|(field, fact)| format!("({field:?}, {fact})"));
+        let name = name
+            .strip_prefix("io.k8s.")
+            .ok_or_else(|| format!("{name} is not one of Kubernetes' types"))?;
+        let facts = facts
+            .into_iter()
+            .map(|(field, fact)| format!("({field:?}, {fact})"));
         let (head, facts) = (format!("    ({name:?}, &["), super::wrap("        ", facts));
         text += &if head.len() + facts.trim_start().len() + 3 <= 120 && !facts.contains('\n') {
             format!("{head}{}]),\n", facts.trim_start())
@@ -34,21 +38,32 @@ pub fn generate() -> Result<String> {
 
 fn fetch() -> Result<Schemas> {
     // k8s-openapi has the alpha and beta types too.
-    let plane =
-        ControlPlane::start_with(&["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"])?;
-    let get = |path: &str| -> Result<Value> { Ok(serde_json::from_str(&plane.kubectl(&["get", "--raw", path], "")?)?) };
+    let plane = ControlPlane::start_with(&[
+        "--runtime-config=api/all=true",
+        "--feature-gates=AllAlpha=true,AllBeta=true",
+    ])?;
+    let get = |path: &str| -> Result<Value> {
+        Ok(serde_json::from_str(
+            &plane.kubectl(&["get", "--raw", path], "")?,
+        )?)
+    };
     let version = get("/version")?;
     if format!("{}.{}", text(&version["major"]), text(&version["minor"])) != KUBERNETES {
-        return Err(
-            format!("the table is of Kubernetes {KUBERNETES}, but this server is {}", version["gitVersion"]).into()
-        );
+        return Err(format!(
+            "the table is of Kubernetes {KUBERNETES}, but this server is {}",
+            version["gitVersion"]
+        )
+        .into());
     }
     let mut schemas = Schemas::new();
     for (path, _) in entries(&get("/openapi/v3")?["paths"]) {
         // Only a group's version has types of its own.
         if path == "api/v1" || (path.starts_with("apis/") && path.matches('/').count() == 2) {
             let document = get(&format!("/openapi/v3/{path}"))?;
-            schemas.extend(entries(&document["components"]["schemas"]).map(|(name, it)| (name.to_owned(), it.clone())));
+            schemas.extend(
+                entries(&document["components"]["schemas"])
+                    .map(|(name, it)| (name.to_owned(), it.clone())),
+            );
         }
     }
     Ok(schemas)
@@ -63,7 +78,9 @@ fn facts(schemas: &Schemas) -> BTreeMap<&str, BTreeSet<(&str, String)>> {
             if let Some(map_type) = schema["x-kubernetes-map-type"].as_str() {
                 add(name.as_str(), field, format!("Map({map_type:?})"));
             }
-            let Some(list_type) = schema["x-kubernetes-list-type"].as_str() else { continue };
+            let Some(list_type) = schema["x-kubernetes-list-type"].as_str() else {
+                continue;
+            };
             let fact = match keyed(schemas, schema) {
                 Some((item, keys)) => {
                     if item.ends_with("Condition") && keys == [("type", None)] {
@@ -72,7 +89,10 @@ fn facts(schemas: &Schemas) -> BTreeMap<&str, BTreeSet<(&str, String)>> {
                     for &(key, default) in &keys {
                         default.map(|default| add(item, key, format!("KeyDefault({default:?})")));
                     }
-                    format!("Keyed(&{:?})", keys.iter().map(|(key, _)| key).collect::<Vec<_>>())
+                    format!(
+                        "Keyed(&{:?})",
+                        keys.iter().map(|(key, _)| key).collect::<Vec<_>>()
+                    )
                 }
                 // A key that may be absent is fine in a built-in type, but no CRD can have one.
                 None if list_type == "map" => r#"List("atomic")"#.to_owned(),
@@ -89,19 +109,34 @@ type Key<'a> = (&'a str, Option<&'a str>);
 
 /// The name of a list's item type and the list's keys, if it has keys and each is sure to be present.
 fn keyed<'a>(schemas: &'a Schemas, list: &'a Value) -> Option<(&'a str, Vec<Key<'a>>)> {
-    let reference = list["items"].get("$ref").unwrap_or(&list["items"]["allOf"][0]["$ref"]);
+    let reference = list["items"]
+        .get("$ref")
+        .unwrap_or(&list["items"]["allOf"][0]["$ref"]);
     let name = text(reference).rsplit('/').next()?;
     let item = schemas.get(name)?;
-    let keys = list["x-kubernetes-list-map-keys"].as_array()?.iter().map(|key| {
-        let required = item["required"].as_array().is_some_and(|required| required.contains(key));
-        let default = item["properties"][text(key)]["default"].as_str();
-        if required { Some((text(key), None)) } else { default.map(|_| (text(key), default)) }
-    });
+    let keys = list["x-kubernetes-list-map-keys"]
+        .as_array()?
+        .iter()
+        .map(|key| {
+            let required = item["required"]
+                .as_array()
+                .is_some_and(|required| required.contains(key));
+            let default = item["properties"][text(key)]["default"].as_str();
+            if required {
+                Some((text(key), None))
+            } else {
+                default.map(|_| (text(key), default))
+            }
+        });
     Some((name, keys.collect::<Option<_>>()?))
 }
 
 fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    object.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| (key.as_str(), value))
 }
 
 fn text(value: &Value) -> &str {

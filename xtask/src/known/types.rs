@@ -40,7 +40,10 @@ pub fn generate() -> Result<String> {
     // For each type, the runs of versions that have it.
     let mut runs = BTreeMap::<String, Vec<(u32, u32)>>::new();
     for (&minor, folder) in &versions {
-        for path in types(folder)?.into_iter().filter(|path| !FIELDWISE.contains(&path.as_str())) {
+        for path in types(folder)?
+            .into_iter()
+            .filter(|path| !FIELDWISE.contains(&path.as_str()))
+        {
             let runs = runs.entry(path).or_default();
             match runs.last_mut() {
                 Some((_, last)) if *last + 1 == minor => *last = minor,
@@ -50,16 +53,28 @@ pub fn generate() -> Result<String> {
     }
     let mut groups = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
     for (path, runs) in &runs {
-        let (module, name) = path.rsplit_once("::").ok_or_else(|| format!("{path} is in no module"))?;
+        let (module, name) = path
+            .rsplit_once("::")
+            .ok_or_else(|| format!("{path} is in no module"))?;
         for &run in runs {
-            groups.entry(run).or_default().entry(module).or_default().push(format!("m::{name}"));
+            groups
+                .entry(run)
+                .or_default()
+                .entry(module)
+                .or_default()
+                .push(format!("m::{name}"));
         }
     }
 
-    let fieldwise = wrap("            ", FIELDWISE.map(|path| format!("::k8s_openapi::{path}")));
+    let fieldwise = wrap(
+        "            ",
+        FIELDWISE.map(|path| format!("::k8s_openapi::{path}")),
+    );
     let mut text = format!("{HEAD}        $callback!(fieldwise:\n{fieldwise});\n");
     for ((first, last), modules) in groups {
-        text += &format!("        ::k8s_openapi::k8s_if_ge_1_{first}! {{ ::k8s_openapi::k8s_if_le_1_{last}! {{\n");
+        text += &format!(
+            "        ::k8s_openapi::k8s_if_ge_1_{first}! {{ ::k8s_openapi::k8s_if_le_1_{last}! {{\n"
+        );
         for (module, names) in modules {
             let names = wrap("                ", names);
             text += &format!(
@@ -73,13 +88,24 @@ pub fn generate() -> Result<String> {
 
 /// k8s-openapi's `src` folder.
 fn source() -> Result<PathBuf> {
-    let output = workspace::cargo("metadata --format-version 1 --filter-platform host-tuple").output()?;
+    let output =
+        workspace::cargo("metadata --format-version 1 --filter-platform host-tuple").output()?;
     if !output.status.success() {
-        return Err(format!("cargo metadata failed: {}", String::from_utf8_lossy(&output.stderr)).into());
+        return Err(format!(
+            "cargo metadata failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into());
     }
     let metadata: Value = serde_json::from_slice(&output.stdout)?;
-    let package = metadata["packages"].as_array().into_iter().flatten().find(|it| it["name"] == "k8s-openapi");
-    let manifest = package.and_then(|it| it["manifest_path"].as_str()).ok_or("the workspace has no k8s-openapi")?;
+    let package = metadata["packages"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|it| it["name"] == "k8s-openapi");
+    let manifest = package
+        .and_then(|it| it["manifest_path"].as_str())
+        .ok_or("the workspace has no k8s-openapi")?;
     Ok(Path::new(manifest).with_file_name("src"))
 }
 
@@ -89,13 +115,24 @@ fn types(folder: &Path) -> Result<Vec<String>> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         if path.is_dir() {
-            found.extend(types(&path)?.into_iter().map(|inner| format!("{}::{inner}", name(&path))));
+            found.extend(
+                types(&path)?
+                    .into_iter()
+                    .map(|inner| format!("{}::{inner}", name(&path))),
+            );
             continue;
         }
         let source = fs::read_to_string(&path)?;
-        if source.lines().any(|line| line.starts_with("#[derive(Clone")) {
+        if source
+            .lines()
+            .any(|line| line.starts_with("#[derive(Clone"))
+        {
             let name = |line: &str| {
-                Some(line.strip_prefix("impl crate::schemars::JsonSchema for ")?.strip_suffix(" {")?.to_owned())
+                Some(
+                    line.strip_prefix("impl crate::schemars::JsonSchema for ")?
+                        .strip_suffix(" {")?
+                        .to_owned(),
+                )
             };
             found.extend(source.lines().filter_map(name));
         }

@@ -17,13 +17,20 @@ fn text(bytes: &[u8]) -> &str {
 #[test]
 fn check_fails_on_a_stale_missing_or_left_over_file_and_a_run_mends_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (out, path) = (folder.path().to_str().unwrap(), |name: &str| folder.path().join(name));
+    let (out, path) = (folder.path().to_str().unwrap(), |name: &str| {
+        folder.path().join(name)
+    });
     let check = || gen_crds(&["--out", out, "--check"]).status.code();
     assert_eq!((check(), fs::read_dir(out).unwrap().count()), (Some(1), 0));
     assert!(gen_crds(&["--out", out]).status.success());
-    let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/rbac-operator/config/crd/bases").join(FILE);
+    let committed = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../examples/rbac-operator/config/crd/bases")
+        .join(FILE);
     let fresh = fs::read_to_string(path(FILE)).unwrap();
-    assert_eq!((check(), &fresh), (Some(0), &fs::read_to_string(committed).unwrap()));
+    assert_eq!(
+        (check(), &fresh),
+        (Some(0), &fs::read_to_string(committed).unwrap())
+    );
 
     fs::write(path(FILE), fresh.replace("- rbt", "- stale")).unwrap();
     let stale = gen_crds(&["--out", out, "--check"]);
@@ -33,12 +40,22 @@ fn check_fails_on_a_stale_missing_or_left_over_file_and_a_run_mends_it() {
     fs::write(path("mine.yaml"), "kind: Mine\n").unwrap();
     assert_eq!((stale.status.code(), check()), (Some(1), Some(1)));
     assert!(gen_crds(&["--out", out]).status.success());
-    assert_eq!((check(), path("old.yaml").exists(), path("mine.yaml").exists()), (Some(0), false, true));
+    assert_eq!(
+        (
+            check(),
+            path("old.yaml").exists(),
+            path("mine.yaml").exists()
+        ),
+        (Some(0), false, true)
+    );
 }
 
 #[test]
 fn descriptions_can_be_dropped_and_bad_usage_is_2() {
     let [whole, bare] = [&["--stdout"][..], &["--stdout", "--max-desc-len", "0"]].map(gen_crds);
-    assert!(text(&whole.stdout).contains("description:") && !text(&bare.stdout).contains("description:"));
+    assert!(
+        text(&whole.stdout).contains("description:")
+            && !text(&bare.stdout).contains("description:")
+    );
     assert_eq!(gen_crds(&["--stdout", "--check"]).status.code(), Some(2));
 }

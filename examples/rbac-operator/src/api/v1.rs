@@ -9,8 +9,15 @@ use super::GROUP;
 /// Binds a ClusterRole to subjects in the namespaces that it selects.
 #[custom_resource(root, group = GROUP, version = "v1", storage_version, short_name = "rbt", subresource(status))]
 #[cr(print_column(name = "Role", path = ".spec.clusterRoleName"))]
-#[cr(print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"), print_column(age))]
-#[cr(print_column(name = "Reason", path = ".status.conditions[?(@.type=='Ready')].reason", priority = 1))]
+#[cr(
+    print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"),
+    print_column(age)
+)]
+#[cr(print_column(
+    name = "Reason",
+    path = ".status.conditions[?(@.type=='Ready')].reason",
+    priority = 1
+))]
 pub struct RoleBindingTemplate {
     /// The standard object metadata.
     pub metadata: ObjectMeta,
@@ -53,8 +60,15 @@ pub struct RoleBindingTemplateStatus {
 /// Binds a ClusterRole to subjects in the whole cluster.
 #[custom_resource(root, group = GROUP, version = "v1", scope = "Cluster", short_name = "crbt", subresource(status))]
 #[cr(print_column(name = "Role", path = ".spec.clusterRoleName"))]
-#[cr(print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"), print_column(age))]
-#[cr(print_column(name = "Reason", path = ".status.conditions[?(@.type=='Ready')].reason", priority = 1))]
+#[cr(
+    print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"),
+    print_column(age)
+)]
+#[cr(print_column(
+    name = "Reason",
+    path = ".status.conditions[?(@.type=='Ready')].reason",
+    priority = 1
+))]
 pub struct ClusterRoleBindingTemplate {
     /// The standard object metadata.
     pub metadata: ObjectMeta,

@@ -9,11 +9,20 @@ use super::{GROUP, v1};
 /// Binds a ClusterRole to subjects in the namespaces that it selects.
 #[custom_resource(root, group = GROUP, version = "v1alpha1", subresource(status))]
 #[cr(convert(hub = v1::RoleBindingTemplate))]
-#[cr(conversion_webhook(service = "rbac-operator-webhook", namespace = "rbac-operator-system", path = "/convert"))]
-#[cr(deprecated_version(warning = "rbac.crdsmith.io/v1alpha1 RoleBindingTemplate is deprecated; \
-    use rbac.crdsmith.io/v1, where roleName is clusterRoleName and namespaceSelector is targetNamespaces"))]
+#[cr(conversion_webhook(
+    service = "rbac-operator-webhook",
+    namespace = "rbac-operator-system",
+    path = "/convert"
+))]
+#[cr(deprecated_version(
+    warning = "rbac.crdsmith.io/v1alpha1 RoleBindingTemplate is deprecated; \
+    use rbac.crdsmith.io/v1, where roleName is clusterRoleName and namespaceSelector is targetNamespaces"
+))]
 #[cr(print_column(name = "Role", path = ".spec.roleName"))]
-#[cr(print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"), print_column(age))]
+#[cr(
+    print_column(name = "Ready", path = ".status.conditions[?(@.type=='Ready')].status"),
+    print_column(age)
+)]
 pub struct RoleBindingTemplate {
     /// The standard object metadata.
     pub metadata: ObjectMeta,

@@ -30,7 +30,11 @@ pub trait Binding: Object {
 
     /// Whether the operator made it. If an edit has removed the labels, the server still remembers who set the role.
     fn is_ours(&self) -> bool {
-        let made_by_us = || self.managed_fields().iter().any(|entry| entry.manager.as_deref() == Some(NAME));
+        let made_by_us = || {
+            self.managed_fields()
+                .iter()
+                .any(|entry| entry.manager.as_deref() == Some(NAME))
+        };
         self.template().is_some() && (self.labels().contains_key(TEMPLATE_UID) || made_by_us())
     }
 
@@ -64,14 +68,21 @@ pub fn name(template: &Key) -> String {
 }
 
 pub fn labels(template_uid: &str) -> BTreeMap<String, String> {
-    [("app.kubernetes.io/managed-by", NAME), (TEMPLATE_UID, template_uid)]
-        .map(|(k, v)| (k.to_owned(), v.to_owned()))
-        .into()
+    [
+        ("app.kubernetes.io/managed-by", NAME),
+        (TEMPLATE_UID, template_uid),
+    ]
+    .map(|(k, v)| (k.to_owned(), v.to_owned()))
+    .into()
 }
 
 impl Binding for RoleBinding {
     fn new(metadata: ObjectMeta, role_ref: RoleRef, subjects: Vec<Subject>) -> Self {
-        Self { metadata, role_ref, subjects: Some(subjects) }
+        Self {
+            metadata,
+            role_ref,
+            subjects: Some(subjects),
+        }
     }
 
     fn role_ref(&self) -> &RoleRef {
@@ -83,14 +94,23 @@ impl Binding for RoleBinding {
     }
 
     fn template(&self) -> Option<Key> {
-        let (namespace, name) = self.metadata.name.as_ref()?.strip_prefix("rbt:")?.split_once(':')?;
+        let (namespace, name) = self
+            .metadata
+            .name
+            .as_ref()?
+            .strip_prefix("rbt:")?
+            .split_once(':')?;
         (is_subdomain(namespace) && is_subdomain(name)).then(|| Key::namespaced(namespace, name))
     }
 }
 
 impl Binding for ClusterRoleBinding {
     fn new(metadata: ObjectMeta, role_ref: RoleRef, subjects: Vec<Subject>) -> Self {
-        Self { metadata, role_ref, subjects: Some(subjects) }
+        Self {
+            metadata,
+            role_ref,
+            subjects: Some(subjects),
+        }
     }
 
     fn role_ref(&self) -> &RoleRef {
@@ -102,6 +122,11 @@ impl Binding for ClusterRoleBinding {
     }
 
     fn template(&self) -> Option<Key> {
-        self.metadata.name.as_ref()?.strip_prefix("crbt:").filter(|name| is_subdomain(name)).map(Key::cluster)
+        self.metadata
+            .name
+            .as_ref()?
+            .strip_prefix("crbt:")
+            .filter(|name| is_subdomain(name))
+            .map(Key::cluster)
     }
 }

@@ -65,14 +65,25 @@ pub fn plan<B: Binding>(
     elsewhere: Standing,
     existing: Vec<Arc<B>>,
 ) -> Plan<B> {
-    let mut places: BTreeMap<_, _> = standings.into_iter().map(|(place, standing)| (place, (standing, None))).collect();
+    let mut places: BTreeMap<_, _> = standings
+        .into_iter()
+        .map(|(place, standing)| (place, (standing, None)))
+        .collect();
     for binding in existing {
         let place = binding.place().to_owned();
         places.entry(place).or_insert((elsewhere, None)).1 = Some(binding);
     }
-    let mut plan = Plan { steps: Vec::new(), bound: Vec::new(), taken: Vec::new() };
+    let mut plan = Plan {
+        steps: Vec::new(),
+        bound: Vec::new(),
+        taken: Vec::new(),
+    };
     for (place, (standing, existing)) in places {
-        let standing = if wanted.subjects().is_empty() { Standing::Cleared } else { standing };
+        let standing = if wanted.subjects().is_empty() {
+            Standing::Cleared
+        } else {
+            standing
+        };
         let granted = standing == Standing::Granted;
         let (revoke, grant) = match existing.as_deref() {
             None => (None, granted.then_some(Grant::Create)),
@@ -82,11 +93,19 @@ pub fn plan<B: Binding>(
             }
             Some(ours) => {
                 plan.bound.push(place.clone());
-                (revocation(wanted, ours, standing), grant(wanted, ours).filter(|_| granted))
+                (
+                    revocation(wanted, ours, standing),
+                    grant(wanted, ours).filter(|_| granted),
+                )
             }
         };
         if revoke.is_some() || grant.is_some() {
-            plan.steps.push(Step { place, existing, revoke, grant });
+            plan.steps.push(Step {
+                place,
+                existing,
+                revoke,
+                grant,
+            });
         }
     }
     plan.steps.sort_by_key(|step| step.revoke.is_none());
@@ -96,10 +115,16 @@ pub fn plan<B: Binding>(
 /// What must go from `existing`, so that it gives nothing that the template doesn't.
 fn revocation<B: Binding>(wanted: &B, existing: &B, standing: Standing) -> Option<Revoke> {
     // A new template doesn't inherit what an earlier one of its name left behind.
-    let inherited =
-        existing.labels().get(TEMPLATE_UID).is_some_and(|uid| Some(uid) != wanted.labels().get(TEMPLATE_UID));
+    let inherited = existing
+        .labels()
+        .get(TEMPLATE_UID)
+        .is_some_and(|uid| Some(uid) != wanted.labels().get(TEMPLATE_UID));
     let remaining = subjects::common(existing.subjects(), wanted.subjects(), existing.place());
-    if standing == Standing::Cleared || inherited || existing.role_ref() != wanted.role_ref() || remaining.is_empty() {
+    if standing == Standing::Cleared
+        || inherited
+        || existing.role_ref() != wanted.role_ref()
+        || remaining.is_empty()
+    {
         Some(Revoke::Delete)
     } else {
         (remaining.len() < existing.subjects().len()).then_some(Revoke::Shrink(remaining))
@@ -112,7 +137,13 @@ fn grant<B: Binding>(wanted: &B, existing: &B) -> Option<Grant> {
         return Some(Grant::Create);
     }
     let intact = existing.subjects() == wanted.subjects()
-        && wanted.labels().iter().all(|(key, value)| existing.labels().get(key) == Some(value))
-        && wanted.owner_references().iter().all(|owner| existing.owner_references().contains(owner));
+        && wanted
+            .labels()
+            .iter()
+            .all(|(key, value)| existing.labels().get(key) == Some(value))
+        && wanted
+            .owner_references()
+            .iter()
+            .all(|owner| existing.owner_references().contains(owner));
     (!intact).then_some(Grant::Rewrite)
 }

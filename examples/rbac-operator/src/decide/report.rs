@@ -40,28 +40,50 @@ pub struct Report {
 impl Report {
     /// The text of the pass's Event, if it changed something.
     pub fn changes(&self) -> Option<String> {
-        let kinds = [("granted", &self.granted), ("revoked", &self.revoked), ("repaired", &self.repaired)];
+        let kinds = [
+            ("granted", &self.granted),
+            ("revoked", &self.revoked),
+            ("repaired", &self.repaired),
+        ];
         let made = kinds.into_iter().filter(|(_, places)| !places.is_empty());
-        let parts: Vec<_> = made.map(|(verb, places)| format!("{verb} {}", describe(places.iter(), NAMED))).collect();
+        let parts: Vec<_> = made
+            .map(|(verb, places)| format!("{verb} {}", describe(places.iter(), NAMED)))
+            .collect();
         (!parts.is_empty()).then(|| parts.join("; "))
     }
 
     /// Where it failed and why, if it did.
     pub fn failures(&self) -> Option<String> {
         let (_, first) = self.failed.first_key_value()?;
-        Some(format!("failed {}, first because {first}", describe(self.failed.keys(), NAMED_FAILURES)))
+        Some(format!(
+            "failed {}, first because {first}",
+            describe(self.failed.keys(), NAMED_FAILURES)
+        ))
     }
 
     /// Writes the status.
     pub fn record(&self, template: &mut impl Template) {
         let problems = self.problems(template.role());
         let ready = match problems.first() {
-            None if self.bound.is_empty() => condition(template, "Ready", true, "Synced", "there is nothing to bind"),
-            None => {
-                condition(template, "Ready", true, "Synced", format!("bound {}", describe(self.bound.iter(), NAMED)))
-            }
+            None if self.bound.is_empty() => condition(
+                template,
+                "Ready",
+                true,
+                "Synced",
+                "there is nothing to bind",
+            ),
+            None => condition(
+                template,
+                "Ready",
+                true,
+                "Synced",
+                format!("bound {}", describe(self.bound.iter(), NAMED)),
+            ),
             Some((reason, _)) => {
-                let messages: Vec<_> = problems.iter().map(|(_, message)| message.as_str()).collect();
+                let messages: Vec<_> = problems
+                    .iter()
+                    .map(|(_, message)| message.as_str())
+                    .collect();
                 condition(template, "Ready", false, *reason, messages.join("; "))
             }
         };
@@ -78,10 +100,25 @@ impl Report {
     /// Each reason not to be ready, with its message. The first is the one to mend first.
     fn problems(&self, role: &str) -> Vec<(&'static str, String)> {
         let problems = [
-            self.hold.as_ref().map(|hold| (hold.reason, format!("nothing is granted, as {}", hold.message))),
-            self.role_is_missing.then(|| ("ClusterRoleNotFound", format!("the ClusterRole {role:?} does not exist"))),
+            self.hold.as_ref().map(|hold| {
+                (
+                    hold.reason,
+                    format!("nothing is granted, as {}", hold.message),
+                )
+            }),
+            self.role_is_missing.then(|| {
+                (
+                    "ClusterRoleNotFound",
+                    format!("the ClusterRole {role:?} does not exist"),
+                )
+            }),
             self.failures().map(|failures| ("PartialFailure", failures)),
-            (!self.overtaken.is_empty()).then(|| ("Progressing", "some bindings have yet to be written".to_owned())),
+            (!self.overtaken.is_empty()).then(|| {
+                (
+                    "Progressing",
+                    "some bindings have yet to be written".to_owned(),
+                )
+            }),
         ];
         problems.into_iter().flatten().collect()
     }

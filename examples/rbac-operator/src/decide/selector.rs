@@ -14,10 +14,18 @@ pub fn parse(selector: &LabelSelector) -> Result<Selector, String> {
         let (key, operator) = (&requirement.key, requirement.operator.as_str());
         let values = requirement.values.as_deref().unwrap_or_default();
         match (operator, values) {
-            ("In" | "NotIn", [_, ..]) | ("Exists" | "DoesNotExist", []) => check_label(key, values)?,
+            ("In" | "NotIn", [_, ..]) | ("Exists" | "DoesNotExist", []) => {
+                check_label(key, values)?
+            }
             ("In" | "NotIn", _) => return Err(format!("{operator} on {key:?} needs values")),
-            ("Exists" | "DoesNotExist", _) => return Err(format!("{operator} on {key:?} takes no values")),
-            _ => return Err(format!("the operator {operator:?} is not In, NotIn, Exists or DoesNotExist")),
+            ("Exists" | "DoesNotExist", _) => {
+                return Err(format!("{operator} on {key:?} takes no values"));
+            }
+            _ => {
+                return Err(format!(
+                    "the operator {operator:?} is not In, NotIn, Exists or DoesNotExist"
+                ));
+            }
         }
     }
     Selector::try_from(selector.clone()).map_err(|error| error.to_string())
@@ -31,7 +39,10 @@ fn check_label(key: &str, values: &[String]) -> Result<(), String> {
     if !valid_key {
         return Err(format!("{key:?} is not a label key"));
     }
-    match values.iter().find(|value| !value.is_empty() && !is_name(value)) {
+    match values
+        .iter()
+        .find(|value| !value.is_empty() && !is_name(value))
+    {
         Some(value) => Err(format!("{value:?} is not a label value")),
         None => Ok(()),
     }
@@ -44,10 +55,14 @@ fn is_name(text: &str) -> bool {
 /// Whether it is a DNS subdomain, as a label key's prefix and the name of a template are.
 pub fn is_subdomain(text: &str) -> bool {
     text.len() <= 253
-        && text.split('.').all(|part| is_word(part, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-"))
+        && text
+            .split('.')
+            .all(|part| is_word(part, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-"))
 }
 
 /// Made of letters, with `joiners` allowed between the first and the last.
 fn is_word(text: &str, letter: fn(char) -> bool, joiners: &str) -> bool {
-    text.starts_with(letter) && text.ends_with(letter) && text.chars().all(|c| letter(c) || joiners.contains(c))
+    text.starts_with(letter)
+        && text.ends_with(letter)
+        && text.chars().all(|c| letter(c) || joiners.contains(c))
 }

@@ -24,9 +24,16 @@ fn group_of(subject: &Subject) -> Option<&'static str> {
 pub fn fault(subjects: &[Subject]) -> Option<String> {
     subjects.iter().enumerate().find_map(|(index, subject)| {
         let fault = if !["User", "Group", "ServiceAccount"].contains(&subject.kind.as_str()) {
-            format!("the kind {:?} is not User, Group or ServiceAccount", subject.kind)
+            format!(
+                "the kind {:?} is not User, Group or ServiceAccount",
+                subject.kind
+            )
         } else if subject.api_group.as_deref() != group_of(subject) {
-            format!("the apiGroup of a {} is {:?}", subject.kind, group_of(subject).unwrap_or_default())
+            format!(
+                "the apiGroup of a {} is {:?}",
+                subject.kind,
+                group_of(subject).unwrap_or_default()
+            )
         } else if subject.name.is_empty() {
             "the name is empty".to_owned()
         } else {
@@ -38,12 +45,20 @@ pub fn fault(subjects: &[Subject]) -> Option<String> {
 
 /// Those of `subjects` that are also among `others`, in a binding in `namespace`.
 pub fn common(subjects: &[Subject], others: &[Subject], namespace: &str) -> Vec<Subject> {
-    let others: HashSet<_> = others.iter().map(|other| identity(other, namespace)).collect();
-    subjects.iter().filter(|subject| others.contains(&identity(subject, namespace))).cloned().collect()
+    let others: HashSet<_> = others
+        .iter()
+        .map(|other| identity(other, namespace))
+        .collect();
+    subjects
+        .iter()
+        .filter(|subject| others.contains(&identity(subject, namespace)))
+        .cloned()
+        .collect()
 }
 
 /// Only a service account has a namespace, and that is the binding's own unless it says otherwise.
 fn identity<'a>(subject: &'a Subject, namespace: &'a str) -> (&'a str, &'a str, Option<&'a str>) {
-    let namespace = (subject.kind == "ServiceAccount").then(|| subject.namespace.as_deref().unwrap_or(namespace));
+    let namespace = (subject.kind == "ServiceAccount")
+        .then(|| subject.namespace.as_deref().unwrap_or(namespace));
     (&subject.kind, &subject.name, namespace)
 }

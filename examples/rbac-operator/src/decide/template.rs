@@ -1,14 +1,17 @@
 //! The two kinds of template, and what each asks for.
 
 use crdsmith::DeepClone;
-use crdsmith::controller::{Key, Object, OwnerError, ResourceExt, Selector, SelectorExt, set_controller_reference};
+use crdsmith::controller::{
+    Key, Object, OwnerError, ResourceExt, Selector, SelectorExt, set_controller_reference,
+};
 use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, RoleBinding, RoleRef, Subject};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta, Time};
 
 use super::binding::{self, Binding, RBAC_GROUP};
 use super::{selector, subjects};
 use crate::api::v1::{
-    ClusterRoleBindingTemplate, ClusterRoleBindingTemplateSpec, RoleBindingTemplate, RoleBindingTemplateSpec,
+    ClusterRoleBindingTemplate, ClusterRoleBindingTemplateSpec, RoleBindingTemplate,
+    RoleBindingTemplateSpec,
 };
 
 /// Where a template wants its binding.
@@ -58,7 +61,9 @@ pub trait Template: Object + DeepClone {
     /// Whether two states of a template ask for the same. `generation` can't tell: conversion changes a spec without it.
     fn asks_the_same(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.meta(), other.meta());
-        ours.uid == theirs.uid && ours.deletion_timestamp == theirs.deletion_timestamp && self.spec() == other.spec()
+        ours.uid == theirs.uid
+            && ours.deletion_timestamp == theirs.deletion_timestamp
+            && self.spec() == other.spec()
     }
 
     /// The binding that it asks for, with no namespace yet.
@@ -68,8 +73,16 @@ pub trait Template: Object + DeepClone {
         subjects::normalise(copy.subjects_mut());
         let key = Key::of(self);
         let labels = binding::labels(&self.uid().unwrap_or_default());
-        let metadata = ObjectMeta { name: Some(binding::name(&key)), labels: Some(labels), ..ObjectMeta::default() };
-        let role = RoleRef { api_group: Some(RBAC_GROUP.into()), kind: "ClusterRole".into(), name: self.role().into() };
+        let metadata = ObjectMeta {
+            name: Some(binding::name(&key)),
+            labels: Some(labels),
+            ..ObjectMeta::default()
+        };
+        let role = RoleRef {
+            api_group: Some(RBAC_GROUP.into()),
+            kind: "ClusterRole".into(),
+            name: self.role().into(),
+        };
         let mut wanted = Self::Binding::new(metadata, role, std::mem::take(copy.subjects_mut()));
         // An owner reference can't cross namespaces, so a namespaced template has a finalizer in its place.
         if key.namespace().is_none() {

@@ -4,9 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crdsmith::controller::{
-    Controller, Index, InformerFactory, Key, Lister, Object, PartialObjectMeta, Reconciler, Result, WatchOptions,
+    Controller, Index, InformerFactory, Key, Lister, Object, PartialObjectMeta, Reconciler, Result,
+    WatchOptions,
 };
-use k8s_openapi::api::admissionregistration::v1::{ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding};
+use k8s_openapi::api::admissionregistration::v1::{
+    ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
+};
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::ClusterRole;
 
@@ -23,7 +26,10 @@ pub struct Shared {
     pub namespaces: Lister<NamespaceMeta>,
     pub roles: Lister<RoleMeta>,
     /// `None` under `--allow-unguarded`.
-    guard: Option<(Lister<ValidatingAdmissionPolicy>, Lister<ValidatingAdmissionPolicyBinding>)>,
+    guard: Option<(
+        Lister<ValidatingAdmissionPolicy>,
+        Lister<ValidatingAdmissionPolicyBinding>,
+    )>,
 }
 
 impl Shared {
@@ -38,11 +44,18 @@ impl Shared {
     pub fn new(informers: &InformerFactory, guarded: bool) -> Result<Self> {
         let by_name = || WatchOptions::default().fields(format!("metadata.name={}", guard::NAME));
         let guard = if guarded {
-            Some((informers.informer_with(by_name())?.lister(), informers.informer_with(by_name())?.lister()))
+            Some((
+                informers.informer_with(by_name())?.lister(),
+                informers.informer_with(by_name())?.lister(),
+            ))
         } else {
             None
         };
-        Ok(Self { namespaces: without_annotations(informers), roles: without_annotations(informers), guard })
+        Ok(Self {
+            namespaces: without_annotations(informers),
+            roles: without_annotations(informers),
+            guard,
+        })
     }
 
     pub fn is_guarded(&self) -> bool {
@@ -58,7 +71,10 @@ impl Shared {
 }
 
 fn without_annotations<K: Object>(informers: &InformerFactory) -> Lister<K> {
-    informers.informer().transform(|object: &mut K| object.meta_mut().annotations = None).lister()
+    informers
+        .informer()
+        .transform(|object: &mut K| object.meta_mut().annotations = None)
+        .lister()
 }
 
 /// All that a pass over one kind of template reads.
@@ -72,9 +88,16 @@ pub struct Caches<T: Template> {
 impl<T: Template> Caches<T> {
     pub fn new(informers: &InformerFactory, shared: Shared) -> Result<Self> {
         // Every binding, not only the labelled: one that loses its labels must still be revoked.
-        let bindings = informers.informer_with::<T::Binding>(WatchOptions::default().keep_managed_fields())?;
-        let bindings = bindings.transform(Binding::shed).index(|binding| binding.template().map(|key| key.to_string()));
-        Ok(Self { shared, templates: informers.lister(), bindings })
+        let bindings =
+            informers.informer_with::<T::Binding>(WatchOptions::default().keep_managed_fields())?;
+        let bindings = bindings
+            .transform(Binding::shed)
+            .index(|binding| binding.template().map(|key| key.to_string()));
+        Ok(Self {
+            shared,
+            templates: informers.lister(),
+            bindings,
+        })
     }
 
     /// The bindings that have the name of this template's, ours or not.
@@ -82,12 +105,22 @@ impl<T: Template> Caches<T> {
         self.bindings.get(&template.to_string())
     }
 
-    pub fn controller<R: Reconciler<Object = T>>(self, name: &str, reconciler: fn(Self) -> R) -> Controller<R> {
+    pub fn controller<R: Reconciler<Object = T>>(
+        self,
+        name: &str,
+        reconciler: fn(Self) -> R,
+    ) -> Controller<R> {
         let (templates, guarded) = (self.templates.clone(), self.shared.is_guarded());
         let keys_where = move |wanted: &dyn Fn(&T) -> bool| -> Vec<Key> {
-            templates.list().iter().filter(|template| wanted(template)).map(|template| Key::of(&**template)).collect()
+            templates
+                .list()
+                .iter()
+                .filter(|template| wanted(template))
+                .map(|template| Key::of(&**template))
+                .collect()
         };
-        let [for_namespace, for_role, for_policy, for_policy_binding] = std::array::from_fn(|_| keys_where.clone());
+        let [for_namespace, for_role, for_policy, for_policy_binding] =
+            std::array::from_fn(|_| keys_where.clone());
         let controller = Controller::new(name, reconciler(self))
             .workers(4)
             // A revocation that failed can't wait the usual quarter of an hour.
@@ -98,8 +131,9 @@ impl<T: Template> Caches<T> {
                 for_namespace(&|template| {
                     let reach = template.reach();
                     let view = |namespace: Option<&NamespaceMeta>| {
-                        namespace
-                            .map_or((false, false), |namespace| (reach.selects(namespace), reach.admits(namespace)))
+                        namespace.map_or((false, false), |namespace| {
+                            (reach.selects(namespace), reach.admits(namespace))
+                        })
                     };
                     view(old) != view(new)
                 })

@@ -31,21 +31,31 @@ pub async fn grantable(
             return Ok(BTreeSet::new());
         }
     }
-    let Reach::Matching(selector) = reach else { return Ok(places) };
+    let Reach::Matching(selector) = reach else {
+        return Ok(places);
+    };
     let mut params = ListParams::default().labels_from(selector);
     if let (1, Some(only)) = (places.len(), places.first()) {
         params = params.fields(&format!("metadata.name={only}"));
     }
     let mut confirmed = BTreeSet::new();
     for_each(ctx, params, |namespace: NamespaceMeta| {
-        confirmed.extend(places.take(&namespace.name_any()).filter(|_| reach.admits(&namespace)));
+        confirmed.extend(
+            places
+                .take(&namespace.name_any())
+                .filter(|_| reach.admits(&namespace)),
+        );
     })
     .await?;
     Ok(confirmed)
 }
 
 /// Lists from the server, a page at a time.
-pub async fn for_each<K: Object>(ctx: &Context, params: ListParams, mut visit: impl FnMut(K)) -> Result<()> {
+pub async fn for_each<K: Object>(
+    ctx: &Context,
+    params: ListParams,
+    mut visit: impl FnMut(K),
+) -> Result<()> {
     let (api, mut params) = (Api::<K>::all(ctx.client().clone()), params.limit(PAGE));
     loop {
         let page = api.list(&params).await?;

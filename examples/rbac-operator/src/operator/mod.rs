@@ -32,11 +32,16 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let mut manager = Manager::new(NAME, args.manager).await?;
     if args.allow_unguarded {
-        tracing::warn!("--allow-unguarded: templates are granted even if nothing has checked their authors' rights");
+        tracing::warn!(
+            "--allow-unguarded: templates are granted even if nothing has checked their authors' rights"
+        );
     }
     let informers = manager.informers().clone();
     let shared = Shared::new(&informers, !args.allow_unguarded)?;
-    manager.add(Caches::new(&informers, shared.clone())?.controller("rolebindingtemplate", Templates));
-    manager.add(Caches::new(&informers, shared)?.controller("clusterrolebindingtemplate", ClusterTemplates));
+    manager
+        .add(Caches::new(&informers, shared.clone())?.controller("rolebindingtemplate", Templates));
+    manager.add(
+        Caches::new(&informers, shared)?.controller("clusterrolebindingtemplate", ClusterTemplates),
+    );
     manager.run().await
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crdsmith::controller::{Action, Api, Context, Key, Object, PartialObjectMeta, Reconciler, ResourceExt, Result};
+use crdsmith::controller::{
+    Action, Api, Context, Key, Object, PartialObjectMeta, Reconciler, ResourceExt, Result,
+};
 use crdsmith::kube::api::{ApiResource, DynamicObject, ListParams, Patch, PatchParams};
 use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, RoleBinding};
 use serde_json::json;
@@ -33,23 +35,38 @@ impl Reconciler for Templates {
         }
         // Nothing is granted that might not be cleaned up, but a template that refuses the finalizer still revokes.
         let added = ctx.add_finalizer(&*template, FINALIZER).await;
-        let refused = |error| Hold { reason: "NoFinalizer", message: format!("the finalizer can't be added: {error}") };
-        let action = self.0.converge(&template, added.as_ref().err().map(refused), ctx).await;
+        let refused = |error| Hold {
+            reason: "NoFinalizer",
+            message: format!("the finalizer can't be added: {error}"),
+        };
+        let action = self
+            .0
+            .converge(&template, added.as_ref().err().map(refused), ctx)
+            .await;
         added.and(action)
     }
 
     /// Sweeps what a template left when its finalizer was taken off by hand.
     async fn deleted(&self, key: &Key, ctx: &Context) -> Result<Action> {
         let orphans = self.0.bindings(key);
-        if !orphans.iter().any(|binding| binding.is_ours() && !binding.is_spent()) {
+        if !orphans
+            .iter()
+            .any(|binding| binding.is_ours() && !binding.is_spent())
+        {
             return Ok(Action::done());
         }
-        if ctx.get::<PartialObjectMeta<RoleBindingTemplate>>(key).await?.is_some() {
+        if ctx
+            .get::<PartialObjectMeta<RoleBindingTemplate>>(key)
+            .await?
+            .is_some()
+        {
             return Ok(LOOK_AGAIN);
         }
         let mut report = Report::default();
         remove(orphans, &mut report, ctx).await;
-        report.changes().inspect(|changes| tracing::info!("the template is gone: {changes}"));
+        report
+            .changes()
+            .inspect(|changes| tracing::info!("the template is gone: {changes}"));
         unfinished(&report)
     }
 
@@ -71,7 +88,9 @@ impl Templates {
         let key = Key::of(template);
         let mut report = Report::default();
         // A cache that still shows this template may already show the bindings of the next of its name.
-        let live = ctx.get::<PartialObjectMeta<RoleBindingTemplate>>(&key).await?;
+        let live = ctx
+            .get::<PartialObjectMeta<RoleBindingTemplate>>(&key)
+            .await?;
         if live.is_none_or(|live| live.uid() != template.uid()) {
             return Ok(Action::done());
         }
@@ -79,9 +98,11 @@ impl Templates {
 
         // The cache may lack what an earlier leader made last.
         let mut left = Vec::new();
-        let by_name = ListParams::default().fields(&format!("metadata.name={}", binding::name(&key)));
+        let by_name =
+            ListParams::default().fields(&format!("metadata.name={}", binding::name(&key)));
         let listed = confirm::for_each(ctx, by_name, |binding: RoleBinding| {
-            let tried = report.failed.contains_key(binding.place()) || report.overtaken.contains(binding.place());
+            let tried = report.failed.contains_key(binding.place())
+                || report.overtaken.contains(binding.place());
             left.extend((!tried).then(|| Arc::new(binding)));
         });
         let listed = listed.await;
@@ -115,9 +136,22 @@ impl Reconciler for ClusterTemplates {
     #[crdsmith::rbac(resource = ClusterRoleBindingTemplate, subresource = "status", verbs(patch))]
     #[crdsmith::rbac(resource = ClusterRoleBindingTemplate, subresource = "finalizers", verbs(update))]
     #[crdsmith::rbac(resource = ClusterRoleBinding, verbs(list, watch, create, patch, delete))]
-    async fn reconcile(&self, template: Arc<ClusterRoleBindingTemplate>, ctx: &Context) -> Result<Action> {
-        let deleting = |_| Hold { reason: "Deleting", message: "the template is being deleted".to_owned() };
-        self.0.converge(&template, template.metadata.deletion_timestamp.as_ref().map(deleting), ctx).await
+    async fn reconcile(
+        &self,
+        template: Arc<ClusterRoleBindingTemplate>,
+        ctx: &Context,
+    ) -> Result<Action> {
+        let deleting = |_| Hold {
+            reason: "Deleting",
+            message: "the template is being deleted".to_owned(),
+        };
+        self.0
+            .converge(
+                &template,
+                template.metadata.deletion_timestamp.as_ref().map(deleting),
+                ctx,
+            )
+            .await
     }
 
     async fn undecodable(
@@ -137,7 +171,13 @@ async fn drop_status<K: Object>(template: &K, ctx: &Context) -> Result<Action> {
         Some(namespace) => Api::<DynamicObject>::namespaced_with(client, &namespace, &resource),
         None => Api::all_with(client, &resource),
     };
-    let patch = json!({"metadata": {"resourceVersion": template.resource_version()}, "status": null});
-    api.patch_status(&template.name_any(), &PatchParams::default(), &Patch::Merge(patch)).await?;
+    let patch =
+        json!({"metadata": {"resourceVersion": template.resource_version()}, "status": null});
+    api.patch_status(
+        &template.name_any(),
+        &PatchParams::default(),
+        &Patch::Merge(patch),
+    )
+    .await?;
     Ok(Action::done())
 }

@@ -44,7 +44,9 @@ pub async fn run<B: Binding>(
         outcome.overtaken = grant != step.grant;
         match outcome.take_step(ctx, wanted, &step, grant).await {
             Ok(()) => {}
-            Err(error) if is_overtaken(&error, step.existing.as_deref().unwrap_or(wanted)) => outcome.overtaken = true,
+            Err(error) if is_overtaken(&error, step.existing.as_deref().unwrap_or(wanted)) => {
+                outcome.overtaken = true
+            }
             Err(error) => outcome.failure = Some(error),
         }
         (step.place, outcome)
@@ -67,31 +69,47 @@ impl Outcome {
             if grant == Some(Grant::Rewrite) {
                 match self.rewrite(ctx, wanted, existing).await {
                     // The server may refuse a new subject, which must not save an old one.
-                    Err(error @ kube::Error::Api(_)) if !is_overtaken(&error, existing) => self.failure = Some(error),
+                    Err(error @ kube::Error::Api(_)) if !is_overtaken(&error, existing) => {
+                        self.failure = Some(error)
+                    }
                     result => return result,
                 }
             }
             match &step.revoke {
-                Some(Revoke::Shrink(remaining)) => self.set_subjects(ctx, existing, remaining, json!({})).await?,
+                Some(Revoke::Shrink(remaining)) => {
+                    self.set_subjects(ctx, existing, remaining, json!({}))
+                        .await?
+                }
                 Some(Revoke::Delete) => self.delete(ctx, existing).await?,
                 None => {}
             }
         }
         if grant == Some(Grant::Create) {
             let mut binding = wanted.clone();
-            binding.meta_mut().namespace = Some(step.place.clone()).filter(|place| !place.is_empty());
+            binding.meta_mut().namespace =
+                Some(step.place.clone()).filter(|place| !place.is_empty());
             ctx.create(&binding).await?;
             (self.bound, self.granted) = (Some(true), true);
         }
         Ok(())
     }
 
-    async fn rewrite<B: Binding>(&mut self, ctx: &Context, wanted: &B, existing: &B) -> kube::Result<()> {
+    async fn rewrite<B: Binding>(
+        &mut self,
+        ctx: &Context,
+        wanted: &B,
+        existing: &B,
+    ) -> kube::Result<()> {
         let mut metadata = json!({"labels": wanted.labels()});
-        if !wanted.owner_references().iter().all(|owner| existing.owner_references().contains(owner)) {
+        if !wanted
+            .owner_references()
+            .iter()
+            .all(|owner| existing.owner_references().contains(owner))
+        {
             metadata["ownerReferences"] = json!(wanted.owner_references());
         }
-        self.set_subjects(ctx, existing, wanted.subjects(), metadata).await
+        self.set_subjects(ctx, existing, wanted.subjects(), metadata)
+            .await
     }
 
     /// Only on the version that was planned on, or a shrink could put back a subject that was just removed.
@@ -103,8 +121,14 @@ impl Outcome {
         mut metadata: Value,
     ) -> kube::Result<()> {
         metadata["resourceVersion"] = json!(existing.resource_version());
-        ctx.patch::<B>(&Key::of(existing), &Patch::Merge(json!({"metadata": metadata, "subjects": new}))).await?;
-        let exceeds = |some: &[Subject], others| subjects::common(some, others, existing.place()).len() < some.len();
+        ctx.patch::<B>(
+            &Key::of(existing),
+            &Patch::Merge(json!({"metadata": metadata, "subjects": new})),
+        )
+        .await?;
+        let exceeds = |some: &[Subject], others| {
+            subjects::common(some, others, existing.place()).len() < some.len()
+        };
         self.written = true;
         self.granted |= exceeds(new, existing.subjects());
         self.revoked |= exceeds(existing.subjects(), new);
@@ -143,10 +167,21 @@ impl Outcome {
 
 /// The binding or its namespace has changed since the cache saw it.
 fn is_overtaken(error: &kube::Error, binding: &impl Binding) -> bool {
-    let kube::Error::Api(status) = error else { return false };
-    let terminating = |details: &StatusDetails| details.causes.iter().any(|it| it.reason == "NamespaceTerminating");
+    let kube::Error::Api(status) = error else {
+        return false;
+    };
+    let terminating = |details: &StatusDetails| {
+        details
+            .causes
+            .iter()
+            .any(|it| it.reason == "NamespaceTerminating")
+    };
     // To an operator that lacks `bind`, a missing role is a 404 too, which names the role.
-    let gone = |details: &StatusDetails| details.kind == "namespaces" || details.name == binding.name_any();
+    let gone = |details: &StatusDetails| {
+        details.kind == "namespaces" || details.name == binding.name_any()
+    };
     let details = status.details.as_ref();
-    status.code == 409 || details.is_some_and(terminating) || (status.code == 404 && details.is_some_and(gone))
+    status.code == 409
+        || details.is_some_and(terminating)
+        || (status.code == 404 && details.is_some_and(gone))
 }

@@ -45,7 +45,10 @@ impl Wish {
     }
 
     fn access(&self) -> Access {
-        self.people.iter().map(|&user| (self.role.to_owned(), user.to_owned())).collect()
+        self.people
+            .iter()
+            .map(|&user| (self.role.to_owned(), user.to_owned()))
+            .collect()
     }
 }
 
@@ -76,7 +79,11 @@ struct Model<'a> {
 }
 
 fn selects(wish: &Wish, home: &str, (namespace, colour): (&String, &Option<&str>)) -> bool {
-    if wish.colour.is_some() { wish.colour == *colour } else { namespace == home }
+    if wish.colour.is_some() {
+        wish.colour == *colour
+    } else {
+        namespace == home
+    }
 }
 
 impl Model<'_> {
@@ -87,13 +94,20 @@ impl Model<'_> {
 
     async fn add_namespace(&mut self) {
         let (word, colour) = (self.new_word(), self.rng.choice(COLOURS));
-        self.namespaces.insert(self.w.namespace(&word, colour).await, colour);
+        self.namespaces
+            .insert(self.w.namespace(&word, colour).await, colour);
     }
 
     async fn add_template(&mut self, word: String) {
         let wish = Wish::random(&mut self.rng);
         let template = self.w.template(&self.home, &word, wish.spec(self.w)).await;
-        self.entries.push(Entry { template, word, wish, cleaned: false, bounds: BTreeMap::new() });
+        self.entries.push(Entry {
+            template,
+            word,
+            wish,
+            cleaned: false,
+            bounds: BTreeMap::new(),
+        });
     }
 
     async fn change(&mut self) {
@@ -102,7 +116,14 @@ impl Model<'_> {
         match self.rng.u8(..20) {
             0..=6 => {
                 let (entry, new) = (&mut self.entries[index], Wish::random(&mut self.rng));
-                entry.wish = if self.rng.bool() { new } else { Wish { people: new.people, ..entry.wish.clone() } };
+                entry.wish = if self.rng.bool() {
+                    new
+                } else {
+                    Wish {
+                        people: new.people,
+                        ..entry.wish.clone()
+                    }
+                };
                 entry.template.set(entry.wish.spec(w)).await;
             }
             7..=12 => {
@@ -129,8 +150,14 @@ impl Model<'_> {
                 // Deleted by force, and made again under the same name.
                 let Entry { template, word, .. } = self.entries.remove(index);
                 template.delete().await;
-                let free = crdsmith::kube::api::Patch::Merge(json!({"metadata": {"finalizers": null}}));
-                found(template.api.patch(&template.name, &Default::default(), &free).await);
+                let free =
+                    crdsmith::kube::api::Patch::Merge(json!({"metadata": {"finalizers": null}}));
+                found(
+                    template
+                        .api
+                        .patch(&template.name, &Default::default(), &free)
+                        .await,
+                );
                 template.gone().await;
                 self.add_template(word).await;
             }
@@ -139,14 +166,28 @@ impl Model<'_> {
     }
 
     async fn tamper(&mut self, index: usize, namespace: &str) {
-        let (entry, api) = (&mut self.entries[index], self.w.api::<RoleBinding>(namespace));
+        let (entry, api) = (
+            &mut self.entries[index],
+            self.w.api::<RoleBinding>(namespace),
+        );
         if self.rng.bool() {
-            found(api.delete(&entry.template.binding, &Default::default()).await);
-            entry.bounds.entry(namespace.to_owned()).or_default().least.clear();
+            found(
+                api.delete(&entry.template.binding, &Default::default())
+                    .await,
+            );
+            entry
+                .bounds
+                .entry(namespace.to_owned())
+                .or_default()
+                .least
+                .clear();
         } else {
             let add = json!([{"op": "add", "path": "/subjects/-", "value": {"kind": "User", "name": "intruder"}}]);
             let add = crdsmith::kube::api::Patch::Json::<()>(serde_json::from_value(add).unwrap());
-            found(api.patch(&entry.template.binding, &Default::default(), &add).await);
+            found(
+                api.patch(&entry.template.binding, &Default::default(), &add)
+                    .await,
+            );
         }
     }
 
@@ -156,9 +197,14 @@ impl Model<'_> {
             entry.cleaned |= entry.wish.cleanup;
             for namespace in &self.namespaces {
                 let bounds = entry.bounds.entry(namespace.0.clone()).or_default();
-                let (selected, access) = (selects(&entry.wish, &self.home, namespace), entry.wish.access());
+                let (selected, access) = (
+                    selects(&entry.wish, &self.home, namespace),
+                    entry.wish.access(),
+                );
                 bounds.was_unselected |= !selected;
-                bounds.least.retain(|pair| access.contains(pair) && !(entry.cleaned && bounds.was_unselected));
+                bounds.least.retain(|pair| {
+                    access.contains(pair) && !(entry.cleaned && bounds.was_unselected)
+                });
                 bounds.most.extend(access.into_iter().filter(|_| selected));
             }
         }
@@ -169,21 +215,38 @@ impl Model<'_> {
         let mut kept = 0;
         for entry in &mut self.entries {
             entry.cleaned = entry.wish.cleanup;
-            entry.bounds.retain(|namespace, _| self.namespaces.contains_key(namespace));
+            entry
+                .bounds
+                .retain(|namespace, _| self.namespaces.contains_key(namespace));
             for namespace in &self.namespaces {
-                let (bounds, access) = (entry.bounds.get_mut(namespace.0).unwrap(), entry.wish.access());
+                let (bounds, access) = (
+                    entry.bounds.get_mut(namespace.0).unwrap(),
+                    entry.wish.access(),
+                );
                 if selects(&entry.wish, &self.home, namespace) {
-                    *bounds = Bounds { least: access.clone(), most: access, was_unselected: false };
+                    *bounds = Bounds {
+                        least: access.clone(),
+                        most: access,
+                        was_unselected: false,
+                    };
                 } else {
-                    bounds.most.retain(|pair| access.contains(pair) && !entry.wish.cleanup);
+                    bounds
+                        .most
+                        .retain(|pair| access.contains(pair) && !entry.wish.cleanup);
                     kept += usize::from(!bounds.least.is_empty());
                 }
             }
-            eventually("the bindings are those that the model allows", async || entry.check().await).await;
+            eventually("the bindings are those that the model allows", async || {
+                entry.check().await
+            })
+            .await;
         }
         for template in self.deleted.drain(..) {
             template.gone().await;
-            eventually("a deleted template has no bindings", async || template.bindings().await.is_empty()).await;
+            eventually("a deleted template has no bindings", async || {
+                template.bindings().await.is_empty()
+            })
+            .await;
         }
         kept
     }
@@ -204,16 +267,26 @@ impl Entry<'_> {
             };
             let held = bindings.get(namespace).map(pairs).unwrap_or_default();
             if !(bounds.least.is_subset(&held) && held.is_subset(&bounds.most)) {
-                return Err(format!("{namespace} has {held:?}, but {:?} allows {bounds:?}", self.wish));
+                return Err(format!(
+                    "{namespace} has {held:?}, but {:?} allows {bounds:?}",
+                    self.wish
+                ));
             }
         }
         let listed = status.get("boundNamespaces").cloned().unwrap_or(json!([]));
         let is_listed = listed == json!(bindings.keys().collect::<Vec<_>>());
         // A namespace that is being deleted is outside the model, and soon has no binding.
-        if is_listed && bindings.keys().all(|namespace| self.bounds.contains_key(namespace)) {
+        if is_listed
+            && bindings
+                .keys()
+                .all(|namespace| self.bounds.contains_key(namespace))
+        {
             Ok(())
         } else {
-            Err(format!("the status lists {listed}, and bindings are in {:?}", bindings.keys()))
+            Err(format!(
+                "the status lists {listed}, and bindings are in {:?}",
+                bindings.keys()
+            ))
         }
     }
 }
@@ -228,12 +301,21 @@ fn found<T>(answer: crdsmith::kube::Result<T>) {
 
 #[tokio::test]
 async fn random_changes_and_crashes_end_in_what_the_model_allows() {
-    let Some(w) = World::alone().await else { return };
+    let Some(w) = World::alone().await else {
+        return;
+    };
     let seed = std::env::var("CHAOS_SEED").map_or(SEED, |seed| seed.parse().unwrap());
     let home = w.namespace("home", None).await;
     let namespaces = [(home.clone(), None)].into();
-    let mut model =
-        Model { w: &w, rng: Rng::with_seed(seed), home, namespaces, entries: vec![], deleted: vec![], names: 0 };
+    let mut model = Model {
+        w: &w,
+        rng: Rng::with_seed(seed),
+        home,
+        namespaces,
+        entries: vec![],
+        deleted: vec![],
+        names: 0,
+    };
     for _ in 0..7 {
         model.add_namespace().await;
     }
@@ -253,7 +335,10 @@ async fn random_changes_and_crashes_end_in_what_the_model_allows() {
                     w.plane.kill_api_server();
                     w.plane.start_api_server().unwrap();
                     let templates = &model.entries[0].template.api;
-                    eventually("templates are served", async || templates.list(&Default::default()).await).await;
+                    eventually("templates are served", async || {
+                        templates.list(&Default::default()).await
+                    })
+                    .await;
                 }
                 _ => {}
             }
@@ -268,13 +353,21 @@ async fn random_changes_and_crashes_end_in_what_the_model_allows() {
     for entry in &model.entries {
         entry.template.set(json!({"autoCleanup": true})).await;
     }
-    for (namespace, role, user) in
-        model.namespaces.iter().flat_map(|it| ROLES.map(|role| PEOPLE.map(|user| (it, role, user)))).flatten()
+    for (namespace, role, user) in model
+        .namespaces
+        .iter()
+        .flat_map(|it| ROLES.map(|role| PEOPLE.map(|user| (it, role, user))))
+        .flatten()
     {
         let grants = |entry: &Entry| {
-            entry.wish.role == role && entry.wish.people.contains(&user) && selects(&entry.wish, &model.home, namespace)
+            entry.wish.role == role
+                && entry.wish.people.contains(&user)
+                && selects(&entry.wish, &model.home, namespace)
         };
         let allowed = model.entries.iter().any(grants);
-        eventually("access is as the templates say", async || w.can(user, role, namespace.0).await == allowed).await;
+        eventually("access is as the templates say", async || {
+            w.can(user, role, namespace.0).await == allowed
+        })
+        .await;
     }
 }

@@ -9,9 +9,13 @@ use crate::world::*;
 
 #[tokio::test]
 async fn it_keeps_one_binding_through_a_controller_reference() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let ada = w.name("ada");
-    let template = w.template("", "t", spec("pods", &[&ada], Value::Null)).await;
+    let template = w
+        .template("", "t", spec("pods", &[&ada], Value::Null))
+        .await;
     assert!(template.reports("Synced", &[]).await["lastSyncTime"].is_string());
     w.gains(&ada, "pods", "").await;
 
@@ -22,10 +26,19 @@ async fn it_keeps_one_binding_through_a_controller_reference() {
     )
     .await;
     let owner = eventually("it has its owner again", async || {
-        w.api::<ClusterRoleBinding>("").get(&template.binding).await.unwrap().owner_references().first().cloned()
+        w.api::<ClusterRoleBinding>("")
+            .get(&template.binding)
+            .await
+            .unwrap()
+            .owner_references()
+            .first()
+            .cloned()
     });
     let owner = owner.await;
-    assert_eq!((&owner.uid, owner.controller, owner.block_owner_deletion), (&template.uid, Some(true), Some(true)));
+    assert_eq!(
+        (&owner.uid, owner.controller, owner.block_owner_deletion),
+        (&template.uid, Some(true), Some(true))
+    );
     w.gains(&ada, "pods", "").await;
 
     template.set(json!({"clusterRoleName": "secrets"})).await;
@@ -42,12 +55,25 @@ async fn it_keeps_one_binding_through_a_controller_reference() {
 
 #[tokio::test]
 async fn it_leaves_another_binding_of_its_name_alone_and_takes_the_name_once_free() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (name, ada) = (format!("crbt:{}", w.name("t")), w.name("ada"));
-    let theirs = w.create::<ClusterRoleBinding>("", binding(&name, "pods", &[&w.name("owner")])).await;
-    let template = w.template("", "t", spec("pods", &[&ada], Value::Null)).await;
+    let theirs = w
+        .create::<ClusterRoleBinding>("", binding(&name, "pods", &[&w.name("owner")]))
+        .await;
+    let template = w
+        .template("", "t", spec("pods", &[&ada], Value::Null))
+        .await;
     template.reports("PartialFailure", &[]).await;
-    assert_eq!(w.api::<ClusterRoleBinding>("").get(&name).await.unwrap().resource_version(), theirs.resource_version());
+    assert_eq!(
+        w.api::<ClusterRoleBinding>("")
+            .get(&name)
+            .await
+            .unwrap()
+            .resource_version(),
+        theirs.resource_version()
+    );
 
     w.delete::<ClusterRoleBinding>("", &name).await;
     w.gains(&ada, "pods", "").await;
@@ -55,14 +81,32 @@ async fn it_leaves_another_binding_of_its_name_alone_and_takes_the_name_once_fre
 
 #[tokio::test]
 async fn its_schema_refuses_a_service_account_with_no_namespace() {
-    let Some(w) = World::shared().await else { return };
-    for (namespace, accepted) in [(Value::Null, false), (json!(""), false), (json!("default"), true)] {
+    let Some(w) = World::shared().await else {
+        return;
+    };
+    for (namespace, accepted) in [
+        (Value::Null, false),
+        (json!(""), false),
+        (json!("default"), true),
+    ] {
         let spec = json!({"clusterRoleName": "pods", "subjects": [{"kind": "ServiceAccount", "name": "a", "namespace": namespace}]});
-        let template = object::<ClusterRoleBindingTemplate>(json!({"metadata": {"name": "dry"}, "spec": spec}));
-        let dry_run = PostParams { dry_run: true, ..PostParams::default() };
-        match w.api::<ClusterRoleBindingTemplate>("").create(&dry_run, &template).await {
+        let template = object::<ClusterRoleBindingTemplate>(
+            json!({"metadata": {"name": "dry"}, "spec": spec}),
+        );
+        let dry_run = PostParams {
+            dry_run: true,
+            ..PostParams::default()
+        };
+        match w
+            .api::<ClusterRoleBindingTemplate>("")
+            .create(&dry_run, &template)
+            .await
+        {
             Ok(_) => assert!(accepted, "{namespace}"),
-            Err(error) => assert!(!accepted && error.to_string().contains("namespace"), "{error}"),
+            Err(error) => assert!(
+                !accepted && error.to_string().contains("namespace"),
+                "{error}"
+            ),
         }
     }
 }

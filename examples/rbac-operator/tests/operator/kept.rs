@@ -6,9 +6,18 @@ use crate::world::*;
 
 /// A template that has bound Ada and Bob in two namespaces, and now selects only the second.
 async fn one_kept(w: &World) -> (Template<'_>, [String; 4]) {
-    let (kept, selected) = (w.namespace("kept", "on").await, w.namespace("selected", "on").await);
+    let (kept, selected) = (
+        w.namespace("kept", "on").await,
+        w.namespace("selected", "on").await,
+    );
     let (ada, bob) = (w.name("ada"), w.name("bob"));
-    let template = w.template(&selected, "t", spec("pods", &[&ada, &bob], w.selector("on"))).await;
+    let template = w
+        .template(
+            &selected,
+            "t",
+            spec("pods", &[&ada, &bob], w.selector("on")),
+        )
+        .await;
     template.binds(&[&kept, &selected]).await;
     w.label(&kept, None).await;
     (template, [kept, selected, ada, bob])
@@ -16,17 +25,27 @@ async fn one_kept(w: &World) -> (Template<'_>, [String; 4]) {
 
 #[tokio::test]
 async fn it_loses_subjects_and_never_gains_one() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (template, [kept, selected, ada, bob]) = one_kept(&w).await;
     let eve = w.name("eve");
-    template.set(json!({"subjects": users(&[&ada, &eve])})).await;
+    template
+        .set(json!({"subjects": users(&[&ada, &eve])}))
+        .await;
     w.gains(&eve, "pods", &selected).await;
     w.loses(&bob, "pods", &kept).await;
 
-    template.set(json!({"subjects": users(&[&ada, &bob, &eve])})).await;
+    template
+        .set(json!({"subjects": users(&[&ada, &bob, &eve])}))
+        .await;
     w.gains(&bob, "pods", &selected).await;
     template.binds(&[&kept, &selected]).await;
-    assert!(w.can(&ada, "pods", &kept).await && !w.can(&bob, "pods", &kept).await && !w.can(&eve, "pods", &kept).await);
+    assert!(
+        w.can(&ada, "pods", &kept).await
+            && !w.can(&bob, "pods", &kept).await
+            && !w.can(&eve, "pods", &kept).await
+    );
 
     w.label(&kept, "on").await;
     w.gains(&eve, "pods", &kept).await;
@@ -34,15 +53,21 @@ async fn it_loses_subjects_and_never_gains_one() {
 
 #[tokio::test]
 async fn it_goes_with_its_last_subject() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (template, [_, selected, ..]) = one_kept(&w).await;
-    template.set(json!({"subjects": users(&[&w.name("eve")])})).await;
+    template
+        .set(json!({"subjects": users(&[&w.name("eve")])}))
+        .await;
     template.binds(&[&selected]).await;
 }
 
 #[tokio::test]
 async fn it_goes_when_the_role_changes() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (template, [kept, selected, ada, _]) = one_kept(&w).await;
     template.set(json!({"clusterRoleName": "secrets"})).await;
     template.binds(&[&selected]).await;
@@ -52,7 +77,9 @@ async fn it_goes_when_the_role_changes() {
 
 #[tokio::test]
 async fn it_goes_when_cleanup_is_turned_on() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (template, [kept, selected, ada, _]) = one_kept(&w).await;
     template.set(json!({"autoCleanup": true})).await;
     template.binds(&[&selected]).await;
@@ -61,11 +88,25 @@ async fn it_goes_when_cleanup_is_turned_on() {
 
 #[tokio::test]
 async fn it_is_never_restored() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (template, [kept, selected, ada, bob]) = one_kept(&w).await;
-    w.patch::<RoleBinding>(&kept, &template.binding, json!({"subjects": users(&[&ada, "intruder"])})).await;
-    eventually("only Ada is left", async || template.bindings().await[&kept].subjects.as_ref().unwrap().len() == 1)
-        .await;
+    w.patch::<RoleBinding>(
+        &kept,
+        &template.binding,
+        json!({"subjects": users(&[&ada, "intruder"])}),
+    )
+    .await;
+    eventually("only Ada is left", async || {
+        template.bindings().await[&kept]
+            .subjects
+            .as_ref()
+            .unwrap()
+            .len()
+            == 1
+    })
+    .await;
     w.loses(&bob, "pods", &kept).await;
 
     w.delete::<RoleBinding>(&kept, &template.binding).await;

@@ -6,9 +6,17 @@ use crate::world::*;
 
 #[tokio::test]
 async fn no_selector_means_its_own_namespace_and_an_empty_one_means_all() {
-    let Some(w) = World::shared().await else { return };
-    let (home, other, ada) = (w.namespace("home", None).await, w.namespace("other", None).await, w.name("ada"));
-    let template = w.template(&home, "t", with_cleanup(spec("pods", &[&ada], Value::Null))).await;
+    let Some(w) = World::shared().await else {
+        return;
+    };
+    let (home, other, ada) = (
+        w.namespace("home", None).await,
+        w.namespace("other", None).await,
+        w.name("ada"),
+    );
+    let template = w
+        .template(&home, "t", with_cleanup(spec("pods", &[&ada], Value::Null)))
+        .await;
     template.binds(&[&home]).await;
     w.gains(&ada, "pods", &home).await;
     assert!(!w.can(&ada, "pods", &other).await && !w.can(&ada, "secrets", &home).await);
@@ -26,10 +34,22 @@ async fn no_selector_means_its_own_namespace_and_an_empty_one_means_all() {
 
 #[tokio::test]
 async fn labels_and_all_four_operators_select() {
-    let Some(w) = World::shared().await else { return };
-    let (a, b, c) = (w.namespace("a", "red").await, w.namespace("b", "blue").await, w.namespace("c", None).await);
+    let Some(w) = World::shared().await else {
+        return;
+    };
+    let (a, b, c) = (
+        w.namespace("a", "red").await,
+        w.namespace("b", "blue").await,
+        w.namespace("c", None).await,
+    );
     let ours = json!({"key": "kubernetes.io/metadata.name", "operator": "In", "values": [a, b, c]});
-    let template = w.template(&a, "t", with_cleanup(spec("pods", &[&w.name("ada")], w.selector("blue")))).await;
+    let template = w
+        .template(
+            &a,
+            "t",
+            with_cleanup(spec("pods", &[&w.name("ada")], w.selector("blue"))),
+        )
+        .await;
     template.binds(&[&b]).await;
     for (operator, values, selected) in [
         ("In", json!(["red", "green"]), &[&*a][..]),
@@ -38,25 +58,52 @@ async fn labels_and_all_four_operators_select() {
         ("DoesNotExist", Value::Null, &[&c]),
     ] {
         let expressions = json!([ours, {"key": w.key(), "operator": operator, "values": values}]);
-        template.set(json!({"targetNamespaces": {"matchLabels": null, "matchExpressions": expressions}})).await;
+        template
+            .set(
+                json!({"targetNamespaces": {"matchLabels": null, "matchExpressions": expressions}}),
+            )
+            .await;
         template.binds(selected).await;
     }
 }
 
 #[tokio::test]
 async fn an_invalid_selector_selects_nothing_new_and_still_revokes() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (a, b) = (w.namespace("a", "on").await, w.namespace("b", None).await);
     let (ada, bob, eve) = (w.name("ada"), w.name("bob"), w.name("eve"));
-    let template = w.template(&a, "t", with_cleanup(spec("pods", &[&ada, &bob], w.selector("on")))).await;
+    let template = w
+        .template(
+            &a,
+            "t",
+            with_cleanup(spec("pods", &[&ada, &bob], w.selector("on"))),
+        )
+        .await;
     template.binds(&[&a]).await;
     for (expression, fault) in [
-        (json!({"key": "k", "operator": "NotIn", "values": []}), "needs values"),
-        (json!({"key": "k", "operator": "DoesNotExist", "values": ["v"]}), "takes no values"),
+        (
+            json!({"key": "k", "operator": "NotIn", "values": []}),
+            "needs values",
+        ),
+        (
+            json!({"key": "k", "operator": "DoesNotExist", "values": ["v"]}),
+            "takes no values",
+        ),
         (json!({"key": "k", "operator": "Near"}), "\"Near\""),
-        (json!({"key": "not a key", "operator": "DoesNotExist"}), "not a label key"),
-        (json!({"key": "UPPER.io/k", "operator": "DoesNotExist"}), "not a label key"),
-        (json!({"key": "k", "operator": "NotIn", "values": ["a,b"]}), "not a label value"),
+        (
+            json!({"key": "not a key", "operator": "DoesNotExist"}),
+            "not a label key",
+        ),
+        (
+            json!({"key": "UPPER.io/k", "operator": "DoesNotExist"}),
+            "not a label key",
+        ),
+        (
+            json!({"key": "k", "operator": "NotIn", "values": ["a,b"]}),
+            "not a label value",
+        ),
     ] {
         let selector = json!({"matchLabels": null, "matchExpressions": [expression]});
         template.set(spec("pods", &[&ada, &eve], selector)).await;
@@ -64,14 +111,26 @@ async fn an_invalid_selector_selects_nothing_new_and_still_revokes() {
         assert!(message(&status).contains(fault), "{status}");
     }
     w.loses(&bob, "pods", &a).await;
-    assert!(w.can(&ada, "pods", &a).await && !w.can(&eve, "pods", &a).await && !w.can(&ada, "pods", &b).await);
+    assert!(
+        w.can(&ada, "pods", &a).await
+            && !w.can(&eve, "pods", &a).await
+            && !w.can(&ada, "pods", &b).await
+    );
 }
 
 #[tokio::test]
 async fn new_relabelled_and_deleted_namespaces_take_effect() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (home, ada) = (w.namespace("home", None).await, w.name("ada"));
-    let template = w.template(&home, "t", with_cleanup(spec("pods", &[&ada], w.selector("on")))).await;
+    let template = w
+        .template(
+            &home,
+            "t",
+            with_cleanup(spec("pods", &[&ada], w.selector("on"))),
+        )
+        .await;
     template.binds(&[]).await;
 
     let new = w.namespace("new", "on").await;
@@ -87,22 +146,55 @@ async fn new_relabelled_and_deleted_namespaces_take_effect() {
 
 #[tokio::test]
 async fn a_terminating_namespace_is_skipped() {
-    let Some(w) = World::shared().await else { return };
-    let (going, staying) = (w.namespace("going", "on").await, w.namespace("staying", "on").await);
-    w.create::<ConfigMap>(&going, json!({"metadata": {"name": "anchor", "finalizers": ["test.io/hold"]}})).await;
+    let Some(w) = World::shared().await else {
+        return;
+    };
+    let (going, staying) = (
+        w.namespace("going", "on").await,
+        w.namespace("staying", "on").await,
+    );
+    w.create::<ConfigMap>(
+        &going,
+        json!({"metadata": {"name": "anchor", "finalizers": ["test.io/hold"]}}),
+    )
+    .await;
     w.delete::<Namespace>("", &going).await;
-    let template = w.template(&staying, "t", spec("pods", &[&w.name("ada")], w.selector("on"))).await;
+    let template = w
+        .template(
+            &staying,
+            "t",
+            spec("pods", &[&w.name("ada")], w.selector("on")),
+        )
+        .await;
     template.binds(&[&staying]).await;
-    assert!(!w.writes().iter().any(|write| write.namespace == going && write.name == template.binding));
+    assert!(
+        !w.writes()
+            .iter()
+            .any(|write| write.namespace == going && write.name == template.binding)
+    );
 }
 
 #[tokio::test]
 async fn templates_of_one_name_in_two_namespaces_do_not_collide() {
-    let Some(w) = World::shared().await else { return };
-    let (a, b, target) = (w.namespace("a", None).await, w.namespace("b", None).await, w.namespace("c", "on").await);
-    let (ada, bob, longest) = (w.name("ada"), w.name("bob"), "t".repeat(253 - w.name("").len()));
-    let first = w.template(&a, &longest, spec("pods", &[&ada], w.selector("on"))).await;
-    let second = w.template(&b, &longest, spec("secrets", &[&bob], w.selector("on"))).await;
+    let Some(w) = World::shared().await else {
+        return;
+    };
+    let (a, b, target) = (
+        w.namespace("a", None).await,
+        w.namespace("b", None).await,
+        w.namespace("c", "on").await,
+    );
+    let (ada, bob, longest) = (
+        w.name("ada"),
+        w.name("bob"),
+        "t".repeat(253 - w.name("").len()),
+    );
+    let first = w
+        .template(&a, &longest, spec("pods", &[&ada], w.selector("on")))
+        .await;
+    let second = w
+        .template(&b, &longest, spec("secrets", &[&bob], w.selector("on")))
+        .await;
     w.gains(&ada, "pods", &target).await;
     w.gains(&bob, "secrets", &target).await;
 
@@ -113,11 +205,17 @@ async fn templates_of_one_name_in_two_namespaces_do_not_collide() {
 
 #[tokio::test]
 async fn a_service_account_with_no_namespace_is_each_targets_own() {
-    let Some(w) = World::shared().await else { return };
+    let Some(w) = World::shared().await else {
+        return;
+    };
     let (a, b) = (w.namespace("a", "on").await, w.namespace("b", "on").await);
     let subjects = json!([{"kind": "ServiceAccount", "name": "bot"}]);
     w.template(&a, "t", json!({"clusterRoleName": "pods", "subjects": subjects, "targetNamespaces": w.selector("on")}))
         .await;
-    w.gains(&format!("system:serviceaccount:{b}:bot"), "pods", &b).await;
-    assert!(!w.can(&format!("system:serviceaccount:{a}:bot"), "pods", &b).await);
+    w.gains(&format!("system:serviceaccount:{b}:bot"), "pods", &b)
+        .await;
+    assert!(
+        !w.can(&format!("system:serviceaccount:{a}:bot"), "pods", &b)
+            .await
+    );
 }

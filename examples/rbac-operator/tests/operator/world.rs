@@ -7,7 +7,9 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use crdsmith::kube::api::{Api, ApiResource, DynamicObject, ListParams, Patch, PatchParams, PostParams};
+use crdsmith::kube::api::{
+    Api, ApiResource, DynamicObject, ListParams, Patch, PatchParams, PostParams,
+};
 use crdsmith::kube::{Client, Resource, ResourceExt};
 pub use crdsmith_envtest::eventually;
 use crdsmith_envtest::{ControlPlane, Process, Request, free_port};
@@ -67,10 +69,17 @@ impl World {
     pub async fn alone() -> Option<Self> {
         let world = Self::enter(ControlPlane::shared()?, Box::new(TURN.write().await)).await;
         world.kubectl("delete rbt,crbt --all --all-namespaces --wait=false");
-        let (namespaced, cluster) = (world.api::<RoleBindingTemplate>(""), world.api::<ClusterRoleBindingTemplate>(""));
+        let (namespaced, cluster) = (
+            world.api::<RoleBindingTemplate>(""),
+            world.api::<ClusterRoleBindingTemplate>(""),
+        );
         for api in [namespaced, cluster] {
             eventually("no template is left", async || {
-                api.list(&ListParams::default()).await.unwrap().items.is_empty()
+                api.list(&ListParams::default())
+                    .await
+                    .unwrap()
+                    .items
+                    .is_empty()
             })
             .await;
         }
@@ -80,7 +89,12 @@ impl World {
 
     async fn enter(plane: &'static ControlPlane, turn: Box<dyn Send + Sync>) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let world = Self { plane, client: plane.client(), id: COUNT.fetch_add(1, Ordering::Relaxed), _turn: turn };
+        let world = Self {
+            plane,
+            client: plane.client(),
+            id: COUNT.fetch_add(1, Ordering::Relaxed),
+            _turn: turn,
+        };
         let _restoring = RESTORING.lock().await;
         INSTALLED.get_or_init(async || world.install().await).await;
         if DISTURBED.load(Ordering::SeqCst) {
@@ -93,27 +107,48 @@ impl World {
     }
 
     async fn install(&self) {
-        self.plane.kubectl(&["apply", "--server-side", "-k", CONFIG], "").unwrap();
+        self.plane
+            .kubectl(&["apply", "--server-side", "-k", CONFIG], "")
+            .unwrap();
         self.kubectl("wait --for=condition=Established --timeout=180s crd --all");
         self.plane.start_controllers().unwrap();
         for role in ROLES {
-            self.create_role(role, json!([{"apiGroups": [""], "resources": [role], "verbs": ["get"]}])).await;
+            self.create_role(
+                role,
+                json!([{"apiGroups": [""], "resources": [role], "verbs": ["get"]}]),
+            )
+            .await;
         }
     }
 
     /// Applies the guard, and waits until the server enforces it.
     pub async fn restore_guard(&self) {
         let guard = format!("{CONFIG}/guard/policy.yaml");
-        self.plane.kubectl(&["apply", "--server-side", "--force-conflicts", "-f", &guard], "").unwrap();
-        let rules = json!([{"apiGroups": ["rbac.crdsmith.io"], "resources": ["*"], "verbs": ["*"]}]);
+        self.plane
+            .kubectl(
+                &["apply", "--server-side", "--force-conflicts", "-f", &guard],
+                "",
+            )
+            .unwrap();
+        let rules =
+            json!([{"apiGroups": ["rbac.crdsmith.io"], "resources": ["*"], "verbs": ["*"]}]);
         self.create_role("template-author", rules).await;
         self.bind("", "template-author", "prober").await;
-        let api = api::<RoleBindingTemplate>(self.plane.user("prober", &[]).unwrap().client(), "default");
+        let api =
+            api::<RoleBindingTemplate>(self.plane.user("prober", &[]).unwrap().client(), "default");
         let probe = object::<RoleBindingTemplate>(
             json!({"metadata": {"name": "probe"}, "spec": spec("pods", &[], Value::Null)}),
         );
         eventually("the guard is enforced", async || {
-            let answer = api.create(&PostParams { dry_run: true, ..PostParams::default() }, &probe).await;
+            let answer = api
+                .create(
+                    &PostParams {
+                        dry_run: true,
+                        ..PostParams::default()
+                    },
+                    &probe,
+                )
+                .await;
             answer.is_err_and(|error| error.to_string().contains("you need permission"))
         })
         .await;
@@ -121,11 +156,21 @@ impl World {
 
     /// Starts a copy of the operator, and waits until it is ready.
     pub async fn spawn_operator(&self, flags: &[&str]) -> Operator {
-        let account = self.plane.service_account("rbac-operator-system", "rbac-operator").await.unwrap();
+        let account = self
+            .plane
+            .service_account("rbac-operator-system", "rbac-operator")
+            .await
+            .unwrap();
         let (port, webhook) = (free_port().unwrap(), free_port().unwrap());
         let mut command = Command::new(env!("CARGO_BIN_EXE_rbac-operator"));
-        command.env_clear().env("KUBECONFIG", account.kubeconfig()).args(flags);
-        command.args([format!("--http-addr=127.0.0.1:{port}"), format!("--webhook-addr=127.0.0.1:{webhook}")]);
+        command
+            .env_clear()
+            .env("KUBECONFIG", account.kubeconfig())
+            .args(flags);
+        command.args([
+            format!("--http-addr=127.0.0.1:{port}"),
+            format!("--webhook-addr=127.0.0.1:{webhook}"),
+        ]);
         // Copies that disagree on the URL would take turns to change it.
         if !flags.contains(&"--leader-elect") {
             command.arg(format!("--webhook-url=https://127.0.0.1:{webhook}/convert"));
@@ -133,8 +178,17 @@ impl World {
         let process = Process::spawn(&command, account.kubeconfig().with_extension("log")).unwrap();
         let mut operator = Operator { process, port };
         eventually("the operator is ready", async || {
-            assert_eq!(operator.process.exit_status(), None, "{}", operator.process.log());
-            if operator.get("/readyz").contains(" 200 ") { Ok(()) } else { Err(operator.process.log()) }
+            assert_eq!(
+                operator.process.exit_status(),
+                None,
+                "{}",
+                operator.process.log()
+            );
+            if operator.get("/readyz").contains(" 200 ") {
+                Ok(())
+            } else {
+                Err(operator.process.log())
+            }
         })
         .await;
         operator
@@ -152,7 +206,12 @@ impl World {
 
     /// Every write that the operator has asked for.
     pub fn writes(&self) -> Vec<Request> {
-        self.plane.requests(ACCOUNT).unwrap().into_iter().filter(Request::is_write).collect()
+        self.plane
+            .requests(ACCOUNT)
+            .unwrap()
+            .into_iter()
+            .filter(Request::is_write)
+            .collect()
     }
 
     /// Waits until the operator has made at least `passes` over RoleBindingTemplates, and has nothing left to do.
@@ -160,17 +219,26 @@ impl World {
         eventually("the operator is idle", async || {
             let metrics = OPERATOR.lock().unwrap().as_ref().unwrap().get("/metrics");
             let sum = |name: &str, label: &str| -> f64 {
-                let lines = metrics.lines().filter(|line| line.starts_with(name) && line.contains(label));
-                lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+                let lines = metrics
+                    .lines()
+                    .filter(|line| line.starts_with(name) && line.contains(label));
+                lines
+                    .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+                    .sum()
             };
-            let done = sum("controller_runtime_reconcile_total", "\"rolebindingtemplate\"") >= passes as f64;
+            let done = sum(
+                "controller_runtime_reconcile_total",
+                "\"rolebindingtemplate\"",
+            ) >= passes as f64;
             done && sum("workqueue_depth", "") + sum("controller_runtime_active_workers", "") == 0.0
         })
         .await;
     }
 
     pub fn kubectl(&self, line: &str) -> String {
-        self.plane.kubectl(&line.split(' ').collect::<Vec<_>>(), "").unwrap_or_else(|error| panic!("{line}: {error}"))
+        self.plane
+            .kubectl(&line.split(' ').collect::<Vec<_>>(), "")
+            .unwrap_or_else(|error| panic!("{line}: {error}"))
     }
 
     /// `word`, made this test's own.
@@ -183,28 +251,51 @@ impl World {
         api::<K>(self.client.clone(), namespace)
     }
 
-    pub async fn create<K: Resource<DynamicType = ()>>(&self, namespace: &str, value: Value) -> DynamicObject {
-        self.api::<K>(namespace).create(&PostParams::default(), &object::<K>(value)).await.unwrap()
+    pub async fn create<K: Resource<DynamicType = ()>>(
+        &self,
+        namespace: &str,
+        value: Value,
+    ) -> DynamicObject {
+        self.api::<K>(namespace)
+            .create(&PostParams::default(), &object::<K>(value))
+            .await
+            .unwrap()
     }
 
-    pub async fn patch<K: Resource<DynamicType = ()>>(&self, namespace: &str, name: &str, patch: Value) {
-        self.api::<K>(namespace).patch(name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap();
+    pub async fn patch<K: Resource<DynamicType = ()>>(
+        &self,
+        namespace: &str,
+        name: &str,
+        patch: Value,
+    ) {
+        self.api::<K>(namespace)
+            .patch(name, &PatchParams::default(), &Patch::Merge(patch))
+            .await
+            .unwrap();
     }
 
     pub async fn delete<K: Resource<DynamicType = ()>>(&self, namespace: &str, name: &str) {
-        self.api::<K>(namespace).delete(name, &Default::default()).await.unwrap();
+        self.api::<K>(namespace)
+            .delete(name, &Default::default())
+            .await
+            .unwrap();
     }
 
     async fn apply<K: Resource<DynamicType = ()>>(&self, namespace: &str, value: Value) {
         let object = object::<K>(value);
         self.api::<K>(namespace)
-            .patch(&object.name_any(), &PatchParams::apply("test"), &Patch::Apply(&object))
+            .patch(
+                &object.name_any(),
+                &PatchParams::apply("test"),
+                &Patch::Apply(&object),
+            )
             .await
             .unwrap();
     }
 
     pub async fn create_role(&self, name: &str, rules: Value) {
-        self.apply::<ClusterRole>("", json!({"metadata": {"name": name}, "rules": rules})).await;
+        self.apply::<ClusterRole>("", json!({"metadata": {"name": name}, "rules": rules}))
+            .await;
     }
 
     /// Binds a ClusterRole to a user directly, in a namespace or with `""` in all.
@@ -229,12 +320,26 @@ impl World {
 
     /// Creates a namespace whose label has `value`, or with `None` is absent.
     pub async fn namespace(&self, word: &str, value: impl Into<Option<&str>>) -> String {
-        let labels: BTreeMap<_, _> = value.into().map(|value| (self.key(), value)).into_iter().collect();
-        self.create::<Namespace>("", json!({"metadata": {"name": self.name(word), "labels": labels}})).await.name_any()
+        let labels: BTreeMap<_, _> = value
+            .into()
+            .map(|value| (self.key(), value))
+            .into_iter()
+            .collect();
+        self.create::<Namespace>(
+            "",
+            json!({"metadata": {"name": self.name(word), "labels": labels}}),
+        )
+        .await
+        .name_any()
     }
 
     pub async fn label(&self, namespace: &str, value: impl Into<Option<&str>>) {
-        self.patch::<Namespace>("", namespace, json!({"metadata": {"labels": {self.key(): value.into()}}})).await;
+        self.patch::<Namespace>(
+            "",
+            namespace,
+            json!({"metadata": {"labels": {self.key(): value.into()}}}),
+        )
+        .await;
     }
 
     /// Creates a template in a namespace, or with `""` a ClusterRoleBindingTemplate.
@@ -242,13 +347,34 @@ impl World {
         let name = self.name(word);
         let value = json!({"metadata": {"name": name}, "spec": spec});
         let (api, object) = if namespace.is_empty() {
-            (self.api::<ClusterRoleBindingTemplate>(""), object::<ClusterRoleBindingTemplate>(value))
+            (
+                self.api::<ClusterRoleBindingTemplate>(""),
+                object::<ClusterRoleBindingTemplate>(value),
+            )
         } else {
-            (self.api::<RoleBindingTemplate>(namespace), object::<RoleBindingTemplate>(value))
+            (
+                self.api::<RoleBindingTemplate>(namespace),
+                object::<RoleBindingTemplate>(value),
+            )
         };
-        let uid = api.create(&PostParams::default(), &object).await.unwrap().uid().unwrap();
-        let binding = if namespace.is_empty() { format!("crbt:{name}") } else { format!("rbt:{namespace}:{name}") };
-        Template { world: self, api, name, uid, binding }
+        let uid = api
+            .create(&PostParams::default(), &object)
+            .await
+            .unwrap()
+            .uid()
+            .unwrap();
+        let binding = if namespace.is_empty() {
+            format!("crbt:{name}")
+        } else {
+            format!("rbt:{namespace}:{name}")
+        };
+        Template {
+            world: self,
+            api,
+            name,
+            uid,
+            binding,
+        }
     }
 
     /// Whether the server lets `user` use one of [`ROLES`] in a namespace, or with `""` in all.
@@ -258,19 +384,24 @@ impl World {
     }
 
     pub async fn allows(&self, user: &str, attributes: Value) -> bool {
-        let review = json!({"metadata": {}, "spec": {"user": user, "resourceAttributes": attributes}});
+        let review =
+            json!({"metadata": {}, "spec": {"user": user, "resourceAttributes": attributes}});
         self.create::<SubjectAccessReview>("", review).await.data["status"]["allowed"] == true
     }
 
     pub async fn gains(&self, user: &str, role: &str, namespace: &str) {
-        eventually(&format!("{user} can get {role} in {namespace:?}"), async || self.can(user, role, namespace).await)
-            .await;
+        eventually(
+            &format!("{user} can get {role} in {namespace:?}"),
+            async || self.can(user, role, namespace).await,
+        )
+        .await;
     }
 
     pub async fn loses(&self, user: &str, role: &str, namespace: &str) {
-        eventually(&format!("{user} can't get {role} in {namespace:?}"), async || {
-            !self.can(user, role, namespace).await
-        })
+        eventually(
+            &format!("{user} can't get {role} in {namespace:?}"),
+            async || !self.can(user, role, namespace).await,
+        )
         .await;
     }
 }
@@ -297,7 +428,10 @@ pub struct Template<'a> {
 
 impl Template<'_> {
     pub async fn patch(&self, patch: Value) {
-        self.api.patch(&self.name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap();
+        self.api
+            .patch(&self.name, &PatchParams::default(), &Patch::Merge(patch))
+            .await
+            .unwrap();
     }
 
     pub async fn set(&self, spec: Value) {
@@ -306,22 +440,35 @@ impl Template<'_> {
 
     pub async fn set_status(&self, status: Value) {
         self.api
-            .patch_status(&self.name, &PatchParams::default(), &Patch::Merge(json!({"status": status})))
+            .patch_status(
+                &self.name,
+                &PatchParams::default(),
+                &Patch::Merge(json!({"status": status})),
+            )
             .await
             .unwrap();
     }
 
     pub async fn delete(&self) {
-        self.api.delete(&self.name, &Default::default()).await.unwrap();
+        self.api
+            .delete(&self.name, &Default::default())
+            .await
+            .unwrap();
     }
 
     pub async fn gone(&self) {
-        eventually("the template is gone", async || self.api.get_opt(&self.name).await.unwrap().is_none()).await;
+        eventually("the template is gone", async || {
+            self.api.get_opt(&self.name).await.unwrap().is_none()
+        })
+        .await;
     }
 
     /// Waits for a status of the current spec with this reason and these `boundNamespaces`, and gives it.
     pub async fn reports(&self, reason: &str, bound: &[&str]) -> Value {
-        self.status_where(reason, |status| status.get("boundNamespaces").unwrap_or(&json!([])) == &json!(bound)).await
+        self.status_where(reason, |status| {
+            status.get("boundNamespaces").unwrap_or(&json!([])) == &json!(bound)
+        })
+        .await
     }
 
     pub async fn status_where(&self, reason: &str, wanted: impl Fn(&Value) -> bool) -> Value {
@@ -329,10 +476,15 @@ impl Template<'_> {
             let template = self.api.get(&self.name).await.unwrap();
             let status = template.data["status"].clone();
             let ready = &status["conditions"][0];
-            let current =
-                ready["type"] == "Ready" && ready["observedGeneration"].as_i64() == template.metadata.generation;
-            let as_expected = ready["reason"] == reason && (ready["status"] == "True") == (reason == "Synced");
-            if current && as_expected && wanted(&status) { Ok(status) } else { Err(status) }
+            let current = ready["type"] == "Ready"
+                && ready["observedGeneration"].as_i64() == template.metadata.generation;
+            let as_expected =
+                ready["reason"] == reason && (ready["status"] == "True") == (reason == "Synced");
+            if current && as_expected && wanted(&status) {
+                Ok(status)
+            } else {
+                Err(status)
+            }
         })
         .await
     }
@@ -340,14 +492,23 @@ impl Template<'_> {
     /// The RoleBindings that have the name of its own, by namespace.
     pub async fn bindings(&self) -> BTreeMap<String, RoleBinding> {
         let by_name = ListParams::default().fields(&format!("metadata.name={}", self.binding));
-        let listed = Api::<RoleBinding>::all(self.world.client.clone()).list(&by_name).await.unwrap();
-        listed.into_iter().map(|binding| (binding.namespace().unwrap(), binding)).collect()
+        let listed = Api::<RoleBinding>::all(self.world.client.clone())
+            .list(&by_name)
+            .await
+            .unwrap();
+        listed
+            .into_iter()
+            .map(|binding| (binding.namespace().unwrap(), binding))
+            .collect()
     }
 
     /// Waits until it is ready, with bindings in exactly these namespaces.
     pub async fn binds(&self, namespaces: &[&str]) -> Value {
         let status = self.reports("Synced", namespaces).await;
-        eventually("the bindings are those of the status", async || self.bindings().await.keys().eq(namespaces)).await;
+        eventually("the bindings are those of the status", async || {
+            self.bindings().await.keys().eq(namespaces)
+        })
+        .await;
         status
     }
 }
@@ -368,7 +529,10 @@ pub fn object<K: Resource<DynamicType = ()>>(mut value: Value) -> DynamicObject 
 
 /// Subjects with no `apiGroup`, as people write them.
 pub fn users(names: &[&str]) -> Value {
-    names.iter().map(|name| json!({"kind": "User", "name": name})).collect()
+    names
+        .iter()
+        .map(|name| json!({"kind": "User", "name": name}))
+        .collect()
 }
 
 /// A template's spec. A null selector is an absent one.
@@ -386,7 +550,8 @@ pub fn with_cleanup(mut spec: Value) -> Value {
 }
 
 pub fn binding(name: &str, role: &str, names: &[&str]) -> Value {
-    let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role});
+    let role =
+        json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role});
     json!({"metadata": {"name": name}, "roleRef": role, "subjects": users(names)})
 }
 

@@ -30,7 +30,9 @@ pub(super) struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     fn parts(&self, path: Path) -> &[Part<'a>] {
-        self.buffers.get(path.buffer).map_or(&[], |buffer| &buffer[..path.len])
+        self.buffers
+            .get(path.buffer)
+            .map_or(&[], |buffer| &buffer[..path.len])
     }
 
     pub(super) fn extend(&mut self, path: Path, part: Part<'a>) -> Path {
@@ -43,11 +45,20 @@ impl<'a> Paths<'a> {
             buffer = self.buffers.len() - 1;
         }
         self.buffers[buffer][path.len] = part;
-        Path { buffer, len: path.len + 1 }
+        Path {
+            buffer,
+            len: path.len + 1,
+        }
     }
 
     /// The size at `path`, or at the part `then` of it. The first part is taken for `self`, whatever it is.
-    pub(super) fn size(&self, root: &Schema, path: Path, then: Option<Part<'a>>, sizer: Sizer<'_>) -> Option<u64> {
+    pub(super) fn size(
+        &self,
+        root: &Schema,
+        path: Path,
+        then: Option<Part<'a>>,
+        sizer: Sizer<'_>,
+    ) -> Option<u64> {
         let mut node = root;
         let mut parts = self.parts(path).get(1..)?.iter().copied().chain(then);
         while let Some(part) = parts.next() {
@@ -56,7 +67,9 @@ impl<'a> Paths<'a> {
                 (Part::Key, Form::Map(_)) => return parts.next().is_none().then_some(0),
                 // A reserved word compiles without its underscores, but has no size then.
                 (Part::Field(name), Form::Object(fields)) if !crate::escape::is_reserved(name) => {
-                    let Field::Visible { schema: field, .. } = fields.get(&unescape(name)?)? else { return None };
+                    let Field::Visible { schema: field, .. } = fields.get(&unescape(name)?)? else {
+                        return None;
+                    };
                     field
                 }
                 _ => return None,

@@ -18,14 +18,31 @@ pub fn column(path: &str) -> Result<Vec<Step>, SyntaxError> {
         message: failure.message().to_string(),
         help: failure.help().to_string(),
     })?;
-    Parser { path, at: 0, end: path.len(), depth: 0, steps: Vec::new() }.run()
+    Parser {
+        path,
+        at: 0,
+        end: path.len(),
+        depth: 0,
+        steps: Vec::new(),
+    }
+    .run()
 }
 
-fn error<T>(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Result<T, SyntaxError> {
-    Err(SyntaxError { problem: Problem::ColumnPathSyntax, range, message: message.into(), help: help.into() })
+fn error<T>(
+    range: Range<usize>,
+    message: impl Into<String>,
+    help: impl Into<String>,
+) -> Result<T, SyntaxError> {
+    Err(SyntaxError {
+        problem: Problem::ColumnPathSyntax,
+        range,
+        message: message.into(),
+        help: help.into(),
+    })
 }
 
-const GRAMMAR: &str = "a path has fields (`.a`), indexes (`[0]`, `[*]`) and filters (`[?(@.type==\"Ready\")]`)";
+const GRAMMAR: &str =
+    "a path has fields (`.a`), indexes (`[0]`, `[*]`) and filters (`[?(@.type==\"Ready\")]`)";
 
 /// Reads `path[at..end]`.
 struct Parser<'a> {
@@ -42,15 +59,28 @@ impl<'a> Parser<'a> {
     }
 
     fn push(&mut self, to: To, len: usize) {
-        self.steps.push(Step { to, range: self.at..self.at + len });
+        self.steps.push(Step {
+            to,
+            range: self.at..self.at + len,
+        });
         self.at += len;
     }
 
     fn nested(&self, range: Range<usize>) -> Result<Self, SyntaxError> {
         if self.depth == MAX_DEPTH {
-            return error(range, format!("the path nests more than {MAX_DEPTH} deep"), GRAMMAR);
+            return error(
+                range,
+                format!("the path nests more than {MAX_DEPTH} deep"),
+                GRAMMAR,
+            );
         }
-        Ok(Self { path: self.path, at: range.start, end: range.end, depth: self.depth + 1, steps: Vec::new() })
+        Ok(Self {
+            path: self.path,
+            at: range.start,
+            end: range.end,
+            depth: self.depth + 1,
+            steps: Vec::new(),
+        })
     }
 
     fn run(mut self) -> Result<Vec<Step>, SyntaxError> {
@@ -92,7 +122,14 @@ impl<'a> Parser<'a> {
 
     fn field(&mut self) {
         let name = &self.rest()[..self.name_len()];
-        self.push(if name == "*" { To::Anywhere } else { To::Field(name.replace('\\', "")) }, name.len());
+        self.push(
+            if name == "*" {
+                To::Anywhere
+            } else {
+                To::Field(name.replace('\\', ""))
+            },
+            name.len(),
+        );
     }
 
     fn descent(&mut self) -> Result<(), SyntaxError> {
@@ -100,7 +137,10 @@ impl<'a> Parser<'a> {
             return error(self.at..self.at + 4, "`..` can't follow `..`", GRAMMAR);
         }
         self.push(To::Anywhere, 2);
-        if self.rest().starts_with(|c: char| c == '_' || c.is_alphanumeric()) {
+        if self
+            .rest()
+            .starts_with(|c: char| c == '_' || c.is_alphanumeric())
+        {
             self.field();
         }
         Ok(())
@@ -110,26 +150,49 @@ impl<'a> Parser<'a> {
         let word = &self.rest()[..self.name_len()];
         if !matches!(word, "true" | "false") {
             let help = format!("write `.{word}` for a field, or `\"{word}\"` for a string");
-            return error(self.at..self.at + word.len(), format!("`{word}` means nothing here"), help);
+            return error(
+                self.at..self.at + word.len(),
+                format!("`{word}` means nothing here"),
+                help,
+            );
         }
         self.push(To::Anywhere, word.len());
         Ok(())
     }
 
     fn number(&mut self) -> Result<(), SyntaxError> {
-        let len = 1 + self.rest()[1..].bytes().take_while(|b| b.is_ascii_digit() || *b == b'.').count();
+        let len = 1 + self.rest()[1..]
+            .bytes()
+            .take_while(|b| b.is_ascii_digit() || *b == b'.')
+            .count();
         let text = &self.rest()[..len];
         if text.parse::<f64>().is_err() {
-            return error(self.at..self.at + len, format!("`{text}` is not a number"), GRAMMAR);
+            return error(
+                self.at..self.at + len,
+                format!("`{text}` is not a number"),
+                GRAMMAR,
+            );
         }
         self.push(To::Anywhere, len);
         Ok(())
     }
 
     fn quoted(&mut self, quote: char) -> Result<(), SyntaxError> {
-        let line = self.rest().split('\n').next().unwrap_or_default().as_bytes();
-        let Some(last) = line.windows(2).position(|pair| pair[1] == quote as u8 && pair[0] != b'\\') else {
-            return error(self.at..self.end, "this string is never closed", format!("add `{quote}`"));
+        let line = self
+            .rest()
+            .split('\n')
+            .next()
+            .unwrap_or_default()
+            .as_bytes();
+        let Some(last) = line
+            .windows(2)
+            .position(|pair| pair[1] == quote as u8 && pair[0] != b'\\')
+        else {
+            return error(
+                self.at..self.end,
+                "this string is never closed",
+                format!("add `{quote}`"),
+            );
         };
         self.push(To::Anywhere, last + 2);
         Ok(())
@@ -137,7 +200,10 @@ impl<'a> Parser<'a> {
 
     fn brackets(&mut self) -> Result<(), SyntaxError> {
         let rest = self.rest();
-        let Some(close) = rest.find([']', '\n']).filter(|&i| rest[i..].starts_with(']')) else {
+        let Some(close) = rest
+            .find([']', '\n'])
+            .filter(|&i| rest[i..].starts_with(']'))
+        else {
             return error(self.at..self.end, "this `[` is never closed", "add `]`");
         };
         let (inner, mut start) = (&rest[1..close], self.at + 1);
@@ -160,20 +226,25 @@ impl<'a> Parser<'a> {
     /// What stands in brackets: an index or a slice, or else a quoted name, whose steps are returned.
     fn selector(&self, range: Range<usize>) -> Result<Option<Vec<Step>>, SyntaxError> {
         let text = &self.path[range.clone()];
-        if text.len() > 1 && text.starts_with('\'') && text[1..].find('\'') == Some(text.len() - 2) {
+        if text.len() > 1 && text.starts_with('\'') && text[1..].find('\'') == Some(text.len() - 2)
+        {
             // The quotes protect nothing: the server reads `['a.b']` as `.a.b`.
             let mut name = self.nested(range.start + 1..range.end - 1)?;
             name.field();
             return name.run().map(Some);
         }
-        let is_index = |part: &str| part.is_empty() || !part.starts_with('+') && part.parse::<i64>().is_ok();
+        let is_index =
+            |part: &str| part.is_empty() || !part.starts_with('+') && part.parse::<i64>().is_ok();
         if text == "*" || text.split(':').count() <= 3 && text.split(':').all(is_index) {
             return Ok(None);
         }
         let help = if text.starts_with('?') {
             "write a filter as `[?(@.type==\"Ready\")]`".to_owned()
         } else {
-            format!("for a field or a key, write `.{}`", text.trim_matches(['"', '\'']).replace('.', "\\."))
+            format!(
+                "for a field or a key, write `.{}`",
+                text.trim_matches(['"', '\'']).replace('.', "\\.")
+            )
         };
         error(range, format!("`{text}` is not an index"), help)
     }
@@ -189,23 +260,36 @@ impl<'a> Parser<'a> {
         };
         let (start, test) = (self.at + 3, &rest[3..close]);
         if let Some(at) = outside_quotes(test, &["&&", "||"]) {
-            return error(start + at..start + at + 2, "a filter takes one comparison", "remove the other");
+            return error(
+                start + at..start + at + 2,
+                "a filter takes one comparison",
+                "remove the other",
+            );
         }
         let operands = match test.find(['!', '<', '>', '=']).filter(|&at| at > 0) {
             None => [0..test.len(), 0..0],
             Some(at) => {
-                let end = test.len() - test[at..].trim_start_matches(['!', '<', '>', '=', '~']).len();
+                let end = test.len()
+                    - test[at..]
+                        .trim_start_matches(['!', '<', '>', '=', '~'])
+                        .len();
                 let operator = &test[at..end];
                 if !matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") || end == test.len() {
                     let help = "compare two values with `==`, `!=`, `<`, `<=`, `>` or `>=`";
-                    return error(start + at..start + end, format!("`{operator}` is not a comparison here"), help);
+                    return error(
+                        start + at..start + end,
+                        format!("`{operator}` is not a comparison here"),
+                        help,
+                    );
                 }
                 [0..at, end..test.len()]
             }
         };
         let mut reads = Vec::new();
         for operand in operands {
-            let steps = self.nested(start + operand.start..start + operand.end)?.run()?;
+            let steps = self
+                .nested(start + operand.start..start + operand.end)?
+                .run()?;
             if steps.first().is_some_and(|step| step.to != To::Anywhere) {
                 reads.push(steps);
             }

@@ -7,8 +7,8 @@ use crate::message::SyntaxError;
 pub(super) const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
 const POSIX: &[&str] = &[
-    "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "word",
-    "xdigit",
+    "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
+    "space", "upper", "word", "xdigit",
 ];
 
 /// The character that `\n` and its like stand for.
@@ -26,9 +26,21 @@ pub(crate) fn control_escape(letter: char) -> Option<char> {
 
 /// A range of code points, for the inside of a class. Go lets one name surrogates, which no string holds.
 pub(super) fn range(low: u32, high: u32) -> String {
-    let low = if char::from_u32(low).is_some() { low } else { 0xE000 };
-    let high = if char::from_u32(high).is_some() { high } else { 0xD7FF };
-    if low > high { NOTHING.to_owned() } else { format!(r"\x{{{low:X}}}-\x{{{high:X}}}") }
+    let low = if char::from_u32(low).is_some() {
+        low
+    } else {
+        0xE000
+    };
+    let high = if char::from_u32(high).is_some() {
+        high
+    } else {
+        0xD7FF
+    };
+    if low > high {
+        NOTHING.to_owned()
+    } else {
+        format!(r"\x{{{low:X}}}-\x{{{high:X}}}")
+    }
 }
 
 impl Parser<'_> {
@@ -51,10 +63,21 @@ impl Parser<'_> {
             self.at = start;
             let low = self.class_char(open)?;
             let is_range = self.rest().len() > 1 && !self.rest().starts_with("-]") && self.eat("-");
-            let high = if is_range { self.class_char(open)? } else { low };
+            let high = if is_range {
+                self.class_char(open)?
+            } else {
+                low
+            };
             if high < low {
-                let message = format!("the range `{}` runs backwards", &self.pattern[start..self.at]);
-                return error(start..self.at, message, "swap its ends, or put a `-` that means itself last");
+                let message = format!(
+                    "the range `{}` runs backwards",
+                    &self.pattern[start..self.at]
+                );
+                return error(
+                    start..self.at,
+                    message,
+                    "swap its ends, or put a `-` that means itself last",
+                );
             }
             class += &range(low, high);
         }
@@ -63,19 +86,31 @@ impl Parser<'_> {
 
     fn class_char(&mut self, open: usize) -> Result<u32, SyntaxError> {
         match self.next() {
-            None => error(open..open + 1, "this `[` is never closed", r"add `]`, or write `\[`"),
+            None => error(
+                open..open + 1,
+                "this `[` is never closed",
+                r"add `]`, or write `\[`",
+            ),
             Some('\\') => self.escape(self.at - 1),
             Some(c) => Ok(c.into()),
         }
     }
 
     fn posix_class(&mut self) -> Result<Option<String>, SyntaxError> {
-        let Some((name, _)) = self.rest().strip_prefix("[:").and_then(|rest| rest.split_once(":]")) else {
+        let Some((name, _)) = self
+            .rest()
+            .strip_prefix("[:")
+            .and_then(|rest| rest.split_once(":]"))
+        else {
             return Ok(None);
         };
         let range = self.at..self.at + name.len() + 4;
         if !POSIX.contains(&name.strip_prefix('^').unwrap_or(name)) {
-            return error(range, format!("there is no class `[:{name}:]`"), format!("use one of {}", POSIX.join(", ")));
+            return error(
+                range,
+                format!("there is no class `[:{name}:]`"),
+                format!("use one of {}", POSIX.join(", ")),
+            );
         }
         self.at = range.end;
         Ok(Some(format!("[[:{name}:]]")))
@@ -83,7 +118,14 @@ impl Parser<'_> {
 
     /// Reads `\d`, `\pL` or their like, from after the backslash at `start`.
     pub(super) fn named_class(&mut self, start: usize) -> Result<Option<String>, SyntaxError> {
-        let Some(letter) = self.rest().chars().next().filter(|c| "dswpDSWP".contains(*c)) else { return Ok(None) };
+        let Some(letter) = self
+            .rest()
+            .chars()
+            .next()
+            .filter(|c| "dswpDSWP".contains(*c))
+        else {
+            return Ok(None);
+        };
         self.at += 1;
         let mut negated = letter.is_ascii_uppercase();
         let members = match letter.to_ascii_lowercase() {
@@ -91,10 +133,15 @@ impl Parser<'_> {
             's' => r"\t\n\f\r ".to_owned(),
             'w' => "0-9A-Za-z_".to_owned(),
             _ => {
-                let name = self.braced().unwrap_or_else(|| self.next().map(String::from).unwrap_or_default());
+                let name = self
+                    .braced()
+                    .unwrap_or_else(|| self.next().map(String::from).unwrap_or_default());
                 negated ^= name.starts_with('^');
                 let Some(members) = unicode::class(name.strip_prefix('^').unwrap_or(&name)) else {
-                    let message = format!("the server does not know the class `{}`", &self.pattern[start..self.at]);
+                    let message = format!(
+                        "the server does not know the class `{}`",
+                        &self.pattern[start..self.at]
+                    );
                     return error(
                         start..self.at,
                         message,
@@ -104,7 +151,10 @@ impl Parser<'_> {
                 members
             }
         };
-        Ok(Some(format!("[{}{members}]", if negated { "^" } else { "" })))
+        Ok(Some(format!(
+            "[{}{members}]",
+            if negated { "^" } else { "" }
+        )))
     }
 
     /// Reads text in braces, if that is what comes next.
@@ -117,18 +167,31 @@ impl Parser<'_> {
     /// Reads an escape for one character, from after the backslash at `start`.
     pub(super) fn escape(&mut self, start: usize) -> Result<u32, SyntaxError> {
         let Some(letter) = self.next() else {
-            return error(start..self.at, "the pattern ends with a backslash", r"write `\\` for a backslash");
+            return error(
+                start..self.at,
+                "the pattern ends with a backslash",
+                r"write `\\` for a backslash",
+            );
         };
-        let octal = self.rest().bytes().take(2).take_while(|b| matches!(b, b'0'..=b'7')).count();
+        let octal = self
+            .rest()
+            .bytes()
+            .take(2)
+            .take_while(|b| matches!(b, b'0'..=b'7'))
+            .count();
         let code = match letter {
             '0'..='7' if letter == '0' || octal > 0 => {
                 self.at += octal;
                 u32::from_str_radix(&self.pattern[start + 1..self.at], 8).ok()
             }
             'x' => {
-                let digits = self.braced().or_else(|| Some(String::from_iter([self.next()?, self.next()?])));
+                let digits = self
+                    .braced()
+                    .or_else(|| Some(String::from_iter([self.next()?, self.next()?])));
                 let digits = digits.filter(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()));
-                digits.and_then(|digits| u32::from_str_radix(&digits, 16).ok()).filter(|&code| code <= char::MAX.into())
+                digits
+                    .and_then(|digits| u32::from_str_radix(&digits, 16).ok())
+                    .filter(|&code| code <= char::MAX.into())
             }
             _ if letter.is_ascii() && !letter.is_ascii_alphanumeric() => Some(letter.into()),
             _ => control_escape(letter).map(u32::from),
@@ -140,9 +203,18 @@ impl Parser<'_> {
             '1'..='9' | 'k' => "there are no back-references: state that part as a `rule`",
             'u' | 'U' | 'x' => r"write a code point as `\x{20AC}`",
             'Z' => r"write `\z` or `$`",
-            'd' | 's' | 'w' | 'D' | 'S' | 'W' | 'p' | 'P' => "a class can't end a range: put the `-` last",
+            'd' | 's' | 'w' | 'D' | 'S' | 'W' | 'p' | 'P' => {
+                "a class can't end a range: put the `-` last"
+            }
             _ => r"remove the backslash, or write `\\` for a backslash",
         };
-        error(start..self.at, format!("the server's patterns have no `{}` here", &self.pattern[start..self.at]), help)
+        error(
+            start..self.at,
+            format!(
+                "the server's patterns have no `{}` here",
+                &self.pattern[start..self.at]
+            ),
+            help,
+        )
     }
 }

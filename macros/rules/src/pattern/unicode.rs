@@ -26,7 +26,11 @@ const SCRIPTS: &str = "\
 /// The class with this name, for the inside of a class of Rust's `regex` crate.
 pub(super) fn class(name: &str) -> Option<String> {
     let name = name.replace(['_', '-', ' '], "");
-    let find = |names: &'static str| names.split(' ').find(|known| known.eq_ignore_ascii_case(&name));
+    let find = |names: &'static str| {
+        names
+            .split(' ')
+            .find(|known| known.eq_ignore_ascii_case(&name))
+    };
     match find(CATEGORIES) {
         Some("Cs" | "Surrogate") => Some(NOTHING.to_owned()),
         Some(category) => Some(format!(r"\p{{gc={category}}}")),

@@ -12,13 +12,17 @@ pub const fn constraint_fits(constraint: Constraint, kind: Kind) -> Verdict<'sta
         return Ok(());
     }
     let (help, other) = match (constraint.counterpart(kind), kind, constraint.subject()) {
-        (Some(other), Kind::Array, Kind::String | Kind::Number) => {
-            ("use `{2}` for the list, or `items({0} = ..)` for each item", other.marker())
+        (Some(other), Kind::Array, Kind::String | Kind::Number) => (
+            "use `{2}` for the list, or `items({0} = ..)` for each item",
+            other.marker(),
+        ),
+        (Some(other), Kind::Map, Kind::String | Kind::Number) => (
+            "use `{2}` for the map, or `values({0} = ..)` for each value",
+            other.marker(),
+        ),
+        (_, Kind::Object, Kind::String | Kind::Number) => {
+            ("move it to one of the fields, or use a `rule`", "")
         }
-        (Some(other), Kind::Map, Kind::String | Kind::Number) => {
-            ("use `{2}` for the map, or `values({0} = ..)` for each value", other.marker())
-        }
-        (_, Kind::Object, Kind::String | Kind::Number) => ("move it to one of the fields, or use a `rule`", ""),
         (Some(other), ..) => ("use `{2}`", other.marker()),
         (None, Kind::Array, _) => ("move it into `items(..)`", ""),
         (None, Kind::Map, _) => ("move it into `values(..)`", ""),
@@ -37,7 +41,11 @@ pub const fn exclusive_flag(flag: Constraint, has_bound: bool) -> Verdict<'stati
     if has_bound {
         return Ok(());
     }
-    let bound = if matches!(flag, Constraint::ExclusiveMinimum) { "minimum" } else { "maximum" };
+    let bound = if matches!(flag, Constraint::ExclusiveMinimum) {
+        "minimum"
+    } else {
+        "maximum"
+    };
     fail(
         Problem::ExclusiveWithoutBound,
         "`exclusive_{0}` is a flag, and there is no `{0}` for it to apply to",
@@ -49,13 +57,24 @@ pub const fn exclusive_flag(flag: Constraint, has_bound: bool) -> Verdict<'stati
 /// The `multiple_of` marker.
 pub const fn multiple_of(factor: f64, kind: Kind) -> Verdict<'static> {
     let (message, help) = if factor <= 0.0 {
-        ("the server refuses every value when `multiple_of` is {0}", "use a number above 0")
+        (
+            "the server refuses every value when `multiple_of` is {0}",
+            "use a number above 0",
+        )
     } else if factor < 1.0 && matches!(kind, Kind::Integer) {
-        ("the server refuses every integer when `multiple_of` is {0}", "use a whole number")
+        (
+            "the server refuses every integer when `multiple_of` is {0}",
+            "use a whole number",
+        )
     } else {
         return Ok(());
     };
-    fail(Problem::UnsatisfiableConstraint, message, help, &[Float(factor)])
+    fail(
+        Problem::UnsatisfiableConstraint,
+        message,
+        help,
+        &[Float(factor)],
+    )
 }
 
 /// The least number above the server's integers, which have 64 bits.
@@ -76,24 +95,43 @@ pub const fn maximum(maximum: f64) -> Verdict<'static> {
 
 /// Whether any value lies between a minimum and a maximum. See also [`exclusive_flag`] and [`multiple_of`].
 pub const fn bounds(bounds: &Bounds, kind: Kind) -> Verdict<'static> {
-    let (Some(min), Some(max)) = (bounds.minimum, bounds.maximum) else { return Ok(()) };
+    let (Some(min), Some(max)) = (bounds.minimum, bounds.maximum) else {
+        return Ok(());
+    };
     let step = match bounds.multiple_of {
         Some(step) if step > 0.0 && step == step.trunc() => step,
         _ if matches!(kind, Kind::Integer) => 1.0,
         _ => 0.0,
     };
     let (message, help) = if min > max {
-        ("the `minimum`, {0}, is above the `maximum`, {1}, so no value is valid", "swap them, or correct one")
+        (
+            "the `minimum`, {0}, is above the `maximum`, {1}, so no value is valid",
+            "swap them, or correct one",
+        )
     } else if min == max && (bounds.exclusive_minimum || bounds.exclusive_maximum) {
-        ("both bounds are {0} and one is exclusive, so no value is valid", "widen the range")
+        (
+            "both bounds are {0} and one is exclusive, so no value is valid",
+            "widen the range",
+        )
     } else if step == 0.0 || has_multiple(bounds, min, max, step) {
         return Ok(());
     } else if step == 1.0 {
-        ("no integer lies within the bounds {0} and {1}", "widen the range")
+        (
+            "no integer lies within the bounds {0} and {1}",
+            "widen the range",
+        )
     } else {
-        ("no multiple of {2} lies within the bounds {0} and {1}", "widen the range, or change `multiple_of`")
+        (
+            "no multiple of {2} lies within the bounds {0} and {1}",
+            "widen the range, or change `multiple_of`",
+        )
     };
-    fail(Problem::UnsatisfiableConstraint, message, help, &[Float(min), Float(max), Float(step)])
+    fail(
+        Problem::UnsatisfiableConstraint,
+        message,
+        help,
+        &[Float(min), Float(max), Float(step)],
+    )
 }
 
 const fn has_multiple(bounds: &Bounds, min: f64, max: f64, step: f64) -> bool {
@@ -107,13 +145,26 @@ const fn has_multiple(bounds: &Bounds, min: f64, max: f64, step: f64) -> bool {
 /// Whether any size lies between a `min_` and a `max_` marker.
 pub const fn size_bounds(measure: Measure, min: Option<i64>, max: Option<i64>) -> Verdict<'static> {
     let (message, help, min, max) = match (min, max) {
-        (_, Some(max)) if max < 0 => ("`max_{0}` is {2}, so no value is valid", "use 0 or more", 0, max),
-        (Some(min), Some(max)) if min > max => {
-            ("`min_{0}`, {1}, is above `max_{0}`, {2}, so no value is valid", "swap them, or correct one", min, max)
-        }
+        (_, Some(max)) if max < 0 => (
+            "`max_{0}` is {2}, so no value is valid",
+            "use 0 or more",
+            0,
+            max,
+        ),
+        (Some(min), Some(max)) if min > max => (
+            "`min_{0}`, {1}, is above `max_{0}`, {2}, so no value is valid",
+            "swap them, or correct one",
+            min,
+            max,
+        ),
         _ => return Ok(()),
     };
-    fail(Problem::UnsatisfiableConstraint, message, help, &[Words(measure.suffix()), Int(min), Int(max)])
+    fail(
+        Problem::UnsatisfiableConstraint,
+        message,
+        help,
+        &[Words(measure.suffix()), Int(min), Int(max)],
+    )
 }
 
 const BELOW: &str = "{0} is below the minimum of {1}";
@@ -125,48 +176,107 @@ const NOT_MULTIPLE: &str = "{0} is not a multiple of {1}";
 /// A number against its bounds. Use [`Failure::as_problem`](crate::Failure::as_problem) for a default or an example.
 pub const fn number(value: f64, bounds: &Bounds) -> Verdict<'static> {
     let (message, bound) = match *bounds {
-        Bounds { minimum: Some(min), .. } if value < min => (BELOW, min),
-        Bounds { maximum: Some(max), .. } if value > max => (ABOVE, max),
-        Bounds { minimum: Some(min), exclusive_minimum: true, .. } if value == min => (NOT_ABOVE, min),
-        Bounds { maximum: Some(max), exclusive_maximum: true, .. } if value == max => (NOT_BELOW, max),
-        Bounds { multiple_of: Some(factor), .. } if !is_multiple(value, factor) => (NOT_MULTIPLE, factor),
+        Bounds {
+            minimum: Some(min), ..
+        } if value < min => (BELOW, min),
+        Bounds {
+            maximum: Some(max), ..
+        } if value > max => (ABOVE, max),
+        Bounds {
+            minimum: Some(min),
+            exclusive_minimum: true,
+            ..
+        } if value == min => (NOT_ABOVE, min),
+        Bounds {
+            maximum: Some(max),
+            exclusive_maximum: true,
+            ..
+        } if value == max => (NOT_BELOW, max),
+        Bounds {
+            multiple_of: Some(factor),
+            ..
+        } if !is_multiple(value, factor) => (NOT_MULTIPLE, factor),
         _ => return Ok(()),
     };
-    fail(Problem::InvalidValue, message, "", &[Float(value), Float(bound)])
+    fail(
+        Problem::InvalidValue,
+        message,
+        "",
+        &[Float(value), Float(bound)],
+    )
 }
 
 /// A whole number against its bounds, which the server first cuts down to whole numbers.
 pub const fn integer(value: i64, bounds: &Bounds) -> Verdict<'static> {
     /// Go's cast, on x86-64.
     const fn cast(bound: f64) -> i64 {
-        if bound.abs() < INTEGER_LIMIT { bound as i64 } else { i64::MIN }
+        if bound.abs() < INTEGER_LIMIT {
+            bound as i64
+        } else {
+            i64::MIN
+        }
     }
     let (message, bound) = match *bounds {
-        Bounds { minimum: Some(min), .. } if value < cast(min) => (BELOW, min),
-        Bounds { maximum: Some(max), .. } if value > cast(max) => (ABOVE, max),
-        Bounds { minimum: Some(min), exclusive_minimum: true, .. } if value == cast(min) => (NOT_ABOVE, min.trunc()),
-        Bounds { maximum: Some(max), exclusive_maximum: true, .. } if value == cast(max) => (NOT_BELOW, max.trunc()),
-        Bounds { multiple_of: Some(factor), .. } if cast(factor) <= 0 => {
-            ("the server takes no whole number, such as {0}, for a multiple of {1}", factor)
-        }
-        Bounds { multiple_of: Some(factor), .. } if value % cast(factor) != 0 => (NOT_MULTIPLE, factor.trunc()),
+        Bounds {
+            minimum: Some(min), ..
+        } if value < cast(min) => (BELOW, min),
+        Bounds {
+            maximum: Some(max), ..
+        } if value > cast(max) => (ABOVE, max),
+        Bounds {
+            minimum: Some(min),
+            exclusive_minimum: true,
+            ..
+        } if value == cast(min) => (NOT_ABOVE, min.trunc()),
+        Bounds {
+            maximum: Some(max),
+            exclusive_maximum: true,
+            ..
+        } if value == cast(max) => (NOT_BELOW, max.trunc()),
+        Bounds {
+            multiple_of: Some(factor),
+            ..
+        } if cast(factor) <= 0 => (
+            "the server takes no whole number, such as {0}, for a multiple of {1}",
+            factor,
+        ),
+        Bounds {
+            multiple_of: Some(factor),
+            ..
+        } if value % cast(factor) != 0 => (NOT_MULTIPLE, factor.trunc()),
         _ => return Ok(()),
     };
-    fail(Problem::InvalidValue, message, "", &[Int(value), Float(bound)])
+    fail(
+        Problem::InvalidValue,
+        message,
+        "",
+        &[Int(value), Float(bound)],
+    )
 }
 
 const fn is_multiple(value: f64, factor: f64) -> bool {
-    factor > 0.0 && is_whole(if factor < 1.0 { 1.0 / factor * value } else { value / factor })
+    factor > 0.0
+        && is_whole(if factor < 1.0 {
+            1.0 / factor * value
+        } else {
+            value / factor
+        })
 }
 
 /// Whether the server takes a float for an integer: it is within 2^53, and whole but for rounding.
 pub const fn is_whole(value: f64) -> bool {
     let whole = value.trunc();
-    value.abs() < (1u64 << 53) as f64 && (value == whole || value > 0.0 && (value - whole) / (value + whole) < 1e-9)
+    value.abs() < (1u64 << 53) as f64
+        && (value == whole || value > 0.0 && (value - whole) / (value + whole) < 1e-9)
 }
 
 /// The size of a string, a list or an object against its bounds.
-pub const fn size(measure: Measure, size: usize, min: Option<i64>, max: Option<i64>) -> Verdict<'static> {
+pub const fn size(
+    measure: Measure,
+    size: usize,
+    min: Option<i64>,
+    max: Option<i64>,
+) -> Verdict<'static> {
     let size = size as i64;
     let (message, bound) = match (min, max) {
         (Some(min), _) if size < min => ("{0} {1}, below the minimum of {2}", min),
@@ -178,7 +288,12 @@ pub const fn size(measure: Measure, size: usize, min: Option<i64>, max: Option<i
         Measure::Items => "the number of items is",
         Measure::Properties => "the number of entries is",
     };
-    fail(Problem::InvalidValue, message, "", &[Words(what), Int(size), Int(bound)])
+    fail(
+        Problem::InvalidValue,
+        message,
+        "",
+        &[Words(what), Int(size), Int(bound)],
+    )
 }
 
 /// The kind of a JSON value against its schema's. A number that [`is_whole`] is an [`Kind::Integer`].
@@ -187,11 +302,19 @@ pub const fn value_kind(value: Kind, schema: Kind) -> Verdict<'static> {
         || value.is_open()
         || schema.is_open()
         || value.is_object() && schema.is_object()
-        || matches!((value, schema), (Kind::Integer, Kind::Number) | (Kind::Integer | Kind::String, Kind::IntOrString));
+        || matches!(
+            (value, schema),
+            (Kind::Integer, Kind::Number) | (Kind::Integer | Kind::String, Kind::IntOrString)
+        );
     if fits {
         return Ok(());
     }
-    fail(Problem::InvalidValue, "expected {0}, found {1}", "", &[Words(schema.noun()), Words(value.noun())])
+    fail(
+        Problem::InvalidValue,
+        "expected {0}, found {1}",
+        "",
+        &[Words(schema.noun()), Words(value.noun())],
+    )
 }
 
 /// The string formats that Kubernetes 1.34 checks.
@@ -223,8 +346,9 @@ pub const STRING_FORMATS: &[&str] = &[
 ];
 
 /// The server checks none of these. They tell client generators how wide a number is.
-const INTEGER_FORMATS: &[&str] =
-    &["int32", "int64", "int", "int8", "int16", "uint", "uint8", "uint16", "uint32", "uint64"];
+const INTEGER_FORMATS: &[&str] = &[
+    "int32", "int64", "int", "int8", "int16", "uint", "uint8", "uint16", "uint32", "uint64",
+];
 
 /// The entry of [`STRING_FORMATS`] that a format names. The server ignores dashes, so `datetime` is `date-time`.
 pub const fn string_format(format: &str) -> Option<&'static str> {
@@ -265,8 +389,14 @@ pub const fn format_known(format: &str) -> Verdict<'_> {
         return Ok(());
     }
     if is_one_of(format, &["k8s-short-name", "k8s-long-name"]) {
-        let message = "Kubernetes 1.34 checks the format `{0}` in defaults only, and never in objects";
-        return fail(Problem::UnknownFormat, message, "use `max_length` and a `pattern`", &[Text(format)]);
+        let message =
+            "Kubernetes 1.34 checks the format `{0}` in defaults only, and never in objects";
+        return fail(
+            Problem::UnknownFormat,
+            message,
+            "use `max_length` and a `pattern`",
+            &[Text(format)],
+        );
     }
     let meant = match format.as_bytes() {
         b"url" | b"URL" | b"uri-reference" => Some("uri"),
@@ -278,17 +408,25 @@ pub const fn format_known(format: &str) -> Verdict<'_> {
     };
     let (help, meant) = match meant {
         Some(meant) => ("write `format = \"{1}\"`", meant),
-        None => {
-            ("use a `pattern`, or a format such as `date-time`, `duration`, `uri`, `hostname`, `cidr` or `uuid`", "")
-        }
+        None => (
+            "use a `pattern`, or a format such as `date-time`, `duration`, `uri`, `hostname`, `cidr` or `uuid`",
+            "",
+        ),
     };
     let message = "the server does not know the format `{0}`, and so checks nothing";
-    fail(Problem::UnknownFormat, message, help, &[Text(format), Words(meant)])
+    fail(
+        Problem::UnknownFormat,
+        message,
+        help,
+        &[Text(format), Words(meant)],
+    )
 }
 
 /// The `format` marker: it is known, and fits the kind.
 pub const fn format(format: &str, kind: Kind) -> Verdict<'_> {
-    let Some(subject) = format_subject(format) else { return format_known(format) };
+    let Some(subject) = format_subject(format) else {
+        return format_known(format);
+    };
     if value_kind(subject, kind).is_ok() {
         return Ok(());
     }
@@ -298,5 +436,10 @@ pub const fn format(format: &str, kind: Kind) -> Verdict<'_> {
         _ => "remove it, or change the field's type",
     };
     let args = [Text(format), Words(subject.noun()), Words(kind.noun())];
-    fail(Problem::FormatTypeMismatch, "the format `{0}` is for {1}, and this is {2}", help, &args)
+    fail(
+        Problem::FormatTypeMismatch,
+        "the format `{0}` is for {1}, and this is {2}",
+        help,
+        &args,
+    )
 }

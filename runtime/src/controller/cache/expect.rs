@@ -44,7 +44,11 @@ impl Expectation {
             Write::Deleted => Sign::Drops(Key::from_meta(meta), meta.uid.clone()),
         };
         let list = store.progress().borrow().lists_begun;
-        Some(Self { store: store.clone(), list, sign })
+        Some(Self {
+            store: store.clone(),
+            list,
+            sign,
+        })
     }
 
     pub fn is_met(&self) -> bool {
@@ -52,12 +56,12 @@ impl Expectation {
         progress.list_done > self.list
             || match &self.sign {
                 Sign::Reaches(version) => progress.revision >= *version,
-                Sign::Passes(key, version) => {
-                    !self.store.holds(key, &|meta| revision(meta).is_some_and(|held| held <= *version))
-                }
-                Sign::Drops(key, uid) => {
-                    !self.store.holds(key, &|meta| meta.uid == *uid && meta.deletion_timestamp.is_none())
-                }
+                Sign::Passes(key, version) => !self.store.holds(key, &|meta| {
+                    revision(meta).is_some_and(|held| held <= *version)
+                }),
+                Sign::Drops(key, uid) => !self.store.holds(key, &|meta| {
+                    meta.uid == *uid && meta.deletion_timestamp.is_none()
+                }),
             }
     }
 

@@ -46,7 +46,12 @@ impl InformerFactory {
     /// A factory whose informers watch what `defaults` says, unless [`informer_with`](Self::informer_with) makes them.
     #[must_use]
     pub fn new(client: Client, defaults: WatchOptions) -> Self {
-        Self(Arc::new(Shared { client, defaults, stop: CancellationToken::new(), state: Mutex::default() }))
+        Self(Arc::new(Shared {
+            client,
+            defaults,
+            stop: CancellationToken::new(),
+            state: Mutex::default(),
+        }))
     }
 
     /// The informer for `K`, made on first use. One that is made after [`start`](Self::start) starts at once.
@@ -55,7 +60,9 @@ impl InformerFactory {
     #[must_use = "it is made either way; drop it if that is all you want"]
     pub fn informer<K: Object>(&self) -> Informer<K> {
         let mut state = lock(&self.0.state);
-        state.find().unwrap_or_else(|| self.add(&mut state, self.0.defaults.clone()))
+        state
+            .find()
+            .unwrap_or_else(|| self.add(&mut state, self.0.defaults.clone()))
     }
 
     /// Makes the informer for `K` with `options` in place of the factory's. Later calls of
@@ -68,7 +75,9 @@ impl InformerFactory {
         let mut state = lock(&self.0.state);
         if state.find::<K>().is_some() {
             let kind = K::kind(&());
-            return Err(Error::new(format!("{kind} has an informer already: call `informer_with` before other uses")));
+            return Err(Error::new(format!(
+                "{kind} has an informer already: call `informer_with` before other uses"
+            )));
         }
         Ok(self.add(&mut state, options))
     }
@@ -100,7 +109,11 @@ impl InformerFactory {
         let synced = async {
             while let Some(store) = self.unsynced_stores().pop() {
                 // The store owns the sender, so this can't fail.
-                let _ = store.progress().subscribe().wait_for(|progress| progress.list_done > 0).await;
+                let _ = store
+                    .progress()
+                    .subscribe()
+                    .wait_for(|progress| progress.list_done > 0)
+                    .await;
             }
         };
         self.0.stop.run_until_cancelled(synced).await.is_some()
@@ -113,21 +126,35 @@ impl InformerFactory {
 
     /// The resources whose first list isn't in yet.
     pub(in crate::controller) fn unsynced(&self) -> Vec<String> {
-        self.unsynced_stores().iter().map(|store| store.resource()).collect()
+        self.unsynced_stores()
+            .iter()
+            .map(|store| store.resource())
+            .collect()
     }
 
     /// The cache of `K`, if it has one that is synced.
     pub(in crate::controller) fn cached<K: Object>(&self) -> Option<Lister<K>> {
         let informer = lock(&self.0.state).find::<K>();
-        informer.filter(Informer::has_synced).map(|informer| informer.lister())
+        informer
+            .filter(Informer::has_synced)
+            .map(|informer| informer.lister())
     }
 
     /// What each cache of the resource will show of a write, whatever Rust type or version it holds.
-    pub(in crate::controller) fn expect<K: Object>(&self, write: Write, meta: &ObjectMeta) -> Vec<Expectation> {
+    pub(in crate::controller) fn expect<K: Object>(
+        &self,
+        write: Write,
+        meta: &ObjectMeta,
+    ) -> Vec<Expectation> {
         let resource = resource::<K>();
         let state = lock(&self.0.state);
-        let stores = state.stores.iter().filter(|store| store.resource() == resource);
-        stores.filter_map(|store| Expectation::new(store, write, meta)).collect()
+        let stores = state
+            .stores
+            .iter()
+            .filter(|store| store.resource() == resource);
+        stores
+            .filter_map(|store| Expectation::new(store, write, meta))
+            .collect()
     }
 
     pub(in crate::controller) fn stop_token(&self) -> CancellationToken {
@@ -135,7 +162,12 @@ impl InformerFactory {
     }
 
     fn unsynced_stores(&self) -> Vec<Arc<dyn AnyStore>> {
-        lock(&self.0.state).stores.iter().filter(|store| store.progress().borrow().list_done == 0).cloned().collect()
+        lock(&self.0.state)
+            .stores
+            .iter()
+            .filter(|store| store.progress().borrow().list_done == 0)
+            .cloned()
+            .collect()
     }
 
     fn add<K: Object>(&self, state: &mut State, options: WatchOptions) -> Informer<K> {
@@ -148,13 +180,25 @@ impl InformerFactory {
     }
 
     fn spawn(&self, runtime: &Handle, store: Arc<dyn AnyStore>) {
-        runtime.spawn(self.0.stop.clone().run_until_cancelled_owned(store.watch(self.0.client.clone())));
+        runtime.spawn(
+            self.0
+                .stop
+                .clone()
+                .run_until_cancelled_owned(store.watch(self.0.client.clone())),
+        );
     }
 }
 
 impl State {
     fn find<K: Object>(&self) -> Option<Informer<K>> {
-        self.stores.iter().find_map(|store| (store.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()).map(Informer)
+        self.stores
+            .iter()
+            .find_map(|store| {
+                (store.clone() as Arc<dyn Any + Send + Sync>)
+                    .downcast()
+                    .ok()
+            })
+            .map(Informer)
     }
 }
 
@@ -166,13 +210,17 @@ impl Drop for Shared {
 
 impl fmt::Debug for InformerFactory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("InformerFactory").field("defaults", &self.0.defaults).finish_non_exhaustive()
+        f.debug_struct("InformerFactory")
+            .field("defaults", &self.0.defaults)
+            .finish_non_exhaustive()
     }
 }
 
 /// As kubectl spells it: `cronjobs.batch`.
 fn resource<K: Object>() -> String {
-    format!("{}.{}", K::plural(&()), K::group(&())).trim_end_matches('.').into()
+    format!("{}.{}", K::plural(&()), K::group(&()))
+        .trim_end_matches('.')
+        .into()
 }
 
 /// A store, whatever its type.
@@ -199,7 +247,10 @@ impl<K: Object> AnyStore for Store<K> {
     }
 
     fn holds(&self, key: &Key, test: &dyn Fn(&ObjectMeta) -> bool) -> bool {
-        self.read().entries.get(key).is_some_and(|entry| test(entry.metadata()))
+        self.read()
+            .entries
+            .get(key)
+            .is_some_and(|entry| test(entry.metadata()))
     }
 
     fn watch(self: Arc<Self>, client: Client) -> BoxFuture<'static, ()> {

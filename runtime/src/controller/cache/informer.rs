@@ -28,8 +28,13 @@ impl<K: Object> Informer<K> {
     where
         I: IntoIterator<Item = String>,
     {
-        let position = self.0.add_index(Box::new(move |object| values(object).into_iter().collect()));
-        Index { store: self.0.clone(), position }
+        let position = self
+            .0
+            .add_index(Box::new(move |object| values(object).into_iter().collect()));
+        Index {
+            store: self.0.clone(),
+            position,
+        }
     }
 
     /// Edits each object before it is cached, usually to drop what nobody reads. Set it before the factory starts.
@@ -72,7 +77,10 @@ impl<K: Object> Informer<K> {
         self.0.progress.borrow().list_done > 0
     }
 
-    fn on_change(&self, handler: impl Fn(Option<&Arc<K>>, Option<&Arc<K>>) + Send + 'static) -> &Self {
+    fn on_change(
+        &self,
+        handler: impl Fn(Option<&Arc<K>>, Option<&Arc<K>>) + Send + 'static,
+    ) -> &Self {
         self.subscribe(move |notice| {
             if let Notice::Changed { old, new, .. } = notice {
                 handler(old.and_then(Entry::decoded), new.and_then(Entry::decoded));
@@ -81,7 +89,10 @@ impl<K: Object> Informer<K> {
         self
     }
 
-    pub(in crate::controller) fn subscribe(&self, subscriber: impl Fn(&Notice<'_, K>) + Send + 'static) {
+    pub(in crate::controller) fn subscribe(
+        &self,
+        subscriber: impl Fn(&Notice<'_, K>) + Send + 'static,
+    ) {
         self.0.subscribe(Box::new(subscriber));
     }
 }

@@ -24,7 +24,13 @@ impl<K: Object> Lister<K> {
     /// Every object.
     #[must_use]
     pub fn list(&self) -> Vec<Arc<K>> {
-        self.0.read().entries.values().filter_map(Entry::decoded).cloned().collect()
+        self.0
+            .read()
+            .entries
+            .values()
+            .filter_map(Entry::decoded)
+            .cloned()
+            .collect()
     }
 
     /// The objects in one namespace, found without looking at the others.
@@ -33,7 +39,10 @@ impl<K: Object> Lister<K> {
         let contents = self.0.read();
         let from = contents.entries.range(Key::namespaced(namespace, "")..);
         let within = from.take_while(|(key, _)| key.namespace() == Some(namespace));
-        within.filter_map(|(_, entry)| entry.decoded()).cloned().collect()
+        within
+            .filter_map(|(_, entry)| entry.decoded())
+            .cloned()
+            .collect()
     }
 
     /// The key of every object, undecodable ones included.
@@ -49,7 +58,12 @@ impl<K: Object> Lister<K> {
             Entry::Undecodable(object, _) => Some(object.clone()),
             Entry::Decoded(_) => None,
         };
-        self.0.read().entries.values().filter_map(undecodable).collect()
+        self.0
+            .read()
+            .entries
+            .values()
+            .filter_map(undecodable)
+            .collect()
     }
 
     pub(in crate::controller) fn entry(&self, key: &Key) -> Option<Entry<K>> {
@@ -69,14 +83,24 @@ impl<K: Object> Index<K> {
     #[must_use]
     pub fn get(&self, value: &str) -> Vec<Arc<K>> {
         let contents = self.store.read();
-        let keys = contents.indexes[self.position].keys.get(value).into_iter().flatten();
-        keys.filter_map(|key| contents.entries.get(key)?.decoded()).cloned().collect()
+        let keys = contents.indexes[self.position]
+            .keys
+            .get(value)
+            .into_iter()
+            .flatten();
+        keys.filter_map(|key| contents.entries.get(key)?.decoded())
+            .cloned()
+            .collect()
     }
 
     /// Every value that some object has, sorted.
     #[must_use]
     pub fn values(&self) -> Vec<String> {
-        let mut values: Vec<_> = self.store.read().indexes[self.position].keys.keys().cloned().collect();
+        let mut values: Vec<_> = self.store.read().indexes[self.position]
+            .keys
+            .keys()
+            .cloned()
+            .collect();
         values.sort_unstable();
         values
     }

@@ -37,7 +37,11 @@ impl<K: Object> Entry<K> {
 /// What a subscriber hears, always after the cache holds it.
 pub(in crate::controller) enum Notice<'a, K> {
     /// When there are both, they have one UID. On a resync they have one version too.
-    Changed { key: &'a Key, old: Option<&'a Entry<K>>, new: Option<&'a Entry<K>> },
+    Changed {
+        key: &'a Key,
+        old: Option<&'a Entry<K>>,
+        new: Option<&'a Entry<K>>,
+    },
     /// The watch lost its place and listed again, so an object may have come and gone unseen.
     Relisted,
 }
@@ -78,12 +82,18 @@ pub(super) struct Table<K> {
 impl<K: Object> Table<K> {
     fn values(&self, entry: Option<&Entry<K>>) -> Vec<String> {
         let object = entry.and_then(Entry::decoded);
-        object.and_then(|object| contain("an index function", || (self.indexer)(object))).unwrap_or_default()
+        object
+            .and_then(|object| contain("an index function", || (self.indexer)(object)))
+            .unwrap_or_default()
     }
 
     fn update(&mut self, key: &Key, old: Option<&Entry<K>>, new: Option<&Entry<K>>) {
         for value in self.values(old) {
-            if self.keys.get_mut(&value).is_some_and(|keys| keys.remove(key) && keys.is_empty()) {
+            if self
+                .keys
+                .get_mut(&value)
+                .is_some_and(|keys| keys.remove(key) && keys.is_empty())
+            {
                 self.keys.remove(&value);
             }
         }
@@ -100,7 +110,10 @@ impl<K: Object> Store<K> {
             progress: watch::Sender::default(),
             transforms: Mutex::default(),
             subscribers: Mutex::default(),
-            contents: RwLock::new(Contents { entries: BTreeMap::new(), indexes: Vec::new() }),
+            contents: RwLock::new(Contents {
+                entries: BTreeMap::new(),
+                indexes: Vec::new(),
+            }),
         }
     }
 
@@ -109,13 +122,18 @@ impl<K: Object> Store<K> {
     }
 
     fn write(&self) -> RwLockWriteGuard<'_, Contents<K>> {
-        self.contents.write().unwrap_or_else(PoisonError::into_inner)
+        self.contents
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Adds an index over present and future objects, and returns its position.
     pub fn add_index(&self, indexer: Indexer<K>) -> usize {
         let mut contents = self.write();
-        let mut table = Table { indexer, keys: HashMap::new() };
+        let mut table = Table {
+            indexer,
+            keys: HashMap::new(),
+        };
         for (key, entry) in &contents.entries {
             table.update(key, None, Some(entry));
         }
@@ -127,7 +145,14 @@ impl<K: Object> Store<K> {
     pub fn subscribe(&self, subscriber: Subscriber<K>) {
         let mut subscribers = lock(&self.subscribers);
         for (key, entry) in &self.snapshot() {
-            tell(std::slice::from_ref(&subscriber), &Notice::Changed { key, old: None, new: Some(entry) });
+            tell(
+                std::slice::from_ref(&subscriber),
+                &Notice::Changed {
+                    key,
+                    old: None,
+                    new: Some(entry),
+                },
+            );
         }
         subscribers.push(subscriber);
     }
@@ -135,7 +160,14 @@ impl<K: Object> Store<K> {
     pub fn resync(&self) {
         let subscribers = lock(&self.subscribers);
         for (key, entry) in &self.snapshot() {
-            tell(&subscribers, &Notice::Changed { key, old: Some(entry), new: Some(entry) });
+            tell(
+                &subscribers,
+                &Notice::Changed {
+                    key,
+                    old: Some(entry),
+                    new: Some(entry),
+                },
+            );
         }
     }
 
@@ -147,18 +179,31 @@ impl<K: Object> Store<K> {
     /// Takes in one event of the watch.
     pub fn apply(&self, entry: Entry<K>, deleted: bool) {
         let seen = revision(entry.metadata()).unwrap_or_default();
-        self.change(vec![(Key::from_meta(entry.metadata()), Some(entry).filter(|_| !deleted))]);
-        self.progress.send_modify(|progress| progress.revision = progress.revision.max(seen));
+        self.change(vec![(
+            Key::from_meta(entry.metadata()),
+            Some(entry).filter(|_| !deleted),
+        )]);
+        self.progress
+            .send_modify(|progress| progress.revision = progress.revision.max(seen));
     }
 
     /// Takes in a whole list at once. What it lacks was deleted.
     pub fn replace(&self, listed: BTreeMap<Key, Entry<K>>) {
-        let seen = listed.values().filter_map(|entry| revision(entry.metadata())).max().unwrap_or_default();
+        let seen = listed
+            .values()
+            .filter_map(|entry| revision(entry.metadata()))
+            .max()
+            .unwrap_or_default();
         let changes = {
             let entries = &self.read().entries;
-            let gone = entries.keys().filter(|key| !listed.contains_key(key)).map(|key| (key.clone(), None));
+            let gone = entries
+                .keys()
+                .filter(|key| !listed.contains_key(key))
+                .map(|key| (key.clone(), None));
             let mut changes: Vec<_> = gone.collect();
-            let fresh = listed.into_iter().filter(|(key, new)| !entries.get(key).is_some_and(|old| same(old, new)));
+            let fresh = listed
+                .into_iter()
+                .filter(|(key, new)| !entries.get(key).is_some_and(|old| same(old, new)));
             changes.extend(fresh.map(|(key, entry)| (key, Some(entry))));
             changes
         };
@@ -166,7 +211,9 @@ impl<K: Object> Store<K> {
         if self.progress.borrow().list_done > 0 {
             tell(&lock(&self.subscribers), &Notice::Relisted);
         }
-        self.progress.send_modify(|progress| (progress.revision, progress.list_done) = (seen, progress.lists_begun));
+        self.progress.send_modify(|progress| {
+            (progress.revision, progress.list_done) = (seen, progress.lists_begun)
+        });
     }
 
     fn change(&self, changes: Vec<(Key, Option<Entry<K>>)>) {
@@ -187,8 +234,18 @@ impl<K: Object> Store<K> {
         for (key, old, new) in &made {
             let (mut old, new) = (old.as_ref(), new.as_ref());
             // Deleted and made again between two lists.
-            if old.zip(new).is_some_and(|(old, new)| old.metadata().uid != new.metadata().uid) {
-                tell(&subscribers, &Notice::Changed { key, old: old.take(), new: None });
+            if old
+                .zip(new)
+                .is_some_and(|(old, new)| old.metadata().uid != new.metadata().uid)
+            {
+                tell(
+                    &subscribers,
+                    &Notice::Changed {
+                        key,
+                        old: old.take(),
+                        new: None,
+                    },
+                );
             }
             tell(&subscribers, &Notice::Changed { key, old, new });
         }

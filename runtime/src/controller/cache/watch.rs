@@ -21,7 +21,10 @@ use crate::controller::object::{Key, Object, scoped};
 use crate::controller::support::{Backoff, contain, lock};
 
 /// Short, because nothing is reconciled rightly until the watch is back.
-const RETRY: Backoff = Backoff { first: Duration::from_millis(200), longest: Duration::from_secs(5) };
+const RETRY: Backoff = Backoff {
+    first: Duration::from_millis(200),
+    longest: Duration::from_secs(5),
+};
 
 /// Keeps `store` up to date, for ever.
 pub(super) async fn run<K: Object>(client: Client, store: &Store<K>) {
@@ -74,24 +77,36 @@ async fn follow<K: Object>(client: Client, store: &Store<K>) {
 /// outright, or that is ahead of a restored etcd (504).
 fn lost_its_place(error: &watcher::Error) -> bool {
     match error {
-        watcher::Error::WatchStartFailed(kube::Error::Api(status)) | watcher::Error::WatchError(status) => {
+        watcher::Error::WatchStartFailed(kube::Error::Api(status))
+        | watcher::Error::WatchError(status) => {
             matches!(status.code, 410 | 504)
         }
         _ => false,
     }
 }
 
-fn take<K: Object>(store: &Store<K>, listed: &mut BTreeMap<Key, Entry<K>>, event: Event<Received<K>>) {
+fn take<K: Object>(
+    store: &Store<K>,
+    listed: &mut BTreeMap<Key, Entry<K>>,
+    event: Event<Received<K>>,
+) {
     match event {
         Event::Init => {
             listed.clear();
-            store.progress.send_modify(|progress| progress.lists_begun += 1);
+            store
+                .progress
+                .send_modify(|progress| progress.lists_begun += 1);
         }
         Event::InitApply(received) => {
             let key = Key::of(&received);
             let entry = received.into_entry(store);
             // Sharing what hasn't changed keeps a relist from doubling the cache.
-            let cached = store.read().entries.get(&key).filter(|cached| same(cached, &entry)).cloned();
+            let cached = store
+                .read()
+                .entries
+                .get(&key)
+                .filter(|cached| same(cached, &entry))
+                .cloned();
             listed.insert(key, cached.unwrap_or_else(|| reported(entry)));
         }
         Event::InitDone => store.replace(std::mem::take(listed)),
@@ -120,7 +135,12 @@ impl<K: Object> Received<K> {
         match self.0 {
             Ok(mut object) => {
                 let identity = |meta: &ObjectMeta| {
-                    (meta.namespace.clone(), meta.name.clone(), meta.uid.clone(), meta.resource_version.clone())
+                    (
+                        meta.namespace.clone(),
+                        meta.name.clone(),
+                        meta.uid.clone(),
+                        meta.resource_version.clone(),
+                    )
                 };
                 for transform in lock(&store.transforms).iter() {
                     let kept = identity(object.meta());
@@ -173,10 +193,14 @@ impl<K: Object> Resource for Received<K> {
     }
 
     fn meta(&self) -> &ObjectMeta {
-        self.0.as_ref().map_or_else(|(object, _)| &object.metadata, K::meta)
+        self.0
+            .as_ref()
+            .map_or_else(|(object, _)| &object.metadata, K::meta)
     }
 
     fn meta_mut(&mut self) -> &mut ObjectMeta {
-        self.0.as_mut().map_or_else(|(object, _)| &mut object.metadata, K::meta_mut)
+        self.0
+            .as_mut()
+            .map_or_else(|(object, _)| &mut object.metadata, K::meta_mut)
     }
 }

@@ -52,7 +52,10 @@ impl Context {
             edit(&mut child);
             set_controller_reference(owner, &mut child)?;
             if Key::of(&child) != key {
-                return Err(Error::new(format!("the edit of {key} changed its name or namespace")).terminal());
+                return Err(
+                    Error::new(format!("the edit of {key} changed its name or namespace"))
+                        .terminal(),
+                );
             }
             Ok(child)
         };
@@ -66,10 +69,12 @@ impl Context {
                     Err(kube::Error::Api(status)) if status.is_already_exists() => None,
                     created => Some((created?, Operation::Created)),
                 },
-                Some(current) => match self.needed(Update::between(&current, &desire(&current)?)?) {
-                    Some(update) => self.send(&current, update).await?,
-                    None => return Ok((current, Operation::Unchanged)),
-                },
+                Some(current) => {
+                    match self.needed(Update::between(&current, &desire(&current)?)?) {
+                        Some(update) => self.send(&current, update).await?,
+                        None => return Ok((current, Operation::Unchanged)),
+                    }
+                }
             };
             if let Some((child, operation)) = written {
                 // Whatever `edit` would still change is the server's doing, unless `edit` never comes to rest.
@@ -77,7 +82,10 @@ impl Context {
                 if let Some(update) = Update::between(&child, &desired)?
                     && Update::between(&desired, &desire(&desired)?)?.is_none()
                 {
-                    lock(&self.journal).memory.idle_updates.insert(update.fingerprint);
+                    lock(&self.journal)
+                        .memory
+                        .idle_updates
+                        .insert(update.fingerprint);
                 }
                 return Ok((child, operation));
             }
@@ -99,14 +107,20 @@ impl Context {
 
     /// `None` when `current` turns out to be stale.
     async fn send<K: Object>(&self, current: &K, update: Update) -> Result<Option<(K, Operation)>> {
-        let Guarded::Written(answer) = self.patch_version::<K>(current.meta(), None, update.patch).await? else {
+        let Guarded::Written(answer) = self
+            .patch_version::<K>(current.meta(), None, update.patch)
+            .await?
+        else {
             return Ok(None);
         };
         let child: K = serde_json::from_value(answer)?;
         if child.meta().resource_version != current.meta().resource_version {
             return Ok(Some((child, Operation::Updated)));
         }
-        lock(&self.journal).memory.idle_updates.insert(update.fingerprint);
+        lock(&self.journal)
+            .memory
+            .idle_updates
+            .insert(update.fingerprint);
         Ok(Some((child, Operation::Unchanged)))
     }
 }
@@ -123,7 +137,10 @@ impl Update {
         Ok(diff(&current, &content(desired)?).map(|patch| {
             let mut hasher = DefaultHasher::new();
             (&current, &patch).hash(&mut hasher);
-            Self { patch, fingerprint: hasher.finish() }
+            Self {
+                patch,
+                fingerprint: hasher.finish(),
+            }
         }))
     }
 }

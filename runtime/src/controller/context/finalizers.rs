@@ -18,7 +18,9 @@ impl Context {
     /// from making something that nobody would clean up.
     pub async fn add_finalizer<K: Object>(&self, object: &K, finalizer: &str) -> Result<bool> {
         let added = self.set_finalizer(object, finalizer, true).await?;
-        added.ok_or_else(|| overtaken::<K>(&Key::of(object), "was deleted before it got its finalizer"))
+        added.ok_or_else(|| {
+            overtaken::<K>(&Key::of(object), "was deleted before it got its finalizer")
+        })
     }
 
     /// Makes sure that `object` lacks the finalizer, and tells whether it had to be removed. Other controllers'
@@ -28,12 +30,22 @@ impl Context {
     ///
     /// When a request fails. An object that is gone is no error.
     pub async fn remove_finalizer<K: Object>(&self, object: &K, finalizer: &str) -> Result<bool> {
-        Ok(self.set_finalizer(object, finalizer, false).await?.unwrap_or(false))
+        Ok(self
+            .set_finalizer(object, finalizer, false)
+            .await?
+            .unwrap_or(false))
     }
 
     /// Tells whether it wrote, or `None` when the object is past that.
-    async fn set_finalizer<K: Object>(&self, object: &K, finalizer: &str, wanted: bool) -> Result<Option<bool>> {
-        let mut meta = self.latest(object).map_or_else(|| Ok(object.meta().clone()), |latest| meta_of(&latest))?;
+    async fn set_finalizer<K: Object>(
+        &self,
+        object: &K,
+        finalizer: &str,
+        wanted: bool,
+    ) -> Result<Option<bool>> {
+        let mut meta = self
+            .latest(object)
+            .map_or_else(|| Ok(object.meta().clone()), |latest| meta_of(&latest))?;
         for _ in 0..ATTEMPTS {
             let mut finalizers = meta.finalizers.clone().unwrap_or_default();
             if finalizers.iter().any(|held| held == finalizer) == wanted {
@@ -46,7 +58,14 @@ impl Context {
             } else {
                 return Ok(None);
             }
-            match self.patch_version::<K>(&meta, None, json!({ "metadata": { "finalizers": finalizers } })).await? {
+            match self
+                .patch_version::<K>(
+                    &meta,
+                    None,
+                    json!({ "metadata": { "finalizers": finalizers } }),
+                )
+                .await?
+            {
                 Guarded::Written(answer) => {
                     // When the last finalizer goes the object goes too, and the answer has no new version.
                     self.expect::<K>(Write::Superseded, &meta);

@@ -36,7 +36,10 @@ impl Memory {
 
     /// Drops what is met or overdue, and tells whether anything is left.
     pub fn tidy(&mut self) -> bool {
-        if self.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+        if self
+            .deadline
+            .is_some_and(|deadline| deadline <= Instant::now())
+        {
             self.give_up();
         }
         self.expected.retain(|expectation| !expectation.is_met());
@@ -70,10 +73,16 @@ impl Journal {
         if let Some(deadline) = memory.deadline
             && timeout_at(deadline, caught_up).await.is_err()
         {
-            tracing::warn!("going on although the caches don't show the last pass's writes after {PATIENCE:?}");
+            tracing::warn!(
+                "going on although the caches don't show the last pass's writes after {PATIENCE:?}"
+            );
             memory.give_up();
         }
-        Self { earlier_idle_updates: std::mem::take(&mut memory.idle_updates), memory, latest: HashMap::new() }
+        Self {
+            earlier_idle_updates: std::mem::take(&mut memory.idle_updates),
+            memory,
+            latest: HashMap::new(),
+        }
     }
 
     pub fn expect(&mut self, expectations: Vec<Expectation>) {
@@ -85,6 +94,9 @@ impl Journal {
         if self.memory.idle_updates.is_empty() {
             self.memory.idle_updates = self.earlier_idle_updates;
         }
-        Memory { deadline: Some(Instant::now() + PATIENCE), ..self.memory }
+        Memory {
+            deadline: Some(Instant::now() + PATIENCE),
+            ..self.memory
+        }
     }
 }

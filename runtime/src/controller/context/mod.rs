@@ -47,7 +47,10 @@ pub struct Context {
 impl Context {
     /// Waits for the caches to show what `memory` expects, then starts a pass.
     pub(super) async fn begin(services: Arc<Services>, memory: Memory) -> Self {
-        Self { services, journal: Arc::new(Mutex::new(Journal::begin(memory).await)) }
+        Self {
+            services,
+            journal: Arc::new(Mutex::new(Journal::begin(memory).await)),
+        }
     }
 
     /// Ends the pass, and returns what the next one must know.
@@ -75,18 +78,30 @@ impl Context {
     }
 
     /// Records a `Warning`, as [`event`](Self::event) does. A repeat raises the first one's count.
-    pub fn warning<K: Object>(&self, object: &K, reason: impl Into<String>, note: impl Into<String>) {
+    pub fn warning<K: Object>(
+        &self,
+        object: &K,
+        reason: impl Into<String>,
+        note: impl Into<String>,
+    ) {
         self.report(object, true, reason.into(), note.into());
     }
 
     fn report<K: Object>(&self, object: &K, warning: bool, reason: String, note: String) {
-        self.services.events.record(Report { regarding: object.object_ref(&()), warning, reason, note });
+        self.services.events.record(Report {
+            regarding: object.object_ref(&()),
+            warning,
+            reason,
+            note,
+        });
     }
 }
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("operator", &self.services.name).finish_non_exhaustive()
+        f.debug_struct("Context")
+            .field("operator", &self.services.name)
+            .finish_non_exhaustive()
     }
 }
 

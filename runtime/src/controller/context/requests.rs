@@ -27,9 +27,17 @@ impl Context {
     ///
     /// When the request fails. A missing object is `None`.
     pub async fn get<K: Object>(&self, key: &Key) -> kube::Result<Option<K>> {
-        let get = if K::metadata_api() { Request::get_metadata } else { Request::get };
+        let get = if K::metadata_api() {
+            Request::get_metadata
+        } else {
+            Request::get
+        };
         let request = get(&collection::<K>(key), key.name(), &GetParams::default());
-        found(self.client().request(request.map_err(kube::Error::BuildRequest)?).await)
+        found(
+            self.client()
+                .request(request.map_err(kube::Error::BuildRequest)?)
+                .await,
+        )
     }
 
     /// Creates `object` in the namespace that its metadata names.
@@ -38,8 +46,13 @@ impl Context {
     ///
     /// When the request fails.
     pub async fn create<K: Object>(&self, object: &K) -> kube::Result<K> {
-        let request = collection::<K>(&Key::of(object)).create(&self.post_params(), encode(object)?);
-        self.stored(self.client().request(request.map_err(kube::Error::BuildRequest)?).await)
+        let request =
+            collection::<K>(&Key::of(object)).create(&self.post_params(), encode(object)?);
+        self.stored(
+            self.client()
+                .request(request.map_err(kube::Error::BuildRequest)?)
+                .await,
+        )
     }
 
     /// Replaces the stored object with `object`, provided that it still has that resource version. Fields that `K`
@@ -50,8 +63,13 @@ impl Context {
     /// When the request fails.
     pub async fn replace<K: Object>(&self, object: &K) -> kube::Result<K> {
         let key = Key::of(object);
-        let request = collection::<K>(&key).replace(key.name(), &self.post_params(), encode(object)?);
-        self.stored(self.client().request(request.map_err(kube::Error::BuildRequest)?).await)
+        let request =
+            collection::<K>(&key).replace(key.name(), &self.post_params(), encode(object)?);
+        self.stored(
+            self.client()
+                .request(request.map_err(kube::Error::BuildRequest)?)
+                .await,
+        )
     }
 
     /// Patches an object. An apply is forced, with the operator's name as its field manager.
@@ -59,7 +77,11 @@ impl Context {
     /// # Errors
     ///
     /// When the request fails.
-    pub async fn patch<K: Object>(&self, key: &Key, patch: &Patch<impl Serialize>) -> kube::Result<K> {
+    pub async fn patch<K: Object>(
+        &self,
+        key: &Key,
+        patch: &Patch<impl Serialize>,
+    ) -> kube::Result<K> {
         self.stored(self.send_patch::<K, K>(key, None, patch).await)
     }
 
@@ -71,10 +93,19 @@ impl Context {
     /// When the request fails.
     pub async fn delete<K: Object>(&self, object: &K) -> kube::Result<bool> {
         let key = Key::of(object);
-        let preconditions = Preconditions { uid: object.meta().uid.clone(), resource_version: None };
-        let request =
-            collection::<K>(&key).delete(key.name(), &DeleteParams::background().preconditions(preconditions));
-        let existed = match self.client().request::<IgnoredAny>(request.map_err(kube::Error::BuildRequest)?).await {
+        let preconditions = Preconditions {
+            uid: object.meta().uid.clone(),
+            resource_version: None,
+        };
+        let request = collection::<K>(&key).delete(
+            key.name(),
+            &DeleteParams::background().preconditions(preconditions),
+        );
+        let existed = match self
+            .client()
+            .request::<IgnoredAny>(request.map_err(kube::Error::BuildRequest)?)
+            .await
+        {
             Err(kube::Error::Api(status)) if status.is_conflict() => false,
             other => found(other)?.is_some(),
         };
@@ -90,7 +121,10 @@ impl Context {
         mut patch: Value,
     ) -> Result<Guarded> {
         patch["metadata"]["resourceVersion"] = base.resource_version.clone().into();
-        match self.send_patch::<K, Value>(&Key::from_meta(base), subresource, &Patch::Merge(patch)).await {
+        match self
+            .send_patch::<K, Value>(&Key::from_meta(base), subresource, &Patch::Merge(patch))
+            .await
+        {
             Ok(answer) => {
                 self.expect::<K>(Write::Stored, &meta_of(&answer)?);
                 Ok(Guarded::Written(answer))
@@ -111,12 +145,17 @@ impl Context {
 
     /// The object as this pass last wrote it, if that is newer than `object`.
     pub(super) fn latest(&self, object: &impl Object) -> Option<Value> {
-        let latest = lock(&self.journal).latest.get(object.meta().uid.as_ref()?).cloned()?;
+        let latest = lock(&self.journal)
+            .latest
+            .get(object.meta().uid.as_ref()?)
+            .cloned()?;
         (revision(&meta_of(&latest).ok()?) > revision(object.meta())).then_some(latest)
     }
 
     pub(super) fn remember(&self, object: &impl Object, answer: Value) {
-        lock(&self.journal).latest.insert(object.meta().uid.clone().unwrap_or_default(), answer);
+        lock(&self.journal)
+            .latest
+            .insert(object.meta().uid.clone().unwrap_or_default(), answer);
     }
 
     pub(super) fn expect<K: Object>(&self, write: Write, meta: &ObjectMeta) {
@@ -131,12 +170,19 @@ impl Context {
         patch: &Patch<impl Serialize>,
     ) -> kube::Result<T> {
         let force = matches!(patch, Patch::Apply(_));
-        let params = PatchParams { force, ..PatchParams::apply(&self.services.name) };
+        let params = PatchParams {
+            force,
+            ..PatchParams::apply(&self.services.name)
+        };
         let request = match subresource {
-            Some(subresource) => collection::<K>(key).patch_subresource(subresource, key.name(), &params, patch),
+            Some(subresource) => {
+                collection::<K>(key).patch_subresource(subresource, key.name(), &params, patch)
+            }
             None => collection::<K>(key).patch(key.name(), &params, patch),
         };
-        self.client().request(request.map_err(kube::Error::BuildRequest)?).await
+        self.client()
+            .request(request.map_err(kube::Error::BuildRequest)?)
+            .await
     }
 
     fn stored<K: Object>(&self, answer: kube::Result<K>) -> kube::Result<K> {
@@ -144,7 +190,10 @@ impl Context {
     }
 
     fn post_params(&self) -> PostParams {
-        PostParams { field_manager: Some(self.services.name.clone()), ..PostParams::default() }
+        PostParams {
+            field_manager: Some(self.services.name.clone()),
+            ..PostParams::default()
+        }
     }
 }
 

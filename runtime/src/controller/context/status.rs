@@ -20,7 +20,11 @@ impl Context {
     /// # Errors
     ///
     /// When a request fails, or the kind has no status subresource. An object that is gone is no error.
-    pub async fn update_status<K: Object>(&self, object: &K, edit: impl FnMut(&mut K)) -> Result<bool> {
+    pub async fn update_status<K: Object>(
+        &self,
+        object: &K,
+        edit: impl FnMut(&mut K),
+    ) -> Result<bool> {
         self.update_status_ignoring(object, &[], edit).await
     }
 
@@ -37,18 +41,26 @@ impl Context {
         mut edit: impl FnMut(&mut K),
     ) -> Result<bool> {
         let key = Key::of(object);
-        let mut copy = self.latest(object).map_or_else(|| Ok(object.clone()), serde_json::from_value)?;
+        let mut copy = self
+            .latest(object)
+            .map_or_else(|| Ok(object.clone()), serde_json::from_value)?;
         for _ in 0..ATTEMPTS {
             let base = copy.meta().clone();
             copy.meta_mut().generation = object.meta().generation;
             let before = status_of(&copy)?;
             edit(&mut copy);
-            let Some(patch) = diff(&before, &status_of(&copy)?).filter(|patch| matters(patch, ignored)) else {
+            let Some(patch) =
+                diff(&before, &status_of(&copy)?).filter(|patch| matters(patch, ignored))
+            else {
                 return Ok(false);
             };
-            let outcome = self.patch_version::<K>(&base, Some("status"), json!({ "status": patch })).await?;
+            let outcome = self
+                .patch_version::<K>(&base, Some("status"), json!({ "status": patch }))
+                .await?;
             if let Guarded::Written(answer) = outcome {
-                let version = answer["metadata"]["resourceVersion"].as_str().map(String::from);
+                let version = answer["metadata"]["resourceVersion"]
+                    .as_str()
+                    .map(String::from);
                 lock(&self.journal)
                     .memory
                     .echoes
@@ -56,10 +68,14 @@ impl Context {
                 self.remember(object, answer);
                 return Ok(true);
             }
-            let Some(fresh) = self.reread(object).await? else { return Ok(false) };
+            let Some(fresh) = self.reread(object).await? else {
+                return Ok(false);
+            };
             if matches!(outcome, Guarded::Gone) {
                 let kind = K::kind(&());
-                return Err(Error::new(format!("{kind} has no status subresource: add `subresource(status)`")));
+                return Err(Error::new(format!(
+                    "{kind} has no status subresource: add `subresource(status)`"
+                )));
             }
             copy = serde_json::from_value(fresh)?;
         }
@@ -68,9 +84,16 @@ impl Context {
 }
 
 fn status_of(object: &impl Object) -> Result<Value> {
-    Ok(serde_json::to_value(object)?.get_mut("status").map(Value::take).unwrap_or_default())
+    Ok(serde_json::to_value(object)?
+        .get_mut("status")
+        .map(Value::take)
+        .unwrap_or_default())
 }
 
 fn matters(patch: &Value, ignored: &[&str]) -> bool {
-    patch.as_object().is_none_or(|fields| fields.keys().any(|field| !ignored.contains(&field.as_str())))
+    patch.as_object().is_none_or(|fields| {
+        fields
+            .keys()
+            .any(|field| !ignored.contains(&field.as_str()))
+    })
 }

@@ -37,7 +37,13 @@ enum Claim {
 }
 
 impl Elector {
-    pub fn new(api: Api<Lease>, name: String, identity: String, options: &Options, leading: Gauge) -> Self {
+    pub fn new(
+        api: Api<Lease>,
+        name: String,
+        identity: String,
+        options: &Options,
+        leading: Gauge,
+    ) -> Self {
         Self {
             api,
             name,
@@ -53,7 +59,12 @@ impl Elector {
 
     /// Returns once the Lease is ours.
     pub async fn acquire(&mut self) {
-        tracing::info!(lease = self.name, namespace = self.api.namespace(), identity = self.identity, "standing by");
+        tracing::info!(
+            lease = self.name,
+            namespace = self.api.namespace(),
+            identity = self.identity,
+            "standing by"
+        );
         while !matches!(self.attempt().await, Some(Claim::Ours)) {
             sleep(self.retry_period).await;
         }
@@ -85,11 +96,19 @@ impl Elector {
         let release = async {
             loop {
                 let mut lease = self.api.get(&self.name).await?;
-                let Some(spec) = lease.spec.as_mut().filter(|spec| holder(spec) == Some(&self.identity)) else {
+                let Some(spec) = lease
+                    .spec
+                    .as_mut()
+                    .filter(|spec| holder(spec) == Some(&self.identity))
+                else {
                     return Ok(());
                 };
                 spec.holder_identity = None;
-                match self.api.replace(&self.name, &PostParams::default(), &lease).await {
+                match self
+                    .api
+                    .replace(&self.name, &PostParams::default(), &lease)
+                    .await
+                {
                     // A renewal of ours was still on its way.
                     Err(kube::Error::Api(status)) if status.is_conflict() => {}
                     other => return other.map(drop),
@@ -110,28 +129,48 @@ impl Elector {
 
     async fn claim(&mut self) -> kube::Result<Claim> {
         let Some(mut lease) = self.api.get_opt(&self.name).await? else {
-            let metadata = ObjectMeta { name: Some(self.name.clone()), ..ObjectMeta::default() };
-            let lease = Lease { metadata, spec: Some(self.record(None)) };
-            return self.api.create(&PostParams::default(), &lease).await.map(|_| Claim::Ours);
+            let metadata = ObjectMeta {
+                name: Some(self.name.clone()),
+                ..ObjectMeta::default()
+            };
+            let lease = Lease {
+                metadata,
+                spec: Some(self.record(None)),
+            };
+            return self
+                .api
+                .create(&PostParams::default(), &lease)
+                .await
+                .map(|_| Claim::Ours);
         };
         let spec = lease.spec.take().unwrap_or_default();
-        let since =
-            self.observed.take().filter(|(seen, _)| *seen == spec).map_or_else(Instant::now, |(_, since)| since);
+        let since = self
+            .observed
+            .take()
+            .filter(|(seen, _)| *seen == spec)
+            .map_or_else(Instant::now, |(_, since)| since);
         self.observed = Some((spec.clone(), since));
-        let granted = spec.lease_duration_seconds.and_then(|seconds| seconds.try_into().ok());
+        let granted = spec
+            .lease_duration_seconds
+            .and_then(|seconds| seconds.try_into().ok());
         if let Some(other) = holder(&spec).filter(|holder| **holder != self.identity)
             && since.elapsed() < granted.map_or(self.lease_duration, Duration::from_secs)
         {
             return Ok(Claim::HeldBy(other.clone()));
         }
         lease.spec = Some(self.record(Some(spec)));
-        self.api.replace(&self.name, &PostParams::default(), &lease).await.map(|_| Claim::Ours)
+        self.api
+            .replace(&self.name, &PostParams::default(), &lease)
+            .await
+            .map(|_| Claim::Ours)
     }
 
     /// The record that says that we hold the Lease now.
     fn record(&self, earlier: Option<LeaseSpec>) -> LeaseSpec {
         let now = Some(MicroTime(Timestamp::now()));
-        let transitions = earlier.as_ref().map_or(0, |spec| spec.lease_transitions.unwrap_or(0).saturating_add(1));
+        let transitions = earlier.as_ref().map_or(0, |spec| {
+            spec.lease_transitions.unwrap_or(0).saturating_add(1)
+        });
         let mut spec = earlier.unwrap_or_default();
         if holder(&spec) != Some(&self.identity) {
             spec.holder_identity = Some(self.identity.clone());
@@ -139,18 +178,31 @@ impl Elector {
             spec.lease_transitions = Some(transitions);
         }
         spec.renew_time = now;
-        spec.lease_duration_seconds =
-            Some(self.lease_duration.as_millis().div_ceil(1000).try_into().unwrap_or(i32::MAX));
+        spec.lease_duration_seconds = Some(
+            self.lease_duration
+                .as_millis()
+                .div_ceil(1000)
+                .try_into()
+                .unwrap_or(i32::MAX),
+        );
         spec
     }
 }
 
 fn holder(spec: &LeaseSpec) -> Option<&String> {
-    spec.holder_identity.as_ref().filter(|holder| !holder.is_empty())
+    spec.holder_identity
+        .as_ref()
+        .filter(|holder| !holder.is_empty())
 }
 
 /// Gives requests a time limit, and logs their failure.
-async fn limited<T>(limit: Duration, verb: &str, requests: impl Future<Output = kube::Result<T>>) -> Option<T> {
+async fn limited<T>(
+    limit: Duration,
+    verb: &str,
+    requests: impl Future<Output = kube::Result<T>>,
+) -> Option<T> {
     let result: Result<T> = async { Ok(timeout(limit, requests).await??) }.await;
-    result.map_err(|error| tracing::warn!("could not {verb} the Lease: {error}")).ok()
+    result
+        .map_err(|error| tracing::warn!("could not {verb} the Lease: {error}"))
+        .ok()
 }

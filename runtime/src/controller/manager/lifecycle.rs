@@ -31,26 +31,47 @@ pub(super) async fn run(mut manager: Manager, shutdown: impl Future<Output = ()>
 }
 
 #[cfg(feature = "webhook")]
-async fn start_webhook(manager: &mut Manager, stop: CancellationToken) -> Result<Option<AbortOnDropHandle<()>>> {
+async fn start_webhook(
+    manager: &mut Manager,
+    stop: CancellationToken,
+) -> Result<Option<AbortOnDropHandle<()>>> {
     use crate::webhook::{Server, crd_names};
 
     if manager.options.no_webhook || crd_names().is_empty() {
         return Ok(None);
     }
-    let server = Server::bind(manager.client().clone(), &manager.system_namespace(), &manager.options.webhook).await?;
+    let server = Server::bind(
+        manager.client().clone(),
+        &manager.system_namespace(),
+        &manager.options.webhook,
+    )
+    .await?;
     let readiness = server.readiness();
     manager.add_ready_check("webhook", move || {
-        if readiness.is_ready() { Ok(()) } else { Err(Error::new("conversions aren't served yet")) }
+        if readiness.is_ready() {
+            Ok(())
+        } else {
+            Err(Error::new("conversions aren't served yet"))
+        }
     });
-    Ok(Some(AbortOnDropHandle::new(tokio::spawn(server.run(stop.cancelled_owned())))))
+    Ok(Some(AbortOnDropHandle::new(tokio::spawn(
+        server.run(stop.cancelled_owned()),
+    ))))
 }
 
 #[cfg(not(feature = "webhook"))]
-async fn start_webhook(_: &mut Manager, _: CancellationToken) -> Result<Option<AbortOnDropHandle<()>>> {
+async fn start_webhook(
+    _: &mut Manager,
+    _: CancellationToken,
+) -> Result<Option<AbortOnDropHandle<()>>> {
     Ok(None)
 }
 
-async fn operate(mut manager: Manager, tasks: Vec<Task>, shutdown: impl Future<Output = ()>) -> Result<()> {
+async fn operate(
+    mut manager: Manager,
+    tasks: Vec<Task>,
+    shutdown: impl Future<Output = ()>,
+) -> Result<()> {
     let mut elector = elector(&mut manager);
     let informers = manager.informers().clone();
     let _stop_watches = informers.stop_token().drop_guard();
@@ -111,7 +132,11 @@ async fn operate(mut manager: Manager, tasks: Vec<Task>, shutdown: impl Future<O
 }
 
 /// Runs the leader's work until `stopped` or a failure. None of it is running when this returns.
-async fn lead(tasks: Vec<Task>, stopped: impl Future<Output = Result<()>>, grace: Duration) -> Result<()> {
+async fn lead(
+    tasks: Vec<Task>,
+    stopped: impl Future<Output = Result<()>>,
+    grace: Duration,
+) -> Result<()> {
     let stop = CancellationToken::new();
     let mut running: JoinSet<_> = tasks.into_iter().map(|task| task(stop.clone())).collect();
     let result = tokio::select! {
@@ -120,9 +145,16 @@ async fn lead(tasks: Vec<Task>, stopped: impl Future<Output = Result<()>>, grace
     };
     tracing::info!("shutting down");
     stop.cancel();
-    let drained = timeout(grace, async { while running.join_next().await.is_some() {} }).await;
+    let drained = timeout(grace, async {
+        while running.join_next().await.is_some() {}
+    })
+    .await;
     running.shutdown().await;
-    result.and(drained.map_err(|_| Error::new(format!("reconciles were still running {grace:?} after shutdown began"))))
+    result.and(drained.map_err(|_| {
+        Error::new(format!(
+            "reconciles were still running {grace:?} after shutdown began"
+        ))
+    }))
 }
 
 async fn first_failure(tasks: &mut JoinSet<Result<()>>) -> Error {
@@ -137,14 +169,19 @@ async fn first_failure(tasks: &mut JoinSet<Result<()>>) -> Error {
 /// The controllers and the tasks. The controllers' informers and metrics exist from now, on a standby too.
 fn leader_tasks(manager: &mut Manager) -> Result<Vec<Task>> {
     let controllers = std::mem::take(&mut manager.controllers);
-    let names: Vec<&str> = controllers.iter().map(|controller| controller.name()).collect();
+    let names: Vec<&str> = controllers
+        .iter()
+        .map(|controller| controller.name())
+        .collect();
     for (at, name) in names.iter().enumerate() {
         if names[..at].contains(name) {
             return Err(Error::new(format!("two controllers are named {name:?}")));
         }
         // The name goes into metric labels as it is.
         if name.is_empty() || name.contains(['"', '\\', '\n']) {
-            return Err(Error::new(format!("{name:?} won't do as a controller's name: use a plain word")));
+            return Err(Error::new(format!(
+                "{name:?} won't do as a controller's name: use a plain word"
+            )));
         }
     }
     let metrics = metrics::register(manager.registry(), &names);
@@ -162,6 +199,12 @@ fn elector(manager: &mut Manager) -> Option<Elector> {
         let name = manager.services.name.clone();
         let leading = metrics::register_leader(manager.registry(), &name);
         let api = Api::namespaced(manager.client().clone(), &manager.system_namespace());
-        Elector::new(api, name, manager.identity.clone(), &manager.options, leading)
+        Elector::new(
+            api,
+            name,
+            manager.identity.clone(),
+            &manager.options,
+            leading,
+        )
     })
 }

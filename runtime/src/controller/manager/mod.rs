@@ -61,9 +61,14 @@ impl Manager {
     pub async fn new(name: &str, options: Options) -> Result<Self> {
         process::init_tracing();
         // rustls panics when a dependency has enabled its other provider too and nobody has chosen.
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube uses here")]
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but it is what kube uses here"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let config = Config::infer().await.map_err(|error| Error::from(error).context("no cluster to talk to"))?;
+        let config = Config::infer()
+            .await
+            .map_err(|error| Error::from(error).context("no cluster to talk to"))?;
         let mut registry = Registry::default();
         let mut manager = Self::with_client(name, options, counted_client(config, &mut registry)?)?;
         manager.endpoints.registry = registry;
@@ -77,10 +82,15 @@ impl Manager {
     /// When `name` isn't a DNS label, the options contradict each other, or `--http-addr` can't be bound.
     pub fn with_client(name: &str, options: Options, client: Client) -> Result<Self> {
         if !is_dns_label(name) {
-            return Err(Error::new(format!("the operator's name {name:?} must be a DNS label, like `my-operator`")));
+            return Err(Error::new(format!(
+                "the operator's name {name:?} must be a DNS label, like `my-operator`"
+            )));
         }
         options.check()?;
-        let bind = |addr| TcpListener::bind(addr).map_err(|e| Error::from(e).context(format!("--http-addr {addr}")));
+        let bind = |addr| {
+            TcpListener::bind(addr)
+                .map_err(|e| Error::from(e).context(format!("--http-addr {addr}")))
+        };
         let listener = options.http_addr.map(bind).transpose()?;
         let identity = process::identity(name);
         let (events, publisher) = events::channel(client.clone(), name, &identity);
@@ -88,7 +98,12 @@ impl Manager {
         Ok(Self {
             options,
             identity,
-            services: Arc::new(Services { name: name.into(), client, informers, events }),
+            services: Arc::new(Services {
+                name: name.into(),
+                client,
+                informers,
+                events,
+            }),
             publisher,
             listener,
             endpoints: Endpoints::default(),
@@ -112,7 +127,10 @@ impl Manager {
     /// `--system-namespace`, or else `<name>-system`. It is never the kubeconfig's namespace.
     #[must_use]
     pub fn system_namespace(&self) -> String {
-        self.options.system_namespace.clone().unwrap_or_else(|| crate::rbac::system_namespace(&self.services.name))
+        self.options
+            .system_namespace
+            .clone()
+            .unwrap_or_else(|| crate::rbac::system_namespace(&self.services.name))
     }
 
     /// Where the probes and metrics are served, with the real port if the flag's was 0.
@@ -134,10 +152,22 @@ impl Manager {
 
     /// Runs `task` on the leader once the caches have synced, and drops it at shutdown. If it fails or panics, the
     /// manager stops with that error.
-    pub fn add_task(&mut self, name: &str, task: impl Future<Output = Result<()>> + Send + 'static) -> &mut Self {
+    pub fn add_task(
+        &mut self,
+        name: &str,
+        task: impl Future<Output = Result<()>> + Send + 'static,
+    ) -> &mut Self {
         let name = format!("task {name}");
-        let task = async { supervise(Duration::MAX, task).await.map_err(|error| error.context(name)) };
-        self.tasks.push(Box::new(|stop| stop.run_until_cancelled_owned(task).map(|end| end.unwrap_or(Ok(()))).boxed()));
+        let task = async {
+            supervise(Duration::MAX, task)
+                .await
+                .map_err(|error| error.context(name))
+        };
+        self.tasks.push(Box::new(|stop| {
+            stop.run_until_cancelled_owned(task)
+                .map(|end| end.unwrap_or(Ok(())))
+                .boxed()
+        }));
         self
     }
 
@@ -153,7 +183,10 @@ impl Manager {
         F: Future<Output = Result<()>> + Send,
     {
         let services = self.services.clone();
-        let backoff = Backoff { first: Duration::from_secs(1), longest: period };
+        let backoff = Backoff {
+            first: Duration::from_secs(1),
+            longest: period,
+        };
         let repeat = async move {
             let (mut memory, mut failures) = (Memory::default(), 0);
             loop {
@@ -177,8 +210,15 @@ impl Manager {
 
     /// Makes `/readyz` fail while `check` does. It fails anyway until the caches have synced and conversions
     /// are served.
-    pub fn add_ready_check(&mut self, name: &str, check: impl Fn() -> Result<()> + Send + Sync + 'static) -> &mut Self {
-        self.endpoints.readiness.push(Check { name: name.into(), test: Box::new(check) });
+    pub fn add_ready_check(
+        &mut self,
+        name: &str,
+        check: impl Fn() -> Result<()> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.endpoints.readiness.push(Check {
+            name: name.into(),
+            test: Box::new(check),
+        });
         self
     }
 
@@ -188,7 +228,10 @@ impl Manager {
         name: &str,
         check: impl Fn() -> Result<()> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.endpoints.health.push(Check { name: name.into(), test: Box::new(check) });
+        self.endpoints.health.push(Check {
+            name: name.into(),
+            test: Box::new(check),
+        });
         self
     }
 

@@ -69,11 +69,20 @@ impl Default for Options {
 
 impl Options {
     pub(super) fn check(&self) -> Result<()> {
-        if let Some(namespace) = self.system_namespace.as_ref().filter(|namespace| !is_dns_label(namespace)) {
-            return Err(Error::new(format!("--system-namespace {namespace:?} is not a namespace's name")));
+        if let Some(namespace) = self
+            .system_namespace
+            .as_ref()
+            .filter(|namespace| !is_dns_label(namespace))
+        {
+            return Err(Error::new(format!(
+                "--system-namespace {namespace:?} is not a namespace's name"
+            )));
         }
-        let (lease, renew, retry) =
-            (self.leader_elect_lease_duration, self.leader_elect_renew_deadline, self.leader_elect_retry_period);
+        let (lease, renew, retry) = (
+            self.leader_elect_lease_duration,
+            self.leader_elect_renew_deadline,
+            self.leader_elect_retry_period,
+        );
         if self.leader_elect && !(lease > renew && renew > retry && !retry.is_zero()) {
             return Err(Error::new(format!(
                 "leader election needs lease duration > renew deadline > retry period > 0, \
@@ -87,10 +96,17 @@ impl Options {
 /// Takes Go's `:8080` too, which manifests are full of.
 fn address(text: &str) -> Result<SocketAddr, String> {
     let host = if text.starts_with(':') { "0.0.0.0" } else { "" };
-    format!("{host}{text}").parse().map_err(|_| "expected an IP address and a port, as in 127.0.0.1:8080".into())
+    format!("{host}{text}")
+        .parse()
+        .map_err(|_| "expected an IP address and a port, as in 127.0.0.1:8080".into())
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    let parsed = text.parse::<kube::core::Duration>().ok().filter(|duration| !duration.is_negative());
-    parsed.map(Into::into).ok_or_else(|| "expected a time with its unit, as in 15s or 500ms".into())
+    let parsed = text
+        .parse::<kube::core::Duration>()
+        .ok()
+        .filter(|duration| !duration.is_negative());
+    parsed
+        .map(Into::into)
+        .ok_or_else(|| "expected a time with its unit, as in 15s or 500ms".into())
 }

@@ -18,8 +18,9 @@ type Seconds = Gauge<f64, AtomicU64>;
 
 /// controller-runtime's, which recording rules name.
 const RECONCILE_BUCKETS: [f64; 40] = [
-    0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.25, 1.5,
-    1.75, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 15.0, 20.0, 25.0, 30.0, 40.0, 50.0, 60.0,
+    0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9,
+    1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 15.0, 20.0,
+    25.0, 30.0, 40.0, 50.0, 60.0,
 ];
 
 fn reconcile_histogram() -> Histogram {
@@ -43,7 +44,11 @@ where
     Family<Labels, M>: Metric,
 {
     let family = Family::<Labels, M>::new_with_constructor(new);
-    let mut members = labels.iter().map(|labels| family.get_or_create_owned(labels)).collect::<Vec<_>>().into_iter();
+    let mut members = labels
+        .iter()
+        .map(|labels| family.get_or_create_owned(labels))
+        .collect::<Vec<_>>()
+        .into_iter();
     registry.register(name, help, family);
     move || members.next().unwrap_or_else(new)
 }
@@ -89,11 +94,21 @@ pub(super) fn register(registry: &mut Registry, names: &[&str]) -> Vec<Metrics> 
     registry.register_collector(Box::new(process::Process));
     let controller = |name: &str| ("controller", name.to_owned());
     let plain: Vec<Labels> = names.iter().map(|name| vec![controller(name)]).collect();
-    let queue: Vec<Labels> = names.iter().map(|&name| vec![controller(name), ("name", name.into())]).collect();
-    let by_result: Vec<Labels> =
-        names.iter().flat_map(|name| RESULTS.map(|result| vec![controller(name), ("result", result.into())])).collect();
-    let mut results =
-        family(registry, "controller_runtime_reconcile", "Passes, by result", Counter::default, &by_result);
+    let queue: Vec<Labels> = names
+        .iter()
+        .map(|&name| vec![controller(name), ("name", name.into())])
+        .collect();
+    let by_result: Vec<Labels> = names
+        .iter()
+        .flat_map(|name| RESULTS.map(|result| vec![controller(name), ("result", result.into())]))
+        .collect();
+    let mut results = family(
+        registry,
+        "controller_runtime_reconcile",
+        "Passes, by result",
+        Counter::default,
+        &by_result,
+    );
     build! { registry, names, results;
         errors: "controller_runtime_reconcile_errors", plain, Counter::default, "Passes that failed";
         terminal_errors: "controller_runtime_terminal_reconcile_errors", plain, Counter::default, "Terminal errors";
@@ -115,5 +130,11 @@ pub(super) fn register(registry: &mut Registry, names: &[&str]) -> Vec<Metrics> 
 /// Registers the gauge that is 1 while this replica holds the Lease.
 pub(super) fn register_leader(registry: &mut Registry, lease: &str) -> Gauge {
     let labels = [vec![("name", lease.to_owned())]];
-    family(registry, "leader_election_master_status", "Whether this replica leads", Gauge::default, &labels)()
+    family(
+        registry,
+        "leader_election_master_status",
+        "Whether this replica leads",
+        Gauge::default,
+        &labels,
+    )()
 }

@@ -16,12 +16,26 @@ use tower::layer::layer_fn;
 use super::Labels;
 
 /// A client whose requests are counted in `registry`.
-pub(in crate::controller) fn counted_client(config: Config, registry: &mut Registry) -> kube::Result<Client> {
-    let host = config.cluster_url.authority().map_or("", |authority| authority.as_str());
+pub(in crate::controller) fn counted_client(
+    config: Config,
+    registry: &mut Registry,
+) -> kube::Result<Client> {
+    let host = config
+        .cluster_url
+        .authority()
+        .map_or("", |authority| authority.as_str());
     let host = host.rsplit('@').next().unwrap_or_default().to_owned();
     let requests = Family::default();
-    registry.register("rest_client_requests", "Requests to the API server", requests.clone());
-    let layer = layer_fn(|inner| Counted { inner, host: host.clone(), requests: requests.clone() });
+    registry.register(
+        "rest_client_requests",
+        "Requests to the API server",
+        requests.clone(),
+    );
+    let layer = layer_fn(|inner| Counted {
+        inner,
+        host: host.clone(),
+        requests: requests.clone(),
+    });
     Ok(ClientBuilder::try_from(config)?.with_layer(&layer).build())
 }
 
@@ -44,10 +58,18 @@ where
     }
 
     fn call(&mut self, request: Request<In>) -> Self::Future {
-        let (method, host, requests) = (request.method().to_string(), self.host.clone(), self.requests.clone());
+        let (method, host, requests) = (
+            request.method().to_string(),
+            self.host.clone(),
+            self.requests.clone(),
+        );
         let count = move |answer: &Result<S::Response, S::Error>| {
-            let code = answer.as_ref().map_or("<error>".into(), |response| response.status().as_str().into());
-            requests.get_or_create(&vec![("code", code), ("host", host), ("method", method)]).inc();
+            let code = answer.as_ref().map_or("<error>".into(), |response| {
+                response.status().as_str().into()
+            });
+            requests
+                .get_or_create(&vec![("code", code), ("host", host), ("method", method)])
+                .inc();
         };
         self.inner.call(request).inspect(count).boxed()
     }

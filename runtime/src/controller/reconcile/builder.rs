@@ -55,7 +55,10 @@ impl<R: Reconciler> Controller<R> {
             reconciler,
             workers: 1,
             timeout: Duration::from_mins(10),
-            backoff: Backoff { first: Duration::from_millis(5), longest: Duration::from_secs(1000) },
+            backoff: Backoff {
+                first: Duration::from_millis(5),
+                longest: Duration::from_secs(1000),
+            },
             hooks: Hooks::default(),
             filters: Vec::new(),
             sources: Vec::new(),
@@ -65,7 +68,10 @@ impl<R: Reconciler> Controller<R> {
 
     /// How many keys may run at once; at least one.
     pub fn workers(self, workers: usize) -> Self {
-        Self { workers: workers.max(1), ..self }
+        Self {
+            workers: workers.max(1),
+            ..self
+        }
     }
 
     /// How long a pass may take before it is cut off and counts as failed. The default is ten minutes.
@@ -76,7 +82,10 @@ impl<R: Reconciler> Controller<R> {
     /// The delay after an object's first failure, and the most that it doubles to. A success resets it. The defaults
     /// are controller-runtime's: 5 ms and 1,000 s.
     pub fn backoff(self, first: Duration, longest: Duration) -> Self {
-        Self { backoff: Backoff { first, longest }, ..self }
+        Self {
+            backoff: Backoff { first, longest },
+            ..self
+        }
     }
 
     /// Calls `hook` before each pass.
@@ -86,7 +95,10 @@ impl<R: Reconciler> Controller<R> {
     }
 
     /// Calls `hook` after each pass, also after one that panicked or timed out.
-    pub fn after_reconcile(mut self, hook: impl Fn(&Key, &Result<Action>) + Send + Sync + 'static) -> Self {
+    pub fn after_reconcile(
+        mut self,
+        hook: impl Fn(&Key, &Result<Action>) + Send + Sync + 'static,
+    ) -> Self {
         self.hooks.after.push(Box::new(hook));
         self
     }
@@ -96,7 +108,10 @@ impl<R: Reconciler> Controller<R> {
     ///
     /// Don't go by `generation` alone for a kind that converts: a write through another version can change the spec
     /// and leave the generation as it was.
-    pub fn filter(mut self, wanted: impl Fn(&R::Object, &R::Object) -> bool + Send + 'static) -> Self {
+    pub fn filter(
+        mut self,
+        wanted: impl Fn(&R::Object, &R::Object) -> bool + Send + 'static,
+    ) -> Self {
         self.filters.push(Box::new(wanted));
         self
     }
@@ -104,7 +119,10 @@ impl<R: Reconciler> Controller<R> {
     /// Wakes an object when a `C` that it controls changes. A plain owner reference wakes nothing.
     pub fn owns<C: Object>(self) -> Self {
         self.source::<C>(|old, new| {
-            old.into_iter().chain(new).filter_map(|child| controller_key::<R::Object>(child.metadata())).collect()
+            old.into_iter()
+                .chain(new)
+                .filter_map(|child| controller_key::<R::Object>(child.metadata()))
+                .collect()
         })
     }
 
@@ -114,12 +132,20 @@ impl<R: Reconciler> Controller<R> {
     where
         I: IntoIterator<Item = Key>,
     {
-        self.watches_changes(move |old, new| old.into_iter().chain(new).flat_map(&map).collect::<Vec<_>>())
+        self.watches_changes(move |old, new| {
+            old.into_iter()
+                .chain(new)
+                .flat_map(&map)
+                .collect::<Vec<_>>()
+        })
     }
 
     /// As [`watches`](Self::watches), but `map` sees both states at once, so it can pass over changes that don't
     /// matter. A new object has no old state, and a deleted one no new.
-    pub fn watches_changes<W: Object, I>(self, map: impl Fn(Option<&W>, Option<&W>) -> I + Send + 'static) -> Self
+    pub fn watches_changes<W: Object, I>(
+        self,
+        map: impl Fn(Option<&W>, Option<&W>) -> I + Send + 'static,
+    ) -> Self
     where
         I: IntoIterator<Item = Key>,
     {
@@ -142,17 +168,23 @@ impl<R: Reconciler> Controller<R> {
         map: impl Fn(Option<&Entry<W>>, Option<&Entry<W>>) -> Vec<Key> + Send + 'static,
     ) -> Self {
         let subscribe = |informers: &InformerFactory, wakes: UnboundedSender<Wake>| {
-            informers.informer::<W>().subscribe(move |notice| match *notice {
-                Notice::Changed { old, new, .. } => {
-                    let mut keys = map(old, new);
-                    keys.dedup();
-                    keys.into_iter().for_each(|key| send(&wakes, Wake::Key(key)));
-                }
-                Notice::Relisted => send(&wakes, Wake::All),
-            });
+            informers
+                .informer::<W>()
+                .subscribe(move |notice| match *notice {
+                    Notice::Changed { old, new, .. } => {
+                        let mut keys = map(old, new);
+                        keys.dedup();
+                        keys.into_iter()
+                            .for_each(|key| send(&wakes, Wake::Key(key)));
+                    }
+                    Notice::Relisted => send(&wakes, Wake::All),
+                });
         };
         let make_informer = |informers: &InformerFactory| drop(informers.informer::<W>());
-        self.sources.push(Source { make_informer, subscribe: Box::new(subscribe) });
+        self.sources.push(Source {
+            make_informer,
+            subscribe: Box::new(subscribe),
+        });
         self
     }
 }
@@ -164,16 +196,23 @@ fn send(wakes: &UnboundedSender<Wake>, wake: Wake) {
 
 /// What a change to the reconciled kind means for the queue.
 fn own_wake<K: Object>(notice: &Notice<'_, K>, filters: &[Filter<K>]) -> Option<Wake> {
-    let Notice::Changed { key, old, new } = *notice else { return Some(Wake::All) };
+    let Notice::Changed { key, old, new } = *notice else {
+        return Some(Wake::All);
+    };
     let (Some(Entry::Decoded(old)), Some(Entry::Decoded(new))) = (old, new) else {
         return Some(Wake::Key(key.clone()));
     };
     let (before, after) = (old.meta(), new.meta());
-    if before.resource_version == after.resource_version || before.deletion_timestamp != after.deletion_timestamp {
+    if before.resource_version == after.resource_version
+        || before.deletion_timestamp != after.deletion_timestamp
+    {
         return Some(Wake::Key(key.clone()));
     }
     let version = after.resource_version.clone().unwrap_or_default();
-    filters.iter().all(|wanted| wanted(old, new)).then(|| Wake::Updated(key.clone(), version))
+    filters
+        .iter()
+        .all(|wanted| wanted(old, new))
+        .then(|| Wake::Updated(key.clone(), version))
 }
 
 /// A controller, whatever it reconciles.
@@ -196,7 +235,9 @@ impl<R: Reconciler> Runnable for Controller<R> {
 
     fn make_informers(&self, informers: &InformerFactory) {
         drop(informers.informer::<R::Object>());
-        self.sources.iter().for_each(|source| (source.make_informer)(informers));
+        self.sources
+            .iter()
+            .for_each(|source| (source.make_informer)(informers));
     }
 
     fn run(
@@ -205,23 +246,48 @@ impl<R: Reconciler> Runnable for Controller<R> {
         metrics: Metrics,
         stop: CancellationToken,
     ) -> BoxFuture<'static, Result<()>> {
-        let Self { name, reconciler, workers, timeout, backoff, hooks, filters, sources, streams } = *self;
+        let Self {
+            name,
+            reconciler,
+            workers,
+            timeout,
+            backoff,
+            hooks,
+            filters,
+            sources,
+            streams,
+        } = *self;
         let (sender, mut receiver) = unbounded_channel();
         for source in sources {
             (source.subscribe)(&services.informers, sender.clone());
         }
         let informer = services.informers.informer::<R::Object>();
-        informer.subscribe(move |notice| own_wake(notice, &filters).into_iter().for_each(|wake| send(&sender, wake)));
+        informer.subscribe(move |notice| {
+            own_wake(notice, &filters)
+                .into_iter()
+                .for_each(|wake| send(&sender, wake))
+        });
         let changes = futures::stream::poll_fn(move |cx| receiver.poll_recv(cx));
         let wakes = futures::stream::select(changes, streams.map(Wake::Key)).boxed();
         tracing::info!(controller = name, workers, "starting");
-        let worker = Worker { name, reconciler, lister: informer.lister(), timeout, hooks, services, metrics };
+        let worker = Worker {
+            name,
+            reconciler,
+            lister: informer.lister(),
+            timeout,
+            hooks,
+            services,
+            metrics,
+        };
         queue::run(Arc::new(worker), wakes, workers, backoff, stop).boxed()
     }
 }
 
 impl<R: Reconciler> fmt::Debug for Controller<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Controller").field("name", &self.name).field("workers", &self.workers).finish_non_exhaustive()
+        f.debug_struct("Controller")
+            .field("name", &self.name)
+            .field("workers", &self.workers)
+            .finish_non_exhaustive()
     }
 }

@@ -26,13 +26,17 @@ impl Action {
     /// Waits for the next change.
     #[must_use]
     pub const fn done() -> Self {
-        Self { requeue_after: None }
+        Self {
+            requeue_after: None,
+        }
     }
 
     /// Runs again after `delay`, or at the next change if that comes first.
     #[must_use]
     pub const fn requeue_after(delay: Duration) -> Self {
-        Self { requeue_after: Some(delay) }
+        Self {
+            requeue_after: Some(delay),
+        }
     }
 }
 
@@ -47,7 +51,11 @@ pub trait Reconciler: Send + Sync + 'static {
     type Object: Object;
 
     /// Handles an object that exists, which includes one that is being deleted and waits for finalizers.
-    fn reconcile(&self, object: Arc<Self::Object>, ctx: &Context) -> impl Future<Output = Result<Action>> + Send;
+    fn reconcile(
+        &self,
+        object: Arc<Self::Object>,
+        ctx: &Context,
+    ) -> impl Future<Output = Result<Action>> + Send;
 
     /// Handles a key whose object is gone, or has left the informer's selection. By default it does nothing.
     ///

@@ -35,7 +35,10 @@ enum Interrupted {
 }
 
 /// Turns a panic in `work`, or its running past `timeout`, into an error.
-pub(in crate::controller) async fn supervise<T>(timeout: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(in crate::controller) async fn supervise<T>(
+    timeout: Duration,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
     match tokio::time::timeout(timeout, AssertUnwindSafe(work).catch_unwind()).await {
         Ok(Ok(result)) => result,
         Ok(Err(panic)) => Err(Interrupted::Panicked(panic_text(&*panic).into()).into()),
@@ -65,7 +68,9 @@ impl<R: Reconciler> Worker<R> {
             let entry = self.lister.entry(key);
             let gone = entry.is_none();
             let result = supervise(self.timeout, self.dispatch(key, entry, &ctx)).await;
-            self.metrics.reconcile_time.observe(started.elapsed().as_secs_f64());
+            self.metrics
+                .reconcile_time
+                .observe(started.elapsed().as_secs_f64());
             self.report(&result);
             for hook in &self.hooks.after {
                 contain("`after_reconcile`", || hook(key, &result));
@@ -76,14 +81,24 @@ impl<R: Reconciler> Worker<R> {
             }
             (result, memory)
         };
-        pass.instrument(tracing::info_span!("reconcile", controller = self.name, %key)).await
+        pass.instrument(tracing::info_span!("reconcile", controller = self.name, %key))
+            .await
     }
 
-    async fn dispatch(&self, key: &Key, entry: Option<Entry<R::Object>>, ctx: &Context) -> Result<Action> {
+    async fn dispatch(
+        &self,
+        key: &Key,
+        entry: Option<Entry<R::Object>>,
+        ctx: &Context,
+    ) -> Result<Action> {
         match entry {
             Some(Entry::Decoded(object)) => self.reconciler.reconcile(object, ctx).await,
             Some(Entry::Undecodable(object, error)) => {
-                ctx.warning(&*object, "Undecodable", format!("the controller can't read this object: {error}"));
+                ctx.warning(
+                    &*object,
+                    "Undecodable",
+                    format!("the controller can't read this object: {error}"),
+                );
                 self.reconciler.undecodable(object, ctx).await
             }
             None => self.reconciler.deleted(key, ctx).await,
@@ -95,7 +110,12 @@ impl<R: Reconciler> Worker<R> {
         let error = match result {
             Ok(Action { requeue_after }) => {
                 tracing::debug!(?requeue_after, "reconciled");
-                if requeue_after.is_some() { &metrics.requeued } else { &metrics.succeeded }.inc();
+                if requeue_after.is_some() {
+                    &metrics.requeued
+                } else {
+                    &metrics.succeeded
+                }
+                .inc();
                 return;
             }
             Err(error) => error,

@@ -78,7 +78,10 @@ pub(super) async fn run<R: Reconciler>(
     loop {
         let next = poll_fn(|cx| {
             if queue.running.len() < workers {
-                scheduler.as_mut().hold_unless(|key| !queue.running.contains_key(key)).poll_next_unpin(cx)
+                scheduler
+                    .as_mut()
+                    .hold_unless(|key| !queue.running.contains_key(key))
+                    .poll_next_unpin(cx)
             } else {
                 scheduler.as_mut().hold().poll_next_unpin(cx)
             }
@@ -107,11 +110,20 @@ impl<R: Reconciler> Queue<R> {
             Wake::Updated(key, version) => {
                 if let Some(running) = self.running.get_mut(&key) {
                     running.updates.push(version);
-                } else if !self.memories.get_mut(&key).is_some_and(|memory| memory.take_echo(&version)) {
+                } else if !self
+                    .memories
+                    .get_mut(&key)
+                    .is_some_and(|memory| memory.take_echo(&version))
+                {
                     self.schedule(key, Duration::ZERO);
                 }
             }
-            Wake::All => self.worker.lister.keys().into_iter().for_each(|key| self.schedule(key, Duration::ZERO)),
+            Wake::All => self
+                .worker
+                .lister
+                .keys()
+                .into_iter()
+                .for_each(|key| self.schedule(key, Duration::ZERO)),
         }
     }
 
@@ -120,7 +132,10 @@ impl<R: Reconciler> Queue<R> {
         if self.due.get(&key).is_none_or(|due| run_at < *due) {
             self.due.insert(key.clone(), run_at);
             // The scheduler outlives the queue, so it is there to receive.
-            let _ = self.requests.unbounded_send(ScheduleRequest { message: key, run_at });
+            let _ = self.requests.unbounded_send(ScheduleRequest {
+                message: key,
+                run_at,
+            });
         }
     }
 
@@ -128,9 +143,22 @@ impl<R: Reconciler> Queue<R> {
         let (since, metrics) = (Instant::now(), &self.worker.metrics);
         metrics.adds.inc();
         metrics.active_workers.inc();
-        metrics.queue_time.observe(self.due.remove(&key).map_or(0.0, |due| (since - due).as_secs_f64()));
-        self.running.insert(key.clone(), Running { since, updates: Vec::new() });
-        let (worker, memory) = (self.worker.clone(), self.memories.remove(&key).unwrap_or_default());
+        metrics.queue_time.observe(
+            self.due
+                .remove(&key)
+                .map_or(0.0, |due| (since - due).as_secs_f64()),
+        );
+        self.running.insert(
+            key.clone(),
+            Running {
+                since,
+                updates: Vec::new(),
+            },
+        );
+        let (worker, memory) = (
+            self.worker.clone(),
+            self.memories.remove(&key).unwrap_or_default(),
+        );
         self.passes.spawn(async move {
             let (result, memory) = worker.pass(&key, memory).await;
             (key, result, memory)
@@ -141,8 +169,13 @@ impl<R: Reconciler> Queue<R> {
         self.memories.insert(key.clone(), memory);
         if let Some(Running { since, updates }) = self.running.remove(&key) {
             self.worker.metrics.active_workers.dec();
-            self.worker.metrics.work_time.observe(since.elapsed().as_secs_f64());
-            updates.into_iter().for_each(|version| self.wake(Wake::Updated(key.clone(), version)));
+            self.worker
+                .metrics
+                .work_time
+                .observe(since.elapsed().as_secs_f64());
+            updates
+                .into_iter()
+                .for_each(|version| self.wake(Wake::Updated(key.clone(), version)));
         }
         let earlier = self.failures.remove(&key).unwrap_or_default();
         let delay = match result {
@@ -162,9 +195,16 @@ impl<R: Reconciler> Queue<R> {
     fn do_chores(&mut self) {
         self.memories.retain(|_, memory| memory.tidy());
         let (now, metrics) = (Instant::now(), &self.worker.metrics);
-        metrics.depth.set(gauge(self.due.values().filter(|due| **due <= now).count()));
-        let ages = self.running.values().map(|running| (now - running.since).as_secs_f64());
-        metrics.unfinished_work.set(ages.clone().fold(0.0, |sum, age| sum + age));
+        metrics
+            .depth
+            .set(gauge(self.due.values().filter(|due| **due <= now).count()));
+        let ages = self
+            .running
+            .values()
+            .map(|running| (now - running.since).as_secs_f64());
+        metrics
+            .unfinished_work
+            .set(ages.clone().fold(0.0, |sum, age| sum + age));
         metrics.longest_running.set(ages.fold(0.0, f64::max));
     }
 }

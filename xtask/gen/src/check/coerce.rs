@@ -10,15 +10,27 @@ use super::{Finding, Findings};
 /// Drops the fields that `schema` lacks, and the nulls that it neither allows nor has a default for. A whole object is a
 /// `resource`. It returns an [`Problem::UnknownField`] for each field dropped as unknown.
 pub fn prune(schema: &Schema, value: &mut Value, resource: bool) -> Vec<Finding> {
-    let mut pruner = Pruner { metadata: true, out: Findings::default() };
+    let mut pruner = Pruner {
+        metadata: true,
+        out: Findings::default(),
+    };
     pruner.value(Some(schema), value, resource, false, &Pointer::Root);
     pruner.out.into_vec()
 }
 
 /// The unknown fields of a default, whose embedded `metadata` may hold anything.
 pub(super) fn unknown_in_default(schema: &Schema, value: &Value, resource: bool) -> Vec<Finding> {
-    let mut pruner = Pruner { metadata: false, out: Findings::default() };
-    pruner.value(Some(schema), &mut value.clone(), resource, false, &Pointer::Root);
+    let mut pruner = Pruner {
+        metadata: false,
+        out: Findings::default(),
+    };
+    pruner.value(
+        Some(schema),
+        &mut value.clone(),
+        resource,
+        false,
+        &Pointer::Root,
+    );
     pruner.out.into_vec()
 }
 
@@ -29,14 +41,27 @@ struct Pruner {
 
 impl Pruner {
     /// `keep` is set for the items of a list that preserves unknown fields.
-    fn value(&mut self, schema: Option<&Schema>, value: &mut Value, resource: bool, keep: bool, at: &Pointer<'_>) {
+    fn value(
+        &mut self,
+        schema: Option<&Schema>,
+        value: &mut Value,
+        resource: bool,
+        keep: bool,
+        at: &Pointer<'_>,
+    ) {
         let keep = keep || schema.is_some_and(Schema::preserves_unknown);
         let resource = resource || schema.is_some_and(Schema::is_embedded);
         match value {
             _ if keep && schema.is_none() => {}
             Value::Array(items) => {
                 for (i, item) in items.iter_mut().enumerate() {
-                    self.value(schema.and_then(Schema::items), item, false, keep, &at.index(i));
+                    self.value(
+                        schema.and_then(Schema::items),
+                        item,
+                        false,
+                        keep,
+                        &at.index(i),
+                    );
                 }
             }
             Value::Object(fields) => fields.retain(|name, value| {
@@ -48,16 +73,24 @@ impl Pruner {
                 } else {
                     schema.and_then(|schema| schema.child(name))
                 };
-                if child.is_some() || schema.is_some_and(|schema| schema.additional_properties.is_some()) {
+                if child.is_some()
+                    || schema.is_some_and(|schema| schema.additional_properties.is_some())
+                {
                     self.value(child, value, false, false, &at.key(name));
-                    return !child
-                        .is_some_and(|child| is_unwanted_null(child, value) && child.default_value().is_none());
+                    return !child.is_some_and(|child| {
+                        is_unwanted_null(child, value) && child.default_value().is_none()
+                    });
                 }
                 if !keep {
                     let nearest = schema.and_then(|schema| self.out.nearest_field(name, schema));
                     self.out.failure(
                         &at.key(name),
-                        &verdict::no_such_field(Problem::UnknownField, Arg::Words("the schema"), name, nearest),
+                        &verdict::no_such_field(
+                            Problem::UnknownField,
+                            Arg::Words("the schema"),
+                            name,
+                            nearest,
+                        ),
                     );
                 }
                 keep
@@ -84,21 +117,33 @@ pub(super) fn apply_defaults_within(schema: &Schema, value: &mut Value, mut room
 
 fn fill(schema: &Schema, value: &mut Value, room: &mut usize) -> Option<()> {
     let child = |schema: Option<&Schema>, value: &mut Value, room: &mut usize| {
-        let Some(schema) = schema else { return Some(()) };
-        if let Some(default) = schema.default_value().filter(|_| is_unwanted_null(schema, value)) {
+        let Some(schema) = schema else {
+            return Some(());
+        };
+        if let Some(default) = schema
+            .default_value()
+            .filter(|_| is_unwanted_null(schema, value))
+        {
             *value = copy(default, room)?;
         }
         fill(schema, value, room)
     };
     match value {
-        Value::Array(items) => items.iter_mut().try_for_each(|item| child(schema.items(), item, room)),
+        Value::Array(items) => items
+            .iter_mut()
+            .try_for_each(|item| child(schema.items(), item, room)),
         Value::Object(fields) => {
-            for (name, default) in schema.fields().filter_map(|(name, field)| Some((name, field.default_value()?))) {
+            for (name, default) in schema
+                .fields()
+                .filter_map(|(name, field)| Some((name, field.default_value()?)))
+            {
                 if !fields.contains_key(name) {
                     fields.insert(name.to_owned(), copy(default, room)?);
                 }
             }
-            fields.iter_mut().try_for_each(|(name, value)| child(schema.child(name), value, room))
+            fields
+                .iter_mut()
+                .try_for_each(|(name, value)| child(schema.child(name), value, room))
         }
         _ => Some(()),
     }
@@ -108,7 +153,10 @@ fn copy(value: &Value, room: &mut usize) -> Option<Value> {
     *room = room.checked_sub(1)?;
     match value {
         Value::Array(items) => items.iter().map(|item| copy(item, room)).collect(),
-        Value::Object(fields) => fields.iter().map(|(name, value)| Some((name, copy(value, room)?))).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| Some((name, copy(value, room)?)))
+            .collect(),
         _ => Some(value.clone()),
     }
 }

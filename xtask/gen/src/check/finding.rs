@@ -26,7 +26,12 @@ pub struct Finding {
 
 impl Finding {
     /// A finding with no range and no second place.
-    pub fn new(problem: Problem, at: &dyn Display, message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn new(
+        problem: Problem,
+        at: &dyn Display,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
         Self {
             problem,
             pointer: at.to_string(),
@@ -73,7 +78,12 @@ impl Findings {
     }
 
     pub fn failure(&mut self, at: &dyn Display, failure: &Failure<'_>) -> &mut Finding {
-        self.add(failure.problem, at, failure.message().as_str(), failure.help().as_str())
+        self.add(
+            failure.problem,
+            at,
+            failure.message().as_str(),
+            failure.help().as_str(),
+        )
     }
 
     pub fn syntax(&mut self, at: &dyn Display, error: SyntaxError) {
@@ -82,17 +92,27 @@ impl Findings {
 
     /// Records a failed verdict, and tells whether it passed.
     pub fn judge(&mut self, at: &dyn Display, verdict: Verdict<'_>) -> bool {
-        verdict.map_err(|failure| self.failure(at, &failure)).is_ok()
+        verdict
+            .map_err(|failure| self.failure(at, &failure))
+            .is_ok()
     }
 
     /// Like [`judge`](Self::judge), for a verdict on two places.
-    pub fn judge_pair(&mut self, at: &dyn Display, other: &dyn Display, verdict: Verdict<'_>) -> bool {
-        verdict.map_err(|failure| self.failure(at, &failure).relate(other)).is_ok()
+    pub fn judge_pair(
+        &mut self,
+        at: &dyn Display,
+        other: &dyn Display,
+        verdict: Verdict<'_>,
+    ) -> bool {
+        verdict
+            .map_err(|failure| self.failure(at, &failure).relate(other))
+            .is_ok()
     }
 
     /// The field of `schema` that `name` probably stands for. Only early findings get one, to keep the work linear.
     pub fn nearest_field<'s>(&self, name: &str, schema: &'s Schema) -> Option<&'s str> {
-        (self.count() < HINTS).then(|| text::nearest_of(name, schema.fields().map(|(name, _)| name)))?
+        (self.count() < HINTS)
+            .then(|| text::nearest_of(name, schema.fields().map(|(name, _)| name)))?
     }
 
     /// How many there are, lints included.

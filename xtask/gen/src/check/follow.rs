@@ -11,29 +11,55 @@ use super::metadata::RESOURCE;
 /// What a column's or the scale subresource's `path` finds in a stored object.
 pub(super) fn stored(root: &Schema, path: &str, steps: &[Step]) -> Result<Facts, SyntaxError> {
     let target = walk(root, true, path, steps)?;
-    Ok(target.map_or(Facts::UNKNOWN, |target| Facts { kind: target.value_kind(), ..target.facts() }))
+    Ok(target.map_or(Facts::UNKNOWN, |target| Facts {
+        kind: target.value_kind(),
+        ..target.facts()
+    }))
 }
 
 /// `None` is a place that the schema says nothing about.
-fn walk<'s>(from: &'s Schema, root: bool, path: &str, steps: &[Step]) -> Result<Option<&'s Schema>, SyntaxError> {
+fn walk<'s>(
+    from: &'s Schema,
+    root: bool,
+    path: &str,
+    steps: &[Step],
+) -> Result<Option<&'s Schema>, SyntaxError> {
     let (mut here, mut in_map) = (from, false);
     for (i, step) in steps.iter().enumerate() {
         let open = here.preserves_unknown()
-            && !matches!(here.kind(), Kind::String | Kind::Integer | Kind::Number | Kind::Boolean);
+            && !matches!(
+                here.kind(),
+                Kind::String | Kind::Integer | Kind::Number | Kind::Boolean
+            );
         let next = match &step.to {
             To::Anywhere => return Ok(None),
             To::Field(name) => {
-                let implicit = RESOURCE.field(name).filter(|_| root && i == 0 || here.is_embedded());
+                let implicit = RESOURCE
+                    .field(name)
+                    .filter(|_| root && i == 0 || here.is_embedded());
                 match implicit.or(here.child(name)) {
                     None if open || here.additional_properties.is_some() => return Ok(None),
-                    None => return Err(no_field(Problem::UnknownPath, here, in_map, name, path, step)),
+                    None => {
+                        return Err(no_field(
+                            Problem::UnknownPath,
+                            here,
+                            in_map,
+                            name,
+                            path,
+                            step,
+                        ));
+                    }
                     Some(next) => next,
                 }
             }
             To::Items | To::Filter(_) => match here.items() {
                 None if here.kind().is_open() => return Ok(None),
                 None => {
-                    let message = format!("{} is {}, and has no items", owner(path, step), here.kind().noun());
+                    let message = format!(
+                        "{} is {}, and has no items",
+                        owner(path, step),
+                        here.kind().noun()
+                    );
                     let help = "remove the brackets; a map's entry is written `.key`".into();
                     return Err(SyntaxError {
                         problem: Problem::UnknownPath,
@@ -47,7 +73,9 @@ fn walk<'s>(from: &'s Schema, root: bool, path: &str, steps: &[Step]) -> Result<
             },
         };
         if let To::Filter(reads) = &step.to {
-            reads.iter().try_for_each(|read| walk(next, false, path, read).map(drop))?;
+            reads
+                .iter()
+                .try_for_each(|read| walk(next, false, path, read).map(drop))?;
         }
         (in_map, here) = (here.kind() == Kind::Map, next);
     }
@@ -65,7 +93,11 @@ pub(super) fn declared<'s>(
     for (i, step) in steps.iter().enumerate() {
         let To::Field(name) = &step.to else { continue };
         let is_map = here.fields().next().is_none() && here.additional_properties.is_some();
-        here = match if is_map { here.values() } else { here.field(name) } {
+        here = match if is_map {
+            here.values()
+        } else {
+            here.field(name)
+        } {
             Some(next) => next,
             None if is_map && i + 1 == steps.len() => return Ok(None),
             None => return Err(no_field(problem, here, false, name, path, step)),
@@ -78,13 +110,23 @@ pub(super) fn declared<'s>(
 fn owner(path: &str, step: &Step) -> String {
     let before = path[..step.range.start].trim_end_matches(['.', '[', '\'']);
     match before.strip_suffix('@') {
-        Some(filter) => format!("the items of `{}`", quote(filter.split("[?(").next().unwrap_or_default())),
+        Some(filter) => format!(
+            "the items of `{}`",
+            quote(filter.split("[?(").next().unwrap_or_default())
+        ),
         None if before.is_empty() => "this object".into(),
         None => format!("`{}`", quote(before)),
     }
 }
 
-fn no_field(problem: Problem, parent: &Schema, in_map: bool, name: &str, path: &str, step: &Step) -> SyntaxError {
+fn no_field(
+    problem: Problem,
+    parent: &Schema,
+    in_map: bool,
+    name: &str,
+    path: &str,
+    step: &Step,
+) -> SyntaxError {
     let (owner, kind) = (owner(path, step), parent.kind());
     let (message, help) = if kind.is_object() || kind.is_open() {
         let nearest = text::nearest_of(name, parent.fields().map(|(name, _)| name));
@@ -92,12 +134,28 @@ fn no_field(problem: Problem, parent: &Schema, in_map: bool, name: &str, path: &
         (failure.message().to_string(), failure.help().to_string())
     } else {
         let help = match kind {
-            Kind::Array if problem == Problem::UnknownPath => "a column picks an item first, with `[0]` or a filter",
+            Kind::Array if problem == Problem::UnknownPath => {
+                "a column picks an item first, with `[0]` or a filter"
+            }
             Kind::Array => "this path can't go into a list",
-            _ if in_map => r"write a dot in a key as `\.`, as in `.metadata.labels.example\.com/tier`",
+            _ if in_map => {
+                r"write a dot in a key as `\.`, as in `.metadata.labels.example\.com/tier`"
+            }
             _ => "end the path there",
         };
-        (format!("{owner} is {}, and has no field `{}`", kind.noun(), quote(name)), help.into())
+        (
+            format!(
+                "{owner} is {}, and has no field `{}`",
+                kind.noun(),
+                quote(name)
+            ),
+            help.into(),
+        )
     };
-    SyntaxError { problem, range: step.range.clone(), message, help }
+    SyntaxError {
+        problem,
+        range: step.range.clone(),
+        message,
+        help,
+    }
 }

@@ -43,9 +43,18 @@ pub fn crd(crd: &CustomResourceDefinition) -> Vec<Finding> {
     if weight > MAX_STORED / 2 {
         let size = serde_json::to_vec(crd).map_or(0, |json| json.len());
         if size > MAX_STORED {
-            let message = format!("the CRD takes {} KiB, and etcd stores at most {}", size >> 10, MAX_STORED >> 10);
+            let message = format!(
+                "the CRD takes {} KiB, and etcd stores at most {}",
+                size >> 10,
+                MAX_STORED >> 10
+            );
             let help = "put `max_desc_len = 0` on the fields that embed large types";
-            out.add(Problem::CrdTooLarge, &spec.key("names").key("kind"), message, help);
+            out.add(
+                Problem::CrdTooLarge,
+                &spec.key("names").key("kind"),
+                message,
+                help,
+            );
         }
     }
     out.into_vec()

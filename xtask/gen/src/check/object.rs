@@ -16,14 +16,38 @@ use super::{Finding, Findings, cel, coerce, metadata, version};
 #[must_use]
 pub fn object(crd: &CustomResourceDefinition, object: &Value) -> Vec<Finding> {
     let mut out = Findings::default();
-    let name = object["apiVersion"].as_str().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+    let name = object["apiVersion"]
+        .as_str()
+        .unwrap_or_default()
+        .rsplit('/')
+        .next()
+        .unwrap_or_default();
     let served = || crd.spec.versions.iter().filter(|version| version.served);
-    match served().find(|version| version.name == name).and_then(|found| Some((found, version::schema(found)?))) {
-        Some((version, schema)) => create(version, schema, crd.spec.scope != "Cluster", object.clone(), &mut out),
+    match served()
+        .find(|version| version.name == name)
+        .and_then(|found| Some((found, version::schema(found)?)))
+    {
+        Some((version, schema)) => create(
+            version,
+            schema,
+            crd.spec.scope != "Cluster",
+            object.clone(),
+            &mut out,
+        ),
         None => {
-            let choices: Vec<_> = served().map(|version| format!("`{}/{}`", crd.spec.group, version.name)).collect();
-            let help = if choices.is_empty() { String::new() } else { format!("use {}", choices.join(" or ")) };
-            let message = format!("`{}` is not served in version `{}`", crd.spec.names.kind, quote(name));
+            let choices: Vec<_> = served()
+                .map(|version| format!("`{}/{}`", crd.spec.group, version.name))
+                .collect();
+            let help = if choices.is_empty() {
+                String::new()
+            } else {
+                format!("use {}", choices.join(" or "))
+            };
+            let message = format!(
+                "`{}` is not served in version `{}`",
+                crd.spec.names.kind,
+                quote(name)
+            );
             out.add(Problem::UnservedVersion, &"/apiVersion", message, help);
         }
     }
@@ -41,10 +65,17 @@ fn create(
         out.push(unknown);
     }
     if !coerce::apply_defaults(schema, &mut object) {
-        out.add(Problem::InvalidValue, &Pointer::Root, "with its defaults, the object is too large to store", "");
+        out.add(
+            Problem::InvalidValue,
+            &Pointer::Root,
+            "with its defaults, the object is too large to store",
+            "",
+        );
         return;
     }
-    let Some(fields) = object.as_object_mut() else { return };
+    let Some(fields) = object.as_object_mut() else {
+        return;
+    };
     if version::has_status(version) {
         fields.remove("status");
     }
@@ -54,9 +85,18 @@ fn create(
     let mut runs_rules = true;
     for violation in value::check(schema, &object) {
         runs_rules &= !violation.blocks_rules;
-        out.add(Problem::InvalidValue, &violation.pointer, violation.message, violation.help);
+        out.add(
+            Problem::InvalidValue,
+            &violation.pointer,
+            violation.message,
+            violation.help,
+        );
     }
-    if let Some(scale) = version.subresources.as_ref().and_then(|all| all.scale.as_ref()) {
+    if let Some(scale) = version
+        .subresources
+        .as_ref()
+        .and_then(|all| all.scale.as_ref())
+    {
         self::scale(scale, &object, out);
     }
     embedded(schema, &object, &Pointer::Root, out);
@@ -70,15 +110,27 @@ fn create(
 /// Checks the object's own metadata and names it, unless that metadata can't be decoded.
 fn root_metadata(object: &mut Map<String, Value>, namespaced: bool, out: &mut Findings) -> bool {
     const HELP: &str = "use up to 253 lower-case letters, digits, `-` and `.`, with a letter or a digit at each end";
-    let Some(meta) = metadata::decode(object, &Pointer::Root, out) else { return false };
+    let Some(meta) = metadata::decode(object, &Pointer::Root, out) else {
+        return false;
+    };
     let at = Pointer::Root.key("metadata");
-    let [name, prefix] = [&meta.name, &meta.generate_name].map(|name| name.as_deref().unwrap_or_default());
+    let [name, prefix] =
+        [&meta.name, &meta.generate_name].map(|name| name.as_deref().unwrap_or_default());
     let mut invalid = |key, name| {
-        out.add(Problem::InvalidMetadata, &at.key(key), format!("`{}` is not a valid `{key}`", quote(name)), HELP);
+        out.add(
+            Problem::InvalidMetadata,
+            &at.key(key),
+            format!("`{}` is not a valid `{key}`", quote(name)),
+            HELP,
+        );
     };
     // The server adds five random characters before it looks at the schema.
     let generated = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)]);
-    if !prefix.is_empty() && ![prefix.trim_end_matches('-'), &generated].into_iter().all(names::is_dns_subdomain) {
+    if !prefix.is_empty()
+        && ![prefix.trim_end_matches('-'), &generated]
+            .into_iter()
+            .all(names::is_dns_subdomain)
+    {
         invalid("generateName", prefix);
     }
     if !name.is_empty() && !names::is_dns_subdomain(name) {
@@ -105,7 +157,10 @@ fn root_metadata(object: &mut Map<String, Value>, namespaced: bool, out: &mut Fi
 pub(super) fn embedded(schema: &Schema, value: &Value, at: &Pointer<'_>, out: &mut Findings) {
     match (value, schema.items()) {
         (Value::Array(items), Some(schema)) => {
-            items.iter().enumerate().for_each(|(i, item)| embedded(schema, item, &at.index(i), out));
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(i, item)| embedded(schema, item, &at.index(i), out));
         }
         (Value::Object(fields), _) => {
             if schema.is_embedded() {
@@ -123,7 +178,10 @@ pub(super) fn embedded(schema: &Schema, value: &Value, at: &Pointer<'_>, out: &m
 
 fn scale(scale: &CustomResourceSubresourceScale, object: &Value, out: &mut Findings) {
     let counts = [&scale.spec_replicas_path, &scale.status_replicas_path].map(|path| (path, true));
-    for (path, is_count) in counts.into_iter().chain(scale.label_selector_path.iter().map(|path| (path, false))) {
+    for (path, is_count) in counts
+        .into_iter()
+        .chain(scale.label_selector_path.iter().map(|path| (path, false)))
+    {
         let (mut pointer, mut value) = (String::new(), Some(object));
         for step in path::scale(path) {
             if let (To::Field(name), Some(Value::Object(fields))) = (step.to, value) {
@@ -134,10 +192,17 @@ fn scale(scale: &CustomResourceSubresourceScale, object: &Value, out: &mut Findi
             }
         }
         let message = match value {
-            Some(count) if is_count && !count.as_i64().is_some_and(|count| (0..=i32::MAX.into()).contains(&count)) => {
+            Some(count)
+                if is_count
+                    && !count
+                        .as_i64()
+                        .is_some_and(|count| (0..=i32::MAX.into()).contains(&count)) =>
+            {
                 "the scale subresource needs a count from 0 to 2147483647 here"
             }
-            Some(selector) if !is_count && !selector.is_string() => "the scale subresource needs a string here",
+            Some(selector) if !is_count && !selector.is_string() => {
+                "the scale subresource needs a string here"
+            }
             _ => continue,
         };
         out.add(Problem::InvalidValue, &pointer, message, "");

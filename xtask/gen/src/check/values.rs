@@ -33,8 +33,17 @@ fn first(faults: Vec<impl Into<Fault>>) -> Option<Fault> {
 impl Fault {
     fn report(self, problem: Problem, what: &str, at: &Pointer<'_>, out: &mut Findings) {
         let Self(pointer, message, help) = self;
-        let place = if pointer.is_empty() { pointer } else { format!(" at `{}`", quote(&pointer)) };
-        out.add(problem, at, format!("{what} is invalid{place}: {message}"), help);
+        let place = if pointer.is_empty() {
+            pointer
+        } else {
+            format!(" at `{}`", quote(&pointer))
+        };
+        out.add(
+            problem,
+            at,
+            format!("{what} is invalid{place}: {message}"),
+            help,
+        );
     }
 }
 
@@ -46,20 +55,46 @@ pub(super) fn default(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut
             metadata_defaults(field, &resource, &at.key("properties").key(name), out);
         }
     }
-    let Some(default) = schema.default_value() else { return };
+    let Some(default) = schema.default_value() else {
+        return;
+    };
     let at = at.key("default");
     if let Some(place) = place.no_defaults {
-        out.add(Problem::InvalidDefault, &at, format!("there can be no default in {place}"), "remove it");
-    } else if let Some(fault) = (!place.in_map).then(|| refusal(schema, default, place)).flatten() {
+        out.add(
+            Problem::InvalidDefault,
+            &at,
+            format!("there can be no default in {place}"),
+            "remove it",
+        );
+    } else if let Some(fault) = (!place.in_map)
+        .then(|| refusal(schema, default, place))
+        .flatten()
+    {
         fault.report(Problem::InvalidDefault, "the default", &at, out);
-    } else if let Some(found) = (!place.in_map).then(|| against_rules(schema, default, place)).flatten() {
+    } else if let Some(found) = (!place.in_map)
+        .then(|| against_rules(schema, default, place))
+        .flatten()
+    {
         if found.problem == Problem::UnevaluatedRule {
-            out.add(found.problem, &at, format!("the server may refuse this default: {}", found.message), found.help);
+            out.add(
+                found.problem,
+                &at,
+                format!("the server may refuse this default: {}", found.message),
+                found.help,
+            );
         } else {
             Fault::from(found).report(Problem::InvalidDefault, "the default", &at, out);
         }
-    } else if let Some(fault) = (!place.in_metadata).then(|| in_use(schema, default, place)).flatten() {
-        fault.report(Problem::UnusableDefault, "once it is applied, the default", &at, out);
+    } else if let Some(fault) = (!place.in_metadata)
+        .then(|| in_use(schema, default, place))
+        .flatten()
+    {
+        fault.report(
+            Problem::UnusableDefault,
+            "once it is applied, the default",
+            &at,
+            out,
+        );
     }
 }
 
@@ -71,7 +106,8 @@ fn refusal(schema: &Schema, default: &Value, place: Place) -> Option<Fault> {
             metadata::check_embedded(resource, &Pointer::Root, &mut found);
         }
         object::embedded(schema, default, &Pointer::Root, &mut found);
-        if let Some(fault) = first(coerce::unknown_in_default(schema, default, place.root)).or(first(found.into_vec()))
+        if let Some(fault) = first(coerce::unknown_in_default(schema, default, place.root))
+            .or(first(found.into_vec()))
         {
             return Some(fault);
         }
@@ -81,8 +117,12 @@ fn refusal(schema: &Schema, default: &Value, place: Place) -> Option<Fault> {
 
 /// A rule that a default fails, or else one that can't be evaluated on it.
 fn against_rules(schema: &Schema, default: &Value, place: Place) -> Option<Finding> {
-    let found = [Moment::Unchanged, Moment::Create].map(|moment| cel::run(schema, default, place.root, moment));
-    found.into_iter().flatten().min_by_key(|found| found.problem == Problem::UnevaluatedRule)
+    let found = [Moment::Unchanged, Moment::Create]
+        .map(|moment| cel::run(schema, default, place.root, moment));
+    found
+        .into_iter()
+        .flatten()
+        .min_by_key(|found| found.problem == Problem::UnevaluatedRule)
 }
 
 /// Why the server would refuse a value in an object.
@@ -91,41 +131,81 @@ fn in_use(schema: &Schema, value: &Value, place: Place) -> Option<Fault> {
     let unknown = coerce::prune(schema, &mut value, place.root);
     // This runs for every default, and only for a lint, so it gives up early.
     coerce::apply_defaults_within(schema, &mut value, 10_000).then_some(())?;
-    let failed = || cel::run(schema, &value, place.root, Moment::Create).into_iter().find(Finding::is_error);
-    first(unknown).or_else(|| first(value::check(schema, &value))).or_else(|| failed().map(Fault::from))
+    let failed = || {
+        cel::run(schema, &value, place.root, Moment::Create)
+            .into_iter()
+            .find(Finding::is_error)
+    };
+    first(unknown)
+        .or_else(|| first(value::check(schema, &value)))
+        .or_else(|| failed().map(Fault::from))
 }
 
 /// A default in an embedded resource's implicit fields must give a valid resource, when `wrap` has put it in one.
-fn metadata_defaults(schema: &Schema, wrap: &dyn Fn(Value) -> Value, at: &Pointer<'_>, out: &mut Findings) {
+fn metadata_defaults(
+    schema: &Schema,
+    wrap: &dyn Fn(Value) -> Value,
+    at: &Pointer<'_>,
+    out: &mut Findings,
+) {
     if let Some(Value::Object(resource)) = schema.default_value().cloned().map(wrap) {
         let mut found = Findings::default();
         metadata::check_embedded(&resource, &Pointer::Root, &mut found);
         if let Some(fault) = first(found.into_vec()) {
-            fault.report(Problem::InvalidDefault, "with this default, the resource", &at.key("default"), out);
+            fault.report(
+                Problem::InvalidDefault,
+                "with this default, the resource",
+                &at.key("default"),
+                out,
+            );
         }
     }
     if let Some(items) = schema.items() {
         metadata_defaults(items, &|value| wrap(json!([value])), &at.key("items"), out);
     }
     for (name, field) in schema.fields() {
-        metadata_defaults(field, &|value| wrap(json!({name: value})), &at.key("properties").key(name), out);
+        metadata_defaults(
+            field,
+            &|value| wrap(json!({name: value})),
+            &at.key("properties").key(name),
+            out,
+        );
     }
 }
 
-pub(super) fn members_and_example(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut Findings) {
+pub(super) fn members_and_example(
+    schema: &Schema,
+    place: Place,
+    at: &Pointer<'_>,
+    out: &mut Findings,
+) {
     let count = out.count();
     if let Some(members) = &schema.enum_ {
         // Without its `enum`, so that a long one is not searched once for each member.
-        let rest = Schema { enum_: None, ..schema.clone() };
+        let rest = Schema {
+            enum_: None,
+            ..schema.clone()
+        };
         let (list, mut seen) = (at.key("enum"), HashMap::new());
         for (i, member) in members.iter().map(|member| &member.0).enumerate() {
             let earlier = *seen.entry(value::canonical(member)).or_insert(i);
             if earlier != i {
                 let message = format!("{} is listed twice", show(member));
-                out.add(Problem::InvalidEnumValue, &list.index(i), message, "remove one").relate(&list.index(earlier));
+                out.add(
+                    Problem::InvalidEnumValue,
+                    &list.index(i),
+                    message,
+                    "remove one",
+                )
+                .relate(&list.index(earlier));
             } else if let Some(fault) = first(value::check(&rest, member)) {
                 // The rest are likely wrong in the same way.
-                fault.report(Problem::InvalidEnumValue, &format!("the member {}", show(member)), &list.index(i), out);
+                fault.report(
+                    Problem::InvalidEnumValue,
+                    &format!("the member {}", show(member)),
+                    &list.index(i),
+                    out,
+                );
                 break;
             }
         }
@@ -133,6 +213,11 @@ pub(super) fn members_and_example(schema: &Schema, place: Place, at: &Pointer<'_
     if let Some(example) = schema.example.as_ref().filter(|_| out.count() == count)
         && let Some(fault) = in_use(schema, &example.0, place)
     {
-        fault.report(Problem::InvalidExample, "the example", &at.key("example"), out);
+        fault.report(
+            Problem::InvalidExample,
+            "the example",
+            &at.key("example"),
+            out,
+        );
     }
 }

@@ -24,17 +24,30 @@ pub enum Inclusion {
 
 /// Whether `pattern` matches each of `texts`.
 pub fn match_all<'a>(mut texts: impl Iterator<Item = &'a str>, pattern: &str) -> Inclusion {
-    let Some(regex) = to_rust(pattern).ok().and_then(|pattern| regex::Regex::new(&pattern).ok()) else {
+    let Some(regex) = to_rust(pattern)
+        .ok()
+        .and_then(|pattern| regex::Regex::new(&pattern).ok())
+    else {
         return Inclusion::Unknown;
     };
-    texts.find(|text| !regex.is_match(text)).map_or(Inclusion::Included, |text| Inclusion::Refused(text.to_owned()))
+    texts
+        .find(|text| !regex.is_match(text))
+        .map_or(Inclusion::Included, |text| {
+            Inclusion::Refused(text.to_owned())
+        })
 }
 
 /// Whether `new` matches every string of at least `min_length` characters that `old` matches.
 pub fn includes(old: &str, min_length: u64, new: &str) -> Inclusion {
     // This one also keeps the search to valid UTF-8.
     let long_enough = format!("^(?s:.){{{},}}$", min_length.min(MAX_MIN_LENGTH));
-    let machines = || Some([Machine::new(&long_enough)?, Machine::new(old)?, Machine::new(new)?]);
+    let machines = || {
+        Some([
+            Machine::new(&long_enough)?,
+            Machine::new(old)?,
+            Machine::new(new)?,
+        ])
+    };
     machines().and_then(search).unwrap_or(Inclusion::Unknown)
 }
 
@@ -42,9 +55,13 @@ pub fn includes(old: &str, min_length: u64, new: &str) -> Inclusion {
 fn search(mut machines: [Machine; 3]) -> Option<Inclusion> {
     // One byte for each class that the machines can tell apart, the most readable one.
     let mut classes = HashSet::new();
-    let bytes = (b'a'..=b'z').chain(b'0'..=b'9').chain(b'!'..=b'~').chain(0..=u8::MAX);
-    let alphabet: Vec<_> =
-        bytes.filter(|byte| classes.insert(machines.each_ref().map(|m| m.dfa.byte_classes().get(*byte)))).collect();
+    let bytes = (b'a'..=b'z')
+        .chain(b'0'..=b'9')
+        .chain(b'!'..=b'~')
+        .chain(0..=u8::MAX);
+    let alphabet: Vec<_> = bytes
+        .filter(|byte| classes.insert(machines.each_ref().map(|m| m.dfa.byte_classes().get(*byte))))
+        .collect();
 
     let [a, b, c] = &mut machines;
     let start = [a.start()?, b.start()?, c.start()?];
@@ -55,8 +72,15 @@ fn search(mut machines: [Machine; 3]) -> Option<Inclusion> {
             return Some(Inclusion::Refused(String::from_utf8(text).ok()?));
         }
         for &byte in &alphabet {
-            let next = [a.step(states[0], byte)?, b.step(states[1], byte)?, c.step(states[2], byte)?];
-            let is_hopeless = next[..2].iter().any(|state| state.is_some_and(|id| id.is_dead())) || next[2].is_none();
+            let next = [
+                a.step(states[0], byte)?,
+                b.step(states[1], byte)?,
+                c.step(states[2], byte)?,
+            ];
+            let is_hopeless = next[..2]
+                .iter()
+                .any(|state| state.is_some_and(|id| id.is_dead()))
+                || next[2].is_none();
             if !is_hopeless && seen.insert(next) {
                 queue.push_back((next, [text.as_slice(), &[byte]].concat()));
             }
@@ -79,23 +103,44 @@ struct Machine {
 impl Machine {
     fn new(pattern: &str) -> Option<Self> {
         // Clearing the cache would void the states that the search holds, so a full one is an error.
-        let config = DFA::config().cache_capacity(64 << 20).minimum_cache_clear_count(Some(0));
+        let config = DFA::config()
+            .cache_capacity(64 << 20)
+            .minimum_cache_clear_count(Some(0));
         let size = regex_automata::nfa::thompson::Config::new().nfa_size_limit(Some(8 << 20));
-        let dfa = DFA::builder().configure(config).thompson(size).build(&to_rust(pattern).ok()?).ok()?;
-        Some(Self { cache: dfa.create_cache(), dfa })
+        let dfa = DFA::builder()
+            .configure(config)
+            .thompson(size)
+            .build(&to_rust(pattern).ok()?)
+            .ok()?;
+        Some(Self {
+            cache: dfa.create_cache(),
+            dfa,
+        })
     }
 
     fn start(&mut self) -> Option<State> {
-        self.dfa.start_state_forward(&mut self.cache, &Input::new("")).ok().map(Some)
+        self.dfa
+            .start_state_forward(&mut self.cache, &Input::new(""))
+            .ok()
+            .map(Some)
     }
 
     fn step(&mut self, state: State, byte: u8) -> Option<State> {
-        let Some(state) = state else { return Some(None) };
+        let Some(state) = state else {
+            return Some(None);
+        };
         let next = self.dfa.next_state(&mut self.cache, state, byte).ok()?;
         Some((!next.is_match()).then_some(next))
     }
 
     fn accepts(&mut self, state: State) -> Option<bool> {
-        state.map_or(Some(true), |state| Some(self.dfa.next_eoi_state(&mut self.cache, state).ok()?.is_match()))
+        state.map_or(Some(true), |state| {
+            Some(
+                self.dfa
+                    .next_eoi_state(&mut self.cache, state)
+                    .ok()?
+                    .is_match(),
+            )
+        })
     }
 }

@@ -21,7 +21,11 @@ pub fn text(entries: &[Entry], compared: usize) -> String {
         let subject = format!("{} {}", entry.crd, finding.version);
         let diagnostic = Diagnostic {
             labels: entry.label.iter().cloned().collect(),
-            level: if entry.is(Severity::Breaking) { Level::Error } else { Level::Warning },
+            level: if entry.is(Severity::Breaking) {
+                Level::Error
+            } else {
+                Level::Warning
+            },
             name: Some(finding.change.name()),
             message: format!("{}: {}", subject.trim_end(), finding.message),
             help: vec![finding.change.help().to_owned()],
@@ -30,7 +34,10 @@ pub fn text(entries: &[Entry], compared: usize) -> String {
     }
     let [breaking, warnings, waived] = counts(entries);
     let plural = |count| if count == 1 { "" } else { "s" };
-    out += &format!("{compared} CRD{} compared: {breaking} breaking, ", plural(compared));
+    out += &format!(
+        "{compared} CRD{} compared: {breaking} breaking, ",
+        plural(compared)
+    );
     out += &format!("{warnings} warning{}, {waived} waived\n", plural(warnings));
     if breaking > 0 {
         out += "To accept a change, pass `--allow NAME`, or `--allow NAME=PATH` for one field.\n";
@@ -58,7 +65,8 @@ pub fn json(entries: &[Entry]) -> String {
     };
     let [breaking, warnings, waived] = counts(entries);
     let findings: Vec<_> = entries.iter().map(finding).collect();
-    let mut report = json!({"breaking": breaking, "warnings": warnings, "waived": waived, "findings": findings});
+    let mut report =
+        json!({"breaking": breaking, "warnings": warnings, "waived": waived, "findings": findings});
     report.sort_all_objects();
     format!("{report:#}\n")
 }

@@ -48,7 +48,11 @@ impl Generated {
     #[must_use]
     pub fn report(&self) -> Outcome {
         self.diagnostics.iter().for_each(Diagnostic::print);
-        match self.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error) {
+        match self
+            .diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.level == Level::Error)
+        {
             true => Outcome::Findings,
             false => Outcome::Success,
         }
@@ -56,11 +60,20 @@ impl Generated {
 }
 
 /// Builds and checks the CRDs of `roots`.
-pub fn generate(roots: impl IntoIterator<Item = &'static Root>, max_desc_len: Option<usize>) -> Generated {
+pub fn generate(
+    roots: impl IntoIterator<Item = &'static Root>,
+    max_desc_len: Option<usize>,
+) -> Generated {
     let mut all = build_all(roots);
-    let versions = all.iter_mut().flat_map(|built| &mut built.crd.spec.versions);
-    for schema in versions.filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut()) {
-        max_desc_len.into_iter().for_each(|max| truncate(schema, max));
+    let versions = all
+        .iter_mut()
+        .flat_map(|built| &mut built.crd.spec.versions);
+    for schema in
+        versions.filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut())
+    {
+        max_desc_len
+            .into_iter()
+            .for_each(|max| truncate(schema, max));
     }
     let mut sources = diagnose::Sources::default();
     let mut diagnostics = diagnose::all(&all, &mut sources);
@@ -69,7 +82,10 @@ pub fn generate(roots: impl IntoIterator<Item = &'static Root>, max_desc_len: Op
         diagnostics.extend(size::warning(&built, &json, &mut sources));
         (built, yaml::to_string(&json))
     };
-    Generated { crds: all.into_iter().map(with_yaml).collect(), diagnostics }
+    Generated {
+        crds: all.into_iter().map(with_yaml).collect(),
+        diagnostics,
+    }
 }
 
 /// [`generate`] for every linked root.
@@ -91,7 +107,12 @@ pub fn linked(max_desc_len: Option<usize>) -> Result<Generated, Error> {
 /// The module that decides which folder a CRD goes to: its storage version's.
 #[must_use]
 pub fn module(built: &Built) -> &'static str {
-    let stored = built.crd.spec.versions.iter().position(|version| version.storage);
+    let stored = built
+        .crd
+        .spec
+        .versions
+        .iter()
+        .position(|version| version.storage);
     built.roots[stored.unwrap_or(0)].item().module
 }
 
@@ -101,13 +122,30 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
         return Ok(Outcome::Findings);
     }
     if args.stdout {
-        output::print(&generated.crds.iter().flat_map(|(_, yaml)| ["---\n", yaml]).collect::<String>())?;
+        output::print(
+            &generated
+                .crds
+                .iter()
+                .flat_map(|(_, yaml)| ["---\n", yaml])
+                .collect::<String>(),
+        )?;
         return Ok(Outcome::Success);
     }
     let folders = Folders::new(args.out.as_deref(), FOLDER);
     let file = |(built, yaml): &(Built, String)| {
-        let name = format!("{}_{}.yaml", built.crd.spec.group, built.crd.spec.names.plural);
-        File { path: folders.of(module(built)).join(name), text: format!("---\n{yaml}") }
+        let name = format!(
+            "{}_{}.yaml",
+            built.crd.spec.group, built.crd.spec.names.plural
+        );
+        File {
+            path: folders.of(module(built)).join(name),
+            text: format!("---\n{yaml}"),
+        }
     };
-    output::sync("gen-crds", &folders.all(), &Vec::from_iter(generated.crds.iter().map(file)), args.check)
+    output::sync(
+        "gen-crds",
+        &folders.all(),
+        &Vec::from_iter(generated.crds.iter().map(file)),
+        args.check,
+    )
 }

@@ -19,23 +19,37 @@ pub fn warning(built: &Built, json: &Value, sources: &mut Sources) -> Option<Dia
     }
     let name = built.crd.metadata.name.as_deref().unwrap_or_default();
     let relation = if bytes > LIMIT { "over" } else { "near" };
-    let message =
-        format!("`{name}` is {} KiB, {relation} the {} KiB limit of client-side apply", bytes >> 10, LIMIT >> 10);
-    let mut warning = Diagnostic::warning(message).help("install it with `kubectl apply --server-side`");
+    let message = format!(
+        "`{name}` is {} KiB, {relation} the {} KiB limit of client-side apply",
+        bytes >> 10,
+        LIMIT >> 10
+    );
+    let mut warning =
+        Diagnostic::warning(message).help("install it with `kubectl apply --server-side`");
 
     // The deepest of the user's fields on the heaviest path that is still a large part of the whole.
     let (mut pointer, mut heavy) = (String::new(), None::<(Origin, usize)>);
     for (step, own) in heaviest.iter().rev() {
         pointer = format!("{pointer}/{step}");
-        let Some(origin) = built.trace.origin(&pointer).filter(|origin| origin.field.is_some()) else { continue };
+        let Some(origin) = built
+            .trace
+            .origin(&pointer)
+            .filter(|origin| origin.field.is_some())
+        else {
+            continue;
+        };
         let is_new = heavy.is_none_or(|(known, _)| known.site != origin.site);
         if is_new && (heavy.is_none() || *own >= bytes / 16) {
             heavy = Some((origin, *own));
         }
     }
     if let Some((origin, own)) = heavy {
-        warning.labels.push(sources.label(origin, format!("`{}` takes {} KiB", origin.owner(), own >> 10)));
-        warning = warning.help("or drop the descriptions below that field with `#[cr(max_desc_len = 0)]`");
+        warning.labels.push(sources.label(
+            origin,
+            format!("`{}` takes {} KiB", origin.owner(), own >> 10),
+        ));
+        warning = warning
+            .help("or drop the descriptions below that field with `#[cr(max_desc_len = 0)]`");
     }
     Some(warning)
 }
@@ -48,19 +62,37 @@ struct Weight {
 }
 
 fn weigh(value: &Value) -> Weight {
-    let mut whole = Weight { bytes: 1, heaviest: Vec::new() };
+    let mut whole = Weight {
+        bytes: 1,
+        heaviest: Vec::new(),
+    };
     let mut add = |key: &str, index: usize, child: &Value| {
         let mut child = weigh(child);
         whole.bytes += child.bytes + key.len() + if key.is_empty() { 1 } else { 4 };
         // Small parts can't be the heavy field, and naming them all would cost more than weighing them.
-        if child.bytes > LIMIT / 64 && whole.heaviest.last().is_none_or(|(_, most)| child.bytes > *most) {
-            child.heaviest.push((if key.is_empty() { index.to_string() } else { escape(key).into() }, child.bytes));
+        if child.bytes > LIMIT / 64
+            && whole
+                .heaviest
+                .last()
+                .is_none_or(|(_, most)| child.bytes > *most)
+        {
+            child.heaviest.push((
+                if key.is_empty() {
+                    index.to_string()
+                } else {
+                    escape(key).into()
+                },
+                child.bytes,
+            ));
             whole.heaviest = child.heaviest;
         }
     };
     match value {
         Value::Object(members) => members.iter().for_each(|(key, child)| add(key, 0, child)),
-        Value::Array(items) => items.iter().enumerate().for_each(|(index, child)| add("", index, child)),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(index, child)| add("", index, child)),
         Value::String(text) => whole.bytes = text.len() + 2,
         _ => whole.bytes = 4,
     }

@@ -22,7 +22,9 @@ const SHARED: [&str; 12] = [
 /// Formats that mean the same in both. `duration` and `uri`, for instance, do not.
 const FORMATS: [&str; 4] = ["date-time", "date", "ipv4", "ipv6"];
 /// Go's regular expressions have these, and JavaScript's would refuse or misread them.
-const GO_ONLY: [&str; 11] = ["(?i", "(?m", "(?s", "(?U", "(?P", "(?-", "[:", "\\A", "\\z", "\\Q", "\\x{"];
+const GO_ONLY: [&str; 11] = [
+    "(?i", "(?m", "(?s", "(?U", "(?P", "(?-", "[:", "\\A", "\\z", "\\Q", "\\x{",
+];
 
 /// The schema of whole objects of `version`, from a CRD's `spec`.
 pub fn schema(spec: &Value, version: &Value) -> Value {
@@ -31,9 +33,15 @@ pub fn schema(spec: &Value, version: &Value) -> Value {
         root = json!({});
     }
     root[EMBEDDED] = true.into();
-    let mut schema = convert(&root, Place::Structure { keeps_unknown: false });
+    let mut schema = convert(
+        &root,
+        Place::Structure {
+            keeps_unknown: false,
+        },
+    );
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    schema["properties"]["apiVersion"]["const"] = format!("{}/{}", spec.text("group"), version.text("name")).into();
+    schema["properties"]["apiVersion"]["const"] =
+        format!("{}/{}", spec.text("group"), version.text("name")).into();
     schema["properties"]["kind"]["const"] = spec["names"]["kind"].clone();
     schema.sort_all_objects();
     schema
@@ -48,16 +56,29 @@ enum Place {
 }
 
 fn convert(node: &Value, place: Place) -> Value {
-    let mut out: Value = SHARED.iter().filter_map(|key| Some((*key, node.get(key)?.clone()))).collect();
+    let mut out: Value = SHARED
+        .iter()
+        .filter_map(|key| Some((*key, node.get(key)?.clone())))
+        .collect();
     let inside = |keeps_unknown| match place {
         Place::Structure { .. } => Place::Structure { keeps_unknown },
         Place::Combinator => Place::Combinator,
     };
-    let is_open = node.flag(PRESERVE) || !matches!(place, Place::Structure { keeps_unknown: false });
+    let is_open = node.flag(PRESERVE)
+        || !matches!(
+            place,
+            Place::Structure {
+                keeps_unknown: false
+            }
+        );
     convert_values(node, &mut out);
     for key in ["allOf", "anyOf", "oneOf"] {
         if !node.list(key).is_empty() && !is_int_or_string(&node[key]) {
-            out[key] = node.list(key).iter().map(|branch| convert(branch, Place::Combinator)).collect();
+            out[key] = node
+                .list(key)
+                .iter()
+                .map(|branch| convert(branch, Place::Combinator))
+                .collect();
         }
     }
     if let Some(not) = node.object("not") {
@@ -66,17 +87,25 @@ fn convert(node: &Value, place: Place) -> Value {
     if let Some(items) = node.object("items") {
         out["items"] = convert(items, inside(is_open));
     }
-    let mut properties: Map<_, _> =
-        node.entries("properties").map(|(name, field)| (name.to_owned(), convert(field, inside(false)))).collect();
+    let mut properties: Map<_, _> = node
+        .entries("properties")
+        .map(|(name, field)| (name.to_owned(), convert(field, inside(false))))
+        .collect();
     // The server fills in a default before it looks for what is required.
-    let mut required: Vec<_> =
-        node.texts("required").filter(|name| node["properties"][name]["default"].is_null()).collect();
+    let mut required: Vec<_> = node
+        .texts("required")
+        .filter(|name| node["properties"][name]["default"].is_null())
+        .collect();
     if node.flag(EMBEDDED) {
         for name in ["apiVersion", "kind"] {
-            properties.entry(name).or_insert_with(|| json!({"type": "string"}));
+            properties
+                .entry(name)
+                .or_insert_with(|| json!({"type": "string"}));
             required.push(name);
         }
-        properties.entry("metadata").or_insert_with(|| json!({"type": "object"}))["additionalProperties"] = true.into();
+        properties
+            .entry("metadata")
+            .or_insert_with(|| json!({"type": "object"}))["additionalProperties"] = true.into();
     }
     required.sort_unstable();
     required.dedup();
@@ -97,14 +126,25 @@ fn convert(node: &Value, place: Place) -> Value {
 
 /// The keywords about a single value that the two dialects spell differently.
 fn convert_values(node: &Value, out: &mut Value) {
-    let mut types = if node.flag(INT_OR_STRING) { vec!["integer", "string"] } else { vec![node.text("type")] };
+    let mut types = if node.flag(INT_OR_STRING) {
+        vec!["integer", "string"]
+    } else {
+        vec![node.text("type")]
+    };
     types.extend(node.flag("nullable").then_some("null"));
     if types.len() > 1 && !types[0].is_empty() {
         out["type"] = types.into();
     }
-    for (bound, exclusive) in [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")] {
+    for (bound, exclusive) in [
+        ("minimum", "exclusiveMinimum"),
+        ("maximum", "exclusiveMaximum"),
+    ] {
         if let Some(value) = node.get(bound) {
-            out[if node.flag(exclusive) { exclusive } else { bound }] = value.clone();
+            out[if node.flag(exclusive) {
+                exclusive
+            } else {
+                bound
+            }] = value.clone();
         }
     }
     if FORMATS.contains(&node.text("format")) {
@@ -123,5 +163,8 @@ fn convert_values(node: &Value, out: &mut Value) {
 
 fn is_portable(pattern: &str) -> bool {
     let has_class_names = pattern.contains("\\p") || pattern.contains("\\P");
-    !has_class_names && !GO_ONLY.iter().any(|part| pattern.contains(part) && (*part != "[:" || pattern.contains(":]")))
+    !has_class_names
+        && !GO_ONLY
+            .iter()
+            .any(|part| pattern.contains(part) && (*part != "[:" || pattern.contains(":]")))
 }

@@ -11,7 +11,11 @@ pub fn prose(text: &str) -> String {
             gap = "<br><br>";
             continue;
         }
-        out.push_str(if gap == " " && list_marker(line).is_some() { "<br>" } else { gap });
+        out.push_str(if gap == " " && list_marker(line).is_some() {
+            "<br>"
+        } else {
+            gap
+        });
         gap = " ";
         let parts: Vec<_> = line.split('`').collect();
         if parts.len() % 2 == 0 || line.contains("``") {
@@ -19,7 +23,11 @@ pub fn prose(text: &str) -> String {
             continue;
         }
         for (index, part) in parts.into_iter().enumerate() {
-            out.push_str(&if index % 2 == 1 { code(part) } else { escape(part) });
+            out.push_str(&if index % 2 == 1 {
+                code(part)
+            } else {
+                escape(part)
+            });
         }
     }
     // Only at the very start could it begin a block.
@@ -33,15 +41,22 @@ pub fn prose(text: &str) -> String {
 fn list_marker(line: &str) -> Option<usize> {
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = line.len() - rest.len();
-    let markers: &[char] = if digits == 0 { &['-', '*', '+'] } else { &['.', ')'] };
-    rest.strip_prefix(markers).filter(|after| after.is_empty() || after.starts_with(' ')).map(|_| digits)
+    let markers: &[char] = if digits == 0 {
+        &['-', '*', '+']
+    } else {
+        &['.', ')']
+    };
+    rest.strip_prefix(markers)
+        .filter(|after| after.is_empty() || after.starts_with(' '))
+        .map(|_| digits)
 }
 
 /// Code, on one line.
 pub fn code(text: &str) -> String {
     let text = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
     // Renderers disagree about `|` inside backticks in a table, but not about an entity inside `<code>`.
-    let is_tag = |after: &str| after.starts_with(|c: char| c.is_alphabetic() || matches!(c, '/' | '!'));
+    let is_tag =
+        |after: &str| after.starts_with(|c: char| c.is_alphabetic() || matches!(c, '/' | '!'));
     if text.is_empty()
         || text.contains(|c| matches!(c, '|' | '`') || is_hidden(c))
         || text.split('<').skip(1).any(is_tag)
@@ -75,7 +90,10 @@ fn is_hidden(c: char) -> bool {
 }
 
 /// A table, followed by a blank line. The cells are Markdown already.
-pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     let mut out = format!("| {} |\n|{}\n", header.join(" | "), " --- |".repeat(N));
     for row in rows {
         let _ = writeln!(out, "| {} |", row.join(" | "));

@@ -29,12 +29,17 @@ impl From<&Marker> for Meta {
             Argument::Flag => Self::Word(name.to_owned()),
             Argument::Json(value) => Self::Assign(name.to_owned(), value.clone()),
             Argument::Path(path) => Self::Word(format!("{name} = {path}")),
-            Argument::Names(names) => {
-                Self::List(name, names.iter().map(|name| Self::Word((*name).to_owned())).collect())
-            }
-            Argument::Pair(key, value) => {
-                Self::List(name, vec![Self::Assign(literal::string(key), value.as_str().into())])
-            }
+            Argument::Names(names) => Self::List(
+                name,
+                names
+                    .iter()
+                    .map(|name| Self::Word((*name).to_owned()))
+                    .collect(),
+            ),
+            Argument::Pair(key, value) => Self::List(
+                name,
+                vec![Self::Assign(literal::string(key), value.as_str().into())],
+            ),
             Argument::Group(parts) => Self::List(name, parts.iter().map(Self::from).collect()),
         }
     }
@@ -45,7 +50,11 @@ fn width(text: &str) -> usize {
 }
 
 fn joined(parts: &[Meta]) -> String {
-    parts.iter().map(Meta::inline).collect::<Vec<_>>().join(", ")
+    parts
+        .iter()
+        .map(Meta::inline)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Meta {
@@ -74,7 +83,10 @@ impl Meta {
         match self {
             _ if self.is_narrow() && indent + used + width(&one_line) <= WIDTH => one_line,
             Self::Word(_) => one_line,
-            Self::Assign(name, value) => format!("{name} = {}", literal::json(value, indent, used + name.len() + 3)),
+            Self::Assign(name, value) => format!(
+                "{name} = {}",
+                literal::json(value, indent, used + name.len() + 3)
+            ),
             Self::List(name, parts) => {
                 // A lone part that takes several lines starts on this one.
                 if let [only] = parts.as_slice()
@@ -83,8 +95,10 @@ impl Meta {
                 {
                     return format!("{name}({hugged})");
                 }
-                let lines: Vec<_> =
-                    parts.iter().map(|part| format!("{:inner$}{}", "", part.layout(inner, 1))).collect();
+                let lines: Vec<_> = parts
+                    .iter()
+                    .map(|part| format!("{:inner$}{}", "", part.layout(inner, 1)))
+                    .collect();
                 format!("{name}(\n{}\n{:indent$})", lines.join(",\n"), "")
             }
         }
@@ -93,10 +107,12 @@ impl Meta {
     /// Cuts `items(..)` and `values(..)`, which may be repeated, into pieces that fit a line where they can.
     fn pieces(self, room: usize) -> Vec<Self> {
         match self {
-            Self::List(name @ ("items" | "values"), parts) => pack(parts, room.saturating_sub(name.len() + 2))
-                .into_iter()
-                .map(|parts| Self::List(name, parts))
-                .collect(),
+            Self::List(name @ ("items" | "values"), parts) => {
+                pack(parts, room.saturating_sub(name.len() + 2))
+                    .into_iter()
+                    .map(|parts| Self::List(name, parts))
+                    .collect()
+            }
             other => vec![other],
         }
     }
@@ -126,5 +142,7 @@ pub fn attribute(meta: &Meta, indent: usize) -> String {
 /// `markers` in as many `#[cr(..)]` lines as they need.
 pub fn cr_lines(markers: &[Marker], indent: usize) -> String {
     let runs = pack(markers.iter().map(Meta::from).collect(), ARGUMENTS_WIDTH);
-    runs.into_iter().map(|run| attribute(&Meta::List("cr", run), indent)).collect()
+    runs.into_iter()
+        .map(|run| attribute(&Meta::List("cr", run), indent))
+        .collect()
 }

@@ -58,11 +58,19 @@ const RULE_PARTS: [(&str, Key); 6] = [
 /// `node`'s own keywords, without its children, its description, and the empty values that the server drops.
 pub fn own(node: &Value) -> Keywords {
     let is_own = |(key, value): &(&String, &Value)| match (key.as_str(), value) {
-        ("description" | "properties" | "items", _) | ("additionalProperties", Value::Object(_)) => false,
+        ("description" | "properties" | "items", _)
+        | ("additionalProperties", Value::Object(_)) => false,
         ("default" | "example" | "additionalProperties", _) => true,
-        (_, value) => *value != false && *value != "" && value.as_array().is_none_or(|list| !list.is_empty()),
+        (_, value) => {
+            *value != false && *value != "" && value.as_array().is_none_or(|list| !list.is_empty())
+        }
     };
-    node.as_object().into_iter().flatten().filter(is_own).map(|(key, value)| (key.clone(), value.clone())).collect()
+    node.as_object()
+        .into_iter()
+        .flatten()
+        .filter(is_own)
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
 }
 
 /// The markers that turn the keywords `given` by a Rust type into those that are `wanted`. Those in `verbatim`, and any
@@ -76,7 +84,10 @@ pub fn markers(mut wanted: Keywords, given: &Value, verbatim: &[&str]) -> Vec<Ma
         }
     }
     let mut markers = Vec::new();
-    for (keyword, key) in MARKERS.into_iter().filter(|(keyword, _)| !verbatim.contains(keyword)) {
+    for (keyword, key) in MARKERS
+        .into_iter()
+        .filter(|(keyword, _)| !verbatim.contains(keyword))
+    {
         if let Some(stated) = wanted.get(keyword).and_then(|value| state(key, value)) {
             markers.extend(stated);
             wanted.remove(keyword);
@@ -93,19 +104,28 @@ fn state(key: Key, value: &Value) -> Option<Vec<Marker>> {
         (Key::Type | Key::Format, Value::Null) => vec![Marker::json(key, "")],
         (Key::AnyOf, Value::Null) => vec![Marker::json(key, Value::Array(Vec::new()))],
         (_, Value::Null) => return None,
-        (Key::ListMapKey, Value::Array(keys)) => keys.iter().map(|name| Marker::json(key, name.clone())).collect(),
+        (Key::ListMapKey, Value::Array(keys)) => keys
+            .iter()
+            .map(|name| Marker::json(key, name.clone()))
+            .collect(),
         (Key::Rule, Value::Array(rules)) => {
             // A flag can't be set to false, and a rule that is stated twice counts once.
             let is_distinct = rules.iter().collect::<HashSet<_>>().len() == rules.len();
             if !is_distinct || rules.iter().any(|rule| rule["optionalOldSelf"] == false) {
                 return None;
             }
-            rules.iter().map(|rule| Marker::group(key, Marker::parts(rule, &RULE_PARTS))).collect()
+            rules
+                .iter()
+                .map(|rule| Marker::group(key, Marker::parts(rule, &RULE_PARTS)))
+                .collect()
         }
         (Key::ExternalDocs, docs) if !docs.text("url").is_empty() => {
             vec![Marker::group(
                 key,
-                Marker::parts(docs, &[("url", Key::DocsUrl), ("description", Key::DocsDescription)]),
+                Marker::parts(
+                    docs,
+                    &[("url", Key::DocsUrl), ("description", Key::DocsDescription)],
+                ),
             )]
         }
         _ => match key.spec().form {

@@ -28,7 +28,9 @@ macro_rules! known {
 
 /// The types that CRDs embed. Each is in every version of k8s-openapi.
 static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
-    use k8s_openapi::api::{apps::v1 as apps, batch::v1 as batch, core::v1 as core, rbac::v1 as rbac};
+    use k8s_openapi::api::{
+        apps::v1 as apps, batch::v1 as batch, core::v1 as core, rbac::v1 as rbac,
+    };
     use k8s_openapi::apimachinery::pkg::apis::meta::v1 as meta;
     known! {
         "apimachinery::pkg::apis::meta::v1" => meta { Condition LabelSelector LabelSelectorRequirement OwnerReference }
@@ -48,7 +50,8 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
 });
 
 pub fn schema_of<T: HasShape>() -> Value {
-    serde_json::to_value(crdsmith::__private::schema::of(T::SHAPE)).expect("a schema has only text keys")
+    serde_json::to_value(crdsmith::__private::schema::of(T::SHAPE))
+        .expect("a schema has only text keys")
 }
 
 /// The type that `node` is a copy of, maybe from an older release with fewer fields.
@@ -58,24 +61,41 @@ pub fn recognise(node: &Value) -> Option<&'static Known> {
     let is_copy = |known: &&Known| {
         let all = count(&known.schema);
         // A few common names prove little, so a small type must match in full, and one field must be atomic too.
-        let is_enough = if all <= 4 { own == all } else { own * 3 >= all * 2 };
+        let is_enough = if all <= 4 {
+            own == all
+        } else {
+            own * 3 >= all * 2
+        };
         is_enough && (own > 1 || node[MAP_TYPE] == "atomic") && fits(node, &known.schema)
     };
     // Some differ only in their prose, as the selectors of a Secret's and a ConfigMap's key do.
-    let copies = KNOWN.iter().rev().filter(is_copy).map(|known| (known, likeness(node, &known.schema)));
-    let (known, likeness) = copies.max_by_key(|(known, likeness)| (*likeness, Reverse(count(&known.schema))))?;
+    let copies = KNOWN
+        .iter()
+        .rev()
+        .filter(is_copy)
+        .map(|known| (known, likeness(node, &known.schema)));
+    let (known, likeness) =
+        copies.max_by_key(|(known, likeness)| (*likeness, Reverse(count(&known.schema))))?;
     // A few strings such as `kind` and `name` could be anything, unless they are described as Kubernetes does.
-    let is_generic = own <= 4 && node.entries("properties").all(|(_, field)| field["type"] == "string");
+    let is_generic = own <= 4
+        && node
+            .entries("properties")
+            .all(|(_, field)| field["type"] == "string");
     (!is_generic || likeness >= 60).then_some(known)
 }
 
 /// The percentage of the words that describe `node`'s fields which describe `known`'s too.
 fn likeness(node: &Value, known: &Value) -> usize {
     fn words(schema: &Value) -> HashSet<&str> {
-        schema.entries("properties").flat_map(|(_, field)| field.text("description").split_whitespace()).collect()
+        schema
+            .entries("properties")
+            .flat_map(|(_, field)| field.text("description").split_whitespace())
+            .collect()
     }
     let own = words(node);
-    (100 * own.intersection(&words(known)).count()).checked_div(own.len()).unwrap_or(100)
+    (100 * own.intersection(&words(known)).count())
+        .checked_div(own.len())
+        .unwrap_or(100)
 }
 
 /// Whether the type with the schema `known` can hold every value that `node` describes.
@@ -84,7 +104,11 @@ fn fits(node: &Value, known: &Value) -> bool {
         (Some(part), Some(known)) => fits(part, known),
         (part, known) => part.is_none() && known.is_none(),
     };
-    let field_fits = |(name, field)| known["properties"].get(name).is_some_and(|known| fits(field, known));
+    let field_fits = |(name, field)| {
+        known["properties"]
+            .get(name)
+            .is_some_and(|known| fits(field, known))
+    };
     // controller-gen leaves an embedded `metadata` bare. Any other bare object is no sign of a copy.
     let is_bare = |schema: &Value| schema.get("properties").is_none();
     node["type"] == known["type"]

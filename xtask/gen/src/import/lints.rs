@@ -27,14 +27,25 @@ impl Lints {
             };
         }
         let keyword = steps.get(owner).copied().unwrap_or_default();
-        self.0.entry(steps[..owner].join("/")).or_default().insert((keyword.to_owned(), problem));
+        self.0
+            .entry(steps[..owner].join("/"))
+            .or_default()
+            .insert((keyword.to_owned(), problem));
     }
 
     /// The `allow` for the slips at any of `pointers` whose keyword passes `is_here`.
     pub fn allow(&self, pointers: &[&str], is_here: impl Fn(&str) -> bool) -> Option<Marker> {
-        let slips = pointers.iter().filter_map(|pointer| self.0.get(*pointer)).flatten();
-        let names: BTreeSet<_> =
-            slips.filter(|(keyword, _)| is_here(keyword)).map(|(_, problem)| problem.name()).collect();
-        (!names.is_empty()).then(|| Marker { key: Key::Allow, value: Argument::Names(names.into_iter().collect()) })
+        let slips = pointers
+            .iter()
+            .filter_map(|pointer| self.0.get(*pointer))
+            .flatten();
+        let names: BTreeSet<_> = slips
+            .filter(|(keyword, _)| is_here(keyword))
+            .map(|(_, problem)| problem.name())
+            .collect();
+        (!names.is_empty()).then(|| Marker {
+            key: Key::Allow,
+            value: Argument::Names(names.into_iter().collect()),
+        })
     }
 }

@@ -8,7 +8,10 @@ pub const INDENT: usize = 4;
 
 /// Whether `c` is a control character, or would be invisible or misleading in source code.
 pub fn needs_escape(c: char) -> bool {
-    let is_invisible = matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}');
+    let is_invisible = matches!(
+        c,
+        '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'
+    );
     let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}');
     c.is_control() || (c.is_whitespace() && c != ' ') || is_invisible || reorders
 }
@@ -53,10 +56,15 @@ fn lines(text: &str, indent: usize) -> String {
 pub fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => string(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => format!(
+            "[{}]",
+            items.iter().map(inline).collect::<Vec<_>>().join(", ")
+        ),
         Value::Object(map) => {
-            let entries: Vec<_> =
-                map.iter().map(|(key, value)| format!("{}: {}", string(key), inline(value))).collect();
+            let entries: Vec<_> = map
+                .iter()
+                .map(|(key, value)| format!("{}: {}", string(key), inline(value)))
+                .collect();
             format!("{{{}}}", entries.join(", "))
         }
         other => other.to_string(),
@@ -69,17 +77,28 @@ pub fn json(value: &Value, indent: usize, used: usize) -> String {
     let (open, parts, close) = match value {
         _ if indent + used + one_line.len() <= WIDTH => return one_line,
         Value::String(text) if text.trim().contains('\n') => return lines(text, inner),
-        Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => {
-            ('[', items.iter().map(|item| json(item, inner, 1)).collect(), ']')
-        }
-        Value::Array(items) => ('[', fill(items.iter().map(inline), WIDTH.saturating_sub(inner + 1)), ']'),
+        Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => (
+            '[',
+            items.iter().map(|item| json(item, inner, 1)).collect(),
+            ']',
+        ),
+        Value::Array(items) => (
+            '[',
+            fill(items.iter().map(inline), WIDTH.saturating_sub(inner + 1)),
+            ']',
+        ),
         Value::Object(map) => {
-            let entry = |(key, value): (&String, _)| format!("{}: {}", string(key), json(value, inner, key.len() + 5));
+            let entry = |(key, value): (&String, _)| {
+                format!("{}: {}", string(key), json(value, inner, key.len() + 5))
+            };
             ('{', map.iter().map(entry).collect(), '}')
         }
         _ => return one_line,
     };
-    let body: String = parts.iter().map(|part| format!("{:inner$}{part},\n", "")).collect();
+    let body: String = parts
+        .iter()
+        .map(|part| format!("{:inner$}{part},\n", ""))
+        .collect();
     format!("{open}\n{body}{:indent$}{close}", "")
 }
 
@@ -87,7 +106,10 @@ pub fn json(value: &Value, indent: usize, used: usize) -> String {
 pub fn fill(parts: impl Iterator<Item = String>, width: usize) -> Vec<String> {
     let mut lines = Vec::<String>::new();
     for part in parts {
-        match lines.last_mut().filter(|line| line.len() + 2 + part.len() <= width) {
+        match lines
+            .last_mut()
+            .filter(|line| line.len() + 2 + part.len() <= width)
+        {
             Some(line) => *line += &format!(", {part}"),
             None => lines.push(part),
         }

@@ -46,7 +46,11 @@ pub enum Body {
 
 impl Body {
     pub fn fields(&self) -> &[(String, Slot)] {
-        if let Self::Struct { fields, .. } = self { fields } else { &[] }
+        if let Self::Struct { fields, .. } = self {
+            fields
+        } else {
+            &[]
+        }
     }
 }
 
@@ -114,15 +118,24 @@ pub enum Argument {
 
 impl Marker {
     pub fn flag(key: Key) -> Self {
-        Self { key, value: Argument::Flag }
+        Self {
+            key,
+            value: Argument::Flag,
+        }
     }
 
     pub fn json(key: Key, value: impl Into<Value>) -> Self {
-        Self { key, value: Argument::Json(value.into()) }
+        Self {
+            key,
+            value: Argument::Json(value.into()),
+        }
     }
 
     pub fn group(key: Key, parts: Vec<Self>) -> Self {
-        Self { key, value: Argument::Group(parts) }
+        Self {
+            key,
+            value: Argument::Group(parts),
+        }
     }
 
     /// A marker for each of `keys` that `object` has a value for.

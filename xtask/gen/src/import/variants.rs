@@ -33,13 +33,25 @@ pub struct Variants {
 
 pub fn name(values: &[String]) -> Variants {
     let written: HashSet<_> = values.iter().map(String::as_str).collect();
-    let wanted: Vec<_> = values.iter().map(|value| (identifier(value, &written), is_pascal(value))).collect();
+    let wanted: Vec<_> = values
+        .iter()
+        .map(|value| (identifier(value, &written), is_pascal(value)))
+        .collect();
     let names = Scope::default().take_all(&wanted);
-    let renames = |case: Case| names.iter().zip(values).map(move |(name, value)| case.of_variant(name) != *value);
-    let rules = std::iter::once((None, Case::Pascal)).chain(Case::NAMES.map(|(name, case)| (Some(name), case)));
+    let renames = |case: Case| {
+        names
+            .iter()
+            .zip(values)
+            .map(move |(name, value)| case.of_variant(name) != *value)
+    };
+    let rules = std::iter::once((None, Case::Pascal))
+        .chain(Case::NAMES.map(|(name, case)| (Some(name), case)));
     let fewest = rules.min_by_key(|(_, case)| renames(*case).filter(|rename| *rename).count());
     let (rename_all, case) = fewest.unwrap_or((None, Case::Pascal));
-    Variants { rename_all, names: names.iter().cloned().zip(renames(case)).collect() }
+    Variants {
+        rename_all,
+        names: names.iter().cloned().zip(renames(case)).collect(),
+    }
 }
 
 fn identifier(value: &str, written: &HashSet<&str>) -> String {
@@ -51,11 +63,18 @@ fn identifier(value: &str, written: &HashSet<&str>) -> String {
         Some((_, word)) => (*word).to_owned(),
         None if name.is_empty() || name == "Self" => name + "Value",
         None if name.starts_with(char::is_numeric) => {
-            format!("{}{name}", if value.starts_with('-') { "Minus" } else { "V" })
+            format!(
+                "{}{name}",
+                if value.starts_with('-') { "Minus" } else { "V" }
+            )
         }
         // Some APIs take both `Drop` and `drop`.
-        None if written.contains(name.as_str()) && value == name.to_lowercase() => name + "Lowercase",
-        None if written.contains(name.as_str()) && value == name.to_uppercase() => name + "Uppercase",
+        None if written.contains(name.as_str()) && value == name.to_lowercase() => {
+            name + "Lowercase"
+        }
+        None if written.contains(name.as_str()) && value == name.to_uppercase() => {
+            name + "Uppercase"
+        }
         None => name,
     }
 }

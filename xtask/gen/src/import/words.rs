@@ -15,7 +15,10 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 /// The ASCII words of `text`. `podIPs` has two, and so have `TLSConfig` and `x-ray`.
 pub fn split(text: &str) -> Vec<&str> {
     let mut words = Vec::new();
-    for run in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| !run.is_empty()) {
+    for run in text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|run| !run.is_empty())
+    {
         let (bytes, mut start) = (run.as_bytes(), 0);
         for at in (1..bytes.len()).filter(|at| bytes[*at].is_ascii_uppercase()) {
             let starts_word = match &bytes[at + 1..] {
@@ -23,7 +26,10 @@ pub fn split(text: &str) -> Vec<&str> {
                 // The tail of an acronym, as in `IPs` and `IPv6`.
                 [b's'] | [b's', b'A'..=b'Z', ..] | [b'v', b'0'..=b'9', ..] => false,
                 [next, ..] if next.is_ascii_lowercase() => true,
-                _ => bytes[at - 1].is_ascii_digit() && bytes[start..at].iter().any(u8::is_ascii_lowercase),
+                _ => {
+                    bytes[at - 1].is_ascii_digit()
+                        && bytes[start..at].iter().any(u8::is_ascii_lowercase)
+                }
             };
             if starts_word {
                 words.push(&run[start..at]);
@@ -36,7 +42,11 @@ pub fn split(text: &str) -> Vec<&str> {
 }
 
 pub fn capitalised(word: &str) -> String {
-    word.chars().take(1).map(|c| c.to_ascii_uppercase()).chain(word.chars().skip(1)).collect()
+    word.chars()
+        .take(1)
+        .map(|c| c.to_ascii_uppercase())
+        .chain(word.chars().skip(1))
+        .collect()
 }
 
 /// `text` in PascalCase. It may be empty, or start with a digit.
@@ -44,7 +54,9 @@ pub fn pascal(text: &str) -> String {
     let mut name = String::new();
     for word in split(text) {
         // `1.2` must not become `12`.
-        if name.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {
+        if name.ends_with(|c: char| c.is_ascii_digit())
+            && word.starts_with(|c: char| c.is_ascii_digit())
+        {
             name.push('_');
         }
         name += &capitalised(&word.to_ascii_lowercase());
@@ -101,11 +113,23 @@ pub fn singular(text: &str) -> String {
         ("List", ""),
     ];
     let is_mass_noun = split(text).last().is_some_and(|word| {
-        ["tls", "dns", "cors", "aws", "https", "os", "series", "kubernetes"]
-            .contains(&word.to_ascii_lowercase().as_str())
+        [
+            "tls",
+            "dns",
+            "cors",
+            "aws",
+            "https",
+            "os",
+            "series",
+            "kubernetes",
+        ]
+        .contains(&word.to_ascii_lowercase().as_str())
     });
-    let one = ENDINGS.iter().find_map(|(many, one)| Some(text.strip_suffix(many)?.to_owned() + one));
-    one.filter(|one| one.len() > 1 && !is_mass_noun).unwrap_or_else(|| text.to_owned())
+    let one = ENDINGS
+        .iter()
+        .find_map(|(many, one)| Some(text.strip_suffix(many)?.to_owned() + one));
+    one.filter(|one| one.len() > 1 && !is_mass_noun)
+        .unwrap_or_else(|| text.to_owned())
 }
 
 /// The names that are taken in one scope.
@@ -114,7 +138,12 @@ pub struct Scope(HashMap<String, usize>);
 
 impl Scope {
     pub fn new<'a>(reserved: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(reserved.into_iter().map(|name| (name.to_owned(), 1)).collect())
+        Self(
+            reserved
+                .into_iter()
+                .map(|name| (name.to_owned(), 1))
+                .collect(),
+        )
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -124,7 +153,11 @@ impl Scope {
     /// Takes `name`, with a number after it if it is taken already.
     pub fn take(&mut self, name: &str) -> String {
         let stem = name.trim_end_matches('_');
-        let gap = if name.starts_with(char::is_lowercase) || stem.ends_with(char::is_numeric) { "_" } else { "" };
+        let gap = if name.starts_with(char::is_lowercase) || stem.ends_with(char::is_numeric) {
+            "_"
+        } else {
+            ""
+        };
         let mut free = name.to_owned();
         while self.has(&free) {
             let count = self.0.entry(name.to_owned()).or_default();

@@ -29,7 +29,8 @@ impl Document {
     #[must_use]
     pub fn is_crd(&self) -> bool {
         let group = self.api_version().split('/').next().unwrap_or_default();
-        self.kind() == CustomResourceDefinition::KIND && ["", CustomResourceDefinition::GROUP].contains(&group)
+        self.kind() == CustomResourceDefinition::KIND
+            && ["", CustomResourceDefinition::GROUP].contains(&group)
     }
 
     /// Decodes it as a CRD.
@@ -51,23 +52,43 @@ impl Document {
             return Err(self.error("/apiVersion", &message));
         }
         // A quoted template action is valid YAML, but none of these may hold braces.
-        for pointer in ["/metadata/name", "/metadata/labels", "/spec/group", "/spec/names", "/spec/conversion"] {
-            if self.value.pointer(pointer).is_some_and(|value| value.to_string().contains("{{")) {
+        for pointer in [
+            "/metadata/name",
+            "/metadata/labels",
+            "/spec/group",
+            "/spec/names",
+            "/spec/conversion",
+        ] {
+            if self
+                .value
+                .pointer(pointer)
+                .is_some_and(|value| value.to_string().contains("{{"))
+            {
                 return Err(self.error(pointer, HELM));
             }
         }
-        let definition: CustomResourceDefinition = serde_path_to_error::deserialize(&self.value).map_err(|error| {
-            let pointer = error.path().iter().fold(String::new(), |pointer, segment| match segment {
-                Segment::Seq { index } => format!("{pointer}/{index}"),
-                Segment::Map { key } => child_pointer(&pointer, key),
-                _ => pointer,
-            });
-            self.error(&pointer, &format!("{}: {}", error.path(), error.inner()))
-        })?;
+        let definition: CustomResourceDefinition = serde_path_to_error::deserialize(&self.value)
+            .map_err(|error| {
+                let pointer =
+                    error
+                        .path()
+                        .iter()
+                        .fold(String::new(), |pointer, segment| match segment {
+                            Segment::Seq { index } => format!("{pointer}/{index}"),
+                            Segment::Map { key } => child_pointer(&pointer, key),
+                            _ => pointer,
+                        });
+                self.error(&pointer, &format!("{}: {}", error.path(), error.inner()))
+            })?;
         let mut unknown = Vec::new();
-        let known = serde_json::to_value(&definition).map_err(|error| self.error("", &error.to_string()))?;
+        let known = serde_json::to_value(&definition)
+            .map_err(|error| self.error("", &error.to_string()))?;
         find_unknown(&self.value, &known, "", &mut unknown);
-        Ok(Crd { definition, unknown, document: self })
+        Ok(Crd {
+            definition,
+            unknown,
+            document: self,
+        })
     }
 }
 
@@ -98,17 +119,30 @@ impl Crd {
     /// `<plural>.<group>`, which is what the server requires `metadata.name` to be.
     #[must_use]
     pub fn name(&self) -> String {
-        format!("{}.{}", self.definition.spec.names.plural, self.definition.spec.group)
+        format!(
+            "{}.{}",
+            self.definition.spec.names.plural, self.definition.spec.group
+        )
     }
 
     /// A warning for each key that is unknown or written twice.
     #[must_use]
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let unknown = self.unknown.iter().map(|pointer| (pointer, "is not a field of a CRD, and is ignored"));
-        let twice = self.document.duplicates.iter().map(|pointer| (pointer, "is written twice; the last one counts"));
+        let unknown = self
+            .unknown
+            .iter()
+            .map(|pointer| (pointer, "is not a field of a CRD, and is ignored"));
+        let twice = self
+            .document
+            .duplicates
+            .iter()
+            .map(|pointer| (pointer, "is written twice; the last one counts"));
         let warning = |(pointer, problem): (&String, &str)| Diagnostic {
             labels: vec![self.document.key_label(pointer)],
-            ..Diagnostic::warning(format!("`{}` {problem}", pointer_steps(pointer).last().unwrap_or_default()))
+            ..Diagnostic::warning(format!(
+                "`{}` {problem}",
+                pointer_steps(pointer).last().unwrap_or_default()
+            ))
         };
         unknown.chain(twice).map(warning).collect()
     }
@@ -123,15 +157,28 @@ impl Crd {
             ("/spec/scope", spec.scope.is_empty()),
             ("/spec/versions", spec.versions.is_empty()),
         ];
-        let mut missing = parts.iter().find(|(_, empty)| *empty).map(|(pointer, _)| (*pointer).to_owned());
+        let mut missing = parts
+            .iter()
+            .find(|(_, empty)| *empty)
+            .map(|(pointer, _)| (*pointer).to_owned());
         for (index, version) in spec.versions.iter().enumerate() {
-            let has_schema = version.schema.as_ref().is_some_and(|schema| schema.open_api_v3_schema.is_some());
-            let part = if version.name.is_empty() { Some("name") } else { (!has_schema).then_some("schema") };
+            let has_schema = version
+                .schema
+                .as_ref()
+                .is_some_and(|schema| schema.open_api_v3_schema.is_some());
+            let part = if version.name.is_empty() {
+                Some("name")
+            } else {
+                (!has_schema).then_some("schema")
+            };
             missing = missing.or(part.map(|part| format!("/spec/versions/{index}/{part}")));
         }
         missing.map_or(Ok(()), |pointer| {
             let path = pointer[1..].replace('/', ".");
-            Err(self.document.error(&pointer, &format!("this CRD is incomplete: it has no `{path}`")))
+            Err(self.document.error(
+                &pointer,
+                &format!("this CRD is incomplete: it has no `{path}`"),
+            ))
         })
     }
 }
@@ -153,7 +200,10 @@ pub fn crds(documents: Vec<Document>) -> Result<Vec<Crd>, Error> {
             Some(first) if first.definition.spec == crd.definition.spec => {}
             Some(first) => {
                 let (name, place) = (crd.name(), first.document.label(""));
-                let message = format!("{name} is also defined, differently, at {}:{}", place.file, place.line);
+                let message = format!(
+                    "{name} is also defined, differently, at {}:{}",
+                    place.file, place.line
+                );
                 return Err(crd.document.error("", &message));
             }
         }
@@ -175,8 +225,14 @@ pub fn read_crds(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
     };
     let crds = crds(documents)?;
     if crds.is_empty() {
-        let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-        return Err(Error(format!("no CustomResourceDefinition in {}: {found}", paths.join(", "))));
+        let paths: Vec<_> = paths
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
+        return Err(Error(format!(
+            "no CustomResourceDefinition in {}: {found}",
+            paths.join(", ")
+        )));
     }
     Ok(crds)
 }

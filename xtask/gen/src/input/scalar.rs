@@ -12,25 +12,40 @@ pub(super) fn resolve(text: &str, plain: bool, tag: Option<&str>) -> Result<Valu
         Some("int") => |value| value.is_i64() || value.is_u64(),
         Some("float") => Value::is_number,
         Some("binary") => {
-            let bytes = base64::engine::general_purpose::STANDARD.decode(text.split_whitespace().collect::<String>());
-            return bytes.map(|bytes| String::from_utf8_lossy(&bytes).into()).map_err(|e| format!("bad !!binary: {e}"));
+            let bytes = base64::engine::general_purpose::STANDARD
+                .decode(text.split_whitespace().collect::<String>());
+            return bytes
+                .map(|bytes| String::from_utf8_lossy(&bytes).into())
+                .map_err(|e| format!("bad !!binary: {e}"));
         }
         _ => return Ok(text.into()),
     };
-    Some(untagged(text)?).filter(fits).ok_or_else(|| format!("`{text}` is not a !!{}", tag.unwrap_or_default()))
+    Some(untagged(text)?)
+        .filter(fits)
+        .ok_or_else(|| format!("`{text}` is not a !!{}", tag.unwrap_or_default()))
 }
 
 fn untagged(text: &str) -> Result<Value, String> {
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
-        _ if matches!(text, ".nan" | ".NaN" | ".NAN") || matches!(unsigned(text), ".inf" | ".Inf" | ".INF") => {
-            return Err(format!("`{text}` is a number that JSON can't hold; quote it if it is text"));
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            true.into()
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            false.into()
+        }
+        _ if matches!(text, ".nan" | ".NaN" | ".NAN")
+            || matches!(unsigned(text), ".inf" | ".Inf" | ".INF") =>
+        {
+            return Err(format!(
+                "`{text}` is a number that JSON can't hold; quote it if it is text"
+            ));
         }
         _ if text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => {
             let digits = text.replace('_', "");
-            integer(&digits).or_else(|| float(&digits)).unwrap_or_else(|| text.into())
+            integer(&digits)
+                .or_else(|| float(&digits))
+                .unwrap_or_else(|| text.into())
         }
         _ => text.into(),
     })
@@ -49,14 +64,24 @@ fn integer(text: &str) -> Option<Value> {
         [b'0', ..] => (8, digits),
         _ => (10, digits),
     };
-    let size = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
-    if text.starts_with('-') { 0_i64.checked_sub_unsigned(size).map(Value::from) } else { Some(size.into()) }
+    let size = u64::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))?;
+    if text.starts_with('-') {
+        0_i64.checked_sub_unsigned(size).map(Value::from)
+    } else {
+        Some(size.into())
+    }
 }
 
 fn float(text: &str) -> Option<Value> {
     // Rust's grammar is YAML's, once `inf` and `nan` are ruled out.
     let float = text.parse::<f64>().ok().filter(|float| float.is_finite())?;
     // kubectl sends `1.0` as `1`, which the server takes for an integer.
-    let whole = if float.fract() == 0.0 { integer(&format!("{float:.0}")) } else { None };
+    let whole = if float.fract() == 0.0 {
+        integer(&format!("{float:.0}"))
+    } else {
+        None
+    };
     Some(whole.unwrap_or_else(|| float.into()))
 }

@@ -26,24 +26,43 @@ pub(super) struct Source {
 impl Source {
     pub fn decode(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         if bytes.len() > MAX_BYTES {
-            return Err(Error(format!("{name} is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+            return Err(Error(format!(
+                "{name} is larger than the limit of {} MiB",
+                MAX_BYTES >> 20
+            )));
         }
         let text = match bytes {
             // Windows PowerShell's `>` writes UTF-16.
             [0xff, 0xfe, rest @ ..] => utf16(name, rest, u16::from_le_bytes)?,
             [0xfe, 0xff, rest @ ..] => utf16(name, rest, u16::from_be_bytes)?,
             _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-                let line = bytes[..error.utf8_error().valid_up_to()].split(|byte| *byte == b'\n').count();
-                Error(format!("{name}:{line}: this is not UTF-8 text; save the file as UTF-8"))
+                let line = bytes[..error.utf8_error().valid_up_to()]
+                    .split(|byte| *byte == b'\n')
+                    .count();
+                Error(format!(
+                    "{name}:{line}: this is not UTF-8 text; save the file as UTF-8"
+                ))
             })?,
         };
         // Files joined with `cat` have a mark at the start of each part.
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = text
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         let text = text.replace("\n\u{feff}", "\n");
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let source = Self { name: name.to_owned(), text, line_starts };
+        let line_starts = std::iter::once(0)
+            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
+        let source = Self {
+            name: name.to_owned(),
+            text,
+            line_starts,
+        };
         match source.text.find('\0') {
-            Some(at) => Err(source.error(source.line_at(at), "this is not UTF-8 text: it has a NUL byte")),
+            Some(at) => Err(source.error(
+                source.line_at(at),
+                "this is not UTF-8 text: it has a NUL byte",
+            )),
             None => Ok(source),
         }
     }
@@ -55,13 +74,33 @@ impl Source {
 
     pub fn line(&self, line: usize) -> Option<&str> {
         let start = *self.line_starts.get(line.checked_sub(1)?)?;
-        Some(&self.text[start..self.line_starts.get(line).map_or(self.text.len(), |next| next - 1)])
+        Some(
+            &self.text[start
+                ..self
+                    .line_starts
+                    .get(line)
+                    .map_or(self.text.len(), |next| next - 1)],
+        )
     }
 
     pub fn label(&self, span: Span) -> Label {
-        let source = self.line(span.line).filter(|line| line.len() <= LONGEST_QUOTED_LINE).map(str::to_owned);
-        let Span { line, column, width } = span;
-        Label { file: self.name.clone(), line, column, width, source, text: String::new() }
+        let source = self
+            .line(span.line)
+            .filter(|line| line.len() <= LONGEST_QUOTED_LINE)
+            .map(str::to_owned);
+        let Span {
+            line,
+            column,
+            width,
+        } = span;
+        Label {
+            file: self.name.clone(),
+            line,
+            column,
+            width,
+            source,
+            text: String::new(),
+        }
     }
 
     pub fn error(&self, line: usize, message: &str) -> Error {
@@ -88,17 +127,23 @@ impl Source {
             };
             Some((at, cause))
         });
-        let template = || all().find(|(_, text)| text.starts_with("{{")).map(|(at, _)| (at, HELM));
+        let template = || {
+            all()
+                .find(|(_, text)| text.starts_with("{{"))
+                .map(|(at, _)| (at, HELM))
+        };
         let (line, cause) = stray.or_else(template).unwrap_or((line, message));
         self.error(line, cause)
     }
 }
 
-pub(super) const HELM: &str =
-    "this is a Helm template, not YAML; render it first, as with `helm template --include-crds CHART`";
+pub(super) const HELM: &str = "this is a Helm template, not YAML; render it first, as with `helm template --include-crds CHART`";
 
 fn utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Error> {
     let (pairs, rest) = bytes.as_chunks();
-    let text = char::decode_utf16(pairs.iter().map(|pair| unit(*pair))).collect::<Result<String, _>>();
-    text.ok().filter(|_| rest.is_empty()).ok_or_else(|| Error(format!("{name} is broken UTF-16; save it as UTF-8")))
+    let text =
+        char::decode_utf16(pairs.iter().map(|pair| unit(*pair))).collect::<Result<String, _>>();
+    text.ok()
+        .filter(|_| rest.is_empty())
+        .ok_or_else(|| Error(format!("{name} is broken UTF-16; save it as UTF-8")))
 }

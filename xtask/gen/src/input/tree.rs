@@ -56,13 +56,19 @@ impl Node {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Content::Scalar(value) = &self.content { value.as_str() } else { None }
+        if let Content::Scalar(value) = &self.content {
+            value.as_str()
+        } else {
+            None
+        }
     }
 
     fn step(&self, step: &str) -> Option<(Span, &Self)> {
         match &self.content {
             Content::Scalar(_) => None,
-            Content::List(items) => items.get(step.parse::<usize>().ok()?).map(|item| (item.span, &**item)),
+            Content::List(items) => items
+                .get(step.parse::<usize>().ok()?)
+                .map(|item| (item.span, &**item)),
             Content::Map(entries) => entries.get(step).map(|entry| (entry.key, &*entry.node)),
         }
     }
@@ -71,7 +77,9 @@ impl Node {
     pub fn find(&self, pointer: &str) -> (Span, Option<&Self>) {
         let (mut key, mut node) = (self.span, self);
         for step in pointer_steps(pointer) {
-            let Some(next) = node.step(&step) else { return (key, None) };
+            let Some(next) = node.step(&step) else {
+                return (key, None);
+            };
             (key, node) = next;
         }
         (key, Some(node))
@@ -91,12 +99,14 @@ impl Node {
         };
         match &self.content {
             Content::Scalar(value) => value.clone(),
-            Content::List(items) => {
-                (0_usize..).zip(items).map(|(at, item)| expand(&at.to_string(), item, false)).collect()
-            }
-            Content::Map(entries) => {
-                entries.iter().map(|(key, entry)| (key.clone(), expand(key, &entry.node, entry.duplicate))).collect()
-            }
+            Content::List(items) => (0_usize..)
+                .zip(items)
+                .map(|(at, item)| expand(&at.to_string(), item, false))
+                .collect(),
+            Content::Map(entries) => entries
+                .iter()
+                .map(|(key, entry)| (key.clone(), expand(key, &entry.node, entry.duplicate)))
+                .collect(),
         }
     }
 }
@@ -155,41 +165,77 @@ impl<'a> Reader<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Error> {
         match self.parser.next() {
             Some(Ok((event, yaml::Span { start, end, .. }))) => {
-                let width = if end.line() == start.line() { end.col().saturating_sub(start.col()) } else { 1 };
-                Ok((event, Span { line: self.lines_before + start.line(), column: start.col() + 1, width }))
+                let width = if end.line() == start.line() {
+                    end.col().saturating_sub(start.col())
+                } else {
+                    1
+                };
+                Ok((
+                    event,
+                    Span {
+                        line: self.lines_before + start.line(),
+                        column: start.col() + 1,
+                        width,
+                    },
+                ))
             }
             Some(Err(error)) => {
                 let line = self.lines_before + error.marker().line();
                 if matches!(error.kind(), yaml::ErrorKind::RecursionLimitExceeded) {
                     return Err(self.too_deep(line));
                 }
-                Err(self.source.syntax_error(line, &format!("this is not valid YAML or JSON: {}", error.info())))
+                Err(self.source.syntax_error(
+                    line,
+                    &format!("this is not valid YAML or JSON: {}", error.info()),
+                ))
             }
-            None => Err(self.source.error(self.source.line_at(self.source.text.len()), "the file ends too early")),
+            None => Err(self.source.error(
+                self.source.line_at(self.source.text.len()),
+                "the file ends too early",
+            )),
         }
     }
 
     fn too_deep(&self, line: usize) -> Error {
-        self.source.error(line, &format!("lists and maps are nested deeper than the limit of {MAX_DEPTH}"))
+        self.source.error(
+            line,
+            &format!("lists and maps are nested deeper than the limit of {MAX_DEPTH}"),
+        )
     }
 
     /// Reads the node that `event` starts, inside `depth` lists and maps.
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Rc<Node>, Error> {
         let anchor = event.anchor_id();
-        let mut size = Size { values: 1, ..Size::default() };
+        let mut size = Size {
+            values: 1,
+            ..Size::default()
+        };
         let content = match event {
             Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
-            Event::Scalar { value, style, tag, .. } => {
+            Event::Scalar {
+                value, style, tag, ..
+            } => {
                 size.bytes = value.len();
-                let tag = tag.as_ref().map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default());
-                let resolved = scalar::resolve(&value, matches!(style, ScalarStyle::Plain { .. }), tag.as_deref());
+                let tag = tag.as_ref().map(|tag| {
+                    tag.suffix_in_namespace("tag:yaml.org,2002:")
+                        .unwrap_or_default()
+                });
+                let resolved = scalar::resolve(
+                    &value,
+                    matches!(style, ScalarStyle::Plain { .. }),
+                    tag.as_deref(),
+                );
                 Content::Scalar(resolved.map_err(|message| self.source.error(span.line, &message))?)
             }
             _ if depth >= MAX_DEPTH => return Err(self.too_deep(span.line)),
             Event::SequenceStart { .. } => self.list(depth + 1, &mut size)?,
             _ => self.map(depth + 1, &mut size)?,
         };
-        let node = Rc::new(Node { span, content, size });
+        let node = Rc::new(Node {
+            span,
+            content,
+            size,
+        });
         if let Some(anchor) = anchor {
             self.anchors.insert(anchor, Rc::clone(&node));
         }
@@ -198,12 +244,18 @@ impl<'a> Reader<'a> {
 
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Rc<Node>, Error> {
         let Some(node) = self.anchors.get(&anchor) else {
-            return Err(self.source.error(span.line, "this alias is inside the value that it stands for"));
+            return Err(self.source.error(
+                span.line,
+                "this alias is inside the value that it stands for",
+            ));
         };
         self.aliased.add(node.size);
         if self.aliased.values > MAX_ALIASED_VALUES || self.aliased.bytes > MAX_BYTES {
             let limit = format!("{MAX_ALIASED_VALUES} values or {} MiB", MAX_BYTES >> 20);
-            return Err(self.source.error(span.line, &format!("aliases expand to more than the limit of {limit}")));
+            return Err(self.source.error(
+                span.line,
+                &format!("aliases expand to more than the limit of {limit}"),
+            ));
         }
         if depth + node.size.depth > MAX_DEPTH {
             return Err(self.too_deep(span.line));
@@ -235,7 +287,11 @@ impl<'a> Reader<'a> {
             let name = match &self.node(event, key, depth)?.content {
                 Content::Scalar(Value::String(name)) => name.clone(),
                 Content::Scalar(other @ (Value::Bool(_) | Value::Number(_))) => other.to_string(),
-                _ => return Err(self.source.syntax_error(key.line, "a key must be text; quote this one")),
+                _ => {
+                    return Err(self
+                        .source
+                        .syntax_error(key.line, "a key must be text; quote this one"));
+                }
             };
             let (event, span) = self.next()?;
             let node = self.node(event, span, depth)?;
@@ -245,19 +301,46 @@ impl<'a> Reader<'a> {
                 self.merge(&node, key, &mut entries)?;
             } else {
                 let duplicate = entries.get(&name).is_some_and(|earlier| !earlier.merged);
-                entries.insert(name, Entry { key, node, merged: false, duplicate });
+                entries.insert(
+                    name,
+                    Entry {
+                        key,
+                        node,
+                        merged: false,
+                        duplicate,
+                    },
+                );
             }
         }
     }
 
     /// As in kubectl, and unlike the YAML specification, a merge overrides the keys that are written above it.
-    fn merge(&self, from: &Rc<Node>, key: Span, into: &mut BTreeMap<String, Entry>) -> Result<(), Error> {
-        let maps = if let Content::List(maps) = &from.content { maps.as_slice() } else { std::slice::from_ref(from) };
+    fn merge(
+        &self,
+        from: &Rc<Node>,
+        key: Span,
+        into: &mut BTreeMap<String, Entry>,
+    ) -> Result<(), Error> {
+        let maps = if let Content::List(maps) = &from.content {
+            maps.as_slice()
+        } else {
+            std::slice::from_ref(from)
+        };
         for map in maps.iter().rev() {
             let Content::Map(entries) = &map.content else {
-                return Err(self.source.error(key.line, "`<<` merges a map or a list of maps"));
+                return Err(self
+                    .source
+                    .error(key.line, "`<<` merges a map or a list of maps"));
             };
-            into.extend(entries.iter().map(|(name, entry)| (name.clone(), Entry { merged: true, ..entry.clone() })));
+            into.extend(entries.iter().map(|(name, entry)| {
+                (
+                    name.clone(),
+                    Entry {
+                        merged: true,
+                        ..entry.clone()
+                    },
+                )
+            }));
         }
         Ok(())
     }

@@ -17,8 +17,17 @@ pub struct Grants {
 impl Grants {
     /// With no `names`, it covers every object.
     pub fn allow(&mut self, group: &str, resource: &str, names: &[&str], verbs: &[&str]) {
-        for name in names.iter().map(|name| Some((*name).to_owned())).chain(names.is_empty().then_some(None)) {
-            add(self.resources.entry((group.into(), resource.into(), name)).or_default(), verbs);
+        for name in names
+            .iter()
+            .map(|name| Some((*name).to_owned()))
+            .chain(names.is_empty().then_some(None))
+        {
+            add(
+                self.resources
+                    .entry((group.into(), resource.into(), name))
+                    .or_default(),
+                verbs,
+            );
         }
     }
 
@@ -28,23 +37,37 @@ impl Grants {
 
     /// Each resource that it names, as `plural.group`.
     pub fn resources(&self) -> impl Iterator<Item = String> {
-        self.resources.keys().map(|(group, resource, _)| format!("{resource}.{group}"))
+        self.resources
+            .keys()
+            .map(|(group, resource, _)| format!("{resource}.{group}"))
     }
 
     /// The rules, sorted by group, resource and name, with URLs last.
     pub fn rules(&self) -> Vec<Value> {
         let mut names: BTreeMap<_, Words> = BTreeMap::new();
         for ((group, resource, name), verbs) in &self.resources {
-            let any = name.as_ref().and_then(|_| self.resources.get(&(group.clone(), resource.clone(), None)));
-            let is_new = |verb: &&String| any.is_none_or(|any| !any.contains(*verb) && !any.contains("*"));
+            let any = name
+                .as_ref()
+                .and_then(|_| self.resources.get(&(group.clone(), resource.clone(), None)));
+            let is_new =
+                |verb: &&String| any.is_none_or(|any| !any.contains(*verb) && !any.contains("*"));
             let verbs: Vec<_> = verbs.iter().filter(is_new).collect();
             if !verbs.is_empty() {
-                names.entry((group, resource, verbs)).or_default().extend(name.clone());
+                names
+                    .entry((group, resource, verbs))
+                    .or_default()
+                    .extend(name.clone());
             }
         }
-        let merged = fold(names.into_iter().map(|((group, resource, verbs), names)| ((group, names, verbs), resource)));
-        let sorted: BTreeSet<_> =
-            merged.into_iter().map(|((group, names, verbs), resources)| (group, resources, names, verbs)).collect();
+        let merged = fold(
+            names
+                .into_iter()
+                .map(|((group, resource, verbs), names)| ((group, names, verbs), resource)),
+        );
+        let sorted: BTreeSet<_> = merged
+            .into_iter()
+            .map(|((group, names, verbs), resources)| (group, resources, names, verbs))
+            .collect();
         let for_resources = sorted.into_iter().map(|(group, resources, names, verbs)| {
             let mut rule = json!({ "apiGroups": [group], "resources": resources, "verbs": verbs });
             if !names.is_empty() {
@@ -53,9 +76,15 @@ impl Grants {
             rule
         });
         let urls = fold(self.urls.iter().map(|(url, verbs)| (verbs, url)));
-        let urls: BTreeMap<_, _> = urls.into_iter().map(|(verbs, urls)| (urls, verbs)).collect();
+        let urls: BTreeMap<_, _> = urls
+            .into_iter()
+            .map(|(verbs, urls)| (urls, verbs))
+            .collect();
         for_resources
-            .chain(urls.iter().map(|(urls, verbs)| json!({ "nonResourceURLs": urls, "verbs": verbs })))
+            .chain(
+                urls.iter()
+                    .map(|(urls, verbs)| json!({ "nonResourceURLs": urls, "verbs": verbs })),
+            )
             .collect()
     }
 }

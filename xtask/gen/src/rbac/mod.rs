@@ -44,13 +44,26 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     let folders = Folders::new(args.out.as_deref(), "config/rbac");
     let mut by_folder: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for marker in CRDSMITH_RBAC {
-        by_folder.entry(folders.of(marker.module)).or_default().push(marker);
+        by_folder
+            .entry(folders.of(marker.module))
+            .or_default()
+            .push(marker);
     }
-    let files =
-        by_folder.iter().map(|(folder, markers)| File { path: folder.join("role.yaml"), text: documents(markers) });
-    output::sync("gen-rbac", &folders.all(), &Vec::from_iter(files), args.check)
+    let files = by_folder.iter().map(|(folder, markers)| File {
+        path: folder.join("role.yaml"),
+        text: documents(markers),
+    });
+    output::sync(
+        "gen-rbac",
+        &folders.all(),
+        &Vec::from_iter(files),
+        args.check,
+    )
 }
 
 fn documents(markers: &[&Marker]) -> String {
-    roles(markers).iter().flat_map(|role| ["---\n".to_owned(), yaml::to_string(role)]).collect()
+    roles(markers)
+        .iter()
+        .flat_map(|role| ["---\n".to_owned(), yaml::to_string(role)])
+        .collect()
 }

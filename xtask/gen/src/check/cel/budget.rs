@@ -15,8 +15,18 @@ const EXPRESSION_BUDGET: u64 = 10_000_000;
 const SCHEMA_BUDGET: u64 = 100_000_000;
 
 /// The bounds to try, most generous first: for lists and maps, and for strings.
-const TRIALS: [(u64, u64); 10] =
-    [(1000, 4096), (256, 1024), (100, 253), (64, 253), (32, 253), (32, 63), (16, 63), (8, 63), (4, 32), (2, 16)];
+const TRIALS: [(u64, u64); 10] = [
+    (1000, 4096),
+    (256, 1024),
+    (100, 253),
+    (64, 253),
+    (32, 253),
+    (32, 63),
+    (16, 63),
+    (8, 63),
+    (4, 32),
+    (2, 16),
+];
 
 /// Bounds to assume, by the [`types::id`] of their nodes.
 type Assumed<'s> = HashMap<usize, (&'s Schema, u64)>;
@@ -32,21 +42,37 @@ pub(super) struct Expression<'s> {
 
 impl Expression<'_> {
     fn collections(&self) -> impl Iterator<Item = &Schema> {
-        self.repeats.iter().flat_map(|(collections, _)| collections).copied()
+        self.repeats
+            .iter()
+            .flat_map(|(collections, _)| collections)
+            .copied()
     }
 
     /// How many times it can run on one object.
     fn runs(&self, assumed: &Assumed<'_>) -> u64 {
-        let bound = |schema| assumed.get(&types::id(schema)).map(|(_, bound)| *bound).or(types::bound(schema));
-        let bounded = self.collections().try_fold(1, |runs: u64, schema| Some(runs.saturating_mul(bound(schema)?)));
-        bounded.unwrap_or_else(|| self.repeats.as_ref().map_or(1, |(_, min_bytes)| MAX_REQUEST / (min_bytes + 1)))
+        let bound = |schema| {
+            assumed
+                .get(&types::id(schema))
+                .map(|(_, bound)| *bound)
+                .or(types::bound(schema))
+        };
+        let bounded = self.collections().try_fold(1, |runs: u64, schema| {
+            Some(runs.saturating_mul(bound(schema)?))
+        });
+        bounded.unwrap_or_else(|| {
+            self.repeats
+                .as_ref()
+                .map_or(1, |(_, min_bytes)| MAX_REQUEST / (min_bytes + 1))
+        })
     }
 
     fn cost(&self, assumed: &Assumed<'_>) -> u64 {
         let estimate = self.program.estimate(&mut |node| {
             assumed
                 .get(&node.id)
-                .map_or(node.max_size, |(schema, bound)| types::size(schema, *bound).min(node.max_size))
+                .map_or(node.max_size, |(schema, bound)| {
+                    types::size(schema, *bound).min(node.max_size)
+                })
         });
         estimate.cost.saturating_mul(self.runs(assumed))
     }
@@ -56,9 +82,16 @@ fn total(costs: impl Iterator<Item = u64>) -> u64 {
     costs.fold(0, u64::saturating_add)
 }
 
-pub(super) fn check(expressions: Vec<Expression<'_>>, root: &Schema, at: &Pointer<'_>, out: &mut Findings) {
-    let mut costed: Vec<_> =
-        expressions.iter().map(|expression| (expression.cost(&Assumed::new()), expression)).collect();
+pub(super) fn check(
+    expressions: Vec<Expression<'_>>,
+    root: &Schema,
+    at: &Pointer<'_>,
+    out: &mut Findings,
+) {
+    let mut costed: Vec<_> = expressions
+        .iter()
+        .map(|expression| (expression.cost(&Assumed::new()), expression))
+        .collect();
     let sum = total(costed.iter().map(|(cost, _)| *cost));
     if sum <= EXPRESSION_BUDGET {
         return;
@@ -72,9 +105,15 @@ pub(super) fn check(expressions: Vec<Expression<'_>>, root: &Schema, at: &Pointe
     };
     let errors = out.errors();
     for (cost, expression) in costed.iter().filter(|(cost, _)| *cost > EXPRESSION_BUDGET) {
-        let what = if expression.repeats.is_some() { "rule" } else { "message expression" };
-        let mut message =
-            format!("this {what} costs too much: the server's estimate is {}", excess(*cost, EXPRESSION_BUDGET));
+        let what = if expression.repeats.is_some() {
+            "rule"
+        } else {
+            "message expression"
+        };
+        let mut message = format!(
+            "this {what} costs too much: the server's estimate is {}",
+            excess(*cost, EXPRESSION_BUDGET)
+        );
         if let runs @ 2.. = expression.runs(&Assumed::new()) {
             message += &format!(", as it can run {runs} times on one object");
         }
@@ -96,7 +135,8 @@ pub(super) fn check(expressions: Vec<Expression<'_>>, root: &Schema, at: &Pointe
             }
         }
         let estimate = excess(sum, SCHEMA_BUDGET);
-        let message = format!("together, this version's rules cost {estimate}, and this one costs the most");
+        let message =
+            format!("together, this version's rules cost {estimate}, and this one costs the most");
         let finding = Finding::new(Problem::TotalRuleCost, &dearest[0].pointer, message, "");
         report(out, finding, &dearest, SCHEMA_BUDGET.saturating_sub(rest));
     }
@@ -121,23 +161,44 @@ struct Site<'s> {
 }
 
 impl<'s> Site<'s> {
-    fn collect(schema: &'s Schema, at: &Pointer<'_>, field: &str, groups: &[&'static str], all: &mut Vec<Self>) {
+    fn collect(
+        schema: &'s Schema,
+        at: &Pointer<'_>,
+        field: &str,
+        groups: &[&'static str],
+        all: &mut Vec<Self>,
+    ) {
         let sized = match schema.value_kind() {
-            Kind::String => !matches!(schema.format.as_deref(), Some("date" | "date-time" | "duration")),
+            Kind::String => !matches!(
+                schema.format.as_deref(),
+                Some("date" | "date-time" | "duration")
+            ),
             kind => matches!(kind, Kind::Array | Kind::Map | Kind::IntOrString),
         };
         if sized {
-            all.push(Self { schema, pointer: at.to_string(), field: field.to_owned(), groups: groups.to_vec() });
+            all.push(Self {
+                schema,
+                pointer: at.to_string(),
+                field: field.to_owned(),
+                groups: groups.to_vec(),
+            });
         }
         for (name, child) in schema.fields() {
             let path = format!("{field}{}.{name}", "[*]".repeat(groups.len()));
             Self::collect(child, &at.key("properties").key(name), &path, &[], all);
         }
-        for (child, key, group) in
-            [(schema.items(), "items", "items"), (schema.values(), "additionalProperties", "values")]
-        {
+        for (child, key, group) in [
+            (schema.items(), "items", "items"),
+            (schema.values(), "additionalProperties", "values"),
+        ] {
             if let Some(child) = child {
-                Self::collect(child, &at.key(key), field, &[groups, &[group]].concat(), all);
+                Self::collect(
+                    child,
+                    &at.key(key),
+                    field,
+                    &[groups, &[group]].concat(),
+                    all,
+                );
             }
         }
     }
@@ -148,7 +209,11 @@ impl<'s> Site<'s> {
             Kind::Map => "max_properties",
             _ => "max_length",
         };
-        self.groups.iter().rfold(format!("{name} = {bound}"), |inner, group| format!("{group}({inner})"))
+        self.groups
+            .iter()
+            .rfold(format!("{name} = {bound}"), |inner, group| {
+                format!("{group}({inner})")
+            })
     }
 }
 
@@ -158,10 +223,20 @@ fn search<'a, 's>(
     budget: u64,
     sites: &[&'a Site<'s>],
 ) -> Option<Vec<(&'a Site<'s>, u64)>> {
-    let fits = |assumed: &Assumed<'_>| total(expressions.iter().map(|expression| expression.cost(assumed))) <= budget;
+    let fits = |assumed: &Assumed<'_>| {
+        total(
+            expressions
+                .iter()
+                .map(|expression| expression.cost(assumed)),
+        ) <= budget
+    };
     let trial = |(count, length): (u64, u64)| {
         let tighter = sites.iter().filter_map(|site| {
-            let bound = if matches!(site.schema.value_kind(), Kind::Array | Kind::Map) { count } else { length };
+            let bound = if matches!(site.schema.value_kind(), Kind::Array | Kind::Map) {
+                count
+            } else {
+                length
+            };
             types::bound(site.schema)
                 .is_none_or(|own| own > bound)
                 .then_some((types::id(site.schema), (site.schema, bound)))
@@ -174,11 +249,21 @@ fn search<'a, 's>(
             assumed.insert(id, bound);
         }
     }
-    Some(sites.iter().filter_map(|site| Some((*site, assumed.get(&types::id(site.schema))?.1))).collect())
+    Some(
+        sites
+            .iter()
+            .filter_map(|site| Some((*site, assumed.get(&types::id(site.schema))?.1)))
+            .collect(),
+    )
 }
 
 /// Gives `finding` its help: what would bring the total of `expressions` within `budget`.
-fn advise(mut finding: Finding, expressions: &[&Expression<'_>], budget: u64, sites: &[Site<'_>]) -> Finding {
+fn advise(
+    mut finding: Finding,
+    expressions: &[&Expression<'_>],
+    budget: u64,
+    sites: &[Site<'_>],
+) -> Finding {
     let mut counted = HashSet::new();
     for expression in expressions {
         counted.extend(expression.collections().map(types::id));
@@ -187,22 +272,56 @@ fn advise(mut finding: Finding, expressions: &[&Expression<'_>], budget: u64, si
             node.max_size
         });
     }
-    let sites: Vec<_> = sites.iter().filter(|site| counted.contains(&types::id(site.schema))).collect();
-    let unbounded: Vec<_> = sites.iter().copied().filter(|site| types::bound(site.schema).is_none()).collect();
-    if let Some(bounds) = search(expressions, budget, &unbounded).or_else(|| search(expressions, budget, &sites)) {
-        let by_field = bounds.chunk_by(|(a, _), (b, _)| a.field == b.field).map(|bounds| {
-            let markers: Vec<_> = bounds.iter().map(|(site, bound)| site.marker(*bound)).collect();
-            format!("`{}` on `{}`", markers.join(", "), quote(bounds[0].0.field.trim_start_matches('.')))
-        });
-        finding.help = format!("set {}; smaller bounds do too", by_field.collect::<Vec<_>>().join(" and "));
-        let holder = finding.pointer.rsplit_once("/x-kubernetes-validations/").map_or("", |(holder, _)| holder);
-        let on_holder = |site: &Site<'_>| site.pointer.rsplitn(site.groups.len() + 1, '/').last() == Some(holder);
-        finding.related = bounds.iter().find(|(site, _)| !on_holder(site)).map(|(site, _)| site.pointer.clone());
-    } else if let Some(range) = expressions[0].program.estimate(&mut |node| node.max_size).sizeless {
+    let sites: Vec<_> = sites
+        .iter()
+        .filter(|site| counted.contains(&types::id(site.schema)))
+        .collect();
+    let unbounded: Vec<_> = sites
+        .iter()
+        .copied()
+        .filter(|site| types::bound(site.schema).is_none())
+        .collect();
+    if let Some(bounds) =
+        search(expressions, budget, &unbounded).or_else(|| search(expressions, budget, &sites))
+    {
+        let by_field = bounds
+            .chunk_by(|(a, _), (b, _)| a.field == b.field)
+            .map(|bounds| {
+                let markers: Vec<_> = bounds
+                    .iter()
+                    .map(|(site, bound)| site.marker(*bound))
+                    .collect();
+                format!(
+                    "`{}` on `{}`",
+                    markers.join(", "),
+                    quote(bounds[0].0.field.trim_start_matches('.'))
+                )
+            });
+        finding.help = format!(
+            "set {}; smaller bounds do too",
+            by_field.collect::<Vec<_>>().join(" and ")
+        );
+        let holder = finding
+            .pointer
+            .rsplit_once("/x-kubernetes-validations/")
+            .map_or("", |(holder, _)| holder);
+        let on_holder = |site: &Site<'_>| {
+            site.pointer.rsplitn(site.groups.len() + 1, '/').last() == Some(holder)
+        };
+        finding.related = bounds
+            .iter()
+            .find(|(site, _)| !on_holder(site))
+            .map(|(site, _)| site.pointer.clone());
+    } else if let Some(range) = expressions[0]
+        .program
+        .estimate(&mut |node| node.max_size)
+        .sizeless
+    {
         finding.help = sizeless(&expressions[0].source[range.clone()]);
         finding.range = Some(range);
     } else {
-        "no bound on a field is enough, so use fewer nested loops or fewer rules".clone_into(&mut finding.help);
+        "no bound on a field is enough, so use fewer nested loops or fewer rules"
+            .clone_into(&mut finding.help);
     }
     finding
 }
@@ -215,5 +334,8 @@ fn sizeless(value: &str) -> String {
         Some(escaped) if escaped == format!("__{last}__") => format!("write `{escaped}` for `{last}`"),
         _ => "read the field itself, with `has(..)` in place of `.?`, and a condition in place of `filter`".to_owned(),
     };
-    format!("the server knows no size for `{}`, whatever the bounds: {cure}", quote(value))
+    format!(
+        "the server knows no size for `{}`, whatever the bounds: {cure}",
+        quote(value)
+    )
 }

@@ -14,7 +14,13 @@ use crate::check::Findings;
 
 /// Checks the expressions in a schema that has no other errors.
 pub(in crate::check) fn check(root: &Schema, at: &Pointer<'_>, out: &mut Findings) {
-    let mut walk = Walk { root, out, collections: Vec::new(), unkeyed: None, expressions: Vec::new() };
+    let mut walk = Walk {
+        root,
+        out,
+        collections: Vec::new(),
+        unkeyed: None,
+        expressions: Vec::new(),
+    };
     walk.node(root, Scope::Outside, at);
     budget::check(walk.expressions, root, at, walk.out);
 }
@@ -42,7 +48,10 @@ struct Walk<'s, 'o> {
 
 impl<'s> Walk<'s, '_> {
     fn node(&mut self, schema: &'s Schema, scope: Scope<'_>, at: &Pointer<'_>) {
-        let rules = schema.x_kubernetes_validations.as_deref().unwrap_or_default();
+        let rules = schema
+            .x_kubernetes_validations
+            .as_deref()
+            .unwrap_or_default();
         let outside = matches!(scope, Scope::Outside) && rules.is_empty();
         let seen = match scope {
             Scope::Inside(Some(seen)) => Some(Rc::clone(seen)),
@@ -50,19 +59,26 @@ impl<'s> Walk<'s, '_> {
             _ => types::convert(schema, std::ptr::eq(schema, self.root)),
         };
         for (index, rule) in rules.iter().enumerate() {
-            self.rule(rule, seen.as_ref(), &at.key("x-kubernetes-validations").index(index));
+            self.rule(
+                rule,
+                seen.as_ref(),
+                &at.key("x-kubernetes-validations").index(index),
+            );
         }
         let below = |name: &str| match seen.as_ref().map(|seen| &seen.form) {
             None if outside => Scope::Outside,
             None => Scope::Untyped,
             Some(Form::List(element) | Form::Map(element)) => Scope::Inside(Some(element)),
-            Some(Form::Object(fields)) if let Some(Field::Visible { schema, .. }) = fields.get(name) => {
+            Some(Form::Object(fields))
+                if let Some(Field::Visible { schema, .. }) = fields.get(name) =>
+            {
                 Scope::Inside(Some(schema))
             }
             Some(_) => Scope::Inside(None),
         };
         let depth = self.collections.len();
-        self.collections.extend(matches!(schema.kind(), Kind::Array | Kind::Map).then_some(schema));
+        self.collections
+            .extend(matches!(schema.kind(), Kind::Array | Kind::Map).then_some(schema));
         for (name, field) in schema.fields() {
             self.node(field, below(name), &at.key("properties").key(name));
         }
@@ -70,7 +86,8 @@ impl<'s> Walk<'s, '_> {
             self.node(values, below(""), &at.key("additionalProperties"));
         }
         if let Some(items) = schema.items() {
-            let first_unkeyed = self.unkeyed.is_none() && schema.x_kubernetes_list_type.as_deref() != Some("map");
+            let first_unkeyed =
+                self.unkeyed.is_none() && schema.x_kubernetes_list_type.as_deref() != Some("map");
             if first_unkeyed {
                 self.unkeyed = Some(at.to_string());
             }
@@ -86,27 +103,53 @@ impl<'s> Walk<'s, '_> {
             self.out.judge(&rule_at, verdict::rule_place(false));
             return;
         };
-        let compile = |source, expect| cel::compile(source, seen, expect, rule.optional_old_self == Some(true));
+        let compile = |source, expect| {
+            cel::compile(source, seen, expect, rule.optional_old_self == Some(true))
+        };
         if let Some(program) = self.compiled(compile(&rule.rule, Expect::Bool), &rule_at) {
             self.transition(rule, &program, at);
             self.report(program.unguarded(&rule.rule), &rule_at);
             let repeats = Some((self.collections.clone(), seen.min_bytes));
-            self.expressions.push(Expression { program, source: &rule.rule, pointer: rule_at.to_string(), repeats });
+            self.expressions.push(Expression {
+                program,
+                source: &rule.rule,
+                pointer: rule_at.to_string(),
+                repeats,
+            });
         }
-        if let Some(source) = rule.message_expression.as_deref().filter(|source| !source.is_empty())
+        if let Some(source) = rule
+            .message_expression
+            .as_deref()
+            .filter(|source| !source.is_empty())
             && let Some(program) = self.compiled(compile(source, Expect::String), &message_at)
         {
-            self.expressions.push(Expression { program, source, pointer: message_at.to_string(), repeats: None });
+            self.expressions.push(Expression {
+                program,
+                source,
+                pointer: message_at.to_string(),
+                repeats: None,
+            });
         }
     }
 
-    fn compiled(&mut self, result: Result<Program, Vec<cel::Error>>, at: &Pointer<'_>) -> Option<Program> {
+    fn compiled(
+        &mut self,
+        result: Result<Program, Vec<cel::Error>>,
+        at: &Pointer<'_>,
+    ) -> Option<Program> {
         result.map_err(|errors| self.report(errors, at)).ok()
     }
 
     fn report(&mut self, errors: Vec<cel::Error>, at: &Pointer<'_>) {
         for error in errors {
-            self.out.add(error.problem, at, error.message, error.help.unwrap_or_default()).range = Some(error.range);
+            self.out
+                .add(
+                    error.problem,
+                    at,
+                    error.message,
+                    error.help.unwrap_or_default(),
+                )
+                .range = Some(error.range);
         }
     }
 
@@ -120,7 +163,12 @@ impl<'s> Walk<'s, '_> {
             }
             (None, _) if rule.optional_old_self.is_some() => {
                 let message = "`optional_old_self` is set, but the rule does not use `oldSelf`";
-                self.out.add(Problem::InvalidRule, &at.key("optionalOldSelf"), message, "remove it");
+                self.out.add(
+                    Problem::InvalidRule,
+                    &at.key("optionalOldSelf"),
+                    message,
+                    "remove it",
+                );
             }
             _ => {}
         }

@@ -30,9 +30,19 @@ pub(in crate::check) enum Moment {
 /// The rules that `value` fails, and those that can't be evaluated here. `root` is set for a whole object.
 ///
 /// The value is of its schema's types. Rules that don't compile are left to [`check`](super::check).
-pub(in crate::check) fn run(schema: &Schema, value: &Json, root: bool, moment: Moment) -> Vec<Finding> {
-    let mut run =
-        Run { moment, compiled: HashMap::new(), meter: Meter::default(), stopped: false, findings: Vec::new() };
+pub(in crate::check) fn run(
+    schema: &Schema,
+    value: &Json,
+    root: bool,
+    moment: Moment,
+) -> Vec<Finding> {
+    let mut run = Run {
+        moment,
+        compiled: HashMap::new(),
+        meter: Meter::default(),
+        stopped: false,
+        findings: Vec::new(),
+    };
     run.node(schema, value, root, &Pointer::Root);
     run.findings
 }
@@ -45,15 +55,28 @@ struct Compiled<'s> {
 
 /// The rules of a node that run at `moment`.
 fn compile(schema: &Schema, root: bool, moment: Moment) -> Vec<Compiled<'_>> {
-    let Some(seen) = types::convert(schema, root) else { return Vec::new() };
-    let compiled = schema.x_kubernetes_validations.iter().flatten().filter_map(|rule| {
-        let optional = rule.optional_old_self == Some(true);
-        let compile = |source: &str, expect| cel::compile(source, &seen, expect, optional).ok();
-        let program = compile(&rule.rule, Expect::Bool)?;
-        let message = rule.message_expression.as_deref().and_then(|source| compile(source, Expect::String));
-        let runs = optional || moment == Moment::Unchanged || program.old_self().is_none();
-        runs.then_some(Compiled { rule, program, message })
-    });
+    let Some(seen) = types::convert(schema, root) else {
+        return Vec::new();
+    };
+    let compiled = schema
+        .x_kubernetes_validations
+        .iter()
+        .flatten()
+        .filter_map(|rule| {
+            let optional = rule.optional_old_self == Some(true);
+            let compile = |source: &str, expect| cel::compile(source, &seen, expect, optional).ok();
+            let program = compile(&rule.rule, Expect::Bool)?;
+            let message = rule
+                .message_expression
+                .as_deref()
+                .and_then(|source| compile(source, Expect::String));
+            let runs = optional || moment == Moment::Unchanged || program.old_self().is_none();
+            runs.then_some(Compiled {
+                rule,
+                program,
+                message,
+            })
+        });
     compiled.collect()
 }
 
@@ -74,14 +97,22 @@ impl<'s> Run<'s> {
         }
         if schema.x_kubernetes_validations.is_some() {
             let entry = self.compiled.entry(types::id(schema));
-            let rules = Rc::clone(entry.or_insert_with(|| compile(schema, root, self.moment).into()));
+            let rules =
+                Rc::clone(entry.or_insert_with(|| compile(schema, root, self.moment).into()));
             let mut value = None;
             for rule in rules.iter() {
-                self.rule(rule, value.get_or_insert_with(|| Value::typed(json, schema, root)), at);
+                self.rule(
+                    rule,
+                    value.get_or_insert_with(|| Value::typed(json, schema, root)),
+                    at,
+                );
             }
         }
         if let Some((items, schema)) = json.as_array().zip(schema.items()) {
-            items.iter().enumerate().for_each(|(index, item)| self.node(schema, item, false, &at.index(index)));
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(index, item)| self.node(schema, item, false, &at.index(index)));
         }
         for (name, field) in json.as_object().into_iter().flatten() {
             if let Some(child) = schema.child(name) {
@@ -96,43 +127,85 @@ impl<'s> Run<'s> {
         }
         let Compiled { rule, program, .. } = compiled;
         let old = (self.moment == Moment::Unchanged).then(|| value.clone());
-        let old = if rule.optional_old_self == Some(true) { Some(old.into()) } else { old };
+        let old = if rule.optional_old_self == Some(true) {
+            Some(old.into())
+        } else {
+            old
+        };
         let source = quote(&rule.rule.split_whitespace().collect::<Vec<_>>().join(" "));
-        let (problem, message) = match evaluate(program, value, old, &mut self.meter).and_then(|result| result.bool()) {
+        let (problem, message) = match evaluate(program, value, old, &mut self.meter)
+            .and_then(|result| result.bool())
+        {
             Ok(true) => return,
             Ok(false) => return self.refuse(compiled, value, &source, at),
-            Err(Fault::Error(reason)) => {
-                (Problem::FailedRule, format!("a rule fails with an error: {}", quote(&reason)))
-            }
-            Err(Fault::Unsupported(reason)) => {
-                (Problem::UnevaluatedRule, format!("a rule can't be evaluated: {reason}"))
-            }
+            Err(Fault::Error(reason)) => (
+                Problem::FailedRule,
+                format!("a rule fails with an error: {}", quote(&reason)),
+            ),
+            Err(Fault::Unsupported(reason)) => (
+                Problem::UnevaluatedRule,
+                format!("a rule can't be evaluated: {reason}"),
+            ),
             Err(Fault::Cost) => {
                 self.stopped = true;
-                (Problem::FailedRule, "the rules cost more on this value than the server allows".to_owned())
+                (
+                    Problem::FailedRule,
+                    "the rules cost more on this value than the server allows".to_owned(),
+                )
             }
             Err(Fault::Work) => {
                 self.stopped = true;
-                (Problem::UnevaluatedRule, "a rule takes too much work to evaluate, so no later rule is run".to_owned())
+                (
+                    Problem::UnevaluatedRule,
+                    "a rule takes too much work to evaluate, so no later rule is run".to_owned(),
+                )
             }
         };
-        self.findings.push(Finding::new(problem, at, message, format!("the rule is `{source}`")));
+        self.findings.push(Finding::new(
+            problem,
+            at,
+            message,
+            format!("the rule is `{source}`"),
+        ));
     }
 
-    fn refuse(&mut self, Compiled { rule, message, .. }: &Compiled<'_>, value: &Value, source: &str, at: &Pointer<'_>) {
+    fn refuse(
+        &mut self,
+        Compiled { rule, message, .. }: &Compiled<'_>,
+        value: &Value,
+        source: &str,
+        at: &Pointer<'_>,
+    ) {
         let old = (self.moment == Moment::Unchanged).then(|| value.clone());
-        let computed = message.as_ref().and_then(|program| evaluate(program, value, old, &mut self.meter).ok());
-        let computed = computed.as_ref().and_then(|text| text.str().ok()).map(str::trim);
+        let computed = message
+            .as_ref()
+            .and_then(|program| evaluate(program, value, old, &mut self.meter).ok());
+        let computed = computed
+            .as_ref()
+            .and_then(|text| text.str().ok())
+            .map(str::trim);
         let usable = |text: &&str| !text.is_empty() && !text.contains('\n');
         let message = computed.filter(|text| usable(text) && text.len() <= MAX_MESSAGE);
         let mut finding = match message.or(rule.message.as_deref().map(str::trim).filter(usable)) {
             Some(message) => {
                 let message = message.replace(char::is_control, " ");
-                Finding::new(Problem::FailedRule, at, message, format!("the rule is `{source}`"))
+                Finding::new(
+                    Problem::FailedRule,
+                    at,
+                    message,
+                    format!("the rule is `{source}`"),
+                )
             }
-            None => Finding::new(Problem::FailedRule, at, format!("failed rule: {source}"), ""),
+            None => Finding::new(
+                Problem::FailedRule,
+                at,
+                format!("failed rule: {source}"),
+                "",
+            ),
         };
-        for step in path::field_path(rule.field_path.as_deref().unwrap_or_default()).unwrap_or_default() {
+        for step in
+            path::field_path(rule.field_path.as_deref().unwrap_or_default()).unwrap_or_default()
+        {
             if let To::Field(name) = step.to {
                 finding.pointer += &Pointer::Root.key(&name).to_string();
             }

@@ -17,14 +17,26 @@ const MAX_CONTENT: u64 = MAX_REQUEST - 2;
 
 /// The fields that rules see on every resource.
 static IMPLICIT: LazyLock<Schema> = LazyLock::new(|| {
-    let string = || Schema { type_: Some("string".into()), ..Schema::default() };
+    let string = || Schema {
+        type_: Some("string".into()),
+        ..Schema::default()
+    };
     let object = |fields: Vec<(&str, Schema)>| Schema {
         type_: Some("object".into()),
-        properties: Some(fields.into_iter().map(|(name, field)| (name.into(), field)).collect()),
+        properties: Some(
+            fields
+                .into_iter()
+                .map(|(name, field)| (name.into(), field))
+                .collect(),
+        ),
         ..Schema::default()
     };
     let metadata = object(vec![("name", string()), ("generateName", string())]);
-    object(vec![("apiVersion", string()), ("kind", string()), ("metadata", metadata)])
+    object(vec![
+        ("apiVersion", string()),
+        ("kind", string()),
+        ("metadata", metadata),
+    ])
 });
 
 /// What tells one node of a schema from the others.
@@ -35,10 +47,14 @@ pub(super) fn id(schema: &Schema) -> usize {
 /// An object's field, as rules see it. The implicit fields replace a resource's own, unless it declares them all.
 pub(super) fn field<'s>(object: &'s Schema, root: bool, name: &str) -> Option<&'s Schema> {
     fn declares(schema: &Schema, wanted: &Schema) -> bool {
-        let has = |(name, wanted): (_, &Schema)| schema.field(name).is_some_and(|own| declares(own, wanted));
+        let has = |(name, wanted): (_, &Schema)| {
+            schema.field(name).is_some_and(|own| declares(own, wanted))
+        };
         schema.type_ == wanted.type_ && wanted.fields().all(has)
     }
-    let implicit = IMPLICIT.field(name).filter(|_| (root || object.is_embedded()) && !declares(object, &IMPLICIT));
+    let implicit = IMPLICIT
+        .field(name)
+        .filter(|_| (root || object.is_embedded()) && !declares(object, &IMPLICIT));
     implicit.or(object.field(name))
 }
 
@@ -79,8 +95,16 @@ pub(super) fn convert(schema: &Schema, root: bool) -> Option<Rc<cel::Schema>> {
             Some("date") => (Form::Scalar(Type::Timestamp), 12, 12),
             Some("date-time") => (Form::Scalar(Type::Timestamp), 21, 32),
             _ => {
-                let lengths = schema.enum_.iter().flatten().map(|member| member.0.as_str().map_or(0, str::len) as u64);
-                (Form::Scalar(Type::String), 2, at_most(lengths.max().unwrap_or(MAX_CONTENT)))
+                let lengths = schema
+                    .enum_
+                    .iter()
+                    .flatten()
+                    .map(|member| member.0.as_str().map_or(0, str::len) as u64);
+                (
+                    Form::Scalar(Type::String),
+                    2,
+                    at_most(lengths.max().unwrap_or(MAX_CONTENT)),
+                )
             }
         },
         (Kind::Array, _) => {
@@ -98,14 +122,22 @@ pub(super) fn convert(schema: &Schema, root: bool) -> Option<Rc<cel::Schema>> {
             (Form::Object(fields), min_bytes, 0)
         }
     };
-    Some(Rc::new(cel::Schema { form, max_size, min_bytes, id: id(schema) }))
+    Some(Rc::new(cel::Schema {
+        form,
+        max_size,
+        min_bytes,
+        id: id(schema),
+    }))
 }
 
 /// An object's fields, and the fewest bytes that it can take.
 fn fields(object: &Schema, root: bool) -> (BTreeMap<String, Field>, u64) {
-    const UNTYPED: &str = "it has no type in the schema, or holds values that have none; give it a type";
+    const UNTYPED: &str =
+        "it has no type in the schema, or holds values that have none; give it a type";
     let is_resource = root || object.is_embedded();
-    let implicit = IMPLICIT.fields().filter(|(name, _)| is_resource && object.field(name).is_none());
+    let implicit = IMPLICIT
+        .fields()
+        .filter(|(name, _)| is_resource && object.field(name).is_none());
     let required: HashSet<&str> = object.required().iter().map(String::as_str).collect();
     let (mut fields, mut min_bytes) = (BTreeMap::new(), 2);
     for (name, declared) in object.fields().chain(implicit) {
@@ -119,18 +151,35 @@ fn fields(object: &Schema, root: bool) -> (BTreeMap<String, Field>, u64) {
             min_bytes += name.len() as u64 + seen.min_bytes + 4;
         }
         let given = is_resource && IMPLICIT.field(name).is_some();
-        if given && let Some(cel::Schema { form: Form::Object(metadata), .. }) = Rc::get_mut(&mut seen) {
+        if given
+            && let Some(cel::Schema {
+                form: Form::Object(metadata),
+                ..
+            }) = Rc::get_mut(&mut seen)
+        {
             describe_metadata(metadata);
         }
-        fields.insert(name.to_owned(), Field::Visible { schema: seen, optional: !(required || defaulted || given) });
+        fields.insert(
+            name.to_owned(),
+            Field::Visible {
+                schema: seen,
+                optional: !(required || defaulted || given),
+            },
+        );
     }
     (fields, min_bytes)
 }
 
 fn describe_metadata(fields: &mut BTreeMap<String, Field>) {
     const HELP: &str = "of `metadata`, rules see only `name` and `generateName`; for the rest, use an admission policy";
-    for (name, _) in RESOURCE.field("metadata").into_iter().flat_map(Schema::fields) {
-        if let Field::Visible { optional, .. } = fields.entry(name.to_owned()).or_insert(Field::Hidden(HELP)) {
+    for (name, _) in RESOURCE
+        .field("metadata")
+        .into_iter()
+        .flat_map(Schema::fields)
+    {
+        if let Field::Visible { optional, .. } =
+            fields.entry(name.to_owned()).or_insert(Field::Hidden(HELP))
+        {
             *optional &= name != "name";
         }
     }

@@ -25,7 +25,11 @@ pub(in crate::check::cel) struct Meter {
 
 /// Refuses to build a value of this length, if it is too long.
 pub(super) fn allow_length(length: usize) -> Outcome<()> {
-    if length > MAX_LENGTH { Err(Fault::Work) } else { Ok(()) }
+    if length > MAX_LENGTH {
+        Err(Fault::Work)
+    } else {
+        Ok(())
+    }
 }
 
 fn scale(size: usize, factor: f64) -> u64 {
@@ -33,7 +37,11 @@ fn scale(size: usize, factor: f64) -> u64 {
 }
 
 fn size(value: &Value) -> usize {
-    if let Value::Optional(Some(inner)) = value { size(inner) } else { value.size().unwrap_or(1) }
+    if let Value::Optional(Some(inner)) = value {
+        size(inner)
+    } else {
+        value.size().unwrap_or(1)
+    }
 }
 
 /// The server's price for going through a value once.
@@ -42,21 +50,28 @@ fn traversal(value: &Value) -> u64 {
         Value::Scalar(Scalar::String(text)) => text.len() as u64 / 10,
         Value::Scalar(Scalar::Bytes(bytes)) => bytes.len() as u64 / 10,
         Value::List(list) => list.items.iter().map(traversal).sum(),
-        Value::Map(map) => map.entries.values().map(|(key, value)| traversal(key) + traversal(value)).sum(),
+        Value::Map(map) => map
+            .entries
+            .values()
+            .map(|(key, value)| traversal(key) + traversal(value))
+            .sum(),
         _ => 1,
     }
 }
 
 fn price(call: &Call, args: &[Value]) -> u64 {
     let [first, second] = [0, 1].map(|at| args.get(at).map_or(0, size));
-    let is_text = |value: &Value| matches!(value, Value::Scalar(Scalar::String(_) | Scalar::Bytes(_)));
+    let is_text =
+        |value: &Value| matches!(value, Value::Scalar(Scalar::String(_) | Scalar::Bytes(_)));
     let search = |text: usize, pattern| scale(text + 1, 0.1) * scale(pattern, 0.25);
     match (call.name.as_str(), args) {
         ("==" | "!=", _) => scale(first.min(second), 0.1),
         ("<" | "<=" | ">" | ">=", [text, _]) if is_text(text) => scale(first.min(second), 0.1),
         ("+", [text, _]) if is_text(text) => scale(first + second, 0.1),
         ("in", [_, Value::List(_)]) => second as u64,
-        ("isSorted" | "sum" | "max" | "min" | "indexOf" | "lastIndexOf", [receiver, ..]) => traversal(receiver),
+        ("isSorted" | "sum" | "max" | "min" | "indexOf" | "lastIndexOf", [receiver, ..]) => {
+            traversal(receiver)
+        }
         ("matches" | "find" | "findAll", _) if call.method => search(first, second),
         ("validate", _) => search(second, 60),
         ("contains", _) => scale(first, 0.1) * scale(second, 0.1),
@@ -67,10 +82,16 @@ fn price(call: &Call, args: &[Value]) -> u64 {
         ("containsIP" | "containsCIDR", _) => 2 + scale(second, 0.1),
         ("string", [Value::Scalar(Scalar::Bytes(_))])
         | ("bytes" | "ip", [Value::Scalar(Scalar::String(_))])
-        | ("startsWith" | "endsWith" | "strings.quote" | "format" | "lowerAscii" | "upperAscii" | "substring", _)
-        | ("trim" | "url" | "cidr" | "isIP" | "isCIDR" | "quantity" | "isQuantity" | "semver" | "isSemver", _) => {
-            scale(first, 0.1)
-        }
+        | (
+            "startsWith" | "endsWith" | "strings.quote" | "format" | "lowerAscii" | "upperAscii"
+            | "substring",
+            _,
+        )
+        | (
+            "trim" | "url" | "cidr" | "isIP" | "isCIDR" | "quantity" | "isQuantity" | "semver"
+            | "isSemver",
+            _,
+        ) => scale(first, 0.1),
         _ => 1,
     }
 }
@@ -82,7 +103,8 @@ impl Meter {
 
     pub(super) fn charge(&mut self, cost: u64) -> Outcome<()> {
         self.cost = self.cost.saturating_add(cost);
-        let over = self.cost > OBJECT_BUDGET || self.cost - self.cost_before_expression > EXPRESSION_BUDGET;
+        let over = self.cost > OBJECT_BUDGET
+            || self.cost - self.cost_before_expression > EXPRESSION_BUDGET;
         if over { Err(Fault::Cost) } else { Ok(()) }
     }
 
@@ -92,13 +114,18 @@ impl Meter {
 
     pub(super) fn work(&mut self, steps: usize) -> Outcome<()> {
         self.work = self.work.saturating_add(steps);
-        if self.work > MAX_WORK { Err(Fault::Work) } else { Ok(()) }
+        if self.work > MAX_WORK {
+            Err(Fault::Work)
+        } else {
+            Ok(())
+        }
     }
 
     /// Counts the work of passing over all of `value`, and returns it.
     pub(super) fn weigh(&mut self, value: &Value) -> Outcome<usize> {
         let before = self.work;
-        self.pass_over(value, MAX_NESTING).map(|()| self.work - before)
+        self.pass_over(value, MAX_NESTING)
+            .map(|()| self.work - before)
     }
 
     fn pass_over(&mut self, value: &Value, depth: usize) -> Outcome<()> {
@@ -107,8 +134,14 @@ impl Meter {
         match value {
             Value::Scalar(Scalar::String(text)) => self.work(text.len() / 64),
             Value::Scalar(Scalar::Bytes(bytes)) => self.work(bytes.len() / 64),
-            Value::List(list) => list.items.iter().try_for_each(|item| self.pass_over(item, depth)),
-            Value::Map(map) => map.entries.values().try_for_each(|(_, value)| self.pass_over(value, depth)),
+            Value::List(list) => list
+                .items
+                .iter()
+                .try_for_each(|item| self.pass_over(item, depth)),
+            Value::Map(map) => map
+                .entries
+                .values()
+                .try_for_each(|(_, value)| self.pass_over(value, depth)),
             Value::Optional(Some(inner)) => self.pass_over(inner, depth),
             _ => Ok(()),
         }
@@ -123,11 +156,19 @@ impl Meter {
                 ("in", Value::Map(_)) => position == 1,
                 (name, _) => matches!(name, "value" | "hasValue" | "dyn" | "type"),
             };
-            weight += if only_looked_into { 0 } else { self.weigh(arg)? };
+            weight += if only_looked_into {
+                0
+            } else {
+                self.weigh(arg)?
+            };
         }
         self.charge(if free { 0 } else { price(call, args) })?;
         // Each item of one list meets each of the other.
-        let rounds = if call.name.starts_with("sets.") { args.iter().map(size).min() } else { None };
+        let rounds = if call.name.starts_with("sets.") {
+            args.iter().map(size).min()
+        } else {
+            None
+        };
         self.work(weight.saturating_mul(rounds.unwrap_or(0)))
     }
 
@@ -135,6 +176,10 @@ impl Meter {
         if matches!(name, "join" | "replace" | "format") {
             self.weigh(result)?;
         }
-        self.charge(if name == "join" { scale(size(result), 0.2) } else { 0 })
+        self.charge(if name == "join" {
+            scale(size(result), 0.2)
+        } else {
+            0
+        })
     }
 }

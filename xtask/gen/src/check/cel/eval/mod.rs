@@ -43,11 +43,21 @@ fn no_overload<T>() -> Outcome<T> {
 }
 
 /// The value of `program` for `self` and, if there is one, `oldSelf`.
-pub(super) fn evaluate(program: &Program, own: &Value, old: Option<Value>, meter: &mut Meter) -> Outcome {
+pub(super) fn evaluate(
+    program: &Program,
+    own: &Value,
+    old: Option<Value>,
+    meter: &mut Meter,
+) -> Outcome {
     let mut variables = vec![("self", own.clone().readable())];
     variables.extend(old.map(|old| ("oldSelf", old.readable())));
     meter.start_expression();
-    Evaluator { program, variables, meter }.eval(program.ast.root)
+    Evaluator {
+        program,
+        variables,
+        meter,
+    }
+    .eval(program.ast.root)
 }
 
 struct Evaluator<'a> {
@@ -80,7 +90,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn variable(&mut self, name: &str) -> Option<&mut Outcome> {
-        self.variables.iter_mut().rfind(|(known, _)| *known == name).map(|(_, value)| value)
+        self.variables
+            .iter_mut()
+            .rfind(|(known, _)| *known == name)
+            .map(|(_, value)| value)
     }
 
     fn name(&mut self, name: &str) -> Outcome {
@@ -94,7 +107,9 @@ impl<'a> Evaluator<'a> {
     /// Evaluates a branch of `?:`, where the server does not charge for a variable.
     fn branch(&mut self, id: Id) -> Outcome {
         match &self.program.ast[id].expr {
-            Expr::Name(name) if let Some(value) = self.variable(name) => value.clone().map(Value::resolved),
+            Expr::Name(name) if let Some(value) = self.variable(name) => {
+                value.clone().map(Value::resolved)
+            }
             _ => self.path_start(id),
         }
     }
@@ -143,7 +158,11 @@ impl<'a> Evaluator<'a> {
             Expr::Call(call) => scalar::convert(&call.name, &Scalar::Null).is_some(),
             _ => false,
         };
-        foldable && expr.children().into_iter().all(|child| self.is_constant(child))
+        foldable
+            && expr
+                .children()
+                .into_iter()
+                .all(|child| self.is_constant(child))
     }
 
     fn element(&mut self, element: Element) -> Outcome<Option<Value>> {
@@ -155,7 +174,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn built(&mut self, id: Id, value: Value, cost: u64) -> Outcome {
-        self.meter.charge(if self.is_constant(id) { 0 } else { cost })?;
+        self.meter
+            .charge(if self.is_constant(id) { 0 } else { cost })?;
         self.meter.weigh(&value)?;
         Ok(value)
     }
@@ -186,7 +206,9 @@ impl<'a> Evaluator<'a> {
         let outer = self.variables.len();
         let init = self.eval(fold.init);
         self.variables.push((ACCUMULATOR, init));
-        let result = self.run_rounds(fold, rounds).and_then(|()| self.eval(fold.result));
+        let result = self
+            .run_rounds(fold, rounds)
+            .and_then(|()| self.eval(fold.result));
         self.variables.truncate(outer);
         result
     }
@@ -198,7 +220,8 @@ impl<'a> Evaluator<'a> {
                 break;
             }
             self.variables.push((&fold.first, first.readable()));
-            self.variables.extend(fold.second.as_deref().map(|name| (name, second.readable())));
+            self.variables
+                .extend(fold.second.as_deref().map(|name| (name, second.readable())));
             let next = self.eval(fold.step);
             self.variables.truncate(accumulator + 1);
             if let Err(fatal @ (Fault::Cost | Fault::Work)) = next {
@@ -214,7 +237,11 @@ impl<'a> Evaluator<'a> {
         let expr = |id: &Id| &self.program.ast[*id].expr;
         match (call.name.as_str(), &call.args[..]) {
             ("?:", [test, then, otherwise]) => {
-                let chosen = if self.eval(*test)?.bool()? { then } else { otherwise };
+                let chosen = if self.eval(*test)?.bool()? {
+                    then
+                } else {
+                    otherwise
+                };
                 self.branch(*chosen)
             }
             ("@notFalse", [test]) => {
@@ -233,7 +260,9 @@ impl<'a> Evaluator<'a> {
                 self.meter.charge(1)?;
                 operators::index(&owner, &key, call.name == "[?]")
             }
-            ("in", [_, list]) if matches!(expr(list), Expr::List(items) if items.is_empty()) => Ok(false.into()),
+            ("in", [_, list]) if matches!(expr(list), Expr::List(items) if items.is_empty()) => {
+                Ok(false.into())
+            }
             ("+" | "@insert", [first, rest @ ..]) if matches!(expr(first), Expr::Name(name) if name == ACCUMULATOR) => {
                 self.accumulate(rest)
             }
@@ -254,7 +283,9 @@ impl<'a> Evaluator<'a> {
         self.name(ACCUMULATOR)?;
         let args = self.arguments(args)?;
         self.meter.charge(1)?;
-        let taken = self.variable(ACCUMULATOR).map(|slot| std::mem::replace(slot, Ok(false.into())));
+        let taken = self
+            .variable(ACCUMULATOR)
+            .map(|slot| std::mem::replace(slot, Ok(false.into())));
         lists::accumulate(taken.unwrap_or_else(no_overload)?, &args)
     }
 
@@ -265,13 +296,26 @@ impl<'a> Evaluator<'a> {
         match (name, &args[..]) {
             ("matches" | "find" | "findAll", [text, pattern, limit @ ..]) => {
                 // A pattern from the data may have to be compiled each time.
-                self.meter.work(if self.is_constant(call.args[1]) { 0 } else { 1_000 })?;
+                self.meter.work(if self.is_constant(call.args[1]) {
+                    0
+                } else {
+                    1_000
+                })?;
                 strings::search(name, text.str()?, pattern.str()?, limit.first())
             }
             ("sum", [list]) => lists::sum(list, self.program.type_of(id)),
             _ => {
-                let libraries = [operators::call, lists::call, strings::call, quantity::call, semver::call, net::call];
-                let result = libraries.iter().find_map(|library| library(name, &args).transpose());
+                let libraries = [
+                    operators::call,
+                    lists::call,
+                    strings::call,
+                    quantity::call,
+                    semver::call,
+                    net::call,
+                ];
+                let result = libraries
+                    .iter()
+                    .find_map(|library| library(name, &args).transpose());
                 let result = result.unwrap_or_else(no_overload)?;
                 self.meter.after_call(name, &result).map(|()| result)
             }

@@ -30,11 +30,14 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
         ("cidr", [text]) => Value::Cidr(cidr(text)?),
         ("string", [Value::Cidr(range)]) => format!("{}/{}", range.address, range.bits).into(),
         ("prefixLength", [Value::Cidr(range)]) => i64::from(range.bits).into(),
-        ("masked", [Value::Cidr(range)]) => Value::Cidr(Cidr { address: range.mask(range.address), ..*range }),
+        ("masked", [Value::Cidr(range)]) => Value::Cidr(Cidr {
+            address: range.mask(range.address),
+            ..*range
+        }),
         ("containsIP", [Value::Cidr(range), address]) => range.contains(ip(address)?).into(),
-        ("containsCIDR", [Value::Cidr(range), other]) => {
-            cidr(other).map(|other| range.bits <= other.bits && range.contains(other.address))?.into()
-        }
+        ("containsCIDR", [Value::Cidr(range), other]) => cidr(other)
+            .map(|other| range.bits <= other.bits && range.contains(other.address))?
+            .into(),
         _ => return Ok(None),
     }))
 }
@@ -45,22 +48,40 @@ fn parsed<T>(text: &Value, what: &str, parse: fn(&str) -> Option<T>) -> Outcome<
 }
 
 fn ip(value: &Value) -> Outcome<IpAddr> {
-    if let Value::Ip(address) = value { Ok(*address) } else { parsed(value, "an IP address", parse_ip) }
+    if let Value::Ip(address) = value {
+        Ok(*address)
+    } else {
+        parsed(value, "an IP address", parse_ip)
+    }
 }
 
 fn cidr(value: &Value) -> Outcome<Cidr> {
-    if let Value::Cidr(range) = value { Ok(*range) } else { parsed(value, "a CIDR range", Cidr::parse) }
+    if let Value::Cidr(range) = value {
+        Ok(*range)
+    } else {
+        parsed(value, "a CIDR range", Cidr::parse)
+    }
 }
 
 /// The server refuses an IPv4 address in IPv6 form.
 fn parse_ip(text: &str) -> Option<IpAddr> {
-    text.parse().ok().filter(|address: &IpAddr| address.to_canonical() == *address)
+    text.parse()
+        .ok()
+        .filter(|address: &IpAddr| address.to_canonical() == *address)
 }
 
 fn classify(test: &str, address: IpAddr) -> Option<bool> {
     let (link_unicast, link_multicast, broadcast) = match address {
-        IpAddr::V4(v4) => (v4.is_link_local(), v4.octets()[..3] == [224, 0, 0], v4.is_broadcast()),
-        IpAddr::V6(v6) => (v6.is_unicast_link_local(), v6.segments()[0] & 0xff0f == 0xff02, false),
+        IpAddr::V4(v4) => (
+            v4.is_link_local(),
+            v4.octets()[..3] == [224, 0, 0],
+            v4.is_broadcast(),
+        ),
+        IpAddr::V6(v6) => (
+            v6.is_unicast_link_local(),
+            v6.segments()[0] & 0xff0f == 0xff02,
+            false,
+        ),
     };
     Some(match test {
         "isUnspecified" => address.is_unspecified(),
@@ -68,7 +89,11 @@ fn classify(test: &str, address: IpAddr) -> Option<bool> {
         "isLinkLocalUnicast" => link_unicast,
         "isLinkLocalMulticast" => link_multicast,
         "isGlobalUnicast" => {
-            !(address.is_unspecified() || address.is_loopback() || address.is_multicast() || link_unicast || broadcast)
+            !(address.is_unspecified()
+                || address.is_loopback()
+                || address.is_multicast()
+                || link_unicast
+                || broadcast)
         }
         _ => return None,
     })
@@ -117,7 +142,9 @@ fn decode(text: &str) -> Option<Vec<u8>> {
     let mut parts = text.split('%');
     let mut bytes = parts.next()?.as_bytes().to_vec();
     for part in parts {
-        let (code, rest) = part.split_at_checked(2).filter(|(code, _)| !code.starts_with('+'))?;
+        let (code, rest) = part
+            .split_at_checked(2)
+            .filter(|(code, _)| !code.starts_with('+'))?;
         bytes.push(u8::from_str_radix(code, 16).ok()?);
         bytes.extend(rest.bytes());
     }
@@ -132,13 +159,22 @@ fn decode_text(text: &str) -> Option<String> {
 fn encode_path(path: &str) -> Option<String> {
     let safe = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~$&+,/:;=@".contains(&byte);
     let bytes = decode(path)?;
-    if path.bytes().all(|byte| safe(byte) || b"!'()*[]%".contains(&byte)) {
+    if path
+        .bytes()
+        .all(|byte| safe(byte) || b"!'()*[]%".contains(&byte))
+    {
         return Some(path.to_owned());
     }
     Some(
         bytes
             .into_iter()
-            .map(|byte| if safe(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
+            .map(|byte| {
+                if safe(byte) {
+                    char::from(byte).into()
+                } else {
+                    format!("%{byte:02X}")
+                }
+            })
             .collect(),
     )
 }
@@ -148,8 +184,14 @@ impl Url {
         url::parse(text)?;
         let (text, fragment) = text.split_once('#').unwrap_or((text, ""));
         let scheme = url::parse(text)?.scheme;
-        let rest = if scheme.is_empty() { text } else { &text[scheme.len() + 1..] };
-        let (rest, query) = rest.split_once('?').map_or((rest, None), |(rest, query)| (rest, Some(query.to_owned())));
+        let rest = if scheme.is_empty() {
+            text
+        } else {
+            &text[scheme.len() + 1..]
+        };
+        let (rest, query) = rest
+            .split_once('?')
+            .map_or((rest, None), |(rest, query)| (rest, Some(query.to_owned())));
         let (opaque, host, path) = match rest.strip_prefix("//") {
             Some(after) if !scheme.is_empty() || !after.starts_with('/') => {
                 let (authority, path) = after.split_at(after.find('/').unwrap_or(after.len()));
@@ -172,20 +214,34 @@ impl Url {
     }
 
     fn name_and_port(&self) -> (&str, &str) {
-        let split = self.host.rsplit_once(':').filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit()));
+        let split = self
+            .host
+            .rsplit_once(':')
+            .filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit()));
         let (name, port) = split.unwrap_or((&self.host, ""));
-        (name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name), port)
+        (
+            name.strip_prefix('[')
+                .and_then(|name| name.strip_suffix(']'))
+                .unwrap_or(name),
+            port,
+        )
     }
 
     fn query(&self) -> Value {
         let mut lists: BTreeMap<String, Vec<Value>> = BTreeMap::new();
         let query = self.query.as_deref().unwrap_or_default().replace('+', " ");
-        for pair in query.split('&').filter(|pair| !pair.is_empty() && !pair.contains(';')) {
+        for pair in query
+            .split('&')
+            .filter(|pair| !pair.is_empty() && !pair.contains(';'))
+        {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
             if let Some((key, value)) = decode_text(key).zip(decode_text(value)) {
                 lists.entry(key).or_default().push(value.into());
             }
         }
-        lists.into_iter().map(|(key, values)| (key, values.into())).collect()
+        lists
+            .into_iter()
+            .map(|(key, values)| (key, values.into()))
+            .collect()
     }
 }

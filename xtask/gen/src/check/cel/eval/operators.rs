@@ -26,13 +26,20 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
         (">=", _) => ordered(Ordering::is_ge)?.into(),
         ("!", [value]) => (!value.bool()?).into(),
         ("-", [Value::Scalar(Double(value))]) => (-value).into(),
-        ("-", [Value::Scalar(Duration(nanos))]) => Value::Scalar(arithmetic("-", &Duration(0), &Duration(*nanos))?),
+        ("-", [Value::Scalar(Duration(nanos))]) => {
+            Value::Scalar(arithmetic("-", &Duration(0), &Duration(*nanos))?)
+        }
         ("-", [value]) => Value::Scalar(arithmetic("-", &Int(0), &Int(value.int()?))?),
         ("+", [Value::List(a), b]) => lists::concatenate(a, b.items()?)?,
-        ("+" | "-" | "*" | "/" | "%", [Value::Scalar(a), Value::Scalar(b)]) => Value::Scalar(arithmetic(name, a, b)?),
+        ("+" | "-" | "*" | "/" | "%", [Value::Scalar(a), Value::Scalar(b)]) => {
+            Value::Scalar(arithmetic(name, a, b)?)
+        }
         ("in", [key, Value::Map(map)]) => map.get(key)?.is_some().into(),
         ("in", [item, list]) => lists::contains(list.items()?, item).into(),
-        ("size", [value]) => value.size().map_or_else(no_overload, |size| Ok(size as i64))?.into(),
+        ("size", [value]) => value
+            .size()
+            .map_or_else(no_overload, |size| Ok(size as i64))?
+            .into(),
         ("type", [value]) => Value::Type(value.type_name().into()),
         ("dyn", [value]) => value.clone(),
         ("optional.none", _) => None.into(),
@@ -44,7 +51,9 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
         (_, [Value::Scalar(value)]) if let Some(converted) = scalar::convert(name, value) => {
             Value::Scalar(converted.map_err(Fault::Error)?)
         }
-        (_, [Value::Scalar(Scalar::Timestamp(time)), zone @ ..]) => return clock(name, *time, zone.first()),
+        (_, [Value::Scalar(Scalar::Timestamp(time)), zone @ ..]) => {
+            return clock(name, *time, zone.first());
+        }
         ("getHours", [Value::Scalar(Duration(nanos))]) => (nanos / 3_600_000_000_000).into(),
         ("getMinutes", [Value::Scalar(Duration(nanos))]) => (nanos / 60_000_000_000).into(),
         ("getSeconds", [Value::Scalar(Duration(nanos))]) => (nanos / 1_000_000_000).into(),
@@ -60,7 +69,9 @@ pub(super) fn index(owner: &Value, key: &Value, optional: bool) -> Outcome {
         Value::Optional(Some(owner)) => return index(owner, key, true),
         Value::Map(map) => map.get(key)?,
         Value::List(list) => match key.key() {
-            Ok(Key::Whole(position)) => usize::try_from(position).ok().and_then(|position| list.items.get(position)),
+            Ok(Key::Whole(position)) => usize::try_from(position)
+                .ok()
+                .and_then(|position| list.items.get(position)),
             _ => return no_overload(),
         },
         _ => None,
@@ -69,7 +80,11 @@ pub(super) fn index(owner: &Value, key: &Value, optional: bool) -> Outcome {
         (found, _) if optional => Ok(found.into()),
         (Some(found), _) => Ok(found),
         (None, Value::Scalar(key)) => {
-            let reason = if matches!(owner, Value::List(_)) { "index out of bounds" } else { "no such key" };
+            let reason = if matches!(owner, Value::List(_)) {
+                "index out of bounds"
+            } else {
+                "no such key"
+            };
             error(format!("{reason}: {}", key.text().unwrap_or_default()))
         }
         (None, _) => no_overload(),
@@ -88,7 +103,11 @@ fn is_zero(value: &Value) -> bool {
 }
 
 pub(super) fn arithmetic(operator: &str, a: &Scalar, b: &Scalar) -> Outcome<Scalar> {
-    fn whole<T: TryFrom<i128>>(operator: &str, a: impl Into<i128>, b: impl Into<i128>) -> Outcome<T> {
+    fn whole<T: TryFrom<i128>>(
+        operator: &str,
+        a: impl Into<i128>,
+        b: impl Into<i128>,
+    ) -> Outcome<T> {
         let (a, b) = (a.into(), b.into());
         let result = match operator {
             "+" => Some(a + b),
@@ -99,7 +118,9 @@ pub(super) fn arithmetic(operator: &str, a: &Scalar, b: &Scalar) -> Outcome<Scal
             "/" => Some(a / b),
             _ => T::try_from(a / b).ok().map(|_| a % b),
         };
-        result.and_then(|result| result.try_into().ok()).map_or_else(|| error("integer overflow"), Ok)
+        result
+            .and_then(|result| result.try_into().ok())
+            .map_or_else(|| error("integer overflow"), Ok)
     }
     Ok(match (operator, a, b) {
         (_, Int(a), Int(b)) => Int(whole(operator, *a, *b)?),
@@ -111,8 +132,11 @@ pub(super) fn arithmetic(operator: &str, a: &Scalar, b: &Scalar) -> Outcome<Scal
         ("+", Scalar::String(a), Scalar::String(b)) => Scalar::String([&**a, b].concat().into()),
         ("+", Bytes(a), Bytes(b)) => Bytes([&**a, b].concat().into()),
         ("+" | "-", Duration(a), Duration(b)) => Duration(whole(operator, *a, *b)?),
-        ("-", Scalar::Timestamp(a), Scalar::Timestamp(b)) => Duration(whole(operator, a.nanos, b.nanos)?),
-        ("+" | "-", Scalar::Timestamp(time), Duration(by)) | ("+", Duration(by), Scalar::Timestamp(time)) => {
+        ("-", Scalar::Timestamp(a), Scalar::Timestamp(b)) => {
+            Duration(whole(operator, a.nanos, b.nanos)?)
+        }
+        ("+" | "-", Scalar::Timestamp(time), Duration(by))
+        | ("+", Duration(by), Scalar::Timestamp(time)) => {
             let moved = Timestamp::new(whole(operator, time.nanos, *by)?, time.offset);
             Scalar::Timestamp(moved.map_or_else(|| error("timestamp overflow"), Ok)?)
         }
@@ -122,13 +146,17 @@ pub(super) fn arithmetic(operator: &str, a: &Scalar, b: &Scalar) -> Outcome<Scal
 
 /// The seconds by which a time zone is ahead of UTC.
 fn zone_offset(zone: &str) -> Outcome<i64> {
-    match zone.split_once(':').map(|(hours, minutes)| (hours.parse::<i32>(), minutes.parse::<i32>())) {
-        Some((Ok(hours), Ok(minutes))) => {
-            Ok(i64::from(hours) * 3600 + i64::from(minutes) * if zone.starts_with('-') { -60 } else { 60 })
-        }
+    match zone
+        .split_once(':')
+        .map(|(hours, minutes)| (hours.parse::<i32>(), minutes.parse::<i32>()))
+    {
+        Some((Ok(hours), Ok(minutes))) => Ok(i64::from(hours) * 3600
+            + i64::from(minutes) * if zone.starts_with('-') { -60 } else { 60 }),
         Some(_) => error(format!("invalid time zone: {zone}")),
         None if matches!(zone, "" | "UTC") => Ok(0),
-        None => Err(Fault::Unsupported(format!("the time zone `{zone}` needs the server's database of zones"))),
+        None => Err(Fault::Unsupported(format!(
+            "the time zone `{zone}` needs the server's database of zones"
+        ))),
     }
 }
 

@@ -23,18 +23,25 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
         },
         ("sign", [Value::Quantity(this)]) => (this.nanos()?.signum() as i64).into(),
         ("isInteger", [Value::Quantity(this)]) => this.integer().is_some().into(),
-        ("asInteger", [Value::Quantity(this)]) => {
-            this.integer().map_or_else(|| error("cannot convert value to integer"), Ok)?.into()
-        }
+        ("asInteger", [Value::Quantity(this)]) => this
+            .integer()
+            .map_or_else(|| error("cannot convert value to integer"), Ok)?
+            .into(),
         ("asApproximateFloat", [Value::Quantity(this)]) => this.approximate()?.into(),
         ("add" | "sub", [Value::Quantity(this), other]) => {
             let other = match other {
                 Value::Quantity(other) => **other,
-                _ => Quantity { nanos: shift(other.int()?.into(), 9), scale: Some(0), computed: false },
+                _ => Quantity {
+                    nanos: shift(other.int()?.into(), 9),
+                    scale: Some(0),
+                    computed: false,
+                },
             };
             Value::Quantity(this.plus(other, if name == "add" { 1 } else { -1 })?.into())
         }
-        (_, [Value::Quantity(a), Value::Quantity(b)]) => return Ok(comparison(name, a.nanos()?.cmp(&b.nanos()?))),
+        (_, [Value::Quantity(a), Value::Quantity(b)]) => {
+            return Ok(comparison(name, a.nanos()?.cmp(&b.nanos()?)));
+        }
         _ => return Ok(None),
     }))
 }
@@ -61,12 +68,21 @@ fn shift(value: i128, power: i32) -> Option<i128> {
 
 /// The powers of ten and of two that a suffix stands for.
 fn powers(suffix: &str) -> Option<(i32, u32)> {
-    if let Some(at) = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].iter().position(|known| *known == suffix) {
+    if let Some(at) = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]
+        .iter()
+        .position(|known| *known == suffix)
+    {
         return Some((3 * at as i32 - 9, 0));
     }
-    match ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].iter().position(|known| *known == suffix) {
+    match ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]
+        .iter()
+        .position(|known| *known == suffix)
+    {
         Some(at) => Some((0, 10 * at as u32 + 10)),
-        None => Some((suffix.strip_prefix(['e', 'E'])?.parse::<i64>().ok()? as i32, 0)),
+        None => Some((
+            suffix.strip_prefix(['e', 'E'])?.parse::<i64>().ok()? as i32,
+            0,
+        )),
     }
 }
 
@@ -81,25 +97,45 @@ impl Quantity {
         let whole = written.trim_start_matches('0');
         let length = whole.len().max(1) + fraction.len();
         let scale = tens.saturating_sub(fraction.len().try_into().ok()?);
-        let short = if twos == 0 { length <= 18 } else { fraction.is_empty() && length + twos as usize * 3 / 10 <= 14 };
+        let short = if twos == 0 {
+            length <= 18
+        } else {
+            fraction.is_empty() && length + twos as usize * 3 / 10 <= 14
+        };
         let compact = short && scale >= -9;
         if text.is_empty() || !compact && written.is_empty() && fraction.is_empty() {
             return None;
         }
-        let size = format!("0{whole}{fraction}").parse::<i128>().ok().and_then(|digits| digits.checked_mul(1 << twos));
-        let cap = if twos == 0 { i128::MAX } else { i128::from(i64::MAX) * 1_000_000_000 };
-        let nanos = size.and_then(|size| shift(size, scale.saturating_add(9))).map(|nanos| nanos.min(cap));
+        let size = format!("0{whole}{fraction}")
+            .parse::<i128>()
+            .ok()
+            .and_then(|digits| digits.checked_mul(1 << twos));
+        let cap = if twos == 0 {
+            i128::MAX
+        } else {
+            i128::from(i64::MAX) * 1_000_000_000
+        };
+        let nanos = size
+            .and_then(|size| shift(size, scale.saturating_add(9)))
+            .map(|nanos| nanos.min(cap));
         let sign = if text.starts_with('-') { -1 } else { 1 };
-        Some(Self { nanos: nanos.map(|nanos| sign * nanos), scale: compact.then_some(scale), computed: false })
+        Some(Self {
+            nanos: nanos.map(|nanos| sign * nanos),
+            scale: compact.then_some(scale),
+            computed: false,
+        })
     }
 
     fn nanos(&self) -> Outcome<i128> {
-        self.nanos.ok_or_else(|| Fault::Unsupported("a quantity has more than 29 digits".to_owned()))
+        self.nanos
+            .ok_or_else(|| Fault::Unsupported("a quantity has more than 29 digits".to_owned()))
     }
 
     /// The `i64` that the server would hold for this value at `scale`.
     fn units(&self, scale: i32) -> Option<i64> {
-        shift(self.nanos?, scale.saturating_add(9).saturating_neg())?.try_into().ok()
+        shift(self.nanos?, scale.saturating_add(9).saturating_neg())?
+            .try_into()
+            .ok()
     }
 
     fn integer(&self) -> Option<i64> {
@@ -108,25 +144,44 @@ impl Quantity {
 
     fn approximate(&self) -> Outcome<f64> {
         let nanos = self.nanos()?;
-        Ok(match self.scale.and_then(|scale| Some((self.units(scale)?, format!("1e{scale}").parse::<f64>().ok()?))) {
-            Some((units, unit)) => units as f64 * unit,
-            None => nanos as f64 * 1e-9,
-        })
+        Ok(
+            match self.scale.and_then(|scale| {
+                Some((
+                    self.units(scale)?,
+                    format!("1e{scale}").parse::<f64>().ok()?,
+                ))
+            }) {
+                Some((units, unit)) => units as f64 * unit,
+                None => nanos as f64 * 1e-9,
+            },
+        )
     }
 
     fn plus(self, other: Self, sign: i128) -> Outcome<Self> {
         let (a, b) = (self.nanos()?, sign * other.nanos()?);
-        let sum = Self { nanos: a.checked_add(b), scale: None, computed: true };
-        let scale = self.scale.zip(other.scale).and_then(|(own, theirs)| match (a, b) {
-            (_, 0) => Some(own),
-            (0, _) => Some(theirs),
-            _ => Some(own.min(theirs)).filter(|scale| [self, other, sum].iter().all(|q| q.units(*scale).is_some())),
-        });
+        let sum = Self {
+            nanos: a.checked_add(b),
+            scale: None,
+            computed: true,
+        };
+        let scale = self
+            .scale
+            .zip(other.scale)
+            .and_then(|(own, theirs)| match (a, b) {
+                (_, 0) => Some(own),
+                (0, _) => Some(theirs),
+                _ => Some(own.min(theirs))
+                    .filter(|scale| [self, other, sum].iter().all(|q| q.units(*scale).is_some())),
+            });
         Ok(Self { scale, ..sum })
     }
 
     /// The server fails when the result of `add` or `sub` is on the right of `==`.
     pub(super) fn equals(&self, other: &Self) -> Outcome<bool> {
-        if other.computed { no_overload() } else { Ok(self.nanos()? == other.nanos()?) }
+        if other.computed {
+            no_overload()
+        } else {
+            Ok(self.nanos()? == other.nanos()?)
+        }
     }
 }

@@ -9,8 +9,12 @@ use super::{Fault, Outcome, Value, error, template};
 
 pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     let (text, rest) = match (name, args) {
-        ("join", [list, separator @ ..]) => return join(list.items()?, separator.first()).map(Some),
-        ("validate", [Value::Format(format), text]) => return Ok(Some(validate(format, text.str()?))),
+        ("join", [list, separator @ ..]) => {
+            return join(list.items()?, separator.first()).map(Some);
+        }
+        ("validate", [Value::Format(format), text]) => {
+            return Ok(Some(validate(format, text.str()?)));
+        }
         (_, []) => return Ok(named_format(name)),
         (_, [first, rest @ ..]) if let Ok(text) = first.str() => (text, rest),
         _ => return Ok(None),
@@ -22,21 +26,35 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
         ("lowerAscii", _) => text.to_ascii_lowercase().into(),
         ("upperAscii", _) => text.to_ascii_uppercase().into(),
         ("trim", _) => text.trim().into(),
-        ("charAt", [at]) => String::from_iter(text[offset(text, at.int()?)?..].chars().next()).into(),
+        ("charAt", [at]) => {
+            String::from_iter(text[offset(text, at.int()?)?..].chars().next()).into()
+        }
         ("substring", [from]) => text[offset(text, from.int()?)?..].into(),
         ("substring", [from, to]) => {
             let part = text.get(offset(text, from.int()?)?..offset(text, to.int()?)?);
-            part.map_or_else(|| error("invalid substring range"), Ok)?.into()
+            part.map_or_else(|| error("invalid substring range"), Ok)?
+                .into()
         }
-        ("indexOf" | "lastIndexOf", [part, from @ ..]) => {
-            position(text, part.str()?, from.first().map(Value::int).transpose()?, name == "lastIndexOf")?.into()
-        }
+        ("indexOf" | "lastIndexOf", [part, from @ ..]) => position(
+            text,
+            part.str()?,
+            from.first().map(Value::int).transpose()?,
+            name == "lastIndexOf",
+        )?
+        .into(),
         ("replace", [old, new, most @ ..]) => {
             let (old, new, most) = (old.str()?, new.str()?, limit(most.first())?);
-            allow_length(text.matches(old).take(most).count().saturating_mul(new.len()))?;
+            allow_length(
+                text.matches(old)
+                    .take(most)
+                    .count()
+                    .saturating_mul(new.len()),
+            )?;
             text.replacen(old, new, most).into()
         }
-        ("split", [separator, most @ ..]) => split(text, separator.str()?, limit(most.first())?).into(),
+        ("split", [separator, most @ ..]) => {
+            split(text, separator.str()?, limit(most.first())?).into()
+        }
         ("strings.quote", _) => template::quote(text, false).into(),
         ("format", [values]) => template::fill(text, values.items()?)?.into(),
         ("format.named", _) => named_format(&format!("format.{text}")).into(),
@@ -46,13 +64,22 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
 
 /// A count, where a negative or absent one means no limit.
 fn limit(count: Option<&Value>) -> Outcome<usize> {
-    Ok(count.map(Value::int).transpose()?.and_then(|count| count.try_into().ok()).unwrap_or(usize::MAX))
+    Ok(count
+        .map(Value::int)
+        .transpose()?
+        .and_then(|count| count.try_into().ok())
+        .unwrap_or(usize::MAX))
 }
 
 /// The byte at which the character `position` starts, or the end if that is just past the last.
 fn offset(text: &str, position: i64) -> Outcome<usize> {
-    let mut starts = text.char_indices().map(|(start, _)| start).chain([text.len()]);
-    let found = usize::try_from(position).ok().and_then(|position| starts.nth(position));
+    let mut starts = text
+        .char_indices()
+        .map(|(start, _)| start)
+        .chain([text.len()]);
+    let found = usize::try_from(position)
+        .ok()
+        .and_then(|position| starts.nth(position));
     found.map_or_else(|| error(format!("index out of range: {position}")), Ok)
 }
 
@@ -80,8 +107,16 @@ fn split(text: &str, separator: &str, most: usize) -> Vec<Value> {
     if !separator.is_empty() {
         return text.splitn(most, separator).map(Value::from).collect();
     }
-    let starts: Vec<usize> = text.char_indices().map(|(start, _)| start).take(most).chain([text.len()]).collect();
-    starts.windows(2).map(|ends| text[ends[0]..ends[1]].into()).collect()
+    let starts: Vec<usize> = text
+        .char_indices()
+        .map(|(start, _)| start)
+        .take(most)
+        .chain([text.len()])
+        .collect();
+    starts
+        .windows(2)
+        .map(|ends| text[ends[0]..ends[1]].into())
+        .collect()
 }
 
 fn join(items: &[Value], separator: Option<&Value>) -> Outcome {
@@ -99,13 +134,20 @@ pub(super) fn search(name: &str, text: &str, source: &str, most: Option<&Value>)
     Ok(match name {
         "matches" => pattern.is_match(text).into(),
         "find" => pattern.find(text).map_or("", |found| found.as_str()).into(),
-        _ => pattern.find_iter(text).take(limit(most)?).map(|found| found.as_str().into()).collect::<Vec<_>>().into(),
+        _ => pattern
+            .find_iter(text)
+            .take(limit(most)?)
+            .map(|found| found.as_str().into())
+            .collect::<Vec<_>>()
+            .into(),
     })
 }
 
 /// The format that the function `name` gives, such as `format.uuid`.
 fn named_format(name: &str) -> Option<Value> {
-    let format = name.strip_prefix("format.").filter(|format| *format != "named")?;
+    let format = name
+        .strip_prefix("format.")
+        .filter(|format| *format != "named")?;
     library::function(name).map(|_| Value::Format(format.into()))
 }
 
@@ -125,5 +167,7 @@ fn validate(format: &str, text: &str) -> Value {
         "labelValue" => names::label_value(text).is_ok(),
         other => has_format(other, text),
     };
-    (!valid).then(|| vec![Value::from(format!("must be a valid {format}"))].into()).into()
+    (!valid)
+        .then(|| vec![Value::from(format!("must be a valid {format}"))].into())
+        .into()
 }

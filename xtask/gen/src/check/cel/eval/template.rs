@@ -12,7 +12,9 @@ pub(super) fn fill(template: &str, values: &[Value]) -> Outcome<String> {
         match piece {
             Piece::Text(text) => filled.push_str(text),
             Piece::Clause(letter, precision) => {
-                let Some(value) = values.next() else { return error("the template has too few values") };
+                let Some(value) = values.next() else {
+                    return error("the template has too few values");
+                };
                 filled.push_str(&clause(letter, precision.unwrap_or(6), value)?);
             }
         }
@@ -37,8 +39,12 @@ fn clause(letter: char, precision: usize, value: &Value) -> Outcome<String> {
         ('f', Value::Scalar(Scalar::Double(value))) if value.is_finite() && precision <= 100 => {
             fixed(*value, precision)
         }
-        ('f' | 'e', _) if matches!(value, Value::Scalar(Scalar::Double(_))) || is_special(value) => {
-            return Err(Fault::Unsupported(format!("`%{letter}` of this value depends on the server's locale data")));
+        ('f' | 'e', _)
+            if matches!(value, Value::Scalar(Scalar::Double(_))) || is_special(value) =>
+        {
+            return Err(Fault::Unsupported(format!(
+                "`%{letter}` of this value depends on the server's locale data"
+            )));
         }
         ('b', Value::Scalar(Scalar::Bool(value))) => whole((*value).into()),
         ('b' | 'o' | 'd' | 'x' | 'X', Value::Scalar(Scalar::Int(value))) => whole((*value).into()),
@@ -47,7 +53,11 @@ fn clause(letter: char, precision: usize, value: &Value) -> Outcome<String> {
         ('x' | 'X', Value::Scalar(Scalar::Bytes(bytes))) => hex(bytes),
         _ => return error(format!("`%{letter}` can't format a {}", value.type_name())),
     };
-    Ok(if letter == 'X' { text.to_ascii_uppercase() } else { text })
+    Ok(if letter == 'X' {
+        text.to_ascii_uppercase()
+    } else {
+        text
+    })
 }
 
 fn is_special(value: &Value) -> bool {
@@ -57,10 +67,18 @@ fn is_special(value: &Value) -> bool {
 /// A double with its thousands set apart, as in American English.
 fn fixed(value: f64, precision: usize) -> String {
     let mut text = format!("{:.precision$}", value.abs());
-    for at in (1..=text.find('.').unwrap_or(text.len())).rev().step_by(3).skip(1) {
+    for at in (1..=text.find('.').unwrap_or(text.len()))
+        .rev()
+        .step_by(3)
+        .skip(1)
+    {
         text.insert(at, ',');
     }
-    if value < 0.0 { format!("-{text}") } else { text }
+    if value < 0.0 {
+        format!("-{text}")
+    } else {
+        text
+    }
 }
 
 /// What `%s` gives.
@@ -69,14 +87,28 @@ fn plain(value: &Value) -> Outcome<String> {
         Value::Scalar(Scalar::Null) => "null".to_owned(),
         Value::Scalar(value) => value.text().map_or_else(no_overload, Ok)?.to_string(),
         Value::Type(name) => name.to_string(),
-        Value::List(list) => format!("[{}]", list.items.iter().map(nested).collect::<Outcome<Vec<_>>>()?.join(", ")),
+        Value::List(list) => format!(
+            "[{}]",
+            list.items
+                .iter()
+                .map(nested)
+                .collect::<Outcome<Vec<_>>>()?
+                .join(", ")
+        ),
         Value::Map(map) => {
-            let entries = map.entries.values().map(|(key, value)| Ok((nested(key)?, nested(value)?)));
+            let entries = map
+                .entries
+                .values()
+                .map(|(key, value)| Ok((nested(key)?, nested(value)?)));
             let mut entries = entries.collect::<Outcome<Vec<_>>>()?;
             entries.sort();
             format!(
                 "{{{}}}",
-                entries.iter().map(|(key, value)| format!("{key}:{value}")).collect::<Vec<_>>().join(", ")
+                entries
+                    .iter()
+                    .map(|(key, value)| format!("{key}:{value}"))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )
         }
         _ => return error(format!("`%s` can't format a {}", value.type_name())),
@@ -99,10 +131,14 @@ fn nested(value: &Value) -> Outcome<String> {
 
 /// `text` in double quotes. With `all_controls`, control characters that have no letter are escaped too.
 pub(super) fn quote(text: &str, all_controls: bool) -> String {
-    let escaped = text.chars().map(|next| match "\x07\x08\x0c\n\r\t\x0b\\\"".find(next) {
-        Some(at) => format!("\\{}", &"abfnrtv\\\""[at..=at]),
-        None if all_controls && next.is_ascii_control() => format!("\\x{:02x}", u32::from(next)),
-        None => next.to_string(),
-    });
+    let escaped = text
+        .chars()
+        .map(|next| match "\x07\x08\x0c\n\r\t\x0b\\\"".find(next) {
+            Some(at) => format!("\\{}", &"abfnrtv\\\""[at..=at]),
+            None if all_controls && next.is_ascii_control() => {
+                format!("\\x{:02x}", u32::from(next))
+            }
+            None => next.to_string(),
+        });
     format!("\"{}\"", escaped.collect::<String>())
 }

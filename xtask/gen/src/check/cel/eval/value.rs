@@ -96,14 +96,28 @@ from_scalar!(bool => Bool, i64 => Int, f64 => Double, &str => String, String => 
 
 impl From<Vec<Value>> for Value {
     fn from(items: Vec<Value>) -> Self {
-        Self::List(List { items, ..List::default() }.into())
+        Self::List(
+            List {
+                items,
+                ..List::default()
+            }
+            .into(),
+        )
     }
 }
 
 impl FromIterator<(String, Value)> for Value {
     fn from_iter<I: IntoIterator<Item = (String, Value)>>(entries: I) -> Self {
-        let entries = entries.into_iter().map(|(key, value)| (Key::Text(key[..].into()), (key.into(), value)));
-        Self::Map(Map { entries: entries.collect(), ..Map::default() }.into())
+        let entries = entries
+            .into_iter()
+            .map(|(key, value)| (Key::Text(key[..].into()), (key.into(), value)));
+        Self::Map(
+            Map {
+                entries: entries.collect(),
+                ..Map::default()
+            }
+            .into(),
+        )
     }
 }
 
@@ -115,24 +129,44 @@ impl From<Option<Value>> for Value {
 
 impl Value {
     pub(in crate::check::cel) fn bool(&self) -> Outcome<bool> {
-        if let Self::Scalar(Scalar::Bool(value)) = self { Ok(*value) } else { no_overload() }
+        if let Self::Scalar(Scalar::Bool(value)) = self {
+            Ok(*value)
+        } else {
+            no_overload()
+        }
     }
 
     pub(super) fn int(&self) -> Outcome<i64> {
-        if let Self::Scalar(Scalar::Int(value)) = self { Ok(*value) } else { no_overload() }
+        if let Self::Scalar(Scalar::Int(value)) = self {
+            Ok(*value)
+        } else {
+            no_overload()
+        }
     }
 
     pub(in crate::check::cel) fn str(&self) -> Outcome<&str> {
-        if let Self::Scalar(Scalar::String(value)) = self { Ok(value) } else { no_overload() }
+        if let Self::Scalar(Scalar::String(value)) = self {
+            Ok(value)
+        } else {
+            no_overload()
+        }
     }
 
     pub(super) fn items(&self) -> Outcome<&[Self]> {
-        if let Self::List(list) = self { Ok(&list.items) } else { no_overload() }
+        if let Self::List(list) = self {
+            Ok(&list.items)
+        } else {
+            no_overload()
+        }
     }
 
     /// The value, once it is taken out of the data.
     pub(super) fn readable(self) -> Outcome {
-        if matches!(self, Self::Untyped(_)) { error("invalid data for its schema's type") } else { Ok(self) }
+        if matches!(self, Self::Untyped(_)) {
+            error("invalid data for its schema's type")
+        } else {
+            Ok(self)
+        }
     }
 
     /// The value without its schema, if it is a list, a map or an object from the data.
@@ -147,7 +181,9 @@ impl Value {
     /// The value once the server has resolved it as a variable or a path. That unpacks an optional's content to a Go
     /// value and packs it again, which loses its schema and leaves most library types unreadable.
     pub(super) fn resolved(self) -> Self {
-        let Self::Optional(Some(content)) = self else { return self };
+        let Self::Optional(Some(content)) = self else {
+            return self;
+        };
         let repacked = match &*content {
             Self::Url(_) | Self::Quantity(_) | Self::Semver(_) | Self::Ip(_) | Self::Cidr(_) => {
                 Self::Untyped(Rc::default())
@@ -201,18 +237,32 @@ impl Value {
             Self::Scalar(Scalar::Bool(value)) => Key::Bool(*value),
             Self::Scalar(Scalar::Int(value)) => Key::Whole((*value).into()),
             Self::Scalar(Scalar::Uint(value)) => Key::Whole((*value).into()),
-            Self::Scalar(Scalar::Double(value)) if *value as i128 as f64 == *value => Key::Whole(*value as i128),
+            Self::Scalar(Scalar::Double(value)) if *value as i128 as f64 == *value => {
+                Key::Whole(*value as i128)
+            }
             Self::Scalar(Scalar::Double(value)) => Key::Fraction(value.to_bits()),
             Self::Scalar(Scalar::String(text)) => Key::Text(Rc::clone(text)),
-            _ => return Err(Fault::Unsupported(format!("a {} is used as a map's key", self.type_name()))),
+            _ => {
+                return Err(Fault::Unsupported(format!(
+                    "a {} is used as a map's key",
+                    self.type_name()
+                )));
+            }
         })
     }
 
     /// The values of a loop's variables in each round.
     pub(super) fn rounds(&self, two_variables: bool) -> Outcome<Vec<(Self, Self)>> {
         match self {
-            Self::List(list) if two_variables => Ok((0..).map(|at: i64| at.into()).zip(list.items.clone()).collect()),
-            Self::List(list) => Ok(list.items.iter().map(|item| (item.clone(), false.into())).collect()),
+            Self::List(list) if two_variables => Ok((0..)
+                .map(|at: i64| at.into())
+                .zip(list.items.clone())
+                .collect()),
+            Self::List(list) => Ok(list
+                .items
+                .iter()
+                .map(|item| (item.clone(), false.into()))
+                .collect()),
             Self::Map(map) => Ok(map.entries.values().cloned().collect()),
             _ => no_overload(),
         }
@@ -254,7 +304,9 @@ impl Value {
     }
 
     pub(super) fn compare(&self, other: &Self) -> Outcome<Ordering> {
-        let (Self::Scalar(a), Self::Scalar(b)) = (self, other) else { return no_overload() };
+        let (Self::Scalar(a), Self::Scalar(b)) = (self, other) else {
+            return no_overload();
+        };
         order(a, b).map_or_else(no_overload, Ok)
     }
 }
@@ -283,8 +335,15 @@ fn order(a: &Scalar, b: &Scalar) -> Option<Ordering> {
 }
 
 /// Whether `test` holds for each item, or the first error before one for which it does not.
-pub(super) fn every<T>(items: impl IntoIterator<Item = T>, test: impl FnMut(T) -> Outcome<bool>) -> Outcome<bool> {
-    items.into_iter().map(test).find(|outcome| !matches!(outcome, Ok(true))).unwrap_or(Ok(true))
+pub(super) fn every<T>(
+    items: impl IntoIterator<Item = T>,
+    test: impl FnMut(T) -> Outcome<bool>,
+) -> Outcome<bool> {
+    items
+        .into_iter()
+        .map(test)
+        .find(|outcome| !matches!(outcome, Ok(true)))
+        .unwrap_or(Ok(true))
 }
 
 impl List {
@@ -293,19 +352,29 @@ impl List {
             return Ok(false);
         }
         match &self.kind {
-            ListKind::Built | ListKind::Atomic => every(self.items.iter().zip(&other.items), |(a, b)| a.equals(b)),
-            ListKind::Set(members) => every(&other.items, |item| Ok(members.contains(&item.wire()?))),
+            ListKind::Built | ListKind::Atomic => {
+                every(self.items.iter().zip(&other.items), |(a, b)| a.equals(b))
+            }
+            ListKind::Set(members) => {
+                every(&other.items, |item| Ok(members.contains(&item.wire()?)))
+            }
             ListKind::Keyed(keys) => {
                 let positions = self.positions(keys);
                 every(&other.items, |item| {
-                    positions.get(&item_key(item, keys)).map_or(Ok(false), |at| self.items[*at].equals(item))
+                    positions
+                        .get(&item_key(item, keys))
+                        .map_or(Ok(false), |at| self.items[*at].equals(item))
                 })
             }
         }
     }
 
     pub(super) fn positions(&self, keys: &[String]) -> HashMap<Vec<Option<Rc<str>>>, usize> {
-        self.items.iter().enumerate().map(|(at, item)| (item_key(item, keys), at)).collect()
+        self.items
+            .iter()
+            .enumerate()
+            .map(|(at, item)| (item_key(item, keys), at))
+            .collect()
     }
 }
 
@@ -313,7 +382,9 @@ impl List {
 pub(super) fn item_key(item: &Value, keys: &[String]) -> Vec<Option<Rc<str>>> {
     let part = |key: &String| {
         let Value::Map(map) = item else { return None };
-        let (_, Value::Scalar(value)) = map.entries.get(&Key::Text(escape(key).as_ref().unwrap_or(key)[..].into()))?
+        let (_, Value::Scalar(value)) = map
+            .entries
+            .get(&Key::Text(escape(key).as_ref().unwrap_or(key)[..].into()))?
         else {
             return None;
         };
@@ -336,18 +407,28 @@ impl Map {
                 Some(Key::Text(unescape(name).as_deref().unwrap_or(name).into()))
             }
         };
-        Ok(key.and_then(|key| self.entries.get(&key)).map(|(_, value)| value))
+        Ok(key
+            .and_then(|key| self.entries.get(&key))
+            .map(|(_, value)| value))
     }
 
     fn equals(&self, other: &Self) -> Outcome<bool> {
         // The server lets an undeclared field pass if the other object lacks it.
-        let unseen_agree = self.unseen.iter().all(|(name, value)| match other.unseen.get(name) {
-            Some(theirs) => theirs == value,
-            None => !other.entries.contains_key(&Key::Text(name[..].into())),
-        });
+        let unseen_agree = self
+            .unseen
+            .iter()
+            .all(|(name, value)| match other.unseen.get(name) {
+                Some(theirs) => theirs == value,
+                None => !other.entries.contains_key(&Key::Text(name[..].into())),
+            });
         if self.len() != other.len() || !unseen_agree {
             return Ok(false);
         }
-        every(&self.entries, |(key, (_, value))| other.entries.get(key).map_or(Ok(false), |(_, to)| value.equals(to)))
+        every(&self.entries, |(key, (_, value))| {
+            other
+                .entries
+                .get(key)
+                .map_or(Ok(false), |(_, to)| value.equals(to))
+        })
     }
 }
