@@ -10,32 +10,25 @@
 //! | `webhook` | the module `webhook`: the server for conversion between versions |
 //! | `testing` | the module `testing`: a check, for your tests, that conversion loses nothing |
 
-mod asserts;
-#[cfg(feature = "controller")]
-pub mod controller;
-mod convert;
-mod crd;
 mod deep_clone;
-mod known;
+mod output_root;
 mod probe;
 mod rbac;
-mod registry;
 mod resource;
-mod schema;
-mod shape;
-#[cfg(feature = "testing")]
-pub mod testing;
-mod value;
-#[cfg(feature = "webhook")]
-pub mod webhook;
 mod wire;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
-pub use convert::ConversionError;
-pub use crd::crds;
+#[cfg(feature = "controller")]
+#[doc(inline)]
+pub use crdsmith_controller as controller;
+pub use crdsmith_convert::ConversionError;
+pub use crdsmith_convert::crd::crds;
+#[cfg(feature = "testing")]
+#[doc(inline)]
+pub use crdsmith_convert::testing;
 /// Implements [`trait@DeepClone`] field by field, for a type that is not under [`custom_resource`].
 ///
 /// `#[cr(crate = path)]` names a renamed crdsmith.
@@ -81,5 +74,8 @@ pub use crdsmith_macros::custom_resource;
 /// fn reconcile() {}
 /// ```
 pub use crdsmith_macros::rbac;
+#[cfg(feature = "webhook")]
+#[doc(inline)]
+pub use crdsmith_webhook as webhook;
 pub use deep_clone::DeepClone;
 pub use {k8s_openapi, kube, schemars, serde};

@@ -15,14 +15,15 @@ pub use serde_json::Value;
 pub use serde_json::value::Serializer as ToValue;
 pub use {kube, linkme, serde};
 
-pub use crate::DeepClone;
-pub use crate::asserts::{Read, Step, Use};
+pub use crate::deep_clone::DeepClone;
 pub use crate::probe::{Of, Probe};
-pub use crate::resource::{IsRoot, Metadata, Names, Optional};
-pub use crate::shape::{
+pub use crate::resource::{Metadata, Optional};
+pub use crate::wire::{absent, envelope, read, write};
+pub use crdsmith_schema::asserts::{Read, Step, Use};
+pub use crdsmith_schema::registry::{IsRoot, Names};
+pub use crdsmith_schema::shape::{
     Body, Field, HasShape, Item, Lit, Marker, Payload, Ref, Shape, Site, Tagging, Variant,
 };
-pub use crate::wire::{absent, envelope, read, write};
 
 pub type Text<'a> = std::borrow::Cow<'a, str>;
 
@@ -32,12 +33,11 @@ pub mod probes {
     pub use crate::wire::write::NeverNone as _;
 }
 
-macro_rules! modules {
-    ($($name:ident),*) => {
-        $(pub mod $name {
-            pub use crate::$name::*;
-        })*
-    };
-}
+pub use crdsmith_convert as convert;
+pub use crdsmith_convert::crd;
+pub use crdsmith_schema::build as schema;
+pub use crdsmith_schema::{asserts, registry};
 
-modules!(asserts, convert, crd, rbac, registry, schema, shape, value);
+pub mod rbac {
+    pub use crate::rbac::*;
+}

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 
-use crate::DeepClone;
-use crate::shape::{HasShape, Ref, Shape};
+use crate::deep_clone::DeepClone;
+use crdsmith_schema::shape::{HasShape, Ref, Shape};
 
 /// `Probe::<T>::SHAPE` is the shape of a type with one, or else its `JsonSchema`.
 pub struct Probe<T>(PhantomData<T>);
@@ -31,7 +31,10 @@ pub trait ForeignShape {
 }
 
 impl<T: JsonSchema> ForeignShape for Probe<T> {
-    const SHAPE: Ref = Ref::new(&Shape::Foreign(crate::schema::foreign::describe::<T>, ""));
+    const SHAPE: Ref = Ref::new(&Shape::Foreign(
+        crdsmith_schema::build::foreign::describe::<T>,
+        "",
+    ));
 }
 
 pub trait AnyType {

@@ -6,37 +6,6 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use crate::registry::Root;
-use crate::shape::HasShape;
-
-#[derive(Debug)]
-pub struct Names {
-    pub group: &'static str,
-    pub version: &'static str,
-    pub kind: &'static str,
-    pub plural: &'static str,
-    pub singular: &'static str,
-}
-
-impl Names {
-    pub fn crd_name(&self) -> String {
-        format!("{}.{}", self.plural, self.group)
-    }
-}
-
-/// A type under `#[custom_resource(root)]`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a root",
-    note = "add `#[custom_resource(root, ..)]` to it"
-)]
-pub trait IsRoot: HasShape {
-    const NAMES: &'static Names;
-    const ROOT: Root = Root {
-        names: Self::NAMES,
-        shape: Self::SHAPE,
-    };
-}
-
 /// `ObjectMeta` alone. Going through a trait gives a root with another `metadata` an error in our words.
 #[diagnostic::on_unimplemented(
     message = "a root's `metadata` must be an `ObjectMeta`",

@@ -9,9 +9,9 @@ use std::fs;
 use std::process::{Command, ExitCode};
 
 use clap::Parser;
-use crdsmith::__private::rbac::CRDSMITH_RBAC;
 use crdsmith::controller::PartialObjectMeta;
 use crdsmith_gen::__private::{self as generator, rbac::roles};
+use crdsmith_schema::rbac::CRDSMITH_RBAC;
 use crdsmith_tests::control_plane;
 use k8s_openapi::api::core::v1::{ConfigMap, Pod, Secret};
 use serde_json::{Value, json};

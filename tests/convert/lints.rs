@@ -1,8 +1,8 @@
 //! What `gen-crds` says of conversions. What the compiler says is in `ui/convert_*.rs`.
 
-use crdsmith::__private::crd::build_all;
-use crdsmith::__private::registry::CRDSMITH_ROOTS;
 use crdsmith::custom_resource;
+use crdsmith_convert::crd::build_all;
+use crdsmith_schema::registry::CRDSMITH_ROOTS;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::json;
 

@@ -35,7 +35,7 @@ pub fn try_convert(object: &Value, version: &str) -> Result<Value, String> {
         .next()
         .unwrap();
     let body = question(&[object], &format!("{group}/{version}")).to_string();
-    let answer = crdsmith::__private::convert::review(body.as_bytes()).unwrap();
+    let answer = crdsmith_convert::review(body.as_bytes()).unwrap();
     let mut response = serde_json::from_slice::<Value>(&answer.body).unwrap()["response"].take();
     match response["result"]["status"].as_str() {
         Some("Success") => Ok(response["convertedObjects"][0].take()),

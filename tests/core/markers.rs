@@ -144,7 +144,7 @@ struct Status {
     seen: Time,
 }
 
-pub fn golden() -> &'static crdsmith::__private::registry::Root {
+pub fn golden() -> &'static crdsmith_schema::registry::Root {
     root::<Everything>()
 }
 

@@ -17,7 +17,7 @@ const DRY_RUN: PostParams = PostParams {
     field_manager: None,
 };
 
-async fn install<K: CustomResourceExt + crdsmith::__private::IsRoot>(
+async fn install<K: CustomResourceExt + crdsmith_schema::registry::IsRoot>(
     plane: &ControlPlane,
 ) -> (String, Api<DynamicObject>) {
     checked(&[root::<K>()]);

@@ -1,8 +1,10 @@
 //! Schemas and CRDs as JSON.
 
-use crdsmith::__private::registry::Root;
-use crdsmith::__private::{HasShape, IsRoot, schema};
 use crdsmith_gen::__private::crds::generate;
+use crdsmith_schema::build as schema;
+use crdsmith_schema::registry::IsRoot;
+use crdsmith_schema::registry::Root;
+use crdsmith_schema::shape::HasShape;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -1,8 +1,8 @@
 //! Random objects against installed CRDs: we must refuse, prune and default them as the server does.
 
-use crdsmith::__private::value::has_format;
 use crdsmith_gen::__private::check;
 use crdsmith_rules::verdict::STRING_FORMATS;
+use crdsmith_schema::value::has_format;
 use crdsmith_tests::control_plane;
 use fastrand::Rng;
 use futures::{StreamExt, stream};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::time::Duration;
 
-use crdsmith::__private::IsRoot;
 use crdsmith::{DeepClone, custom_resource};
+use crdsmith_schema::registry::IsRoot;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::CustomResourceExt;
@@ -184,7 +184,7 @@ fn conversion() -> Result<Vec<Row>> {
     let request = json!({"uid": "1", "desiredAPIVersion": "rbac.crdsmith.io/v1alpha1", "objects": [template("a")]});
     let body =
         json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "ConversionReview", "request": request}).to_string();
-    let review = || crdsmith::__private::convert::review(black_box(body.as_bytes()));
+    let review = || crdsmith_convert::review(black_box(body.as_bytes()));
     if let Some(failure) = review()?.failure {
         return Err(failure.into());
     }

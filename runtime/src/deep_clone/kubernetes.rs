@@ -9,7 +9,7 @@ macro_rules! kubernetes {
     (whole: $($ty:path),* $(,)?) => { by_clone!($($ty),*); };
     (fieldwise: $($ty:path),* $(,)?) => {};
 }
-crate::known::k8s_types!(kubernetes);
+crdsmith_schema::k8s_types!(kubernetes);
 by_clone!(k8s_openapi::ByteString, k8s_openapi::jiff::Timestamp);
 
 /// A derived `clone_from` reuses nothing, so the types that most resources hold go field by field. The pattern makes

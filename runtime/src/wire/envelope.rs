@@ -7,7 +7,7 @@ use serde::ser::{self, Serializer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::resource::Names;
+use crdsmith_schema::registry::Names;
 
 /// Reads one of the two, and fails unless it is the root's own.
 #[derive(Clone, Copy)]

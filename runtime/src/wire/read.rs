@@ -9,7 +9,7 @@ use serde::de::{
 
 use super::absent::implied;
 use super::envelope::Expect;
-use crate::resource::Names;
+use crdsmith_schema::registry::Names;
 
 pub struct Table {
     pub name: &'static str,

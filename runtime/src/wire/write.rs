@@ -5,7 +5,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::absent::is_implied;
 use crate::probe::Of;
-use crate::resource::Names;
+use crdsmith_schema::registry::Names;
 
 /// Holds on to the first error, because a `?` after each field is slow to compile.
 pub struct Writer<M: SerializeMap>(Result<M, M::Error>);

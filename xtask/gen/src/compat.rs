@@ -14,8 +14,8 @@ mod waiver;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crdsmith::__private::crd::Built;
-use crdsmith::__private::registry::CRDSMITH_ROOTS;
+use crdsmith_convert::crd::Built;
+use crdsmith_schema::registry::CRDSMITH_ROOTS;
 use serde_json::Value;
 
 pub use self::change::Change;

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crdsmith::__private::registry::{CRDSMITH_OUTPUT_ROOTS, OutputRoot, crate_of};
+use crdsmith_schema::registry::{CRDSMITH_OUTPUT_ROOTS, OutputRoot, crate_of};
 
 /// The folders of one command: `--out`, or else its default in the workspace and in each crate's `output_root!`.
 pub struct Folders {

@@ -22,9 +22,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use crdsmith::__private::schema::describe::same_but_for_docs;
-use crdsmith::kube::core::Version;
 use crdsmith_rules::Problem;
+use crdsmith_schema::build::describe::same_but_for_docs;
+use kube::core::Version;
 use serde_json::Value;
 
 use self::build::{Builder, Items};

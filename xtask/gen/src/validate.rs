@@ -8,8 +8,8 @@ use std::fmt;
 use std::io::Write;
 use std::path::PathBuf;
 
-use crdsmith::__private::value::quote;
 use crdsmith_rules::{Problem, text};
+use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 pub(crate) use self::render::in_crd;
@@ -52,7 +52,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
             files.join(", ")
         )));
     }
-    let report = report(documents, &given, &crdsmith::crds())?;
+    let report = report(documents, &given, &crdsmith_convert::crd::crds())?;
     report.diagnostics.iter().for_each(Diagnostic::print);
     // A reader that has gone away changes nothing about the verdict.
     let _ = writeln!(std::io::stdout(), "{report}");

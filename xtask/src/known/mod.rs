@@ -1,4 +1,4 @@
-//! `cargo xtask gen-known`: the generated half of `runtime/src/known`.
+//! `cargo xtask gen-known`: the generated half of `runtime/schema/src/known`.
 
 mod table;
 mod types;
@@ -22,7 +22,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
         ("types.rs", types::generate()?),
         ("table.rs", table::generate()?),
     ] {
-        let path = workspace::root().join("runtime/src/known").join(name);
+        let path = workspace::root()
+            .join("runtime/schema/src/known")
+            .join(name);
         if !args.check {
             fs::write(path, text)?;
         } else if fs::read_to_string(&path)? != text {

@@ -1,8 +1,8 @@
 //! The branches of `allOf`, `anyOf`, `oneOf` and `not`, which may only constrain what is declared outside them.
 
-use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::{Arg, Problem, verdict};
+use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
 
 use super::{Findings, constraints, keywords};
 

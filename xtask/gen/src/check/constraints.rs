@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crdsmith::__private::value::{Pointer, Schema, SchemaExt, quote};
 use crdsmith_rules::facts::{Constraint, Kind, Measure};
 use crdsmith_rules::{Arg, Problem, pattern, verdict};
+use crdsmith_schema::value::{Pointer, Schema, SchemaExt, quote};
 
 use super::Findings;
 use super::metadata::is_implicit;

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use crdsmith::__private::value::{HINTS, Schema, SchemaExt};
 use crdsmith_rules::message::SyntaxError;
 use crdsmith_rules::{Failure, Problem, Verdict, text};
+use crdsmith_schema::value::{HINTS, Schema, SchemaExt};
 
 /// One mistake in a CRD or an object.
 #[derive(Clone, Debug, PartialEq, Eq)]

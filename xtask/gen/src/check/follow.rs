@@ -1,10 +1,10 @@
 //! Follows a path through a schema.
 
-use crdsmith::__private::value::{Schema, SchemaExt, quote};
 use crdsmith_rules::facts::{Facts, Kind};
 use crdsmith_rules::message::SyntaxError;
 use crdsmith_rules::path::{Step, To};
 use crdsmith_rules::{Arg, Problem, text, verdict};
+use crdsmith_schema::value::{Schema, SchemaExt, quote};
 
 use super::metadata::RESOURCE;
 

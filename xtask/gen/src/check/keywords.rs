@@ -1,7 +1,7 @@
 //! Which keywords may stand where.
 
-use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::Problem;
+use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaPropsOrArray;
 use serde_json::Value;
 

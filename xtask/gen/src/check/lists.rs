@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crdsmith::__private::value::{Pointer, Schema, SchemaExt};
 use crdsmith_rules::facts::Facts;
 use crdsmith_rules::{Arg, Problem, verdict};
+use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
 
 use super::Findings;
 

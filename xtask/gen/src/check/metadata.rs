@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crdsmith::__private::value::{self, Pointer, Schema, quote};
 use crdsmith_rules::{Problem, names};
+use crdsmith_schema::value::{self, Pointer, Schema, quote};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};

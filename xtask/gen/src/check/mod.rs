@@ -15,8 +15,8 @@ mod schema;
 mod values;
 mod version;
 
-use crdsmith::__private::value::Pointer;
 use crdsmith_rules::Problem;
+use crdsmith_schema::value::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 pub use self::coerce::{apply_defaults, prune};

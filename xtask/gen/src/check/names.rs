@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use crdsmith::__private::value::{Pointer, quote};
 use crdsmith_rules::{Problem, names, verdict};
+use crdsmith_schema::value::{Pointer, quote};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceConversion, CustomResourceDefinition, CustomResourceDefinitionNames,
     CustomResourceDefinitionVersion, WebhookClientConfig,

@@ -1,8 +1,8 @@
 //! The verdict on an object that is being created.
 
-use crdsmith::__private::value::{self, Pointer, Schema, SchemaExt, quote};
 use crdsmith_rules::path::{self, To};
 use crdsmith_rules::{Problem, names};
+use crdsmith_schema::value::{self, Pointer, Schema, SchemaExt, quote};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionVersion, CustomResourceSubresourceScale,
 };

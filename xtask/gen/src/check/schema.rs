@@ -1,8 +1,8 @@
 //! The walk over a version's schema, and the rules for its structure.
 
-use crdsmith::__private::value::{Pointer, Schema, SchemaExt, quote};
 use crdsmith_rules::facts::{Facts, Kind};
 use crdsmith_rules::{Problem, path, verdict};
+use crdsmith_schema::value::{Pointer, Schema, SchemaExt, quote};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSONSchemaPropsOrArray, ValidationRule,
 };

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crdsmith::__private::value::{self, Pointer, Schema, SchemaExt, Violation, quote, show};
 use crdsmith_rules::Problem;
+use crdsmith_schema::value::{self, Pointer, Schema, SchemaExt, Violation, quote, show};
 use serde_json::{Value, json};
 
 use super::cel::{self, Moment};

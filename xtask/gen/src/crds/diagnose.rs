@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crdsmith::__private::crd::Built;
-use crdsmith::__private::schema::trace::{Fault, Origin};
+use crdsmith_convert::crd::Built;
 use crdsmith_rules::Problem;
+use crdsmith_schema::trace::{Fault, Origin};
 
 use crate::check::{self, Finding};
 use crate::folders::workspace_root;

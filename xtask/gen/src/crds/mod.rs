@@ -5,9 +5,9 @@ mod size;
 
 use std::path::PathBuf;
 
-use crdsmith::__private::crd::{Built, build_all};
-use crdsmith::__private::registry::{CRDSMITH_ROOTS, Root};
-use crdsmith::__private::schema::describe::truncate;
+use crdsmith_convert::crd::{Built, build_all};
+use crdsmith_schema::build::describe::truncate;
+use crdsmith_schema::registry::{CRDSMITH_ROOTS, Root};
 
 use crate::cli::{Error, Outcome};
 use crate::folders::Folders;

@@ -1,7 +1,7 @@
 //! The warning for a CRD that plain `kubectl apply` can't hold.
 
-use crdsmith::__private::crd::Built;
-use crdsmith::__private::schema::trace::{Origin, escape};
+use crdsmith_convert::crd::Built;
+use crdsmith_schema::trace::{Origin, escape};
 use serde_json::Value;
 
 use super::diagnose::Sources;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use crdsmith::__private::shape::HasShape;
+use crdsmith_schema::shape::HasShape;
 use serde_json::Value;
 
 use crate::view::{INT_OR_STRING, MAP_TYPE, PRESERVE, View};
@@ -50,8 +50,7 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
 });
 
 pub fn schema_of<T: HasShape>() -> Value {
-    serde_json::to_value(crdsmith::__private::schema::of(T::SHAPE))
-        .expect("a schema has only text keys")
+    serde_json::to_value(crdsmith_schema::build::of(T::SHAPE)).expect("a schema has only text keys")
 }
 
 /// The type that `node` is a copy of, maybe from an older release with fewer fields.

@@ -3,7 +3,7 @@
 //! The set is a tree. `f:NAME` is a field, `k:{KEYS}` an item of a keyed list, `v:VALUE` an item of a set. A node is
 //! owned if it has no children, or has the child `.`.
 
-use crdsmith::__private::convert::Part;
+use crdsmith_convert::Part;
 use serde_json::{Map, Value};
 
 /// The parts of `object` that `set` owns. What it names but the object lacks is left out.

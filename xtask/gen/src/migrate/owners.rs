@@ -3,7 +3,7 @@
 //! The server converts an object to the version of each entry on every apply, so one entry of a removed version makes
 //! every apply fail. Changing only its `apiVersion` would lose the ownership of each renamed field.
 
-use crdsmith::__private::convert::Relocation;
+use crdsmith_convert::Relocation;
 use serde_json::{Value, json};
 
 use super::{Target, field_set};

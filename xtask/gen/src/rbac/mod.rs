@@ -6,7 +6,7 @@ mod roles;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crdsmith::__private::rbac::{CRDSMITH_RBAC, Marker};
+use crdsmith_schema::rbac::{CRDSMITH_RBAC, Marker};
 
 use crate::cli::{Error, Outcome};
 use crate::folders::Folders;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crdsmith::__private::convert::crd_names;
-use crdsmith::__private::rbac::{Marker, Subject, WEBHOOK_SECRET, system_namespace};
-use crdsmith::__private::registry::{CRDSMITH_ROOTS, crate_of};
+use crdsmith_convert::crd_names;
+use crdsmith_schema::rbac::{Marker, Subject, WEBHOOK_SECRET, system_namespace};
+use crdsmith_schema::registry::{CRDSMITH_ROOTS, crate_of};
 use serde_json::{Value, json};
 
 use super::grants::Grants;

@@ -1,7 +1,7 @@
 //! Findings as diagnostics on the lines of a YAML file.
 
-use crdsmith::__private::value::quote;
 use crdsmith_rules::Problem;
+use crdsmith_schema::value::quote;
 
 use crate::check::Finding;
 use crate::input::{Document, pointer_steps};

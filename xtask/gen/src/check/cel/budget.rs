@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use crdsmith::__private::value::{Pointer, Schema, SchemaExt, quote};
 use crdsmith_cel::Program;
 use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
+use crdsmith_schema::value::{Pointer, Schema, SchemaExt, quote};
 
 use super::types::{self, MAX_REQUEST};
 use crate::check::{Finding, Findings};

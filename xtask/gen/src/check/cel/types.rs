@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use crdsmith::__private::value::{Schema, SchemaExt};
 use crdsmith_cel::{self as cel, Field, Form, Type};
 use crdsmith_rules::facts::Kind;
+use crdsmith_schema::value::{Schema, SchemaExt};
 
 use crate::check::metadata::RESOURCE;
 

@@ -3,10 +3,10 @@
 use base64::Engine;
 use base64::alphabet::URL_SAFE;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-use crdsmith::__private::value::{self, Schema, SchemaExt};
 use crdsmith_cel::scalar::Scalar;
 use crdsmith_cel::time::{self, Timestamp};
 use crdsmith_rules::facts::Kind;
+use crdsmith_schema::value::{self, Schema, SchemaExt};
 use serde_json::Value as Json;
 
 use super::Value;

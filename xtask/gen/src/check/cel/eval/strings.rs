@@ -1,8 +1,8 @@
 //! The functions on strings. Positions count characters.
 
-use crdsmith::__private::value::{has_format, regex};
 use crdsmith_cel::library;
 use crdsmith_rules::{names, pattern};
+use crdsmith_schema::value::{has_format, regex};
 
 use super::meter::allow_length;
 use super::{Fault, Outcome, Value, error, template};

@@ -1,0 +1,101 @@
+//! Handlers, indexes and transforms on one type's cache.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::lister::{Index, Lister};
+use super::store::{Entry, Notice, Store};
+use crate::object::Object;
+use crate::support::lock;
+
+/// A handle on the one watch and cache of type `K` in an [`InformerFactory`](super::InformerFactory).
+///
+/// Handlers run one at a time on the watch's task, after the cache holds the change. They may read any lister, but
+/// must not block or add handlers. To them, an object that stops decoding is deleted, and added once it is mended.
+#[derive(Clone)]
+pub struct Informer<K>(pub(super) Arc<Store<K>>);
+
+impl<K: Object> Informer<K> {
+    /// A reader of the cache.
+    #[must_use]
+    pub fn lister(&self) -> Lister<K> {
+        Lister(self.0.clone())
+    }
+
+    /// Indexes present and future objects by the values that `values` gives for each: none, one or several. The
+    /// function must depend on the object alone, and read no lister.
+    pub fn index<I>(&self, values: impl Fn(&K) -> I + Send + Sync + 'static) -> Index<K>
+    where
+        I: IntoIterator<Item = String>,
+    {
+        let position = self
+            .0
+            .add_index(Box::new(move |object| values(object).into_iter().collect()));
+        Index {
+            store: self.0.clone(),
+            position,
+        }
+    }
+
+    /// Edits each object before it is cached, usually to drop what nobody reads. Set it before the factory starts.
+    /// The namespace, name, UID and resource version always stay.
+    pub fn transform(&self, edit: impl Fn(&mut K) + Send + 'static) -> &Self {
+        lock(&self.0.transforms).push(Box::new(edit));
+        self
+    }
+
+    /// Calls `handler` for each object in the cache now, and for each that joins it.
+    pub fn on_add(&self, handler: impl Fn(&Arc<K>) + Send + 'static) -> &Self {
+        self.on_change(move |old, new| {
+            if let (None, Some(new)) = (old, new) {
+                handler(new);
+            }
+        })
+    }
+
+    /// Calls `handler` with the old and the new state of an object that changes. On a resync they are the same.
+    pub fn on_update(&self, handler: impl Fn(&Arc<K>, &Arc<K>) + Send + 'static) -> &Self {
+        self.on_change(move |old, new| {
+            if let (Some(old), Some(new)) = (old, new) {
+                handler(old, new);
+            }
+        })
+    }
+
+    /// Calls `handler` with the last cached state of an object that leaves, even if it left while the watch was down.
+    pub fn on_delete(&self, handler: impl Fn(&Arc<K>) + Send + 'static) -> &Self {
+        self.on_change(move |old, new| {
+            if let (Some(old), None) = (old, new) {
+                handler(old);
+            }
+        })
+    }
+
+    /// Whether the first list is in the cache.
+    #[must_use]
+    pub fn has_synced(&self) -> bool {
+        self.0.progress.borrow().list_done > 0
+    }
+
+    fn on_change(
+        &self,
+        handler: impl Fn(Option<&Arc<K>>, Option<&Arc<K>>) + Send + 'static,
+    ) -> &Self {
+        self.subscribe(move |notice| {
+            if let Notice::Changed { old, new, .. } = notice {
+                handler(old.and_then(Entry::decoded), new.and_then(Entry::decoded));
+            }
+        });
+        self
+    }
+
+    pub(crate) fn subscribe(&self, subscriber: impl Fn(&Notice<'_, K>) + Send + 'static) {
+        self.0.subscribe(Box::new(subscriber));
+    }
+}
+
+impl<K: Object> fmt::Debug for Informer<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Informer<{}>", K::kind(&()))
+    }
+}

@@ -1,0 +1,113 @@
+//! What the runtime needs of a type, and how it names one object.
+
+use std::any::TypeId;
+use std::fmt::{self, Debug, Display};
+
+use kube::Resource;
+use kube::core::{ClusterResourceScope, ObjectMeta};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// A type that can be watched and written: a `#[custom_resource]` root, a k8s-openapi resource, or the
+/// [`PartialObjectMeta`](kube::core::PartialObjectMeta) of either, which fetches and caches metadata alone.
+pub trait Object:
+    Resource<DynamicType = (), Scope: 'static>
+    + Clone
+    + Debug
+    + Serialize
+    + DeserializeOwned
+    + Send
+    + Sync
+    + 'static
+{
+}
+
+impl<K> Object for K where
+    K: Resource<DynamicType = (), Scope: 'static>
+        + Clone
+        + Debug
+        + Serialize
+        + DeserializeOwned
+        + Send
+        + Sync
+        + 'static
+{
+}
+
+/// `namespace`, unless `K` is cluster-scoped.
+pub(crate) fn scoped<K: Object>(namespace: Option<&str>) -> Option<&str> {
+    namespace.filter(|_| TypeId::of::<K::Scope>() != TypeId::of::<ClusterResourceScope>())
+}
+
+/// The resource version as a number. Within one resource, etcd's only grow.
+pub(crate) fn revision(meta: &ObjectMeta) -> Option<u64> {
+    meta.resource_version.as_deref()?.parse().ok()
+}
+
+/// Names one object of a known kind. It prints as `namespace/name`, or as `name` alone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key {
+    // The namespace comes first, so that a sorted map of keys is also an index by namespace.
+    namespace: Option<String>,
+    name: String,
+}
+
+impl Key {
+    /// The key of an object in a namespace.
+    pub fn namespaced(namespace: impl Into<String>, name: impl Into<String>) -> Self {
+        Self {
+            namespace: Some(namespace.into()),
+            name: name.into(),
+        }
+    }
+
+    /// The key of a cluster-scoped object.
+    pub fn cluster(name: impl Into<String>) -> Self {
+        Self {
+            namespace: None,
+            name: name.into(),
+        }
+    }
+
+    /// The key of `object`.
+    pub fn of(object: &impl Resource) -> Self {
+        Self::from_meta(object.meta())
+    }
+
+    pub(crate) fn from_meta(meta: &ObjectMeta) -> Self {
+        Self::new(
+            meta.namespace.as_deref(),
+            meta.name.as_deref().unwrap_or_default(),
+        )
+    }
+
+    pub(crate) fn new(namespace: Option<&str>, name: &str) -> Self {
+        Self {
+            namespace: namespace
+                .filter(|namespace| !namespace.is_empty())
+                .map(Into::into),
+            name: name.into(),
+        }
+    }
+
+    /// The object's namespace, unless it is cluster-scoped.
+    #[must_use]
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    /// The object's name.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(f, "{namespace}/{}", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! What a shape holds for `convert(with = ..)`: one function over JSON that stands for the user's pair.
+
+use std::ops::{Index, Not};
+
+use serde_json::Value;
+
+/// Picks one of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// The version with the `convert` markers.
+    Spoke,
+    /// The version that they name.
+    Hub,
+}
+
+/// Both, in the order of a pair.
+pub const SIDES: [Side; 2] = [Side::Spoke, Side::Hub];
+
+impl Not for Side {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        SIDES[1 - self as usize]
+    }
+}
+
+impl<T> Index<Side> for [T; 2] {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self.as_slice()[side as usize]
+    }
+}
+
+/// What the macro makes of a module. It takes a value of the given side.
+pub type With = fn(Side, Task, &Value) -> Result<Value, Fault>;
+
+#[derive(Clone, Copy)]
+pub enum Task {
+    /// Gives the other side's value.
+    Convert,
+    /// Gives the value as its Rust type writes it.
+    Rewrite,
+}
+
+pub enum Fault {
+    /// The value lacks a required field, as in the objects that server-side apply sends.
+    Incomplete,
+    Failed(String),
+}
