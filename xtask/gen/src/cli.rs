@@ -4,21 +4,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::report::Diagnostic;
-
-/// How a command that ran to its end came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// Exit code 0.
-    Success,
-    /// Exit code 1. The command has printed them.
-    Findings,
-}
-
-/// Bad usage or unreadable input: exit code 2. The text names the cause and the place.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub String);
+use crate::error::{Error, Outcome};
+use crate::io::report::Diagnostic;
 
 #[derive(Debug, Parser)]
 #[command(
@@ -35,20 +22,20 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Give the API server's verdict on CRDs and objects, with no cluster
-    Validate(crate::validate::Args),
+    Validate(crate::commands::validate::Args),
     /// Print Rust types that generate the given CRDs
-    Import(crate::import::Args),
+    Import(crate::commands::import::Args),
     /// Find the changes to CRDs that would break their users
-    CheckCompat(crate::compat::Args),
+    CheckCompat(crate::commands::compat::Args),
     /// Write a Markdown reference for each kind, and JSON Schemas for editors
-    GenDocs(crate::docs::Args),
+    GenDocs(crate::commands::docs::Args),
     /// Check the linked types and write their CRDs
-    GenCrds(crate::crds::Args),
+    GenCrds(crate::commands::crds::Args),
     /// Write the roles that the linked `rbac` markers ask for
-    GenRbac(crate::rbac::Args),
+    GenRbac(crate::commands::rbac::Args),
     /// Rewrite a kind's objects in its storage version, so that older versions can be removed
     #[cfg(feature = "cluster")]
-    MigrateStorage(crate::migrate::Args),
+    MigrateStorage(crate::commands::migrate::Args),
 }
 
 /// Runs the command that the process's arguments name. This is the whole of a user's xtask.
@@ -63,14 +50,14 @@ pub fn main() -> ExitCode {
 #[must_use]
 pub fn run(command: &Command) -> ExitCode {
     let result: Result<Outcome, Error> = match command {
-        Command::Validate(args) => crate::validate::run(args),
-        Command::Import(args) => crate::import::run(args),
-        Command::CheckCompat(args) => crate::compat::run(args),
-        Command::GenDocs(args) => crate::docs::run(args),
-        Command::GenCrds(args) => crate::crds::run(args),
-        Command::GenRbac(args) => crate::rbac::run(args),
+        Command::Validate(args) => crate::commands::validate::run(args),
+        Command::Import(args) => crate::commands::import::run(args),
+        Command::CheckCompat(args) => crate::commands::compat::run(args),
+        Command::GenDocs(args) => crate::commands::docs::run(args),
+        Command::GenCrds(args) => crate::commands::crds::run(args),
+        Command::GenRbac(args) => crate::commands::rbac::run(args),
         #[cfg(feature = "cluster")]
-        Command::MigrateStorage(args) => crate::migrate::run(args),
+        Command::MigrateStorage(args) => crate::commands::migrate::run(args),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

@@ -2,55 +2,45 @@
 
 mod check;
 mod cli;
-mod compat;
-mod crds;
-mod docs;
-mod folders;
-mod import;
-mod input;
-#[cfg(feature = "cluster")]
-mod migrate;
-mod output;
-mod rbac;
-mod report;
-mod validate;
-mod view;
-mod yaml;
+mod commands;
+mod error;
+mod io;
 
 pub use cli::main;
 
 /// For crdsmith's own xtask and tests. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cli::{Command, Error, Outcome, run};
-    pub use crate::compat::Change;
-    pub use crate::report::{Diagnostic, Label, Level};
+    pub use crate::cli::{Command, run};
+    pub use crate::commands::compat::Change;
+    pub use crate::error::{Error, Outcome};
+    pub use crate::io::report::{Diagnostic, Label, Level};
 
     pub mod check {
         pub use crate::check::*;
     }
 
     pub mod crds {
-        pub use crate::crds::*;
+        pub use crate::io::linked::*;
     }
 
     pub mod input {
-        pub use crate::input::*;
+        pub use crate::io::input::*;
     }
 
     pub mod output {
-        pub use crate::output::*;
+        pub use crate::io::output::*;
     }
 
     pub mod rbac {
-        pub use crate::rbac::*;
+        pub use crate::commands::rbac::*;
     }
 
     pub mod validate {
-        pub use crate::validate::*;
+        pub use crate::commands::validate::*;
     }
 
     pub mod yaml {
-        pub use crate::yaml::*;
+        pub use crate::io::yaml::*;
     }
 }

@@ -185,7 +185,7 @@ fn scale(scale: &CustomResourceSubresourceScale, object: &Value, out: &mut Findi
         let (mut pointer, mut value) = (String::new(), Some(object));
         for step in path::scale(path) {
             if let (To::Field(name), Some(Value::Object(fields))) = (step.to, value) {
-                pointer = crate::input::child_pointer(&pointer, &name);
+                pointer = crate::io::input::child_pointer(&pointer, &name);
                 value = fields.get(&name);
             } else if value.is_some_and(Value::is_null) {
                 value = None;
