@@ -12,7 +12,8 @@ use crate::model::{Marker, Markers};
 #[derive(Default)]
 pub struct Errors {
     list: Vec<syn::Error>,
-    lifted: Vec<Problem>,
+    /// The names in each `allow(..)` that is in scope.
+    allowed: Vec<String>,
 }
 
 impl Errors {
@@ -32,7 +33,7 @@ impl Errors {
     /// Reports a verdict if it failed, and tells whether it passed.
     pub fn judge(&mut self, span: Span, verdict: Verdict<'_>) -> bool {
         match verdict {
-            Err(failure) if !self.lifted.contains(&failure.problem) => {
+            Err(failure) if self.is_stopped_by(failure.problem) => {
                 self.list
                     .push(syn::Error::new(span, failure.render().as_str()));
                 false
@@ -82,15 +83,17 @@ impl Errors {
 
     /// Runs `check` with the lints lifted that `markers` allow.
     pub fn allowing<T>(&mut self, markers: &[Marker], check: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.lifted.len();
-        let named = markers
-            .names(Key::Allow)
-            .filter_map(|name| Problem::from_name(&name.to_string()));
-        self.lifted
-            .extend(named.filter(|problem| problem.is_lint()));
+        let outer = self.allowed.len();
+        self.allowed
+            .extend(markers.names(Key::Allow).map(ToString::to_string));
         let result = check(self);
-        self.lifted.truncate(before);
+        self.allowed.truncate(outer);
         result
+    }
+
+    fn is_stopped_by(&self, problem: Problem) -> bool {
+        let is_lifted = self.allowed.iter().any(|name| problem.is_lifted_by(name));
+        problem.level().stops() && !is_lifted
     }
 
     pub fn len(&self) -> usize {

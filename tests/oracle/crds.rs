@@ -217,7 +217,7 @@ async fn random_crds_get_the_servers_verdict() {
     ) {
         (Ok(_), Some(ours)) => Some(format!(
             "only we refuse: {}: {}\n{crd}",
-            ours.pointer, ours.message
+            ours.place.pointer, ours.message
         )),
         (Err(theirs), None) => Some(format!(
             "only the server refuses: {}\n{crd}",

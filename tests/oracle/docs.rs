@@ -1,6 +1,6 @@
 //! `docs/problems.md` is the table of problems. `INSTA_UPDATE=always` rewrites it, as it does the snapshots.
 
-use crdsmith_rules::Problem;
+use crdsmith_rules::{Level, Problem};
 use crdsmith_tests::workspace_root;
 
 const INTRODUCTION: &str = "\
@@ -16,13 +16,19 @@ This page is made from the table in `macros/rules/src/problem.rs`. After a chang
 
 fn page() -> String {
     let mut page = INTRODUCTION.to_owned();
-    for (heading, lints) in [("Errors", false), ("Lints", true)] {
-        page += &format!("\n## {heading}\n\n| name | cause | cure |\n| --- | --- | --- |\n");
+    for (heading, level) in [
+        ("Errors", Level::Error),
+        ("Lints", Level::Lint),
+        ("Warnings", Level::Warning),
+    ] {
         let mut problems: Vec<_> = Problem::ALL
             .iter()
-            .filter(|problem| problem.is_lint() == lints)
+            .filter(|problem| problem.level() == level)
             .collect();
         problems.sort_by_key(|problem| problem.name());
+        if !problems.is_empty() {
+            page += &format!("\n## {heading}\n\n| name | cause | cure |\n| --- | --- | --- |\n");
+        }
         for problem in problems {
             let [cause, cure] =
                 [problem.cause(), problem.cure()].map(|text| text.replace('|', "\\|"));

@@ -54,7 +54,7 @@ fn disagreement(
 ) -> Option<String> {
     let definition = server::decode(crd);
     let what = match (theirs, check::object(&definition, thing).first()) {
-        (Ok(_), Some(ours)) => format!("only we refuse: {}: {}", ours.pointer, ours.message),
+        (Ok(_), Some(ours)) => format!("only we refuse: {}: {}", ours.place.pointer, ours.message),
         (Err(theirs), None) => format!("only the server refuses: {}", theirs.message),
         (Err(_), Some(_)) => return None,
         (Ok(stored), None) => {

@@ -1,7 +1,7 @@
 //! Random patterns and paths: our parsers never panic, and read them as the server does.
 
 use crdsmith_gen::__private::check;
-use crdsmith_rules::message::SyntaxError;
+use crdsmith_rules::SyntaxError;
 use crdsmith_rules::{path, pattern};
 use crdsmith_schema::value::regex;
 use crdsmith_tests::control_plane;
@@ -23,7 +23,7 @@ const PATH: &str = r#".a .a .list .list .map .n .z . .. [0] [-1] [*] [0:1] [0,1]
 fn assert_in_bounds<T>(text: &str, parsed: Result<T, SyntaxError>) {
     if let Err(error) = parsed {
         assert!(
-            text.get(error.range.clone()).is_some(),
+            text.get(error.place.clone()).is_some(),
             "{text:?}: {error:?}"
         );
     }
@@ -187,9 +187,12 @@ async fn a_column_is_a_slip_only_if_it_stays_blank() {
                 .unwrap(),
         );
         let table: Value = client.request(request).await.unwrap();
-        let slip = findings
-            .iter()
-            .find(|finding| finding.pointer.starts_with(&format!("/spec/versions/{i}/")));
+        let slip = findings.iter().find(|finding| {
+            finding
+                .place
+                .pointer
+                .starts_with(&format!("/spec/versions/{i}/"))
+        });
         match (
             table["rows"][0]["cells"]
                 .get(1)

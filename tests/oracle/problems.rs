@@ -56,17 +56,20 @@ fn each_mistake_gives_one_finding() {
                     .replace(SCHEMA, "ROOT")
                     .replace("ROOT/properties/spec/properties", "FIELD")
             };
-            write!(all, "{problem} at {}", short(&finding.pointer)).unwrap();
-            if let Some(range) = finding.range {
+            write!(all, "{problem} at {}", short(&finding.place.pointer)).unwrap();
+            if let Some(range) = finding.place.range {
                 write!(
                     all,
                     " on `{}`",
-                    &crd.pointer(&finding.pointer).unwrap().as_str().unwrap()[range]
+                    &crd.pointer(&finding.place.pointer)
+                        .unwrap()
+                        .as_str()
+                        .unwrap()[range]
                 )
                 .unwrap();
             }
             if let Some(related) = finding.related {
-                write!(all, " and {}", short(&related)).unwrap();
+                write!(all, " and {}", short(&related.place.pointer)).unwrap();
             }
             writeln!(
                 all,
@@ -150,9 +153,9 @@ fn names_clash_within_a_group_only() {
         .map(|clash| {
             (
                 clash.crd,
-                clash.finding.pointer,
+                clash.finding.place.pointer,
                 clash.other,
-                clash.finding.related.unwrap(),
+                clash.finding.related.unwrap().place.pointer,
             )
         })
         .collect();

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crdsmith_rules::Problem;
 
 use crate::ast::{ACCUMULATOR, Ast, Call, Element, Expr, Id, Loop, Selection};
+use crate::error;
 use crate::library::{self, Overload};
 use crate::reads::Reads;
 use crate::unify::Unifier;
@@ -169,14 +170,14 @@ impl<'a> Checker<'a> {
 
     fn fail(&mut self, error: Error) -> Type {
         // A macro's expansion may use one node twice. The first errors are enough to act on.
-        if self.errors.len() < 20 && self.errors.iter().all(|other| other.range != error.range) {
+        if self.errors.len() < 20 && self.errors.iter().all(|other| other.place != error.place) {
             self.errors.push(error);
         }
         Type::Broken
     }
 
     fn mismatch(&mut self, range: &Range<usize>, message: String, help: Option<&str>) -> Type {
-        self.fail(Error::new(Problem::CelType, range.clone(), message).with_help(help))
+        self.fail(error::new(Problem::CelType, range.clone(), message).with_help(help))
     }
 
     fn fits(&mut self, left: &Type, right: &Type) -> bool {

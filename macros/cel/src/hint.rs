@@ -6,6 +6,7 @@ use crdsmith_rules::Problem;
 use crdsmith_rules::text::nearest_of;
 
 use crate::ast::{ACCUMULATOR, Ast, Call, Expr, Id};
+use crate::error;
 use crate::library::{self, Overload};
 use crate::{Error, Expect, Field, Form, Schema, Type, escape, macros};
 
@@ -55,7 +56,7 @@ pub(crate) fn reserved(word: &str, range: Range<usize>) -> Box<Error> {
         "for" | "while" => "write `self.all(x, ..)` or `self.exists(x, ..)`".to_owned(),
         _ => format!("choose another name for a variable, or write `self.{word}` for a field"),
     };
-    Error::syntax(
+    error::syntax(
         range,
         format!("`{word}` is a reserved word in CEL"),
         Some(&help),
@@ -83,7 +84,7 @@ pub(crate) fn result(expect: Expect, found: &Type, range: Range<usize>) -> Error
             "convert it with `string(..)`",
         ),
     };
-    Error::new(
+    error::new(
         Problem::CelResultType,
         range,
         format!("{what}, but this gives {}", found.noun()),
@@ -115,7 +116,7 @@ pub(crate) fn unknown_variable(
         || format!("write `self.{name}` for a field, or `'{name}'` for a string"),
         did_you_mean,
     );
-    Error::new(
+    error::new(
         Problem::CelUnknownName,
         range,
         format!("there is no variable `{name}`"),
@@ -156,7 +157,7 @@ pub(crate) fn unknown_function(ast: &Ast, id: Id, call: &Call) -> Error {
     let (name, range) = (call.name.as_str(), ast[id].token.clone());
     if let Some(usage) = macros::usage(name) {
         let message = format!("`{name}` is not called like this");
-        return Error::new(Problem::CelUnknownName, range, message).with_help(Some(usage));
+        return error::new(Problem::CelUnknownName, range, message).with_help(Some(usage));
     }
     let full = match call.args.first().map(|receiver| &ast[*receiver].expr) {
         Some(Expr::Name(space)) if call.method => format!("{space}.{name}"),
@@ -172,7 +173,7 @@ pub(crate) fn unknown_function(ast: &Ast, id: Id, call: &Call) -> Error {
             .or_else(|| nearest_of(name, known()))
             .map(did_you_mean)
     });
-    Error::new(
+    error::new(
         Problem::CelUnknownName,
         range,
         format!("Kubernetes' CEL has no function `{name}`"),
@@ -181,7 +182,7 @@ pub(crate) fn unknown_function(ast: &Ast, id: Id, call: &Call) -> Error {
 }
 
 pub(crate) fn unknown_field(schema: &Schema, name: &str, range: Range<usize>) -> Error {
-    let error = |message| Error::new(Problem::CelUnknownField, range, message);
+    let error = |message| error::new(Problem::CelUnknownField, range, message);
     if let Some(Field::Hidden(reason)) = schema.field(name) {
         return error(format!("a rule can't read `{name}`")).with_help(Some(*reason));
     }
@@ -225,7 +226,7 @@ pub(crate) fn no_fields(owner: &Type, name: &str, range: Range<usize>) -> Error 
         Type::List(_) => format!("reach the items with a macro, as in `.all(x, x.{name} ..)`"),
         _ => "`self` is the value that the rule is on; to compare fields, put the rule on their struct".to_owned(),
     };
-    Error::new(
+    error::new(
         Problem::CelType,
         range,
         format!("{} has no field `{name}`", owner.noun()),
@@ -239,7 +240,7 @@ pub(crate) fn unguarded(source: &str, read: Range<usize>, field: Range<usize>) -
     let message =
         format!("`{name}` is optional, and the rule fails on any object that leaves it out");
     let help = format!("test it first, as in `!has({path}) || ..`, or give it a default");
-    Error::new(Problem::UnguardedOptional, field, message).with_help(Some(help))
+    error::new(Problem::UnguardedOptional, field, message).with_help(Some(help))
 }
 
 fn signature(name: &str, method: bool, params: &[Type]) -> String {
@@ -330,7 +331,7 @@ pub(crate) fn no_overload(ast: &Ast, id: Id, call: &Call, args: &[Type]) -> Erro
             (name == "!").then(|| make_bool(&args[0])),
         ),
     };
-    Error::new(Problem::CelType, ast[id].token.clone(), message).with_help(help)
+    error::new(Problem::CelType, ast[id].token.clone(), message).with_help(help)
 }
 
 fn no_signature(ast: &Ast, id: Id, call: &Call, args: &[Type]) -> Error {
@@ -363,5 +364,5 @@ fn no_signature(ast: &Ast, id: Id, call: &Call, args: &[Type]) -> Error {
         }
     };
     let message = format!("there is no {}", signature(name, call.method, args));
-    Error::new(Problem::CelType, ast[id].token.clone(), message).with_help(Some(help))
+    error::new(Problem::CelType, ast[id].token.clone(), message).with_help(Some(help))
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::Error;
+use crate::error;
 use crate::scalar::Scalar;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +48,7 @@ pub(crate) fn tokens(source: &str) -> Parsed<Vec<(Token<'_>, Range<usize>)>> {
             at += rest.find('\n').unwrap_or(rest.len());
         } else {
             let (token, len) = token(rest).map_err(|mut error| {
-                error.range = at + error.range.start..at + error.range.end;
+                error.place = at + error.place.start..at + error.place.end;
                 error
             })?;
             tokens.push((token, at..at + len));
@@ -91,7 +92,7 @@ fn token(text: &str) -> Parsed<(Token<'_>, usize)> {
 
 fn symbol(text: &str) -> Parsed<&'static str> {
     let refuse =
-        |wrong: &str, help| Error::syntax(0..wrong.len(), format!("CEL has no `{wrong}`"), help);
+        |wrong: &str, help| error::syntax(0..wrong.len(), format!("CEL has no `{wrong}`"), help);
     if let Some((wrong, help)) = FOREIGN.iter().find(|(wrong, _)| text.starts_with(wrong)) {
         return Err(refuse(wrong, Some(help)));
     }
@@ -152,7 +153,7 @@ fn number(text: &str) -> Parsed<(Token<'_>, usize)> {
 }
 
 pub(crate) fn too_large(range: Range<usize>) -> Box<Error> {
-    Error::syntax(range, "this number does not fit in 64 bits", None)
+    error::syntax(range, "this number does not fit in 64 bits", None)
 }
 
 /// A string or bytes literal, whose quote comes after a prefix of `start` letters.
@@ -171,7 +172,7 @@ fn quoted(text: &str, start: usize) -> Parsed<(Token<'_>, usize)> {
             .next()
             .filter(|next| triple || !matches!(next, '\n' | '\r'))
         else {
-            return Err(Error::syntax(
+            return Err(error::syntax(
                 0..at,
                 "this string never ends",
                 Some(&format!("close it with `{quote}`")),
@@ -224,7 +225,7 @@ fn bad_escape(text: &str, at: usize) -> Box<Error> {
     let end = at + 1 + text[at + 1..].chars().next().map_or(0, char::len_utf8);
     let escape = &text[at..end];
     let help = format!("write `\\{escape}`, or make the string raw: `r'..'`");
-    Error::syntax(
+    error::syntax(
         at..end,
         format!("`{escape}` starts no valid escape in a CEL string"),
         Some(&help),

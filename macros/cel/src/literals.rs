@@ -4,6 +4,7 @@ use crdsmith_rules::{Problem, pattern};
 
 use crate::ast::{Ast, Call, Element, Expr, Id};
 use crate::check::Typing;
+use crate::error;
 use crate::format::{Piece, pieces};
 use crate::scalar::{self, Scalar};
 use crate::{Error, Type, library};
@@ -47,7 +48,7 @@ pub(crate) fn check_types(ast: &Ast, types: &[Type], lenient: bool) -> Vec<Error
             Expr::Name(name)
                 if matches!(types[id], Type::Meta(_)) && library::named_type(name).is_none() =>
             {
-                Some(Error::new(
+                Some(error::new(
                     Problem::CelType,
                     ast[id].range.clone(),
                     "a variable can't hold a type",
@@ -85,7 +86,7 @@ impl Literals<'_> {
         );
         let help = "convert it, or wrap each of them in `dyn(..)`";
         Some(
-            Error::new(Problem::CelType, self.ast[id].range.clone(), message).with_help(Some(help)),
+            error::new(Problem::CelType, self.ast[id].range.clone(), message).with_help(Some(help)),
         )
     }
 
@@ -109,7 +110,7 @@ impl Literals<'_> {
             Err(message) => {
                 let help = "write `%s` for any value, `%d` for an int, `%.2f` for a double, or `%%` for `%`";
                 return Some(
-                    Error::new(Problem::CelLiteral, template.range.clone(), message)
+                    error::new(Problem::CelLiteral, template.range.clone(), message)
                         .with_help(Some(help)),
                 );
             }
@@ -119,7 +120,7 @@ impl Literals<'_> {
             let message = format!(
                 "the template has placeholders for {wanted} of these values, but there are {given}"
             );
-            return Some(Error::new(Problem::CelLiteral, list.range.clone(), message));
+            return Some(error::new(Problem::CelLiteral, list.range.clone(), message));
         }
         letters
             .into_iter()
@@ -148,7 +149,7 @@ impl Literals<'_> {
         (!fits).then(|| {
             let message = format!("`%{letter}` can't format {}", found.noun());
             let help = (letter != 's').then_some("write `%s`");
-            Error::new(Problem::CelType, self.ast[id].range.clone(), message).with_help(help)
+            error::new(Problem::CelType, self.ast[id].range.clone(), message).with_help(help)
         })
     }
 }
@@ -165,7 +166,7 @@ pub(crate) fn check_constants(ast: &Ast, typing: &Typing) -> Result<(), Vec<Erro
     {
         let mut refuse = |arg: Id, message, help: Option<&str>| {
             errors.push(
-                Error::new(Problem::CelLiteral, ast[arg].range.clone(), message).with_help(help),
+                error::new(Problem::CelLiteral, ast[arg].range.clone(), message).with_help(help),
             );
         };
         let Expr::Call(Call {

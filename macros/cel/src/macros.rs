@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::Error;
 use crate::ast::{ACCUMULATOR, Element, Expr, Id, Loop, Selection};
+use crate::error;
 use crate::lex::Parsed;
 use crate::parse::{Parser, Place};
 use crate::scalar::Scalar;
@@ -28,7 +28,7 @@ impl Parser<'_> {
         let node = &mut self.nodes[field];
         let Expr::Select(_, _, selection @ Selection::Plain) = &mut node.expr else {
             let help = "write `has(self.name)` on the parent for a field, or `'key' in self` for a map's key";
-            return Err(Error::syntax(
+            return Err(error::syntax(
                 node.range.clone(),
                 "`has` takes a field of an object",
                 Some(help),
@@ -62,7 +62,7 @@ impl Parser<'_> {
             .transpose()?;
         if second.as_ref() == Some(&first) {
             let message = format!("both variables are named `{first}`");
-            return Err(Error::syntax(
+            return Err(error::syntax(
                 self.nodes[args[1]].range.clone(),
                 message,
                 Some("rename one"),
@@ -90,7 +90,7 @@ impl Parser<'_> {
             Expr::Name(name) if name != "__result__" && !name.contains('.') => Ok(name.clone()),
             _ => {
                 let message = format!("`{owner}` needs a name for its variable here");
-                Err(Error::syntax(
+                Err(error::syntax(
                     self.nodes[id].range.clone(),
                     message,
                     usage(owner).as_deref(),

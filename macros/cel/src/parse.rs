@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::ast::{Ast, Call, Element, Expr, Id, Node, Selection};
+use crate::error;
 use crate::escape::is_reserved;
 use crate::lex::{self, Parsed, Token};
 use crate::scalar::Scalar;
@@ -31,7 +32,7 @@ pub fn parse(source: &str) -> Result<Ast, Error> {
     let parse = || {
         if let Some((at, _)) = source.char_indices().nth(MAX_LENGTH) {
             let message = format!("the expression is longer than {MAX_LENGTH} characters");
-            return Err(Error::syntax(
+            return Err(error::syntax(
                 at..source.len(),
                 message,
                 Some("split it into several rules"),
@@ -85,7 +86,7 @@ pub(crate) struct Place {
 
 fn too_deep(range: Range<usize>) -> Box<Error> {
     let message = format!("the expression is nested too deeply: the limit is {MAX_DEPTH} levels");
-    Error::syntax(range, message, Some("split it into several rules"))
+    error::syntax(range, message, Some("split it into several rules"))
 }
 
 impl<'a> Parser<'a> {
@@ -126,7 +127,7 @@ impl<'a> Parser<'a> {
             "" => format!("expected {wanted}, but the expression ends"),
             _ => format!("expected {wanted}, but found `{found}`"),
         };
-        Error::syntax(self.here(), message, hint::syntax(before, found).as_deref())
+        error::syntax(self.here(), message, hint::syntax(before, found).as_deref())
     }
 
     /// The place from the byte `start` to the last token taken.

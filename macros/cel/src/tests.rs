@@ -117,12 +117,12 @@ fn certain_mistakes_point_at_their_token_and_name_a_fix() {
             panic!("{source}: {errors:?}")
         };
         assert_eq!(
-            (error.problem, &source[error.range.clone()]),
+            (error.problem, &source[error.place.clone()]),
             (problem, token),
             "{source}"
         );
         assert!(
-            error.help.as_ref().is_some_and(|text| text.contains(help)),
+            !error.help.is_empty() && error.help.contains(help),
             "{source}: {error}"
         );
     }

@@ -4,6 +4,7 @@
 
 pub mod case;
 pub mod facts;
+pub mod finding;
 pub mod markers;
 pub mod message;
 pub mod names;
@@ -14,5 +15,6 @@ pub mod text;
 pub mod url;
 pub mod verdict;
 
+pub use finding::{Finding, SyntaxError};
 pub use message::{Arg, Failure, Message, Verdict};
-pub use problem::{Problem, Severity};
+pub use problem::{Level, Problem};

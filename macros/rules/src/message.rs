@@ -4,7 +4,6 @@
 //! so that `const` code can do so too.
 
 use std::fmt;
-use std::ops::Range;
 
 use crate::problem::Problem;
 use crate::text;
@@ -102,7 +101,7 @@ impl<'a> Failure<'a> {
         if !self.help.is_empty() {
             all.text("\nhelp: ").template(self.help, &self.args);
         }
-        if self.problem.is_lint() {
+        if self.problem.level().can_be_lifted() {
             all.text("\nnote: if this is meant, add `allow(")
                 .text(self.problem.name())
                 .text(")`");
@@ -123,19 +122,6 @@ pub const fn fail<'a, const N: usize>(
     args: &[Arg<'a>; N],
 ) -> Verdict<'a> {
     Err(Failure::new(problem, message, help, args))
-}
-
-/// A mistake inside a string, such as a pattern or a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError {
-    /// What kind of mistake it is.
-    pub problem: Problem,
-    /// The wrong bytes. Both ends are on character boundaries.
-    pub range: Range<usize>,
-    /// What is wrong.
-    pub message: String,
-    /// What to do about it.
-    pub help: String,
 }
 
 const CAPACITY: usize = 1024;

@@ -2,24 +2,39 @@
 
 use crate::text;
 
-/// Whether a problem can be lifted.
+/// What a finding does to the build and to `gen-crds`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    /// The API server refuses it, or there is nothing to send.
+pub enum Level {
+    /// The API server refuses it, or there is nothing to send. It stops both.
     Error,
-    /// The API server accepts it, but it is a slip. `allow(name)` lifts it.
+    /// A slip that the server accepts, and that the first release stops. It stops both, unless lifted.
     Lint,
+    /// A slip that a released program may have. It stops nothing, and only `gen-crds` prints it:
+    /// rustc would make it an error under `-D warnings`.
+    Warning,
+}
+
+impl Level {
+    /// Whether it fails the build or the command.
+    pub const fn stops(self) -> bool {
+        !matches!(self, Self::Warning)
+    }
+
+    /// Whether `allow(name)` lifts it.
+    pub const fn can_be_lifted(self) -> bool {
+        !matches!(self, Self::Error)
+    }
 }
 
 struct Row {
     name: &'static str,
-    severity: Severity,
+    level: Level,
     cause: &'static str,
     cure: &'static str,
 }
 
 macro_rules! problems {
-    ($($variant:ident $name:literal, $severity:ident, $cause:literal, $cure:literal;)*) => {
+    ($($variant:ident $name:literal, $level:ident, $cause:literal, $cure:literal;)*) => {
         /// A kind of mistake. Its name is stable, since users write it in `allow(..)`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Problem {
@@ -31,7 +46,7 @@ macro_rules! problems {
             pub const ALL: &[Problem] = &[$(Problem::$variant,)*];
         }
 
-        const ROWS: &[Row] = &[$(Row { name: $name, severity: Severity::$severity, cause: $cause, cure: $cure },)*];
+        const ROWS: &[Row] = &[$(Row { name: $name, level: Level::$level, cause: $cause, cure: $cure },)*];
     };
 }
 
@@ -41,14 +56,14 @@ impl Problem {
         ROWS[self as usize].name
     }
 
-    /// Whether it is an error or a lint.
-    pub const fn severity(self) -> Severity {
-        ROWS[self as usize].severity
+    /// How much it weighs.
+    pub const fn level(self) -> Level {
+        ROWS[self as usize].level
     }
 
-    /// Whether `allow(name)` lifts it.
-    pub const fn is_lint(self) -> bool {
-        matches!(self.severity(), Severity::Lint)
+    /// Whether `allow(name)` lifts it. Each stage knows which `allow`s are in scope, and asks this.
+    pub const fn is_lifted_by(self, name: &str) -> bool {
+        self.level().can_be_lifted() && text::eq(self.name(), name)
     }
 
     /// What brings it about, in Markdown.
@@ -395,5 +410,19 @@ mod tests {
             );
         }
         assert_eq!(Problem::from_name("nothing"), None);
+    }
+
+    #[test]
+    fn only_its_own_name_lifts_a_problem_and_nothing_lifts_an_error() {
+        assert!(Problem::UnguardedOptional.is_lifted_by("unguarded_optional"));
+        assert!(!Problem::UnguardedOptional.is_lifted_by("unevaluated_rule"));
+        assert!(!Problem::RuleCost.is_lifted_by("rule_cost"));
+    }
+
+    #[test]
+    fn a_warning_can_be_lifted_as_a_lint_can_but_stops_nothing() {
+        let levels = [Level::Error, Level::Lint, Level::Warning];
+        assert_eq!(levels.map(Level::stops), [true, true, false]);
+        assert_eq!(levels.map(Level::can_be_lifted), [false, true, true]);
     }
 }

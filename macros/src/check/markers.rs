@@ -222,7 +222,7 @@ fn list(markers: &[Marker], failed: bool, errors: &mut Errors) {
                 if let Err(error) = pattern::check(&text.value()) {
                     errors.in_string(
                         text,
-                        error.range,
+                        error.place,
                         error.problem,
                         &error.message,
                         &error.help,
@@ -261,10 +261,10 @@ fn list(markers: &[Marker], failed: bool, errors: &mut Errors) {
 fn lint(name: &str, span: Span, errors: &mut Errors) {
     let lints = Problem::ALL
         .iter()
-        .filter(|problem| problem.is_lint())
+        .filter(|problem| problem.level().can_be_lifted())
         .map(|problem| problem.name());
     let (message, help) = match (Problem::from_name(name), nearest_of(name, lints)) {
-        (Some(problem), _) if problem.is_lint() => return,
+        (Some(problem), _) if problem.level().can_be_lifted() => return,
         (Some(problem), _) => (
             format!("`{name}` is an error, which `allow` can't lift"),
             problem.cure().to_owned(),

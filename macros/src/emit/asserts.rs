@@ -243,7 +243,7 @@ impl Asserts<'_> {
             Ok(steps) => self.steps(text.span(), "path", address, Vec::new(), &steps),
             Err(error) => errors.in_string(
                 text,
-                error.range,
+                error.place,
                 error.problem,
                 &error.message,
                 &error.help,
@@ -298,10 +298,10 @@ impl Asserts<'_> {
                 return found.into_iter().for_each(|error| {
                     errors.in_string(
                         text,
-                        error.range,
+                        error.place,
                         error.problem,
                         &error.message,
-                        &error.help.unwrap_or_default(),
+                        &error.help,
                     );
                 });
             }

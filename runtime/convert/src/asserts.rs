@@ -8,8 +8,9 @@ use crdsmith_rules::{Problem, Verdict};
 
 use crate::pairing::{Fields, Items, field_named, hub_of, hub_only_names, is_unseen, variants};
 use crate::verdicts;
-use crdsmith_schema::asserts::{allows, enforce};
+use crdsmith_schema::asserts::enforce;
 use crdsmith_schema::registry::Names;
+use crdsmith_schema::shape::allows;
 use crdsmith_schema::shape::view::View;
 use crdsmith_schema::shape::{Body, Field, Shape};
 

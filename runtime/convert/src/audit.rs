@@ -11,9 +11,9 @@ use crate::link::Link;
 use crate::pairing::last_name;
 use crate::place::{Place, Step};
 use crate::{CRDSMITH_LINKS, verdicts};
-use crdsmith_schema::asserts::allows;
 use crdsmith_schema::build::Builder;
 use crdsmith_schema::registry::Root;
+use crdsmith_schema::shape::allows;
 use crdsmith_schema::shape::find;
 use crdsmith_schema::trace::{Fault, Origin, Trace, property_pointer};
 use crdsmith_schema::value::{Schema, SchemaExt};
@@ -77,7 +77,7 @@ fn no_path(root: &Root, link: &Link) -> Fault {
         last_name(hub.item().module),
         hub.item().name
     );
-    let fault = Fault::new(Problem::InvalidHub, message, help).at(place(root));
+    let fault = Fault::unplaced(Problem::InvalidHub, message, help).at(place(root));
     fault.against(
         place(&link.roots[Side::Spoke]),
         "this version names that hub",

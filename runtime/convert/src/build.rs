@@ -80,7 +80,7 @@ impl Builder {
         let help = "use one type in both versions, or add `convert(with = module)`";
         let message = format!("`{}` {fault}", self.origin.owner());
         Err(Box::new(
-            Fault::new(Problem::MismatchedTypes, message, help).at(self.origin),
+            Fault::unplaced(Problem::MismatchedTypes, message, help).at(self.origin),
         ))
     }
 

@@ -109,7 +109,7 @@ impl Place {
     /// Whether a kept value obeys the schema here.
     pub(crate) fn admits(&self, kept: &Value) -> bool {
         self.schema()
-            .is_none_or(|schema| value::check(schema, kept).is_empty())
+            .is_none_or(|schema| value::check(schema, kept).findings.is_empty())
     }
 }
 

@@ -1,8 +1,9 @@
 //! Which Rust source gave which part of a schema or a CRD.
 
-use crdsmith_rules::{Failure, Problem};
+use crdsmith_rules::{Finding, Problem};
 
-use crate::shape::{Field, Item, Site};
+use crate::shape::{Field, Item, Marker, Site, allows, find};
+use crdsmith_rules::markers::Key;
 
 /// A place in the user's source, and what is declared there.
 #[derive(Clone, Copy)]
@@ -46,55 +47,9 @@ impl Origin {
     }
 }
 
-/// A mistake that shows while the schema is built, and so is not in it.
-#[derive(Clone)]
-pub struct Fault {
-    pub problem: Problem,
-    pub message: String,
-    pub help: String,
-    /// Unknown inside a foreign type, until the field that holds it is reached.
-    pub origin: Option<Origin>,
-    /// The other side of a conflict, and what to say there.
-    pub related: Option<(Origin, &'static str)>,
-}
-
-impl Fault {
-    pub fn new(problem: Problem, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            problem,
-            message: message.into(),
-            help: help.into(),
-            origin: None,
-            related: None,
-        }
-    }
-
-    #[must_use]
-    pub fn at(self, origin: Origin) -> Self {
-        Self {
-            origin: Some(origin),
-            ..self
-        }
-    }
-
-    #[must_use]
-    pub fn against(self, origin: Origin, text: &'static str) -> Self {
-        Self {
-            related: Some((origin, text)),
-            ..self
-        }
-    }
-}
-
-impl From<Failure<'_>> for Fault {
-    fn from(failure: Failure<'_>) -> Self {
-        Self::new(
-            failure.problem,
-            failure.message().as_str(),
-            failure.help().as_str(),
-        )
-    }
-}
+/// A finding in the user's Rust, such as one that shows while the schema is built and so is not in
+/// it. Inside a foreign type its place is unknown, until the field that holds that type is reached.
+pub type Fault = Finding<Option<Origin>>;
 
 #[derive(Clone, Copy)]
 enum Note {
@@ -102,7 +57,8 @@ enum Note {
     Source(Origin),
     /// A field did. What is lifted around the field ends here.
     Field(Origin),
-    Allow(&'static str),
+    /// This problem is lifted from here down.
+    Allow(Problem),
 }
 
 /// Notes by JSON pointer, relative to the schema or the CRD that the trace belongs to.
@@ -126,15 +82,33 @@ impl Trace {
     pub(crate) fn place_faults(&mut self, origin: Origin) {
         self.faults
             .iter_mut()
-            .for_each(|fault| _ = fault.origin.get_or_insert(origin));
+            .for_each(|fault| _ = fault.place.get_or_insert(origin));
     }
 
-    pub fn allow(&mut self, pointer: impl Into<String>, name: &'static str) {
-        self.notes.push((pointer.into(), Note::Allow(name)));
+    /// Lifts, for the whole of this, what the `allow`s among `markers` name.
+    pub fn allow(&mut self, markers: &'static [Marker]) {
+        if find(markers, Key::Allow).is_none() {
+            return;
+        }
+        for &problem in Problem::ALL {
+            if allows(markers, problem) {
+                self.lift("", problem);
+            }
+        }
+    }
+
+    /// Lifts `problem` at `pointer` and below.
+    pub(crate) fn lift(&mut self, pointer: impl Into<String>, problem: Problem) {
+        self.notes.push((pointer.into(), Note::Allow(problem)));
     }
 
     pub fn fault(&mut self, fault: impl Into<Fault>) {
         self.faults.push(fault.into());
+    }
+
+    /// Whether a fault stops `gen-crds`. The schema may then have stand-ins.
+    pub fn has_failed(&self) -> bool {
+        self.faults.iter().any(|fault| fault.level.stops())
     }
 
     pub fn faults(&self) -> impl Iterator<Item = &Fault> {
@@ -200,9 +174,9 @@ impl Trace {
             .filter(|(_, note)| matches!(note, Note::Field(_)));
         let field = fields.map(|(depth, _)| depth).max().unwrap_or(0);
         let lifts = |(depth, note)| {
-            depth >= field && matches!(note, Note::Allow(name) if name == problem.name())
+            depth >= field && matches!(note, Note::Allow(lifted) if lifted == problem)
         };
-        problem.is_lint() && self.above(pointer).any(lifts)
+        self.above(pointer).any(lifts)
     }
 }
 

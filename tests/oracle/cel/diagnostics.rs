@@ -18,14 +18,14 @@ fn describe(fields: &[Value]) -> String {
             .replace("x-kubernetes-validations", "..")
     };
     for found in check::crd(&decode(&crd)) {
-        let source = crd.pointer(&found.pointer).and_then(Value::as_str);
+        let source = crd.pointer(&found.place.pointer).and_then(Value::as_str);
         let token = source
-            .zip(found.range)
+            .zip(found.place.range)
             .map(|(source, range)| format!(" on `{}`", &source[range]));
         let related = found
             .related
-            .map(|related| format!(", with {}", short(&related)));
-        let place = [Some(short(&found.pointer)), token, related]
+            .map(|related| format!(", with {}", short(&related.place.pointer)));
+        let place = [Some(short(&found.place.pointer)), token, related]
             .into_iter()
             .flatten()
             .collect::<String>();
@@ -104,7 +104,12 @@ fn a_failed_rule_is_reported_at_its_field_path() {
         );
         found
             .iter()
-            .map(|found| format!("{} {}: {}", found.problem, found.pointer, found.message))
+            .map(|found| {
+                format!(
+                    "{} {}: {}",
+                    found.problem, found.place.pointer, found.message
+                )
+            })
             .collect::<Vec<_>>()
     };
     assert_eq!(judge(json!({"n": 1})), [""; 0]);

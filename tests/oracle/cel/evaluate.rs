@@ -118,7 +118,7 @@ async fn compare(label: &str, cases: &[Case]) {
         for (index, case) in batch.iter().enumerate() {
             let ours: Vec<_> = ours
                 .iter()
-                .filter(|found| case_at(&found.pointer) == Some(index))
+                .filter(|found| case_at(&found.place.pointer) == Some(index))
                 .cloned()
                 .collect();
             disagreements.extend(case.disagreement(&ours, &theirs[index]));

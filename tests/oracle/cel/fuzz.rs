@@ -31,11 +31,11 @@ fn mangled_rules_never_panic() {
                 .err()
                 .into_iter()
                 .flatten()
-                .map(|error| error.range);
+                .map(|error| error.place);
             let late = findings(&field)
                 .into_iter()
-                .filter(|found| found.pointer.ends_with("/rule"));
-            for range in early.chain(late.filter_map(|found| found.range)) {
+                .filter(|found| found.place.pointer.ends_with("/rule"));
+            for range in early.chain(late.filter_map(|found| found.place.range)) {
                 assert!(
                     source.get(range.clone()).is_some(),
                     "{name}: {range:?} is not in {source:?}"

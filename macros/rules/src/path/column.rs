@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Step, To};
-use crate::message::SyntaxError;
+use crate::finding::SyntaxError;
 use crate::problem::Problem;
 use crate::verdict;
 
@@ -12,12 +12,7 @@ pub const MAX_DEPTH: usize = 16;
 
 /// A column's `path`. It fails with a lint if the server would take the CRD, but could never fill the column.
 pub fn column(path: &str) -> Result<Vec<Step>, SyntaxError> {
-    verdict::column_path(path).map_err(|failure| SyntaxError {
-        problem: failure.problem,
-        range: 0..path.len(),
-        message: failure.message().to_string(),
-        help: failure.help().to_string(),
-    })?;
+    verdict::column_path(path).map_err(|failure| SyntaxError::of(&failure, 0..path.len()))?;
     Parser {
         path,
         at: 0,
@@ -33,12 +28,12 @@ fn error<T>(
     message: impl Into<String>,
     help: impl Into<String>,
 ) -> Result<T, SyntaxError> {
-    Err(SyntaxError {
-        problem: Problem::ColumnPathSyntax,
+    Err(SyntaxError::new(
+        Problem::ColumnPathSyntax,
         range,
-        message: message.into(),
-        help: help.into(),
-    })
+        message,
+        help,
+    ))
 }
 
 const GRAMMAR: &str =

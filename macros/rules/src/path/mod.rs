@@ -6,7 +6,7 @@ use std::ops::Range;
 
 pub use column::{MAX_DEPTH, column};
 
-use crate::message::SyntaxError;
+use crate::finding::SyntaxError;
 use crate::problem::Problem;
 
 /// One step of a path.
@@ -58,12 +58,7 @@ pub fn selectable(path: &str) -> Result<Vec<Step>, SyntaxError> {
         Ok(_) => (0..0, "the path is empty"),
         Err(fault) => fault,
     };
-    Err(SyntaxError {
-        problem,
-        range: fault.0,
-        message: fault.1.into(),
-        help: help.into(),
-    })
+    Err(SyntaxError::new(problem, fault.0, fault.1, help))
 }
 
 /// A rule's `field_path`: names after dots, or quoted in brackets. Every step is a [`To::Field`].
@@ -72,12 +67,13 @@ pub fn field_path(path: &str) -> Result<Vec<Step>, SyntaxError> {
         Some(at) => Err((at..at + 1, "a path can't have a line break")),
         None => simple(path, true),
     };
-    steps.map_err(|(range, message)| SyntaxError {
-        problem: Problem::InvalidFieldPath,
-        range,
-        message: message.into(),
-        help: "write wire names relative to the rule, as in \".limits.cpu\" or \".labels['a.b']\""
-            .into(),
+    steps.map_err(|(range, message)| {
+        SyntaxError::new(
+            Problem::InvalidFieldPath,
+            range,
+            message,
+            "write wire names relative to the rule, as in \".limits.cpu\" or \".labels['a.b']\"",
+        )
     })
 }
 
@@ -182,7 +178,7 @@ mod tests {
         for bad in ["a", ".a.", ".a[0]", ".a['b'", r"['\q']", ".a]", " "] {
             assert!(field_path(bad).is_err(), "{bad}");
         }
-        assert_eq!(selectable(".a['b']").unwrap_err().range, 2..3);
+        assert_eq!(selectable(".a['b']").unwrap_err().place, 2..3);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Character classes and escapes.
 
 use super::{Parser, error, unicode};
-use crate::message::SyntaxError;
+use crate::finding::SyntaxError;
 
 /// A class that holds nothing.
 pub(super) const NOTHING: &str = r"[^\x00-\x{10FFFF}]";

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub(crate) use class::control_escape;
 
-use crate::message::SyntaxError;
+use crate::finding::SyntaxError;
 use crate::problem::Problem;
 
 /// How deeply groups may nest. Go counts only those that capture or repeat.
@@ -43,12 +43,12 @@ fn error<T>(
     message: impl Into<String>,
     help: impl Into<String>,
 ) -> Result<T, SyntaxError> {
-    Err(SyntaxError {
-        problem: Problem::InvalidPattern,
+    Err(SyntaxError::new(
+        Problem::InvalidPattern,
         range,
-        message: message.into(),
-        help: help.into(),
-    })
+        message,
+        help,
+    ))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -467,7 +467,7 @@ mod tests {
             ("(a(b)", "("),
             ("a)", ")"),
         ] {
-            assert_eq!(&pattern[check(pattern).expect_err(pattern).range], wrong);
+            assert_eq!(&pattern[check(pattern).expect_err(pattern).place], wrong);
         }
     }
 

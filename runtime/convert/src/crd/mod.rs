@@ -101,7 +101,7 @@ fn check_versions(roots: &[&Root], trace: &mut Trace) {
                 let message = format!("`{kind}` has the version `{version}` twice");
                 (
                     Key::Version,
-                    Fault::new(
+                    Fault::unplaced(
                         Problem::DuplicateVersion,
                         message,
                         "give each its own `version`",
@@ -115,7 +115,7 @@ fn check_versions(roots: &[&Root], trace: &mut Trace) {
                 );
                 (
                     Key::StorageVersion,
-                    Fault::new(
+                    Fault::unplaced(
                         Problem::StorageVersion,
                         message,
                         "keep `storage_version` on one",
@@ -137,7 +137,7 @@ fn check_versions(roots: &[&Root], trace: &mut Trace) {
             last.names.kind,
             roots.len()
         );
-        let fault = Fault::new(
+        let fault = Fault::unplaced(
             Problem::StorageVersion,
             message,
             "add `storage_version` to the one that etcd should hold",
@@ -173,8 +173,7 @@ fn check_conversion(
             .is_some_and(|(a, b)| !same_but_for_docs(a, b))
     };
     let problem = Problem::UnconvertedVersions;
-    if crd.spec.conversion.is_some() || trace.faults().next().is_some() || trace.allows("", problem)
-    {
+    if crd.spec.conversion.is_some() || trace.has_failed() || trace.allows("", problem) {
         return;
     }
     if let Some(other) = (0..roots.len()).find(differs).map(|index| roots[index]) {
@@ -184,7 +183,7 @@ fn check_conversion(
             names.kind, names.version
         );
         let help = "add `convert(hub = ..)` markers, or `conversion_webhook(..)` for a webhook of your own";
-        let fault = Fault::new(problem, message, help).at(origin(last, Key::Root));
+        let fault = Fault::unplaced(problem, message, help).at(origin(last, Key::Root));
         trace.fault(fault.against(origin(other, Key::Root), "the other version is here"));
     }
 }

@@ -20,12 +20,8 @@ pub fn fill(crd: &mut CustomResourceDefinition, trace: &mut Trace, roots: &[&Roo
     let Some(first) = roots.first() else { return };
     let (spec, names) = (&mut crd.spec, first.names);
     trace.source("", origin(first, Key::Root));
-    for marker in stated(roots, Key::Allow).map(|(marker, _)| marker) {
-        marker
-            .value
-            .list()
-            .iter()
-            .for_each(|name| trace.allow("", name.text()));
+    for root in roots {
+        trace.allow(root.item().markers);
     }
 
     crd.metadata.name = Some(names.crd_name());
@@ -79,7 +75,7 @@ fn stated<'a>(
 
 fn disagree(what: &str, here: Origin, there: Origin, trace: &mut Trace) {
     let message = format!("the versions of a kind share one CRD, but they disagree on {what}");
-    let fault = Fault::new(
+    let fault = Fault::unplaced(
         Problem::VersionMismatch,
         message,
         "make it the same on each version",

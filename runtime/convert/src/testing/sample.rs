@@ -23,7 +23,7 @@ pub(super) fn value(schema: &Schema, rng: &mut Rng, path: &str) -> Result<Value,
     let mut why = String::new();
     for _ in 0..TRIES {
         let guess = guess(schema, rng, path)?;
-        match value::check(schema, &guess).into_iter().next() {
+        match value::check(schema, &guess).findings.into_iter().next() {
             None => return Ok(guess),
             Some(violation) => why = violation.message,
         }

@@ -18,7 +18,7 @@ pub use self::cel::{Read, Use};
 pub(crate) use self::field::{mixed_map, not_an_object};
 pub use self::path::Step;
 use crate::shape::view::View;
-use crate::shape::{Body, Field, Item, Marker, Ref, Shape, Site};
+use crate::shape::{Body, Field, Item, Marker, Ref, Shape, Site, allows};
 
 /// A type, one of its fields, or a marker on either.
 #[derive(Clone, Copy)]
@@ -121,11 +121,7 @@ impl At {
         while let [layer, rest @ ..] = layers {
             (allowed, layers) = (allowed || allows(layer, problem), rest);
         }
-        if allowed && problem.is_lint() {
-            Ok(())
-        } else {
-            verdict
-        }
+        if allowed { Ok(()) } else { verdict }
     }
 
     #[track_caller]
@@ -134,28 +130,12 @@ impl At {
     }
 }
 
-pub const fn allows(mut markers: &[Marker], problem: Problem) -> bool {
-    while let [marker, rest @ ..] = markers {
-        let mut names = if marker.key.is(Key::Allow) {
-            marker.value.list()
-        } else {
-            &[]
-        };
-        while let [name, rest @ ..] = names {
-            if eq(name.text(), problem.name()) {
-                return true;
-            }
-            names = rest;
-        }
-        markers = rest;
-    }
-    false
-}
-
-/// Turns a failure into a compile error. `track_caller` keeps the library's frames out of it.
+/// Turns a failure into a compile error, unless it is a warning. `track_caller` keeps the library's frames out of it.
 #[track_caller]
 pub const fn enforce(verdict: Verdict<'_>) {
-    if let Err(failure) = verdict {
+    if let Err(failure) = verdict
+        && failure.problem.level().stops()
+    {
         panic!("{}", failure.render().as_str());
     }
 }

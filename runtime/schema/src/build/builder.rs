@@ -96,7 +96,7 @@ impl Builder {
         if let Some(cycle) = cycle {
             let message = format!("a CRD's schema can't be recursive: {}", cycle.join(" -> "));
             let help = "cut the cycle with `#[cr(schemaless, preserve_unknown_fields)]`";
-            return Node::failed(Fault::new(Problem::RecursiveType, message, help));
+            return Node::failed(Fault::unplaced(Problem::RecursiveType, message, help));
         }
 
         struct Close;
@@ -161,7 +161,7 @@ impl Builder {
     pub fn field(&mut self, item: &'static Item, field: &'static Field) -> Node {
         let mut node = self.content(item, field);
         node.trace.field(Origin::of_field(item, field));
-        markers::allow(&mut node.trace, item.markers);
+        node.trace.allow(item.markers);
         node
     }
 
@@ -190,7 +190,7 @@ impl Builder {
     ) -> Node {
         let alternatives = variants.iter().map(|variant| {
             let mut node = self.variant(item, tagging, variant);
-            markers::allow(&mut node.trace, variant.markers);
+            node.trace.allow(variant.markers);
             let origin = Origin::of(item).at(variant.site);
             node.trace.place_faults(origin);
             Alternative {

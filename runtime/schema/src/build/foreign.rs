@@ -64,7 +64,7 @@ impl Foreign {
                 let help = "cut the cycle with `#[cr(schemaless, preserve_unknown_fields)]`";
                 let message =
                     format!("`{name}` contains itself, and a CRD's schema can't be recursive");
-                return Node::failed(Fault::new(Problem::RecursiveType, message, help));
+                return Node::failed(Fault::unplaced(Problem::RecursiveType, message, help));
             }
             None => {}
         }
@@ -90,7 +90,7 @@ impl Foreign {
             .remove(FAULT_KEY)
             .map(serde_json::from_value::<[String; 3]>)
         {
-            return Node::failed(Fault::new(
+            return Node::failed(Fault::unplaced(
                 Problem::from_name(&name).unwrap_or(Problem::UnsupportedType),
                 message,
                 help,
@@ -220,7 +220,7 @@ impl Foreign {
 
 fn unsupported(why: &str) -> Node {
     let help = "mark the field `schemaless, preserve_unknown_fields`, or give it a `schema_as`";
-    Node::failed(Fault::new(
+    Node::failed(Fault::unplaced(
         Problem::UnsupportedType,
         format!("a CRD can't hold this type: a part of it {why}"),
         help,

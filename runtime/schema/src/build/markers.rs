@@ -13,21 +13,13 @@ use super::{describe, foreign};
 use crate::shape::{Lit, Marker, find};
 use crate::trace::{Fault, Origin, Trace};
 
-pub fn allow(trace: &mut Trace, markers: &'static [Marker]) {
-    let names = markers
-        .iter()
-        .filter(|marker| marker.key == Key::Allow)
-        .flat_map(|marker| marker.value.list());
-    names.for_each(|name| trace.allow("", name.text()));
-}
-
 pub fn apply(
     schema: &mut JSONSchemaProps,
     trace: &mut Trace,
     markers: &'static [Marker],
     origin: Origin,
 ) {
-    allow(trace, markers);
+    trace.allow(markers);
     // These two work on what all the others have made.
     let is_late = |marker: &&Marker| matches!(marker.key, Key::MaxDescLen | Key::Schema);
     for marker in markers
@@ -57,7 +49,7 @@ pub fn cel_name(wire: &str, trace: &mut Trace, origin: Origin) -> Option<String>
     let name = crdsmith_cel::escape(wire);
     if name.is_none() {
         let message = format!("this marker writes a CEL rule, and CEL can't name a field `{wire}`");
-        trace.fault(Fault::new(Problem::InvalidRule, message, "rename the field").at(origin));
+        trace.fault(Fault::unplaced(Problem::InvalidRule, message, "rename the field").at(origin));
     }
     name
 }
@@ -205,7 +197,7 @@ impl Target<'_> {
         match value {
             // serde's `default = "function"` may well give `None`.
             Value::Null if matches!(self.marker.value, Lit::Computed(_)) => Ok(""),
-            Value::Null => Err(Fault::new(
+            Value::Null => Err(Fault::unplaced(
                 Problem::InvalidDefault,
                 "the server drops a default of null",
                 "remove it",
@@ -390,7 +382,7 @@ impl Target<'_> {
         };
         let Some(inner) = inner else {
             let message = format!("`{}(..)` is for {subject}, and this is none", key.name());
-            return Err(Fault::new(
+            return Err(Fault::unplaced(
                 Problem::MisplacedMarker,
                 message,
                 "move the markers out of it",
@@ -407,7 +399,7 @@ impl Target<'_> {
             if !["apiVersion", "kind"].contains(name) {
                 let message =
                     format!("`type_meta` describes `apiVersion` and `kind`, not `{name}`");
-                return Err(Fault::new(
+                return Err(Fault::unplaced(
                     Problem::MalformedMarker,
                     message,
                     "put markers on the field itself",
@@ -452,7 +444,7 @@ fn branches(list: &Lit) -> Result<Option<Vec<JSONSchemaProps>>, Fault> {
 /// Reads a schema that the user wrote as JSON. k8s-openapi would skip a misspelt keyword without a word.
 fn parse(json: &Value) -> Result<JSONSchemaProps, Fault> {
     let fault = |message| {
-        Fault::new(
+        Fault::unplaced(
             Problem::MalformedMarker,
             message,
             "write the keywords as in a CRD's YAML",

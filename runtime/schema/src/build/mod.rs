@@ -28,7 +28,7 @@ pub fn of(shape: Ref) -> JSONSchemaProps {
 pub fn json_schema(shape: Ref) -> schemars::Schema {
     let node = Builder::default().shape(shape);
     let mut value = serde_json::to_value(&node.schema).unwrap_or_else(|_| json!({}));
-    if let Some(fault) = node.trace.faults().next() {
+    if let Some(fault) = node.trace.faults().find(|fault| fault.level.stops()) {
         value[foreign::FAULT_KEY] = json!([fault.problem.name(), fault.message, fault.help]);
     }
     value.try_into().unwrap_or_default()

@@ -56,8 +56,8 @@ fn root_metadata(field: &'static Field, origin: Origin) -> Node {
         }
     }
     metadata.trace.field(origin);
-    markers::allow(&mut metadata.trace, field.markers);
-    markers::allow(&mut metadata.trace, origin.item.markers);
+    metadata.trace.allow(field.markers);
+    metadata.trace.allow(origin.item.markers);
     metadata
 }
 
@@ -113,7 +113,7 @@ pub fn flatten(object: &mut Node, inner: Node, alone: bool) {
             .is_some()
         {
             let message = format!("`{name}` is written twice: a flattened field has it too");
-            object.trace.fault(Fault::new(
+            object.trace.fault(Fault::unplaced(
                 Problem::WireNameClash,
                 message,
                 "remove or rename one of them",

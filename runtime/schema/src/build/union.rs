@@ -49,9 +49,9 @@ pub fn merge(alternatives: Vec<Alternative>, rules: Rules<'_>) -> Node {
         trace.merge(node.trace, &indexes);
         // The skeleton shows a variant's required fields as optional. The const checks have judged the rule as written.
         for index in indexes {
-            trace.allow(
+            trace.lift(
                 format!("/x-kubernetes-validations/{index}"),
-                Problem::UnguardedOptional.name(),
+                Problem::UnguardedOptional,
             );
         }
         option |= node.option;
@@ -76,10 +76,12 @@ pub fn merge(alternatives: Vec<Alternative>, rules: Rules<'_>) -> Node {
         let message = format!("the variants share one schema, but they differ in {what}{place}");
         let help =
             "make them agree, give the fields different names, or make the enum externally tagged";
-        trace.fault(Fault {
-            origin: origins[index],
-            ..Fault::new(Problem::VariantConflict, message, help)
-        });
+        trace.fault(Fault::new(
+            Problem::VariantConflict,
+            origins[index],
+            message,
+            help,
+        ));
         Node::any().schema
     });
     guarded

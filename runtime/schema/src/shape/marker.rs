@@ -1,5 +1,6 @@
 //! Markers as static data.
 
+use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use serde_json::Value;
 
@@ -45,6 +46,23 @@ pub const fn find(markers: &'static [Marker], key: Key) -> Option<&'static Marke
         rest = tail;
     }
     None
+}
+
+/// Whether an `allow(..)` among these markers lifts `problem`.
+pub const fn allows(mut markers: &[Marker], problem: Problem) -> bool {
+    while let [marker, later_markers @ ..] = markers {
+        if marker.key.is(Key::Allow) {
+            let mut names = marker.value.list();
+            while let [name, later_names @ ..] = names {
+                if problem.is_lifted_by(name.text()) {
+                    return true;
+                }
+                names = later_names;
+            }
+        }
+        markers = later_markers;
+    }
+    false
 }
 
 impl Marker {

@@ -11,7 +11,7 @@ mod impls;
 mod marker;
 pub mod view;
 
-pub use self::marker::{Lit, Marker, find};
+pub use self::marker::{Lit, Marker, allows, find};
 
 use crdsmith_rules::text::eq;
 use schemars::{Schema, SchemaGenerator};

@@ -9,40 +9,36 @@ mod schema;
 use std::collections::HashMap;
 
 use crdsmith_rules::facts::{Bounds, Kind, Measure};
-use crdsmith_rules::{Arg, Message, Verdict, text, verdict};
+use crdsmith_rules::{Arg, Finding, Message, Problem, Verdict, text, verdict};
 use serde_json::{Map, Number, Value};
 
 pub use self::formats::has_format;
 #[cfg(feature = "patterns")]
 pub use self::pattern::regex;
-pub use self::pointer::Pointer;
+pub use self::pointer::{InJson, Pointer};
 pub use self::schema::{Schema, SchemaExt};
 
 /// How many findings get a "did you mean". Each is a search of all the candidates.
 pub const HINTS: usize = 30;
 
-/// One way in which a value breaks its schema.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
-    /// The JSON pointer of the wrong part of the value. A missing field is reported on its object.
-    pub pointer: String,
-    /// What is wrong.
-    pub message: String,
-    /// What to do about it. It may be empty.
-    pub help: String,
-    /// The server runs no CEL rule on an object with such a fault, since types or sizes are not as rules assume.
-    pub blocks_rules: bool,
+/// The ways in which a value breaks its schema.
+#[derive(Clone, Debug, Default)]
+pub struct Violations {
+    /// Each is on the wrong part of the value. A missing field is reported on its object.
+    pub findings: Vec<Finding<InJson>>,
+    /// The server would run no CEL rule on the value, since types or sizes are not as rules assume.
+    pub block_rules: bool,
 }
 
 /// Every way in which `value`, a part of an object, breaks `schema`. Unknown fields are not among them.
 #[must_use]
-pub fn check(schema: &Schema, value: &Value) -> Vec<Violation> {
+pub fn check(schema: &Schema, value: &Value) -> Violations {
     Checker::run(Mode::Object, schema, value)
 }
 
 /// Like [`check`], but as the server judges a schema's own `default` when it takes a CRD.
 #[must_use]
-pub fn check_default(schema: &Schema, value: &Value) -> Vec<Violation> {
+pub fn check_default(schema: &Schema, value: &Value) -> Violations {
     Checker::run(Mode::Default, schema, value)
 }
 
@@ -55,26 +51,24 @@ enum Mode {
 
 struct Checker {
     mode: Mode,
-    found: Vec<Violation>,
+    found: Violations,
 }
 
 impl Checker {
-    fn run(mode: Mode, schema: &Schema, value: &Value) -> Vec<Violation> {
+    fn run(mode: Mode, schema: &Schema, value: &Value) -> Violations {
         let mut checker = Self {
             mode,
-            found: Vec::new(),
+            found: Violations::default(),
         };
         checker.value(schema, value, &Pointer::Root);
         checker.found
     }
 
     fn report(&mut self, at: &Pointer<'_>, blocks_rules: bool, message: String, help: String) {
-        self.found.push(Violation {
-            pointer: at.to_string(),
-            message,
-            help,
-            blocks_rules,
-        });
+        self.found
+            .findings
+            .push(Finding::new(Problem::InvalidValue, at, message, help));
+        self.found.block_rules |= blocks_rules;
     }
 
     fn judge(&mut self, at: &Pointer<'_>, blocks_rules: bool, verdict: Verdict<'_>) -> bool {
@@ -93,7 +87,7 @@ impl Checker {
         if !self.type_of(schema, value, at) || !self.member(schema, value, at) {
             return;
         }
-        let before = self.found.len();
+        let before = self.found.findings.len();
         match value {
             Value::Null => return,
             Value::Bool(_) => {}
@@ -104,7 +98,7 @@ impl Checker {
             Value::Array(items) => self.list(schema, items, at),
             Value::Object(fields) => self.object(schema, fields, at),
         }
-        if self.found.len() == before {
+        if self.found.findings.len() == before {
             self.branches(schema, value, at);
         }
     }
@@ -160,7 +154,7 @@ impl Checker {
         let names = members.iter().filter_map(|member| member.0.as_str());
         let help = match value
             .as_str()
-            .filter(|_| self.found.len() < HINTS)
+            .filter(|_| self.found.findings.len() < HINTS)
             .and_then(|wrong| text::nearest_of(wrong, names))
         {
             Some(meant) => format!("did you mean {}?", show(&meant.into())),
@@ -318,18 +312,21 @@ impl Checker {
                 .flatten()
                 .map(|branch| Self::run(mode, branch, value))
                 .collect();
-            let passed = faults.iter().filter(|faults| faults.is_empty()).count();
+            let passed = faults
+                .iter()
+                .filter(|faults| faults.findings.is_empty())
+                .count();
             if passed == 0 && !faults.is_empty() {
                 let mut reasons: Vec<_> = faults
                     .iter()
                     .take(4)
-                    .map(|faults| faults[0].message.as_str())
+                    .map(|faults| faults.findings[0].message.as_str())
                     .collect();
                 reasons.dedup();
                 let message = format!("the value fits none of the alternatives in `{keyword}`");
                 self.report(
                     at,
-                    faults.iter().flatten().any(|fault| fault.blocks_rules),
+                    faults.iter().any(|faults| faults.block_rules),
                     message,
                     reasons.join("; or "),
                 );
@@ -343,7 +340,7 @@ impl Checker {
         if schema
             .not
             .as_ref()
-            .is_some_and(|branch| Self::run(mode, branch, value).is_empty())
+            .is_some_and(|branch| Self::run(mode, branch, value).findings.is_empty())
         {
             self.report(
                 at,

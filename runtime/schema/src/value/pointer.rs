@@ -1,6 +1,7 @@
 //! JSON pointers that cost nothing until they are printed.
 
 use std::fmt;
+use std::ops::Range;
 
 /// A JSON pointer, as a list of steps on the stack.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,30 @@ impl<'a> Pointer<'a> {
     #[must_use]
     pub fn index(&'a self, index: usize) -> Self {
         Self::Index(self, index)
+    }
+}
+
+/// A finding's place in a JSON document, such as a CRD or an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InJson {
+    /// The JSON pointer of the smallest wrong part. A keyword that is missing may be named too.
+    pub pointer: String,
+    /// The wrong bytes, when that part is a string.
+    pub range: Option<Range<usize>>,
+}
+
+impl From<String> for InJson {
+    fn from(pointer: String) -> Self {
+        Self {
+            pointer,
+            range: None,
+        }
+    }
+}
+
+impl<T: fmt::Display + ?Sized> From<&T> for InJson {
+    fn from(pointer: &T) -> Self {
+        pointer.to_string().into()
     }
 }
 

@@ -170,8 +170,10 @@ fn ranges(schema: &Schema, kind: Kind, at: &Pointer<'_>, out: &mut Findings) {
     ] {
         let (min, max) = schema.size_bounds(measure);
         if let Err(failure) = verdict::size_bounds(measure, min, max) {
-            out.failure(&at.key(max_keyword), &failure).related =
-                min.map(|_| at.key(min_keyword).to_string());
+            let finding = out.failure(&at.key(max_keyword), &failure);
+            if min.is_some() {
+                finding.relate(&at.key(min_keyword));
+            }
         }
     }
 }

@@ -1,58 +1,13 @@
 //! What a check finds.
 
 use std::fmt::Display;
-use std::ops::Range;
 
-use crdsmith_rules::message::SyntaxError;
+use crdsmith_rules::SyntaxError;
 use crdsmith_rules::{Failure, Problem, Verdict, text};
-use crdsmith_schema::value::{HINTS, Schema, SchemaExt};
+use crdsmith_schema::value::{HINTS, InJson, Schema, SchemaExt};
 
-/// One mistake in a CRD or an object.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    /// What kind it is, and so whether it is an error or a lint.
-    pub problem: Problem,
-    /// The JSON pointer of the smallest wrong keyword. One that is missing may be named too.
-    pub pointer: String,
-    /// The wrong bytes, when that keyword's value is a string.
-    pub range: Option<Range<usize>>,
-    /// The JSON pointer of what it conflicts with.
-    pub related: Option<String>,
-    /// What is wrong.
-    pub message: String,
-    /// What to do about it. It may be empty.
-    pub help: String,
-}
-
-impl Finding {
-    /// A finding with no range and no second place.
-    pub fn new(
-        problem: Problem,
-        at: &dyn Display,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Self {
-        Self {
-            problem,
-            pointer: at.to_string(),
-            range: None,
-            related: None,
-            message: message.into(),
-            help: help.into(),
-        }
-    }
-
-    /// Whether the server refuses it.
-    #[must_use]
-    pub fn is_error(&self) -> bool {
-        !self.problem.is_lint()
-    }
-
-    /// Names the second place.
-    pub(super) fn relate(&mut self, other: &dyn Display) {
-        self.related = Some(other.to_string());
-    }
-}
+/// One mistake in a CRD or an object. An error is one that the server refuses.
+pub type Finding = crdsmith_rules::Finding<InJson>;
 
 /// The findings so far.
 #[derive(Debug, Default)]
@@ -87,7 +42,10 @@ impl Findings {
     }
 
     pub fn syntax(&mut self, at: &dyn Display, error: SyntaxError) {
-        self.add(error.problem, at, error.message, error.help).range = Some(error.range);
+        self.push(error.map(|range| InJson {
+            pointer: at.to_string(),
+            range: Some(range),
+        }));
     }
 
     /// Records a failed verdict, and tells whether it passed.

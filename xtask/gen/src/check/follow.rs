@@ -1,7 +1,7 @@
 //! Follows a path through a schema.
 
+use crdsmith_rules::SyntaxError;
 use crdsmith_rules::facts::{Facts, Kind};
-use crdsmith_rules::message::SyntaxError;
 use crdsmith_rules::path::{Step, To};
 use crdsmith_rules::{Arg, Problem, text, verdict};
 use crdsmith_schema::value::{Schema, SchemaExt, quote};
@@ -60,13 +60,13 @@ fn walk<'s>(
                         owner(path, step),
                         here.kind().noun()
                     );
-                    let help = "remove the brackets; a map's entry is written `.key`".into();
-                    return Err(SyntaxError {
-                        problem: Problem::UnknownPath,
-                        range: step.range.clone(),
+                    let help = "remove the brackets; a map's entry is written `.key`";
+                    return Err(SyntaxError::new(
+                        Problem::UnknownPath,
+                        step.range.clone(),
                         message,
                         help,
-                    });
+                    ));
                 }
                 Some(_) if open => return Ok(None),
                 Some(items) => items,
@@ -152,10 +152,5 @@ fn no_field(
             help.into(),
         )
     };
-    SyntaxError {
-        problem,
-        range: step.range.clone(),
-        message,
-        help,
-    }
+    SyntaxError::new(problem, step.range.clone(), message, help)
 }

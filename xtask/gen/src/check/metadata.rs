@@ -52,9 +52,9 @@ pub(super) fn decode(
         .collect();
     coerce::prune(&RESOURCE, &mut implicit, false);
     coerce::apply_defaults(&RESOURCE, &mut implicit);
-    let violations = value::check(&RESOURCE, &implicit);
+    let violations = value::check(&RESOURCE, &implicit).findings;
     for violation in &violations {
-        let pointer = format!("{at}{}", violation.pointer);
+        let pointer = format!("{at}{}", violation.place.pointer);
         out.add(
             Problem::InvalidMetadata,
             &pointer,

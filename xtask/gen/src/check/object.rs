@@ -82,15 +82,10 @@ fn create(
     if !root_metadata(fields, namespaced, out) {
         return;
     }
-    let mut runs_rules = true;
-    for violation in value::check(schema, &object) {
-        runs_rules &= !violation.blocks_rules;
-        out.add(
-            Problem::InvalidValue,
-            &violation.pointer,
-            violation.message,
-            violation.help,
-        );
+    let violations = value::check(schema, &object);
+    let runs_rules = !violations.block_rules;
+    for finding in violations.findings {
+        out.push(finding);
     }
     if let Some(scale) = version
         .subresources

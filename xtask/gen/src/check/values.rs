@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crdsmith_rules::Problem;
-use crdsmith_schema::value::{self, Pointer, Schema, SchemaExt, Violation, quote, show};
+use crdsmith_schema::value::{self, Pointer, Schema, SchemaExt, quote, show};
 use serde_json::{Value, json};
 
 use super::cel::{self, Moment};
@@ -11,40 +11,18 @@ use super::metadata::is_implicit;
 use super::schema::Place;
 use super::{Finding, Findings, coerce, metadata, object};
 
-/// What is wrong with a value: the place in it, the message and the help.
-struct Fault(String, String, String);
-
-impl From<Violation> for Fault {
-    fn from(violation: Violation) -> Self {
-        Self(violation.pointer, violation.message, violation.help)
-    }
+fn first(findings: Vec<Finding>) -> Option<Finding> {
+    findings.into_iter().next()
 }
 
-impl From<Finding> for Fault {
-    fn from(finding: Finding) -> Self {
-        Self(finding.pointer, finding.message, finding.help)
-    }
-}
-
-fn first(faults: Vec<impl Into<Fault>>) -> Option<Fault> {
-    faults.into_iter().next().map(Into::into)
-}
-
-impl Fault {
-    fn report(self, problem: Problem, what: &str, at: &Pointer<'_>, out: &mut Findings) {
-        let Self(pointer, message, help) = self;
-        let place = if pointer.is_empty() {
-            pointer
-        } else {
-            format!(" at `{}`", quote(&pointer))
-        };
-        out.add(
-            problem,
-            at,
-            format!("{what} is invalid{place}: {message}"),
-            help,
-        );
-    }
+/// Reports, on the keyword that holds a value, what is wrong inside that value.
+fn report(inner: Finding, problem: Problem, what: &str, at: &Pointer<'_>, out: &mut Findings) {
+    let place = match inner.place.pointer.as_str() {
+        "" => String::new(),
+        pointer => format!(" at `{}`", quote(pointer)),
+    };
+    let message = format!("{what} is invalid{place}: {}", inner.message);
+    out.add(problem, at, message, inner.help);
 }
 
 /// Checks the default of a node that has no errors in it or below it.
@@ -70,7 +48,7 @@ pub(super) fn default(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut
         .then(|| refusal(schema, default, place))
         .flatten()
     {
-        fault.report(Problem::InvalidDefault, "the default", &at, out);
+        report(fault, Problem::InvalidDefault, "the default", &at, out);
     } else if let Some(found) = (!place.in_map)
         .then(|| against_rules(schema, default, place))
         .flatten()
@@ -83,13 +61,14 @@ pub(super) fn default(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut
                 found.help,
             );
         } else {
-            Fault::from(found).report(Problem::InvalidDefault, "the default", &at, out);
+            report(found, Problem::InvalidDefault, "the default", &at, out);
         }
     } else if let Some(fault) = (!place.in_metadata)
         .then(|| in_use(schema, default, place))
         .flatten()
     {
-        fault.report(
+        report(
+            fault,
             Problem::UnusableDefault,
             "once it is applied, the default",
             &at,
@@ -99,7 +78,7 @@ pub(super) fn default(schema: &Schema, place: Place, at: &Pointer<'_>, out: &mut
 }
 
 /// Why the server refuses a default. It does not fill in the defaults of the default's own fields first.
-fn refusal(schema: &Schema, default: &Value, place: Place) -> Option<Fault> {
+fn refusal(schema: &Schema, default: &Value, place: Place) -> Option<Finding> {
     if !place.in_metadata {
         let mut found = Findings::default();
         if let Some(resource) = default.as_object().filter(|_| place.root) {
@@ -112,7 +91,7 @@ fn refusal(schema: &Schema, default: &Value, place: Place) -> Option<Fault> {
             return Some(fault);
         }
     }
-    first(value::check_default(schema, default))
+    first(value::check_default(schema, default).findings)
 }
 
 /// A rule that a default fails, or else one that can't be evaluated on it.
@@ -126,7 +105,7 @@ fn against_rules(schema: &Schema, default: &Value, place: Place) -> Option<Findi
 }
 
 /// Why the server would refuse a value in an object.
-fn in_use(schema: &Schema, value: &Value, place: Place) -> Option<Fault> {
+fn in_use(schema: &Schema, value: &Value, place: Place) -> Option<Finding> {
     let mut value = value.clone();
     let unknown = coerce::prune(schema, &mut value, place.root);
     // This runs for every default, and only for a lint, so it gives up early.
@@ -137,8 +116,8 @@ fn in_use(schema: &Schema, value: &Value, place: Place) -> Option<Fault> {
             .find(Finding::is_error)
     };
     first(unknown)
-        .or_else(|| first(value::check(schema, &value)))
-        .or_else(|| failed().map(Fault::from))
+        .or_else(|| first(value::check(schema, &value).findings))
+        .or_else(failed)
 }
 
 /// A default in an embedded resource's implicit fields must give a valid resource, when `wrap` has put it in one.
@@ -152,7 +131,8 @@ fn metadata_defaults(
         let mut found = Findings::default();
         metadata::check_embedded(&resource, &Pointer::Root, &mut found);
         if let Some(fault) = first(found.into_vec()) {
-            fault.report(
+            report(
+                fault,
                 Problem::InvalidDefault,
                 "with this default, the resource",
                 &at.key("default"),
@@ -198,9 +178,10 @@ pub(super) fn members_and_example(
                     "remove one",
                 )
                 .relate(&list.index(earlier));
-            } else if let Some(fault) = first(value::check(&rest, member)) {
+            } else if let Some(fault) = first(value::check(&rest, member).findings) {
                 // The rest are likely wrong in the same way.
-                fault.report(
+                report(
+                    fault,
                     Problem::InvalidEnumValue,
                     &format!("the member {}", show(member)),
                     &list.index(i),
@@ -213,7 +194,8 @@ pub(super) fn members_and_example(
     if let Some(example) = schema.example.as_ref().filter(|_| out.count() == count)
         && let Some(fault) = in_use(schema, &example.0, place)
     {
-        fault.report(
+        report(
+            fault,
             Problem::InvalidExample,
             "the example",
             &at.key("example"),

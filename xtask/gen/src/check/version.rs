@@ -177,8 +177,10 @@ fn selectable_fields(paths: &[&str], root: &Schema, list: &Pointer<'_>, out: &mu
         let at = at.key("jsonPath");
         if let Err(failure) = verdict::selectable_field(text, &paths[..i]) {
             let first = paths[..i].iter().position(|earlier| *earlier == text);
-            out.failure(&at, &failure).related =
-                first.map(|first| list.index(first).key("jsonPath").to_string());
+            let finding = out.failure(&at, &failure);
+            if let Some(first) = first {
+                finding.relate(&list.index(first).key("jsonPath"));
+            }
             continue;
         }
         let follow =

@@ -69,9 +69,13 @@ fn in_yaml_terms(text: &str) -> String {
 pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document) -> Diagnostic {
     finding.message = in_yaml_terms(&finding.message);
     finding.help = in_yaml_terms(&finding.help);
-    let related = finding.related.as_ref().map(|pointer| Label {
+    // A slip in a CRD that is already written is no reason to fail: the server takes it.
+    if !finding.is_error() {
+        finding.level = Level::Warning;
+    }
+    let related = finding.related.take().map(|related| Label {
         text: "see also".into(),
-        ..other.label(pointer)
+        ..other.label(&related.place.pointer)
     });
     let mut diagnostic = placed(finding, document);
     diagnostic.labels.extend(related);
@@ -80,18 +84,17 @@ pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document
 
 /// A finding in an object, with the field's path.
 pub(crate) fn in_object(mut finding: Finding, document: &Document) -> Diagnostic {
-    if !finding.pointer.is_empty() {
+    if !finding.place.pointer.is_empty() {
         finding.message = format!(
             "{}: {}",
-            field_path(document, &finding.pointer),
+            field_path(document, &finding.place.pointer),
             finding.message
         );
     }
     // The one lint on an object is a rule that can't be evaluated, and that must not pass.
-    Diagnostic {
-        level: Level::Error,
-        ..placed(finding, document)
-    }
+    finding.level = Level::Error;
+    finding.related = None;
+    placed(finding, document)
 }
 
 pub(crate) fn duplicate(document: &Document, pointer: &str) -> Diagnostic {
@@ -107,30 +110,18 @@ pub(crate) fn duplicate(document: &Document, pointer: &str) -> Diagnostic {
 
 fn placed(finding: Finding, document: &Document) -> Diagnostic {
     let label = match finding.problem {
-        Problem::UnknownField => document.key_label(&finding.pointer),
-        _ => narrowed(document.label(&finding.pointer), &finding, document),
+        Problem::UnknownField => document.key_label(&finding.place.pointer),
+        _ => narrowed(document.label(&finding.place.pointer), &finding, document),
     };
-    let level = if finding.is_error() {
-        Level::Error
-    } else {
-        Level::Warning
-    };
-    let name = Some(finding.problem.name());
-    Diagnostic {
-        labels: vec![label],
-        level,
-        name,
-        ..Diagnostic::error(finding.message)
-    }
-    .help(finding.help)
+    Diagnostic::of(finding.problem.name(), finding.map(|_| None).at(label))
 }
 
 /// Narrows a string's label to the finding's range, if the string is on that line with no escapes.
 fn narrowed(label: Label, finding: &Finding, document: &Document) -> Label {
     let place = || {
         let (text, range) = (
-            document.value.pointer(&finding.pointer)?.as_str()?,
-            finding.range.clone()?,
+            document.value.pointer(&finding.place.pointer)?.as_str()?,
+            finding.place.range.clone()?,
         );
         let from: String = label
             .source

@@ -3,15 +3,8 @@
 use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
-
-/// How bad a diagnostic is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    /// The command fails.
-    Error,
-    /// The command goes on.
-    Warning,
-}
+use crdsmith_rules::Finding;
+pub use crdsmith_rules::Level;
 
 /// A place in a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +39,21 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// A finding that has reached the user's files, under its problem's stable name.
+    pub fn of<Kind>(name: &'static str, finding: Finding<Option<Label>, Kind>) -> Self {
+        let mut diagnostic = if finding.level.stops() {
+            Self::error(finding.message)
+        } else {
+            Self::warning(finding.message)
+        };
+        diagnostic.name = Some(name);
+        diagnostic.labels.extend(finding.place);
+        diagnostic
+            .labels
+            .extend(finding.related.and_then(|related| related.place));
+        diagnostic.help(finding.help)
+    }
+
     /// An error with no place yet.
     pub fn error(message: impl Into<String>) -> Self {
         Self {
@@ -81,7 +89,7 @@ impl Diagnostic {
 
     fn render(&self, renderer: &Renderer) -> String {
         let level = match self.level {
-            Level::Error => annotate_snippets::Level::ERROR,
+            Level::Error | Level::Lint => annotate_snippets::Level::ERROR,
             Level::Warning => annotate_snippets::Level::WARNING,
         };
         let mut title = level.primary_title(&self.message);

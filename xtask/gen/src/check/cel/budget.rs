@@ -302,23 +302,23 @@ fn advise(
             by_field.collect::<Vec<_>>().join(" and ")
         );
         let holder = finding
+            .place
             .pointer
             .rsplit_once("/x-kubernetes-validations/")
             .map_or("", |(holder, _)| holder);
         let on_holder = |site: &Site<'_>| {
             site.pointer.rsplitn(site.groups.len() + 1, '/').last() == Some(holder)
         };
-        finding.related = bounds
-            .iter()
-            .find(|(site, _)| !on_holder(site))
-            .map(|(site, _)| site.pointer.clone());
+        if let Some((site, _)) = bounds.iter().find(|(site, _)| !on_holder(site)) {
+            finding.relate(&site.pointer);
+        }
     } else if let Some(range) = expressions[0]
         .program
         .estimate(&mut |node| node.max_size)
         .sizeless
     {
         finding.help = sizeless(&expressions[0].source[range.clone()]);
-        finding.range = Some(range);
+        finding.place.range = Some(range);
     } else {
         "no bound on a field is enough, so use fewer nested loops or fewer rules"
             .clone_into(&mut finding.help);

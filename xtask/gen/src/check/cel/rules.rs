@@ -142,14 +142,7 @@ impl<'s> Walk<'s, '_> {
 
     fn report(&mut self, errors: Vec<cel::Error>, at: &Pointer<'_>) {
         for error in errors {
-            self.out
-                .add(
-                    error.problem,
-                    at,
-                    error.message,
-                    error.help.unwrap_or_default(),
-                )
-                .range = Some(error.range);
+            self.out.syntax(at, error);
         }
     }
 
@@ -158,7 +151,8 @@ impl<'s> Walk<'s, '_> {
             (Some(range), Some(list)) => {
                 if let Err(failure) = verdict::transition_place(false) {
                     let finding = self.out.failure(&at.key("rule"), &failure);
-                    (finding.range, finding.related) = (Some(range), Some(list.clone()));
+                    finding.place.range = Some(range);
+                    finding.relate(list);
                 }
             }
             (None, _) if rule.optional_old_self.is_some() => {

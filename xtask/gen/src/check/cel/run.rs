@@ -207,7 +207,7 @@ impl<'s> Run<'s> {
             path::field_path(rule.field_path.as_deref().unwrap_or_default()).unwrap_or_default()
         {
             if let To::Field(name) = step.to {
-                finding.pointer += &Pointer::Root.key(&name).to_string();
+                finding.place.pointer += &Pointer::Root.key(&name).to_string();
             }
         }
         self.findings.push(finding);

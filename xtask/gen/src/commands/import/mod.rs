@@ -110,7 +110,7 @@ fn examine(crd: &Crd, errors: &mut Vec<Diagnostic>) -> Lints {
         if finding.is_error() {
             errors.push(in_yaml::in_crd(finding, &crd.document, &crd.document));
         } else {
-            lints.add(&finding.pointer, finding.problem);
+            lints.add(&finding.place.pointer, finding.problem);
         }
     }
     let spec = &crd.definition.spec;

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crdsmith_convert::crd::Built;
-use crdsmith_rules::Problem;
 use crdsmith_schema::trace::{Fault, Origin};
 
 use crate::check::{self, Finding};
@@ -46,20 +45,19 @@ impl Sources {
 pub fn all(all: &[Built], sources: &mut Sources) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     for built in all {
-        // After a fault the schema has stand-ins, which the server's rules would only misjudge.
-        if built.trace.faults().next().is_some() {
-            diagnostics.extend(built.trace.faults().map(|fault| of_fault(fault, sources)));
-        } else {
-            diagnostics.extend(
-                check::crd(&built.crd)
-                    .iter()
-                    .filter_map(|finding| of_finding(finding, built, built, sources)),
-            );
+        for fault in built.trace.faults() {
+            diagnostics.push(of_fault(fault.clone(), sources));
+        }
+        // After a failure the schema has stand-ins, which the server's rules would only misjudge.
+        if !built.trace.has_failed() {
+            for finding in check::crd(&built.crd) {
+                diagnostics.extend(of_finding(finding, built, built, sources));
+            }
         }
     }
     for clash in check::together(all.iter().map(|built| &built.crd)) {
         diagnostics.extend(of_finding(
-            &clash.finding,
+            clash.finding,
             &all[clash.crd],
             &all[clash.other],
             sources,
@@ -72,68 +70,61 @@ pub fn all(all: &[Built], sources: &mut Sources) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn diagnostic(problem: Problem, message: &str, help: &str, labels: Vec<Label>) -> Diagnostic {
-    let lift = if problem.is_lint() {
-        format!("if this is meant, add `allow({problem})`")
+fn diagnostic(finding: crdsmith_rules::Finding<Option<Label>>) -> Diagnostic {
+    let problem = finding.problem;
+    let diagnostic = Diagnostic::of(problem.name(), finding);
+    if problem.level().can_be_lifted() {
+        diagnostic.help(format!("if this is meant, add `allow({problem})`"))
     } else {
-        String::new()
-    };
-    Diagnostic {
-        labels,
-        name: Some(problem.name()),
-        ..Diagnostic::error(message)
+        diagnostic
     }
-    .help(help)
-    .help(lift)
 }
 
-fn of_fault(fault: &Fault, sources: &mut Sources) -> Diagnostic {
-    let mut labels = Vec::from_iter(fault.origin.map(|origin| sources.primary(origin)));
-    labels.extend(
-        fault
-            .related
-            .map(|(origin, text)| sources.label(origin, text.to_owned())),
-    );
-    diagnostic(fault.problem, &fault.message, &fault.help, labels)
+fn of_fault(fault: Fault, sources: &mut Sources) -> Diagnostic {
+    let mut finding = fault.map(|origin| Some(sources.primary(origin?)));
+    if let Some(related) = &mut finding.related
+        && let Some(label) = &mut related.place
+    {
+        related.note.clone_into(&mut label.text);
+    }
+    diagnostic(finding)
 }
 
-/// `other` is the CRD that the finding's second place is in.
+/// `None` if it is lifted at either place. `other` is the CRD that the second place is in.
 fn of_finding(
-    finding: &Finding,
+    finding: Finding,
     built: &Built,
     other: &Built,
     sources: &mut Sources,
 ) -> Option<Diagnostic> {
-    let related = finding.related.as_deref();
-    let is_lifted = built.trace.allows(&finding.pointer, finding.problem)
+    let pointer = &finding.place.pointer;
+    let related = finding
+        .related
+        .as_ref()
+        .map(|related| &related.place.pointer);
+    let is_lifted = built.trace.allows(pointer, finding.problem)
         || related.is_some_and(|related| other.trace.allows(related, finding.problem));
     if is_lifted {
         return None;
     }
-    let mut labels = Vec::from_iter(
-        built
-            .trace
-            .origin(&finding.pointer)
-            .map(|origin| sources.primary(origin)),
-    );
-    let related = related.and_then(|related| other.trace.origin(related));
-    let related =
-        related.map(|origin| sources.label(origin, format!("see also `{}`", origin.owner())));
-    let is_elsewhere = |label: &Label| {
-        labels
-            .iter()
-            .all(|own| (&own.file, own.line, own.column) != (&label.file, label.line, label.column))
-    };
-    labels.extend(related.filter(is_elsewhere));
-    if let (Some(label), Some(range)) = (labels.first_mut(), &finding.range) {
+    let origin = built.trace.origin(pointer);
+    let mut label = origin.map(|origin| sources.primary(origin));
+    if let (Some(label), Some(range)) = (&mut label, &finding.place.range) {
         narrow(label, range);
     }
+    let see_also = related
+        .and_then(|related| other.trace.origin(related))
+        .filter(|related| !origin.is_some_and(|origin| starts_at_same_place(origin, *related)))
+        .map(|related| sources.label(related, format!("see also `{}`", related.owner())));
     Some(diagnostic(
-        finding.problem,
-        &finding.message,
-        &finding.help,
-        labels,
+        finding.map(|_| None).at(label).against(see_also, ""),
     ))
+}
+
+fn starts_at_same_place(a: Origin, b: Origin) -> bool {
+    a.item.file == b.item.file
+        && a.site.line() == b.site.line()
+        && a.site.column() == b.site.column()
 }
 
 /// Moves the underline from a string literal to these bytes of its value, if the literal spells them as they are.
