@@ -6,6 +6,7 @@ mod emit;
 mod errors;
 mod model;
 mod parse;
+mod presence;
 mod rbac;
 
 use proc_macro::TokenStream;

@@ -155,20 +155,6 @@ pub enum JsonKind {
     Map(Vec<(String, Json)>),
 }
 
-/// What an absent field decodes as.
-pub enum Absence<'a> {
-    /// An error, unless its type implies a value, as `Option` does.
-    Required,
-    /// `optional` or `#[serde(default)]`.
-    Default,
-    /// The `default` marker.
-    Marker(&'a Marker),
-    /// `#[serde(default = "function")]`.
-    Function(&'a ExprPath),
-    /// Its value in the struct's own default.
-    Container(&'a SerdeDefault),
-}
-
 /// Look-ups in a list of markers.
 pub trait Markers {
     fn all(&self, key: Key) -> impl Iterator<Item = &Marker>;
@@ -358,34 +344,6 @@ impl Item {
     pub fn is_metadata(&self, field: &Field) -> bool {
         self.is_root() && field.name() == "metadata"
     }
-
-    pub fn absence<'a>(&'a self, field: &'a Field) -> Absence<'a> {
-        match (
-            field.markers.find(Key::Default),
-            &field.serde.default,
-            &self.serde.default,
-        ) {
-            (Some(marker), ..) => Absence::Marker(marker),
-            (
-                _,
-                Some(SerdeDefault {
-                    function: Some(function),
-                    ..
-                }),
-                _,
-            ) => Absence::Function(function),
-            (_, Some(_), _) => Absence::Default,
-            _ if field.markers.has(Key::Optional) || self.is_metadata(field) => Absence::Default,
-            (_, _, Some(container)) if field.serde.flatten.is_none() => {
-                Absence::Container(container)
-            }
-            // serde's `with` hides an `Option` from the usual handling of absent fields.
-            _ if field.serde.opaque.is_some() && spelled_as(&field.ty, "Option") => {
-                Absence::Default
-            }
-            _ => Absence::Required,
-        }
-    }
 }
 
 impl Fields {
@@ -401,26 +359,6 @@ impl Field {
             Member::Named(ident) => ident.unraw().to_string(),
             Member::Unnamed(index) => index.index.to_string(),
         }
-    }
-
-    /// Whether null decodes as the field's `Default`.
-    pub fn reads_null_as_default(&self) -> bool {
-        let is_optional = self.markers.has(Key::Optional)
-            || self
-                .serde
-                .default
-                .as_ref()
-                .is_some_and(|d| d.function.is_none());
-        self.markers.has(Key::Nullable)
-            && is_optional
-            && !self.markers.has(Key::Default)
-            && self.serde.opaque.is_none()
-    }
-
-    /// Whether `None` is written as null, because leaving it out would mean something else.
-    pub fn writes_null(&self) -> bool {
-        self.markers.has(Key::Nullable)
-            && (self.markers.has(Key::Required) || self.markers.has(Key::Default))
     }
 }
 

@@ -10,6 +10,7 @@ pub mod message;
 pub mod names;
 pub mod path;
 pub mod pattern;
+pub mod presence;
 pub mod problem;
 pub mod text;
 pub mod url;

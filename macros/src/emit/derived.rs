@@ -4,9 +4,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, DeriveInput, Generics};
 
-use super::presence::{self, Omission};
+use super::serde_parts;
 use super::{bounded, head};
-use crate::model::{Absence, Data, Field, Fields, Item, Style};
+use crate::model::{Data, Field, Fields, Item, Style};
+use crate::presence::{self, Source};
+use crdsmith_rules::presence::Written;
 
 /// Puts serde's attributes on `input`, and returns the code that they call.
 pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
@@ -120,20 +122,24 @@ fn bounds(item: &Item, to_encode: bool) -> Generics {
         .filter(|field| item.is_generic_in(&field.ty));
     let more = fields.filter_map(|field| {
         let ty = &field.ty;
+        if field.serde.skip.is_some() {
+            return (!to_encode).then(|| quote!(#ty: #default));
+        }
+        if !to_encode {
+            let is_types_default = matches!(presence::source(item, field), Some(Source::Type));
+            return is_types_default.then(|| quote!(#ty: #default));
+        }
+        let comparable = quote!(#default + ::core::cmp::PartialEq);
+        let is_opaque = field.serde.opaque.is_some();
         match (
-            to_encode,
-            presence::omission(item, field),
-            item.absence(field),
+            presence::of(item, field).written,
+            presence::source(item, field),
         ) {
-            (false, ..) if field.serde.skip.is_some() => Some(quote!(#ty: #default)),
-            _ if field.serde.skip.is_some() => None,
-            (true, Omission::IfImplied, _) => {
-                Some(quote!(#ty: #owned + #default + ::core::cmp::PartialEq))
+            (Written::UnlessImplied, Some(Source::Type)) if !is_opaque => {
+                Some(quote!(#ty: #owned + #comparable))
             }
-            (true, Omission::IfDefault | Omission::IfContainers(_), _) => {
-                Some(quote!(#ty: #default + ::core::cmp::PartialEq))
-            }
-            (false, _, Absence::Default) => Some(quote!(#ty: #default)),
+            (Written::UnlessImplied, _) => Some(quote!(#ty: #comparable)),
+            (Written::UnlessNone, _) if is_opaque => Some(quote!(#ty: #comparable)),
             _ => None,
         }
     });
@@ -191,8 +197,8 @@ impl Derived<'_> {
                         .map(|function| text("skip_serializing_if", &function)),
                 );
                 let private = self.private;
-                let null = field
-                    .reads_null_as_default()
+                let null = presence::of(self.item, field)
+                    .null_is_absent
                     .then(|| quote!(#private::absent::null_as_default));
                 keys.extend(null.map(|function| text("deserialize_with", &function)));
             }
@@ -202,16 +208,16 @@ impl Derived<'_> {
 
     fn default(&mut self, field: &Field) -> Option<TokenStream> {
         let (private, ty) = (self.private, &field.ty);
-        match self.item.absence(field) {
-            Absence::Required | Absence::Container(_) => None,
-            Absence::Default if field.serde.opaque.is_some() => {
+        match presence::source(self.item, field)? {
+            Source::Container(_) => None,
+            Source::Type if field.serde.opaque.is_some() => {
                 Some(quote!(::core::default::Default::default))
             }
-            Absence::Default => Some(quote!(#private::absent::implied_or_default)),
-            Absence::Function(function) => Some(quote!(#function)),
-            Absence::Marker(marker) => {
+            Source::Type => Some(quote!(#private::absent::implied_or_default)),
+            Source::Function(function) => Some(quote!(#function)),
+            Source::Marker(marker) => {
                 let (value, clause) = (
-                    presence::default_value(self.item, field, marker),
+                    serde_parts::default_value(self.item, field, marker),
                     self.decodable.where_clause.clone(),
                 );
                 Some(self.helper(&quote!(() -> #ty #clause { #value })))
@@ -221,13 +227,15 @@ impl Derived<'_> {
 
     fn omit(&mut self, field: &Field) -> Option<TokenStream> {
         let (private, ty, member) = (self.private, &field.ty, &field.member);
-        match presence::omission(self.item, field) {
-            Omission::Never => None,
-            Omission::IfNone => Some(quote!(#private::absent::is_none)),
-            Omission::IfImplied => Some(quote!(#private::absent::is_implied)),
-            Omission::IfDefault => Some(quote!(#private::absent::is_default)),
-            Omission::If(function) => Some(quote!(#function)),
-            Omission::IfContainers(default) => {
+        let is_opaque = field.serde.opaque.is_some();
+        let skips = &field.serde.skip_serializing_if;
+        match (
+            presence::of(self.item, field).written,
+            presence::source(self.item, field),
+        ) {
+            (Written::Always, _) => None,
+            (Written::UnlessSkipped, _) => Some(quote!(#skips)),
+            (Written::UnlessImplied, Some(Source::Container(default))) => {
                 let whole = default
                     .function
                     .as_ref()
@@ -245,6 +253,10 @@ impl Derived<'_> {
                     }
                 }))
             }
+            // The other two tests ask serde, which reaches this type only through `with`.
+            _ if is_opaque => Some(quote!(#private::absent::is_default)),
+            (Written::UnlessNone, _) => Some(quote!(#private::absent::is_none)),
+            (Written::UnlessImplied, _) => Some(quote!(#private::absent::is_implied)),
         }
     }
 
@@ -279,7 +291,7 @@ fn wrappers(item: &Item, encodable: &Generics, decodable: &Generics) -> TokenStr
                 None,
                 &quote!(__cr::serde::Serialize),
             ),
-            presence::serialize(),
+            serde_parts::serialize(),
         );
         quote!(#head { #signature { #write } })
     });
@@ -291,8 +303,8 @@ fn wrappers(item: &Item, encodable: &Generics, decodable: &Generics) -> TokenStr
             &quote!(__cr::absent::Defaulted),
         );
         let ((body, defaulted), signature) = (
-            presence::with_type_default(item, read, &defaulted),
-            presence::deserialize(),
+            serde_parts::with_type_default(item, read, &defaulted),
+            serde_parts::deserialize(),
         );
         let head = head(
             &item.input,

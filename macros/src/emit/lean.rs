@@ -5,12 +5,15 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::head;
-use super::presence::{self, Omission};
-use crate::model::{Absence, Field, Fields, Item};
+use super::serde_parts;
+use crate::model::{Field, Fields, Item};
+use crate::presence::{self, Source};
+use crdsmith_rules::presence::Written;
 
 pub fn suits(item: &Item) -> bool {
-    let is_plain =
-        |field: &Field| field.serde.forwarded.is_empty() && !field.reads_null_as_default();
+    let is_plain = |field: &Field| {
+        field.serde.forwarded.is_empty() && !presence::of(item, field).null_is_absent
+    };
     !item.is_generic()
         && item.serde.forwarded.is_empty()
         && item
@@ -33,7 +36,7 @@ pub fn emit(item: &Item) -> TokenStream {
 pub fn stubs(item: &Item) -> TokenStream {
     let (input, (serialize, deserialize)) = (
         &item.input,
-        (presence::serialize(), presence::deserialize()),
+        (serde_parts::serialize(), serde_parts::deserialize()),
     );
     let stubs = [
         (
@@ -70,18 +73,17 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
     let writes = fields.on_wire().map(|field| {
         let (member, wire) = (&field.member, &field.wire);
         let value = quote!(&self.#member);
-        match presence::omission(item, field) {
-            Omission::IfNone => quote!(__cr::Of(#value).unless_none(&mut __writer, #wire);),
-            Omission::IfImplied => quote!(__writer.unless_implied(#wire, #value);),
-            Omission::If(function) => {
-                quote!(if !#function(#value) { __writer.always(#wire, #value); })
-            }
-            Omission::Never | Omission::IfDefault | Omission::IfContainers(_) => {
-                quote!(__writer.always(#wire, #value);)
+        let skips = &field.serde.skip_serializing_if;
+        match presence::of(item, field).written {
+            Written::Always => quote!(__writer.always(#wire, #value);),
+            Written::UnlessNone => quote!(__cr::Of(#value).unless_none(&mut __writer, #wire);),
+            Written::UnlessImplied => quote!(__writer.unless_implied(#wire, #value);),
+            Written::UnlessSkipped => {
+                quote!(if !#skips(#value) { __writer.always(#wire, #value); })
             }
         }
     });
-    let (ident, signature) = (item.ident(), presence::serialize());
+    let (ident, signature) = (item.ident(), serde_parts::serialize());
     quote! {
         #[automatically_derived]
         impl __cr::serde::Serialize for #ident {
@@ -97,7 +99,8 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
 }
 
 fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
-    let (mut slots, mut absence) = (Vec::new(), Vec::new());
+    let mut slots = Vec::new();
+    let mut presences = Vec::new();
     let values = fields.list.iter().map(|field| {
         let member = &field.member;
         if field.serde.skip.is_some() {
@@ -112,26 +115,28 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
             );
         }
         let slot = format_ident!("__slot{}", slots.len());
-        let (code, value) = match item.absence(field) {
-            Absence::Required => (b'r', quote!(__cr::read::filled(#slot))),
-            Absence::Default | Absence::Container(_) => {
+        let value = match presence::source(item, field) {
+            None => quote!(__cr::read::filled(#slot)),
+            Some(Source::Type | Source::Container(_)) => {
                 let method = proc_macro2::Ident::new("unwrap_or_default", field.span);
-                (b'o', quote!(__cr::Option::#method(#slot)))
+                quote!(__cr::Option::#method(#slot))
             }
-            Absence::Function(function) => {
-                (b'd', quote!(__cr::Option::unwrap_or_else(#slot, #function)))
+            Some(Source::Function(function)) => {
+                quote!(__cr::Option::unwrap_or_else(#slot, #function))
             }
-            Absence::Marker(marker) => {
-                let value = presence::default_value(item, field, marker);
-                (b'd', quote!(__cr::Option::unwrap_or_else(#slot, || #value)))
+            Some(Source::Marker(marker)) => {
+                let value = serde_parts::default_value(item, field, marker);
+                quote!(__cr::Option::unwrap_or_else(#slot, || #value))
             }
         };
         slots.push(slot);
-        absence.push(code);
+        presences.push(presence::of(item, field).pack());
         quote!(#member: #value)
     });
     let values: Vec<TokenStream> = values.collect();
-    let (ident, name, absence) = (item.ident(), item.name(), Literal::byte_string(&absence));
+    let ident = item.ident();
+    let name = item.name();
+    let presences = Literal::byte_string(&presences);
     let (wires, deny) = (
         fields.on_wire().map(|field| &field.wire),
         item.serde.deny_unknown_fields.is_some(),
@@ -142,16 +147,16 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
         quote!(None)
     };
     let defaulted = quote!(impl __cr::absent::Defaulted for #ident);
-    let (body, defaulted) = presence::with_type_default(
+    let (body, defaulted) = serde_parts::with_type_default(
         item,
         quote!(__cr::read::deserialize(__deserializer)),
         &defaulted,
     );
-    let signature = presence::deserialize();
+    let signature = serde_parts::deserialize();
     quote! {
         impl __cr::read::FromMap for #ident {
             const TABLE: &'static __cr::read::Table = &__cr::read::Table {
-                name: #name, fields: &[#(#wires),*], absence: #absence, deny_unknown_fields: #deny,
+                name: #name, fields: &[#(#wires),*], presences: #presences, deny_unknown_fields: #deny,
                 root: __cr::Option::#root,
             };
 

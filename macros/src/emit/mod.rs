@@ -10,8 +10,8 @@ mod derived;
 mod lean;
 mod literal;
 mod plain;
-mod presence;
 mod resource;
+mod serde_parts;
 mod shape;
 
 use proc_macro2::TokenStream;

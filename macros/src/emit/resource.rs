@@ -138,7 +138,7 @@ fn new(item: &Item, spec: &Field, metadata: &TokenStream) -> TokenStream {
             ("metadata", _) => quote!(#metadata::named(name)),
             ("spec", _) => quote!(spec),
             (_, Some(marker)) if !field.failed => {
-                super::presence::default_value(item, field, marker)
+                super::serde_parts::default_value(item, field, marker)
             }
             _ => {
                 bounds.push(quote!(for<'a> #ty: ::core::default::Default));

@@ -7,8 +7,10 @@ use syn::Type;
 use syn::ext::IdentExt;
 
 use super::{bounded, convert, head, literal, plain};
-use crate::model::{Absence, Data, Field, Fields, Item, Marker, Markers, Style, Value, Variant};
+use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, Value, Variant};
 use crate::parse::first_span;
+use crate::presence::{self, Source};
+use crdsmith_rules::presence::{Absent, IS_FLATTENED, Presence};
 
 /// Declares `__SHAPE`, which the const checks read, and implements the two traits.
 ///
@@ -97,8 +99,8 @@ pub fn probe(ty: &impl ToTokens, name: &str) -> TokenStream {
 
 /// The function of `#[serde(default = "..")]`, where its value can go in the schema.
 fn computed_default<'a>(item: &'a Item, field: &'a Field) -> Option<&'a syn::ExprPath> {
-    match item.absence(field) {
-        Absence::Function(function) if field.serde.opaque.is_none() => Some(function),
+    match presence::of(item, field).absent {
+        Absent::Defaulted(Source::Function(function)) => Some(function),
         _ => None,
     }
 }
@@ -152,8 +154,9 @@ impl Emitter<'_> {
         let item = self.item;
         if let (true, Some(shape)) = (item.replaces_schema(), self.cut(&item.markers)) {
             let site = literal::site(item.ident().span());
+            let required = Presence::<()>::REQUIRED.pack();
             return quote! {
-                Newtype(&__cr::Field { rust: "0", wire: "", doc: "", site: #site, shape: #shape, markers: &[], flags: 0 })
+                Newtype(&__cr::Field { rust: "0", wire: "", doc: "", site: #site, shape: #shape, markers: &[], packed: #required })
             };
         }
         match (&item.data, item.newtype()) {
@@ -229,22 +232,12 @@ impl Emitter<'_> {
             };
             markers.push(literal::marker(Key::Default, &value, first_span(function)));
         }
-        // The bits of `Field::flags`, after `OPTION`.
-        let bits = [
-            !matches!(
-                self.item.absence(field),
-                Absence::Required | Absence::Marker(_)
-            ),
-            field.serde.flatten.is_some(),
-            field.reads_null_as_default(),
-            field.serde.skip_serializing_if.is_some(),
-        ];
-        let flags = Literal::u8_unsuffixed(
-            bits.iter()
-                .enumerate()
-                .map(|(at, &bit)| u8::from(bit) << (at + 1))
-                .sum(),
-        );
+        let flattened = if field.serde.flatten.is_some() {
+            IS_FLATTENED
+        } else {
+            0
+        };
+        let packed = Literal::u8_unsuffixed(presence::of(self.item, field).pack() | flattened);
         let may_hide_option = (cut.is_some() || plain::kind(ty).is_none())
             && field.serde.opaque.is_none()
             && !self.hides(ty);
@@ -261,7 +254,7 @@ impl Emitter<'_> {
         quote! {
             __cr::Field {
                 rust: #rust, wire: #wire, doc: #doc, site: #site, shape: #shape, markers: &[#(#markers),*],
-                flags: #flags #option,
+                packed: #packed #option,
             }
         }
     }

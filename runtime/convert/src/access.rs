@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value};
 
-use crate::presence::content;
 use crdsmith_schema::shape::{Body, Field, Payload, Ref, Shape, Tagging};
 
 #[derive(Clone, PartialEq)]
@@ -17,10 +16,10 @@ pub(crate) enum Access {
 impl Access {
     /// `taken` gives the keys that are not the field's, should it take all others.
     pub(crate) fn of(field: &Field, taken: &Keys) -> Self {
-        if !field.has(Field::FLATTEN) {
+        if !field.is_flattened() {
             return Self::Key(field.wire);
         }
-        match Keys::of_shape(content(field)) {
+        match Keys::of_shape(field.content()) {
             Keys { named, open: false } => Self::Keys(named),
             own => Self::Rest(
                 taken
@@ -99,8 +98,8 @@ impl Keys {
 
     fn add_fields(&mut self, fields: &[Field]) {
         for field in fields {
-            if field.has(Field::FLATTEN) {
-                self.add_shape(content(field));
+            if field.is_flattened() {
+                self.add_shape(field.content());
             } else {
                 self.named.push(field.wire.to_owned());
             }
@@ -118,7 +117,7 @@ impl Keys {
         };
         match item.body {
             Body::Struct(fields) => self.add_fields(fields),
-            Body::Newtype(inner) => self.add_shape(content(inner)),
+            Body::Newtype(inner) => self.add_shape(inner.content()),
             Body::Enum(Tagging::External, variants) => self
                 .named
                 .extend(variants.iter().map(|v| v.wire.to_owned())),
@@ -131,7 +130,7 @@ impl Keys {
                 }
                 for variant in variants {
                     match variant.payload {
-                        Payload::Newtype(inner) => self.add_shape(content(inner)),
+                        Payload::Newtype(inner) => self.add_shape(inner.content()),
                         _ => self.add_fields(variant.fields()),
                     }
                 }

@@ -6,7 +6,7 @@ use crdsmith_rules::message::fail;
 use crdsmith_rules::text::eq;
 use crdsmith_rules::{Problem, Verdict};
 
-use crate::pairing::{Fields, Items, field_named, hub_of, hub_only_names, is_unseen, variants};
+use crate::pairing::{Fields, Items, field_named, hub_of, hub_only_names, variants};
 use crate::verdicts;
 use crdsmith_schema::asserts::enforce;
 use crdsmith_schema::registry::Names;
@@ -24,7 +24,7 @@ const fn items(shape: &'static Shape) -> Option<Items> {
     };
     match hub_of(spoke) {
         Some(named @ Shape::Item(hub))
-            if !is_unseen(named) && verdicts::hub(spoke, named).is_ok() =>
+            if !named.is_unseen() && verdicts::hub(spoke, named).is_ok() =>
         {
             Some(Items {
                 spoke,
@@ -48,7 +48,7 @@ const fn fields(shape: &'static Shape, variant: usize) -> Option<Fields> {
 pub const fn hub(shape: &'static Shape) {
     if let Shape::Item(spoke) = shape
         && let Some(hub) = hub_of(spoke)
-        && !is_unseen(hub)
+        && !hub.is_unseen()
     {
         enforce(verdicts::hub(spoke, hub));
     }

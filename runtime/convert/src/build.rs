@@ -8,10 +8,11 @@ use crate::access::{Access, Keys};
 use crate::pairing::{Fields, Items, Types, hub_only_names, types, variant_named, variants};
 use crate::place::{Path, Place, Step};
 use crate::plan::{Enum, List, Loss, Lossy, Member, Node, Only, Route, Shared};
-use crate::presence::{Presence, content, presence, zero_of};
 use crate::{tagging, verdicts};
+use crdsmith_rules::presence::Absent;
 use crdsmith_schema::build as schema;
 use crdsmith_schema::build::describe::same_but_for_docs;
+use crdsmith_schema::shape::presence::AbsentValue;
 use crdsmith_schema::shape::{Body, Field, Lit, Marker, Ref, Shape, Tagging, Variant, find};
 use crdsmith_schema::trace::{Fault, Origin};
 use crdsmith_schema::with::{SIDES, Side};
@@ -202,7 +203,7 @@ impl Builder {
         said.iter_mut()
             .zip(pair)
             .for_each(|(said, field)| said.extend(field.markers));
-        self.node(pair.map(content), said)
+        self.node(pair.map(Field::content), said)
     }
 
     fn fields(&self, fields: Fields, said: Said) -> Built {
@@ -262,7 +263,7 @@ impl Builder {
                 .place(side, Some(origin));
             Member::Only(Only {
                 access,
-                default: presence(field).default(),
+                default: default_of(field),
                 place,
             })
         };
@@ -305,35 +306,34 @@ impl Builder {
         let mut node = self.value(items, pair, Said::default())?;
         let has_with = items.marker(pair[0].markers, Key::With).is_some();
         let (presence, zero) = (
-            pair.map(presence),
-            pair.map(|field| zero_of(field).to_json()),
+            pair.map(|field| field.presence_of_keys().on_the_server()),
+            pair.map(|field| field.content().zero().map(Lit::to_json)),
         );
-        let is_flat = pair.map(|field| field.has(Field::FLATTEN));
+        let is_flat = pair.map(|field| field.is_flattened());
         let mut absent = SIDES.map(|side| match (presence[side], presence[!side]) {
-            (Presence::Optional, _) if has_with => Some(Value::Null),
+            (Absent::None, _) if has_with => Some(Value::Null),
             // It may have no keys of its own, and still have values to restore.
             _ if is_flat[side] && zero[side].is_some() => zero[side].clone(),
-            (Presence::Omittable, Presence::Required | Presence::Defaulted(_)) => {
+            (Absent::Implied(_) | Absent::Unknown, Absent::Invalid | Absent::Defaulted(_)) => {
                 zero[side].clone()
             }
-            (Presence::Omittable, _) if has_with => zero[side].clone(),
+            (Absent::Implied(_) | Absent::Unknown, _) if has_with => zero[side].clone(),
             _ => None,
         });
-        let is_option = |side: &Side| {
-            matches!(presence[*side], Presence::Optional) && !is_flat[*side] && !has_with
-        };
+        let is_option =
+            |side: &Side| matches!(presence[*side], Absent::None) && !is_flat[*side] && !has_with;
         for option in SIDES.into_iter().filter(is_option) {
             let (loss, fed) = match (presence[!option], &zero[!option]) {
                 (_, Some(_)) if is_flat[!option] => (Loss::EmptyAsNone { option, node }, !option),
-                (Presence::Defaulted(marker), _) => (
+                (Absent::Defaulted(AbsentValue::Stated(default)), _) => (
                     Loss::NoneAsDefault {
                         option,
-                        default: marker.value.to_json(),
+                        default: default.to_json(),
                         node,
                     },
                     option,
                 ),
-                (Presence::Omittable, Some(zero)) => (
+                (Absent::Implied(_) | Absent::Unknown, Some(zero)) => (
                     Loss::ZeroAsNone {
                         option,
                         zero: zero.clone(),
@@ -353,7 +353,8 @@ impl Builder {
         }
         let omitted = SIDES.map(|side| {
             zero[side].clone().filter(|_| {
-                matches!(presence[side], Presence::Omittable) && (has_with || is_flat[!side])
+                matches!(presence[side], Absent::Implied(_) | Absent::Unknown)
+                    && (has_with || is_flat[!side])
             })
         });
         Ok(Some(Member::Shared(Shared {
@@ -400,7 +401,7 @@ impl Builder {
             let defaults = all[0][to]
                 .fields()
                 .iter()
-                .filter_map(|field| Some((field.wire, presence(field).default()?)));
+                .filter_map(|field| Some((field.wire, default_of(field)?)));
             Route {
                 to,
                 stand_in: Some(defaults.collect()),
@@ -468,4 +469,9 @@ fn renamed(item: &Node, side: Side, key: &'static str) -> Option<&'static str> {
         Member::Only(only) => (only.place.side == side && only.access.covers(key)).then_some(None),
     });
     found.unwrap_or(Some(key))
+}
+
+/// What the server fills the field with.
+fn default_of(field: &Field) -> Option<serde_json::Value> {
+    field.presence().default()?.lit().map(Lit::to_json)
 }

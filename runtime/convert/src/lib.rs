@@ -17,7 +17,6 @@ mod link;
 mod pairing;
 mod place;
 mod plan;
-mod presence;
 mod relocate;
 mod review;
 mod tagging;

@@ -24,14 +24,14 @@ pub(crate) enum Types {
 
 pub(crate) const fn types(spoke: &'static Shape, hub: &'static Shape) -> Types {
     match (spoke, hub) {
-        _ if is_unseen(spoke) || is_unseen(hub) => Types::Same,
+        _ if spoke.is_unseen() || hub.is_unseen() => Types::Same,
         (Shape::Item(own), Shape::Item(theirs)) => match hub_of(own) {
             _ if own.is(theirs) => Types::Items(Items {
                 spoke: own,
                 hub: theirs,
                 declared: false,
             }),
-            Some(named) if is_unseen(named) => Types::Same,
+            Some(named) if named.is_unseen() => Types::Same,
             Some(Shape::Item(named)) if named.is(theirs) => Types::Items(Items {
                 spoke: own,
                 hub: theirs,
@@ -112,18 +112,6 @@ pub(crate) const fn last_name(path: &str) -> &str {
     } else {
         path
     }
-}
-
-pub(crate) const fn is_unseen(shape: &Shape) -> bool {
-    matches!(
-        shape,
-        Shape::Unknown
-            | Shape::Unsupported(_)
-            | Shape::Item(Item {
-                body: Body::Broken,
-                ..
-            })
-    )
 }
 
 /// The type that `convert(hub = ..)` names.

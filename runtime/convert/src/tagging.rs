@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::access::Keys;
-use crate::presence::{Presence, content, presence};
+use crdsmith_rules::presence::Absent;
 use crdsmith_schema::shape::{Body, Field, Item, Payload, Shape, Tagging, Variant};
 
 /// Which variant a value is.
@@ -62,7 +62,7 @@ pub(crate) fn find(tagging: Tagging, variants: &[Variant], value: &Value) -> Opt
 /// the payload is another type of JSON.
 fn misfit(variant: &Variant, payload: &Value) -> Option<(usize, usize)> {
     match variant.payload {
-        Payload::Newtype(inner) => shape_misfit(content(inner), payload),
+        Payload::Newtype(inner) => shape_misfit(inner.content(), payload),
         Payload::Unit if payload.is_null() => Some((0, 0)),
         _ => fields_misfit(
             &Keys::of_fields(variant.fields()),
@@ -83,7 +83,7 @@ fn shape_misfit(shape: &'static Shape, payload: &Value) -> Option<(usize, usize)
         Shape::Item(Item {
             body: Body::Newtype(inner),
             ..
-        }) => return shape_misfit(content(inner), payload),
+        }) => return shape_misfit(inner.content(), payload),
         Shape::Item(Item {
             body: Body::Enum(tagging, variants),
             ..
@@ -97,9 +97,9 @@ fn shape_misfit(shape: &'static Shape, payload: &Value) -> Option<(usize, usize)
 
 fn fields_misfit(keys: &Keys, fields: &[Field], payload: &Value) -> Option<(usize, usize)> {
     let object = payload.as_object()?;
-    let required = fields
-        .iter()
-        .filter(|f| !f.has(Field::FLATTEN) && matches!(presence(f), Presence::Required));
+    let required = fields.iter().filter(|f| {
+        !f.is_flattened() && matches!(f.presence_of_keys().on_the_server(), Absent::Invalid)
+    });
     let unknown = object
         .keys()
         .filter(|key| !keys.open && !keys.has(key))

@@ -8,10 +8,11 @@ use crdsmith_rules::problem::Problem;
 use crdsmith_rules::text::{Nearest, eq};
 
 use crate::pairing::{
-    Fields, Items, Types, field_named, hub_of, hub_only_names, is_newtype, is_unseen, last_name,
-    types, variant_named, variants,
+    Fields, Items, Types, field_named, hub_of, hub_only_names, is_newtype, last_name, types,
+    variant_named, variants,
 };
-use crate::presence::{Presence, Zero, can_be_empty, content, presence, zero_of};
+use crdsmith_rules::presence::Absent;
+use crdsmith_schema::shape::presence::can_be_empty;
 use crdsmith_schema::shape::{Body, Field, Item, Marker, Shape, Variant, find};
 
 type Outcome = Verdict<'static>;
@@ -193,7 +194,7 @@ pub(crate) const fn field_type(fields: Fields, own: &'static Field, fuel: &mut u
     } else {
         own.rust
     };
-    ensure!(same_type(shown, content(own), content(theirs), fuel));
+    ensure!(same_type(shown, own.content(), theirs.content(), fuel));
     ensure!(absence(shown, [own, theirs], ["here", "in the hub"]));
     absence(shown, [theirs, own], ["in the hub", "here"])
 }
@@ -259,10 +260,14 @@ const fn spend(fuel: &mut usize) -> bool {
 
 /// When the first of `fields` is absent, there is something to give the second.
 const fn absence(name: &'static str, fields: [&Field; 2], places: [&'static str; 2]) -> Outcome {
-    let is_lacking = match (presence(fields[0]), presence(fields[1])) {
-        (Presence::Optional, Presence::Required) => true,
-        (Presence::Omittable, Presence::Required | Presence::Defaulted(_)) => {
-            matches!(zero_of(fields[0]), Zero::Unknown) && !is_unseen(content(fields[0]))
+    let is_lacking = match (
+        fields[0].presence_of_keys().on_the_server(),
+        fields[1].presence_of_keys().on_the_server(),
+    ) {
+        // A newtype of an `Option` builds in the first release, and so must still.
+        (Absent::None, Absent::Invalid) => fields[0].is_option(),
+        (Absent::Implied(value), Absent::Invalid | Absent::Defaulted(_)) => {
+            value.lit().is_none() && !fields[0].content().is_unseen()
         }
         _ => false,
     };
@@ -280,8 +285,8 @@ const fn absence(name: &'static str, fields: [&Field; 2], places: [&'static str;
 }
 
 const fn can_be_absent(field: &Field, lacker: &'static str) -> Outcome {
-    let is_opaque = field.has(Field::FLATTEN) && matches!(content(field), Shape::Foreign(..));
-    if is_opaque || !matches!(presence(field), Presence::Required) {
+    let is_opaque = field.is_flattened() && matches!(field.content(), Shape::Foreign(..));
+    if is_opaque || !matches!(field.presence_of_keys().on_the_server(), Absent::Invalid) {
         return Ok(());
     }
     let message = "`{0}` is required, so an object made in {1} would have no value for it";

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use crdsmith_rules::presence::{Absent, Presence};
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor,
 };
@@ -14,18 +15,11 @@ use crdsmith_schema::registry::Names;
 pub struct Table {
     pub name: &'static str,
     pub fields: &'static [&'static str],
-    /// For each field, what its absence means: `REQUIRED`, `OPTIONAL` or `DEFAULTED`.
-    pub absence: &'static [u8],
+    /// Each field's presence, packed.
+    pub presences: &'static [u8],
     pub deny_unknown_fields: bool,
     pub root: Option<&'static Names>,
 }
-
-/// An error, unless the type implies a value.
-const REQUIRED: u8 = b'r';
-/// What the type implies; failing that, the slot is left empty for `Default`.
-const OPTIONAL: u8 = b'o';
-/// The slot is left empty for the field's own default.
-const DEFAULTED: u8 = b'd';
 
 pub trait FromMap: Sized {
     const TABLE: &'static Table;
@@ -113,10 +107,16 @@ pub fn fill<'de, A: MapAccess<'de>>(
         read!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)?;
         seen |= bit(index);
     }
-    for (index, (slot, &absence)) in slots.iter_mut().zip(table.absence).enumerate() {
-        debug_assert!(matches!(absence, REQUIRED | OPTIONAL | DEFAULTED));
-        if seen & bit(index) == 0 && absence != DEFAULTED && !slot.settle() && absence == REQUIRED {
-            return Err(A::Error::missing_field(table.fields[index]));
+    for (index, (slot, &packed)) in slots.iter_mut().zip(table.presences).enumerate() {
+        if seen & bit(index) != 0 {
+            continue;
+        }
+        // A slot that is left empty gets the field's own default, or else its type's `Default`.
+        match Presence::unpack(packed).absent {
+            Absent::Defaulted(()) => {}
+            Absent::Implied(()) => _ = slot.settle(),
+            _ if slot.settle() => {}
+            _ => return Err(A::Error::missing_field(table.fields[index])),
         }
     }
     Ok(())

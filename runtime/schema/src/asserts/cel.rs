@@ -11,7 +11,8 @@ use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 use super::path::no_such_field;
 use super::{At, Step};
 use crate::shape::HasShape;
-use crate::shape::view::{Lookup, Presence, View};
+use crate::shape::presence::Presence;
+use crate::shape::view::{Lookup, View};
 
 /// A path from `self` or `oldSelf`. Each shorter path is a read of its own.
 pub struct Read {
@@ -120,7 +121,8 @@ pub const fn check(this: &View, reads: &[Read], mut uses: &[Use]) -> Verdict<'st
 pub const fn guards(this: &View, mut reads: &[Read]) -> Verdict<'static> {
     while let [read, rest @ ..] = reads {
         if let (false, [.., Step::Field(name)]) = (read.guarded, read.steps)
-            && let (parent, Lookup::Found(view, Presence::Optional)) = follow(*this, read.steps)
+            && let (parent, Lookup::Found(view, presence)) = follow(*this, read.steps)
+            && presence.is_optional()
             && !view.has(Key::Default)
             && !(parent.has(Key::Root) && eq(name, "metadata"))
         {
@@ -139,7 +141,7 @@ pub const fn guards(this: &View, mut reads: &[Read]) -> Verdict<'static> {
 
 /// What the last step finds, and where it starts from. A fault in an earlier step is that read's to report.
 const fn follow(mut parent: View, mut steps: &[Step]) -> (View, Lookup) {
-    let mut found = Lookup::Found(parent, Presence::Unknown);
+    let mut found = Lookup::Found(parent, Presence::UNKNOWN);
     while let [step, rest @ ..] = steps {
         let Lookup::Found(view, _) = found else {
             return (parent, Lookup::Unknown);
@@ -147,10 +149,10 @@ const fn follow(mut parent: View, mut steps: &[Step]) -> (View, Lookup) {
         found = match (step, view.kind()) {
             (Step::Field(name), Kind::Object | Kind::Map) => view.lookup(name, &mut None),
             (Step::Index | Step::Each, Kind::Array) => {
-                Lookup::Found(view.inside(Key::Items), Presence::Unknown)
+                Lookup::Found(view.inside(Key::Items), Presence::UNKNOWN)
             }
-            (Step::Index, Kind::Map) => Lookup::Found(view.inside(Key::Values), Presence::Unknown),
-            (Step::Each, Kind::Map) => Lookup::Found(View::of(String::SHAPE), Presence::Unknown),
+            (Step::Index, Kind::Map) => Lookup::Found(view.inside(Key::Values), Presence::UNKNOWN),
+            (Step::Each, Kind::Map) => Lookup::Found(View::of(String::SHAPE), Presence::UNKNOWN),
             _ => Lookup::Unknown,
         };
         (parent, steps) = (view, rest);

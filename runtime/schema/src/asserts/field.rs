@@ -4,11 +4,13 @@ use crdsmith_rules::Arg::{Text, Words};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
+use crdsmith_rules::presence::Written;
 use crdsmith_rules::text::eq;
 use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
 use super::{At, variant};
-use crate::shape::view::{Lookup, Presence, View, lookup_in};
+use crate::shape::presence::Presence;
+use crate::shape::view::{Lookup, View, lookup_in};
 use crate::shape::{Body, Field, Item, Ref, Shape, Unsupported, find};
 
 /// How deep and how long the search for a cycle goes. rustc allows `const` code 128 frames, and warns of a long run.
@@ -25,7 +27,8 @@ pub const fn check(at: &At) -> Verdict<'static> {
         return recursive(at.item, field, through);
     }
     ensure!(sets(at.view));
-    if field.has(Field::SKIPPED_SOMETIMES) && matches!(field.presence(), Presence::Required) {
+    if matches!(field.declared().written, Written::UnlessSkipped) && field.presence().is_required()
+    {
         let message = "`skip_serializing_if` may leave out `{0}`, which is required";
         return fail(
             Problem::ConflictingMarkers,
@@ -38,12 +41,9 @@ pub const fn check(at: &At) -> Verdict<'static> {
         && find(subresource.parts(), Key::Status).is_some()
         && eq(field.wire, "status")
     {
-        ensure!(verdict::status_presence(matches!(
-            field.presence(),
-            Presence::Required
-        )));
+        ensure!(verdict::status_presence(field.presence().is_required()));
     }
-    if !field.has(Field::FLATTEN) {
+    if !field.is_flattened() {
         ensure!(clash(at, field.wire, at.item.fields(at.variant)));
     }
     variant::shared_field(at, field)
@@ -201,7 +201,7 @@ const fn sets(mut view: View) -> Verdict<'static> {
             Shape::List { unique, .. } => {
                 let items = view.inside(Key::Items);
                 if *unique && !view.has(Key::ListType) {
-                    ensure!(verdict::list_items("set", items.facts(Presence::Unknown)));
+                    ensure!(verdict::list_items("set", items.facts(Presence::UNKNOWN)));
                 }
                 items
             }
@@ -215,7 +215,7 @@ const fn sets(mut view: View) -> Verdict<'static> {
 /// Whether one of the flattened fields among `fields` also writes `name`.
 const fn clash(at: &At, name: &'static str, mut fields: &'static [Field]) -> Verdict<'static> {
     while let [other, rest @ ..] = fields {
-        if other.has(Field::FLATTEN)
+        if other.is_flattened()
             && matches!(
                 lookup_in(std::slice::from_ref(other), name),
                 Lookup::Found(..)
@@ -239,7 +239,7 @@ pub const fn flatten(at: &At) -> Verdict<'static> {
     };
     let fields = at.item.fields(at.variant);
     match (at.view.rust_kind(), at.view.shape) {
-        _ if !field.has(Field::FLATTEN) => Ok(()),
+        _ if !field.is_flattened() => Ok(()),
         (Kind::Map, _)
             if fields.len() > 1 && !at.view.inside(Key::Values).rust_kind().is_open() =>
         {
@@ -254,7 +254,7 @@ pub const fn flatten(at: &At) -> Verdict<'static> {
         ) => {
             let mut own = *own;
             while let [inner, rest @ ..] = own {
-                if !inner.has(Field::FLATTEN) {
+                if !inner.is_flattened() {
                     ensure!(clash(at, inner.wire, fields.split_at(index).0));
                 }
                 own = rest;
@@ -288,7 +288,7 @@ pub const fn not_an_object(kind: Kind) -> Verdict<'static> {
 /// Whether some flattened field may keep what the others don't name.
 pub const fn has_catch_all(mut fields: &'static [Field]) -> bool {
     while let [field, rest @ ..] = fields {
-        if field.has(Field::FLATTEN)
+        if field.is_flattened()
             && !matches!(
                 lookup_in(std::slice::from_ref(field), "\0"),
                 Lookup::Missing

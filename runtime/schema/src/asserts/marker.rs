@@ -8,8 +8,9 @@ use crdsmith_rules::text::eq;
 use crdsmith_rules::{Problem, Verdict, ensure, names, verdict};
 
 use super::{At, cel, field, path, value};
-use crate::shape::view::{Lookup, Presence, View};
-use crate::shape::{Body, Field, Item, Shape, find};
+use crate::shape::presence::Presence;
+use crate::shape::view::{Lookup, View};
+use crate::shape::{Body, Item, Shape, find};
 
 pub const fn check(at: &At) -> Verdict<'static> {
     let (marker, view) = (at.marker(), &at.view);
@@ -77,7 +78,7 @@ pub const fn check(at: &At) -> Verdict<'static> {
             ensure!(agrees(at));
             verdict::map_type(text, kind)
         }
-        Key::EmbeddedResource => verdict::embedded_resource(view.facts(Presence::Unknown)),
+        Key::EmbeddedResource => verdict::embedded_resource(view.facts(Presence::UNKNOWN)),
         Key::Type | Key::IntOrString => wire_type(at),
         Key::PreserveUnknownFields => keeps_unknown_fields(view),
         Key::Immutable => cel::place(at, true),
@@ -220,7 +221,7 @@ const fn list_type(at: &At) -> Verdict<'static> {
     ensure!(verdict::list_type(name, view.kind()));
     ensure!(agrees(at));
     let items = view.inside(Key::Items);
-    let mut facts = items.facts(Presence::Unknown);
+    let mut facts = items.facts(Presence::UNKNOWN);
     facts.nullable |= items.option;
     ensure!(verdict::list_items(name, facts));
     // A list of a foreign type may bring its own keys.
@@ -317,7 +318,7 @@ const fn keeps_unknown_fields(view: &View) -> Verdict<'static> {
 
 const fn nullable(at: &At) -> Verdict<'static> {
     let view = &at.view;
-    let omittable = matches!(at.field(), Some(field) if field.has(Field::NULL_AS_DEFAULT));
+    let omittable = matches!(at.field(), Some(field) if field.declared().null_is_absent);
     if view.option || omittable || matches!(view.rust_kind(), Kind::Any | Kind::Unknown) {
         return Ok(());
     }
@@ -340,8 +341,8 @@ const fn one_of(at: &At) -> Verdict<'static> {
             }
             let always = match field.presence() {
                 _ if !eq(field.rust, name.text()) => "",
-                Presence::Required => "is required",
-                _ if View::of_field(field).has(Key::Default) => "has a default",
+                presence if presence.is_required() => "is required",
+                presence if presence.default().is_some() => "has a default",
                 _ => "",
             };
             if !always.is_empty() {

@@ -9,7 +9,8 @@ use crdsmith_rules::verdict::{self, ScalePath};
 use crdsmith_rules::{Failure, Problem, Verdict};
 
 use super::At;
-use crate::shape::view::{Lookup, Presence, View};
+use crate::shape::presence::Presence;
+use crate::shape::view::{Lookup, View};
 use crate::shape::{Shape, find};
 
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ pub const fn check(at: &At, mut steps: &[Step], is_whole: bool) -> Verdict<'stat
     match (key, find(at.siblings, Key::ColumnType)) {
         _ if !is_whole => Ok(()),
         (Key::ColumnPath, Some(stated)) => {
-            verdict::column_target(stated.value.text(), view.facts(Presence::Unknown))
+            verdict::column_target(stated.value.text(), view.facts(Presence::UNKNOWN))
         }
         (Key::SpecPath, _) => verdict::scale_target(ScalePath::Spec, view.kind()),
         (Key::StatusPath, _) => verdict::scale_target(ScalePath::Status, view.kind()),

@@ -8,8 +8,8 @@ use crdsmith_rules::text::{Nearest, char_count, eq};
 use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
 use super::path::no_such_field;
-use crate::shape::view::{Lookup, Presence, View};
-use crate::shape::{Body, Field, Item, Lit, Shape, Variant};
+use crate::shape::view::{Lookup, View};
+use crate::shape::{Body, Item, Lit, Shape, Variant};
 
 pub const fn check(view: &View, value: &'static Lit, problem: Problem) -> Verdict<'static> {
     match fits(view, value) {
@@ -232,10 +232,7 @@ const fn object(view: &View, entries: &'static [(&'static str, Lit)]) -> Verdict
     };
     let mut fields = *fields;
     while let [field, rest @ ..] = fields {
-        if !field.has(Field::FLATTEN)
-            && matches!(field.presence(), Presence::Required)
-            && !has(entries, field.wire)
-        {
+        if !field.is_flattened() && field.presence().is_required() && !has(entries, field.wire) {
             let help = "add `\"{1}\": ..` to it, or make that field optional";
             return fail(
                 MISFIT,

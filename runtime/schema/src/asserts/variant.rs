@@ -7,7 +7,7 @@ use crdsmith_rules::message::fail;
 use crdsmith_rules::{Problem, Verdict, ensure};
 
 use super::At;
-use crate::shape::view::{Lookup, Presence, View, lookup_in};
+use crate::shape::view::{Lookup, View, lookup_in};
 use crate::shape::{Body, Field, Item, Payload, Shape, Tagging, Variant};
 
 const WAYS_OUT: &str = "give them one type or different names, or make the enum externally tagged";
@@ -98,7 +98,7 @@ pub const fn shared_field(at: &At, field: &'static Field) -> Verdict<'static> {
     let (mut earlier, [variant, ..]) = variants.split_at(at.variant) else {
         return Ok(());
     };
-    if matches!(tagging, Tagging::External) || field.has(Field::FLATTEN) {
+    if matches!(tagging, Tagging::External) || field.is_flattened() {
         return Ok(());
     }
     let own = match (&variant.payload, at.view.shape) {
@@ -115,7 +115,7 @@ pub const fn shared_field(at: &At, field: &'static Field) -> Verdict<'static> {
     while let [other, rest @ ..] = earlier {
         let mut fields = own;
         while let [field, rest @ ..] = fields {
-            if !field.has(Field::FLATTEN)
+            if !field.is_flattened()
                 && let Lookup::Found(theirs, _) = lookup(other, field.wire)
                 && let Some((ours, theirs)) = mismatch(View::of_field(field), theirs)
             {
@@ -183,11 +183,11 @@ const fn shadows(earlier: &'static Variant, later: &'static Variant) -> bool {
         _ => earlier.fields(),
     };
     while let [field, rest @ ..] = fields {
-        let fits = match (lookup(later, field.wire), field.presence()) {
-            _ if field.has(Field::FLATTEN) => false,
-            (Lookup::Missing, Presence::Optional) => true,
-            (Lookup::Found(theirs, Presence::Required), _)
-            | (Lookup::Found(theirs, _), Presence::Optional) => {
+        let is_optional = field.presence().is_optional();
+        let fits = match lookup(later, field.wire) {
+            _ if field.is_flattened() => false,
+            Lookup::Missing => is_optional,
+            Lookup::Found(theirs, presence) if is_optional || presence.is_required() => {
                 matches!(
                     (View::of_field(field).shape, theirs.shape),
                     (Shape::Str, Shape::Str) | (Shape::Bool, Shape::Bool)

@@ -147,7 +147,7 @@ impl Builder {
     /// A field's type, under the field's doc comment and markers.
     fn content(&mut self, item: &'static Item, field: &'static Field) -> Node {
         let mut node = self.shape(field.shape);
-        node.option |= field.has(Field::OPTION);
+        node.option |= field.is_option();
         node.schema.description = describe::from_doc(field.doc).or(node.schema.description);
         markers::apply(
             &mut node.schema,
@@ -167,14 +167,14 @@ impl Builder {
 
     fn object(&mut self, item: &'static Item, fields: &'static [Field]) -> Node {
         let mut node = Node::of_type("object");
-        for field in fields.iter().filter(|field| !field.has(Field::FLATTEN)) {
+        for field in fields.iter().filter(|field| !field.is_flattened()) {
             object::add_field(
                 &mut node,
                 self.field(item, field),
                 Origin::of_field(item, field),
             );
         }
-        for field in fields.iter().filter(|field| field.has(Field::FLATTEN)) {
+        for field in fields.iter().filter(|field| field.is_flattened()) {
             let alone = fields.len() == 1 && find(item.markers, Key::Root).is_none();
             object::flatten(&mut node, self.field(item, field), alone);
             node.trace.place_faults(Origin::of_field(item, field));

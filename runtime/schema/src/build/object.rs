@@ -3,6 +3,7 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
+use crdsmith_rules::presence::Absent;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSONSchemaProps, ValidationRule,
 };
@@ -16,8 +17,13 @@ use crate::trace::{Fault, Origin};
 
 pub fn add_field(object: &mut Node, mut node: Node, origin: Origin) {
     let Some(field) = origin.field else { return };
-    let required = find(field.markers, Key::Required).is_some()
-        || !(node.option || field.has(Field::OMITTABLE) || node.schema.default.is_some());
+    // The node knows more than the shape does: a foreign type may bring a default, or admit null.
+    let by_type = match node.schema.default {
+        Some(_) => Absent::Defaulted(()),
+        None if node.option => Absent::None,
+        None => Absent::Invalid,
+    };
+    let required = field.declared().with_type(by_type, ()).is_required();
     if field.rust == "metadata" && find(origin.item.markers, Key::Root).is_some() {
         node = root_metadata(field, origin);
     }

@@ -9,10 +9,12 @@
 
 mod impls;
 mod marker;
+pub mod presence;
 pub mod view;
 
 pub use self::marker::{Lit, Marker, allows, find};
 
+use crdsmith_rules::presence::{IS_FLATTENED, IS_OPTION, Presence};
 use crdsmith_rules::text::eq;
 use schemars::{Schema, SchemaGenerator};
 
@@ -102,6 +104,19 @@ impl Shape {
             key: String::SHAPE,
             value,
         }
+    }
+
+    /// Whether nothing can be told of it here, or its error is reported elsewhere. Checks on it pass.
+    pub const fn is_unseen(&self) -> bool {
+        matches!(
+            self,
+            Self::Unknown
+                | Self::Unsupported(_)
+                | Self::Item(Item {
+                    body: Body::Broken,
+                    ..
+                })
+        )
     }
 
     pub const fn item(&self) -> Option<&Item> {
@@ -242,21 +257,31 @@ pub struct Field {
     /// The shape of the field's type, or of its `schema_as`. Under `schemaless` the link is cut.
     pub shape: Ref,
     pub markers: &'static [Marker],
-    pub flags: u8,
+    /// Its presence as the macro decided it, with the bits `IS_OPTION` and `IS_FLATTENED`.
+    pub packed: u8,
 }
 
 impl Field {
-    /// The Rust type is an `Option`, which `shape` doesn't show because it was replaced or is foreign.
-    pub const OPTION: u8 = 1;
-    /// It decodes when absent, through `optional` or serde's `default`.
-    pub const OMITTABLE: u8 = 2;
-    pub const FLATTEN: u8 = 4;
-    /// It is `nullable` and `optional`, so null decodes as its `Default`.
-    pub const NULL_AS_DEFAULT: u8 = 8;
-    /// The user's `skip_serializing_if` may leave it out.
-    pub const SKIPPED_SOMETIMES: u8 = 16;
+    /// What its markers and serde keys say of its presence. [`Self::presence`] adds what its type says.
+    pub const fn declared(&self) -> Presence<()> {
+        Presence::unpack(self.packed)
+    }
 
-    pub const fn has(&self, flag: u8) -> bool {
-        self.flags & flag != 0
+    /// Whether the Rust type is an `Option`, which `shape` doesn't show if it was replaced or is foreign.
+    pub const fn is_option(&self) -> bool {
+        self.packed & IS_OPTION != 0 || matches!(self.shape.get(), Shape::Option(_))
+    }
+
+    /// Whether it has `#[serde(flatten)]`.
+    pub const fn is_flattened(&self) -> bool {
+        self.packed & IS_FLATTENED != 0
+    }
+
+    /// Its type, without an outer `Option`.
+    pub const fn content(&self) -> &'static Shape {
+        match self.shape.get() {
+            Shape::Option(inner) => inner.get(),
+            shape => shape,
+        }
     }
 }

@@ -4,6 +4,7 @@ use crdsmith_rules::facts::{Bounds, Facts, Kind, Measure};
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::text::{Nearest, eq};
 
+use super::presence::Presence;
 use super::{Body, Field, HasShape, Item, Marker, Payload, Ref, Shape, Tagging, Variant, find};
 
 /// How many lists of markers a view holds. A place with more is unknown.
@@ -20,14 +21,6 @@ pub struct View {
     /// The outermost first: the field's, then each newtype's, then the type's. Only the first `count` are in use.
     layers: [&'static [Marker]; LAYERS],
     count: usize,
-}
-
-/// Whether an object must have a field.
-#[derive(Clone, Copy)]
-pub enum Presence {
-    Required,
-    Optional,
-    Unknown,
 }
 
 /// What an object has under a wire name.
@@ -53,7 +46,7 @@ impl View {
 
     pub const fn of_field(field: &'static Field) -> Self {
         let mut view = Self::UNKNOWN;
-        view.option = field.has(Field::OPTION);
+        view.option = field.is_option();
         view.push(field.markers);
         view.enter(field.shape)
     }
@@ -83,7 +76,7 @@ impl View {
                 }) => {
                     self.push(markers);
                     self.push(field.markers);
-                    self.option |= field.has(Field::OPTION);
+                    self.option |= field.is_option();
                     self.shape = field.shape.get();
                 }
                 shape => {
@@ -193,7 +186,7 @@ impl View {
                 Body::Enum(Tagging::External, _) if item.is_string_enum() => Kind::String,
                 Body::Enum(Tagging::Untagged, _) => Kind::Unknown,
                 // Its only field is flattened, and may be a map.
-                Body::Struct([field]) if field.has(Field::FLATTEN) => Kind::Unknown,
+                Body::Struct([field]) if field.is_flattened() => Kind::Unknown,
                 _ => Kind::Object,
             },
             Shape::Option(_) | Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_) => {
@@ -210,7 +203,7 @@ impl View {
             _ => false,
         };
         Facts {
-            required: !matches!(presence, Presence::Optional),
+            required: !presence.is_optional(),
             defaulted: self.has(Key::Default),
             nullable: self.has(Key::Nullable),
             atomic,
@@ -293,14 +286,14 @@ impl View {
         let item = match self.shape {
             _ if budget == 0 || self.is_opaque() => return Lookup::Unknown,
             Shape::Item(item) => item,
-            Shape::Map { .. } => return Lookup::Found(self.inside(Key::Values), Presence::Unknown),
+            Shape::Map { .. } => return Lookup::Found(self.inside(Key::Values), Presence::UNKNOWN),
             Shape::Any | Shape::Schemaless => return Lookup::Unknown,
             _ => return Lookup::Missing,
         };
         if (self.has(Key::Root) || self.has(Key::EmbeddedResource))
             && (eq(name, "apiVersion") || eq(name, "kind"))
         {
-            return Lookup::Found(Self::of(String::SHAPE), Presence::Unknown);
+            return Lookup::Found(Self::of(String::SHAPE), Presence::UNKNOWN);
         }
         let found = match item.body {
             Body::Enum(tagging, variants) => in_enum(tagging, variants, name, nearest, budget),
@@ -335,21 +328,6 @@ impl Item {
     }
 }
 
-impl Field {
-    pub const fn presence(&'static self) -> Presence {
-        let view = View::of_field(self);
-        if find(self.markers, Key::Required).is_some() {
-            Presence::Required
-        } else if view.option || self.has(Self::OMITTABLE) || view.has(Key::Default) {
-            Presence::Optional
-        } else if matches!(view.shape, Shape::Unknown) {
-            Presence::Unknown
-        } else {
-            Presence::Required
-        }
-    }
-}
-
 /// What the fields of a struct or a variant have under a wire name.
 pub const fn lookup_in(fields: &'static [Field], name: &str) -> Lookup {
     in_fields(fields, name, &mut None, NESTING)
@@ -364,7 +342,7 @@ const fn in_fields(
     let (mut rest, mut otherwise) = (fields, Lookup::Missing);
     while let [field, tail @ ..] = rest {
         rest = tail;
-        if !field.has(Field::FLATTEN) {
+        if !field.is_flattened() {
             if is(field.wire, name, nearest) {
                 return Lookup::Found(View::of_field(field), field.presence());
             }
@@ -377,7 +355,7 @@ const fn in_fields(
                 return Lookup::Found(
                     found,
                     if view.option {
-                        Presence::Optional
+                        Presence::OPTIONAL
                     } else {
                         presence
                     },
@@ -398,7 +376,7 @@ const fn in_enum(
 ) -> Lookup {
     match tagging {
         Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } if is(tag, name, nearest) => {
-            return Lookup::Found(View::of(String::SHAPE), Presence::Required);
+            return Lookup::Found(View::of(String::SHAPE), Presence::REQUIRED);
         }
         Tagging::Adjacent { content, .. } if is(content, name, nearest) => return Lookup::Unknown,
         Tagging::Adjacent { .. } => return Lookup::Missing,
@@ -411,7 +389,7 @@ const fn in_enum(
             (_, Payload::Unit) => Lookup::Missing,
             (Tagging::External, _) if !is(variant.wire, name, nearest) => Lookup::Missing,
             (Tagging::External, Payload::Newtype(field)) => {
-                Lookup::Found(View::of_field(field), Presence::Unknown)
+                Lookup::Found(View::of_field(field), Presence::UNKNOWN)
             }
             (Tagging::External, Payload::Struct(_)) => Lookup::Unknown,
             (_, Payload::Newtype(field)) => {
@@ -421,7 +399,7 @@ const fn in_enum(
         };
         result = match (result, found) {
             (result, Lookup::Missing) => result,
-            (Lookup::Missing, Lookup::Found(view, _)) => Lookup::Found(view, Presence::Unknown),
+            (Lookup::Missing, Lookup::Found(view, _)) => Lookup::Found(view, Presence::UNKNOWN),
             // Variants that share a field may each constrain it differently.
             _ => Lookup::Unknown,
         };

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use crdsmith_cel::{self as cel, Field, Form, Type};
 use crdsmith_rules::facts::Kind;
+use crdsmith_rules::presence::{Absent, Presence};
 use crdsmith_schema::value::{Schema, SchemaExt};
 
 use crate::check::metadata::RESOURCE;
@@ -146,8 +147,8 @@ fn fields(object: &Schema, root: bool) -> (BTreeMap<String, Field>, u64) {
             fields.insert(name.to_owned(), Field::Hidden(UNTYPED));
             continue;
         };
-        let (required, defaulted) = (required.contains(name), schema.default_value().is_some());
-        if required && !defaulted {
+        let presence = Presence::in_schema(required.contains(name), schema.default_value());
+        if presence.absent == Absent::Invalid {
             min_bytes += name.len() as u64 + seen.min_bytes + 4;
         }
         let given = is_resource && IMPLICIT.field(name).is_some();
@@ -163,7 +164,7 @@ fn fields(object: &Schema, root: bool) -> (BTreeMap<String, Field>, u64) {
             name.to_owned(),
             Field::Visible {
                 schema: seen,
-                optional: !(required || defaulted || given),
+                optional: presence.may_be_unset() && !given,
             },
         );
     }

@@ -1,47 +1,10 @@
-//! When a field is left out, and what it is when absent. Both ways of implementing serde's traits follow this.
+//! The pieces that both ways of implementing serde's traits share: signatures, and default values.
 
-use crdsmith_rules::markers::Key;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ExprPath;
 
 use super::literal;
-use crate::model::{Absence, Field, Item, Marker, Markers, SerdeDefault, spelled_as};
-
-/// When `Serialize` leaves a field out.
-pub enum Omission<'a> {
-    Never,
-    /// It is `None`, if its type is an `Option` at all.
-    IfNone,
-    /// It is the value that its absence decodes as.
-    IfImplied,
-    /// As `IfImplied`, for a type that serde reaches only through `with`.
-    IfDefault,
-    /// It has the value that it has in the struct's own default.
-    IfContainers(&'a SerdeDefault),
-    /// The user's `skip_serializing_if`.
-    If(&'a ExprPath),
-}
-
-pub fn omission<'a>(item: &'a Item, field: &'a Field) -> Omission<'a> {
-    let is_opaque = field.serde.opaque.is_some();
-    match (&field.serde.skip_serializing_if, item.absence(field)) {
-        _ if field.serde.flatten.is_some() || item.is_metadata(field) || field.writes_null() => {
-            Omission::Never
-        }
-        (Some(function), _) => Omission::If(function),
-        _ if is_opaque && spelled_as(&field.ty, "Option") => Omission::IfDefault,
-        (_, Absence::Default) if !field.markers.has(Key::Required) => match is_opaque {
-            true => Omission::IfDefault,
-            false => Omission::IfImplied,
-        },
-        (_, Absence::Container(default)) if !field.markers.has(Key::Required) => {
-            Omission::IfContainers(default)
-        }
-        _ if is_opaque => Omission::Never,
-        _ => Omission::IfNone,
-    }
-}
+use crate::model::{Field, Item, Marker};
 
 /// An expression for a field's `default` marker, as a value of the field's type.
 pub fn default_value(item: &Item, field: &Field, marker: &Marker) -> TokenStream {

@@ -1,0 +1,134 @@
+//! A field's presence, with what its type adds and with the value that its absence stands for.
+
+use crdsmith_rules::markers::Key;
+use crdsmith_rules::presence::Absent;
+
+use super::{Body, Field, Item, Lit, Shape, find};
+
+/// Newtypes and flattened structs are followed this deep. Only a recursive type, which is an error, goes deeper.
+const DEPTH: usize = 32;
+
+/// The presence of a field that has a shape.
+pub type Presence = crdsmith_rules::presence::Presence<AbsentValue>;
+
+/// The value that an absent field stands for.
+#[derive(Clone, Copy)]
+pub enum AbsentValue {
+    /// The value of a `default` marker, on the field or on its type.
+    Stated(&'static Lit),
+    /// The zero of this type. Finding it may mean a walk over the type, so it waits to be asked for.
+    ZeroOf(&'static Shape),
+}
+
+impl AbsentValue {
+    /// The value on the wire, unless the shape doesn't tell.
+    pub const fn lit(self) -> Option<&'static Lit> {
+        match self {
+            Self::Stated(lit) => Some(lit),
+            Self::ZeroOf(shape) => shape.zero(),
+        }
+    }
+}
+
+impl Field {
+    /// Whether its key may be absent, and what the field then is.
+    pub const fn presence(&self) -> Presence {
+        let zero = AbsentValue::ZeroOf(self.content());
+        self.declared().with_type(self.absent_by_type(), zero)
+    }
+
+    /// As [`Self::presence`], but for all the keys that the field writes. That differs for a flattened
+    /// field, which has no key of its own: it can be absent if each of its keys can.
+    pub const fn presence_of_keys(&self) -> Presence {
+        self.presence_of_keys_within(DEPTH)
+    }
+
+    const fn presence_of_keys_within(&self, depth: usize) -> Presence {
+        let mut presence = self.presence();
+        if self.is_flattened()
+            && matches!(presence.absent, Absent::Invalid)
+            && self.content().zero_within(depth).is_some()
+        {
+            presence.absent = Absent::Implied(AbsentValue::ZeroOf(self.content()));
+        }
+        presence
+    }
+
+    /// Looks through `Option`s and newtypes. The outermost default wins, and any default wins over `None`.
+    const fn absent_by_type(&self) -> Absent<AbsentValue> {
+        let mut is_option = self.is_option();
+        let mut default = find(self.markers, Key::Default);
+        let mut shape = self.shape.get();
+        let mut depth = DEPTH;
+        while default.is_none() && depth > 0 {
+            depth -= 1;
+            match shape {
+                Shape::Option(inner) => {
+                    is_option = true;
+                    shape = inner.get();
+                }
+                Shape::Item(item) => {
+                    default = find(item.markers, Key::Default);
+                    let Body::Newtype(content) = item.body else {
+                        break;
+                    };
+                    if default.is_none() {
+                        default = find(content.markers, Key::Default);
+                    }
+                    is_option |= content.is_option();
+                    shape = content.shape.get();
+                }
+                _ => break,
+            }
+        }
+        match default {
+            Some(marker) => Absent::Defaulted(AbsentValue::Stated(&marker.value)),
+            None if is_option => Absent::None,
+            None if depth == 0 || shape.is_unseen() => Absent::Unknown,
+            None => Absent::Invalid,
+        }
+    }
+}
+
+impl Shape {
+    /// The wire's `false`, `0`, `""`, `[]` or `{}`, if that is a value of this type.
+    pub const fn zero(&self) -> Option<&'static Lit> {
+        self.zero_within(DEPTH)
+    }
+
+    const fn zero_within(&self, depth: usize) -> Option<&'static Lit> {
+        match self {
+            Self::Bool => Some(&Lit::Bool(false)),
+            Self::Int { .. } | Self::Float { .. } => Some(&Lit::Int(0)),
+            Self::Str => Some(&Lit::Str("")),
+            Self::List { len: None, .. } => Some(&Lit::List(&[])),
+            Self::Map { .. } => Some(&Lit::Map(&[])),
+            Self::Item(Item { body, .. }) if depth > 0 => match body {
+                Body::Newtype(content) => content.shape.get().zero_within(depth - 1),
+                Body::Struct(fields) if can_be_empty_within(fields, depth - 1) => {
+                    Some(&Lit::Map(&[]))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+/// Whether `{}` gives all these fields a value.
+pub const fn can_be_empty(fields: &[Field]) -> bool {
+    can_be_empty_within(fields, DEPTH)
+}
+
+const fn can_be_empty_within(mut fields: &[Field], depth: usize) -> bool {
+    while let [field, later @ ..] = fields {
+        if matches!(
+            field.presence_of_keys_within(depth).on_the_server(),
+            Absent::Invalid
+        ) {
+            return false;
+        }
+        fields = later;
+    }
+    true
+}
