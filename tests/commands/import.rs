@@ -304,7 +304,7 @@ fn a_crd_that_the_server_refuses_is_not_imported() {
 
 #[test]
 fn every_marker_that_shapes_a_crd_can_be_imported() {
-    use crdsmith_rules::markers::{Key, Place, TABLE};
+    use crdsmith_rules::markers::{Key, Position, TABLE};
     // These are about the Rust side, or are short for what the others state.
     let unneeded = "crate skip_derive skip_version optional schema_as max_desc_len schemaless int_or_string immutable \
         at_most_one_of exactly_one_of at_least_one_of convert";
@@ -318,7 +318,7 @@ fn every_marker_that_shapes_a_crd_can_be_imported() {
         .collect();
     let missing = TABLE
         .iter()
-        .filter(|spec| spec.place != Place::In(Key::Convert))
+        .filter(|spec| spec.position != Position::In(Key::Convert))
         .map(|spec| spec.name);
     let missing: Vec<_> = missing
         .filter(|name| {

@@ -1,6 +1,6 @@
 //! Markers against their place, against each other, and against serde's keys.
 
-use crdsmith_rules::markers::{Key, Place};
+use crdsmith_rules::markers::{Key, Position};
 use crdsmith_rules::text::nearest_of;
 use crdsmith_rules::{Problem, pattern, verdict};
 use proc_macro2::Span;
@@ -15,8 +15,8 @@ use crate::parse::belongs;
 
 pub fn on_type(item: &Item, errors: &mut Errors) {
     for marker in &item.markers {
-        match marker.key.spec().place {
-            Place::Root if !item.is_root() => {
+        match marker.key.spec().position {
+            Position::Root if !item.is_root() => {
                 let message = format!(
                     "`{}` is for a root, and `{}` is not marked as one",
                     marker.key.name(),
@@ -31,10 +31,10 @@ pub fn on_type(item: &Item, errors: &mut Errors) {
                 // The others would all say the same.
                 break;
             }
-            Place::Struct if item.object_fields().is_none() || item.replaces_schema() => {
+            Position::Struct if item.object_fields().is_none() || item.replaces_schema() => {
                 misplaced(marker, errors)
             }
-            Place::Struct => one_of(item, marker, errors),
+            Position::Struct => one_of(item, marker, errors),
             _ => {}
         }
     }
@@ -78,7 +78,7 @@ pub fn on_field(item: &Item, field: &Field, errors: &mut Errors) {
                     message,
                     "remove it",
                 );
-            } else if marker.key.spec().place == Place::Metadata && !item.is_metadata(field) {
+            } else if marker.key.spec().position == Position::Metadata && !item.is_metadata(field) {
                 misplaced(marker, errors);
             }
         }

@@ -2,7 +2,6 @@
 //! failure, and one for each lets rustc report them all. Paths and CEL are parsed here, since `const` code is slow.
 
 use crdsmith_cel::{Access, Expect};
-use crdsmith_rules::facts::Constraint;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::path::{self, To};
 use crdsmith_rules::{Problem, verdict};
@@ -343,7 +342,7 @@ impl Asserts<'_> {
 /// The markers that `asserts::marker` has something to say about.
 fn depends_on_types(key: Key) -> bool {
     use Key::*;
-    Constraint::of(key).is_some()
+    key.spec().constrains.is_some()
         || matches!(
             key,
             Format

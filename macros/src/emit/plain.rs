@@ -3,7 +3,7 @@
 //! Spelling proves nothing: `String` may be the user's own. So it only ever spares a check that would pass on std's
 //! type, and `gen-crds`, which runs every check again, catches the rest.
 
-use crdsmith_rules::facts::{Bounds, Constraint, Kind};
+use crdsmith_rules::facts::{Bounds, Kind};
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::verdict;
 use syn::{GenericArgument, PathArguments, Type};
@@ -44,7 +44,7 @@ pub fn kind(ty: &Type) -> Option<Kind> {
 
 /// Whether `marker` is a constraint that would pass on the field's plain type.
 pub fn passes(field: &Field, marker: &Marker) -> bool {
-    let (Some(kind), Some(constraint)) = (kind(&field.ty), Constraint::of(marker.key)) else {
+    let Some(kind) = kind(&field.ty) else {
         return false;
     };
     // Every plain integer type holds this range, so a bound within it needs no look at the type.
@@ -82,7 +82,7 @@ pub fn passes(field: &Field, marker: &Marker) -> bool {
         )
     };
     !field.markers.iter().any(changes_the_verdict)
-        && verdict::constraint_fits(constraint, kind).is_ok()
+        && verdict::constraint_fits(marker.key, kind).is_ok()
         && verdict::bounds(
             &Bounds {
                 minimum,

@@ -1,6 +1,6 @@
 //! What to say about a marker that the table lacks.
 
-use crdsmith_rules::markers::{Form, Key, Place, Spec, TABLE};
+use crdsmith_rules::markers::{Form, Key, Position, Spec, TABLE};
 use crdsmith_rules::problem::Problem;
 use crdsmith_rules::text::nearest_of;
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -37,7 +37,7 @@ pub fn not_a_marker(tokens: &[TokenTree], site: Site, errors: &mut Errors) {
 /// A name that `site` has no marker for.
 pub fn unknown(ident: &Ident, rest: &[TokenTree], site: Site, errors: &mut Errors) {
     let (name, span) = (ident.unraw().to_string(), ident.span());
-    let here = || TABLE.iter().filter(|spec| site.admits(spec.place));
+    let here = || TABLE.iter().filter(|spec| site.admits(spec.position));
     let exact = TABLE.iter().filter(|spec| spec.name == name);
     if let Some(spec) = here().find(|spec| is_spelling_of(&name, spec)) {
         let is_kubebuilder = name.contains(char::is_uppercase) || fold(&name) == fold(spec.name);
@@ -46,7 +46,7 @@ pub fn unknown(ident: &Ident, rest: &[TokenTree], site: Site, errors: &mut Error
             false => format!("there is no marker `{name}`"),
         };
         errors.push(span, Problem::UnknownMarker, message, rewritten(spec, rest));
-    } else if let Some(spec) = exact.min_by_key(|spec| matches!(spec.place, Place::In(_)))
+    } else if let Some(spec) = exact.min_by_key(|spec| matches!(spec.position, Position::In(_)))
         && !matches!(site, Site::In(_))
     {
         errors.push(
@@ -93,17 +93,17 @@ fn elsewhere(name: &str) -> Option<String> {
 
 /// Where a marker may stand.
 pub fn belongs(spec: &Spec) -> String {
-    let place = match spec.place {
-        Place::Root => "on a root: a struct under `#[custom_resource(root, ..)]`".to_owned(),
-        Place::Type => "on a type".to_owned(),
-        Place::Struct => "on a struct with named fields".to_owned(),
-        Place::Field | Place::Slot => "on a field".to_owned(),
-        Place::Schema | Place::Anywhere => "on a field or on a type".to_owned(),
-        Place::Metadata => "on a root's `metadata` field".to_owned(),
-        Place::In(Key::Convert) if spec.key == Key::Rename => {
+    let place = match spec.position {
+        Position::Root => "on a root: a struct under `#[custom_resource(root, ..)]`".to_owned(),
+        Position::Type => "on a type".to_owned(),
+        Position::Struct => "on a struct with named fields".to_owned(),
+        Position::Field | Position::Slot => "on a field".to_owned(),
+        Position::Schema | Position::Anywhere => "on a field or on a type".to_owned(),
+        Position::Metadata => "on a root's `metadata` field".to_owned(),
+        Position::In(Key::Convert) if spec.key == Key::Rename => {
             "in `convert(..)`; to change a wire name, write `#[serde(rename = \"..\")]`".to_owned()
         }
-        Place::In(parent) => format!("in `{}(..)`", parent.name()),
+        Position::In(parent) => format!("in `{}(..)`", parent.name()),
     };
     format!("`{}` goes {place}", spec.name)
 }
@@ -127,7 +127,7 @@ pub fn usage(spec: &Spec) -> String {
         Form::Group | Form::FlagOrGroup => {
             let parts = TABLE
                 .iter()
-                .filter(|part| part.place == Place::In(spec.key));
+                .filter(|part| part.position == Position::In(spec.key));
             return format!(
                 "write `{name}(..)`, with {}",
                 alternatives(parts.map(|part| part.name))

@@ -1,6 +1,6 @@
 //! The grammar of markers, driven by the marker table.
 
-use crdsmith_rules::markers::{Form, Key, Place, Spec, TABLE};
+use crdsmith_rules::markers::{Form, Key, Position, Spec, TABLE};
 use crdsmith_rules::problem::Problem;
 use crdsmith_rules::text::nearest_of;
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
@@ -25,15 +25,15 @@ pub enum Site {
 
 impl Site {
     /// What takes more than the site to know, such as whether a type is a root, is left to `check`.
-    pub fn admits(self, place: Place) -> bool {
+    pub fn admits(self, place: Position) -> bool {
         match (self, place) {
-            (Self::In(own), Place::In(parent)) => own == parent,
-            (Self::In(_), _) | (_, Place::In(_)) => false,
-            (_, Place::Anywhere) => true,
-            (site, Place::Root | Place::Type | Place::Struct) => site == Self::Type,
-            (site, Place::Field | Place::Metadata) => site == Self::Field,
-            (site, Place::Slot) => matches!(site, Self::Field | Self::Nested),
-            (site, Place::Schema) => site != Self::Variant,
+            (Self::In(own), Position::In(parent)) => own == parent,
+            (Self::In(_), _) | (_, Position::In(_)) => false,
+            (_, Position::Anywhere) => true,
+            (site, Position::Root | Position::Type | Position::Struct) => site == Self::Type,
+            (site, Position::Field | Position::Metadata) => site == Self::Field,
+            (site, Position::Slot) => matches!(site, Self::Field | Self::Nested),
+            (site, Position::Schema) => site != Self::Variant,
         }
     }
 }
@@ -115,7 +115,7 @@ fn parse(tokens: &[TokenTree], site: Site, errors: &mut Errors) -> Option<Marker
     let text = name.unraw().to_string();
     let Some(spec) = TABLE
         .iter()
-        .find(|spec| spec.name == text && site.admits(spec.place))
+        .find(|spec| spec.name == text && site.admits(spec.position))
     else {
         hints::unknown(name, rest, site, errors);
         return None;

@@ -12,11 +12,12 @@ use crate::pairing::last_name;
 use crate::place::{Place, Step};
 use crate::{CRDSMITH_LINKS, verdicts};
 use crdsmith_schema::build::Builder;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::property_pointer;
 use crdsmith_schema::registry::Root;
 use crdsmith_schema::shape::allows;
 use crdsmith_schema::shape::find;
-use crdsmith_schema::trace::{Fault, Origin, Trace, property_pointer};
-use crdsmith_schema::value::{Schema, SchemaExt};
+use crdsmith_schema::trace::{Fault, Origin, Trace};
 use crdsmith_schema::with::Side;
 
 /// Checks the conversions between these versions of one kind. If there are any, gives the stanza that serves them

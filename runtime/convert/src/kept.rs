@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use crate::place::Place;
 use crate::{ConversionError, identity};
-use crdsmith_schema::value::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 
 const PREFIX: &str = "format1.kept.crdsmith.io/";
 /// What the API server allows an object's annotations, keys and values together.

@@ -8,9 +8,10 @@ use serde_json::Value;
 use crate::access::Access;
 use crate::identity;
 use crdsmith_schema::build::Builder;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::shape::{Field, Item};
 use crdsmith_schema::trace::Origin;
-use crdsmith_schema::value::{self, Schema, SchemaExt};
+use crdsmith_schema::value;
 use crdsmith_schema::with::Side;
 
 /// The longest name that an annotation's key can have after its slash.

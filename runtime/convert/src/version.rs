@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::link::Link;
 use crate::{CRDSMITH_LINKS, ConversionError, kinds};
-use crdsmith_schema::value::Schema;
+use crdsmith_schema::openapi::Schema;
 use crdsmith_schema::with::Side;
 
 pub(crate) struct Version(&'static Link, Side);

@@ -6,6 +6,8 @@
 pub mod asserts;
 pub mod build;
 mod known;
+pub mod openapi;
+pub mod pointer;
 pub mod rbac;
 pub mod registry;
 pub mod shape;

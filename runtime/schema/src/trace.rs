@@ -179,17 +179,3 @@ impl Trace {
         self.above(pointer).any(lifts)
     }
 }
-
-/// The pointer from a schema to one of its properties.
-pub fn property_pointer(name: &str) -> String {
-    format!("/properties/{}", escape(name))
-}
-
-/// A key, as one step of a JSON pointer.
-pub fn escape(key: &str) -> std::borrow::Cow<'_, str> {
-    if key.contains(['~', '/']) {
-        key.replace('~', "~0").replace('/', "~1").into()
-    } else {
-        key.into()
-    }
-}

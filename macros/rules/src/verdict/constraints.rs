@@ -1,29 +1,34 @@
 //! Constraints against their type and each other, and values against constraints.
 
-use crate::facts::{Bounds, Constraint, Kind, Measure};
+use crate::facts::{Bounds, Kind, Measure};
+use crate::markers::Key;
 use crate::message::Arg::{Float, Int, Text, Words};
 use crate::message::{Verdict, fail};
 use crate::problem::Problem;
 use crate::text::{is_one_of, nearest};
 
 /// Whether a constraint does anything to a value of this kind.
-pub const fn constraint_fits(constraint: Constraint, kind: Kind) -> Verdict<'static> {
+pub const fn constraint_fits(constraint: Key, kind: Kind) -> Verdict<'static> {
     if constraint.applies_to(kind) {
         return Ok(());
     }
-    let (help, other) = match (constraint.counterpart(kind), kind, constraint.subject()) {
-        (Some(other), Kind::Array, Kind::String | Kind::Number) => (
+    let (help, other) = match (
+        constraint.counterpart(kind),
+        kind,
+        constraint.spec().constrains,
+    ) {
+        (Some(other), Kind::Array, Some(Kind::String | Kind::Number)) => (
             "use `{2}` for the list, or `items({0} = ..)` for each item",
-            other.marker(),
+            other.name(),
         ),
-        (Some(other), Kind::Map, Kind::String | Kind::Number) => (
+        (Some(other), Kind::Map, Some(Kind::String | Kind::Number)) => (
             "use `{2}` for the map, or `values({0} = ..)` for each value",
-            other.marker(),
+            other.name(),
         ),
-        (_, Kind::Object, Kind::String | Kind::Number) => {
+        (_, Kind::Object, Some(Kind::String | Kind::Number)) => {
             ("move it to one of the fields, or use a `rule`", "")
         }
-        (Some(other), ..) => ("use `{2}`", other.marker()),
+        (Some(other), ..) => ("use `{2}`", other.name()),
         (None, Kind::Array, _) => ("move it into `items(..)`", ""),
         (None, Kind::Map, _) => ("move it into `values(..)`", ""),
         (None, ..) => ("remove it", ""),
@@ -32,16 +37,16 @@ pub const fn constraint_fits(constraint: Constraint, kind: Kind) -> Verdict<'sta
         Problem::InapplicableConstraint,
         "`{0}` does nothing here, since this is {1}",
         help,
-        &[Words(constraint.marker()), Words(kind.noun()), Words(other)],
+        &[Words(constraint.name()), Words(kind.noun()), Words(other)],
     )
 }
 
 /// An `exclusive_minimum` or `exclusive_maximum` flag, given whether its bound is there.
-pub const fn exclusive_flag(flag: Constraint, has_bound: bool) -> Verdict<'static> {
+pub const fn exclusive_flag(flag: Key, has_bound: bool) -> Verdict<'static> {
     if has_bound {
         return Ok(());
     }
-    let bound = if matches!(flag, Constraint::ExclusiveMinimum) {
+    let bound = if matches!(flag, Key::ExclusiveMinimum) {
         "minimum"
     } else {
         "maximum"

@@ -69,7 +69,8 @@ pub const fn no_such_field<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::facts::{Bounds, Constraint, Facts, Kind};
+    use crate::facts::{Bounds, Facts, Kind};
+    use crate::markers::Key;
 
     fn help(verdict: Verdict<'_>) -> String {
         verdict.unwrap_err().help().to_string()
@@ -78,7 +79,7 @@ mod tests {
     #[test]
     fn an_unknown_kind_passes() {
         let unknown = Facts::UNKNOWN;
-        assert_eq!(constraint_fits(Constraint::Pattern, Kind::Unknown), Ok(()));
+        assert_eq!(constraint_fits(Key::Pattern, Kind::Unknown), Ok(()));
         assert_eq!(format("ipv4", Kind::Unknown), Ok(()));
         assert_eq!(list_type("map", Kind::Unknown), Ok(()));
         assert_eq!(list_items("set", unknown), Ok(()));
@@ -135,7 +136,7 @@ mod tests {
     fn names_the_fix() {
         assert_eq!(help(column_type("bool")), "write `type = \"boolean\"`");
         assert_eq!(
-            help(constraint_fits(Constraint::MaxItems, Kind::Map)),
+            help(constraint_fits(Key::MaxItems, Kind::Map)),
             "use `max_properties`"
         );
         assert_eq!(

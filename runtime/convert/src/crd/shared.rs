@@ -11,9 +11,10 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 
 use super::origin;
+use crdsmith_schema::pointer::escape;
 use crdsmith_schema::registry::Root;
 use crdsmith_schema::shape::{Marker, find};
-use crdsmith_schema::trace::{Fault, Origin, Trace, escape};
+use crdsmith_schema::trace::{Fault, Origin, Trace};
 
 /// `roots` is in source order, and not empty.
 pub fn fill(crd: &mut CustomResourceDefinition, trace: &mut Trace, roots: &[&Root]) {

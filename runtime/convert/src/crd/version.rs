@@ -10,13 +10,14 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceValidation, JSONSchemaProps, SelectableField,
 };
 
-use crdsmith_schema::build::{Builder, items, values};
+use crdsmith_schema::build::Builder;
+use crdsmith_schema::openapi::{SchemaExt, Sight, follow};
 use crdsmith_schema::registry::Root;
 use crdsmith_schema::shape::{Marker, find};
 use crdsmith_schema::trace::{Origin, Trace};
 
 pub fn build(root: &Root, builder: &mut Builder) -> (CustomResourceDefinitionVersion, Trace) {
-    let (origin, mut node) = (Origin::of(root.item()), builder.shape(root.shape));
+    let (origin, node) = (Origin::of(root.item()), builder.shape(root.shape));
     let mut version = CustomResourceDefinitionVersion {
         served: true,
         ..Default::default()
@@ -49,7 +50,7 @@ pub fn build(root: &Root, builder: &mut Builder) -> (CustomResourceDefinitionVer
                     marker,
                     &mut source,
                 );
-                columns.push(column(marker, &mut node.schema));
+                columns.push(column(marker, &node.schema));
             }
             Key::SelectableField => {
                 let fields = version.selectable_fields.get_or_insert_default();
@@ -71,13 +72,7 @@ pub fn build(root: &Root, builder: &mut Builder) -> (CustomResourceDefinitionVer
 fn trace_parts(pointer: &str, marker: &Marker, source: &mut impl FnMut(&str, &Marker)) {
     source(pointer, marker);
     for part in marker.parts() {
-        let keyword = match part.key {
-            Key::ColumnPath => "jsonPath",
-            Key::SpecPath => "specReplicasPath",
-            Key::StatusPath => "statusReplicasPath",
-            Key::SelectorPath => "labelSelectorPath",
-            key => key.name(),
-        };
+        let keyword = part.key.spec().keyword.unwrap_or(part.key.name());
         source(&format!("{pointer}/{keyword}"), part);
     }
 }
@@ -100,7 +95,7 @@ fn subresources(
     }
 }
 
-fn column(marker: &Marker, schema: &mut JSONSchemaProps) -> CustomResourceColumnDefinition {
+fn column(marker: &Marker, schema: &JSONSchemaProps) -> CustomResourceColumnDefinition {
     let text = |key| marker.part(key).map(str::to_owned);
     // The macro has made sure that only `age` leaves these two out.
     let json_path =
@@ -118,38 +113,27 @@ fn column(marker: &Marker, schema: &mut JSONSchemaProps) -> CustomResourceColumn
     }
 }
 
-fn inferred_type(json_path: &str, root: &mut JSONSchemaProps) -> &'static str {
+fn inferred_type(json_path: &str, root: &JSONSchemaProps) -> &'static str {
     let steps = path::column(json_path).unwrap_or_default();
-    let steps: Vec<&To> = steps.iter().map(|step| &step.to).collect();
-    let facts = match steps.as_slice() {
+    let targets: Vec<&To> = steps.iter().map(|step| &step.to).collect();
+    let facts = match targets.as_slice() {
         // A CRD's schema doesn't describe the metadata.
-        [To::Field(first), To::Field(name)] if first == "metadata" => Some(match name.as_str() {
-            "creationTimestamp" | "deletionTimestamp" => Facts {
-                date_time: true,
-                ..Facts::of(Kind::String)
-            },
-            "generation" | "deletionGracePeriodSeconds" => Facts::of(Kind::Integer),
+        [To::Field(first), To::Field(name)] if first == "metadata" => metadata_facts(name),
+        _ => match follow(root, &steps, Sight::Declared) {
+            Ok(Some(target)) => target.facts(),
             _ => Facts::UNKNOWN,
-        }),
-        steps => steps.iter().try_fold(root, follow).map(|target| Facts {
-            date_time: target.format.as_deref() == Some("date-time"),
-            ..Facts::of(
-                target
-                    .type_
-                    .as_deref()
-                    .and_then(Kind::from_type)
-                    .unwrap_or(Kind::Unknown),
-            )
-        }),
+        },
     };
-    verdict::inferred_column_type(facts.unwrap_or(Facts::UNKNOWN))
+    verdict::inferred_column_type(facts)
 }
 
-fn follow<'a>(schema: &'a mut JSONSchemaProps, step: &&To) -> Option<&'a mut JSONSchemaProps> {
-    match step {
-        To::Field(_) if schema.properties.is_none() => values(schema),
-        To::Field(name) => schema.properties.as_mut()?.get_mut(name),
-        To::Items | To::Filter(_) => items(schema),
-        To::Anywhere => None,
+fn metadata_facts(field: &str) -> Facts {
+    match field {
+        "creationTimestamp" | "deletionTimestamp" => Facts {
+            date_time: true,
+            ..Facts::of(Kind::String)
+        },
+        "generation" | "deletionGracePeriodSeconds" => Facts::of(Kind::Integer),
+        _ => Facts::UNKNOWN,
     }
 }

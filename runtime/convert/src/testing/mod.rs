@@ -9,7 +9,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::{identity::same, version::Version};
-use crdsmith_schema::value::Schema;
+use crdsmith_schema::openapi::Schema;
 
 /// Checks that no value is lost between any two versions of `K`'s kind.
 ///

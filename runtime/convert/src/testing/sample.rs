@@ -5,7 +5,8 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 use super::text;
-use crdsmith_schema::value::{self, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::value;
 
 pub(super) const TRIES: usize = 200;
 

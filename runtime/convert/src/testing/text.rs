@@ -5,7 +5,7 @@ use fastrand::Rng;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::sample::size;
-use crdsmith_schema::value::Schema;
+use crdsmith_schema::openapi::Schema;
 
 pub(super) fn string(schema: &Schema, rng: &mut Rng) -> String {
     let own = schema

@@ -8,10 +8,9 @@ use crdsmith_rules::message::fail;
 use crdsmith_rules::text::eq;
 use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
+use super::At;
 use super::path::no_such_field;
-use super::{At, Step};
-use crate::shape::HasShape;
-use crate::shape::presence::Presence;
+use crate::shape::follow::{Language, Step};
 use crate::shape::view::{Lookup, View};
 
 /// A path from `self` or `oldSelf`. Each shorter path is a read of its own.
@@ -140,24 +139,17 @@ pub const fn guards(this: &View, mut reads: &[Read]) -> Verdict<'static> {
 }
 
 /// What the last step finds, and where it starts from. A fault in an earlier step is that read's to report.
-const fn follow(mut parent: View, mut steps: &[Step]) -> (View, Lookup) {
-    let mut found = Lookup::Found(parent, Presence::UNKNOWN);
-    while let [step, rest @ ..] = steps {
-        let Lookup::Found(view, _) = found else {
-            return (parent, Lookup::Unknown);
-        };
-        found = match (step, view.kind()) {
-            (Step::Field(name), Kind::Object | Kind::Map) => view.lookup(name, &mut None),
-            (Step::Index | Step::Each, Kind::Array) => {
-                Lookup::Found(view.inside(Key::Items), Presence::UNKNOWN)
-            }
-            (Step::Index, Kind::Map) => Lookup::Found(view.inside(Key::Values), Presence::UNKNOWN),
-            (Step::Each, Kind::Map) => Lookup::Found(View::of(String::SHAPE), Presence::UNKNOWN),
-            _ => Lookup::Unknown,
-        };
-        (parent, steps) = (view, rest);
-    }
-    (parent, found)
+const fn follow(start: View, steps: &[Step]) -> (View, Lookup) {
+    let end = start.follow(steps, Language::Cel);
+    let is_cut_short = end.last_steps.len() > 1;
+    (
+        end.parent,
+        if is_cut_short {
+            Lookup::Unknown
+        } else {
+            end.found
+        },
+    )
 }
 
 const fn bit(kind: Cel) -> u16 {

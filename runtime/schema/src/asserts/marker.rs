@@ -1,8 +1,8 @@
 //! One marker against the type that it is on, and against the other markers there.
 
 use crdsmith_rules::Arg::{Float, Text, Words};
-use crdsmith_rules::facts::{Constraint, Kind, Measure};
-use crdsmith_rules::markers::Key;
+use crdsmith_rules::facts::{Kind, Measure};
+use crdsmith_rules::markers::{Form, Key};
 use crdsmith_rules::message::fail;
 use crdsmith_rules::text::eq;
 use crdsmith_rules::{Problem, Verdict, ensure, names, verdict};
@@ -16,54 +16,11 @@ pub const fn check(at: &At) -> Verdict<'static> {
     let (marker, view) = (at.marker(), &at.view);
     let (text, kind) = (marker.value.text(), view.kind());
     match marker.key {
-        Key::Minimum => number(at, Constraint::Minimum, kind),
-        Key::Maximum => number(at, Constraint::Maximum, kind),
-        Key::MultipleOf => number(at, Constraint::MultipleOf, kind),
-        Key::ExclusiveMinimum => exclusive(at, Constraint::ExclusiveMinimum, Key::Minimum),
-        Key::ExclusiveMaximum => exclusive(at, Constraint::ExclusiveMaximum, Key::Maximum),
-        Key::MinLength => size(
-            at,
-            Constraint::MinLength,
-            Measure::Length,
-            Key::MaxLength,
-            kind,
-        ),
-        Key::MaxLength => size(
-            at,
-            Constraint::MaxLength,
-            Measure::Length,
-            Key::MinLength,
-            kind,
-        ),
-        Key::MinItems => size(
-            at,
-            Constraint::MinItems,
-            Measure::Items,
-            Key::MaxItems,
-            kind,
-        ),
-        Key::MaxItems => size(
-            at,
-            Constraint::MaxItems,
-            Measure::Items,
-            Key::MinItems,
-            kind,
-        ),
-        Key::MinProperties => size(
-            at,
-            Constraint::MinProperties,
-            Measure::Properties,
-            Key::MaxProperties,
-            kind,
-        ),
-        Key::MaxProperties => size(
-            at,
-            Constraint::MaxProperties,
-            Measure::Properties,
-            Key::MinProperties,
-            kind,
-        ),
-        Key::Pattern => verdict::constraint_fits(Constraint::Pattern, kind),
+        Key::ExclusiveMinimum => exclusive(at, Key::Minimum),
+        Key::ExclusiveMaximum => exclusive(at, Key::Maximum),
+        Key::MinLength | Key::MaxLength => size(at, Measure::Length, kind),
+        Key::MinItems | Key::MaxItems => size(at, Measure::Items, kind),
+        Key::MinProperties | Key::MaxProperties => size(at, Measure::Properties, kind),
         Key::Format if text.is_empty() => Ok(()),
         Key::Format => {
             ensure!(agrees(at));
@@ -91,7 +48,8 @@ pub const fn check(at: &At) -> Verdict<'static> {
         )),
         Key::Group => names::group(text),
         Key::Version => names::version(text),
-        _ => Ok(()),
+        key if matches!(key.spec().form, Form::Number) => number(at, kind),
+        key => verdict::constraint_fits(key, kind),
     }
 }
 
@@ -100,12 +58,13 @@ const fn is_followed_by(at: &At, key: Key) -> bool {
     find(at.siblings.split_at(at.index + 1).1, key).is_some()
 }
 
-const fn number(at: &At, constraint: Constraint, kind: Kind) -> Verdict<'static> {
+const fn number(at: &At, kind: Kind) -> Verdict<'static> {
+    let constraint = at.marker().key;
     ensure!(verdict::constraint_fits(constraint, kind));
     let Some(value) = at.marker().value.number() else {
         return Ok(());
     };
-    let args = [Words(constraint.marker()), Float(value)];
+    let args = [Words(constraint.name()), Float(value)];
     if !value.is_finite() {
         return fail(
             Problem::MalformedMarker,
@@ -114,7 +73,7 @@ const fn number(at: &At, constraint: Constraint, kind: Kind) -> Verdict<'static>
             &args,
         );
     }
-    if matches!(constraint, Constraint::MultipleOf) {
+    if matches!(constraint, Key::MultipleOf) {
         ensure!(verdict::multiple_of(value, kind));
     } else if let Shape::Int { name, min, max } = at.view.shape
         && (value < *min as f64 || value > *max as f64)
@@ -130,7 +89,7 @@ const fn number(at: &At, constraint: Constraint, kind: Kind) -> Verdict<'static>
             &[args[0], args[1], Words(name)],
         );
     }
-    if matches!(constraint, Constraint::Maximum) {
+    if matches!(constraint, Key::Maximum) {
         ensure!(verdict::maximum(value));
     }
     if is_followed_by(at, Key::Minimum)
@@ -142,7 +101,8 @@ const fn number(at: &At, constraint: Constraint, kind: Kind) -> Verdict<'static>
     verdict::bounds(&at.view.bounds(), kind)
 }
 
-const fn exclusive(at: &At, flag: Constraint, bound: Key) -> Verdict<'static> {
+const fn exclusive(at: &At, bound: Key) -> Verdict<'static> {
+    let flag = at.marker().key;
     let view = &at.view;
     if !flag.applies_to(view.kind()) {
         // Its bound has said so, if there is one.
@@ -166,17 +126,14 @@ const fn exclusive(at: &At, flag: Constraint, bound: Key) -> Verdict<'static> {
     verdict::exclusive_flag(flag, from_type || view.has(bound))
 }
 
-const fn size(
-    at: &At,
-    constraint: Constraint,
-    measure: Measure,
-    other: Key,
-    kind: Kind,
-) -> Verdict<'static> {
+const fn size(at: &At, measure: Measure, kind: Kind) -> Verdict<'static> {
+    let constraint = at.marker().key;
+    let [lower, upper] = measure.markers();
+    let other = if constraint.is(lower) { upper } else { lower };
     if let Some(value) = at.marker().value.number()
         && (value < 0.0 || value != value.trunc())
     {
-        let args = [Words(constraint.marker()), Float(value)];
+        let args = [Words(constraint.name()), Float(value)];
         return fail(
             Problem::MalformedMarker,
             "`{0}` takes a whole number that is not negative, not {1}",

@@ -16,7 +16,7 @@ use crdsmith_rules::{Failure, Problem, Verdict};
 
 pub use self::cel::{Read, Use};
 pub(crate) use self::field::{mixed_map, not_an_object};
-pub use self::path::Step;
+pub use crate::shape::follow::Step;
 use crate::shape::view::View;
 use crate::shape::{Body, Field, Item, Marker, Ref, Shape, Site, allows};
 

@@ -1,15 +1,16 @@
 //! What each marker does to a schema. A field's markers are applied after its type's, and add to them.
 
 use crdsmith_rules::Problem;
-use crdsmith_rules::markers::Key;
+use crdsmith_rules::markers::{Form, Key, Merge};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    ExternalDocumentation, JSON, JSONSchemaProps, ValidationRule,
+    JSON, JSONSchemaProps, ValidationRule,
 };
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::node::{Node, add_rule, children, constrain, items, values};
 use super::{describe, foreign};
+use crate::openapi::Keywords;
 use crate::shape::{Lit, Marker, find};
 use crate::trace::{Fault, Origin, Trace};
 
@@ -68,106 +69,13 @@ type Applied = Result<&'static str, Fault>;
 
 impl Target<'_> {
     fn apply(mut self) -> Applied {
-        let (schema, value) = (&mut *self.schema, &self.marker.value);
-        let text = || Some(value.text().to_owned()).filter(|text| !text.is_empty());
-        let count = value.number().map(|count| {
-            if let Lit::Int(exact) = value {
-                *exact as i64
-            } else {
-                count as i64
-            }
-        });
-        let lower = |bound: &mut Option<i64>, keyword| set(bound, (*bound).max(count), keyword);
-        let upper = |bound: &mut Option<i64>, keyword| {
-            set(bound, bound.iter().chain(&count).min().copied(), keyword)
-        };
-        match self.marker.key {
-            Key::Nullable => set(&mut schema.nullable, Some(true), "nullable"),
+        let key = self.marker.key;
+        match key {
             Key::Default => self.default(),
-            Key::Example => set(&mut schema.example, Some(JSON(value.to_json())), "example"),
-            Key::Title => set(&mut schema.title, text(), "title"),
-            Key::Description => set(&mut schema.description, text(), "description"),
-            Key::Format => set(&mut schema.format, text(), "format"),
-            Key::Type => set(&mut schema.type_, text(), "type"),
-            Key::ExternalDocs => {
-                let part = |key| self.marker.part(key).map(str::to_owned);
-                let docs = ExternalDocumentation {
-                    url: part(Key::DocsUrl),
-                    description: part(Key::DocsDescription),
-                };
-                set(&mut schema.external_docs, Some(docs), "externalDocs")
-            }
             Key::Minimum | Key::Maximum | Key::ExclusiveMinimum | Key::ExclusiveMaximum => {
                 self.bound()
             }
-            Key::MinLength => lower(&mut schema.min_length, "minLength"),
-            Key::MaxLength => upper(&mut schema.max_length, "maxLength"),
-            Key::MinItems => lower(&mut schema.min_items, "minItems"),
-            Key::MaxItems => upper(&mut schema.max_items, "maxItems"),
-            Key::MinProperties => lower(&mut schema.min_properties, "minProperties"),
-            Key::MaxProperties => upper(&mut schema.max_properties, "maxProperties"),
-            Key::Pattern => self.also("pattern", text(), |schema| &mut schema.pattern),
-            Key::MultipleOf => self.also("multipleOf", value.number(), |schema| {
-                &mut schema.multiple_of
-            }),
-            Key::Not => self.also("not", Some(Box::new(parse(&value.to_json())?)), |schema| {
-                &mut schema.not
-            }),
-            Key::OneOf => self.also("oneOf", branches(value)?, |schema| &mut schema.one_of),
-            Key::AnyOf => self.also("anyOf", branches(value)?, |schema| &mut schema.any_of),
-            Key::AllOf => self.also("allOf", branches(value)?, |schema| &mut schema.all_of),
-            Key::EnumValues => {
-                let members = value
-                    .list()
-                    .iter()
-                    .map(|member| JSON(member.to_json()))
-                    .collect();
-                set(
-                    &mut schema.enum_,
-                    Some(members).filter(|members: &Vec<_>| !members.is_empty()),
-                    "enum",
-                )
-            }
-            Key::ListType => {
-                schema
-                    .x_kubernetes_list_map_keys
-                    .take_if(|_| value.text() != "map");
-                set(
-                    &mut schema.x_kubernetes_list_type,
-                    text(),
-                    "x-kubernetes-list-type",
-                )
-            }
             Key::ListMapKey => self.list_map_key(),
-            Key::MapType => set(
-                &mut schema.x_kubernetes_map_type,
-                text(),
-                "x-kubernetes-map-type",
-            ),
-            Key::PreserveUnknownFields => set(
-                &mut schema.x_kubernetes_preserve_unknown_fields,
-                Some(true),
-                "x-kubernetes-preserve-unknown-fields",
-            ),
-            Key::EmbeddedResource => set(
-                &mut schema.x_kubernetes_embedded_resource,
-                Some(true),
-                "x-kubernetes-embedded-resource",
-            ),
-            Key::IntOrString => {
-                let preserves = find(self.markers, Key::PreserveUnknownFields).is_some();
-                schema
-                    .x_kubernetes_preserve_unknown_fields
-                    .take_if(|_| !preserves);
-                schema
-                    .type_
-                    .take_if(|_| find(self.markers, Key::Type).is_none());
-                set(
-                    &mut schema.x_kubernetes_int_or_string,
-                    Some(true),
-                    "x-kubernetes-int-or-string",
-                )
-            }
             Key::Rule => self.written_rule(),
             Key::Immutable => self.generated_rule(
                 "self == oldSelf".to_owned(),
@@ -175,18 +83,68 @@ impl Target<'_> {
             ),
             Key::AtMostOneOf | Key::ExactlyOneOf | Key::AtLeastOneOf => self.one_of_fields(),
             Key::Items | Key::Values => self.nested(),
-            Key::MaxDescLen => {
-                let max = count
-                    .and_then(|count| count.try_into().ok())
-                    .unwrap_or(usize::MAX);
-                children(schema).for_each(|child| describe::truncate(child, max));
-                Ok("")
-            }
+            Key::MaxDescLen => self.cut_descriptions(),
             Key::Schema => self.verbatim(),
             Key::TypeMeta => self.type_meta(),
-            // The rest are about the field's presence or about the CRD.
-            _ => Ok(""),
+            _ => match key.spec().schema_keyword() {
+                Some(keyword) => {
+                    self.remove_what_it_contradicts();
+                    self.plain(keyword)
+                }
+                // It is about the field's presence or about the CRD.
+                None => Ok(""),
+            },
         }
+    }
+
+    /// A marker that only sets its keyword. Its row in the table says how.
+    fn plain(&mut self, keyword: &'static str) -> Applied {
+        let mut stated = JSONSchemaProps::default();
+        if let Some(value) = plain_value(self.marker)? {
+            let set = stated.set_keyword(keyword, Some(value));
+            // Only a number that is not finite fails here, which the const check reports.
+            if set.is_err() {
+                return Ok(keyword);
+            }
+        }
+        let old = self.schema.keyword(keyword);
+        let new = stated.keyword(keyword);
+        if let (Some(old), Some(new)) = (old, new) {
+            match self.marker.key.spec().merge {
+                Merge::Greater if old.as_i64() > new.as_i64() => return Ok(keyword),
+                Merge::Lesser if old.as_i64() < new.as_i64() => return Ok(keyword),
+                Merge::Both if old != new => return self.also(stated),
+                _ => {}
+            }
+        }
+        stated.move_keyword(keyword, self.schema);
+        Ok(keyword)
+    }
+
+    fn remove_what_it_contradicts(&mut self) {
+        let is_stated = |key| find(self.markers, key).is_some();
+        match self.marker.key {
+            Key::ListType if self.marker.value.text() != "map" => {
+                self.schema.x_kubernetes_list_map_keys = None;
+            }
+            Key::IntOrString => {
+                if !is_stated(Key::PreserveUnknownFields) {
+                    self.schema.x_kubernetes_preserve_unknown_fields = None;
+                }
+                if !is_stated(Key::Type) {
+                    self.schema.type_ = None;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn cut_descriptions(&mut self) -> Applied {
+        let max = count(&self.marker.value).and_then(|count| count.try_into().ok());
+        for child in children(self.schema) {
+            describe::truncate(child, max.unwrap_or(usize::MAX));
+        }
+        Ok("")
     }
 
     fn default(&mut self) -> Applied {
@@ -244,21 +202,10 @@ impl Target<'_> {
         Ok(keywords.0)
     }
 
-    /// For a constraint that has no tighter form: a second one goes under `allOf`. An empty one removes the first.
-    fn also<T: PartialEq>(
-        &mut self,
-        keyword: &'static str,
-        value: Option<T>,
-        place: fn(&mut JSONSchemaProps) -> &mut Option<T>,
-    ) -> Applied {
-        let own = place(self.schema);
-        if own.is_none() || value.is_none() || *own == value {
-            return set(own, value, keyword);
-        }
-        let mut also = Node::default().schema;
-        *place(&mut also) = value;
+    /// Puts a second constraint, which has no tighter form, under `allOf`.
+    fn also(&mut self, constraint: JSONSchemaProps) -> Applied {
         let index = self.schema.all_of.as_ref().map_or(0, Vec::len);
-        constrain(self.schema, also);
+        constrain(self.schema, constraint);
         self.trace.source(format!("/allOf/{index}"), self.origin);
         Ok("")
     }
@@ -298,13 +245,7 @@ impl Target<'_> {
         };
         let pointer = format!("/x-kubernetes-validations/{}", add_rule(self.schema, rule));
         for part in self.marker.parts() {
-            let keyword = match part.key {
-                Key::Expr => "rule",
-                Key::MessageExpression => "messageExpression",
-                Key::FieldPath => "fieldPath",
-                Key::OptionalOldSelf => "optionalOldSelf",
-                key => key.name(),
-            };
+            let keyword = part.key.keyword();
             self.trace
                 .source(format!("{pointer}/{keyword}"), self.origin.at(part.site));
         }
@@ -410,7 +351,7 @@ impl Target<'_> {
                 .get_or_insert_default()
                 .insert((*name).to_owned(), parse(&value.to_json())?);
             self.trace
-                .source(crate::trace::property_pointer(name), self.origin);
+                .source(crate::pointer::property_pointer(name), self.origin);
         }
         Ok("")
     }
@@ -420,7 +361,7 @@ impl Target<'_> {
         for (keyword, value) in self.marker.value.entries() {
             json[keyword] = value.to_json();
             self.trace
-                .source(format!("/{}", crate::trace::escape(keyword)), self.origin);
+                .source(format!("/{}", crate::pointer::escape(keyword)), self.origin);
         }
         *self.schema = parse(&json)?;
         Ok("")
@@ -432,13 +373,41 @@ fn set<T>(place: &mut Option<T>, value: Option<T>, keyword: &'static str) -> App
     Ok(keyword)
 }
 
-fn branches(list: &Lit) -> Result<Option<Vec<JSONSchemaProps>>, Fault> {
-    let branches: Vec<_> = list
-        .list()
-        .iter()
-        .map(|branch| parse(&branch.to_json()))
-        .collect::<Result<_, _>>()?;
-    Ok(Some(branches).filter(|branches| !branches.is_empty()))
+/// The value of a plain marker's keyword. An empty text or list is none, and so removes the type's.
+fn plain_value(marker: &Marker) -> Result<Option<Value>, Fault> {
+    let spec = marker.key.spec();
+    let json = marker.value.to_json();
+    let holds_schemas = matches!(marker.key, Key::Not | Key::OneOf | Key::AnyOf | Key::AllOf);
+    if holds_schemas {
+        let branches = json
+            .as_array()
+            .map_or(std::slice::from_ref(&json), Vec::as_slice);
+        for branch in branches {
+            parse(branch)?;
+        }
+    }
+    Ok(match spec.form {
+        Form::Text | Form::Choice(_) if marker.value.text().is_empty() => None,
+        Form::JsonList if marker.value.list().is_empty() => None,
+        Form::Count => count(&marker.value).map(Value::from),
+        Form::Group => {
+            let parts = marker.parts().iter();
+            Some(
+                parts
+                    .map(|part| (part.key.keyword(), part.value.to_json()))
+                    .collect(),
+            )
+        }
+        _ => Some(json),
+    })
+}
+
+/// A const's value comes as a float, and a literal's is exact.
+fn count(value: &Lit) -> Option<i64> {
+    match value {
+        Lit::Int(exact) => Some(*exact as i64),
+        _ => value.number().map(|count| count as i64),
+    }
 }
 
 /// Reads a schema that the user wrote as JSON. k8s-openapi would skip a misspelt keyword without a word.

@@ -5,7 +5,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 
 use super::integer_bounds;
-use crate::trace::{Fault, Trace, property_pointer};
+use crate::pointer::property_pointer;
+use crate::trace::{Fault, Trace};
 
 #[derive(Clone, Default)]
 pub struct Node {

@@ -12,7 +12,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 
 use super::describe::same_but_for_docs;
 use super::node::{Node, add_rule, constrain, items, require};
+use crate::openapi::Keywords;
 use crate::trace::{Fault, Origin, Trace};
+use crdsmith_rules::markers::{Merge, Spec, TABLE};
 
 type Schema = JSONSchemaProps;
 
@@ -368,30 +370,19 @@ fn agree(schemas: Vec<(usize, Schema)>) -> Result<Schema, Clash> {
 
 /// Takes out what only constrains a value.
 fn take_constraints(schema: &mut Schema) -> Schema {
-    // This `anyOf` is part of the type.
-    let is_type = schema.x_kubernetes_int_or_string == Some(true);
-    Schema {
-        format: schema.format.take(),
-        minimum: schema.minimum.take(),
-        maximum: schema.maximum.take(),
-        exclusive_minimum: schema.exclusive_minimum.take(),
-        exclusive_maximum: schema.exclusive_maximum.take(),
-        multiple_of: schema.multiple_of.take(),
-        min_length: schema.min_length.take(),
-        max_length: schema.max_length.take(),
-        pattern: schema.pattern.take(),
-        min_items: schema.min_items.take(),
-        max_items: schema.max_items.take(),
-        min_properties: schema.min_properties.take(),
-        max_properties: schema.max_properties.take(),
-        enum_: schema.enum_.take(),
-        required: schema.required.take(),
-        one_of: schema.one_of.take(),
-        any_of: schema.any_of.take_if(|_| !is_type),
-        all_of: schema.all_of.take(),
-        not: schema.not.take(),
-        ..Schema::default()
+    let constraints = TABLE
+        .iter()
+        .filter(|spec| spec.constrains.is_some() || spec.merge == Merge::Both);
+    let keywords = constraints.filter_map(Spec::schema_keyword);
+    // Its `anyOf` is a part of that type.
+    let is_int_or_string = schema.x_kubernetes_int_or_string == Some(true);
+    let mut taken = Schema::default();
+    for keyword in keywords.chain(["format", "enum", "required"]) {
+        if keyword != "anyOf" || !is_int_or_string {
+            schema.move_keyword(keyword, &mut taken);
+        }
     }
+    taken
 }
 
 /// States in the skeleton what holds for every branch: tools and the cost estimate look only there.

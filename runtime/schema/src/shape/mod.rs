@@ -7,6 +7,7 @@
     reason = "only generated code and crdsmith's own crates see these items"
 )]
 
+pub mod follow;
 mod impls;
 mod marker;
 pub mod presence;

@@ -249,11 +249,7 @@ impl View {
 
     /// The least and the greatest size, from the markers and from an array's own length.
     pub const fn sizes(&self, measure: Measure) -> (Option<i64>, Option<i64>) {
-        let (low, high) = match measure {
-            Measure::Length => (Key::MinLength, Key::MaxLength),
-            Measure::Items => (Key::MinItems, Key::MaxItems),
-            Measure::Properties => (Key::MinProperties, Key::MaxProperties),
-        };
+        let [low, high] = measure.markers();
         let own = match (measure, self.shape) {
             (Measure::Items, Shape::List { len: Some(len), .. }) => Some(*len as i64),
             (Measure::Length, Shape::Char) => Some(1),

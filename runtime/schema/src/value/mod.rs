@@ -3,8 +3,6 @@
 mod formats;
 #[cfg(feature = "patterns")]
 mod pattern;
-mod pointer;
-mod schema;
 
 use std::collections::HashMap;
 
@@ -15,8 +13,8 @@ use serde_json::{Map, Number, Value};
 pub use self::formats::has_format;
 #[cfg(feature = "patterns")]
 pub use self::pattern::regex;
-pub use self::pointer::{InJson, Pointer};
-pub use self::schema::{Schema, SchemaExt};
+use crate::openapi::{Schema, SchemaExt};
+use crate::pointer::{InJson, Pointer};
 
 /// How many findings get a "did you mean". Each is a search of all the candidates.
 pub const HINTS: usize = 30;

@@ -2,7 +2,8 @@
 
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::{Arg, Problem, verdict};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
 
 use super::{Findings, constraints, keywords};
 

@@ -1,7 +1,8 @@
 //! What the server does to an object before it judges it: pruning and defaulting.
 
 use crdsmith_rules::{Arg, Problem, verdict};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
 use serde_json::Value;
 
 use super::metadata::{RESOURCE, is_implicit};

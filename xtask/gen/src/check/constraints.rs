@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 
-use crdsmith_rules::facts::{Constraint, Kind, Measure};
+use crdsmith_rules::facts::{Kind, Measure};
 use crdsmith_rules::{Arg, Problem, pattern, verdict};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt, quote};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::quote;
 
 use super::Findings;
 use super::metadata::is_implicit;
+use crdsmith_rules::markers::{Key, TABLE};
+use crdsmith_schema::openapi::Keywords;
 
 /// Checks the constraints in `schema`, on values that `subject` describes. The two differ in a branch of a combinator.
 pub(super) fn check(
@@ -24,55 +28,20 @@ pub(super) fn check(
         .as_deref()
         .filter(|pattern| !pattern.is_empty());
     let pattern_error = pattern.and_then(|pattern| pattern::check(pattern).err());
-    let mut fits = |present: bool, constraint, keyword| {
-        if present {
-            out.judge(&at.key(keyword), verdict::constraint_fits(constraint, kind));
-        }
+    let is_judged_here = |key: Key| match key {
+        // Beside its bound, a flag would only repeat what is said of that.
+        Key::ExclusiveMinimum => bounds.exclusive_minimum && bounds.minimum.is_none(),
+        Key::ExclusiveMaximum => bounds.exclusive_maximum && bounds.maximum.is_none(),
+        Key::Pattern => pattern.is_some() && pattern_error.is_none(),
+        _ => schema.has_keyword(key.keyword()),
     };
-    fits(bounds.minimum.is_some(), Constraint::Minimum, "minimum");
-    fits(bounds.maximum.is_some(), Constraint::Maximum, "maximum");
-    fits(
-        bounds.exclusive_minimum && bounds.minimum.is_none(),
-        Constraint::ExclusiveMinimum,
-        "exclusiveMinimum",
-    );
-    fits(
-        bounds.exclusive_maximum && bounds.maximum.is_none(),
-        Constraint::ExclusiveMaximum,
-        "exclusiveMaximum",
-    );
-    fits(
-        bounds.multiple_of.is_some(),
-        Constraint::MultipleOf,
-        "multipleOf",
-    );
-    fits(
-        schema.min_length.is_some(),
-        Constraint::MinLength,
-        "minLength",
-    );
-    fits(
-        schema.max_length.is_some(),
-        Constraint::MaxLength,
-        "maxLength",
-    );
-    fits(
-        pattern.is_some() && pattern_error.is_none(),
-        Constraint::Pattern,
-        "pattern",
-    );
-    fits(schema.min_items.is_some(), Constraint::MinItems, "minItems");
-    fits(schema.max_items.is_some(), Constraint::MaxItems, "maxItems");
-    fits(
-        schema.min_properties.is_some(),
-        Constraint::MinProperties,
-        "minProperties",
-    );
-    fits(
-        schema.max_properties.is_some(),
-        Constraint::MaxProperties,
-        "maxProperties",
-    );
+    let constraints = TABLE.iter().filter(|spec| spec.constrains.is_some());
+    for key in constraints
+        .map(|spec| spec.key)
+        .filter(|key| is_judged_here(*key))
+    {
+        out.judge(&at.key(key.keyword()), verdict::constraint_fits(key, kind));
+    }
     if out.count() == count {
         ranges(schema, kind, at, out);
     }
@@ -142,13 +111,11 @@ fn without_delimiters(pattern: &str) -> Option<&str> {
 fn ranges(schema: &Schema, kind: Kind, at: &Pointer<'_>, out: &mut Findings) {
     let bounds = schema.bounds();
     if bounds.exclusive_minimum {
-        let verdict =
-            verdict::exclusive_flag(Constraint::ExclusiveMinimum, bounds.minimum.is_some());
+        let verdict = verdict::exclusive_flag(Key::ExclusiveMinimum, bounds.minimum.is_some());
         out.judge(&at.key("exclusiveMinimum"), verdict);
     }
     if bounds.exclusive_maximum {
-        let verdict =
-            verdict::exclusive_flag(Constraint::ExclusiveMaximum, bounds.maximum.is_some());
+        let verdict = verdict::exclusive_flag(Key::ExclusiveMaximum, bounds.maximum.is_some());
         out.judge(&at.key("exclusiveMaximum"), verdict);
     }
     if let Some(factor) = bounds.multiple_of {
@@ -163,11 +130,8 @@ fn ranges(schema: &Schema, kind: Kind, at: &Pointer<'_>, out: &mut Findings) {
             verdict::bounds(&bounds, kind),
         );
     }
-    for (measure, min_keyword, max_keyword) in [
-        (Measure::Length, "minLength", "maxLength"),
-        (Measure::Items, "minItems", "maxItems"),
-        (Measure::Properties, "minProperties", "maxProperties"),
-    ] {
+    for measure in [Measure::Length, Measure::Items, Measure::Properties] {
+        let [min_keyword, max_keyword] = measure.markers().map(Key::keyword);
         let (min, max) = schema.size_bounds(measure);
         if let Err(failure) = verdict::size_bounds(measure, min, max) {
             let finding = out.failure(&at.key(max_keyword), &failure);

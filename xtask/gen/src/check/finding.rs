@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use crdsmith_rules::SyntaxError;
 use crdsmith_rules::{Failure, Problem, Verdict, text};
-use crdsmith_schema::value::{HINTS, InJson, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::InJson;
+use crdsmith_schema::value::HINTS;
 
 /// One mistake in a CRD or an object. An error is one that the server refuses.
 pub type Finding = crdsmith_rules::Finding<InJson>;

@@ -1,85 +1,23 @@
-//! Follows a path through a schema.
+//! Holds a path to a schema, and says in the user's terms where it leads nowhere.
 
 use crdsmith_rules::SyntaxError;
 use crdsmith_rules::facts::{Facts, Kind};
 use crdsmith_rules::path::{Step, To};
 use crdsmith_rules::{Arg, Problem, text, verdict};
-use crdsmith_schema::value::{Schema, SchemaExt, quote};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::value::quote;
 
 use super::metadata::RESOURCE;
+use crdsmith_schema::openapi::{DeadEnd, Sight, follow};
 
 /// What a column's or the scale subresource's `path` finds in a stored object.
 pub(super) fn stored(root: &Schema, path: &str, steps: &[Step]) -> Result<Facts, SyntaxError> {
-    let target = walk(root, true, path, steps)?;
+    let target = follow(root, steps, Sight::Stored(&RESOURCE))
+        .map_err(|end| explain(&end, Problem::UnknownPath, path))?;
     Ok(target.map_or(Facts::UNKNOWN, |target| Facts {
         kind: target.value_kind(),
         ..target.facts()
     }))
-}
-
-/// `None` is a place that the schema says nothing about.
-fn walk<'s>(
-    from: &'s Schema,
-    root: bool,
-    path: &str,
-    steps: &[Step],
-) -> Result<Option<&'s Schema>, SyntaxError> {
-    let (mut here, mut in_map) = (from, false);
-    for (i, step) in steps.iter().enumerate() {
-        let open = here.preserves_unknown()
-            && !matches!(
-                here.kind(),
-                Kind::String | Kind::Integer | Kind::Number | Kind::Boolean
-            );
-        let next = match &step.to {
-            To::Anywhere => return Ok(None),
-            To::Field(name) => {
-                let implicit = RESOURCE
-                    .field(name)
-                    .filter(|_| root && i == 0 || here.is_embedded());
-                match implicit.or(here.child(name)) {
-                    None if open || here.additional_properties.is_some() => return Ok(None),
-                    None => {
-                        return Err(no_field(
-                            Problem::UnknownPath,
-                            here,
-                            in_map,
-                            name,
-                            path,
-                            step,
-                        ));
-                    }
-                    Some(next) => next,
-                }
-            }
-            To::Items | To::Filter(_) => match here.items() {
-                None if here.kind().is_open() => return Ok(None),
-                None => {
-                    let message = format!(
-                        "{} is {}, and has no items",
-                        owner(path, step),
-                        here.kind().noun()
-                    );
-                    let help = "remove the brackets; a map's entry is written `.key`";
-                    return Err(SyntaxError::new(
-                        Problem::UnknownPath,
-                        step.range.clone(),
-                        message,
-                        help,
-                    ));
-                }
-                Some(_) if open => return Ok(None),
-                Some(items) => items,
-            },
-        };
-        if let To::Filter(reads) = &step.to {
-            reads
-                .iter()
-                .try_for_each(|read| walk(next, false, path, read).map(drop))?;
-        }
-        (in_map, here) = (here.kind() == Kind::Map, next);
-    }
-    Ok(Some(here))
 }
 
 /// What a selectable field or a rule's field path names. These see only what the schema declares.
@@ -89,21 +27,22 @@ pub(super) fn declared<'s>(
     steps: &[Step],
     problem: Problem,
 ) -> Result<Option<&'s Schema>, SyntaxError> {
-    let mut here = from;
-    for (i, step) in steps.iter().enumerate() {
-        let To::Field(name) = &step.to else { continue };
-        let is_map = here.fields().next().is_none() && here.additional_properties.is_some();
-        here = match if is_map {
-            here.values()
-        } else {
-            here.field(name)
-        } {
-            Some(next) => next,
-            None if is_map && i + 1 == steps.len() => return Ok(None),
-            None => return Err(no_field(problem, here, false, name, path, step)),
-        };
-    }
-    Ok(Some(here))
+    follow(from, steps, Sight::Declared).map_err(|end| explain(&end, problem, path))
+}
+
+fn explain(end: &DeadEnd<'_, '_>, problem: Problem, path: &str) -> SyntaxError {
+    let To::Field(name) = &end.step.to else {
+        let message = format!(
+            "{} is {}, and has no items",
+            owner(path, end.step),
+            end.from.kind().noun()
+        );
+        let help = "remove the brackets; a map's entry is written `.key`";
+        return SyntaxError::new(problem, end.step.range.clone(), message, help);
+    };
+    // Only a column's path has a way to escape a dot.
+    let in_map = end.in_map && problem == Problem::UnknownPath;
+    no_field(problem, end.from, in_map, name, path, end.step)
 }
 
 /// The part of the path before a step, for a message.

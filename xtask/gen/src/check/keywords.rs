@@ -1,7 +1,8 @@
 //! Which keywords may stand where.
 
 use crdsmith_rules::Problem;
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaPropsOrArray;
 use serde_json::Value;
 

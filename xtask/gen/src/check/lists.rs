@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crdsmith_rules::facts::Facts;
 use crdsmith_rules::{Arg, Problem, verdict};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
 
 use super::Findings;
 

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use crdsmith_rules::{Problem, names};
-use crdsmith_schema::value::{self, Pointer, Schema, quote};
+use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::{self, quote};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};

@@ -16,7 +16,7 @@ mod values;
 mod version;
 
 use crdsmith_rules::Problem;
-use crdsmith_schema::value::Pointer;
+use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 pub use self::coerce::{apply_defaults, prune};

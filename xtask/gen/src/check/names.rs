@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use crdsmith_rules::{Problem, names, verdict};
-use crdsmith_schema::value::{Pointer, quote};
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceConversion, CustomResourceDefinition, CustomResourceDefinitionNames,
     CustomResourceDefinitionVersion, WebhookClientConfig,

@@ -2,7 +2,9 @@
 
 use crdsmith_rules::path::{self, To};
 use crdsmith_rules::{Problem, names};
-use crdsmith_schema::value::{self, Pointer, Schema, SchemaExt, quote};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::{self, quote};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionVersion, CustomResourceSubresourceScale,
 };

@@ -2,7 +2,9 @@
 
 use crdsmith_rules::facts::{Facts, Kind};
 use crdsmith_rules::{Problem, path, verdict};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt, quote};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSONSchemaPropsOrArray, ValidationRule,
 };

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use crdsmith_rules::Problem;
-use crdsmith_schema::value::{self, Pointer, Schema, SchemaExt, quote, show};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::{self, quote, show};
 use serde_json::{Value, json};
 
 use super::cel::{self, Moment};

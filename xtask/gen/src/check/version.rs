@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::verdict::{self, ScalePath};
 use crdsmith_rules::{Problem, names, path};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition, CustomResourceDefinitionVersion, CustomResourceSubresourceScale,
 };

@@ -1,42 +1,31 @@
 //! Findings as diagnostics on the lines of a YAML file.
 
 use crdsmith_rules::Problem;
+use crdsmith_rules::markers::{Form, Key, Position, Spec, TABLE};
 use crdsmith_schema::value::quote;
 
 use crate::check::Finding;
 use crate::io::input::{Document, pointer_steps};
 use crate::io::report::{Diagnostic, Label, Level};
 
-/// Findings name markers. In a CRD's file, these keywords stand in their place.
-const KEYWORDS: &[(&str, &str)] = &[
-    ("min_length", "minLength"),
-    ("max_length", "maxLength"),
-    ("min_items", "minItems"),
-    ("max_items", "maxItems"),
-    ("min_properties", "minProperties"),
-    ("max_properties", "maxProperties"),
-    ("exclusive_minimum", "exclusiveMinimum"),
-    ("exclusive_maximum", "exclusiveMaximum"),
-    ("multiple_of", "multipleOf"),
-    ("list_type", "x-kubernetes-list-type"),
-    ("list_map_key", "x-kubernetes-list-map-keys"),
-    ("map_type", "x-kubernetes-map-type"),
-    (
-        "preserve_unknown_fields",
-        "x-kubernetes-preserve-unknown-fields",
-    ),
-    ("embedded_resource", "x-kubernetes-embedded-resource"),
-    ("int_or_string", "x-kubernetes-int-or-string"),
-    ("message_expression", "messageExpression"),
-    ("optional_old_self", "optionalOldSelf"),
-    ("field_path", "fieldPath"),
-    ("spec_path", "specReplicasPath"),
-    ("status_path", "statusReplicasPath"),
-    ("selector_path", "labelSelectorPath"),
-    ("review_versions", "conversionReviewVersions"),
-    ("storage_version", "storage: true"),
-    ("list_kind", "listKind"),
-];
+/// Findings name markers. In a CRD's file, this stands in a marker's place.
+fn keyword_for(marker: &str) -> &str {
+    if marker == Key::StorageVersion.name() {
+        return "storage: true";
+    }
+    let row = TABLE.iter().find(|spec| spec.name == marker);
+    row.filter(|spec| is_renamed(spec))
+        .and_then(|spec| spec.keyword)
+        .unwrap_or(marker)
+}
+
+/// Findings name only the markers that take one plain value. And a name of one word may as well
+/// be the user's own, or a keyword already.
+fn is_renamed(spec: &Spec) -> bool {
+    let is_one_of_a_list = spec.position == Position::Root && spec.repeatable;
+    let has_parts = matches!(spec.form, Form::JsonList | Form::Group | Form::FlagOrGroup);
+    spec.name.contains('_') && !is_one_of_a_list && !has_parts
+}
 
 /// Rewrites the code spans that are a marker, or a marker and its value.
 fn in_yaml_terms(text: &str) -> String {
@@ -48,10 +37,7 @@ fn in_yaml_terms(text: &str) -> String {
             && marker
                 .bytes()
                 .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        let keyword = KEYWORDS
-            .iter()
-            .find(|(name, _)| *name == marker)
-            .map_or(marker, |(_, keyword)| keyword);
+        let keyword = keyword_for(marker);
         match value {
             None if is_marker => keyword.to_owned(),
             Some(value) if is_marker && !value.contains(" = ") => format!("{keyword}: {value}"),

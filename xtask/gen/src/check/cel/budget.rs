@@ -6,7 +6,9 @@ use std::collections::{HashMap, HashSet};
 use crdsmith_cel::Program;
 use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt, quote};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::quote;
 
 use super::types::{self, MAX_REQUEST};
 use crate::check::{Finding, Findings};

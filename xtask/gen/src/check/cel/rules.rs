@@ -5,7 +5,8 @@ use std::rc::Rc;
 use crdsmith_cel::{self as cel, Expect, Field, Form, Program};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::{Problem, verdict};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
 use super::budget::{self, Expression};

@@ -7,7 +7,9 @@ use crdsmith_cel::{self as cel, Expect, Program};
 use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::path::{self, To};
-use crdsmith_schema::value::{Pointer, Schema, SchemaExt, quote};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 use serde_json::Value as Json;
 

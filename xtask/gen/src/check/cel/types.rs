@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use crdsmith_cel::{self as cel, Field, Form, Type};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::presence::{Absent, Presence};
-use crdsmith_schema::value::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 
 use crate::check::metadata::RESOURCE;
 

@@ -118,7 +118,7 @@ fn open_lists(
 /// `pointer` with one more step, escaped as JSON pointers need.
 #[must_use]
 pub fn child_pointer(pointer: &str, key: &str) -> String {
-    format!("{pointer}/{}", crdsmith_schema::trace::escape(key))
+    format!("{pointer}/{}", crdsmith_schema::pointer::escape(key))
 }
 
 /// The unescaped steps of a JSON pointer.

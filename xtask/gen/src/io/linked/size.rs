@@ -1,7 +1,8 @@
 //! The warning for a CRD that plain `kubectl apply` can't hold.
 
 use crdsmith_convert::crd::Built;
-use crdsmith_schema::trace::{Origin, escape};
+use crdsmith_schema::pointer::escape;
+use crdsmith_schema::trace::Origin;
 use serde_json::Value;
 
 use super::diagnose::Sources;

@@ -6,7 +6,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use crdsmith_cel::scalar::Scalar;
 use crdsmith_cel::time::{self, Timestamp};
 use crdsmith_rules::facts::Kind;
-use crdsmith_schema::value::{self, Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::value;
 use serde_json::Value as Json;
 
 use super::Value;

@@ -56,8 +56,22 @@ impl fmt::Display for Pointer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Root => Ok(()),
-            Self::Key(parent, key) => write!(f, "{parent}/{}", crate::trace::escape(key)),
+            Self::Key(parent, key) => write!(f, "{parent}/{}", escape(key)),
             Self::Index(parent, index) => write!(f, "{parent}/{index}"),
         }
+    }
+}
+
+/// The pointer from a schema to one of its properties.
+pub fn property_pointer(name: &str) -> String {
+    format!("/properties/{}", escape(name))
+}
+
+/// A key, as one step of a JSON pointer.
+pub fn escape(key: &str) -> std::borrow::Cow<'_, str> {
+    if key.contains(['~', '/']) {
+        key.replace('~', "~0").replace('/', "~1").into()
+    } else {
+        key.into()
     }
 }
