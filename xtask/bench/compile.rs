@@ -4,13 +4,43 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
+use xtask::result::Result;
+use xtask::workspace::{cargo, root};
+
 use crate::measure::{cpu_seconds, median};
-use crate::workspace::{cargo, root};
-use crate::{Result, Row};
+use crate::row::{Pair, Row};
 
 const STRUCTS_IN_A_KIND: usize = 10;
 const ROUNDS: usize = 3;
 const PEER: &str = "kube-derive, serde and schemars";
+
+const MANIFEST: &str = r#"
+[workspace]
+[profile.dev]
+debug = 0
+incremental = false
+[package]
+name = "api"
+edition = "2024"
+[dependencies]
+serde_json = "1"
+"#;
+
+const OUR_DEPENDENCIES: &str = r#"
+crdsmith = { path = "../../../runtime" }
+k8s-openapi = { version = "*", features = ["latest"] }
+"#;
+
+const PEERS_DEPENDENCIES: &str = r#"
+kube = { version = "*", default-features = false, features = ["derive"] }
+k8s-openapi = { version = "*", features = ["latest", "schemars"] }
+schemars = "1"
+serde = { version = "1", features = ["derive"] }
+"#;
+
+const NAMES: &str = r#"group = "bench.example.com", version = "v1""#;
+const PEERS_DERIVES: &str =
+    "Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema";
 
 /// Each field's type, its marker, and the peer's attribute for the same constraint. One more holds the next struct.
 const FIELDS: [(&str, &str, &str); 9] = [
@@ -48,45 +78,42 @@ enum Side {
 }
 
 pub fn rows() -> Result<Vec<Row>> {
-    let [ours, peer] = [Side::Ours, Side::Peer].map(Package::new);
-    let (ours, peer) = (ours?, peer?);
-    let row = |work: String, beside, ours: f64, peer: f64, target| Row {
-        work,
-        beside,
-        seen: format!("{ours:.1} s / {peer:.1} s"),
-        figure: ours / peer,
-        target,
+    let packages = Pair {
+        ours: Package::new(Side::Ours)?,
+        peer: Package::new(Side::Peer)?,
     };
-    let cold = (ours.time("build", 1)?, peer.time("build", 1)?);
-    let mut rows = vec![row(
-        "a cold build of one kind, with its dependencies".to_owned(),
-        PEER,
-        cold.0,
-        cold.1,
-        1.0,
-    )];
+    let cold = time_both(&packages, "build", 1)?;
+    let work = "a cold build of one kind, with its dependencies";
+    let mut rows = vec![Row::of_seconds(work, PEER, cold, 1.0)];
     for verb in ["check", "build"] {
         // This brings the dependencies up to date, so that the rounds measure the one crate.
-        let _ = (ours.time(verb, 1)?, peer.time(verb, 1)?);
-        let rounds = (0..ROUNDS).map(|_| Ok((ours.time(verb, 30)?, peer.time(verb, 30)?)));
-        let (own, theirs) = rounds.collect::<Result<(Vec<f64>, Vec<f64>)>>()?;
-        let own = median(own);
-        rows.push(row(
-            format!("`cargo {verb}` of 300 structs"),
-            PEER,
-            own,
-            median(theirs),
-            0.4,
-        ));
-        rows.push(row(
-            format!("`cargo {verb}` of 3,000 structs"),
-            "itself at 300",
-            ours.time(verb, 300)?,
-            own,
-            11.0,
-        ));
+        time_both(&packages, verb, 1)?;
+        let mut rounds = Vec::new();
+        for _ in 0..ROUNDS {
+            rounds.push(time_both(&packages, verb, 30)?);
+        }
+        let small = Pair {
+            ours: median(rounds.iter().map(|round| round.ours).collect()),
+            peer: median(rounds.iter().map(|round| round.peer).collect()),
+        };
+        let work = format!("`cargo {verb}` of 300 structs");
+        rows.push(Row::of_seconds(&work, PEER, small, 0.4));
+
+        let large = Pair {
+            ours: packages.ours.time(verb, 300)?,
+            peer: small.ours,
+        };
+        let work = format!("`cargo {verb}` of 3,000 structs");
+        rows.push(Row::of_seconds(&work, "itself at 300", large, 11.0));
     }
     Ok(rows)
+}
+
+fn time_both(packages: &Pair<Package>, verb: &str, kinds: usize) -> Result<Pair<f64>> {
+    Ok(Pair {
+        ours: packages.ours.time(verb, kinds)?,
+        peer: packages.peer.time(verb, kinds)?,
+    })
 }
 
 struct Package {
@@ -97,29 +124,17 @@ struct Package {
 impl Package {
     /// With no build folder yet, and with this workspace's versions of every dependency.
     fn new(side: Side) -> Result<Self> {
-        let folder =
-            root()
-                .join("target/bench")
-                .join(if side == Side::Ours { "ours" } else { "peer" });
+        let name = if side == Side::Ours { "ours" } else { "peer" };
+        let folder = root().join("target/bench").join(name);
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
         }
         fs::create_dir_all(folder.join("src"))?;
         let dependencies = match side {
-            Side::Ours => {
-                "crdsmith = { path = \"../../../runtime\" }\nk8s-openapi = { version = \"*\", features = [\"latest\"] }"
-            }
-            Side::Peer => {
-                "kube = { version = \"*\", default-features = false, features = [\"derive\"] }\n\
-                 k8s-openapi = { version = \"*\", features = [\"latest\", \"schemars\"] }\n\
-                 schemars = \"1\"\nserde = { version = \"1\", features = [\"derive\"] }"
-            }
+            Side::Ours => OUR_DEPENDENCIES,
+            Side::Peer => PEERS_DEPENDENCIES,
         };
-        let head = "[workspace]\n[profile.dev]\ndebug = 0\nincremental = false\n[package]\nname = \"api\"\nedition = \"2024\"";
-        fs::write(
-            folder.join("Cargo.toml"),
-            format!("{head}\n[dependencies]\nserde_json = \"1\"\n{dependencies}\n"),
-        )?;
+        fs::write(folder.join("Cargo.toml"), [MANIFEST, dependencies].concat())?;
         fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
         Ok(Self { side, folder })
     }
@@ -139,9 +154,6 @@ impl Package {
     }
 
     fn write_kind(&self, source: &mut String, kind: &str) -> std::fmt::Result {
-        const NAMES: &str = r#"group = "bench.example.com", version = "v1""#;
-        const DERIVES: &str =
-            "Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema";
         if self.side == Side::Ours {
             writeln!(source, "#[crdsmith::custom_resource(root, {NAMES})]")?;
             writeln!(
@@ -150,51 +162,9 @@ impl Package {
             )?;
         }
         for part in 0..STRUCTS_IN_A_KIND {
-            if self.side == Side::Ours {
-                writeln!(source, "#[crdsmith::custom_resource]")?;
-            } else {
-                writeln!(
-                    source,
-                    "#[derive({}{DERIVES})]",
-                    if part == 0 {
-                        "kube::CustomResource, "
-                    } else {
-                        ""
-                    }
-                )?;
-                if part == 0 {
-                    writeln!(
-                        source,
-                        r#"#[kube({NAMES}, kind = "{kind}", namespaced, derive = "PartialEq")]"#
-                    )?;
-                }
-                writeln!(source, r#"#[serde(rename_all = "camelCase")]"#)?;
-            }
+            self.write_attributes(source, kind, part)?;
             writeln!(source, "pub struct {kind}Part{part} {{")?;
-            let next = if part + 1 < STRUCTS_IN_A_KIND {
-                format!("Option<{kind}Part{}>", part + 1)
-            } else {
-                "Option<bool>".to_owned()
-            };
-            for (index, (ty, marker, attribute)) in FIELDS
-                .into_iter()
-                .chain([(next.as_str(), "", "")])
-                .enumerate()
-            {
-                writeln!(source, "/// What field {index} is for.")?;
-                match self.side {
-                    _ if marker.is_empty() => {}
-                    Side::Ours => writeln!(source, "#[cr({marker})]")?,
-                    Side::Peer => writeln!(source, "#[{attribute}]")?,
-                }
-                if self.side == Side::Peer && ty.starts_with("Option") {
-                    writeln!(
-                        source,
-                        r#"#[serde(skip_serializing_if = "Option::is_none")]"#
-                    )?;
-                }
-                writeln!(source, "pub field_name_{index}: {ty},")?;
-            }
+            self.write_fields(source, kind, part)?;
             writeln!(source, "}}")?;
         }
         // Generic code is compiled only where it is used.
@@ -207,5 +177,46 @@ impl Package {
             source,
             "serde_json::to_string(&serde_json::from_str::<{kind}>(json)?) }}"
         )
+    }
+
+    fn write_attributes(&self, source: &mut String, kind: &str, part: usize) -> std::fmt::Result {
+        if self.side == Side::Ours {
+            return writeln!(source, "#[crdsmith::custom_resource]");
+        }
+        if part == 0 {
+            writeln!(source, "#[derive(kube::CustomResource, {PEERS_DERIVES})]")?;
+            writeln!(
+                source,
+                r#"#[kube({NAMES}, kind = "{kind}", namespaced, derive = "PartialEq")]"#
+            )?;
+        } else {
+            writeln!(source, "#[derive({PEERS_DERIVES})]")?;
+        }
+        writeln!(source, r#"#[serde(rename_all = "camelCase")]"#)
+    }
+
+    fn write_fields(&self, source: &mut String, kind: &str, part: usize) -> std::fmt::Result {
+        let next = if part + 1 < STRUCTS_IN_A_KIND {
+            format!("Option<{kind}Part{}>", part + 1)
+        } else {
+            "Option<bool>".to_owned()
+        };
+        let fields = FIELDS.into_iter().chain([(next.as_str(), "", "")]);
+        for (index, (ty, marker, attribute)) in fields.enumerate() {
+            writeln!(source, "/// What field {index} is for.")?;
+            match self.side {
+                _ if marker.is_empty() => {}
+                Side::Ours => writeln!(source, "#[cr({marker})]")?,
+                Side::Peer => writeln!(source, "#[{attribute}]")?,
+            }
+            if self.side == Side::Peer && ty.starts_with("Option") {
+                writeln!(
+                    source,
+                    r#"#[serde(skip_serializing_if = "Option::is_none")]"#
+                )?;
+            }
+            writeln!(source, "pub field_name_{index}: {ty},")?;
+        }
+        Ok(())
     }
 }

@@ -12,9 +12,10 @@ use kube::CustomResourceExt;
 use rbac_operator::api::v1::RoleBindingTemplate;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use xtask::result::Result;
 
 use crate::measure::side_by_side;
-use crate::{Result, Row};
+use crate::row::{Pair, Row};
 
 pub fn rows() -> Result<Vec<Row>> {
     Ok([copies()?, json()?, generation()?, conversion()?]
@@ -23,7 +24,8 @@ pub fn rows() -> Result<Vec<Row>> {
         .collect())
 }
 
-fn row(work: &str, beside: &'static str, (ours, peer): (Duration, Duration), target: f64) -> Row {
+fn row(work: &str, beside: &'static str, times: Pair<Duration>, target: f64) -> Row {
+    let Pair { ours, peer } = times;
     Row {
         work: work.to_owned(),
         beside,
@@ -58,7 +60,8 @@ fn template(tag: &str) -> Value {
 fn copies() -> Result<Vec<Row>> {
     let [a, b]: [RoleBindingTemplate; 2] =
         serde_json::from_value(json!([template("a"), template("b")]))?;
-    let (mut reused, mut replaced) = (a.clone(), a.clone());
+    let mut reused = a.clone();
+    let mut replaced = a.clone();
     // Two sources in turn, so that the target never holds the value already.
     let into = side_by_side(
         || [&b, &a].map(|source| black_box(source).deep_clone_into(black_box(&mut reused))),
@@ -68,7 +71,10 @@ fn copies() -> Result<Vec<Row>> {
         row(
             "`deep_clone_into` a used target",
             "`Clone`",
-            (into.0 / 2, into.1 / 2),
+            Pair {
+                ours: into.ours / 2,
+                peer: into.peer / 2,
+            },
             0.2,
         ),
         row(
@@ -128,8 +134,8 @@ fn json() -> Result<Vec<Row>> {
     let text =
         json!({"hostName": "example.com", "labels": {"a": "b"}, "backends": Vec::from_iter((0..20).map(backend))})
             .to_string();
-    let (own, peer): (ours::Route, derived::Route) =
-        (serde_json::from_str(&text)?, serde_json::from_str(&text)?);
+    let own: ours::Route = serde_json::from_str(&text)?;
+    let peer: derived::Route = serde_json::from_str(&text)?;
     if serde_json::to_string(&own)? != serde_json::to_string(&peer)? {
         return Err("the two sides write different JSON".into());
     }

@@ -4,11 +4,11 @@ mod compile;
 mod library;
 mod measure;
 mod operator;
+mod row;
 
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use xtask::{Result, launch, workspace};
 
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask bench")]
@@ -27,28 +27,14 @@ enum Part {
     Compile,
 }
 
-/// One line of the table.
-struct Row {
-    work: String,
-    beside: &'static str,
-    /// The two measurements, in words.
-    seen: String,
-    figure: f64,
-    /// The most that `figure` should be.
-    target: f64,
-}
-
 fn main() -> ExitCode {
-    let parts = Cli::parse().parts;
+    let mut parts = Cli::parse().parts;
+    if parts.is_empty() {
+        parts = Part::value_variants().to_vec();
+    }
     let mut missed = false;
-    println!(
-        "| work | beside | measured | figure | at most | |\n| --- | --- | --- | --- | --- | --- |"
-    );
-    for part in if parts.is_empty() {
-        Part::value_variants()
-    } else {
-        &parts
-    } {
+    println!("{}", row::HEAD);
+    for part in parts {
         let rows = match part {
             Part::Library => library::rows(),
             Part::Operator => operator::rows(),
@@ -57,19 +43,9 @@ fn main() -> ExitCode {
         let Ok(rows) = rows.inspect_err(|error| eprintln!("error: {error}")) else {
             return ExitCode::from(2);
         };
-        for Row {
-            work,
-            beside,
-            seen,
-            figure,
-            target,
-        } in rows
-        {
-            // It is judged as it is shown.
-            let figure = (figure * 100.0).round() / 100.0;
-            missed |= figure > target;
-            let verdict = if figure > target { "MISSED" } else { "ok" };
-            println!("| {work} | {beside} | {seen} | {figure} | {target} | {verdict} |");
+        for row in rows {
+            missed |= row.is_missed();
+            println!("{row}");
         }
     }
     ExitCode::from(u8::from(missed))

@@ -1,9 +1,10 @@
 //! The RBAC operator's own binary, under its own role, on a real control plane.
 
 use std::ops::Range;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crdsmith_envtest::{ControlPlane, eventually};
+use crdsmith_envtest::{ControlPlane, Process, eventually};
 use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::RoleBinding;
@@ -11,9 +12,11 @@ use kube::api::PostParams;
 use kube::{Api, Client};
 use rbac_operator::api::v1::RoleBindingTemplate;
 use serde_json::{Value, from_value, json};
+use xtask::result::Result;
+use xtask::{launch, workspace};
 
 use crate::measure::{median, peak_mib};
-use crate::{Result, Row, launch, workspace};
+use crate::row::{Pair, Row};
 
 const IN_FLIGHT: usize = 8;
 const ROUNDS: usize = 3;
@@ -23,96 +26,83 @@ const BARE: &str = "bare creates, 8 at a time";
 pub async fn rows() -> Result<Vec<Row>> {
     let plane = ControlPlane::start()?;
     std::env::set_current_dir(workspace::root())?;
-    plane.kubectl(&["apply", "--server-side", "-k", launch::CONFIG], "")?;
-    plane.kubectl(
-        &[
-            "wait",
-            "--for=condition=Established",
-            "--timeout=180s",
-            "crd",
-            "--all",
-        ],
-        "",
+    launch::kubectl(
+        &plane,
+        &format!("apply --server-side -k {}", launch::CONFIG),
     )?;
-    let program =
-        std::process::Command::new(std::env::current_exe()?.with_file_name("rbac-operator"));
-    let operator = launch::rbac_operator(&plane, program).await?;
+    launch::await_crds(&plane)?;
+    let program = std::env::current_exe()?.with_file_name("rbac-operator");
+    let operator = launch::rbac_operator(&plane, Command::new(program)).await?;
     let client = plane.client();
-    let ratio = |work: &str, ours: f64, bare: f64| Row {
-        work: work.to_owned(),
-        beside: BARE,
-        seen: format!("{ours:.1} s / {bare:.1} s"),
-        figure: ours / bare,
-        target: 1.25,
-    };
-    let amount = |work: &str, seen: String, figure, target| Row {
-        work: work.to_owned(),
-        beside: "",
-        seen,
-        figure,
-        target,
-    };
 
-    create_namespaces(&client, 0..1000).await?;
+    let mut rows = over_a_thousand(&client, &operator).await?;
+    rows.push(writes_for_a_new_namespace(&plane).await?);
+    rows.push(over_ten_thousand(&client).await?);
+    Ok(rows)
+}
+
+async fn over_a_thousand(client: &Client, operator: &Process) -> Result<Vec<Row>> {
+    create_namespaces(client, 0..1000).await?;
     // Once this one, which selects nothing, is ready, the operator is up.
-    bind_by_template(&client, "first", 0).await?;
-    let (mut own, mut bare, mut memory) = (Vec::new(), Vec::new(), None);
+    bind_by_template(client, "first", 0).await?;
+    let mut by_template = Vec::new();
+    let mut bare = Vec::new();
+    let mut memory = 0.0;
     for round in 0..ROUNDS {
-        bare.push(bind_directly(&client, &format!("bare-{round}"), 1000).await?);
-        own.push(bind_by_template(&client, &format!("round-{round}"), 1000).await?);
-        memory = memory.or(Some(peak_mib(operator.id())?));
+        bare.push(bind_directly(client, &format!("bare-{round}"), 1000).await?);
+        by_template.push(bind_by_template(client, &format!("round-{round}"), 1000).await?);
+        if round == 0 {
+            memory = peak_mib(operator.id())?;
+        }
     }
-    let memory = memory.unwrap_or_default();
-    let mut rows = vec![
-        ratio(
-            "one template over 1,000 namespaces, until `Ready`",
-            median(own),
-            median(bare),
-        ),
-        amount(
-            "the operator's peak memory then, in MiB",
-            format!("{memory:.1} MiB"),
-            memory,
-            40.0,
-        ),
-    ];
-
-    let writes = || -> Result<usize> {
-        Ok(plane
-            .requests(launch::USER)?
-            .iter()
-            .filter(|request| request.is_write())
-            .count())
+    let seconds = Pair {
+        ours: median(by_template),
+        peer: median(bare),
     };
+    let work = "one template over 1,000 namespaces, until `Ready`";
+    let peak = "the operator's peak memory then, in MiB";
+    Ok(vec![
+        Row::of_seconds(work, BARE, seconds, 1.25),
+        Row::of_amount(peak, format!("{memory:.1} MiB"), memory, 40.0),
+    ])
+}
+
+async fn writes_for_a_new_namespace(plane: &ControlPlane) -> Result<Row> {
+    let client = plane.client();
     settle().await;
-    let before = writes()?;
+    let before = writes(plane)?;
     let namespace = json!({"metadata": {"name": "one-more", "labels": {"round-0": ""}}});
-    Api::<Namespace>::all(client.clone())
+    let namespaces = Api::<Namespace>::all(client.clone());
+    namespaces
         .create(&PostParams::default(), &from_value(namespace)?)
         .await?;
     eventually("the new namespace is bound", async || {
-        bound(&client, "round-0")
-            .await
-            .is_ok_and(|count| count == Some(1001))
+        matches!(bound(&client, "round-0").await, Ok(Some(1001)))
     })
     .await;
     settle().await;
-    let count = writes()? - before;
-    rows.push(amount(
-        "writes for one new namespace",
+    let count = writes(plane)? - before;
+    let work = "writes for one new namespace";
+    Ok(Row::of_amount(
+        work,
         format!("{count} writes"),
         count as f64,
         3.0,
-    ));
+    ))
+}
 
-    create_namespaces(&client, 1000..10_000).await?;
-    let bare = bind_directly(&client, "bare-all", 10_000).await?;
-    rows.push(ratio(
-        "the same over 10,000 namespaces",
-        bind_by_template(&client, "all", 10_000).await?,
-        bare,
-    ));
-    Ok(rows)
+async fn over_ten_thousand(client: &Client) -> Result<Row> {
+    create_namespaces(client, 1000..10_000).await?;
+    let peer = bind_directly(client, "bare-all", 10_000).await?;
+    let ours = bind_by_template(client, "all", 10_000).await?;
+    let work = "the same over 10,000 namespaces";
+    Ok(Row::of_seconds(work, BARE, Pair { ours, peer }, 1.25))
+}
+
+/// How many writes the operator has made so far.
+fn writes(plane: &ControlPlane) -> Result<usize> {
+    let requests = plane.requests(launch::USER)?;
+    Ok(requests.iter().filter(|request| request.is_write()).count())
 }
 
 /// Long enough for an Event, which is written last and in the background.

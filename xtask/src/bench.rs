@@ -3,9 +3,8 @@
 use std::process::Command;
 
 use crdsmith_gen::__private::Outcome;
-
-use crate::Result;
-use crate::workspace::cargo;
+use xtask::result::Result;
+use xtask::workspace::cargo;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -14,20 +13,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    if !cargo(
-        "build --release --package xtask --package rbac-operator --bin bench --bin rbac-operator",
-    )
-    .status()?
-    .success()
-    {
+    let mut build = cargo("build --release --package xtask --package rbac-operator");
+    build.args(["--bin", "bench", "--bin", "rbac-operator"]);
+    if !build.status()?.success() {
         return Err("the benchmarks don't build".into());
     }
-    let own = std::env::current_exe()?;
-    let program = own
+    let xtask = std::env::current_exe()?;
+    let target = xtask
         .ancestors()
         .nth(2)
-        .ok_or("this program is not in a build folder")?
-        .join("release/bench");
+        .ok_or("this program is not in a build folder")?;
+    let program = target.join("release/bench");
     match Command::new(program).args(&args.parts).status()?.code() {
         Some(0) => Ok(Outcome::Success),
         Some(1) => Ok(Outcome::Findings),

@@ -2,8 +2,7 @@
 
 use crdsmith_envtest::ControlPlane;
 use crdsmith_gen::__private::{Outcome, output};
-
-use crate::Result;
+use xtask::result::Result;
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run() -> Result<Outcome> {
@@ -15,12 +14,11 @@ pub async fn run() -> Result<Outcome> {
 
 /// Prints the kubeconfig's path, alone on standard output for scripts, and waits for Ctrl-C.
 pub async fn hold(plane: &ControlPlane) -> Result<Outcome> {
-    let (kubeconfig, kubectl) = (plane.kubeconfig().display(), plane.kubectl_command());
+    let kubeconfig = plane.kubeconfig().display();
+    let kubectl = plane.kubectl_command();
     eprintln!("The control plane is up until Ctrl-C. In another terminal:\n");
-    eprintln!(
-        "  export KUBECONFIG={kubeconfig}\n  {} get crds\n",
-        kubectl.get_program().display()
-    );
+    eprintln!("  export KUBECONFIG={kubeconfig}");
+    eprintln!("  {} get crds\n", kubectl.get_program().display());
     output::print(&format!("{kubeconfig}\n"))?;
     tokio::signal::ctrl_c().await?;
     Ok(Outcome::Success)

@@ -5,9 +5,11 @@ use std::process::Command;
 
 use crdsmith_envtest::ControlPlane;
 use crdsmith_gen::__private::{Outcome, output};
-use xtask::launch::{self, CONFIG};
+use xtask::launch::{self, CONFIG, kubectl};
+use xtask::result::Result;
+use xtask::workspace;
 
-use crate::{Result, cluster, workspace};
+use crate::cluster;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -20,26 +22,25 @@ pub struct Args {
 pub async fn run(args: &Args) -> Result<Outcome> {
     env::set_current_dir(workspace::root())?;
     let plane = ControlPlane::start()?;
-    let kubectl = |line: &str| plane.kubectl(&line.split(' ').collect::<Vec<_>>(), "");
-    let show = |line: &str| -> Result<()> {
-        Ok(output::print(&format!(
-            "$ kubectl {line}\n{}\n",
-            kubectl(line)?
-        ))?)
-    };
-
-    show(&format!("apply --server-side -k {CONFIG}"))?;
-    kubectl("wait --for=condition=Established --timeout=180s crd --all")?;
+    show(&plane, &format!("apply --server-side -k {CONFIG}"))?;
+    launch::await_crds(&plane)?;
     plane.start_controllers()?;
+
     let mut program = Command::new(env::current_exe()?);
     program.arg("rbac-operator");
     let operator = launch::rbac_operator(&plane, program).await?;
-    show(&format!("apply --server-side -f {CONFIG}/samples"))?;
-    kubectl("wait --for=condition=Ready --timeout=180s rbt,crbt --all")
-        .map_err(|error| format!("{error}\nthe operator's log:\n{}", operator.log()))?;
-    show("get rbt,crbt")?;
+
+    show(&plane, &format!("apply --server-side -f {CONFIG}/samples"))?;
+    kubectl(
+        &plane,
+        "wait --for=condition=Ready --timeout=180s rbt,crbt --all",
+    )
+    .map_err(|error| format!("{error}\nthe operator's log:\n{}", operator.log()))?;
+    show(&plane, "get rbt,crbt")?;
+    let managed = "-l app.kubernetes.io/managed-by=rbac-operator";
     show(
-        "get rolebindings,clusterrolebindings -A -l app.kubernetes.io/managed-by=rbac-operator -o wide",
+        &plane,
+        &format!("get rolebindings,clusterrolebindings -A {managed} -o wide"),
     )?;
 
     if args.keep {
@@ -47,6 +48,14 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     } else {
         Ok(Outcome::Success)
     }
+}
+
+/// Runs kubectl, and prints the command and its answer.
+fn show(plane: &ControlPlane, arguments: &str) -> Result<()> {
+    let answer = kubectl(plane, arguments)?;
+    Ok(output::print(&format!(
+        "$ kubectl {arguments}\n{answer}\n"
+    ))?)
 }
 
 /// The process that [`run`] starts. Running it from here spares building the operator's own binary.

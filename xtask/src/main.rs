@@ -4,13 +4,13 @@ mod bench;
 mod cluster;
 mod demo;
 mod known;
+mod package;
 mod test;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use crdsmith_gen::__private::{self as generator, Diagnostic, Outcome};
-use xtask::{Result, workspace};
 // Linking an example is what makes its kinds and roles known.
 use backup_operator as _;
 
@@ -29,6 +29,8 @@ enum Command {
     GenKnown(known::Args),
     /// Runs every check: formatting, lints, docs, generated files and tests
     Test,
+    /// Packs the published crates into target/package, and builds each from its package
+    Package(package::Args),
     /// Measures speed beside the peers, and fails if a target is missed
     Bench(bench::Args),
     /// Starts a control plane with the CRDs installed, and prints its kubeconfig
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
         Command::Generator(command) => return generator::run(&command),
         Command::GenKnown(args) => known::run(&args),
         Command::Test => test::run(),
+        Command::Package(args) => package::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Cluster => cluster::run(),
         Command::Demo(args) => demo::run(&args),

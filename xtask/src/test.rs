@@ -1,4 +1,7 @@
 //! `cargo xtask test`: every check, then a summary.
+//!
+//! A step that fails does not stop the later ones. Tests that can't run here add themselves to a
+//! file that each step is told of, and the summary lists them last.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -7,11 +10,11 @@ use std::{env, fs};
 
 use crdsmith_envtest::__private::SKIP_LOG;
 use crdsmith_gen::__private::Outcome;
+use xtask::result::Result;
+use xtask::workspace::{cargo, root};
 
-use crate::Result;
-use crate::workspace::{cargo, root};
-
-/// The published crates as users select them. The workspace as a whole turns every feature on, and picks `latest`.
+/// The published crates as users select them. The workspace as a whole turns every feature on, and
+/// picks `latest`.
 const SELECTIONS: [&str; 6] = [
     "--package crdsmith",
     "--package crdsmith --features controller",
@@ -21,22 +24,44 @@ const SELECTIONS: [&str; 6] = [
     "--package crdsmith-gen --package crdsmith-envtest",
 ];
 
+struct Step {
+    /// What the summary calls it.
+    name: String,
+    command: Command,
+}
+
+impl Step {
+    fn cargo(arguments: &str) -> Self {
+        Self {
+            name: format!("cargo {arguments}"),
+            command: cargo(arguments),
+        }
+    }
+
+    fn xtask(arguments: &str) -> Result<Self> {
+        let mut command = Command::new(env::current_exe()?);
+        command.args(arguments.split(' ')).current_dir(root());
+        Ok(Self {
+            name: format!("cargo xtask {arguments}"),
+            command,
+        })
+    }
+}
+
 pub fn run() -> Result<Outcome> {
     let skipped = tempfile::NamedTempFile::new()?;
     let mut summary = Vec::new();
     let mut outcome = Outcome::Success;
-    for (name, mut command) in steps()? {
+    for Step { name, mut command } in steps()? {
         eprintln!("==> {name}");
+        command.env(SKIP_LOG, skipped.path());
         let start = Instant::now();
         let status = command
-            .env(SKIP_LOG, skipped.path())
             .status()
             .map_err(|error| format!("cannot run {name}: {error}"))?;
+        let seconds = start.elapsed().as_secs();
         let verdict = if status.success() { "ok" } else { "FAILED" };
-        summary.push(format!(
-            "{verdict:<6} {:>4} s  {name}",
-            start.elapsed().as_secs()
-        ));
+        summary.push(format!("{verdict:<6} {seconds:>4} s  {name}"));
         if !status.success() {
             outcome = Outcome::Findings;
         }
@@ -46,27 +71,29 @@ pub fn run() -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// Quick steps come first. Those that name `--workspace` share their dependencies: checked once, and built once.
-fn steps() -> Result<Vec<(String, Command)>> {
-    let step = |arguments: &str| (format!("cargo {arguments}"), cargo(arguments));
-    let mut steps = vec![step("fmt --all --check")];
-    for generator in ["gen-crds", "gen-rbac", "gen-docs"] {
-        let mut command = Command::new(env::current_exe()?);
-        command.args([generator, "--check"]).current_dir(root());
-        steps.push((format!("cargo xtask {generator} --check"), command));
-    }
-    steps.push(step(
-        "clippy --workspace --all-targets --features crdsmith-gen/cli -- --deny warnings",
-    ));
-    let (name, mut docs) = step("doc --workspace --no-deps");
-    docs.env("RUSTDOCFLAGS", "--deny warnings");
-    steps.push((name, docs));
+/// Quick steps come first. Those that name `--workspace` share their dependencies, which are thus
+/// checked once and built once.
+fn steps() -> Result<Vec<Step>> {
+    let mut steps = vec![
+        Step::cargo("fmt --all --check"),
+        Step::xtask("gen-crds --check")?,
+        Step::xtask("gen-rbac --check")?,
+        Step::xtask("gen-docs --check")?,
+        Step::xtask("package --no-verify --allow-dirty")?,
+        Step::cargo(
+            "clippy --workspace --all-targets --features crdsmith-gen/cli -- --deny warnings",
+        ),
+    ];
+    let mut docs = Step::cargo("doc --workspace --no-deps");
+    docs.command.env("RUSTDOCFLAGS", "--deny warnings");
+    steps.push(docs);
     for selection in SELECTIONS {
-        let (name, mut check) = step(&format!("check {selection}"));
-        check.env("K8S_OPENAPI_ENABLED_VERSION", "1.33");
-        steps.push((format!("{name}, for Kubernetes 1.33"), check));
+        let mut check = Step::cargo(&format!("check {selection}"));
+        check.command.env("K8S_OPENAPI_ENABLED_VERSION", "1.33");
+        check.name += ", for Kubernetes 1.33";
+        steps.push(check);
     }
-    steps.push(step("test --workspace --no-fail-fast"));
+    steps.push(Step::cargo("test --workspace --no-fail-fast"));
     Ok(steps)
 }
 

@@ -1,13 +1,14 @@
 //! `cargo xtask gen-known`: the generated half of `runtime/schema/src/known`.
 
+mod layout;
 mod table;
 mod types;
 
 use std::fs;
 
 use crdsmith_gen::__private::{Diagnostic, Outcome};
-
-use crate::{Result, workspace};
+use xtask::result::Result;
+use xtask::workspace;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -35,16 +36,4 @@ pub fn run(args: &Args) -> Result<Outcome> {
         }
     }
     Ok(outcome)
-}
-
-/// Joins `items` with commas, on lines that begin with `indent` and fit the project's width.
-fn wrap(indent: &str, items: impl IntoIterator<Item = String>) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for item in items {
-        match lines.last_mut() {
-            Some(line) if line.len() + item.len() + 3 <= 120 => *line += &format!(", {item}"),
-            _ => lines.push(format!("{indent}{item}")),
-        }
-    }
-    lines.join(",\n")
 }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crdsmith_envtest::ControlPlane;
 use serde_json::Value;
+use xtask::result::Result;
 
-use crate::Result;
+use super::layout::{WIDTH, wrap};
 
 /// The version that crdsmith's promise covers.
 const KUBERNETES: &str = "1.34";
@@ -23,17 +24,24 @@ pub fn generate() -> Result<String> {
         let name = name
             .strip_prefix("io.k8s.")
             .ok_or_else(|| format!("{name} is not one of Kubernetes' types"))?;
-        let facts = facts
-            .into_iter()
-            .map(|(field, fact)| format!("({field:?}, {fact})"));
-        let (head, facts) = (format!("    ({name:?}, &["), super::wrap("        ", facts));
-        text += &if head.len() + facts.trim_start().len() + 3 <= 120 && !facts.contains('\n') {
-            format!("{head}{}]),\n", facts.trim_start())
-        } else {
-            format!("{head}\n{facts}]),\n")
-        };
+        text += &row(name, facts);
     }
     Ok(text + "];\n")
+}
+
+/// One type's entry: on one line if it fits, and else with its facts below its name.
+fn row(name: &str, facts: BTreeSet<(&str, String)>) -> String {
+    let head = format!("    ({name:?}, &[");
+    let facts = facts
+        .into_iter()
+        .map(|(field, fact)| format!("({field:?}, {fact})"));
+    let below = wrap("        ", facts);
+    let beside = below.trim_start();
+    if head.len() + beside.len() + 3 <= WIDTH && !beside.contains('\n') {
+        format!("{head}{beside}]),\n")
+    } else {
+        format!("{head}\n{below}]),\n")
+    }
 }
 
 fn fetch() -> Result<Schemas> {
@@ -43,9 +51,8 @@ fn fetch() -> Result<Schemas> {
         "--feature-gates=AllAlpha=true,AllBeta=true",
     ])?;
     let get = |path: &str| -> Result<Value> {
-        Ok(serde_json::from_str(
-            &plane.kubectl(&["get", "--raw", path], "")?,
-        )?)
+        let answer = plane.kubectl(&["get", "--raw", path], "")?;
+        Ok(serde_json::from_str(&answer)?)
     };
     let version = get("/version")?;
     if format!("{}.{}", text(&version["major"]), text(&version["minor"])) != KUBERNETES {
@@ -60,10 +67,9 @@ fn fetch() -> Result<Schemas> {
         // Only a group's version has types of its own.
         if path == "api/v1" || (path.starts_with("apis/") && path.matches('/').count() == 2) {
             let document = get(&format!("/openapi/v3/{path}"))?;
-            schemas.extend(
-                entries(&document["components"]["schemas"])
-                    .map(|(name, it)| (name.to_owned(), it.clone())),
-            );
+            for (name, schema) in entries(&document["components"]["schemas"]) {
+                schemas.insert(name.to_owned(), schema.clone());
+            }
         }
     }
     Ok(schemas)
@@ -82,17 +88,18 @@ fn facts(schemas: &Schemas) -> BTreeMap<&str, BTreeSet<(&str, String)>> {
                 continue;
             };
             let fact = match keyed(schemas, schema) {
-                Some((item, keys)) => {
-                    if item.ends_with("Condition") && keys == [("type", None)] {
+                Some(Keyed { item, keys }) => {
+                    let names: Vec<&str> = keys.iter().map(|key| key.name).collect();
+                    if item.ends_with("Condition") && names == ["type"] && keys[0].default.is_none()
+                    {
                         add(item, "", "Condition".to_owned());
                     }
-                    for &(key, default) in &keys {
-                        default.map(|default| add(item, key, format!("KeyDefault({default:?})")));
+                    for key in keys {
+                        if let Some(default) = key.default {
+                            add(item, key.name, format!("KeyDefault({default:?})"));
+                        }
                     }
-                    format!(
-                        "Keyed(&{:?})",
-                        keys.iter().map(|(key, _)| key).collect::<Vec<_>>()
-                    )
+                    format!("Keyed(&{names:?})")
                 }
                 // A key that may be absent is fine in a built-in type, but no CRD can have one.
                 None if list_type == "map" => r#"List("atomic")"#.to_owned(),
@@ -104,31 +111,37 @@ fn facts(schemas: &Schemas) -> BTreeMap<&str, BTreeSet<(&str, String)>> {
     facts
 }
 
-/// A list key's name, and its default unless it is required.
-type Key<'a> = (&'a str, Option<&'a str>);
+/// A list whose items have keys.
+struct Keyed<'a> {
+    /// The name of the items' type.
+    item: &'a str,
+    keys: Vec<Key<'a>>,
+}
 
-/// The name of a list's item type and the list's keys, if it has keys and each is sure to be present.
-fn keyed<'a>(schemas: &'a Schemas, list: &'a Value) -> Option<(&'a str, Vec<Key<'a>>)> {
-    let reference = list["items"]
-        .get("$ref")
-        .unwrap_or(&list["items"]["allOf"][0]["$ref"]);
-    let name = text(reference).rsplit('/').next()?;
-    let item = schemas.get(name)?;
-    let keys = list["x-kubernetes-list-map-keys"]
-        .as_array()?
-        .iter()
-        .map(|key| {
-            let required = item["required"]
-                .as_array()
-                .is_some_and(|required| required.contains(key));
-            let default = item["properties"][text(key)]["default"].as_str();
-            if required {
-                Some((text(key), None))
-            } else {
-                default.map(|_| (text(key), default))
-            }
-        });
-    Some((name, keys.collect::<Option<_>>()?))
+struct Key<'a> {
+    name: &'a str,
+    /// None for a key that is required.
+    default: Option<&'a str>,
+}
+
+/// A list's keys, if it has some and each is sure to be present.
+fn keyed<'a>(schemas: &'a Schemas, list: &'a Value) -> Option<Keyed<'a>> {
+    let items = &list["items"];
+    let reference = items.get("$ref").unwrap_or(&items["allOf"][0]["$ref"]);
+    let item = text(reference).rsplit('/').next()?;
+    let item_schema = schemas.get(item)?;
+    let required = item_schema["required"].as_array();
+    let mut keys = Vec::new();
+    for key in list["x-kubernetes-list-map-keys"].as_array()? {
+        let name = text(key);
+        let default = if required.is_some_and(|required| required.contains(key)) {
+            None
+        } else {
+            Some(item_schema["properties"][name]["default"].as_str()?)
+        };
+        keys.push(Key { name, default });
+    }
+    Some(Keyed { item, keys })
 }
 
 fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {

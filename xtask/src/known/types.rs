@@ -5,9 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use walkdir::WalkDir;
+use xtask::result::Result;
+use xtask::workspace::{cargo, output_of};
 
-use super::wrap;
-use crate::{Result, workspace};
+use super::layout::wrap;
 
 /// The types that hot paths copy, and that have the same fields in every version.
 const FIELDWISE: [&str; 7] = [
@@ -32,38 +34,22 @@ macro_rules! k8s_types {
     ($callback:ident) => {
 ";
 
+/// The first and the last of some minor versions in a row.
+type Run = (u32, u32);
+
+/// The names of types, by their module.
+type Modules = BTreeMap<String, Vec<String>>;
+
 pub fn generate() -> Result<String> {
-    let mut versions = BTreeMap::new();
-    for entry in fs::read_dir(source()?)? {
-        let folder = entry?.path();
-        if let Some(minor) = name(&folder).strip_prefix("v1_") {
-            versions.insert(minor.parse::<u32>()?, folder);
-        }
-    }
-    // For each type, the runs of versions that have it.
-    let mut runs = BTreeMap::<String, Vec<(u32, u32)>>::new();
-    for (&minor, folder) in &versions {
-        for path in types(folder)?
-            .into_iter()
-            .filter(|path| !FIELDWISE.contains(&path.as_str()))
-        {
-            let runs = runs.entry(path).or_default();
-            match runs.last_mut() {
-                Some((_, last)) if *last + 1 == minor => *last = minor,
-                _ => runs.push((minor, minor)),
-            }
-        }
-    }
-    let mut groups = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
-    for (path, runs) in &runs {
+    let mut groups = BTreeMap::<Run, Modules>::new();
+    for (path, runs) in runs_by_type()? {
         let (module, name) = path
             .rsplit_once("::")
             .ok_or_else(|| format!("{path} is in no module"))?;
-        for &run in runs {
-            groups
-                .entry(run)
-                .or_default()
-                .entry(module)
+        for run in runs {
+            let modules = groups.entry(run).or_default();
+            modules
+                .entry(module.to_owned())
                 .or_default()
                 .push(format!("m::{name}"));
         }
@@ -89,60 +75,77 @@ pub fn generate() -> Result<String> {
     Ok(text + "    };\n}\n")
 }
 
+/// For each type that is not copied field by field, the runs of versions that have it.
+fn runs_by_type() -> Result<BTreeMap<String, Vec<Run>>> {
+    let mut runs_by_type = BTreeMap::<String, Vec<Run>>::new();
+    for (minor, folder) in versions()? {
+        for path in types(&folder)? {
+            if FIELDWISE.contains(&path.as_str()) {
+                continue;
+            }
+            let runs = runs_by_type.entry(path).or_default();
+            match runs.last_mut() {
+                Some((_, last)) if *last + 1 == minor => *last = minor,
+                _ => runs.push((minor, minor)),
+            }
+        }
+    }
+    Ok(runs_by_type)
+}
+
+/// The folder of each minor version.
+fn versions() -> Result<BTreeMap<u32, PathBuf>> {
+    let mut versions = BTreeMap::new();
+    for entry in fs::read_dir(source()?)? {
+        let entry = entry?;
+        if let Some(minor) = entry.file_name().to_string_lossy().strip_prefix("v1_") {
+            versions.insert(minor.parse()?, entry.path());
+        }
+    }
+    Ok(versions)
+}
+
 /// k8s-openapi's `src` folder.
 fn source() -> Result<PathBuf> {
-    let output =
-        workspace::cargo("metadata --format-version 1 --filter-platform host-tuple").output()?;
-    if !output.status.success() {
-        return Err(format!(
-            "cargo metadata failed: {}",
-            String::from_utf8_lossy(&output.stderr)
-        )
-        .into());
-    }
-    let metadata: Value = serde_json::from_slice(&output.stdout)?;
-    let package = metadata["packages"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .find(|it| it["name"] == "k8s-openapi");
-    let manifest = package
-        .and_then(|it| it["manifest_path"].as_str())
+    let metadata = output_of(&mut cargo(
+        "metadata --format-version 1 --filter-platform host-tuple",
+    ))?;
+    let metadata: Value = serde_json::from_slice(&metadata)?;
+    let mut packages = metadata["packages"].as_array().into_iter().flatten();
+    let manifest = packages
+        .find(|package| package["name"] == "k8s-openapi")
+        .and_then(|package| package["manifest_path"].as_str())
         .ok_or("the workspace has no k8s-openapi")?;
     Ok(Path::new(manifest).with_file_name("src"))
 }
 
-/// The paths of the types below `folder`. Each has a file of its own, and is exported by that file's folder.
+/// The paths of the types below `folder`. Each has a file of its own, and is exported by that
+/// file's folder.
 fn types(folder: &Path) -> Result<Vec<String>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            found.extend(
-                types(&path)?
-                    .into_iter()
-                    .map(|inner| format!("{}::{inner}", name(&path))),
-            );
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(folder) {
+        let file = entry?.into_path();
+        if file.is_dir() {
             continue;
         }
-        let source = fs::read_to_string(&path)?;
-        if source
+        let source = fs::read_to_string(&file)?;
+        if !source
             .lines()
             .any(|line| line.starts_with("#[derive(Clone"))
         {
-            let name = |line: &str| {
-                Some(
-                    line.strip_prefix("impl crate::schemars::JsonSchema for ")?
-                        .strip_suffix(" {")?
-                        .to_owned(),
-                )
-            };
-            found.extend(source.lines().filter_map(name));
+            continue;
+        }
+        for name in source.lines().filter_map(type_with_schema) {
+            let path = file.strip_prefix(folder)?.with_file_name(name);
+            let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
+            paths.push(names.join("::"));
         }
     }
-    Ok(found)
+    Ok(paths)
 }
 
-fn name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().display().to_string()
+/// The type whose `JsonSchema` impl begins on this line.
+fn type_with_schema(line: &str) -> Option<&str> {
+    line.strip_prefix("impl crate::schemars::JsonSchema for ")?
+        .strip_suffix(" {")
 }

@@ -17,9 +17,8 @@ fn text(bytes: &[u8]) -> &str {
 #[test]
 fn check_fails_on_a_stale_missing_or_left_over_file_and_a_run_mends_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (out, path) = (folder.path().to_str().unwrap(), |name: &str| {
-        folder.path().join(name)
-    });
+    let out = folder.path().to_str().unwrap();
+    let path = |name: &str| folder.path().join(name);
     let check = || gen_crds(&["--out", out, "--check"]).status.code();
     assert_eq!((check(), fs::read_dir(out).unwrap().count()), (Some(1), 0));
     assert!(gen_crds(&["--out", out]).status.success());
@@ -52,7 +51,8 @@ fn check_fails_on_a_stale_missing_or_left_over_file_and_a_run_mends_it() {
 
 #[test]
 fn descriptions_can_be_dropped_and_bad_usage_is_2() {
-    let [whole, bare] = [&["--stdout"][..], &["--stdout", "--max-desc-len", "0"]].map(gen_crds);
+    let whole = gen_crds(&["--stdout"]);
+    let bare = gen_crds(&["--stdout", "--max-desc-len", "0"]);
     assert!(
         text(&whole.stdout).contains("description:")
             && !text(&bare.stdout).contains("description:")
