@@ -1,4 +1,4 @@
-//! serde's `rename_all` rules.
+//! serde's `rename_all` rules, so that a shape names a field as serde's derive would.
 
 /// A way to spell a name on the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +51,10 @@ impl Case {
             Self::Camel => with_first(name, char::to_ascii_lowercase),
             Self::Snake | Self::ScreamingSnake | Self::Kebab | Self::ScreamingKebab => {
                 let mut snake = String::new();
-                for (at, letter) in name.char_indices() {
-                    snake.extend((at > 0 && letter.is_uppercase()).then_some('_'));
+                for (offset, letter) in name.char_indices() {
+                    if offset > 0 && letter.is_uppercase() {
+                        snake.push('_');
+                    }
                     snake.push(letter.to_ascii_lowercase());
                 }
                 self.of_field(&snake)
@@ -63,11 +65,23 @@ impl Case {
 
 fn with_first(word: &str, change: fn(&char) -> char) -> String {
     let mut letters = word.chars();
-    letters
-        .next()
-        .as_ref()
-        .map(change)
-        .into_iter()
-        .chain(letters)
-        .collect()
+    let first = letters.next().as_ref().map(change);
+    first.into_iter().chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spells_fields_and_variants_as_serde_does() {
+        let fields = Case::NAMES.map(|(_, case)| case.of_field("max_2_items"));
+        let expected = "max_2_items MAX_2_ITEMS Max2Items max2Items max_2_items MAX_2_ITEMS \
+                        max-2-items MAX-2-ITEMS";
+        assert_eq!(fields.join(" "), expected);
+
+        let variants = Case::NAMES.map(|(_, case)| case.of_variant("UseTLS"));
+        let expected = "usetls USETLS UseTLS useTLS use_t_l_s USE_T_L_S use-t-l-s USE-T-L-S";
+        assert_eq!(variants.join(" "), expected);
+    }
 }

@@ -1,5 +1,10 @@
 //! The marker table and the rules that crdsmith's macro, const checks and generator share.
 //!
+//! The tables and the models come first: [`markers`], [`problem`], [`finding`] and [`presence`].
+//! The rules are in [`verdict`] and [`names`]. Those are `const fn`s over plain [`facts`], so the
+//! compiler can run them. [`pattern`] and [`path`] parse text, which needs a heap, so only the macro
+//! and the generator call them.
+//!
 //! This crate is a part of crdsmith's implementation, and any release may change it.
 
 pub mod case;

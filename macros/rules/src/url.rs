@@ -1,4 +1,7 @@
 //! URLs, as Go's `net/url` reads them.
+//!
+//! The `url` crate follows the browsers' standard, which takes and refuses other URLs than the
+//! server does, and it can't run in `const` code.
 
 use crate::text::{contains, cut, rsplit_once, split_once, starts_with};
 
@@ -24,11 +27,11 @@ pub const fn parse(text: &str) -> Option<Url<'_>> {
         }
         i += 1;
     }
-    let (scheme, rest) = match split_once(text, b':') {
-        Some((scheme, rest)) if is_scheme(scheme) => (scheme, rest),
+    let (scheme, after_scheme) = match split_once(text, b':') {
+        Some(parts) if is_scheme(parts.0) => parts,
         _ => ("", text),
     };
-    let (mut path, query) = cut(rest, b'?');
+    let (mut path, query) = cut(after_scheme, b'?');
     let mut url = Url {
         scheme,
         has_user: false,
@@ -36,11 +39,8 @@ pub const fn parse(text: &str) -> Option<Url<'_>> {
         query,
     };
     if !starts_with(path, "/") {
-        return if !scheme.is_empty() || matches!(text.as_bytes(), b"*") {
-            Some(url)
-        } else {
-            None
-        };
+        let is_opaque = !scheme.is_empty() || matches!(text.as_bytes(), b"*");
+        return if is_opaque { Some(url) } else { None };
     }
     if !scheme.is_empty() && starts_with(path, "//") {
         (url.host, path) = cut(path.split_at(2).1, b'/');
@@ -51,7 +51,8 @@ pub const fn parse(text: &str) -> Option<Url<'_>> {
             {
                 return None;
             }
-            (url.has_user, url.host) = (true, host);
+            url.has_user = true;
+            url.host = host;
         }
         if !is_host(url.host) {
             return None;
@@ -71,71 +72,92 @@ const fn is_scheme(text: &str) -> bool {
 }
 
 const fn is_host(host: &str) -> bool {
-    let port = match (rsplit_once(host, b'['), rsplit_once(host, b':')) {
-        (Some((_, bracketed)), _) => match rsplit_once(bracketed, b']') {
-            Some((address, rest))
-                if is_ipv6(cut(address, b'%').0) && (rest.is_empty() || starts_with(rest, ":")) =>
-            {
-                cut(rest, b':').1
-            }
-            _ => return false,
-        },
-        (None, Some((_, port))) => port,
-        (None, None) => "",
+    let Some(port) = port_of(host) else {
+        return false;
     };
     let mut digits = port.as_bytes();
-    while let [b'0'..=b'9', rest @ ..] = digits {
-        digits = rest;
+    while let [b'0'..=b'9', later @ ..] = digits {
+        digits = later;
     }
     // In a host, an escape may stand only for `%` or for a byte that is not ASCII.
-    let mut rest = host;
-    while let Some((_, after)) = split_once(rest, b'%') {
-        if matches!(after.as_bytes(), [b'0'..=b'7', ..]) && !starts_with(after, "25") {
+    let mut unread = host;
+    while let Some((_, escape)) = split_once(unread, b'%') {
+        if matches!(escape.as_bytes(), [b'0'..=b'7', ..]) && !starts_with(escape, "25") {
             return false;
         }
-        rest = after;
+        unread = escape;
     }
     digits.is_empty() && is_made_of(host, "-_.~!$&'()*+,;=:[]<>\"%") && has_valid_escapes(host)
 }
 
+/// What follows a host's colon, which may be nothing. `None` if an address in brackets is malformed.
+const fn port_of(host: &str) -> Option<&str> {
+    let Some((_, bracketed)) = rsplit_once(host, b'[') else {
+        return match rsplit_once(host, b':') {
+            Some((_, port)) => Some(port),
+            None => Some(""),
+        };
+    };
+    let Some((address, after)) = rsplit_once(bracketed, b']') else {
+        return None;
+    };
+    let without_zone = cut(address, b'%').0;
+    if is_ipv6(without_zone) && (after.is_empty() || starts_with(after, ":")) {
+        Some(cut(after, b':').1)
+    } else {
+        None
+    }
+}
+
 /// The standard library's parser is not `const`. The numbers of a dotted tail are not looked at.
 const fn is_ipv6(address: &str) -> bool {
-    let (mut groups, mut gaps, mut digits, mut dots) = (0, 0, 0, 0);
-    let mut rest = address.as_bytes();
-    loop {
-        rest = match rest {
-            [] => {
-                return matches!(
-                    (dots, gaps, groups + dots / 3),
-                    (0 | 3, 0, 8) | (0 | 3, 1, ..8)
-                );
-            }
+    let mut groups = 0;
+    // How many `::` there are.
+    let mut gaps = 0;
+    let mut dots = 0;
+    let mut digits_in_group = 0;
+    let mut unread = address.as_bytes();
+    while !unread.is_empty() {
+        unread = match unread {
             [b':', b':', after @ ..] if dots == 0 => {
-                (gaps, digits) = (gaps + 1, 0);
+                gaps += 1;
+                digits_in_group = 0;
                 after
             }
-            [separator @ (b':' | b'.'), after @ ..] if digits > 0 && !after.is_empty() => {
-                (dots, digits) = (dots + (*separator == b'.') as usize, 0);
+            [separator @ (b':' | b'.'), after @ ..] if digits_in_group > 0 && !after.is_empty() => {
+                dots += (*separator == b'.') as usize;
+                digits_in_group = 0;
                 after
             }
-            [digit, after @ ..] if digit.is_ascii_hexdigit() && digits < 4 => {
-                groups += (digits == 0 && dots == 0) as usize;
-                digits += 1;
+            [digit, after @ ..] if digit.is_ascii_hexdigit() && digits_in_group < 4 => {
+                groups += (digits_in_group == 0 && dots == 0) as usize;
+                digits_in_group += 1;
                 after
             }
             _ => return false,
         };
+    }
+    // A dotted tail is two groups, and its first number was counted as one.
+    let groups = match dots {
+        0 => groups,
+        3 => groups + 1,
+        _ => return false,
+    };
+    match gaps {
+        0 => groups == 8,
+        1 => groups < 8,
+        _ => false,
     }
 }
 
 /// Whether every ASCII character is a letter, a digit or one of `others`.
 const fn is_made_of(text: &str, others: &str) -> bool {
     let mut bytes = text.as_bytes();
-    while let [byte, rest @ ..] = bytes {
+    while let [byte, later @ ..] = bytes {
         if byte.is_ascii() && !byte.is_ascii_alphanumeric() && !contains(others, *byte) {
             return false;
         }
-        bytes = rest;
+        bytes = later;
     }
     true
 }

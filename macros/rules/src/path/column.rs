@@ -1,8 +1,11 @@
 //! A printer column's JSONPath, in the dialect of Kubernetes' client-go.
+//!
+//! The parser picks a form by its first character. A filter's operands and a quoted name are read
+//! by a nested parser over a part of the same text, so every step keeps its place in the whole path.
 
 use std::ops::Range;
 
-use super::{Step, To};
+use super::step::{Step, To};
 use crate::finding::SyntaxError;
 use crate::problem::Problem;
 use crate::verdict;
@@ -15,7 +18,7 @@ pub fn column(path: &str) -> Result<Vec<Step>, SyntaxError> {
     verdict::column_path(path).map_err(|failure| SyntaxError::of(&failure, 0..path.len()))?;
     Parser {
         path,
-        at: 0,
+        offset: 0,
         end: path.len(),
         depth: 0,
         steps: Vec::new(),
@@ -39,26 +42,26 @@ fn error<T>(
 const GRAMMAR: &str =
     "a path has fields (`.a`), indexes (`[0]`, `[*]`) and filters (`[?(@.type==\"Ready\")]`)";
 
-/// Reads `path[at..end]`.
+/// Reads `path[offset..end]`.
 struct Parser<'a> {
     path: &'a str,
-    at: usize,
+    offset: usize,
     end: usize,
     depth: usize,
     steps: Vec<Step>,
 }
 
 impl<'a> Parser<'a> {
-    fn rest(&self) -> &'a str {
-        &self.path[self.at..self.end]
+    fn unread(&self) -> &'a str {
+        &self.path[self.offset..self.end]
     }
 
     fn push(&mut self, to: To, len: usize) {
         self.steps.push(Step {
             to,
-            range: self.at..self.at + len,
+            range: self.offset..self.offset + len,
         });
-        self.at += len;
+        self.offset += len;
     }
 
     fn nested(&self, range: Range<usize>) -> Result<Self, SyntaxError> {
@@ -71,7 +74,7 @@ impl<'a> Parser<'a> {
         }
         Ok(Self {
             path: self.path,
-            at: range.start,
+            offset: range.start,
             end: range.end,
             depth: self.depth + 1,
             steps: Vec::new(),
@@ -79,17 +82,17 @@ impl<'a> Parser<'a> {
     }
 
     fn run(mut self) -> Result<Vec<Step>, SyntaxError> {
-        while let Some(c) = self.rest().chars().next() {
-            let rest = self.rest();
+        while let Some(c) = self.unread().chars().next() {
+            let unread = self.unread();
             match c {
-                ' ' | '@' | '$' => self.at += 1,
+                ' ' | '@' | '$' => self.offset += 1,
                 // The server puts braces around the path, and shows the first result of the first pair.
                 '}' => break,
-                '[' if rest.starts_with("[?(") => self.filter()?,
+                '[' if unread.starts_with("[?(") => self.filter()?,
                 '[' => self.brackets()?,
-                '.' if rest.starts_with("..") => self.descent()?,
+                '.' if unread.starts_with("..") => self.descent()?,
                 '.' => {
-                    self.at += 1;
+                    self.offset += 1;
                     self.field();
                 }
                 '"' | '\'' => self.quoted(c)?,
@@ -97,7 +100,7 @@ impl<'a> Parser<'a> {
                 _ if c == '_' || c.is_alphanumeric() => self.word()?,
                 _ => {
                     let message = format!("the server's JSONPath has no `{}`", c.escape_debug());
-                    return error(self.at..self.at + c.len_utf8(), message, GRAMMAR);
+                    return error(self.offset..self.offset + c.len_utf8(), message, GRAMMAR);
                 }
             }
         }
@@ -106,34 +109,36 @@ impl<'a> Parser<'a> {
 
     /// The length of the name that starts here.
     fn name_len(&self) -> usize {
-        let mut escaped = false;
-        let ends = |c: char| {
-            let ends = !escaped && " \t\r\n.,[]$@{}".contains(c);
-            escaped = !escaped && c == '\\';
-            ends
-        };
-        self.rest().find(ends).unwrap_or(self.rest().len())
+        let mut is_escaped = false;
+        for (offset, c) in self.unread().char_indices() {
+            if !is_escaped && " \t\r\n.,[]$@{}".contains(c) {
+                return offset;
+            }
+            is_escaped = !is_escaped && c == '\\';
+        }
+        self.unread().len()
     }
 
     fn field(&mut self) {
-        let name = &self.rest()[..self.name_len()];
-        self.push(
-            if name == "*" {
-                To::Anywhere
-            } else {
-                To::Field(name.replace('\\', ""))
-            },
-            name.len(),
-        );
+        let name = &self.unread()[..self.name_len()];
+        let to = match name {
+            "*" => To::Anywhere,
+            _ => To::Field(name.replace('\\', "")),
+        };
+        self.push(to, name.len());
     }
 
     fn descent(&mut self) -> Result<(), SyntaxError> {
-        if self.rest().starts_with("....") {
-            return error(self.at..self.at + 4, "`..` can't follow `..`", GRAMMAR);
+        if self.unread().starts_with("....") {
+            return error(
+                self.offset..self.offset + 4,
+                "`..` can't follow `..`",
+                GRAMMAR,
+            );
         }
         self.push(To::Anywhere, 2);
         if self
-            .rest()
+            .unread()
             .starts_with(|c: char| c == '_' || c.is_alphanumeric())
         {
             self.field();
@@ -142,11 +147,11 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> Result<(), SyntaxError> {
-        let word = &self.rest()[..self.name_len()];
+        let word = &self.unread()[..self.name_len()];
         if !matches!(word, "true" | "false") {
             let help = format!("write `.{word}` for a field, or `\"{word}\"` for a string");
             return error(
-                self.at..self.at + word.len(),
+                self.offset..self.offset + word.len(),
                 format!("`{word}` means nothing here"),
                 help,
             );
@@ -156,14 +161,14 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self) -> Result<(), SyntaxError> {
-        let len = 1 + self.rest()[1..]
+        let len = 1 + self.unread()[1..]
             .bytes()
             .take_while(|b| b.is_ascii_digit() || *b == b'.')
             .count();
-        let text = &self.rest()[..len];
+        let text = &self.unread()[..len];
         if text.parse::<f64>().is_err() {
             return error(
-                self.at..self.at + len,
+                self.offset..self.offset + len,
                 format!("`{text}` is not a number"),
                 GRAMMAR,
             );
@@ -174,7 +179,7 @@ impl<'a> Parser<'a> {
 
     fn quoted(&mut self, quote: char) -> Result<(), SyntaxError> {
         let line = self
-            .rest()
+            .unread()
             .split('\n')
             .next()
             .unwrap_or_default()
@@ -184,7 +189,7 @@ impl<'a> Parser<'a> {
             .position(|pair| pair[1] == quote as u8 && pair[0] != b'\\')
         else {
             return error(
-                self.at..self.end,
+                self.offset..self.end,
                 "this string is never closed",
                 format!("add `{quote}`"),
             );
@@ -194,14 +199,15 @@ impl<'a> Parser<'a> {
     }
 
     fn brackets(&mut self) -> Result<(), SyntaxError> {
-        let rest = self.rest();
-        let Some(close) = rest
+        let unread = self.unread();
+        let Some(close) = unread
             .find([']', '\n'])
-            .filter(|&i| rest[i..].starts_with(']'))
+            .filter(|&i| unread[i..].starts_with(']'))
         else {
-            return error(self.at..self.end, "this `[` is never closed", "add `]`");
+            return error(self.offset..self.end, "this `[` is never closed", "add `]`");
         };
-        let (inner, mut start) = (&rest[1..close], self.at + 1);
+        let inner = &unread[1..close];
+        let mut start = self.offset + 1;
         if inner.contains(',') {
             for part in inner.split(',') {
                 let first = start + part.len() - part.trim_start_matches(' ').len();
@@ -211,7 +217,7 @@ impl<'a> Parser<'a> {
             self.push(To::Anywhere, close + 1);
         } else if let Some(fields) = self.selector(start..start + inner.len())? {
             self.steps.extend(fields);
-            self.at += close + 1;
+            self.offset += close + 1;
         } else {
             self.push(To::Items, close + 1);
         }
@@ -245,59 +251,62 @@ impl<'a> Parser<'a> {
     }
 
     fn filter(&mut self) -> Result<(), SyntaxError> {
-        let rest = self.rest();
-        let Some(close) = filter_end(rest).filter(|&i| rest[i..].starts_with(")]")) else {
+        let unread = self.unread();
+        let Some(close) = filter_end(unread).filter(|&i| unread[i..].starts_with(")]")) else {
             return error(
-                self.at..self.end,
+                self.offset..self.end,
                 "this filter is never closed",
                 "end it with `)]`, and nest no parentheses",
             );
         };
-        let (start, test) = (self.at + 3, &rest[3..close]);
-        if let Some(at) = outside_quotes(test, &["&&", "||"]) {
+        let start = self.offset + "[?(".len();
+        let test = &unread["[?(".len()..close];
+        if let Some(offset) = outside_quotes(test, &["&&", "||"]) {
             return error(
-                start + at..start + at + 2,
+                start + offset..start + offset + 2,
                 "a filter takes one comparison",
                 "remove the other",
             );
         }
-        let operands = match test.find(['!', '<', '>', '=']).filter(|&at| at > 0) {
-            None => [0..test.len(), 0..0],
-            Some(at) => {
-                let end = test.len()
-                    - test[at..]
-                        .trim_start_matches(['!', '<', '>', '=', '~'])
-                        .len();
-                let operator = &test[at..end];
-                if !matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") || end == test.len() {
-                    let help = "compare two values with `==`, `!=`, `<`, `<=`, `>` or `>=`";
-                    return error(
-                        start + at..start + end,
-                        format!("`{operator}` is not a comparison here"),
-                        help,
-                    );
-                }
-                [0..at, end..test.len()]
-            }
-        };
         let mut reads = Vec::new();
-        for operand in operands {
-            let steps = self
-                .nested(start + operand.start..start + operand.end)?
-                .run()?;
+        for operand in operands(test, start)? {
+            let steps = self.nested(operand)?.run()?;
+            // Any other operand is a constant.
             if steps.first().is_some_and(|step| step.to != To::Anywhere) {
                 reads.push(steps);
             }
         }
-        self.push(To::Filter(reads), close + 2);
+        self.push(To::Filter(reads), close + ")]".len());
         Ok(())
     }
+}
+
+/// The two sides of a filter's `test`, which begins at `start` in the path. With no comparison the
+/// second is empty.
+fn operands(test: &str, start: usize) -> Result<[Range<usize>; 2], SyntaxError> {
+    let end = start + test.len();
+    let Some(left_len) = test.find(['!', '<', '>', '=']).filter(|&len| len > 0) else {
+        return Ok([start..end, start..start]);
+    };
+    let right = test[left_len..].trim_start_matches(['!', '<', '>', '=', '~']);
+    let operator = &test[left_len..test.len() - right.len()];
+    let between = start + left_len..end - right.len();
+    if !matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") || right.is_empty() {
+        let help = "compare two values with `==`, `!=`, `<`, `<=`, `>` or `>=`";
+        return error(
+            between,
+            format!("`{operator}` is not a comparison here"),
+            help,
+        );
+    }
+    Ok([start..between.start, between.end..end])
 }
 
 /// The `)` that ends a filter. Like the server, it heeds only the first pair of quotes.
 fn filter_end(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
-    let (mut quote, mut closed) = (None, false);
+    let mut quote = None;
+    let mut closed = false;
     for (i, &byte) in bytes.iter().enumerate() {
         match byte {
             b'\n' => return None,
@@ -313,12 +322,16 @@ fn filter_end(text: &str) -> Option<usize> {
 /// Where one of `tokens` first stands outside a string.
 fn outside_quotes(text: &str, tokens: &[&str]) -> Option<usize> {
     let mut quote = None;
-    text.char_indices().find_map(|(i, c)| {
+    for (offset, c) in text.char_indices() {
+        let (before, after) = text.split_at(offset);
         match quote {
             None if c == '"' || c == '\'' => quote = Some(c),
-            Some(open) if c == open && !text[..i].ends_with('\\') => quote = None,
+            Some(open) if c == open && !before.ends_with('\\') => quote = None,
             _ => {}
         }
-        (quote.is_none() && tokens.iter().any(|token| text[i..].starts_with(token))).then_some(i)
-    })
+        if quote.is_none() && tokens.iter().any(|token| after.starts_with(token)) {
+            return Some(offset);
+        }
+    }
+    None
 }

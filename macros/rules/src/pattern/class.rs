@@ -1,10 +1,10 @@
 //! Character classes and escapes.
+//!
+//! Each member is written out by its code points, so nothing in it means more to Rust than to Go.
 
-use super::{Parser, error, unicode};
+use super::cursor::{Cursor, error};
+use super::unicode::{self, NOTHING};
 use crate::finding::SyntaxError;
-
-/// A class that holds nothing.
-pub(super) const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
 const POSIX: &[&str] = &[
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
@@ -43,13 +43,13 @@ pub(super) fn range(low: u32, high: u32) -> String {
     }
 }
 
-impl Parser<'_> {
+impl Cursor<'_> {
     /// Reads a class, from after its `[`.
     pub(super) fn class(&mut self, open: usize) -> Result<String, SyntaxError> {
         let mut class = String::from(if self.eat("^") { "[^" } else { "[" });
-        let first = self.at;
-        while self.at == first || !self.eat("]") {
-            let start = self.at;
+        let first = self.offset;
+        while self.offset == first || !self.eat("]") {
+            let start = self.offset;
             if let Some(named) = self.posix_class()? {
                 class += &named;
                 continue;
@@ -60,21 +60,19 @@ impl Parser<'_> {
                 class += &named;
                 continue;
             }
-            self.at = start;
+            self.offset = start;
             let low = self.class_char(open)?;
-            let is_range = self.rest().len() > 1 && !self.rest().starts_with("-]") && self.eat("-");
+            let is_range =
+                self.unread().len() > 1 && !self.unread().starts_with("-]") && self.eat("-");
             let high = if is_range {
                 self.class_char(open)?
             } else {
                 low
             };
             if high < low {
-                let message = format!(
-                    "the range `{}` runs backwards",
-                    &self.pattern[start..self.at]
-                );
-                return error(
-                    start..self.at,
+                let message = format!("the range `{}` runs backwards", self.since(start));
+                return self.error(
+                    start,
                     message,
                     "swap its ends, or put a `-` that means itself last",
                 );
@@ -91,20 +89,20 @@ impl Parser<'_> {
                 "this `[` is never closed",
                 r"add `]`, or write `\[`",
             ),
-            Some('\\') => self.escape(self.at - 1),
+            Some('\\') => self.escape(self.offset - 1),
             Some(c) => Ok(c.into()),
         }
     }
 
     fn posix_class(&mut self) -> Result<Option<String>, SyntaxError> {
         let Some((name, _)) = self
-            .rest()
+            .unread()
             .strip_prefix("[:")
-            .and_then(|rest| rest.split_once(":]"))
+            .and_then(|opened| opened.split_once(":]"))
         else {
             return Ok(None);
         };
-        let range = self.at..self.at + name.len() + 4;
+        let range = self.offset..self.offset + name.len() + 4;
         if !POSIX.contains(&name.strip_prefix('^').unwrap_or(name)) {
             return error(
                 range,
@@ -112,41 +110,34 @@ impl Parser<'_> {
                 format!("use one of {}", POSIX.join(", ")),
             );
         }
-        self.at = range.end;
+        self.offset = range.end;
         Ok(Some(format!("[[:{name}:]]")))
     }
 
     /// Reads `\d`, `\pL` or their like, from after the backslash at `start`.
     pub(super) fn named_class(&mut self, start: usize) -> Result<Option<String>, SyntaxError> {
         let Some(letter) = self
-            .rest()
+            .unread()
             .chars()
             .next()
             .filter(|c| "dswpDSWP".contains(*c))
         else {
             return Ok(None);
         };
-        self.at += 1;
+        self.offset += 1;
         let mut negated = letter.is_ascii_uppercase();
         let members = match letter.to_ascii_lowercase() {
             'd' => "0-9".to_owned(),
             's' => r"\t\n\f\r ".to_owned(),
             'w' => "0-9A-Za-z_".to_owned(),
             _ => {
-                let name = self
-                    .braced()
-                    .unwrap_or_else(|| self.next().map(String::from).unwrap_or_default());
+                let name = self.unicode_name();
                 negated ^= name.starts_with('^');
                 let Some(members) = unicode::class(name.strip_prefix('^').unwrap_or(&name)) else {
-                    let message = format!(
-                        "the server does not know the class `{}`",
-                        &self.pattern[start..self.at]
-                    );
-                    return error(
-                        start..self.at,
-                        message,
-                        r"use a category such as `\p{Lu}`, or a script such as `\p{Greek}`",
-                    );
+                    let message =
+                        format!("the server does not know the class `{}`", self.since(start));
+                    let help = r"use a category such as `\p{Lu}`, or a script such as `\p{Greek}`";
+                    return self.error(start, message, help);
                 };
                 members
             }
@@ -157,42 +148,56 @@ impl Parser<'_> {
         )))
     }
 
+    /// Reads what follows `\p`: a name in braces, or one letter.
+    fn unicode_name(&mut self) -> String {
+        match self.braced() {
+            Some(name) => name,
+            None => self.next().map(String::from).unwrap_or_default(),
+        }
+    }
+
+    /// Reads what follows `\x`: hexadecimal digits in braces, or just two.
+    fn hexadecimal(&mut self) -> Option<u32> {
+        let digits = match self.braced() {
+            Some(digits) => digits,
+            None => String::from_iter([self.next()?, self.next()?]),
+        };
+        // `from_str_radix` would take a sign.
+        if !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        let code = u32::from_str_radix(&digits, 16).ok()?;
+        (code <= char::MAX.into()).then_some(code)
+    }
+
     /// Reads text in braces, if that is what comes next.
     fn braced(&mut self) -> Option<String> {
-        let (inner, _) = self.rest().strip_prefix('{')?.split_once('}')?;
-        self.at += inner.len() + 2;
+        let (inner, _) = self.unread().strip_prefix('{')?.split_once('}')?;
+        self.offset += inner.len() + 2;
         Some(inner.to_owned())
     }
 
     /// Reads an escape for one character, from after the backslash at `start`.
     pub(super) fn escape(&mut self, start: usize) -> Result<u32, SyntaxError> {
         let Some(letter) = self.next() else {
-            return error(
-                start..self.at,
+            return self.error(
+                start,
                 "the pattern ends with a backslash",
                 r"write `\\` for a backslash",
             );
         };
         let octal = self
-            .rest()
+            .unread()
             .bytes()
             .take(2)
             .take_while(|b| matches!(b, b'0'..=b'7'))
             .count();
         let code = match letter {
             '0'..='7' if letter == '0' || octal > 0 => {
-                self.at += octal;
-                u32::from_str_radix(&self.pattern[start + 1..self.at], 8).ok()
+                self.offset += octal;
+                u32::from_str_radix(&self.pattern[start + 1..self.offset], 8).ok()
             }
-            'x' => {
-                let digits = self
-                    .braced()
-                    .or_else(|| Some(String::from_iter([self.next()?, self.next()?])));
-                let digits = digits.filter(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()));
-                digits
-                    .and_then(|digits| u32::from_str_radix(&digits, 16).ok())
-                    .filter(|&code| code <= char::MAX.into())
-            }
+            'x' => self.hexadecimal(),
             _ if letter.is_ascii() && !letter.is_ascii_alphanumeric() => Some(letter.into()),
             _ => control_escape(letter).map(u32::from),
         };
@@ -208,12 +213,9 @@ impl Parser<'_> {
             }
             _ => r"remove the backslash, or write `\\` for a backslash",
         };
-        error(
-            start..self.at,
-            format!(
-                "the server's patterns have no `{}` here",
-                &self.pattern[start..self.at]
-            ),
+        self.error(
+            start,
+            format!("the server's patterns have no `{}` here", self.since(start)),
             help,
         )
     }

@@ -1,6 +1,7 @@
 //! The names that `\p{..}` takes in Go 1.25, which has Unicode 15.
 
-use super::class::NOTHING;
+/// A class that holds nothing.
+pub(super) const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
 /// General categories, by their short and long names.
 const CATEGORIES: &str = "\

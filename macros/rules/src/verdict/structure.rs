@@ -1,6 +1,6 @@
 //! List types, map types, embedded resources, and the parts of a rule that are not CEL.
 
-use super::choice;
+use super::spelling::choice;
 use crate::ensure;
 use crate::facts::{Facts, Kind};
 use crate::message::Arg::{Text, Words};
@@ -31,7 +31,8 @@ pub const fn list_type(list_type: &str, kind: Kind) -> Verdict<'_> {
 
 /// The items of a list that has this `list_type`.
 pub const fn list_items(list_type: &str, items: Facts) -> Verdict<'_> {
-    let (set, map) = (eq(list_type, "set"), eq(list_type, "map"));
+    let set = eq(list_type, "set");
+    let map = eq(list_type, "map");
     let (message, help) = match items.kind {
         Kind::Unknown => return Ok(()),
         _ if items.nullable && (set || map) => (

@@ -1,6 +1,6 @@
 //! What a version adds to its schema: printer columns, subresources and selectable fields.
 
-use super::choice;
+use super::spelling::choice;
 use crate::facts::{Facts, Kind};
 use crate::message::Arg::{Int, Text, Words};
 use crate::message::{Verdict, fail};
@@ -154,7 +154,8 @@ impl ScalePath {
 
 /// Where a scale path starts.
 pub const fn scale_path(which: ScalePath, path: &str) -> Verdict<'_> {
-    let (spec, status) = (starts_with(path, ".spec."), starts_with(path, ".status."));
+    let spec = starts_with(path, ".spec.");
+    let status = starts_with(path, ".status.");
     let (under, example) = match which {
         ScalePath::Spec if !spec => ("`.spec`", ".spec.replicas"),
         ScalePath::Status if !status => ("`.status`", ".status.replicas"),

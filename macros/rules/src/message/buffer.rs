@@ -1,25 +1,8 @@
-//! Failed verdicts, and their text.
-//!
-//! A [`Failure`] holds templates and their arguments. Text is made only when someone asks for it, in a fixed buffer,
-//! so that `const` code can do so too.
+//! Writes text in `const` code, which has neither `String` nor `format!`.
 
 use std::fmt;
 
-use crate::problem::Problem;
 use crate::text;
-
-/// What a rule says. A rule that can't tell passes.
-pub type Verdict<'a> = Result<(), Failure<'a>>;
-
-/// Returns from the enclosing function if a verdict failed: `?` for a `const fn`.
-#[macro_export]
-macro_rules! ensure {
-    ($verdict:expr) => {
-        if let Err(failure) = $verdict {
-            return Err(failure);
-        }
-    };
-}
 
 /// A value for a template's `{0}`, `{1}` or `{2}`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,88 +23,6 @@ pub enum Arg<'a> {
     Int(i64),
     /// A number, with no fraction if it is whole.
     Float(f64),
-}
-
-/// A problem, with what to tell the user.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Failure<'a> {
-    /// What kind of mistake it is.
-    pub problem: Problem,
-    message: &'static str,
-    help: &'static str,
-    args: [Arg<'a>; 3],
-}
-
-impl<'a> Failure<'a> {
-    /// Both templates take their `{0}` to `{2}` from `args`. An empty `help` stands for none.
-    pub const fn new<const N: usize>(
-        problem: Problem,
-        message: &'static str,
-        help: &'static str,
-        args: &[Arg<'a>; N],
-    ) -> Self {
-        const { assert!(N <= 3, "a failure has room for three arguments") };
-        let mut failure = Self {
-            problem,
-            message,
-            help,
-            args: [Arg::Words(""); 3],
-        };
-        failure
-            .args
-            .split_at_mut(args.len())
-            .0
-            .copy_from_slice(args);
-        failure
-    }
-
-    /// The same mistake under another name, as when a bad value is a default or an example.
-    pub const fn as_problem(mut self, problem: Problem) -> Self {
-        self.problem = problem;
-        self
-    }
-
-    /// What is wrong.
-    pub const fn message(&self) -> Message {
-        let mut message = Message::new();
-        message.template(self.message, &self.args);
-        message
-    }
-
-    /// What to do about it. It may be empty.
-    pub const fn help(&self) -> Message {
-        let mut help = Message::new();
-        help.template(self.help, &self.args);
-        help
-    }
-
-    /// The message, the help and the problem's name: the whole text of a compile error.
-    pub const fn render(&self) -> Message {
-        let mut all = self.message();
-        if !self.help.is_empty() {
-            all.text("\nhelp: ").template(self.help, &self.args);
-        }
-        if self.problem.level().can_be_lifted() {
-            all.text("\nnote: if this is meant, add `allow(")
-                .text(self.problem.name())
-                .text(")`");
-        } else {
-            all.text("\nnote: see `")
-                .text(self.problem.name())
-                .text("` in crdsmith's docs/problems.md");
-        }
-        all
-    }
-}
-
-/// A failed verdict.
-pub const fn fail<'a, const N: usize>(
-    problem: Problem,
-    message: &'static str,
-    help: &'static str,
-    args: &[Arg<'a>; N],
-) -> Verdict<'a> {
-    Err(Failure::new(problem, message, help, args))
 }
 
 const CAPACITY: usize = 1024;
@@ -194,20 +95,23 @@ impl Message {
         if value < 0.0 {
             self.text("-");
         }
-        let (mut scaled, mut exponent) = (value.abs(), 0);
+        let mut scaled = value.abs();
+        let mut exponent = 0;
         while scaled >= 10.0 {
-            (scaled, exponent) = (scaled / 10.0, exponent + 1);
+            scaled /= 10.0;
+            exponent += 1;
         }
         while scaled < 1.0 {
-            (scaled, exponent) = (scaled * 10.0, exponent - 1);
+            scaled *= 10.0;
+            exponent -= 1;
         }
+        // Whether it is written with no exponent.
         let plain = -7 < exponent && exponent < 14;
-        let (mut digits, mut decimals) = (
-            (scaled * 1e14).round() as u128,
-            if plain { 14 - exponent } else { 14 },
-        );
+        let mut digits = (scaled * 1e14).round() as u128;
+        let mut decimals = if plain { 14 - exponent } else { 14 };
         while decimals > 0 && digits.is_multiple_of(10) {
-            (digits, decimals) = (digits / 10, decimals - 1);
+            digits /= 10;
+            decimals -= 1;
         }
         let unit = 10u128.pow(decimals as u32);
         self.digits(digits / unit, 10, 1);
@@ -273,19 +177,23 @@ impl Message {
 
     const fn quoted(&mut self, mut text: &str) -> &mut Self {
         let mut count = 0;
-        while let Some((c, rest)) = text::first_char(text) {
+        while let Some((c, after)) = text::first_char(text) {
             if count == QUOTED {
                 return self.text("...");
             }
             self.visible(c);
-            (text, count) = (rest, count + 1);
+            text = after;
+            count += 1;
         }
         self
     }
 
     const fn dns_name(&mut self, text: &str) -> &mut Self {
-        let (bytes, start) = (text.as_bytes(), self.len);
-        let (mut i, mut gap) = (0, false);
+        let bytes = text.as_bytes();
+        let start = self.len;
+        // Whether the last byte was neither a letter nor a digit.
+        let mut gap = false;
+        let mut i = 0;
         while i < bytes.len() && self.len - start < 62 {
             let started = self.len > start;
             if bytes[i].is_ascii_alphabetic() || started && bytes[i].is_ascii_digit() {
@@ -368,21 +276,6 @@ mod tests {
         assert_eq!(
             message.as_str(),
             format!("a{}", "é".repeat(CAPACITY / 2 - 1))
-        );
-    }
-
-    #[test]
-    fn renders_at_compile_time() {
-        const TEXT: Message = Failure::new(
-            Problem::UnknownFormat,
-            "`{0}` {x}",
-            "write {1}",
-            &[Arg::Text("a\n{1}"), Arg::DnsName("A_b")],
-        )
-        .render();
-        assert_eq!(
-            TEXT.as_str(),
-            "`a\\n{1}` {x}\nhelp: write a-b\nnote: if this is meant, add `allow(unknown_format)`"
         );
     }
 }
