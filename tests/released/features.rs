@@ -12,7 +12,11 @@ fn package(name: &str) -> Value {
     cargo.current_dir(env!("CARGO_MANIFEST_DIR"));
     let metadata: Value = serde_json::from_str(&exits(0, &mut cargo)).unwrap();
     let packages = metadata["packages"].as_array().unwrap();
-    packages.iter().find(|package| package["name"] == name).expect(name).clone()
+    packages
+        .iter()
+        .find(|package| package["name"] == name)
+        .expect(name)
+        .clone()
 }
 
 #[test]
@@ -28,7 +32,11 @@ fn features_keep_their_names_and_defaults() {
         for feature in features {
             assert!(found.get(feature).is_some(), "{name} lacks `{feature}`");
         }
-        assert_eq!(found.get("default").unwrap_or(&json!([])), &defaults, "{name}");
+        assert_eq!(
+            found.get("default").unwrap_or(&json!([])),
+            &defaults,
+            "{name}"
+        );
     }
 }
 

@@ -32,7 +32,10 @@ fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let files = [
         ("crd.json", crd(&json!({"type": "integer"}))),
-        ("tighter.json", crd(&json!({"type": "integer", "maximum": 1}))),
+        (
+            "tighter.json",
+            crd(&json!({"type": "integer", "maximum": 1})),
+        ),
         ("refused.json", crd(&json!({"type": "array"}))),
         ("valid.json", cup(&json!(1))),
         ("invalid.json", cup(&json!("large"))),
@@ -65,7 +68,10 @@ fn commands_that_read_files() {
         (2, "import missing.json"),
         (0, "check-compat tighter.json crd.json"),
         (1, "check-compat crd.json tighter.json"),
-        (0, "check-compat crd.json tighter.json --allow bound_tightened=v1/.size"),
+        (
+            0,
+            "check-compat crd.json tighter.json --allow bound_tightened=v1/.size",
+        ),
         (2, "check-compat crd.json missing.json"),
         (2, "check-compat crd.json crd.json --allow no_such_change"),
         (1, "gen-docs crd.json --out docs --check"),
@@ -78,7 +84,12 @@ fn commands_that_read_files() {
         run(UNLINKED, &folder, code, line);
     }
     assert!(folder.path().join("docs/example.com_cups.md").is_file());
-    assert!(folder.path().join("docs/schemas/example.com_cup_v1.json").is_file());
+    assert!(
+        folder
+            .path()
+            .join("docs/schemas/example.com_cup_v1.json")
+            .is_file()
+    );
 }
 
 #[test]
@@ -95,7 +106,12 @@ fn commands_that_need_linked_types() {
 
 #[test]
 fn the_json_report_keeps_its_keys() {
-    let output = run(UNLINKED, &folder(), 1, "check-compat crd.json tighter.json --format json");
+    let output = run(
+        UNLINKED,
+        &folder(),
+        1,
+        "check-compat crd.json tighter.json --format json",
+    );
     let report: Value = serde_json::from_str(&output).unwrap();
     assert_eq!(report["breaking"], 1);
     assert_eq!(report["warnings"], 0);
@@ -114,7 +130,9 @@ fn the_json_report_keeps_its_keys() {
 
 #[tokio::test]
 async fn migrate_storage() {
-    let Some(plane) = ControlPlane::shared() else { return };
+    let Some(plane) = ControlPlane::shared() else {
+        return;
+    };
     let crd = serde_json::from_value(crd(&json!({"type": "integer"}))).unwrap();
     plane.install_crds(&[crd]).await.unwrap();
     create(plane, &cup(&json!(1)));
@@ -128,9 +146,34 @@ async fn migrate_storage() {
 
     // One who may read the objects and not write them.
     let resources = "--resource=cups.example.com,customresourcedefinitions";
-    plane.kubectl(&["create", "clusterrole", "reader", "--verb=get,list", resources], "").unwrap();
-    plane.kubectl(&["create", "clusterrolebinding", "reader", "--clusterrole=reader", "--user=reader"], "").unwrap();
-    eventually("the role applies", async || plane.kubectl(&["get", "cups", "--as=reader"], "")).await;
+    plane
+        .kubectl(
+            &[
+                "create",
+                "clusterrole",
+                "reader",
+                "--verb=get,list",
+                resources,
+            ],
+            "",
+        )
+        .unwrap();
+    plane
+        .kubectl(
+            &[
+                "create",
+                "clusterrolebinding",
+                "reader",
+                "--clusterrole=reader",
+                "--user=reader",
+            ],
+            "",
+        )
+        .unwrap();
+    eventually("the role applies", async || {
+        plane.kubectl(&["get", "cups", "--as=reader"], "")
+    })
+    .await;
     let reader = plane.user("reader", &[]).unwrap();
     exits(1, &mut migrate("cups.example.com", reader.kubeconfig()));
 }

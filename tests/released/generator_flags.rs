@@ -73,7 +73,11 @@ fn it_has_help_and_a_version() {
 
 #[test]
 fn the_defaults_are_the_same() {
-    let defaults = [("check-compat", "text"), ("gen-docs", "docs/api"), ("migrate-storage", "500")];
+    let defaults = [
+        ("check-compat", "text"),
+        ("gen-docs", "docs/api"),
+        ("migrate-storage", "500"),
+    ];
     for (name, default) in defaults {
         let help = exits(0, &mut command(UNLINKED, &[name, "-h"]));
         assert!(help.contains(&format!("[default: {default}]")), "{help}");

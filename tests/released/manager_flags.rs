@@ -32,7 +32,10 @@ fn each_flag_sets_its_field() {
     assert!(options.leader_elect);
     assert_eq!(options.leader_elect_lease_duration, Duration::from_mins(1));
     assert_eq!(options.leader_elect_renew_deadline, Duration::from_secs(40));
-    assert_eq!(options.leader_elect_retry_period, Duration::from_millis(500));
+    assert_eq!(
+        options.leader_elect_retry_period,
+        Duration::from_millis(500)
+    );
     assert_eq!(options.graceful_shutdown_timeout, Duration::from_secs(5));
     assert!(options.no_webhook);
     assert_eq!(options.webhook.addr.to_string(), "127.0.0.1:1");

@@ -38,7 +38,10 @@ pub fn assert_served(port: u16, controllers: &[&str]) {
     for controller in controllers {
         for series in SERIES {
             let start = series.replace("{}", controller);
-            assert!(metrics.lines().any(|line| line.starts_with(&start)), "no {start} in\n{metrics}");
+            assert!(
+                metrics.lines().any(|line| line.starts_with(&start)),
+                "no {start} in\n{metrics}"
+            );
         }
     }
 }

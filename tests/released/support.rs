@@ -30,7 +30,11 @@ pub fn exits(code: i32, command: &mut Command) -> String {
     let output = command.output().unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(code), "{command:?}\n{stdout}\n{stderr}");
+    assert_eq!(
+        output.status.code(),
+        Some(code),
+        "{command:?}\n{stdout}\n{stderr}"
+    );
     stdout
 }
 
@@ -57,7 +61,15 @@ pub fn http(port: u16, method: &str, path: &str, body: &str) -> io::Result<Strin
 
 /// The object with its `managedFields`, or null.
 pub fn get(plane: &ControlPlane, namespace: &str, object: &str) -> Value {
-    let args = ["get", object, "-n", namespace, "-o=json", "--ignore-not-found", "--show-managed-fields"];
+    let args = [
+        "get",
+        object,
+        "-n",
+        namespace,
+        "-o=json",
+        "--ignore-not-found",
+        "--show-managed-fields",
+    ];
     let text = plane.kubectl(&args, "").unwrap();
     if text.trim().is_empty() {
         return Value::Null;
@@ -66,7 +78,9 @@ pub fn get(plane: &ControlPlane, namespace: &str, object: &str) -> Value {
 }
 
 pub fn create(plane: &ControlPlane, object: &Value) {
-    plane.kubectl(&["create", "-f", "-"], &object.to_string()).unwrap();
+    plane
+        .kubectl(&["create", "-f", "-"], &object.to_string())
+        .unwrap();
 }
 
 pub fn is_managed_by(object: &Value, manager: &str) -> bool {

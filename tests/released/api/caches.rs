@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crdsmith::controller::{
-    Client, Index, Informer, InformerFactory, Key, Lister, Object, PartialObjectMeta, Result, Selector, WatchOptions,
+    Client, Index, Informer, InformerFactory, Key, Lister, Object, PartialObjectMeta, Result,
+    Selector, WatchOptions,
 };
 use k8s_openapi::api::core::v1::Pod;
 
@@ -15,7 +16,11 @@ implements!(WatchOptions: Clone + Debug + Default + Portable);
 const _: fn(WatchOptions, Duration) -> WatchOptions = WatchOptions::resync;
 const _: fn(WatchOptions) -> WatchOptions = WatchOptions::keep_managed_fields;
 
-fn watch_options(namespace: impl Into<String>, labels: impl Into<Selector>, fields: impl Into<String>) {
+fn watch_options(
+    namespace: impl Into<String>,
+    labels: impl Into<Selector>,
+    fields: impl Into<String>,
+) {
     is::<WatchOptions>(WatchOptions::default().namespace(namespace));
     is::<WatchOptions>(WatchOptions::default().labels(labels));
     is::<WatchOptions>(WatchOptions::default().fields(fields));
@@ -28,7 +33,9 @@ const _: fn(&InformerFactory) = InformerFactory::shutdown;
 
 fn factory<K: Object>(factory: &InformerFactory) {
     is::<fn(&InformerFactory) -> Informer<K>>(InformerFactory::informer::<K>);
-    is::<fn(&InformerFactory, WatchOptions) -> Result<Informer<K>>>(InformerFactory::informer_with::<K>);
+    is::<fn(&InformerFactory, WatchOptions) -> Result<Informer<K>>>(
+        InformerFactory::informer_with::<K>,
+    );
     is::<fn(&InformerFactory) -> Lister<K>>(InformerFactory::lister::<K>);
     sends::<bool>(factory.wait_for_sync());
 }

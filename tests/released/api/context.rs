@@ -31,7 +31,12 @@ fn finalizers<K: Object>(ctx: &Context, object: &K, finalizer: &str) {
     sends::<Result<bool>>(ctx.remove_finalizer::<K>(object, finalizer));
 }
 
-fn edits<K: Object, Edit: FnMut(&mut K)>(ctx: &Context, owner: &impl Object, object: &K, ignored: &[&str]) {
+fn edits<K: Object, Edit: FnMut(&mut K)>(
+    ctx: &Context,
+    owner: &impl Object,
+    object: &K,
+    ignored: &[&str],
+) {
     gives::<Result<(K, Operation)>>(ctx.create_or_update::<K>(owner, any::<K>(), any::<Edit>()));
     gives::<Result<bool>>(ctx.update_status::<K>(object, any::<Edit>()));
     gives::<Result<bool>>(ctx.update_status_ignoring::<K>(object, ignored, any::<Edit>()));

@@ -4,7 +4,9 @@ use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crdsmith::controller::{Action, Context, Controller, Key, Object, PartialObjectMeta, Reconciler, Result};
+use crdsmith::controller::{
+    Action, Context, Controller, Key, Object, PartialObjectMeta, Reconciler, Result,
+};
 use futures::Stream;
 use k8s_openapi::api::core::v1::Pod;
 
@@ -47,7 +49,9 @@ fn reconciler<R: Reconciler>(reconciler: R, ctx: &Context) {
     implied::<R, R::Object>();
     sends::<Result<Action>>(reconciler.reconcile(any::<Arc<R::Object>>(), ctx));
     sends::<Result<Action>>(reconciler.deleted(any::<&Key>(), ctx));
-    sends::<Result<Action>>(reconciler.undecodable(any::<Arc<PartialObjectMeta<R::Object>>>(), ctx));
+    sends::<Result<Action>>(
+        reconciler.undecodable(any::<Arc<PartialObjectMeta<R::Object>>>(), ctx),
+    );
 }
 
 implements!(Controller<Least>: Debug + Send + Unpin + 'static);

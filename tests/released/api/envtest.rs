@@ -5,7 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
-use crdsmith_envtest::{Attempt, ControlPlane, Error, Identity, Process, Request, eventually, free_port};
+use crdsmith_envtest::{
+    Attempt, ControlPlane, Error, Identity, Process, Request, eventually, free_port,
+};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::{Client, Config};
 
@@ -67,7 +69,9 @@ const _: fn(Box<kube::Error>) -> Error = Error::Api;
 
 fn error(error: Error) {
     match error {
-        Error::Program { program, output, .. } => {
+        Error::Program {
+            program, output, ..
+        } => {
             is::<String>(program);
             is::<String>(output);
         }

@@ -33,12 +33,15 @@ implements!(OwnerError: Clone + Debug + Display + Eq + StdError + Portable);
 
 fn owner_error(error: OwnerError) {
     match error {
-        OwnerError::AlreadyOwned { object, kind, name, .. } => {
+        OwnerError::AlreadyOwned {
+            object, kind, name, ..
+        } => {
             is::<Key>(object);
             is::<String>(kind);
             is::<String>(name);
         }
-        OwnerError::CrossNamespace { object, owner, .. } | OwnerError::NamespacedOwner { object, owner, .. } => {
+        OwnerError::CrossNamespace { object, owner, .. }
+        | OwnerError::NamespacedOwner { object, owner, .. } => {
             is::<Key>(object);
             is::<Key>(owner);
         }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use crdsmith::controller::prometheus_client::registry::Registry;
 use crdsmith::controller::{
-    Client, Context, Controller, InformerFactory, Manager, Options, Reconciler, Result, WatchOptions,
+    Client, Context, Controller, InformerFactory, Manager, Options, Reconciler, Result,
+    WatchOptions,
 };
 
 use super::{Portable, any, gives, is, sends};

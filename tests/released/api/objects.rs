@@ -4,8 +4,8 @@ use std::fmt::{Debug, Display};
 use std::hash::Hash;
 
 use crdsmith::controller::{
-    Key, Object, OwnerError, Resource, condition, controller_of, find_condition, is_controlled_by, now, set_condition,
-    set_controller_reference, set_owner_reference,
+    Key, Object, OwnerError, Resource, condition, controller_of, find_condition, is_controlled_by,
+    now, set_condition, set_controller_reference, set_owner_reference,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, OwnerReference, Time};
 use serde::Serialize;
@@ -36,7 +36,11 @@ fn keys<Namespace: Into<String>, Name: Into<String>>(object: &impl Resource) {
     is::<Key>(Key::of(object));
 }
 
-fn owners<O: Resource<DynamicType = ()>>(owner: &O, other: &impl Resource, object: &mut impl Resource) {
+fn owners<O: Resource<DynamicType = ()>>(
+    owner: &O,
+    other: &impl Resource,
+    object: &mut impl Resource,
+) {
     is::<Result<(), OwnerError>>(set_controller_reference::<O>(owner, object));
     is::<Result<(), OwnerError>>(set_owner_reference::<O>(owner, object));
     is::<Option<&OwnerReference>>(controller_of(object));

@@ -13,7 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::Portable;
 use crate::stored::gate::{v1, v1alpha1};
 
-trait Supplied: Clone + Debug + PartialEq + Serialize + DeserializeOwned + JsonSchema + DeepClone + Portable {}
+trait Supplied:
+    Clone + Debug + PartialEq + Serialize + DeserializeOwned + JsonSchema + DeepClone + Portable
+{
+}
 
 impl Supplied for v1::Gate {}
 impl Supplied for v1::GateSpec {}
@@ -32,7 +35,12 @@ implements!(v1::Gate: for<'a> TryFrom<&'a v1alpha1::Gate, Error = ConversionErro
 implements!(v1alpha1::Gate: TryFrom<v1::Gate, Error = ConversionError>);
 implements!(v1alpha1::Gate: for<'a> TryFrom<&'a v1::Gate, Error = ConversionError>);
 
-#[custom_resource(root, group = "released.example.com", version = "v1", scope = "Cluster")]
+#[custom_resource(
+    root,
+    group = "released.example.com",
+    version = "v1",
+    scope = "Cluster"
+)]
 #[cr(skip_derive(new))]
 struct Own {
     metadata: ObjectMeta,
@@ -57,7 +65,15 @@ struct Repeated {
 impl Supplied for Repeated {}
 
 /// Each impl below would clash with one that was not skipped.
-#[custom_resource(skip_derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, DeepClone))]
+#[custom_resource(skip_derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    DeepClone
+))]
 struct ByHand {
     field: bool,
 }

@@ -23,7 +23,12 @@ const _: fn(&Server) -> SocketAddr = Server::local_addr;
 const _: fn(&Server) -> Readiness = Server::readiness;
 
 fn serving<Shutdown: Future<Output = ()>>(namespace: &str, options: &Options) {
-    gives::<Result<(), Error>>(serve(any::<Client>(), namespace, options, any::<Shutdown>()));
+    gives::<Result<(), Error>>(serve(
+        any::<Client>(),
+        namespace,
+        options,
+        any::<Shutdown>(),
+    ));
     sends::<Result<(), Error>>(serve(any::<Client>(), namespace, options, async {}));
     sends::<Result<Server, Error>>(Server::bind(any::<Client>(), namespace, options));
     gives::<()>(any::<Server>().run(any::<Shutdown>()));

@@ -17,17 +17,38 @@ const LIMIT: usize = 16;
 
 /// Has most markers.
 #[custom_resource(root, group = GROUP, version = VERSION, kind = "Golden", plural = "goldies", singular = "goldie")]
-#[cr(list_kind = "Goldens", scope = "Cluster", short_name = "gd", short_name = "gold", category = "all")]
+#[cr(
+    list_kind = "Goldens",
+    scope = "Cluster",
+    short_name = "gd",
+    short_name = "gold",
+    category = "all"
+)]
 #[cr(
     subresource(status),
-    subresource(scale(spec_path = ".spec.size", status_path = ".status.size", selector_path = ".status.selector"))
+    subresource(scale(
+        spec_path = ".spec.size",
+        status_path = ".status.size",
+        selector_path = ".status.selector"
+    ))
 )]
-#[cr(print_column(name = "Size", path = ".spec.size", format = "int32", description = "How many.", priority = 1))]
+#[cr(print_column(
+    name = "Size",
+    path = ".spec.size",
+    format = "int32",
+    description = "How many.",
+    priority = 1
+))]
 #[cr(
     print_column(name = "Seen", path = ".status.seen"),
     print_column(name = "Mode", path = ".spec.mode", type = "string")
 )]
-#[cr(print_column(age), selectable_field = ".spec.mode", storage_version, deprecated_version(warning = "Use v2."))]
+#[cr(
+    print_column(age),
+    selectable_field = ".spec.mode",
+    storage_version,
+    deprecated_version(warning = "Use v2.")
+)]
 #[cr(label("app" = "golden"), annotation("a/b" = "yes", "c" = "1"))]
 #[cr(conversion_webhook(service = "hook", namespace = "ops", path = "/convert", port = 443, review_versions = ["v1", "v1beta1"]))]
 #[cr(type_meta = {"kind": {"type": "string", "enum": ["Golden"]}})]
@@ -39,22 +60,52 @@ pub struct Everything {
     status: Option<Status>,
 }
 
-#[custom_resource(at_most_one_of(bucket, volume), exactly_one_of(r#in, volume), at_least_one_of(bucket, r#in))]
+#[custom_resource(
+    at_most_one_of(bucket, volume),
+    exactly_one_of(r#in, volume),
+    at_least_one_of(bucket, r#in)
+)]
 struct Spec {
-    #[cr(minimum = 0, exclusive_minimum, maximum = 10, exclusive_maximum, multiple_of = 2, default = 2, example = 4)]
+    #[cr(
+        minimum = 0,
+        exclusive_minimum,
+        maximum = 10,
+        exclusive_maximum,
+        multiple_of = 2,
+        default = 2,
+        example = 4
+    )]
     size: i32,
     #[cr(default = Mode::On)]
     mode: Mode,
     #[cr(default = "yes", title = "Why", description = "Replaced.", enum_values = ["yes", "no"])]
     y: String,
     #[cr(immutable, rule(expr = "self != 'a'"), min_length = 1, max_length = LIMIT, pattern = "^[a-z]+$")]
-    #[cr(rule(expr = "self != 'b'", message_expression = "self + ' is taken'", reason = "FieldValueForbidden"))]
+    #[cr(rule(
+        expr = "self != 'b'",
+        message_expression = "self + ' is taken'",
+        reason = "FieldValueForbidden"
+    ))]
     bucket: Option<String>,
-    #[cr(format = "ipv4", external_docs(url = "https://example.com", description = "More."))]
+    #[cr(
+        format = "ipv4",
+        external_docs(url = "https://example.com", description = "More.")
+    )]
     r#in: Option<String>,
-    #[cr(min_properties = 1, max_properties = 2, map_type = "atomic", values(maximum = 9.5))]
+    #[cr(
+        min_properties = 1,
+        max_properties = 2,
+        map_type = "atomic",
+        values(maximum = 9.5)
+    )]
     volume: Option<BTreeMap<String, f64>>,
-    #[cr(min_items = 1, max_items = 3, list_type = "map", list_map_key = "name", list_map_key = "port")]
+    #[cr(
+        min_items = 1,
+        max_items = 3,
+        list_type = "map",
+        list_map_key = "name",
+        list_map_key = "port"
+    )]
     ports: Vec<Port>,
     #[cr(items(list_type = "set", items(max_length = 2)))]
     grid: Vec<Vec<String>>,

@@ -19,7 +19,12 @@ struct Mesh {
 }
 
 #[custom_resource]
-#[serde(rename_all = "kebab-case", deny_unknown_fields, expecting = "keys", bound = "")]
+#[serde(
+    rename_all = "kebab-case",
+    deny_unknown_fields,
+    expecting = "keys",
+    bound = ""
+)]
 struct Keys {
     #[serde(rename = "other")]
     renamed: bool,
@@ -34,7 +39,10 @@ struct Keys {
     #[serde(with = "text")]
     #[cr(schema_as = String)]
     with_module: i32,
-    #[serde(serialize_with = "text::serialize", deserialize_with = "text::deserialize")]
+    #[serde(
+        serialize_with = "text::serialize",
+        deserialize_with = "text::deserialize"
+    )]
     #[cr(schema_as = String)]
     with_functions: i32,
     transparent: Transparent,
@@ -54,7 +62,9 @@ mod text {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i32, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }
 

@@ -4,9 +4,17 @@ pub mod v1 {
     use std::collections::{BTreeMap, BTreeSet};
 
     use crdsmith::custom_resource;
-    use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, LabelSelector, ObjectMeta, Time};
+    use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
+        Condition, LabelSelector, ObjectMeta, Time,
+    };
 
-    #[custom_resource(root, group = "released.example.com", version = "v1", storage_version, subresource(status))]
+    #[custom_resource(
+        root,
+        group = "released.example.com",
+        version = "v1",
+        storage_version,
+        subresource(status)
+    )]
     #[cr(conversion_webhook(service = "gates", namespace = "default"))]
     pub struct Gate {
         pub metadata: ObjectMeta,
@@ -142,7 +150,12 @@ pub mod v1alpha1 {
 
     use super::v1;
 
-    #[custom_resource(root, group = "released.example.com", version = "v1alpha1", subresource(status))]
+    #[custom_resource(
+        root,
+        group = "released.example.com",
+        version = "v1alpha1",
+        subresource(status)
+    )]
     #[cr(convert(hub = v1::Gate))]
     pub struct Gate {
         pub metadata: ObjectMeta,
@@ -152,7 +165,9 @@ pub mod v1alpha1 {
 
     #[custom_resource]
     #[cr(convert(hub = v1::GateSpec, hub_only(secret_name, retries, rules, limits)))]
-    #[cr(convert(hub_only(a_field_whose_name_is_far_too_long_for_the_key_of_any_annotation_to_hold)))]
+    #[cr(convert(hub_only(
+        a_field_whose_name_is_far_too_long_for_the_key_of_any_annotation_to_hold
+    )))]
     pub struct GateSpec {
         #[cr(convert(rename = host_name))]
         pub host: String,
@@ -185,7 +200,9 @@ pub mod v1alpha1 {
 
     mod minutes {
         pub fn to_hub(minutes: &Option<i32>) -> Result<Option<i32>, &'static str> {
-            minutes.map(|minutes| minutes.checked_mul(60).ok_or("too many minutes")).transpose()
+            minutes
+                .map(|minutes| minutes.checked_mul(60).ok_or("too many minutes"))
+                .transpose()
         }
 
         pub fn from_hub(seconds: Option<i32>) -> Result<Option<i32>, crdsmith::ConversionError> {
@@ -278,7 +295,12 @@ pub mod v1beta1 {
 
     use super::v1;
 
-    #[custom_resource(root, group = "released.example.com", version = "v1beta1", subresource(status))]
+    #[custom_resource(
+        root,
+        group = "released.example.com",
+        version = "v1beta1",
+        subresource(status)
+    )]
     #[cr(convert(hub = v1::Gate))]
     pub struct Gate {
         pub metadata: ObjectMeta,
@@ -288,7 +310,11 @@ pub mod v1beta1 {
 
     #[custom_resource]
     #[cr(convert(hub = v1::GateSpec, hub_only(steps, store, probe, peer, selector, paused, priority, tags, extra)))]
-    #[cr(convert(hub_only(a_field_whose_name_is_far_too_long_for_the_key_of_any_annotation_to_hold, mode, limits)))]
+    #[cr(convert(hub_only(
+        a_field_whose_name_is_far_too_long_for_the_key_of_any_annotation_to_hold,
+        mode,
+        limits
+    )))]
     pub struct GateSpec {
         #[serde(rename = "fqdn")]
         pub host_name: String,

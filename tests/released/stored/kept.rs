@@ -37,7 +37,10 @@ fn convert(port: u16, object: &Value, like: &Value) -> Value {
     });
     let answer = http(port, "POST", "/convert", &review.to_string()).unwrap();
     let mut answer: Value = serde_json::from_str(&answer).unwrap();
-    assert_eq!(answer["response"]["result"]["status"], "Success", "{answer}");
+    assert_eq!(
+        answer["response"]["result"]["status"], "Success",
+        "{answer}"
+    );
     answer["response"]["convertedObjects"][0].take()
 }
 
@@ -45,7 +48,12 @@ fn convert(port: u16, object: &Value, like: &Value) -> Value {
 async fn stored_objects_convert_back_whole() {
     let port = serve().await;
     for case in cases() {
-        assert_eq!(convert(port, &case.stored, &case.original), case.original, "{}", case.name);
+        assert_eq!(
+            convert(port, &case.stored, &case.original),
+            case.original,
+            "{}",
+            case.name
+        );
     }
 }
 
@@ -54,7 +62,12 @@ async fn stored_objects_convert_back_whole() {
 async fn the_same_annotations_are_written() {
     let port = serve().await;
     for case in cases() {
-        assert_eq!(convert(port, &case.original, &case.stored), case.stored, "{}", case.name);
+        assert_eq!(
+            convert(port, &case.original, &case.stored),
+            case.stored,
+            "{}",
+            case.name
+        );
     }
 }
 
@@ -67,6 +80,11 @@ fn try_from_reads_them_too() {
     for case in cases {
         let stored: v1alpha1::Gate = serde_json::from_value(case.stored).unwrap();
         let original: v1::Gate = serde_json::from_value(case.original).unwrap();
-        assert_eq!(v1::Gate::try_from(stored).unwrap(), original, "{}", case.name);
+        assert_eq!(
+            v1::Gate::try_from(stored).unwrap(),
+            original,
+            "{}",
+            case.name
+        );
     }
 }

@@ -10,18 +10,40 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::metrics;
-use crate::support::{BACKUP_OPERATOR, RBAC_OPERATOR, command, create, exits, get, http, is_managed_by};
+use crate::support::{
+    BACKUP_OPERATOR, RBAC_OPERATOR, command, create, exits, get, http, is_managed_by,
+};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples");
 
 async fn install(plane: &ControlPlane, name: &str, crds: &[&str]) {
-    plane.kubectl(&["apply", "--server-side", "-k", &format!("{EXAMPLES}/{name}/config")], "").unwrap();
+    plane
+        .kubectl(
+            &[
+                "apply",
+                "--server-side",
+                "-k",
+                &format!("{EXAMPLES}/{name}/config"),
+            ],
+            "",
+        )
+        .unwrap();
     for crd in crds {
-        let established = async || plane.kubectl(&["wait", "--for=condition=Established", "crd", crd], "");
+        let established =
+            async || plane.kubectl(&["wait", "--for=condition=Established", "crd", crd], "");
         eventually("the CRD is served", established).await;
     }
-    for kind in ["deployment", "serviceaccount", "role", "rolebinding", "clusterrole", "clusterrolebinding"] {
-        plane.kubectl(&["get", kind, name, "-n", &format!("{name}-system")], "").unwrap();
+    for kind in [
+        "deployment",
+        "serviceaccount",
+        "role",
+        "rolebinding",
+        "clusterrole",
+        "clusterrolebinding",
+    ] {
+        plane
+            .kubectl(&["get", kind, name, "-n", &format!("{name}-system")], "")
+            .unwrap();
     }
 }
 
@@ -31,7 +53,10 @@ async fn appears(plane: &ControlPlane, namespace: &str, object: &str) -> Value {
 }
 
 async fn goes(plane: &ControlPlane, object: &str) {
-    eventually(&format!("{object} is gone"), async || get(plane, "default", object).is_null()).await;
+    eventually(&format!("{object} is gone"), async || {
+        get(plane, "default", object).is_null()
+    })
+    .await;
 }
 
 struct Operator {
@@ -47,13 +72,21 @@ impl Operator {
         let account = plane.service_account(&namespace, name).await.unwrap();
         let port = free_port().unwrap();
         command.env("KUBECONFIG", account.kubeconfig());
-        command.args(["--leader-elect", "--http-addr", &format!("127.0.0.1:{port}")]);
+        command.args([
+            "--leader-elect",
+            "--http-addr",
+            &format!("127.0.0.1:{port}"),
+        ]);
         let folder = tempfile::tempdir().unwrap();
         let process = Process::spawn(&command, folder.path().join("log")).unwrap();
         let ready = async || http(port, "GET", "/readyz", "").map_err(|_| process.log());
         eventually("the operator is ready", ready).await;
         appears(plane, &namespace, &format!("lease/{name}")).await;
-        Self { process, port, _folder: folder }
+        Self {
+            process,
+            port,
+            _folder: folder,
+        }
     }
 
     async fn stop(mut self) {
@@ -76,18 +109,30 @@ fn yedek(name: &str, finalizers: &[&str]) -> Value {
 #[tokio::test]
 async fn the_backup_operator() {
     const FINALIZER: &str = "ornek.com/s3-temizle";
-    let Some(plane) = ControlPlane::shared() else { return };
+    let Some(plane) = ControlPlane::shared() else {
+        return;
+    };
     install(plane, "backup-operator", &["yedeks.ornek.com"]).await;
     let store = tempfile::tempdir().unwrap();
     let backups = store.path().join("default/old");
     fs::create_dir_all(&backups).unwrap();
     fs::write(backups.join("backup"), "data").unwrap();
     create(plane, &yedek("old", &[FINALIZER]));
-    plane.kubectl(&["delete", "yedek/old", "-n", "default", "--wait=false"], "").unwrap();
+    plane
+        .kubectl(
+            &["delete", "yedek/old", "-n", "default", "--wait=false"],
+            "",
+        )
+        .unwrap();
     create(plane, &yedek("new", &[]));
 
     let url = format!("file://{}", store.path().display());
-    let operator = Operator::start(plane, "backup-operator", command(BACKUP_OPERATOR, &["--store", &url])).await;
+    let operator = Operator::start(
+        plane,
+        "backup-operator",
+        command(BACKUP_OPERATOR, &["--store", &url]),
+    )
+    .await;
     goes(plane, "yedek/old").await;
     assert!(!backups.exists());
 
@@ -100,8 +145,14 @@ async fn the_backup_operator() {
     assert_eq!(pod["metadata"]["labels"], json!({"ornek.com/yedek": "new"}));
     let container = &pod["spec"]["containers"][0];
     assert_eq!(container["name"], "backup");
-    assert_eq!(container["env"], json!([{"name": "BACKUP_URL", "value": format!("{url}/default/new/")}]));
-    assert_eq!(get(plane, "default", "yedek/new")["metadata"]["finalizers"], json!([FINALIZER]));
+    assert_eq!(
+        container["env"],
+        json!([{"name": "BACKUP_URL", "value": format!("{url}/default/new/")}])
+    );
+    assert_eq!(
+        get(plane, "default", "yedek/new")["metadata"]["finalizers"],
+        json!([FINALIZER])
+    );
     metrics::assert_served(operator.port, &["yedek"]);
     operator.stop().await;
 }
@@ -126,17 +177,28 @@ fn labels(plane: &ControlPlane, template: &str) -> Value {
 #[tokio::test]
 async fn the_rbac_operator() {
     const FINALIZER: &str = "rbac.crdsmith.io/bindings";
-    let Some(plane) = ControlPlane::shared() else { return };
-    let crds = ["rolebindingtemplates.rbac.crdsmith.io", "clusterrolebindingtemplates.rbac.crdsmith.io"];
+    let Some(plane) = ControlPlane::shared() else {
+        return;
+    };
+    let crds = [
+        "rolebindingtemplates.rbac.crdsmith.io",
+        "clusterrolebindingtemplates.rbac.crdsmith.io",
+    ];
     install(plane, "rbac-operator", &crds).await;
     for object in [
         "service/rbac-operator-webhook",
         "validatingadmissionpolicy/no-escalation.rbac.crdsmith.io",
         "validatingadmissionpolicybinding/no-escalation.rbac.crdsmith.io",
     ] {
-        assert!(!get(plane, "rbac-operator-system", object).is_null(), "{object}");
+        assert!(
+            !get(plane, "rbac-operator-system", object).is_null(),
+            "{object}"
+        );
     }
-    let mut old = template("RoleBindingTemplate", &json!({"name": "old", "namespace": "default"}));
+    let mut old = template(
+        "RoleBindingTemplate",
+        &json!({"name": "old", "namespace": "default"}),
+    );
     old["metadata"]["finalizers"] = json!([FINALIZER]);
     old["spec"]["autoCleanup"] = json!(true);
     create(plane, &old);
@@ -148,25 +210,52 @@ async fn the_rbac_operator() {
         "subjects": [{"kind": "Group", "name": "viewers"}],
     });
     create(plane, &binding);
-    plane.kubectl(&["delete", "rbt/old", "-n", "default", "--wait=false"], "").unwrap();
-    create(plane, &template("RoleBindingTemplate", &json!({"name": "new", "namespace": "default"})));
-    create(plane, &template("ClusterRoleBindingTemplate", &json!({"name": "new"})));
+    plane
+        .kubectl(&["delete", "rbt/old", "-n", "default", "--wait=false"], "")
+        .unwrap();
+    create(
+        plane,
+        &template(
+            "RoleBindingTemplate",
+            &json!({"name": "new", "namespace": "default"}),
+        ),
+    );
+    create(
+        plane,
+        &template("ClusterRoleBindingTemplate", &json!({"name": "new"})),
+    );
 
     let addr = format!("127.0.0.1:{}", free_port().unwrap());
     let url = format!("https://{addr}/convert");
-    let command = command(RBAC_OPERATOR, &["--webhook-addr", &addr, "--webhook-url", &url]);
+    let command = command(
+        RBAC_OPERATOR,
+        &["--webhook-addr", &addr, "--webhook-url", &url],
+    );
     let operator = Operator::start(plane, "rbac-operator", command).await;
     goes(plane, "rbt/old").await;
     goes(plane, "rolebinding/rbt:default:old").await;
 
-    for (template, binding) in [("rbt/new", "rolebinding/rbt:default:new"), ("crbt/new", "clusterrolebinding/crbt:new")]
-    {
+    for (template, binding) in [
+        ("rbt/new", "rolebinding/rbt:default:new"),
+        ("crbt/new", "clusterrolebinding/crbt:new"),
+    ] {
         let binding = appears(plane, "default", binding).await;
         assert_eq!(binding["metadata"]["labels"], labels(plane, template));
         assert!(is_managed_by(&binding, "rbac-operator"));
     }
-    assert_eq!(get(plane, "default", "rbt/new")["metadata"]["finalizers"], json!([FINALIZER]));
-    appears(plane, "rbac-operator-system", "secret/conversion-webhook-cert").await;
-    metrics::assert_served(operator.port, &["rolebindingtemplate", "clusterrolebindingtemplate"]);
+    assert_eq!(
+        get(plane, "default", "rbt/new")["metadata"]["finalizers"],
+        json!([FINALIZER])
+    );
+    appears(
+        plane,
+        "rbac-operator-system",
+        "secret/conversion-webhook-cert",
+    )
+    .await;
+    metrics::assert_served(
+        operator.port,
+        &["rolebindingtemplate", "clusterrolebindingtemplate"],
+    );
     operator.stop().await;
 }

@@ -21,20 +21,28 @@ type Data = BTreeMap<String, ByteString>;
 fn issue(prefix: &str, days_ago: u64) -> Data {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
-    authority.distinguished_name.push(DnType::CommonName, format!("{prefix}authority"));
+    authority
+        .distinguished_name
+        .push(DnType::CommonName, format!("{prefix}authority"));
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     let key = KeyPair::generate().unwrap();
     let leaf = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
     let leaf = leaf.signed_by(&key, &authority).unwrap();
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
-    let terms = json!({"hosts": ["127.0.0.1"], "issued": now - days_ago * DAY, "lifetime": 365 * DAY});
+    let now = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap()
+        .as_secs();
+    let terms =
+        json!({"hosts": ["127.0.0.1"], "issued": now - days_ago * DAY, "lifetime": 365 * DAY});
     let parts = [
         ("tls.crt", leaf.pem()),
         ("tls.key", key.serialize_pem()),
         ("ca.crt", authority.pem()),
         ("terms.json", terms.to_string()),
     ];
-    parts.map(|(name, text)| (format!("{prefix}{name}"), ByteString(text.into_bytes()))).into()
+    parts
+        .map(|(name, text)| (format!("{prefix}{name}"), ByteString(text.into_bytes())))
+        .into()
 }
 
 fn secret(namespace: &str, data: &Data) -> Value {
@@ -57,7 +65,9 @@ async fn serve(plane: &ControlPlane, namespace: &str) -> Value {
     let mut options = Options::default();
     options.addr = ([127, 0, 0, 1], port).into();
     options.url = Some(format!("https://127.0.0.1:{port}/convert"));
-    let server = Server::bind(plane.client(), namespace, &options).await.unwrap();
+    let server = Server::bind(plane.client(), namespace, &options)
+        .await
+        .unwrap();
     let readiness = server.readiness();
     let running = tokio::spawn(server.run(std::future::pending()));
     eventually("the webhook is ready", async || readiness.is_ready()).await;
@@ -78,7 +88,10 @@ async fn a_new_one_has_the_released_layout(plane: &ControlPlane) {
     plane.kubectl(&["create", "namespace", "new"], "").unwrap();
     let found = serve(plane, "new").await;
     assert_eq!(found["type"], "kubernetes.io/tls");
-    assert_eq!(found["metadata"]["labels"]["app.kubernetes.io/managed-by"], "crdsmith");
+    assert_eq!(
+        found["metadata"]["labels"]["app.kubernetes.io/managed-by"],
+        "crdsmith"
+    );
     assert!(is_managed_by(&found, "crdsmith"));
     let data = data_of(&found);
     for key in ["ca.crt", "terms.json", "tls.crt", "tls.key"] {
@@ -99,8 +112,15 @@ async fn a_released_one_is_used_and_kept(plane: &ControlPlane) {
     assert_eq!(data_of(&found), data);
 
     let crd = get(plane, "default", &format!("crd/{CRD}"));
-    let bundle = [data["previous.ca.crt"].0.as_slice(), data["ca.crt"].0.as_slice()].concat();
-    assert_eq!(crd["spec"]["conversion"]["webhook"]["clientConfig"]["caBundle"], json!(ByteString(bundle)));
+    let bundle = [
+        data["previous.ca.crt"].0.as_slice(),
+        data["ca.crt"].0.as_slice(),
+    ]
+    .concat();
+    assert_eq!(
+        crd["spec"]["conversion"]["webhook"]["clientConfig"]["caBundle"],
+        json!(ByteString(bundle))
+    );
     assert!(is_managed_by(&crd, "crdsmith"));
 }
 
@@ -118,7 +138,9 @@ async fn an_old_one_becomes_the_previous(plane: &ControlPlane) {
 /// The steps share one CRD, so they take turns.
 #[tokio::test(flavor = "multi_thread")]
 async fn the_secret_keeps_its_layout() {
-    let Some(plane) = ControlPlane::shared() else { return };
+    let Some(plane) = ControlPlane::shared() else {
+        return;
+    };
     let mut crds = crdsmith::crds();
     crds.retain(|crd| crd.metadata.name.as_deref() == Some(CRD));
     plane.install_crds(&crds).await.unwrap();
