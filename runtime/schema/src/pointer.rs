@@ -1,7 +1,14 @@
 //! JSON pointers that cost nothing until they are printed.
+//!
+//! A walk over a document links each step to the one before it, on the stack. Only a finding turns
+//! that list into text.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+
+/// How the pointer from a schema to one of its CEL rules begins.
+pub(crate) const RULES: &str = "/x-kubernetes-validations/";
 
 /// A JSON pointer, as a list of steps on the stack.
 #[derive(Clone, Copy, Debug)]
@@ -67,8 +74,13 @@ pub fn property_pointer(name: &str) -> String {
     format!("/properties/{}", escape(name))
 }
 
+/// The pointer from a schema to one of its CEL rules.
+pub(crate) fn rule_pointer(index: usize) -> String {
+    format!("{RULES}{index}")
+}
+
 /// A key, as one step of a JSON pointer.
-pub fn escape(key: &str) -> std::borrow::Cow<'_, str> {
+pub fn escape(key: &str) -> Cow<'_, str> {
     if key.contains(['~', '/']) {
         key.replace('~', "~0").replace('/', "~1").into()
     } else {

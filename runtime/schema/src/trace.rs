@@ -1,19 +1,28 @@
 //! Which Rust source gave which part of a schema or a CRD.
+//!
+//! A trace is a list of notes, each at a JSON pointer. It is built from the leaves up with its
+//! schema: when a schema becomes a part of another, so does its trace, under a prefix. A question
+//! about a pointer is answered from the notes at and above it.
 
+use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Finding, Problem};
 
+use crate::pointer::RULES;
 use crate::shape::{Field, Item, Marker, Site, allows, find};
-use crdsmith_rules::markers::Key;
 
 /// A place in the user's source, and what is declared there.
 #[derive(Clone, Copy)]
 pub struct Origin {
+    /// The type that it is in.
     pub item: &'static Item,
+    /// The field that it is on, if any.
     pub field: Option<&'static Field>,
+    /// The token to point at, in the item's file.
     pub site: Site,
 }
 
 impl Origin {
+    /// The declaration of a type.
     pub fn of(item: &'static Item) -> Self {
         Self {
             item,
@@ -22,6 +31,7 @@ impl Origin {
         }
     }
 
+    /// The declaration of one of its fields.
     pub fn of_field(item: &'static Item, field: &'static Field) -> Self {
         Self {
             item,
@@ -30,19 +40,19 @@ impl Origin {
         }
     }
 
+    /// Another token of the same declaration, such as one of its markers.
     #[must_use]
     pub fn at(self, site: Site) -> Self {
         Self { site, ..self }
     }
 
-    /// Such as `GatewaySpec::hosts`.
+    /// What is declared, such as `GatewaySpec::hosts`. A field with no name goes by its type's.
     pub fn owner(&self) -> String {
-        match self
-            .field
-            .filter(|field| !field.rust.starts_with(|first: char| first.is_ascii_digit()))
-        {
-            Some(field) => format!("{}::{}", self.item.name, field.rust),
-            None => self.item.name.to_owned(),
+        match self.field {
+            Some(field) if !field.rust.starts_with(|first: char| first.is_ascii_digit()) => {
+                format!("{}::{}", self.item.name, field.rust)
+            }
+            _ => self.item.name.to_owned(),
         }
     }
 }
@@ -61,28 +71,31 @@ enum Note {
     Allow(Problem),
 }
 
-/// Notes by JSON pointer, relative to the schema or the CRD that the trace belongs to.
+/// Where the parts of a schema or a CRD came from, and what went wrong while it was built.
 #[derive(Clone, Default)]
 pub struct Trace {
+    /// By JSON pointer from the top of what the trace belongs to, in the order of their making.
     notes: Vec<(String, Note)>,
     faults: Vec<Fault>,
 }
 
 impl Trace {
+    /// Notes that `origin` gave what is at `pointer`.
     pub fn source(&mut self, pointer: impl Into<String>, origin: Origin) {
         self.notes.push((pointer.into(), Note::Source(origin)));
     }
 
-    /// Says that the whole of this is a field's.
+    /// Notes that the whole of this is a field's.
     pub(crate) fn field(&mut self, origin: Origin) {
         self.notes.push((String::new(), Note::Field(origin)));
         self.place_faults(origin);
     }
 
+    /// Gives a place to each fault that has none yet.
     pub(crate) fn place_faults(&mut self, origin: Origin) {
-        self.faults
-            .iter_mut()
-            .for_each(|fault| _ = fault.place.get_or_insert(origin));
+        for fault in &mut self.faults {
+            fault.place.get_or_insert(origin);
+        }
     }
 
     /// Lifts, for the whole of this, what the `allow`s among `markers` name.
@@ -102,6 +115,7 @@ impl Trace {
         self.notes.push((pointer.into(), Note::Allow(problem)));
     }
 
+    /// Records a mistake.
     pub fn fault(&mut self, fault: impl Into<Fault>) {
         self.faults.push(fault.into());
     }
@@ -111,71 +125,139 @@ impl Trace {
         self.faults.iter().any(|fault| fault.level.stops())
     }
 
+    /// Every mistake, in the order that they were found in.
     pub fn faults(&self) -> impl Iterator<Item = &Fault> {
         self.faults.iter()
     }
 
     /// Takes in the trace of what is at `prefix`.
     pub fn nest(&mut self, prefix: &str, mut inner: Self) {
-        inner
-            .notes
-            .iter_mut()
-            .for_each(|(pointer, _)| pointer.insert_str(0, prefix));
+        for (pointer, _) in &mut inner.notes {
+            pointer.insert_str(0, prefix);
+        }
         self.notes.append(&mut inner.notes);
         self.faults.append(&mut inner.faults);
     }
 
-    /// Takes in the trace of a schema that was merged into this one's, its rules to the indexes in `rules`. The whole
-    /// stays this one's.
-    pub(crate) fn merge(&mut self, mut other: Self, rules: &[usize]) {
-        const RULES: &str = "/x-kubernetes-validations/";
-        other
-            .notes
-            .retain(|(pointer, note)| !pointer.is_empty() || matches!(note, Note::Allow(_)));
+    /// Takes in the trace of a schema that was merged into this one's, whose rules now have the
+    /// indexes in `rule_indexes`. The whole stays this one's.
+    pub(crate) fn merge(&mut self, mut other: Self, rule_indexes: &[usize]) {
+        let claims_the_whole =
+            |(pointer, note): &(String, Note)| pointer.is_empty() && note.origin().is_some();
+        other.notes.retain(|entry| !claims_the_whole(entry));
         for (pointer, _) in &mut other.notes {
-            let Some(rest) = pointer.strip_prefix(RULES) else {
-                continue;
-            };
-            let (index, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-            if let Some(index) = index.parse().ok().and_then(|index: usize| rules.get(index)) {
-                *pointer = format!("{RULES}{index}{rest}");
+            if let Some(moved) = renumber_rule(pointer, rule_indexes) {
+                *pointer = moved;
             }
         }
         self.nest("", other);
     }
 
-    fn above<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = (usize, Note)> + 'a {
-        let is_above = |own: &str| {
-            pointer
-                .strip_prefix(own)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        self.notes
-            .iter()
-            .filter(move |(own, _)| is_above(own))
-            .map(|(own, note)| (own.len(), *note))
-    }
-
-    /// The nearest source at or above `pointer`. Of several at one place, the last was applied last.
+    /// The nearest source at or above `pointer`. Of several at one pointer, the last was applied
+    /// last.
     pub fn origin(&self, pointer: &str) -> Option<Origin> {
-        let sources = self.above(pointer).filter_map(|(depth, note)| match note {
-            Note::Source(origin) | Note::Field(origin) => Some((depth, origin)),
-            Note::Allow(_) => None,
-        });
-        sources
-            .max_by_key(|(depth, _)| *depth)
-            .map(|(_, origin)| origin)
+        let notes = self.at_or_above(pointer);
+        let sources = notes.filter_map(|(depth, note)| Some((depth, note.origin()?)));
+        let (_, nearest) = sources.max_by_key(|(depth, _)| *depth)?;
+        Some(nearest)
     }
 
-    /// Whether `problem` is a lint that the field at `pointer`, its type, or the type that it is in lifts.
+    /// Whether `problem` is a lint that is lifted by the field at `pointer`, by its type, or by the
+    /// type that it is in.
     pub fn allows(&self, pointer: &str, problem: Problem) -> bool {
-        let fields = self
-            .above(pointer)
-            .filter(|(_, note)| matches!(note, Note::Field(_)));
-        let field = fields.map(|(depth, _)| depth).max().unwrap_or(0);
-        let lifts = |(depth, note)| {
-            depth >= field && matches!(note, Note::Allow(lifted) if lifted == problem)
-        };
-        self.above(pointer).any(lifts)
+        let mut field_depth = 0;
+        let mut lifted_depth = None;
+        for (depth, note) in self.at_or_above(pointer) {
+            match note {
+                Note::Field(_) => field_depth = field_depth.max(depth),
+                Note::Allow(lifted) if lifted == problem => {
+                    lifted_depth = lifted_depth.max(Some(depth));
+                }
+                _ => {}
+            }
+        }
+        lifted_depth.is_some_and(|depth| depth >= field_depth)
+    }
+
+    /// The notes on the way to `pointer`, each with the length of its own pointer as its depth.
+    fn at_or_above<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = (usize, Note)> + 'a {
+        let on_the_way = self
+            .notes
+            .iter()
+            .filter(|(outer, _)| is_within(pointer, outer));
+        on_the_way.map(|(outer, note)| (outer.len(), *note))
+    }
+}
+
+impl Note {
+    fn origin(self) -> Option<Origin> {
+        match self {
+            Self::Source(origin) | Self::Field(origin) => Some(origin),
+            Self::Allow(_) => None,
+        }
+    }
+}
+
+fn is_within(pointer: &str, outer: &str) -> bool {
+    let below = pointer.strip_prefix(outer);
+    below.is_some_and(|below| below.is_empty() || below.starts_with('/'))
+}
+
+/// If `pointer` leads into one of the top node's rules, the same with that rule's new index.
+fn renumber_rule(pointer: &str, new_indexes: &[usize]) -> Option<String> {
+    let in_rules = pointer.strip_prefix(RULES)?;
+    let index_end = in_rules.find('/').unwrap_or(in_rules.len());
+    let (old_index, below) = in_rules.split_at(index_end);
+    let new_index = new_indexes.get(old_index.parse::<usize>().ok()?)?;
+    Some(format!("{RULES}{new_index}{below}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pointer::rule_pointer;
+    use crate::shape::samples::structure;
+
+    fn origin(site: u64) -> Origin {
+        Origin::of(structure("Spec", vec![]).get().item().unwrap()).at(Site(site))
+    }
+
+    fn site(trace: &Trace, pointer: &str) -> Option<u64> {
+        Some(trace.origin(pointer)?.site.0)
+    }
+
+    #[test]
+    fn the_nearest_source_answers_and_of_two_the_later() {
+        let mut trace = Trace::default();
+        trace.source("/a", origin(1));
+        trace.source("/a", origin(2));
+        trace.source("", origin(3));
+        assert_eq!(site(&trace, "/a/b"), Some(2));
+        assert_eq!(site(&trace, "/ab"), Some(3));
+    }
+
+    #[test]
+    fn what_is_lifted_around_a_field_ends_at_it() {
+        let lint = Problem::UnguardedOptional;
+        let mut field = Trace::default();
+        field.field(origin(1));
+        let mut trace = Trace::default();
+        trace.nest("/properties/a", field);
+        trace.lift("", lint);
+        assert!(trace.allows("/items", lint));
+        assert!(!trace.allows("/properties/a", lint));
+        trace.lift("/properties/a", lint);
+        assert!(trace.allows("/properties/a/items", lint));
+    }
+
+    #[test]
+    fn a_merged_trace_follows_its_rules_and_gives_up_the_whole() {
+        let mut inner = Trace::default();
+        inner.source("", origin(1));
+        inner.source(rule_pointer(0) + "/message", origin(2));
+        let mut trace = Trace::default();
+        trace.merge(inner, &[4]);
+        assert_eq!(site(&trace, &(rule_pointer(4) + "/message")), Some(2));
+        assert_eq!(site(&trace, &(rule_pointer(0) + "/message")), None);
     }
 }

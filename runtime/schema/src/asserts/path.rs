@@ -7,41 +7,53 @@ use crdsmith_rules::text::Nearest;
 use crdsmith_rules::verdict::{self, ScalePath};
 use crdsmith_rules::{Failure, Problem, Verdict};
 
-use super::At;
+use super::cursor::Cursor;
 use crate::shape::follow::{Language, Step};
+use crate::shape::lookup::Lookup;
 use crate::shape::presence::Presence;
-use crate::shape::view::{Lookup, View};
+use crate::shape::view::View;
 use crate::shape::{Shape, find};
 
-/// Follows a marker's path. `is_whole` says that the steps end where the marker's does, so the target must suit it.
-pub const fn check(at: &At, steps: &[Step], is_whole: bool) -> Verdict<'static> {
-    let key = at.marker().key;
+/// How much of a marker's path some steps are.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    /// They end where the marker's path does, so what they reach must suit the marker.
+    Whole,
+    /// They lead to what a filter tests, which only has to exist.
+    Filter,
+}
+
+/// Follows the path of the cursor's marker.
+pub const fn check(cursor: &Cursor, steps: &[Step], extent: Extent) -> Verdict<'static> {
+    let key = cursor.marker().key;
     let problem = match key {
         Key::SelectableField => Problem::InvalidSelectableField,
         Key::FieldPath => Problem::InvalidFieldPath,
         _ => Problem::UnknownPath,
     };
-    let end = at.view.follow(steps, Language::JsonPath);
-    let view = match (end.found, end.last_steps) {
-        (Lookup::Found(view, _), _) => view,
-        (Lookup::Unknown, _) => return Ok(()),
-        (Lookup::Missing, [Step::Field(name), ..]) => {
-            return Err(no_such_field(problem, &end.parent, name));
-        }
-        (Lookup::Missing, _) => {
+    let end = cursor.view.follow(steps, Language::JsonPath);
+    let target = match end.found {
+        Lookup::Found(target, _) => target,
+        Lookup::Unknown => return Ok(()),
+        Lookup::Missing => {
+            if let [Step::Field(name), ..] = end.last_steps {
+                return Err(no_such_field(problem, &end.parent, name));
+            }
             let message = "`[..]` is for a list, and this is {0}";
             return fail(problem, message, "", &[Words(end.parent.kind().noun())]);
         }
     };
-    match (key, find(at.siblings, Key::ColumnType)) {
-        _ if !is_whole => Ok(()),
-        (Key::ColumnPath, Some(stated)) => {
-            verdict::column_target(stated.value.text(), view.facts(Presence::UNKNOWN))
+    if let Extent::Filter = extent {
+        return Ok(());
+    }
+    match key {
+        Key::ColumnPath if let Some(stated) = find(cursor.siblings, Key::ColumnType) => {
+            verdict::column_target(stated.value.text(), target.facts(Presence::UNKNOWN))
         }
-        (Key::SpecPath, _) => verdict::scale_target(ScalePath::Spec, view.kind()),
-        (Key::StatusPath, _) => verdict::scale_target(ScalePath::Status, view.kind()),
-        (Key::SelectorPath, _) => verdict::scale_target(ScalePath::Selector, view.kind()),
-        (Key::SelectableField, _) => verdict::selectable_target(view.kind()),
+        Key::SpecPath => verdict::scale_target(ScalePath::Spec, target.kind()),
+        Key::StatusPath => verdict::scale_target(ScalePath::Status, target.kind()),
+        Key::SelectorPath => verdict::scale_target(ScalePath::Selector, target.kind()),
+        Key::SelectableField => verdict::selectable_target(target.kind()),
         _ => Ok(()),
     }
 }
@@ -50,18 +62,13 @@ pub const fn check(at: &At, steps: &[Step], is_whole: bool) -> Verdict<'static> 
 pub const fn no_such_field(problem: Problem, view: &View, name: &'static str) -> Failure<'static> {
     let mut nearest = Some(Nearest::to(name));
     view.lookup(name, &mut nearest);
+    let meant = match nearest {
+        Some(nearest) => nearest.best(),
+        None => None,
+    };
     let owner = match view.shape {
         Shape::Item(item) => Name(item.name),
         _ => Words(view.kind().noun()),
     };
-    verdict::no_such_field(
-        problem,
-        owner,
-        name,
-        if let Some(nearest) = nearest {
-            nearest.best()
-        } else {
-            None
-        },
-    )
+    verdict::no_such_field(problem, owner, name, meant)
 }

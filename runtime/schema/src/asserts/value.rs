@@ -1,4 +1,7 @@
-//! A JSON value in a marker against the type that it is for. Patterns, formats and rules wait for `gen-crds`.
+//! A JSON value in a marker against the type that it is for.
+//!
+//! A default, an example and a member of `enum_values` are all held to the same walk, which takes
+//! the value and the view apart together. Patterns, formats and rules wait for `gen-crds`.
 
 use crdsmith_rules::Arg::{Float, Text, Words};
 use crdsmith_rules::facts::{Kind, Measure};
@@ -8,9 +11,15 @@ use crdsmith_rules::text::{Nearest, char_count, eq};
 use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
 use super::path::no_such_field;
-use crate::shape::view::{Lookup, View};
+use crate::shape::facts::Sizes;
+use crate::shape::lookup::Lookup;
+use crate::shape::view::View;
 use crate::shape::{Body, Item, Lit, Shape, Variant};
 
+/// Any problem will do inside the walk: `check` swaps it for the marker's own.
+const MISFIT: Problem = Problem::InvalidValue;
+
+/// Fails with `problem` unless `value` fits.
 pub const fn check(view: &View, value: &'static Lit, problem: Problem) -> Verdict<'static> {
     match fits(view, value) {
         Ok(()) => Ok(()),
@@ -18,34 +27,44 @@ pub const fn check(view: &View, value: &'static Lit, problem: Problem) -> Verdic
     }
 }
 
+/// The members of an `enum_values`.
 pub const fn members(view: &View, mut members: &'static [Lit]) -> Verdict<'static> {
-    while let [member, rest @ ..] = members {
+    while let [member, later @ ..] = members {
         ensure!(check(view, member, Problem::InvalidEnumValue));
-        if contains(rest, member) {
-            return fail(
-                Problem::InvalidEnumValue,
-                "a value stands twice in `enum_values`",
-                "remove one",
-                &[],
-            );
+        if contains(later, member) {
+            let message = "a value stands twice in `enum_values`";
+            return fail(Problem::InvalidEnumValue, message, "remove one", &[]);
         }
-        members = rest;
+        members = later;
     }
     Ok(())
 }
 
-/// Any problem will do here: `check` puts the marker's own in its place.
-const MISFIT: Problem = Problem::InvalidValue;
+/// `default = Mode::Fast`, where `owner` is the shape of `Mode`.
+pub const fn named_variant(view: &View, owner: &'static Shape, name: &str) -> Verdict<'static> {
+    if let Shape::Item(item) = owner
+        && let Body::Enum(_, mut variants) = item.body
+        && item.is_string_enum()
+    {
+        while let [variant, later @ ..] = variants {
+            if eq(variant.rust, name) {
+                ensure!(verdict::value_kind(Kind::String, view.kind()));
+                ensure!(is_listed(view, &Lit::Str(variant.wire)));
+                return string(view, variant.wire);
+            }
+            variants = later;
+        }
+    }
+    Ok(())
+}
 
 const fn fits(view: &View, value: &'static Lit) -> Verdict<'static> {
+    // The server takes `2.0` for an integer, but a Rust integer doesn't decode from it.
+    let is_rust_integer = matches!(view.shape, Shape::Int { .. });
     let kind = match value {
         Lit::Bool(_) => Kind::Boolean,
         Lit::Int(_) => Kind::Integer,
-        Lit::Float(float)
-            if verdict::is_whole(*float) && !matches!(view.shape, Shape::Int { .. }) =>
-        {
-            Kind::Integer
-        }
+        Lit::Float(float) if !is_rust_integer && verdict::is_whole(*float) => Kind::Integer,
         Lit::Float(_) => Kind::Number,
         Lit::Str(_) => Kind::String,
         Lit::List(_) => Kind::Array,
@@ -61,15 +80,7 @@ const fn fits(view: &View, value: &'static Lit) -> Verdict<'static> {
     ensure!(is_listed(view, value));
     match value {
         Lit::Str(text) => string(view, text),
-        Lit::List(items) => {
-            ensure!(size(view, Measure::Items, items.len()));
-            let (view, mut items) = (view.inside(Key::Items), *items);
-            while let [item, rest @ ..] = items {
-                ensure!(fits(&view, item));
-                items = rest;
-            }
-            Ok(())
-        }
+        Lit::List(items) => list(view, items),
         Lit::Map(entries) => object(view, entries),
         _ => number(view, value),
     }
@@ -77,181 +88,167 @@ const fn fits(view: &View, value: &'static Lit) -> Verdict<'static> {
 
 const fn string(view: &View, text: &'static str) -> Verdict<'static> {
     ensure!(size(view, Measure::Length, char_count(text)));
-    match view.shape {
-        Shape::Item(
-            item @ Item {
-                body: Body::Enum(_, variants),
-                ..
-            },
-        ) if item.is_string_enum() => variant(item, variants, text),
-        _ => Ok(()),
-    }
-}
-
-/// `default = Mode::Fast`, where `owner` is the shape of `Mode`.
-pub const fn named_variant(view: &View, owner: &'static Shape, name: &str) -> Verdict<'static> {
-    let Shape::Item(
-        item @ Item {
-            body: Body::Enum(_, variants),
-            ..
-        },
-    ) = owner
-    else {
-        return Ok(());
-    };
-    let mut variants = if item.is_string_enum() {
-        *variants
-    } else {
-        &[]
-    };
-    while let [variant, rest @ ..] = variants {
-        if eq(variant.rust, name) {
-            ensure!(verdict::value_kind(Kind::String, view.kind()));
-            ensure!(is_listed(view, &Lit::Str(variant.wire)));
-            return string(view, variant.wire);
-        }
-        variants = rest;
+    if let Shape::Item(item) = view.shape
+        && let Body::Enum(_, variants) = item.body
+        && item.is_string_enum()
+    {
+        return names_a_variant(item, variants, text);
     }
     Ok(())
 }
 
-const fn size(view: &View, measure: Measure, size: usize) -> Verdict<'static> {
-    let (min, max) = view.sizes(measure);
-    // Bounds that nothing fits are their own error.
-    if verdict::size_bounds(measure, min, max).is_err() {
-        Ok(())
-    } else {
-        verdict::size(measure, size, min, max)
-    }
-}
-
-const fn number(view: &View, value: &Lit) -> Verdict<'static> {
-    if let (Lit::Int(int), Shape::Int { name, min, max }) = (value, view.shape)
-        && (*int < *min || *int > *max)
-    {
-        return fail(
-            MISFIT,
-            "{0} is outside the range of `{1}`",
-            "",
-            &[Float(*int as f64), Words(name)],
-        );
-    }
-    match (value.number(), view.bounds()) {
-        (Some(number), bounds) if verdict::bounds(&bounds, view.kind()).is_ok() => {
-            verdict::number(number, &bounds)
-        }
-        _ => Ok(()),
-    }
-}
-
-const fn variant(
+const fn names_a_variant(
     item: &Item,
     mut variants: &'static [Variant],
     text: &'static str,
 ) -> Verdict<'static> {
     let mut nearest = Nearest::to(text);
-    let mut meant = None;
-    while let [variant, rest @ ..] = variants {
+    let mut renamed_to = None;
+    while let [variant, later @ ..] = variants {
         if variant.other || eq(variant.wire, text) {
             return Ok(());
         }
         if eq(variant.rust, text) {
-            meant = Some(variant.wire);
+            renamed_to = Some(variant.wire);
         }
         nearest.offer(variant.wire);
-        variants = rest;
+        variants = later;
     }
-    let (help, meant) = match (meant, nearest.best()) {
-        (Some(wire), _) => ("use the wire name: \"{2}\"", wire),
-        (_, Some(wire)) => ("did you mean \"{2}\"?", wire),
-        _ => ("", ""),
-    };
-    fail(
-        MISFIT,
-        "`{0}` has no value \"{1}\" on the wire",
-        help,
-        &[Words(item.name), Text(text), Text(meant)],
-    )
+    let message = "`{0}` has no value \"{1}\" on the wire";
+    let name = Words(item.name);
+    if let Some(wire) = renamed_to {
+        let help = "use the wire name: \"{2}\"";
+        return fail(MISFIT, message, help, &[name, Text(text), Text(wire)]);
+    }
+    if let Some(wire) = nearest.best() {
+        let help = "did you mean \"{2}\"?";
+        return fail(MISFIT, message, help, &[name, Text(text), Text(wire)]);
+    }
+    fail(MISFIT, message, "", &[name, Text(text)])
 }
 
-const fn is_listed(view: &View, value: &Lit) -> Verdict<'static> {
-    let mut layer = 0;
-    while let Some((marker, next)) = view.next(Key::EnumValues, layer) {
-        let members = marker.value.list();
-        if !members.is_empty()
-            && !matches!(value, Lit::List(_) | Lit::Map(_))
-            && !contains(members, value)
-        {
-            let (message, shown) = match (value, value.number()) {
-                (Lit::Str(text), _) => ("\"{0}\" is not among the `enum_values`", Text(text)),
-                (_, Some(number)) => ("{0} is not among the `enum_values`", Float(number)),
-                _ => ("the value is not among the `enum_values`", Words("")),
-            };
-            return fail(MISFIT, message, "", &[shown]);
-        }
-        layer = next;
+const fn number(view: &View, value: &Lit) -> Verdict<'static> {
+    if let Lit::Int(int) = value
+        && let Shape::Int { name, min, max } = view.shape
+        && (*int < *min || *int > *max)
+    {
+        let message = "{0} is outside the range of `{1}`";
+        return fail(MISFIT, message, "", &[Float(*int as f64), Words(name)]);
+    }
+    let Some(number) = value.number() else {
+        return Ok(());
+    };
+    let bounds = view.bounds();
+    // Bounds that nothing fits are their own error.
+    if verdict::bounds(&bounds, view.kind()).is_err() {
+        return Ok(());
+    }
+    verdict::number(number, &bounds)
+}
+
+const fn list(view: &View, mut items: &'static [Lit]) -> Verdict<'static> {
+    ensure!(size(view, Measure::Items, items.len()));
+    let item_view = view.inside(Key::Items);
+    while let [item, later @ ..] = items {
+        ensure!(fits(&item_view, item));
+        items = later;
     }
     Ok(())
 }
 
-/// Compares scalars only.
-const fn contains(mut members: &[Lit], value: &Lit) -> bool {
-    while let [member, rest @ ..] = members {
-        let same = match (member, value) {
-            (Lit::Str(a), Lit::Str(b)) => eq(a, b),
-            (Lit::Bool(a), Lit::Bool(b)) => *a == *b,
-            (Lit::Int(a), Lit::Int(b)) => *a == *b,
-            _ => matches!((member.number(), value.number()), (Some(a), Some(b)) if a == b),
-        };
-        if same {
-            return true;
-        }
-        members = rest;
-    }
-    false
-}
-
 const fn object(view: &View, entries: &'static [(&'static str, Lit)]) -> Verdict<'static> {
     ensure!(size(view, Measure::Properties, entries.len()));
-    let mut rest = entries;
-    while let [(name, value), tail @ ..] = rest {
+    let mut unchecked = entries;
+    while let [(name, value), later @ ..] = unchecked {
         match view.lookup(name, &mut None) {
             Lookup::Found(field, _) => ensure!(fits(&field, value)),
             Lookup::Missing => return Err(no_such_field(MISFIT, view, name)),
             Lookup::Unknown => {}
         }
-        rest = tail;
+        unchecked = later;
     }
-    let Shape::Item(Item {
-        name,
-        body: Body::Struct(fields),
-        ..
-    }) = view.shape
-    else {
+
+    let Shape::Item(item) = view.shape else {
         return Ok(());
     };
-    let mut fields = *fields;
-    while let [field, rest @ ..] = fields {
-        if !field.is_flattened() && field.presence().is_required() && !has(entries, field.wire) {
-            let help = "add `\"{1}\": ..` to it, or make that field optional";
+    let Body::Struct(mut fields) = item.body else {
+        return Ok(());
+    };
+    while let [field, later @ ..] = fields {
+        let is_required = !field.is_flattened() && field.presence().is_required();
+        if is_required && !has_entry(entries, field.wire) {
             return fail(
                 MISFIT,
                 "the value lacks `{1}`, which `{0}` requires",
-                help,
-                &[Words(name), Text(field.wire)],
+                "add `\"{1}\": ..` to it, or make that field optional",
+                &[Words(item.name), Text(field.wire)],
             );
         }
-        fields = rest;
+        fields = later;
     }
     Ok(())
 }
 
-const fn has(mut entries: &[(&str, Lit)], name: &str) -> bool {
-    while let [(key, _), rest @ ..] = entries {
+const fn has_entry(mut entries: &[(&str, Lit)], name: &str) -> bool {
+    while let [(key, _), later @ ..] = entries {
         if eq(key, name) {
             return true;
         }
-        entries = rest;
+        entries = later;
+    }
+    false
+}
+
+const fn size(view: &View, measure: Measure, size: usize) -> Verdict<'static> {
+    let Sizes { min, max } = view.sizes(measure);
+    // Bounds that nothing fits are their own error.
+    if verdict::size_bounds(measure, min, max).is_err() {
+        return Ok(());
+    }
+    verdict::size(measure, size, min, max)
+}
+
+/// Whether a scalar is among the `enum_values` of every layer that has any.
+const fn is_listed(view: &View, value: &Lit) -> Verdict<'static> {
+    if let Lit::List(_) | Lit::Map(_) = value {
+        return Ok(());
+    }
+    let mut layer = 0;
+    while let Some((marker, next_layer)) = view.find_from(Key::EnumValues, layer) {
+        let members = marker.value.list();
+        if !members.is_empty() && !contains(members, value) {
+            return not_listed(value);
+        }
+        layer = next_layer;
+    }
+    Ok(())
+}
+
+const fn not_listed(value: &Lit) -> Verdict<'static> {
+    if let Lit::Str(text) = value {
+        let message = "\"{0}\" is not among the `enum_values`";
+        return fail(MISFIT, message, "", &[Text(text)]);
+    }
+    if let Some(number) = value.number() {
+        let message = "{0} is not among the `enum_values`";
+        return fail(MISFIT, message, "", &[Float(number)]);
+    }
+    fail(MISFIT, "the value is not among the `enum_values`", "", &[])
+}
+
+/// Compares scalars only.
+const fn contains(mut members: &[Lit], value: &Lit) -> bool {
+    while let [member, later @ ..] = members {
+        let is_same = match (member, value) {
+            (Lit::Str(a), Lit::Str(b)) => eq(a, b),
+            (Lit::Bool(a), Lit::Bool(b)) => *a == *b,
+            (Lit::Int(a), Lit::Int(b)) => *a == *b,
+            _ => matches!((member.number(), value.number()), (Some(a), Some(b)) if a == b),
+        };
+        if is_same {
+            return true;
+        }
+        members = later;
     }
     false
 }

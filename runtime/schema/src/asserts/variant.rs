@@ -1,4 +1,10 @@
 //! Whether an enum's variants can share one structural schema.
+//!
+//! Unless the enum is externally tagged, its variants describe the same value, and a schema gives
+//! that value and each of its fields one type. A variant is compared only with those before it, so
+//! that a conflict is reported once, on the later of the two.
+
+use std::slice;
 
 use crdsmith_rules::Arg::{Text, Words};
 use crdsmith_rules::facts::Kind;
@@ -6,21 +12,20 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
 use crdsmith_rules::{Problem, Verdict, ensure};
 
-use super::At;
-use crate::shape::view::{Lookup, View, lookup_in};
-use crate::shape::{Body, Field, Item, Payload, Shape, Tagging, Variant};
-
-const WAYS_OUT: &str = "give them one type or different names, or make the enum externally tagged";
+use super::cursor::Cursor;
+use super::lists::MAX_CONTAINERS;
+use crate::shape::lookup::{Lookup, lookup_in};
+use crate::shape::view::View;
+use crate::shape::{Body, Field, Payload, Shape, Tagging, Variant};
 
 /// A variant as a whole, against those before it.
-pub const fn check(at: &At) -> Verdict<'static> {
-    let Body::Enum(tagging, variants) = at.item.body else {
+pub const fn check(cursor: &Cursor) -> Verdict<'static> {
+    let Body::Enum(tagging, variants) = cursor.item.body else {
         return Ok(());
     };
-    let (mut earlier, [variant, ..]) = variants.split_at(at.variant) else {
+    let (mut earlier, [variant, ..]) = variants.split_at(cursor.variant_index) else {
         return Ok(());
     };
-    let kind = kind(variant);
     match (tagging, &variant.payload) {
         (Tagging::External, _) | (_, Payload::Unit) => return Ok(()),
         (Tagging::Internal { tag }, Payload::Newtype(field)) => {
@@ -28,27 +33,31 @@ pub const fn check(at: &At) -> Verdict<'static> {
         }
         _ => {}
     }
-    while let [other, rest @ ..] = earlier {
-        earlier = rest;
+    let kind = kind_of(variant);
+    let is_untagged = matches!(tagging, Tagging::Untagged);
+    while let [other, later @ ..] = earlier {
+        earlier = later;
         if matches!(other.payload, Payload::Unit) {
             continue;
         }
-        let (theirs, is_untagged) = (self::kind(other), matches!(tagging, Tagging::Untagged));
-        if is_untagged && is_int_or_string(kind) && is_int_or_string(theirs) {
+        let other_kind = kind_of(other);
+        if is_untagged && is_int_or_string(kind) && is_int_or_string(other_kind) {
             continue;
         }
-        if differ(kind, theirs) {
-            let args = [Words(kind.noun()), Words(other.rust), Words(theirs.noun())];
-            let help = "give every variant named fields, make the enum externally tagged, \
-                        or mark it `schemaless, preserve_unknown_fields`";
+        if differ(kind, other_kind) {
             return fail(
                 Problem::VariantConflict,
                 "this variant is {0} where `{1}` is {2}, and a schema has one type",
-                help,
-                &args,
+                "give every variant named fields, make the enum externally tagged, \
+                 or mark it `schemaless, preserve_unknown_fields`",
+                &[
+                    Words(kind.noun()),
+                    Words(other.rust),
+                    Words(other_kind.noun()),
+                ],
             );
         }
-        if is_untagged && !at.item.deny_unknown_fields && shadows(other, variant) {
+        if is_untagged && !cursor.item.deny_unknown_fields && shadows(other, variant) {
             return fail(
                 Problem::ShadowedVariant,
                 "every `{0}` decodes as the earlier `{1}`, and loses the fields that only it has",
@@ -60,72 +69,90 @@ pub const fn check(at: &At) -> Verdict<'static> {
     Ok(())
 }
 
+/// Whether serde can write `tag` among the fields of a newtype variant's `content`.
 const fn holds_tag(
     variant: &'static Variant,
     content: &View,
     tag: &'static str,
 ) -> Verdict<'static> {
-    let args = [
-        Words(variant.rust),
-        Words(content.rust_kind().noun()),
-        Text(tag),
-    ];
-    match (content.rust_kind(), content.lookup(tag, &mut None)) {
-        (Kind::Object, Lookup::Found(..)) => fail(
+    let kind = content.rust_kind();
+    let args = [Words(variant.rust), Words(kind.noun()), Text(tag)];
+    match kind {
+        Kind::Object if let Lookup::Found(..) = content.lookup(tag, &mut None) => fail(
             Problem::WireNameClash,
             "`{0}` has a field `{2}`, which is also the tag",
             "rename one of them",
             &args,
         ),
-        (Kind::Object | Kind::Unknown | Kind::Any, _) => Ok(()),
-        _ => {
-            let help = "write `{0} { value: .. }`, or add `content = \"..\"` beside the tag";
-            fail(
-                Problem::VariantConflict,
-                "`{0}` holds {1}, which can't take the tag `{2}` as a field",
-                help,
-                &args,
-            )
-        }
+        Kind::Object | Kind::Unknown | Kind::Any => Ok(()),
+        _ => fail(
+            Problem::VariantConflict,
+            "`{0}` holds {1}, which can't take the tag `{2}` as a field",
+            "write `{0} { value: .. }`, or add `content = \"..\"` beside the tag",
+            &args,
+        ),
     }
 }
 
-/// A variant's field against the same field in the variants before it.
-pub const fn shared_field(at: &At, field: &'static Field) -> Verdict<'static> {
-    let Body::Enum(tagging, variants) = at.item.body else {
+/// A variant's field against the same field in the variants before it. The content of a newtype
+/// variant stands for all the fields that it has.
+pub const fn shared_field(cursor: &Cursor, field: &'static Field) -> Verdict<'static> {
+    let Body::Enum(tagging, variants) = cursor.item.body else {
         return Ok(());
     };
-    let (mut earlier, [variant, ..]) = variants.split_at(at.variant) else {
+    let (mut earlier, [variant, ..]) = variants.split_at(cursor.variant_index) else {
         return Ok(());
     };
     if matches!(tagging, Tagging::External) || field.is_flattened() {
         return Ok(());
     }
-    let own = match (&variant.payload, at.view.shape) {
-        (Payload::Struct(_), _) => std::slice::from_ref(field),
-        (
-            _,
-            Shape::Item(Item {
-                body: Body::Struct(fields),
-                ..
-            }),
-        ) => *fields,
-        _ => return Ok(()),
+    let written = if let Payload::Struct(_) = variant.payload {
+        slice::from_ref(field)
+    } else if let Shape::Item(content) = cursor.view.shape
+        && let Body::Struct(fields) = content.body
+    {
+        fields
+    } else {
+        return Ok(());
     };
-    while let [other, rest @ ..] = earlier {
-        let mut fields = own;
-        while let [field, rest @ ..] = fields {
+    while let [other, later_variants @ ..] = earlier {
+        let mut fields = written;
+        while let [field, later_fields @ ..] = fields {
             if !field.is_flattened()
-                && let Lookup::Found(theirs, _) = lookup(other, field.wire)
-                && let Some((ours, theirs)) = mismatch(View::of_field(field), theirs)
+                && let Lookup::Found(namesake, _) = lookup(other, field.wire)
             {
-                let args = [Text(field.wire), Words(ours.noun()), Words(theirs.noun())];
-                let message = "`{0}` holds {1} here and {2} in an earlier variant, and the variants share one schema";
-                return fail(Problem::VariantConflict, message, WAYS_OUT, &args);
+                ensure!(same_kinds(field.wire, View::of_field(field), namesake));
             }
-            fields = rest;
+            fields = later_fields;
         }
-        earlier = rest;
+        earlier = later_variants;
+    }
+    Ok(())
+}
+
+/// Compares what two variants hold under one `name`, looking through lists and maps.
+const fn same_kinds(name: &'static str, mut here: View, mut earlier: View) -> Verdict<'static> {
+    let mut budget = MAX_CONTAINERS;
+    while budget > 0 {
+        budget -= 1;
+        let kind = here.kind();
+        let earlier_kind = earlier.kind();
+        if differ(kind, earlier_kind) {
+            return fail(
+                Problem::VariantConflict,
+                "`{0}` holds {1} here and {2} in an earlier variant, \
+                 and the variants share one schema",
+                "give them one type or different names, or make the enum externally tagged",
+                &[Text(name), Words(kind.noun()), Words(earlier_kind.noun())],
+            );
+        }
+        let key = match kind {
+            Kind::Array => Key::Items,
+            Kind::Map => Key::Values,
+            _ => break,
+        };
+        here = here.inside(key);
+        earlier = earlier.inside(key);
     }
     Ok(())
 }
@@ -137,11 +164,10 @@ const fn lookup(variant: &'static Variant, name: &str) -> Lookup {
     }
 }
 
-const fn kind(variant: &'static Variant) -> Kind {
-    if let Payload::Newtype(field) = variant.payload {
-        View::of_field(field).kind()
-    } else {
-        Kind::Object
+const fn kind_of(variant: &'static Variant) -> Kind {
+    match variant.payload {
+        Payload::Newtype(field) => View::of_field(field).kind(),
+        _ => Kind::Object,
     }
 }
 
@@ -153,53 +179,55 @@ const fn differ(a: Kind, b: Kind) -> bool {
     !matches!(a, Kind::Unknown) && !matches!(b, Kind::Unknown) && a as u8 != b as u8
 }
 
-/// The first kinds that differ, looking through lists and maps.
-const fn mismatch(mut a: View, mut b: View) -> Option<(Kind, Kind)> {
-    let mut budget = 8;
-    while budget > 0 {
-        let key = match a.kind() {
-            kind if differ(kind, b.kind()) => return Some((kind, b.kind())),
-            Kind::Array => Key::Items,
-            Kind::Map => Key::Values,
-            _ => break,
-        };
-        (a, b, budget) = (a.inside(key), b.inside(key), budget - 1);
-    }
-    None
-}
-
-/// Whether serde, which takes the first untagged variant that fits and ignores unknown fields, takes every `later`
-/// for an `earlier`.
+/// Whether serde, which takes the first untagged variant that fits and ignores unknown fields,
+/// takes every `later` for an `earlier`.
 const fn shadows(earlier: &'static Variant, later: &'static Variant) -> bool {
     let mut fields = match earlier.payload {
-        Payload::Newtype(field) => match View::of_field(field).shape {
-            Shape::Item(Item {
-                body: Body::Struct(fields),
-                deny_unknown_fields: false,
-                ..
-            }) => *fields,
-            _ => return false,
-        },
+        Payload::Newtype(content) => {
+            if let Shape::Item(item) = View::of_field(content).shape
+                && let Body::Struct(fields) = item.body
+                && !item.deny_unknown_fields
+            {
+                fields
+            } else {
+                return false;
+            }
+        }
         _ => earlier.fields(),
     };
-    while let [field, rest @ ..] = fields {
+    while let [field, later_fields @ ..] = fields {
+        if field.is_flattened() {
+            return false;
+        }
         let is_optional = field.presence().is_optional();
-        let fits = match lookup(later, field.wire) {
-            _ if field.is_flattened() => false,
+        let always_decodes = match lookup(later, field.wire) {
             Lookup::Missing => is_optional,
-            Lookup::Found(theirs, presence) if is_optional || presence.is_required() => {
-                matches!(
-                    (View::of_field(field).shape, theirs.shape),
-                    (Shape::Str, Shape::Str) | (Shape::Bool, Shape::Bool)
-                ) || matches!((View::of_field(field).shape, theirs.shape),
-                        (Shape::Int { min, max, .. }, Shape::Int { min: low, max: high, .. }) if *min <= *low && *max >= *high)
+            Lookup::Found(namesake, presence) if is_optional || presence.is_required() => {
+                holds_every(View::of_field(field).shape, namesake.shape)
             }
             _ => false,
         };
-        if !fits {
+        if !always_decodes {
             return false;
         }
-        fields = rest;
+        fields = later_fields;
     }
     true
+}
+
+/// Whether it is certain that `wide` holds every value of `narrow`. Only scalars are compared.
+const fn holds_every(wide: &Shape, narrow: &Shape) -> bool {
+    if let Shape::Int { min, max, .. } = wide
+        && let Shape::Int {
+            min: narrow_min,
+            max: narrow_max,
+            ..
+        } = narrow
+    {
+        return *min <= *narrow_min && *max >= *narrow_max;
+    }
+    matches!(
+        (wide, narrow),
+        (Shape::Str, Shape::Str) | (Shape::Bool, Shape::Bool)
+    )
 }

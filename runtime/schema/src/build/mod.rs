@@ -1,50 +1,38 @@
 //! From a shape to a structural schema, with a trace that leads back to the Rust source.
-#![allow(
-    missing_docs,
-    reason = "only generated code and crdsmith's own crates see these items"
-)]
+//!
+//! A [`Builder`] walks a shape from the leaves up, and each step gives a [`Draft`]. A type is built
+//! first, then its own markers are applied, and then those of the field that holds it. Building
+//! never stops at a mistake: that becomes a fault in the trace, and a stand-in takes the schema's
+//! part, so one run finds them all.
 
 mod builder;
+mod defaults;
 pub mod describe;
+mod draft;
 pub mod foreign;
 mod markers;
-mod node;
 mod object;
+mod recursion;
 mod union;
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaProps;
 use serde_json::json;
 
 pub use self::builder::Builder;
-pub use self::node::{children, items, values};
+pub use self::draft::Draft;
+use crate::openapi::Schema;
 use crate::shape::Ref;
 
 /// The schema of one type. What is wrong with it is for `gen-crds` to say.
-pub fn of(shape: Ref) -> JSONSchemaProps {
+pub fn of(shape: Ref) -> Schema {
     Builder::default().shape(shape).schema
 }
 
-/// Every `JsonSchema` impl.
+/// The body of every `JsonSchema` impl that the macro writes.
 pub fn json_schema(shape: Ref) -> schemars::Schema {
-    let node = Builder::default().shape(shape);
-    let mut value = serde_json::to_value(&node.schema).unwrap_or_else(|_| json!({}));
-    if let Some(fault) = node.trace.faults().find(|fault| fault.level.stops()) {
-        value[foreign::FAULT_KEY] = json!([fault.problem.name(), fault.message, fault.help]);
+    let draft = Builder::default().shape(shape);
+    let mut json = serde_json::to_value(&draft.schema).unwrap_or_else(|_| json!({}));
+    if let Some(fault) = draft.trace.faults().find(|fault| fault.level.stops()) {
+        foreign::fault::stow(fault, &mut json);
     }
-    value.try_into().unwrap_or_default()
-}
-
-/// The bounds that an integer type brings: none for `i32` and `i64`, which their formats describe.
-pub(crate) const fn integer_bounds(min: i128, max: i128) -> (Option<f64>, Option<f64>) {
-    if min == i32::MIN as i128 || min == i64::MIN as i128 {
-        return (None, None);
-    }
-    (
-        Some(min as f64),
-        if max < i64::MAX as i128 {
-            Some(max as f64)
-        } else {
-            None
-        },
-    )
+    json.try_into().unwrap_or_default()
 }

@@ -1,14 +1,20 @@
 //! What the server's OpenAPI doesn't say either, written as controller-gen writes it.
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSON, JSONSchemaProps};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 
-use super::property;
+use crate::openapi::{Schema, SchemaMut};
 
-const QUANTITY: &str = r"^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$";
+const QUANTITY: &str = concat!(
+    r"^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))",
+    r"(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$",
+);
 const CONDITION_REASON: &str = r"^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$";
-const CONDITION_TYPE: &str = r"^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$";
+const CONDITION_TYPE: &str = concat!(
+    r"^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?",
+    r"(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$",
+);
 
-pub(super) fn restore(schema_name: &str, schema: &mut JSONSchemaProps) {
+pub fn restore(schema_name: &str, schema: &mut Schema) {
     match schema_name {
         "io.k8s.apimachinery.pkg.api.resource.Quantity" => {
             int_or_string(schema);
@@ -20,7 +26,7 @@ pub(super) fn restore(schema_name: &str, schema: &mut JSONSchemaProps) {
         "io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1"
         | "io.k8s.apimachinery.pkg.apis.meta.v1.Patch"
         | "io.k8s.apimachinery.pkg.runtime.RawExtension" => {
-            schema.x_kubernetes_preserve_unknown_fields = Some(true)
+            schema.x_kubernetes_preserve_unknown_fields = Some(true);
         }
         "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSON" => {
             schema.type_ = None;
@@ -30,34 +36,28 @@ pub(super) fn restore(schema_name: &str, schema: &mut JSONSchemaProps) {
     }
 }
 
-fn int_or_string(schema: &mut JSONSchemaProps) {
-    let of_type = |type_: &str| JSONSchemaProps {
-        type_: Some(type_.to_owned()),
-        ..JSONSchemaProps::default()
-    };
-    *schema = JSONSchemaProps {
+fn int_or_string(schema: &mut Schema) {
+    *schema = Schema {
         description: schema.description.take(),
-        any_of: Some(vec![of_type("integer"), of_type("string")]),
+        any_of: Some(vec![Schema::of_type("integer"), Schema::of_type("string")]),
         x_kubernetes_int_or_string: Some(true),
-        ..JSONSchemaProps::default()
+        ..Schema::default()
     };
 }
 
-fn condition(schema: &mut JSONSchemaProps) {
-    for (name, field) in schema.properties.iter_mut().flatten() {
-        match name.as_str() {
+fn condition(schema: &mut Schema) {
+    for (name, field) in schema.fields_mut() {
+        match name {
             "message" => field.max_length = Some(32768),
             "observedGeneration" => field.minimum = Some(0.0),
             "reason" => {
-                (field.min_length, field.max_length) = (Some(1), Some(1024));
+                field.min_length = Some(1);
+                field.max_length = Some(1024);
                 field.pattern = Some(CONDITION_REASON.to_owned());
             }
             "status" => {
-                field.enum_ = Some(
-                    ["True", "False", "Unknown"]
-                        .map(|value| JSON(value.into()))
-                        .into(),
-                )
+                let members = ["True", "False", "Unknown"].map(|member| JSON(member.into()));
+                field.enum_ = Some(members.into());
             }
             "type" => {
                 field.max_length = Some(316);
@@ -69,16 +69,15 @@ fn condition(schema: &mut JSONSchemaProps) {
 }
 
 /// Keeps what the author of a template sets, and drops what the server fills in.
-fn embedded_metadata(schema: &mut JSONSchemaProps) {
-    if let Some(properties) = &mut schema.properties {
-        properties.retain(|name, _| {
-            ["annotations", "finalizers", "labels", "name", "namespace"].contains(&name.as_str())
-        });
-        properties
-            .values_mut()
-            .for_each(|field| field.description = None);
+fn embedded_metadata(schema: &mut Schema) {
+    const KEPT: [&str; 5] = ["annotations", "finalizers", "labels", "name", "namespace"];
+    if let Some(fields) = &mut schema.properties {
+        fields.retain(|name, _| KEPT.contains(&name.as_str()));
     }
-    if let Some(finalizers) = property(schema, "finalizers") {
+    for (_, field) in schema.fields_mut() {
+        field.description = None;
+    }
+    if let Some(finalizers) = schema.field_mut("finalizers") {
         finalizers.x_kubernetes_list_type = None;
     }
 }

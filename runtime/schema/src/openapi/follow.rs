@@ -69,7 +69,9 @@ fn follow_from<'s, 'p>(
             }
         };
         // A filter tests stored items, so what the schema declares has no say on it.
-        if let (To::Filter(tests), Sight::Stored(_)) = (&step.to, sight) {
+        if let To::Filter(tests) = &step.to
+            && let Sight::Stored(_) = sight
+        {
             for test in tests {
                 follow_from(next, false, test, sight)?;
             }

@@ -49,7 +49,11 @@ macro_rules! keywords {
                 }
             }
 
-            fn set_keyword(&mut self, keyword: &str, value: Option<Value>) -> serde_json::Result<()> {
+            fn set_keyword(
+                &mut self,
+                keyword: &str,
+                value: Option<Value>,
+            ) -> serde_json::Result<()> {
                 match keyword {
                     $($keyword => self.$field = value.map(serde_json::from_value).transpose()?,)*
                     _ => return Err(serde_json::Error::unknown_field(keyword, KEYWORDS)),

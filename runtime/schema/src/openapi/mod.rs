@@ -1,12 +1,15 @@
-//! The one typed view of a finished schema, whether we built it or read it from a file.
+//! The one typed way to read or change a schema, whether we built it or read it from a file.
 //!
-//! [`SchemaExt`] answers questions about one node. [`Keywords`] reaches a node's keywords by name,
-//! for code that treats many of them alike. [`follow`] takes a path through the nodes.
+//! [`SchemaExt`] answers questions about one node, and [`SchemaMut`] changes it. [`Keywords`]
+//! reaches a node's keywords by name, for code that treats many of them alike. [`follow`] takes a
+//! path through the nodes.
 
+mod edit;
 mod follow;
 mod keywords;
 mod node;
 
+pub use self::edit::SchemaMut;
 pub use self::follow::{DeadEnd, Sight, follow};
 pub use self::keywords::{KEYWORDS, Keywords};
 pub use self::node::{Schema, SchemaExt};

@@ -5,8 +5,9 @@ use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 
 use super::HasShape;
+use super::lookup::Lookup;
 use super::presence::Presence;
-use super::view::{Lookup, View};
+use super::view::View;
 
 /// One step of a path, which the macro has parsed.
 #[derive(Clone, Copy)]
@@ -62,15 +63,19 @@ impl View {
     }
 
     const fn step(&self, step: Step, language: Language) -> Lookup {
-        let inner = match (step, self.kind(), language) {
-            (Step::Field(name), Kind::Object | Kind::Map, _)
-            | (Step::Field(name), _, Language::JsonPath) => {
-                return self.lookup(name, &mut None);
-            }
-            (Step::Items | Step::Index | Step::Each, Kind::Array, _) => self.inside(Key::Items),
-            (Step::Index, Kind::Map, _) => self.inside(Key::Values),
-            (Step::Each, Kind::Map, _) => Self::of(String::SHAPE),
-            (_, Kind::Unknown | Kind::Any, _) | (.., Language::Cel) => return Lookup::Unknown,
+        let kind = self.kind();
+        let is_cel = matches!(language, Language::Cel);
+        if let Step::Field(name) = step
+            && (!is_cel || matches!(kind, Kind::Object | Kind::Map))
+        {
+            return self.lookup(name, &mut None);
+        }
+        let inner = match (step, kind) {
+            (Step::Items | Step::Index | Step::Each, Kind::Array) => self.inside(Key::Items),
+            (Step::Index, Kind::Map) => self.inside(Key::Values),
+            (Step::Each, Kind::Map) => Self::of(String::SHAPE),
+            (_, Kind::Unknown | Kind::Any) => return Lookup::Unknown,
+            _ if is_cel => return Lookup::Unknown,
             _ => return Lookup::Missing,
         };
         Lookup::Found(inner, Presence::UNKNOWN)

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDequ
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, RwLock, atomic};
 
-use schemars::json_schema;
+use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
+use super::foreign::describe;
 use super::{HasShape, Ref, Shape, Unsupported};
-use crate::build::foreign::describe;
 
+/// Implements `HasShape` for each row of `[generics] type => shape;`.
 macro_rules! shapes {
     ($([$($generics:tt)*] $ty:ty => $shape:expr;)*) => {
         $(impl<$($generics)*> HasShape for $ty {
@@ -28,14 +29,15 @@ shapes! {
     [] String => Shape::Str;
     [] Value => Shape::Any;
     [] serde_json::Map<String, Value> => Shape::Map { key: String::SHAPE, value: Value::SHAPE };
-    [] k8s_openapi::ByteString => Shape::Foreign(|_| json_schema!({"type": "string", "format": "byte"}), "ByteString");
+    [] k8s_openapi::ByteString => Shape::Foreign(describe_bytes, "ByteString");
 
     [T: HasShape] Option<T> => Shape::Option(T::SHAPE);
     [T: HasShape] [T] => Shape::List { item: T::SHAPE, unique: false, len: None };
     [T: HasShape] Vec<T> => Shape::List { item: T::SHAPE, unique: false, len: None };
     [T: HasShape] VecDeque<T> => Shape::List { item: T::SHAPE, unique: false, len: None };
     [T: HasShape] LinkedList<T> => Shape::List { item: T::SHAPE, unique: false, len: None };
-    [T: HasShape, const N: usize] [T; N] => Shape::List { item: T::SHAPE, unique: false, len: Some(N) };
+    [T: HasShape, const N: usize] [T; N] =>
+        Shape::List { item: T::SHAPE, unique: false, len: Some(N) };
     [T: HasShape] BTreeSet<T> => Shape::List { item: T::SHAPE, unique: true, len: None };
     [T: HasShape, S] HashSet<T, S> => Shape::List { item: T::SHAPE, unique: true, len: None };
     [K: HasShape, V: HasShape] BTreeMap<K, V> => Shape::Map { key: K::SHAPE, value: V::SHAPE };
@@ -59,22 +61,34 @@ shapes! {
     [T] OnceLock<T> => Shape::Unsupported(Unsupported::SharedState("OnceLock"));
 }
 
+fn describe_bytes(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "string", "format": "byte"})
+}
+
 macro_rules! integers {
     ($($ty:ident)*) => {
-        shapes!($([] $ty => Shape::Int { name: stringify!($ty), min: $ty::MIN as i128, max: $ty::MAX as i128 };)*);
+        shapes!($([] $ty => Shape::Int {
+            name: stringify!($ty),
+            min: $ty::MIN as i128,
+            max: $ty::MAX as i128,
+        };)*);
     };
 }
 integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
 macro_rules! atomics {
     ($($ty:ident)*) => {
-        shapes!($([] atomic::$ty => Shape::Unsupported(Unsupported::SharedState(stringify!($ty)));)*);
+        shapes!($(
+            [] atomic::$ty => Shape::Unsupported(Unsupported::SharedState(stringify!($ty)));
+        )*);
     };
 }
-atomics!(AtomicBool AtomicI8 AtomicI16 AtomicI32 AtomicIsize AtomicU8 AtomicU16 AtomicU32 AtomicUsize);
+atomics!(AtomicBool AtomicI8 AtomicI16 AtomicI32 AtomicIsize);
+atomics!(AtomicU8 AtomicU16 AtomicU32 AtomicUsize);
 #[cfg(target_has_atomic = "64")]
 atomics!(AtomicI64 AtomicU64);
 
+/// A smart pointer is not on the wire, so it has the shape of what it points to.
 macro_rules! pointers {
     ($($ty:ident)*) => {
         $(impl<T: HasShape + ?Sized> HasShape for $ty<T> {

@@ -1,49 +1,21 @@
-//! Markers as static data.
+//! Finding a marker in a list, and reading its value.
+//!
+//! The macro has held each value to its marker's form, so a reader that meets another form gives
+//! an empty value and no error.
 
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
-use super::Site;
-
-/// One marker, as written. `site` is its value's place, or its name's for a flag or a group.
-pub struct Marker {
-    pub key: Key,
-    pub value: Lit,
-    pub site: Site,
-}
-
-/// A marker's value.
-pub enum Lit {
-    /// No value, as in `optional`.
-    Flag,
-    Null,
-    Bool(bool),
-    Int(i128),
-    /// A literal with a fraction or an exponent, or any numeric const.
-    Float(f64),
-    /// A string, or a bare Rust name.
-    Str(&'static str),
-    List(&'static [Lit]),
-    Map(&'static [(&'static str, Lit)]),
-    /// The markers in parentheses, as in `rule(..)` or `items(..)`.
-    Group(&'static [Marker]),
-    /// A variant or a const, known only once it is serialized.
-    Computed(fn() -> Value),
-    /// The type that `convert(hub = ..)` names.
-    Shape(super::Ref),
-    /// The module that `convert(with = ..)` names.
-    With(crate::with::With),
-}
+use super::model::{Lit, Marker};
 
 /// The first marker with this key.
-pub const fn find(markers: &'static [Marker], key: Key) -> Option<&'static Marker> {
-    let mut rest = markers;
-    while let [marker, tail @ ..] = rest {
+pub const fn find(mut markers: &'static [Marker], key: Key) -> Option<&'static Marker> {
+    while let [marker, later @ ..] = markers {
         if marker.key as u8 == key as u8 {
             return Some(marker);
         }
-        rest = tail;
+        markers = later;
     }
     None
 }
@@ -68,10 +40,9 @@ pub const fn allows(mut markers: &[Marker], problem: Problem) -> bool {
 impl Marker {
     /// The markers in its parentheses.
     pub const fn parts(&self) -> &'static [Marker] {
-        if let Lit::Group(parts) = self.value {
-            parts
-        } else {
-            &[]
+        match self.value {
+            Lit::Group(parts) => parts,
+            _ => &[],
         }
     }
 
@@ -87,9 +58,13 @@ impl Marker {
 impl Lit {
     /// The string, for a marker whose form is text.
     pub const fn text(&self) -> &'static str {
-        if let Self::Str(text) = self { text } else { "" }
+        match self {
+            Self::Str(text) => text,
+            _ => "",
+        }
     }
 
+    /// The number, whole or not.
     pub const fn number(&self) -> Option<f64> {
         match self {
             Self::Int(int) => Some(*int as f64),
@@ -98,32 +73,35 @@ impl Lit {
         }
     }
 
+    /// The items of a list.
     pub const fn list(&self) -> &'static [Lit] {
-        if let Self::List(list) = self {
-            list
-        } else {
-            &[]
+        match self {
+            Self::List(items) => items,
+            _ => &[],
         }
     }
 
+    /// The entries of a map.
     pub const fn entries(&self) -> &'static [(&'static str, Lit)] {
-        if let Self::Map(entries) = self {
-            entries
-        } else {
-            &[]
+        match self {
+            Self::Map(entries) => entries,
+            _ => &[],
         }
     }
 
+    /// The value as JSON. A flag is `true`, and what has no JSON form is null.
     pub fn to_json(&self) -> Value {
         match *self {
             Self::Flag => Value::Bool(true),
             Self::Null | Self::Group(_) | Self::Shape(_) | Self::With(_) => Value::Null,
             Self::Bool(value) => value.into(),
-            Self::Int(int) => serde_json::Number::from_i128(int)
-                .map_or_else(|| (int as f64).into(), Value::Number),
+            Self::Int(int) => match Number::from_i128(int) {
+                Some(exact) => exact.into(),
+                None => (int as f64).into(),
+            },
             Self::Float(float) => float.into(),
             Self::Str(text) => text.into(),
-            Self::List(list) => list.iter().map(Self::to_json).collect(),
+            Self::List(items) => items.iter().map(Self::to_json).collect(),
             Self::Map(entries) => entries
                 .iter()
                 .map(|(key, value)| (*key, value.to_json()))

@@ -1,11 +1,15 @@
 //! A field's presence, with what its type adds and with the value that its absence stands for.
+//!
+//! The macro stores what a field declares. Here the field's type completes that: an `Option` may be
+//! absent, and a `default` on the type is the field's too.
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Absent;
 
 use super::{Body, Field, Item, Lit, Shape, find};
 
-/// Newtypes and flattened structs are followed this deep. Only a recursive type, which is an error, goes deeper.
+/// Newtypes and flattened structs are followed this deep. Only a recursive type, which is an error,
+/// goes deeper.
 const DEPTH: usize = 32;
 
 /// The presence of a field that has a shape.
@@ -16,7 +20,8 @@ pub type Presence = crdsmith_rules::presence::Presence<AbsentValue>;
 pub enum AbsentValue {
     /// The value of a `default` marker, on the field or on its type.
     Stated(&'static Lit),
-    /// The zero of this type. Finding it may mean a walk over the type, so it waits to be asked for.
+    /// The zero of this type. Finding it may mean a walk over the type, so it waits to be asked
+    /// for.
     ZeroOf(&'static Shape),
 }
 
@@ -37,8 +42,8 @@ impl Field {
         self.declared().with_type(self.absent_by_type(), zero)
     }
 
-    /// As [`Self::presence`], but for all the keys that the field writes. That differs for a flattened
-    /// field, which has no key of its own: it can be absent if each of its keys can.
+    /// As [`Self::presence`], but for all the keys that the field writes. That differs for a
+    /// flattened field, which has no key of its own: it can be absent if each of its keys can.
     pub const fn presence_of_keys(&self) -> Presence {
         self.presence_of_keys_within(DEPTH)
     }
@@ -54,7 +59,8 @@ impl Field {
         presence
     }
 
-    /// Looks through `Option`s and newtypes. The outermost default wins, and any default wins over `None`.
+    /// Looks through `Option`s and newtypes. The outermost default wins, and any default wins over
+    /// `None`.
     const fn absent_by_type(&self) -> Absent<AbsentValue> {
         let mut is_option = self.is_option();
         let mut default = find(self.markers, Key::Default);
@@ -122,10 +128,7 @@ pub const fn can_be_empty(fields: &[Field]) -> bool {
 
 const fn can_be_empty_within(mut fields: &[Field], depth: usize) -> bool {
     while let [field, later @ ..] = fields {
-        if matches!(
-            field.presence_of_keys_within(depth).on_the_server(),
-            Absent::Invalid
-        ) {
+        if let Absent::Invalid = field.presence_of_keys_within(depth).on_the_server() {
             return false;
         }
         fields = later;

@@ -1,0 +1,244 @@
+//! The data that a shape is made of.
+//!
+//! These types hold one another, so they share a file. Their methods are in `parts`, `marker` and
+//! `presence`.
+
+use crdsmith_rules::markers::Key;
+use serde_json::Value;
+
+use super::foreign::Describe;
+use super::site::Site;
+use crate::with::With;
+
+/// A link to a shape. It is a raw pointer because rustc follows references when it evaluates a
+/// constant, and would report a recursive type as a cycle before our own check could explain it.
+#[derive(Clone, Copy)]
+pub struct Ref(*const Shape);
+
+// SAFETY: a `Ref` is made only from a `&'static Shape`, and shapes are immutable.
+unsafe impl Send for Ref {}
+// SAFETY: as above.
+unsafe impl Sync for Ref {}
+
+impl Ref {
+    /// The link to [`Shape::Schemaless`].
+    pub const SCHEMALESS: Self = Self::new(&Shape::Schemaless);
+    /// The link to [`Shape::Unknown`].
+    pub const UNKNOWN: Self = Self::new(&Shape::Unknown);
+
+    /// Links to `shape`.
+    pub const fn new(shape: &'static Shape) -> Self {
+        Self(shape)
+    }
+
+    /// Follows the link.
+    pub const fn get(self) -> &'static Shape {
+        // SAFETY: made from a `&'static Shape` in `new`.
+        unsafe { &*self.0 }
+    }
+}
+
+/// What a Rust type is on the wire.
+pub enum Shape {
+    /// `bool`.
+    Bool,
+    /// An integer.
+    Int {
+        /// The Rust type's name.
+        name: &'static str,
+        /// Its least value.
+        min: i128,
+        /// Its greatest value.
+        max: i128,
+    },
+    /// A floating-point number.
+    Float {
+        /// It is `f64`, and not `f32`.
+        double: bool,
+    },
+    /// A string.
+    Str,
+    /// A string of one character.
+    Char,
+    /// `serde_json::Value`.
+    Any,
+    /// An `Option` of this type.
+    Option(Ref),
+    /// A list, a set or an array.
+    List {
+        /// The type of its items.
+        item: Ref,
+        /// It is a set.
+        unique: bool,
+        /// The length of an array.
+        len: Option<usize>,
+    },
+    /// A map.
+    Map {
+        /// The type of its keys.
+        key: Ref,
+        /// The type of its values.
+        value: Ref,
+    },
+    /// A type under `#[custom_resource]`.
+    Item(Item),
+    /// A type that only its `JsonSchema` describes, k8s-openapi's included. It is opaque to `const`
+    /// code. The path is given for k8s-openapi's types, and is empty for others.
+    Foreign(Describe, &'static str),
+    /// Where `schemaless` cut the link: the schema is only what the markers say.
+    Schemaless,
+    /// A type that the check at hand can't see, such as a type parameter.
+    Unknown,
+    /// A type that no CRD can hold. Any use of it is a compile error.
+    Unsupported(Unsupported),
+}
+
+/// Why no CRD can hold a type.
+#[derive(Clone, Copy)]
+pub enum Unsupported {
+    /// A tuple.
+    Tuple,
+    /// A lock, a cell or an atomic, by its name.
+    SharedState(&'static str),
+    /// A 128-bit integer or `()`, by its name.
+    NoSchema(&'static str),
+}
+
+/// A struct or an enum under `#[custom_resource]`.
+pub struct Item {
+    /// Its name in Rust.
+    pub name: &'static str,
+    /// `module_path!()`: with `name`, it tells one item from another.
+    pub module: &'static str,
+    /// The source file, which every [`Site`] inside the item is in.
+    pub file: &'static str,
+    /// Where it is declared.
+    pub site: Site,
+    /// The doc comment as rustc has it, with a space at the start of each line.
+    pub doc: &'static str,
+    /// Type markers, and root markers on a root, in source order.
+    pub markers: &'static [Marker],
+    /// It has parameters, so several shapes may share this declaration.
+    pub generic: bool,
+    /// It has `#[serde(deny_unknown_fields)]`.
+    pub deny_unknown_fields: bool,
+    /// Its fields or variants.
+    pub body: Body,
+}
+
+/// What an item holds.
+pub enum Body {
+    /// Named fields.
+    Struct(&'static [Field]),
+    /// The content of a newtype or a `transparent` struct.
+    Newtype(&'static Field),
+    /// Variants, and how the wire tells them apart.
+    Enum(Tagging, &'static [Variant]),
+    /// The item has a compile error. Checks that reach it pass, so one mistake gives one error.
+    Broken,
+}
+
+/// How serde writes an enum.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tagging {
+    /// The variant's name is the one key of an object, or stands alone as a string.
+    External,
+    /// The variant's name stands among its fields.
+    Internal {
+        /// The key of the name.
+        tag: &'static str,
+    },
+    /// The variant's name stands beside its content.
+    Adjacent {
+        /// The key of the name.
+        tag: &'static str,
+        /// The key of the content.
+        content: &'static str,
+    },
+    /// The name is not written.
+    Untagged,
+}
+
+/// One of an enum's variants.
+pub struct Variant {
+    /// Its name in Rust.
+    pub rust: &'static str,
+    /// Its name in JSON.
+    pub wire: &'static str,
+    /// Its doc comment, in the form of [`Item::doc`].
+    pub doc: &'static str,
+    /// Where it is declared.
+    pub site: Site,
+    /// Its markers, in source order.
+    pub markers: &'static [Marker],
+    /// `#[serde(other)]`: it stands for every name that the enum lacks.
+    pub other: bool,
+    /// What it holds.
+    pub payload: Payload,
+}
+
+/// What a variant holds.
+pub enum Payload {
+    /// Nothing.
+    Unit,
+    /// One value without a name.
+    Newtype(&'static Field),
+    /// Named fields.
+    Struct(&'static [Field]),
+}
+
+/// A field that is on the wire; one under `#[serde(skip)]` is left out.
+pub struct Field {
+    /// Its name in Rust, or its index if it has none.
+    pub rust: &'static str,
+    /// Its name in JSON.
+    pub wire: &'static str,
+    /// Its doc comment, in the form of [`Item::doc`].
+    pub doc: &'static str,
+    /// Where it is declared.
+    pub site: Site,
+    /// The shape of the field's type, or of its `schema_as`. Under `schemaless` the link is cut.
+    pub shape: Ref,
+    /// Its markers, in source order.
+    pub markers: &'static [Marker],
+    /// Its presence as the macro decided it, with the bits `IS_OPTION` and `IS_FLATTENED`.
+    pub packed: u8,
+}
+
+/// One marker, as written.
+pub struct Marker {
+    /// Its row in the marker table.
+    pub key: Key,
+    /// What follows its name.
+    pub value: Lit,
+    /// Where its value stands, or its name for a flag or a group.
+    pub site: Site,
+}
+
+/// A marker's value as a literal that a constant can hold: JSON, and the few forms beyond it.
+pub enum Lit {
+    /// No value, as in `optional`.
+    Flag,
+    /// JSON's `null`.
+    Null,
+    /// `true` or `false`.
+    Bool(bool),
+    /// An integer literal.
+    Int(i128),
+    /// A literal with a fraction or an exponent, or any numeric const.
+    Float(f64),
+    /// A string, or a bare Rust name.
+    Str(&'static str),
+    /// A JSON array, or the names in parentheses, as in `exactly_one_of(a, b)`.
+    List(&'static [Lit]),
+    /// A JSON object, or the pairs in parentheses, as in `label("key" = "value")`.
+    Map(&'static [(&'static str, Lit)]),
+    /// The markers in parentheses, as in `rule(..)` or `items(..)`.
+    Group(&'static [Marker]),
+    /// A variant or a const, known only once it is serialized.
+    Computed(fn() -> Value),
+    /// The type that `convert(hub = ..)` names.
+    Shape(Ref),
+    /// The module that `convert(with = ..)` names.
+    With(With),
+}
