@@ -1,4 +1,7 @@
 //! Go's regular expressions, compiled when first used.
+//!
+//! Each is rewritten into the syntax of the `regex` crate, and kept in a cache that all threads
+//! share. The lock is not held while one compiles.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -7,8 +10,11 @@ use regex::{Regex, RegexBuilder};
 
 type Compiled = Result<Arc<Regex>, String>;
 
-/// Patterns come from CRDs, so there are few. The limit is for those that a CEL rule takes from an object.
-const CACHED: usize = 4096;
+/// Patterns come from CRDs, so there are few. The limit is for those that a CEL rule takes from an
+/// object.
+const MAX_CACHED: usize = 4096;
+/// How many bytes one compiled pattern may take.
+const SIZE_LIMIT: usize = 256 << 20;
 
 /// A pattern with the meaning that it has in Go.
 ///
@@ -23,7 +29,7 @@ pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
     }
     let compiled = compile(pattern);
     let mut cache = cache();
-    if cache.len() == CACHED {
+    if cache.len() == MAX_CACHED {
         cache.clear();
     }
     cache.insert(pattern.to_owned(), compiled.clone());
@@ -32,7 +38,7 @@ pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
 
 fn compile(pattern: &str) -> Compiled {
     let rewritten = crdsmith_rules::pattern::to_rust(pattern).map_err(|error| error.message)?;
-    let regex = RegexBuilder::new(&rewritten).size_limit(256 << 20).build();
+    let regex = RegexBuilder::new(&rewritten).size_limit(SIZE_LIMIT).build();
     regex
         .map(Arc::new)
         .map_err(|_| "the pattern is too large or too deeply nested to run here".to_owned())
