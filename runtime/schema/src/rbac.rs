@@ -1,8 +1,4 @@
-//! The linked `#[rbac]` markers, and the names on which the manager and its generated roles must agree.
-#![allow(
-    missing_docs,
-    reason = "only generated code and crdsmith's own crates see these items"
-)]
+//! The linked `#[rbac]` markers, and the names that the manager and its roles must agree on.
 
 /// Where the webhook keeps its certificates, unless told otherwise.
 pub const WEBHOOK_SECRET: &str = "conversion-webhook-cert";
@@ -12,30 +8,43 @@ pub fn system_namespace(operator: &str) -> String {
     format!("{operator}-system")
 }
 
+/// One `#[rbac]` marker: a permission that the operator needs.
 pub struct Marker {
     /// `module_path!()`.
     pub module: &'static str,
     /// `CARGO_PKG_NAME`, from which the role's and the operator's names come by default.
     pub package: &'static str,
+    /// The role that it goes into, if not the default one.
     pub role_name: Option<&'static str>,
+    /// The one namespace that it holds in, if it is not for the whole cluster.
     pub namespace: Option<&'static str>,
+    /// What it is a permission on.
     pub subject: Subject,
+    /// Such as `status`.
     pub subresource: Option<&'static str>,
+    /// The objects that it is limited to, if there are any.
     pub resource_names: &'static [&'static str],
+    /// What it permits.
     pub verbs: &'static [&'static str],
 }
 
+/// What a [`Marker`] is a permission on.
 pub enum Subject {
-    /// Gives the group and the plural.
+    /// The resource of a Rust type. The function gives its group and its plural.
     Type(fn() -> (String, String)),
+    /// Resources by name.
     Resources {
+        /// Their API group.
         group: &'static str,
+        /// Their plurals.
         resources: &'static [&'static str],
     },
+    /// Paths that are no resource, such as `/metrics`.
     Urls(&'static [&'static str]),
     /// What the manager needs for itself, with the operator's name if that isn't the package's.
     Manager(Option<&'static str>),
 }
 
+/// Every `#[rbac]` marker in the program.
 #[linkme::distributed_slice]
 pub static CRDSMITH_RBAC: [Marker];

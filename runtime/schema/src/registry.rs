@@ -1,21 +1,26 @@
 //! What the linked crates declare. The linker makes these lists, so they can't go stale.
-#![allow(
-    missing_docs,
-    reason = "only generated code and crdsmith's own crates see these items"
-)]
+//!
+//! An expansion adds an entry to a list with `linkme`, and whoever links that crate finds it there.
 
 use crate::shape::{HasShape, Item, Ref};
 
+/// What Kubernetes calls one version of one kind.
 #[derive(Debug)]
 pub struct Names {
+    /// Such as `example.com`.
     pub group: &'static str,
+    /// Such as `v1`.
     pub version: &'static str,
+    /// Such as `Gateway`.
     pub kind: &'static str,
+    /// Such as `gateways`.
     pub plural: &'static str,
+    /// Such as `gateway`.
     pub singular: &'static str,
 }
 
 impl Names {
+    /// Such as `gateways.example.com`.
     pub fn crd_name(&self) -> String {
         format!("{}.{}", self.plural, self.group)
     }
@@ -27,7 +32,9 @@ impl Names {
     note = "add `#[custom_resource(root, ..)]` to it"
 )]
 pub trait IsRoot: HasShape {
+    /// Its names.
     const NAMES: &'static Names;
+    /// Its entry in [`CRDSMITH_ROOTS`].
     const ROOT: Root = Root {
         names: Self::NAMES,
         shape: Self::SHAPE,
@@ -36,26 +43,34 @@ pub trait IsRoot: HasShape {
 
 /// One version of one kind.
 pub struct Root {
+    /// Its names.
     pub names: &'static Names,
+    /// The shape of its root type.
     pub shape: Ref,
 }
 
 impl Root {
+    /// The declaration of its root type.
     pub fn item(&self) -> &'static Item {
         self.shape.get().item().expect("only items are roots")
     }
 }
 
+/// Every root in the program, in no fixed order.
 #[linkme::distributed_slice]
 pub static CRDSMITH_ROOTS: [Root];
 
 /// A crate's `output_root!`.
 pub struct OutputRoot {
+    /// `module_path!()`.
     pub module: &'static str,
+    /// `CARGO_MANIFEST_DIR`.
     pub manifest_dir: &'static str,
+    /// The folder that it names, from `manifest_dir`.
     pub relative: &'static str,
 }
 
+/// Every `output_root!` in the program.
 #[linkme::distributed_slice]
 pub static CRDSMITH_OUTPUT_ROOTS: [OutputRoot];
 

@@ -1,4 +1,4 @@
-//! What a shape holds for `convert(with = ..)`: one function over JSON that stands for the user's pair.
+//! What a shape holds for `convert(with = ..)`: one function over JSON, for the user's pair.
 
 use std::ops::{Index, Not};
 
@@ -20,7 +20,10 @@ impl Not for Side {
     type Output = Self;
 
     fn not(self) -> Self {
-        SIDES[1 - self as usize]
+        match self {
+            Self::Spoke => Self::Hub,
+            Self::Hub => Self::Spoke,
+        }
     }
 }
 
@@ -35,6 +38,7 @@ impl<T> Index<Side> for [T; 2] {
 /// What the macro makes of a module. It takes a value of the given side.
 pub type With = fn(Side, Task, &Value) -> Result<Value, Fault>;
 
+/// What a [`With`] is asked to do.
 #[derive(Clone, Copy)]
 pub enum Task {
     /// Gives the other side's value.
@@ -43,8 +47,10 @@ pub enum Task {
     Rewrite,
 }
 
+/// Why a [`With`] gave no value.
 pub enum Fault {
     /// The value lacks a required field, as in the objects that server-side apply sends.
     Incomplete,
+    /// Anything else, with the reason.
     Failed(String),
 }
