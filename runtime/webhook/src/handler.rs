@@ -1,4 +1,7 @@
 //! The HTTP side of a conversion review.
+//!
+//! It reads the body, within limits of size and time, and hands it to `crdsmith_convert`. Only a
+//! request that is no review gets an error status: a conversion that fails is a 200 that says so.
 
 use std::future::poll_fn;
 use std::pin::Pin;
@@ -8,8 +11,11 @@ use axum::body::{Body, HttpBody};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, post};
-
 use crdsmith_convert::review;
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
+
+use crate::log::LOG_TARGET;
 
 /// Ten times the largest request that the API server itself takes.
 const MAX_BODY: usize = 32 << 20;
@@ -18,74 +24,106 @@ const MAX_INLINE: usize = 256 << 10;
 /// The API server has given up by then.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 
-type Refusal = (StatusCode, String);
-
-/// Answers `ConversionReview`s by `POST`, for an axum router of your own: `.route("/convert", handler())`.
+/// Answers `ConversionReview`s by `POST`, for an axum router of your own.
 ///
-/// TLS and the CRDs' `caBundle` are then yours to arrange. It takes bodies of up to 32 MiB and 128 levels.
+/// TLS and the CRDs' `caBundle` are then yours to arrange. It takes bodies of up to 32 MiB and 128
+/// levels.
+///
+/// ```
+/// use axum::{Router, body::Body, http::Request};
+/// use tower::ServiceExt;
+///
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let app: Router = Router::new().route("/convert", crdsmith::webhook::handler());
+///
+/// let review = r#"{
+///     "apiVersion": "apiextensions.k8s.io/v1",
+///     "kind": "ConversionReview",
+///     "request": { "uid": "42", "desiredAPIVersion": "ops.example.com/v1", "objects": [] }
+/// }"#;
+/// let response = app.oneshot(Request::post("/convert").body(Body::from(review))?).await?;
+///
+/// let body = axum::body::to_bytes(response.into_body(), usize::MAX).await?;
+/// let answer: serde_json::Value = serde_json::from_slice(&body)?;
+/// assert_eq!(answer["response"]["uid"], "42");
+/// assert_eq!(answer["response"]["result"]["status"], "Success");
+/// # Ok(())
+/// # }
+/// ```
 pub fn handler<S: Clone + Send + Sync + 'static>() -> MethodRouter<S> {
-    post(|body: Body| async {
-        answer(body)
-            .await
-            .inspect_err(|(_, why)| tracing::warn!("refused a request: {why}"))
-    })
+    post(respond)
 }
 
-async fn answer(body: Body) -> Result<Response, Refusal> {
-    let late = |_| {
-        (
-            StatusCode::REQUEST_TIMEOUT,
-            "the body did not arrive in time".to_owned(),
-        )
-    };
-    let body = tokio::time::timeout(READ_TIMEOUT, read(body))
-        .await
-        .map_err(late)??;
-    let answer = if body.len() <= MAX_INLINE {
+/// Why a request got no answer to a review.
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("the body did not arrive in time")]
+    Late,
+    #[error("the body is over {} MiB", MAX_BODY >> 20)]
+    TooLarge,
+    #[error("can't read the body: {0}")]
+    Unreadable(axum::Error),
+    #[error("not a ConversionReview: {0}")]
+    NotAReview(serde_json::Error),
+    #[error("the server is stopping")]
+    Stopping,
+}
+
+impl Refusal {
+    fn status(&self) -> StatusCode {
+        match self {
+            Self::Late => StatusCode::REQUEST_TIMEOUT,
+            Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::Unreadable(_) | Self::NotAReview(_) => StatusCode::BAD_REQUEST,
+            Self::Stopping => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
+}
+
+async fn respond(body: Body) -> Response {
+    match answer(body).await {
+        Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
+        Err(refusal) => {
+            tracing::warn!(target: LOG_TARGET, "refused a request: {refusal}");
+            (refusal.status(), refusal.to_string()).into_response()
+        }
+    }
+}
+
+/// The JSON that answers the review in `body`.
+async fn answer(body: Body) -> Result<Vec<u8>, Refusal> {
+    let in_time = timeout(READ_TIMEOUT, read(body)).await;
+    let body = in_time.map_err(|_| Refusal::Late)??;
+    let reviewed = if body.len() <= MAX_INLINE {
         review(&body)
     } else {
-        let stopped = |_| {
-            (
-                StatusCode::SERVICE_UNAVAILABLE,
-                "the server is stopping".to_owned(),
-            )
-        };
-        tokio::task::spawn_blocking(move || review(&body))
-            .await
-            .map_err(stopped)?
+        let reviewing = spawn_blocking(move || review(&body));
+        reviewing.await.map_err(|_| Refusal::Stopping)?
     };
-    let answer = answer.map_err(|error| {
-        (
-            StatusCode::BAD_REQUEST,
-            format!("not a ConversionReview: {error}"),
-        )
-    })?;
+    let answer = reviewed.map_err(Refusal::NotAReview)?;
     if let Some(failure) = &answer.failure {
-        tracing::warn!("{failure}");
+        tracing::warn!(target: LOG_TARGET, "{failure}");
     }
-    Ok(([(header::CONTENT_TYPE, "application/json")], answer.body).into_response())
+    Ok(answer.body)
 }
 
+/// Reads the whole body. axum's `to_bytes` would read up to the limit before it refused one.
 async fn read(mut body: Body) -> Result<Vec<u8>, Refusal> {
     let mut bytes = Vec::new();
     loop {
-        // The hint is what `Content-Length` still promises, so most large bodies are refused unread.
-        if bytes.len() as u64 + body.size_hint().lower().min(MAX_BODY as u64 + 1) > MAX_BODY as u64
-        {
-            return Err((
-                StatusCode::PAYLOAD_TOO_LARGE,
-                format!("the body is over {} MiB", MAX_BODY >> 20),
-            ));
+        // The hint is what `Content-Length` still promises, so most large bodies are refused
+        // unread.
+        let promised = body.size_hint().lower();
+        if promised.saturating_add(bytes.len() as u64) > MAX_BODY as u64 {
+            return Err(Refusal::TooLarge);
         }
         let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await else {
             return Ok(bytes);
         };
-        let frame = frame.map_err(|error| {
-            (
-                StatusCode::BAD_REQUEST,
-                format!("can't read the body: {error}"),
-            )
-        })?;
-        bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+        let frame = frame.map_err(Refusal::Unreadable)?;
+        if let Some(data) = frame.data_ref() {
+            bytes.extend_from_slice(data);
+        }
     }
 }

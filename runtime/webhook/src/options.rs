@@ -1,37 +1,63 @@
-//! The webhook's settings.
+//! The webhook's settings. The comment on each field is also its text in `--help`.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crdsmith_schema::rbac::WEBHOOK_SECRET as SECRET;
+use crdsmith_schema::rbac::WEBHOOK_SECRET;
 
-const ADDR: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 9443);
+const ADDR: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 9443);
 const CERT_LIFETIME: Duration = Duration::from_hours(365 * 24);
 
 /// How the webhook listens and where its certificates come from.
 ///
 /// With the `controller` feature this is also a clap group, whose flags start with `--webhook-`.
+///
+/// ```
+/// let mut options = crdsmith::webhook::Options::default();
+/// assert_eq!(options.addr.port(), 9443);
+///
+/// // For an API server on the same machine.
+/// options.addr.set_ip([127, 0, 0, 1].into());
+/// options.url = Some(format!("https://{}", options.addr));
+/// ```
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "clap", derive(clap::Args), group(id = "webhook"), command(about = None, long_about = None))]
+#[cfg_attr(
+    feature = "clap",
+    derive(clap::Args),
+    group(id = "webhook"),
+    command(about = None, long_about = None)
+)]
 #[non_exhaustive]
 pub struct Options {
     /// The address that the conversion webhook listens on.
-    #[cfg_attr(feature = "clap", arg(id = "webhook-addr", long, value_name = "ADDR", default_value_t = ADDR))]
+    #[cfg_attr(
+        feature = "clap",
+        arg(id = "webhook-addr", long, value_name = "ADDR", default_value_t = ADDR)
+    )]
     pub addr: SocketAddr,
+
     /// Points the CRDs at this https URL in place of their Service, for running outside a cluster.
     #[cfg_attr(feature = "clap", arg(id = "webhook-url", long, value_name = "URL"))]
     pub url: Option<String>,
-    /// A folder with `tls.crt` and `tls.key`, reread when they change. Without it the webhook makes its own.
+
+    /// A folder with `tls.crt` and `tls.key`, reread when they change. Without it the webhook makes
+    /// its own.
     #[cfg_attr(
         feature = "clap",
         arg(id = "webhook-cert-dir", long, value_name = "DIR")
     )]
     pub cert_dir: Option<PathBuf>,
+
     /// The Secret in which replicas share self-made certificates.
-    #[cfg_attr(feature = "clap", arg(id = "webhook-secret", long, value_name = "NAME", default_value = SECRET))]
+    #[cfg_attr(
+        feature = "clap",
+        arg(id = "webhook-secret", long, value_name = "NAME", default_value = WEBHOOK_SECRET)
+    )]
     pub secret: String,
-    /// How long a self-made certificate is valid: a year by default. It is renewed after two thirds of that.
+
+    /// How long a self-made certificate is valid: a year by default. It is renewed after two thirds
+    /// of that.
     #[cfg_attr(feature = "clap", arg(skip = CERT_LIFETIME))]
     pub cert_lifetime: Duration,
 }
@@ -42,7 +68,7 @@ impl Default for Options {
             addr: ADDR,
             url: None,
             cert_dir: None,
-            secret: SECRET.to_owned(),
+            secret: WEBHOOK_SECRET.to_owned(),
             cert_lifetime: CERT_LIFETIME,
         }
     }

@@ -1,0 +1,195 @@
+//! Self-made certificates, shared between replicas through a Secret.
+//!
+//! The Secret holds the newest certificate and the one before it, and the CRDs trust both. Any
+//! replica may issue the next. The Secret's resource version decides between two that try at once,
+//! and the loser reads what the winner wrote.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use k8s_openapi::api::core::v1::Secret;
+use kube::api::{Api, PostParams};
+use kube::{Client, ResourceExt};
+
+use super::issued::{Data, Issued, Terms};
+use super::pem::Certificates;
+use crate::log::LOG_TARGET;
+use crate::names::FIELD_MANAGER;
+use crate::options::Options;
+
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+/// What the keys of the newest certificate start with: nothing, as in any TLS Secret.
+const NEWEST: &str = "";
+/// What the keys of the certificate before the newest start with.
+const PREVIOUS: &str = "previous.";
+/// Keeps a sixth of a life to at least the one second in which terms are counted.
+const MIN_LIFETIME: Duration = Duration::from_secs(6);
+/// Keeps dates within what a certificate can state.
+const MAX_LIFETIME: Duration = Duration::from_hours(100 * 365 * 24);
+
+/// The Secret, and how long the certificates that go into it live.
+pub(crate) struct SecretStore {
+    api: Api<Secret>,
+    namespace: String,
+    name: String,
+    lifetime: Duration,
+}
+
+/// The certificates in the Secret.
+struct Held {
+    newest: Issued,
+    previous: Option<Issued>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Api(#[from] kube::Error),
+    #[error(
+        "it holds someone else's data; mount it as the certificate folder, or name another Secret"
+    )]
+    Foreign,
+    #[error("can't make a certificate: {0}")]
+    Make(String),
+}
+
+impl SecretStore {
+    pub fn new(client: Client, namespace: &str, options: &Options) -> Self {
+        Self {
+            api: Api::namespaced(client, namespace),
+            namespace: namespace.to_owned(),
+            name: options.secret.clone(),
+            lifetime: options.cert_lifetime.clamp(MIN_LIFETIME, MAX_LIFETIME),
+        }
+    }
+
+    /// How often to call [`sync`](Self::sync), so that no step of a renewal is missed.
+    pub fn period(&self) -> Duration {
+        (self.lifetime / 24).min(Duration::from_mins(1))
+    }
+
+    /// Gives what to serve for `hosts` now, after making or renewing the certificate if that is
+    /// due.
+    pub async fn sync(&self, hosts: &BTreeSet<String>) -> Result<Certificates, String> {
+        loop {
+            match self.try_sync(hosts).await {
+                Ok(certificates) => return Ok(certificates),
+                // Another replica wrote first; what it wrote will most likely do.
+                Err(Fault::Api(kube::Error::Api(status))) if status.code == 409 => {}
+                Err(fault) => {
+                    return Err(format!("Secret {}/{}: {fault}", self.namespace, self.name));
+                }
+            }
+        }
+    }
+
+    async fn try_sync(&self, hosts: &BTreeSet<String>) -> Result<Certificates, Fault> {
+        let stored = self.api.get_opt(&self.name).await?;
+        let mut secret = stored.unwrap_or_else(|| self.blank());
+        let data = secret.data.take().unwrap_or_default();
+        let is_empty = data.values().all(|value| value.0.is_empty());
+        if !is_ours(&secret) && !is_empty {
+            return Err(Fault::Foreign);
+        }
+
+        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
+        let now = since_epoch.unwrap_or_default().as_secs();
+        let held = match Issued::read(&data, NEWEST) {
+            Some(newest) if !newest.terms.need_successor(hosts, now) => Held {
+                newest,
+                previous: Issued::read(&data, PREVIOUS),
+            },
+            outgoing => {
+                let held = self.issue_after(outgoing, hosts, now)?;
+                self.write(secret, &held).await?;
+                held
+            }
+        };
+        Ok(held.into_certificates(hosts, now))
+    }
+
+    fn blank(&self) -> Secret {
+        let mut secret = Secret {
+            type_: Some("kubernetes.io/tls".to_owned()),
+            ..Secret::default()
+        };
+        secret.metadata.name = Some(self.name.clone());
+        secret
+    }
+
+    /// Makes the first certificate, or the successor of `previous`.
+    fn issue_after(
+        &self,
+        previous: Option<Issued>,
+        hosts: &BTreeSet<String>,
+        now: u64,
+    ) -> Result<Held, Fault> {
+        let mut terms = Terms {
+            hosts: hosts.clone(),
+            issued: now,
+            lifetime: self.lifetime.as_secs(),
+        };
+        // Keeping the old names stops replicas with different ones from taking turns.
+        if let Some(previous) = &previous {
+            terms.hosts.extend(previous.terms.hosts.iter().cloned());
+        }
+        let newest = Issued::make(&terms).map_err(|error| Fault::Make(error.to_string()))?;
+        Ok(Held { newest, previous })
+    }
+
+    async fn write(&self, mut secret: Secret, held: &Held) -> Result<(), kube::Error> {
+        let labels = secret.labels_mut();
+        labels.insert(MANAGED_BY.to_owned(), FIELD_MANAGER.to_owned());
+        secret.data = Some(held.to_data());
+
+        let params = PostParams {
+            field_manager: Some(FIELD_MANAGER.to_owned()),
+            ..PostParams::default()
+        };
+        if secret.metadata.resource_version.is_some() {
+            self.api.replace(&self.name, &params, &secret).await?;
+        } else {
+            self.api.create(&params, &secret).await?;
+        }
+        tracing::info!(
+            target: LOG_TARGET,
+            hosts = ?held.newest.terms.hosts,
+            "issued a certificate for the conversion webhook"
+        );
+        Ok(())
+    }
+}
+
+fn is_ours(secret: &Secret) -> bool {
+    let manager = secret.labels().get(MANAGED_BY);
+    manager.is_some_and(|manager| manager == FIELD_MANAGER)
+}
+
+impl Held {
+    fn to_data(&self) -> Data {
+        let mut data = Data::new();
+        self.newest.write(&mut data, NEWEST);
+        if let Some(previous) = &self.previous {
+            previous.write(&mut data, PREVIOUS);
+        }
+        data
+    }
+
+    /// Trusts both, and serves the previous one for as long as it will do.
+    fn into_certificates(self, hosts: &BTreeSet<String>, now: u64) -> Certificates {
+        let mut ca_bundle = Vec::new();
+        if let Some(previous) = &self.previous {
+            ca_bundle.extend_from_slice(previous.authority());
+        }
+        ca_bundle.extend_from_slice(self.newest.authority());
+
+        let served = match self.previous {
+            Some(previous) if previous.terms.still_serve(hosts, now) => previous,
+            _ => self.newest,
+        };
+        Certificates {
+            pair: served.pair,
+            ca_bundle: Some(ca_bundle),
+        }
+    }
+}

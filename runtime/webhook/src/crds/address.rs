@@ -1,0 +1,62 @@
+//! Where a CRD sends its reviews, which is the name that the certificate must bear.
+
+use axum::http::Uri;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition as Crd, WebhookClientConfig,
+};
+
+/// How the API server reaches the CRD's webhook, unless the CRD asks for none.
+pub(super) fn client_config(crd: &Crd) -> Option<&WebhookClientConfig> {
+    let conversion = crd.spec.conversion.as_ref()?;
+    conversion.webhook.as_ref()?.client_config.as_ref()
+}
+
+/// The name by which the API server calls the webhook. It comes from the installed CRD, as
+/// kustomize may rename things.
+pub(crate) fn host(crd: &Crd) -> Option<String> {
+    let config = client_config(crd)?;
+    match &config.service {
+        Some(service) => Some(format!("{}.{}.svc", service.name, service.namespace)),
+        None => url_host(config.url.as_ref()?).ok(),
+    }
+}
+
+/// The host of a URL that the API server takes for a webhook, or what is wrong with it.
+pub(crate) fn url_host(url: &str) -> Result<String, &'static str> {
+    let uri: Uri = url.parse().map_err(|_| "is not a URL")?;
+    if uri.scheme_str() != Some("https") {
+        return Err("must start with `https://`");
+    }
+    let authority = uri.authority().map_or("", |authority| authority.as_str());
+    if url.contains(['?', '#']) || authority.contains('@') {
+        return Err("must have no query, fragment or user name");
+    }
+    let host = uri.host().unwrap_or_default();
+    if host.is_empty() {
+        return Err("has no host");
+    }
+    // A certificate states an IPv6 address without its brackets.
+    Ok(host.trim_matches(['[', ']']).to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_comes_without_port_or_brackets() {
+        assert_eq!(url_host("https://localhost:9443/a").unwrap(), "localhost");
+        assert_eq!(url_host("https://[::1]:9443").unwrap(), "::1");
+    }
+
+    #[test]
+    fn what_the_api_server_refuses_is_refused() {
+        assert_eq!(url_host("https://a b"), Err("is not a URL"));
+        assert_eq!(url_host("http://a"), Err("must start with `https://`"));
+        assert_eq!(url_host("https://:1"), Err("has no host"));
+        for url in ["https://a?b", "https://a#b", "https://user@a"] {
+            let fault = "must have no query, fragment or user name";
+            assert_eq!(url_host(url), Err(fault));
+        }
+    }
+}

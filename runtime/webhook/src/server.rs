@@ -1,0 +1,178 @@
+//! Starts and stops the webhook.
+//!
+//! A server is two things that run side by side: axum, which answers reviews over TLS, and the
+//! keeper, which supplies the certificate and points the CRDs at it. All they share is the slot
+//! that holds the certificate.
+
+use std::fmt;
+use std::future::IntoFuture;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use kube::Client;
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::error::Error;
+use crate::handler::handler;
+use crate::keeper::Keeper;
+use crate::log::LOG_TARGET;
+use crate::options::Options;
+use crate::tls;
+
+/// How long requests in flight get to finish after the shutdown signal.
+const DRAIN: Duration = Duration::from_secs(5);
+
+/// Serves conversions until `shutdown` completes. Self-made certificates are kept in a Secret in
+/// `namespace`.
+///
+/// It is [`Server::bind`] and then [`Server::run`], as in the example of [`Server`].
+///
+/// ```
+/// use crdsmith::kube::Client;
+/// use crdsmith::webhook::{Error, Options, serve};
+///
+/// async fn convert_until_ctrl_c(client: Client, options: &Options) -> Result<(), Error> {
+///     let ctrl_c = async { _ = tokio::signal::ctrl_c().await };
+///     serve(client, "backup-system", options, ctrl_c).await
+/// }
+/// ```
+///
+/// # Errors
+///
+/// As [`Server::bind`].
+pub async fn serve(
+    client: Client,
+    namespace: &str,
+    options: &Options,
+    shutdown: impl Future<Output = ()>,
+) -> Result<(), Error> {
+    let server = Server::bind(client, namespace, options).await?;
+    server.run(shutdown).await;
+    Ok(())
+}
+
+/// A webhook that has its port and is about to run.
+///
+/// ```
+/// use crdsmith::webhook::{Error, Options, Server};
+/// use crdsmith_envtest::ControlPlane;
+///
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), Error> {
+/// let Some(plane) = ControlPlane::start_or_skip() else { return Ok(()) };
+/// let mut options = Options::default();
+/// options.addr = ([127, 0, 0, 1], 0).into();
+///
+/// let server = Server::bind(plane.client(), "default", &options).await?;
+/// assert_ne!(server.local_addr().port(), 0);
+/// let readiness = server.readiness();
+/// assert!(!readiness.is_ready());
+///
+/// // This one stops as soon as it has its certificate.
+/// server.run(async { assert!(readiness.wait().await) }).await;
+/// assert!(!readiness.is_ready());
+/// # Ok(())
+/// # }
+/// ```
+pub struct Server {
+    listener: tls::Listener,
+    addr: SocketAddr,
+    keeper: Keeper,
+}
+
+impl Server {
+    /// Checks the options and takes the port. Self-made certificates are kept in a Secret in
+    /// `namespace`.
+    ///
+    /// # Errors
+    ///
+    /// When the port can't be had, the URL is one that the API server refuses, or the certificate
+    /// folder holds no usable pair. Trouble with the cluster is not an error: [`run`](Self::run)
+    /// logs it and tries again.
+    pub async fn bind(client: Client, namespace: &str, options: &Options) -> Result<Self, Error> {
+        let identity = tls::Identity::default();
+        let keeper = Keeper::new(client, namespace, options, identity.clone())?;
+        let cannot_listen = |cause| Error::Listen {
+            addr: options.addr,
+            cause,
+        };
+        let socket = TcpListener::bind(options.addr)
+            .await
+            .map_err(cannot_listen)?;
+        let addr = socket.local_addr().map_err(cannot_listen)?;
+        let listener = tls::Listener::new(socket, identity).map_err(Error::Certificate)?;
+        Ok(Self {
+            listener,
+            addr,
+            keeper,
+        })
+    }
+
+    /// The address that it listens on.
+    #[must_use]
+    pub fn local_addr(&self) -> SocketAddr {
+        self.addr
+    }
+
+    /// A handle that tells when conversions are served.
+    #[must_use]
+    pub fn readiness(&self) -> Readiness {
+        Readiness(self.keeper.subscribe())
+    }
+
+    /// Serves on every path, and keeps certificates and CRDs up to date, until `shutdown`
+    /// completes.
+    pub async fn run(self, shutdown: impl Future<Output = ()>) {
+        tracing::info!(target: LOG_TARGET, addr = %self.addr, "serving conversions");
+        let stop = CancellationToken::new();
+        // Also when this future is dropped, so that no connection outlives it.
+        let _stop_on_drop = stop.drop_guard_ref();
+
+        let app = axum::Router::new().fallback_service(handler::<()>());
+        let stopped = stop.clone().cancelled_owned();
+        let serving = axum::serve(self.listener, app).with_graceful_shutdown(stopped);
+        let keep_then_drain = async {
+            tokio::select! {
+                () = self.keeper.run() => {}
+                () = shutdown => {}
+            }
+            stop.cancel();
+            tokio::time::sleep(DRAIN).await;
+        };
+        // It ends with the last request, or when the time for requests is up.
+        tokio::select! {
+            _ = serving.into_future() => {}
+            () = keep_then_drain => {}
+        }
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("addr", &self.addr)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Whether a [`Server`] serves conversions: it has a certificate, and has seen each installed CRD
+/// trust it.
+#[derive(Clone, Debug)]
+pub struct Readiness(watch::Receiver<bool>);
+
+impl Readiness {
+    /// Whether it is ready now. Once true, it stays so until the server stops.
+    #[must_use]
+    pub fn is_ready(&self) -> bool {
+        // This fails once the keeper, which holds the sender, is gone.
+        let is_running = self.0.has_changed().is_ok();
+        is_running && *self.0.borrow()
+    }
+
+    /// Waits until it is ready. Gives `false` if the server stops first.
+    pub async fn wait(&self) -> bool {
+        self.0.clone().wait_for(|ready| *ready).await.is_ok()
+    }
+}
