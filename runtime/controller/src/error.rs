@@ -1,4 +1,7 @@
 //! The error of a pass, and of the manager.
+//!
+//! It boxes any cause. It can't be a [`std::error::Error`] itself, as `From` for all of those would
+//! then overlap with `From` for itself; so it converts into the usual boxes instead.
 
 use std::error::Error as StdError;
 use std::fmt::{self, Debug, Display};
@@ -11,8 +14,26 @@ type Cause = Box<dyn StdError + Send + Sync>;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Any error, and whether trying again can help. `?` makes one from any [`std::error::Error`].
+///
+/// ```
+/// use std::num::ParseIntError;
+///
+/// use crdsmith::controller::{Error, Result};
+///
+/// fn replicas(annotation: &str) -> Result<u32> {
+///     // No retry will mend an annotation, so the object waits until someone edits it.
+///     let refuse = |cause| Error::from(cause).context("reading the replicas").terminal();
+///     annotation.parse().map_err(refuse)
+/// }
+///
+/// let error = replicas("many").unwrap_err();
+/// assert_eq!(error.to_string(), "reading the replicas: invalid digit found in string");
+/// assert!(error.is_terminal());
+/// assert!(error.downcast_ref::<ParseIntError>().is_some());
+/// ```
 pub struct Error {
     cause: Cause,
+    /// What was being done, innermost first.
     context: Vec<String>,
     terminal: bool,
 }
@@ -49,7 +70,7 @@ impl Error {
         self.terminal
     }
 
-    /// The first error of type `E` among its causes, such as an [`OwnerError`](super::OwnerError).
+    /// The first error of type `E` among its causes, such as an [`OwnerError`](crate::OwnerError).
     #[must_use]
     pub fn downcast_ref<E: StdError + 'static>(&self) -> Option<&E> {
         self.causes().find_map(|cause| cause.downcast_ref())
@@ -65,9 +86,8 @@ impl Error {
     }
 
     fn causes(&self) -> impl Iterator<Item = &(dyn StdError + 'static)> {
-        std::iter::successors(Some(&*self.cause as &(dyn StdError + 'static)), |&cause| {
-            cause.source()
-        })
+        let outermost: &(dyn StdError + 'static) = &*self.cause;
+        std::iter::successors(Some(outermost), |&cause| cause.source())
     }
 }
 
@@ -120,5 +140,28 @@ fn add_unless_quoted(parts: &mut Vec<String>, text: String) {
 impl Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, thiserror::Error)]
+    #[error("no backup: {0}")]
+    struct Quoting(#[source] kube::Error);
+
+    #[test]
+    fn context_reads_from_the_outside_in() {
+        let error = Error::new("refused").context("inner").context("outer");
+        assert_eq!(error.to_string(), "outer: inner: refused");
+    }
+
+    #[test]
+    fn a_refusal_shows_once_and_as_its_message_alone() {
+        let status = Status::failure("it is forbidden", "Forbidden").with_code(403);
+        let error = Error::from(Quoting(kube::Error::Api(status.boxed())));
+        assert_eq!(error.to_string(), "no backup: it is forbidden");
+        assert_eq!(error.api_status().unwrap().code, 403);
     }
 }

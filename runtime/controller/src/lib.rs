@@ -1,7 +1,9 @@
-//! Informers, controllers and a manager: what controller-runtime adds to client-go, on top of kube-runtime.
+//! Informers, controllers and a manager: what controller-runtime adds to client-go, on top of
+//! kube-runtime.
 //!
-//! A [`Reconciler`] holds the logic, a [`Controller`] says what wakes it, and a [`Manager`] runs controllers on the
-//! leader over one shared [`InformerFactory`]. Each pass writes through its [`Context`].
+//! A [`Reconciler`] holds the logic, a [`Controller`] says what wakes it, and a [`Manager`] runs
+//! controllers on the leader over one shared [`InformerFactory`]. Each pass writes through its
+//! [`Context`]. Everything here logs under the target `crdsmith::controller`.
 //!
 //! ```no_run
 //! use std::sync::Arc;
@@ -32,6 +34,7 @@ mod conditions;
 mod context;
 mod error;
 mod events;
+mod log;
 mod manager;
 mod metrics;
 mod object;

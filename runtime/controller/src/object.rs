@@ -8,8 +8,9 @@ use kube::core::{ClusterResourceScope, ObjectMeta};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// A type that can be watched and written: a `#[custom_resource]` root, a k8s-openapi resource, or the
-/// [`PartialObjectMeta`](kube::core::PartialObjectMeta) of either, which fetches and caches metadata alone.
+/// A type that can be watched and written: a `#[custom_resource]` root, a k8s-openapi resource, or
+/// the [`PartialObjectMeta`](kube::core::PartialObjectMeta) of either, which fetches and caches
+/// metadata alone.
 pub trait Object:
     Resource<DynamicType = (), Scope: 'static>
     + Clone
@@ -36,7 +37,8 @@ impl<K> Object for K where
 
 /// `namespace`, unless `K` is cluster-scoped.
 pub(crate) fn scoped<K: Object>(namespace: Option<&str>) -> Option<&str> {
-    namespace.filter(|_| TypeId::of::<K::Scope>() != TypeId::of::<ClusterResourceScope>())
+    let is_cluster_scoped = TypeId::of::<K::Scope>() == TypeId::of::<ClusterResourceScope>();
+    if is_cluster_scoped { None } else { namespace }
 }
 
 /// The resource version as a number. Within one resource, etcd's only grow.
@@ -45,6 +47,19 @@ pub(crate) fn revision(meta: &ObjectMeta) -> Option<u64> {
 }
 
 /// Names one object of a known kind. It prints as `namespace/name`, or as `name` alone.
+///
+/// ```
+/// use crdsmith::controller::Key;
+/// use k8s_openapi::api::core::v1::ConfigMap;
+///
+/// let mut settings = ConfigMap::default();
+/// settings.metadata.namespace = Some("shop".into());
+/// settings.metadata.name = Some("settings".into());
+///
+/// assert_eq!(Key::of(&settings), Key::namespaced("shop", "settings"));
+/// assert_eq!(Key::of(&settings).to_string(), "shop/settings");
+/// assert_eq!(Key::cluster("node-1").namespace(), None);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key {
     // The namespace comes first, so that a sorted map of keys is also an index by namespace.
@@ -75,17 +90,15 @@ impl Key {
     }
 
     pub(crate) fn from_meta(meta: &ObjectMeta) -> Self {
-        Self::new(
-            meta.namespace.as_deref(),
-            meta.name.as_deref().unwrap_or_default(),
-        )
+        let name = meta.name.as_deref().unwrap_or_default();
+        Self::new(meta.namespace.as_deref(), name)
     }
 
+    /// An empty namespace counts as none.
     pub(crate) fn new(namespace: Option<&str>, name: &str) -> Self {
+        let namespace = namespace.filter(|namespace| !namespace.is_empty());
         Self {
-            namespace: namespace
-                .filter(|namespace| !namespace.is_empty())
-                .map(Into::into),
+            namespace: namespace.map(Into::into),
             name: name.into(),
         }
     }

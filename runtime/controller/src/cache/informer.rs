@@ -3,15 +3,34 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::entry::{Entry, Notice};
 use super::lister::{Index, Lister};
-use super::store::{Entry, Notice, Store};
+use super::store::Store;
 use crate::object::Object;
 use crate::support::lock;
 
-/// A handle on the one watch and cache of type `K` in an [`InformerFactory`](super::InformerFactory).
+/// A handle on the one watch and cache of type `K` in an
+/// [`InformerFactory`](crate::InformerFactory), whose example runs one.
 ///
-/// Handlers run one at a time on the watch's task, after the cache holds the change. They may read any lister, but
-/// must not block or add handlers. To them, an object that stops decoding is deleted, and added once it is mended.
+/// Handlers run one at a time on the watch's task, after the cache holds the change. They may read
+/// any lister, but must not block or add handlers. To them, an object that stops decoding is
+/// deleted, and added once it is mended.
+///
+/// ```
+/// use crdsmith::controller::{Informer, Key};
+/// use k8s_openapi::api::core::v1::ConfigMap;
+///
+/// fn report_changes(maps: &Informer<ConfigMap>) {
+///     maps.transform(|map| map.binary_data = None);
+///     maps.on_add(|map| println!("{} is new", Key::of(&**map)));
+///     maps.on_update(|old, new| {
+///         if old.data != new.data {
+///             println!("{} has other data", Key::of(&**new));
+///         }
+///     });
+///     maps.on_delete(|map| println!("{} is gone", Key::of(&**map)));
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Informer<K>(pub(super) Arc<Store<K>>);
 
@@ -22,23 +41,22 @@ impl<K: Object> Informer<K> {
         Lister(self.0.clone())
     }
 
-    /// Indexes present and future objects by the values that `values` gives for each: none, one or several. The
-    /// function must depend on the object alone, and read no lister.
+    /// Indexes present and future objects by the values that `values` gives for each: none, one or
+    /// several. The function must depend on the object alone, and read no lister.
     pub fn index<I>(&self, values: impl Fn(&K) -> I + Send + Sync + 'static) -> Index<K>
     where
         I: IntoIterator<Item = String>,
     {
-        let position = self
-            .0
-            .add_index(Box::new(move |object| values(object).into_iter().collect()));
+        let indexer = move |object: &K| values(object).into_iter().collect();
+        let number = self.0.add_index(Box::new(indexer));
         Index {
             store: self.0.clone(),
-            position,
+            number,
         }
     }
 
-    /// Edits each object before it is cached, usually to drop what nobody reads. Set it before the factory starts.
-    /// The namespace, name, UID and resource version always stay.
+    /// Edits each object before it is cached, usually to drop what nobody reads. Set it before the
+    /// factory starts. The namespace, name, UID and resource version always stay.
     pub fn transform(&self, edit: impl Fn(&mut K) + Send + 'static) -> &Self {
         lock(&self.0.transforms).push(Box::new(edit));
         self
@@ -47,25 +65,33 @@ impl<K: Object> Informer<K> {
     /// Calls `handler` for each object in the cache now, and for each that joins it.
     pub fn on_add(&self, handler: impl Fn(&Arc<K>) + Send + 'static) -> &Self {
         self.on_change(move |old, new| {
-            if let (None, Some(new)) = (old, new) {
+            if old.is_none()
+                && let Some(new) = new
+            {
                 handler(new);
             }
         })
     }
 
-    /// Calls `handler` with the old and the new state of an object that changes. On a resync they are the same.
+    /// Calls `handler` with the old and the new state of an object that changes. On a resync they
+    /// are the same.
     pub fn on_update(&self, handler: impl Fn(&Arc<K>, &Arc<K>) + Send + 'static) -> &Self {
         self.on_change(move |old, new| {
-            if let (Some(old), Some(new)) = (old, new) {
+            if let Some(old) = old
+                && let Some(new) = new
+            {
                 handler(old, new);
             }
         })
     }
 
-    /// Calls `handler` with the last cached state of an object that leaves, even if it left while the watch was down.
+    /// Calls `handler` with the last cached state of an object that leaves, even if it left while
+    /// the watch was down.
     pub fn on_delete(&self, handler: impl Fn(&Arc<K>) + Send + 'static) -> &Self {
         self.on_change(move |old, new| {
-            if let (Some(old), None) = (old, new) {
+            if let Some(old) = old
+                && new.is_none()
+            {
                 handler(old);
             }
         })
@@ -74,9 +100,10 @@ impl<K: Object> Informer<K> {
     /// Whether the first list is in the cache.
     #[must_use]
     pub fn has_synced(&self) -> bool {
-        self.0.progress.borrow().list_done > 0
+        self.0.has_synced()
     }
 
+    /// Calls `handler` with the old and the new state, where one that doesn't decode is `None`.
     fn on_change(
         &self,
         handler: impl Fn(Option<&Arc<K>>, Option<&Arc<K>>) + Send + 'static,
@@ -89,6 +116,7 @@ impl<K: Object> Informer<K> {
         self
     }
 
+    /// Tells `subscriber` all that the cache knows: undecodable objects and relists too.
     pub(crate) fn subscribe(&self, subscriber: impl Fn(&Notice<'_, K>) + Send + 'static) {
         self.0.subscribe(Box::new(subscriber));
     }

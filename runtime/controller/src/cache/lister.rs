@@ -1,16 +1,35 @@
 //! Reading a cache.
+//!
+//! Each call holds the store's read lock just while it collects its answer, so the answer is of one
+//! moment, and no caller can hold up the watch.
 
 use std::fmt;
 use std::sync::Arc;
 
 use kube::core::PartialObjectMeta;
 
-use super::store::{Entry, Store};
+use super::entry::Entry;
+use super::store::Store;
 use crate::object::{Key, Object};
 
-/// Reads one type's cache. Lists are sorted by namespace, then name, and leave out undecodable objects.
+/// Reads one type's cache. Lists are sorted by namespace, then name, and leave out undecodable
+/// objects.
 ///
-/// Every reader shares the objects, so they come as `Arc<K>`: change a `deep_clone` of one.
+/// Every reader shares the objects, so they come as `Arc<K>`: change a `deep_clone` of one. The
+/// example of [`InformerFactory`](crate::InformerFactory) runs a lister.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use crdsmith::controller::{Key, Lister};
+/// use k8s_openapi::api::core::v1::ConfigMap;
+///
+/// /// A namespace's own settings, or else the cluster's.
+/// fn settings(maps: &Lister<ConfigMap>, namespace: &str) -> Option<Arc<ConfigMap>> {
+///     let local = maps.get(&Key::namespaced(namespace, "settings"));
+///     local.or_else(|| maps.get(&Key::namespaced("kube-public", "settings")))
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Lister<K>(pub(super) Arc<Store<K>>);
 
@@ -24,25 +43,18 @@ impl<K: Object> Lister<K> {
     /// Every object.
     #[must_use]
     pub fn list(&self) -> Vec<Arc<K>> {
-        self.0
-            .read()
-            .entries
-            .values()
-            .filter_map(Entry::decoded)
-            .cloned()
-            .collect()
+        let contents = self.0.read();
+        decoded(contents.entries.values())
     }
 
     /// The objects in one namespace, found without looking at the others.
     #[must_use]
     pub fn in_namespace(&self, namespace: &str) -> Vec<Arc<K>> {
         let contents = self.0.read();
-        let from = contents.entries.range(Key::namespaced(namespace, "")..);
-        let within = from.take_while(|(key, _)| key.namespace() == Some(namespace));
-        within
-            .filter_map(|(_, entry)| entry.decoded())
-            .cloned()
-            .collect()
+        let lowest_key = Key::namespaced(namespace, "");
+        let onwards = contents.entries.range(lowest_key..);
+        let within = onwards.take_while(|(key, _)| key.namespace() == Some(namespace));
+        decoded(within.map(|(_, entry)| entry))
     }
 
     /// The key of every object, undecodable ones included.
@@ -54,16 +66,9 @@ impl<K: Object> Lister<K> {
     /// The metadata of the objects that exist but don't decode as `K`.
     #[must_use]
     pub fn undecodable(&self) -> Vec<Arc<PartialObjectMeta<K>>> {
-        let undecodable = |entry: &Entry<K>| match entry {
-            Entry::Undecodable(object, _) => Some(object.clone()),
-            Entry::Decoded(_) => None,
-        };
-        self.0
-            .read()
-            .entries
-            .values()
-            .filter_map(undecodable)
-            .collect()
+        let contents = self.0.read();
+        let entries = contents.entries.values();
+        entries.filter_map(Entry::undecodable).cloned().collect()
     }
 
     pub(crate) fn entry(&self, key: &Key) -> Option<Entry<K>> {
@@ -71,11 +76,26 @@ impl<K: Object> Lister<K> {
     }
 }
 
-/// Finds cached objects by the values that [`Informer::index`](super::Informer::index) derives from them.
+/// Finds cached objects by the values that [`Informer::index`](crate::Informer::index) derives from
+/// them. The example of [`InformerFactory`](crate::InformerFactory) runs one.
+///
+/// ```
+/// use crdsmith::controller::{Index, Informer};
+/// use k8s_openapi::api::core::v1::Pod;
+///
+/// fn index_by_node(pods: &Informer<Pod>) -> Index<Pod> {
+///     pods.index(|pod| pod.spec.as_ref()?.node_name.clone())
+/// }
+///
+/// fn busiest_node(by_node: &Index<Pod>) -> Option<String> {
+///     by_node.values().into_iter().max_by_key(|node| by_node.get(node).len())
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Index<K> {
     pub(super) store: Arc<Store<K>>,
-    pub(super) position: usize,
+    /// Which of the store's indexes it is.
+    pub(super) number: usize,
 }
 
 impl<K: Object> Index<K> {
@@ -83,27 +103,21 @@ impl<K: Object> Index<K> {
     #[must_use]
     pub fn get(&self, value: &str) -> Vec<Arc<K>> {
         let contents = self.store.read();
-        let keys = contents.indexes[self.position]
-            .keys
-            .get(value)
-            .into_iter()
-            .flatten();
-        keys.filter_map(|key| contents.entries.get(key)?.decoded())
-            .cloned()
-            .collect()
+        let keys = contents.indexes[self.number].keys(value);
+        decoded(keys.filter_map(|key| contents.entries.get(key)))
     }
 
     /// Every value that some object has, sorted.
     #[must_use]
     pub fn values(&self) -> Vec<String> {
-        let mut values: Vec<_> = self.store.read().indexes[self.position]
-            .keys
-            .keys()
-            .cloned()
-            .collect();
+        let mut values = self.store.read().indexes[self.number].values();
         values.sort_unstable();
         values
     }
+}
+
+fn decoded<'a, K: Object>(entries: impl Iterator<Item = &'a Entry<K>>) -> Vec<Arc<K>> {
+    entries.filter_map(Entry::decoded).cloned().collect()
 }
 
 impl<K: Object> fmt::Debug for Lister<K> {

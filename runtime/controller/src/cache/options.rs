@@ -1,10 +1,27 @@
 //! What an informer watches.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use kube::core::{ObjectMeta, Selector, SelectorExt};
 
-/// What an informer watches. By default that is every object of its type, with a resync every ten hours.
+/// What an informer watches. By default that is every object of its type, with a resync every ten
+/// hours.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use crdsmith::controller::{Expression, Options, WatchOptions};
+///
+/// // What every informer of a manager watches, unless it has options of its own.
+/// let mut options = Options::default();
+/// options.watch = WatchOptions::default()
+///     .namespace("shop")
+///     .labels(Expression::Exists("example.com/owner".into()))
+///     .resync(Duration::from_hours(1));
+///
+/// assert!(format!("{:?}", options.watch).contains("shop"));
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct WatchOptions {
@@ -17,12 +34,11 @@ pub struct WatchOptions {
 
 impl Default for WatchOptions {
     fn default() -> Self {
-        let resync = Duration::from_hours(10);
         Self {
             namespace: None,
             labels: Selector::default(),
             fields: None,
-            resync,
+            resync: Duration::from_hours(10),
             managed_fields: false,
         }
     }
@@ -31,8 +47,9 @@ impl Default for WatchOptions {
 impl WatchOptions {
     /// Watches one namespace. Cluster-scoped types ignore it.
     pub fn namespace(self, namespace: impl Into<String>) -> Self {
+        let namespace = namespace.into();
         Self {
-            namespace: Some(namespace.into()).filter(|namespace| !namespace.is_empty()),
+            namespace: (!namespace.is_empty()).then_some(namespace),
             ..self
         }
     }
@@ -53,8 +70,8 @@ impl WatchOptions {
         }
     }
 
-    /// How often every cached object is handed to update handlers and controllers again. Zero means never. A resync
-    /// doesn't ask the server.
+    /// How often every cached object is handed to update handlers and controllers again. Zero means
+    /// never. A resync doesn't ask the server.
     pub fn resync(self, period: Duration) -> Self {
         Self {
             resync: period,
@@ -62,7 +79,8 @@ impl WatchOptions {
         }
     }
 
-    /// Keeps `metadata.managedFields`, which caches otherwise drop, as it is often most of an object.
+    /// Keeps `metadata.managedFields`, which caches otherwise drop, as it is often most of an
+    /// object.
     pub fn keep_managed_fields(self) -> Self {
         Self {
             managed_fields: true,
@@ -70,18 +88,47 @@ impl WatchOptions {
         }
     }
 
-    /// Whether the watch is sure to report the object. Only the server can judge a field selector.
+    /// Whether the watch is sure to report the object.
     pub(super) fn surely_selects(&self, meta: &ObjectMeta) -> bool {
-        self.fields.is_none()
-            && self
-                .namespace
-                .as_ref()
-                .zip(meta.namespace.as_ref())
-                .is_none_or(|(ours, its)| ours == its)
-            && self.labels.matches(
-                meta.labels
-                    .as_ref()
-                    .unwrap_or(&std::collections::BTreeMap::new()),
-            )
+        // Only the server can judge a field selector.
+        if self.fields.is_some() {
+            return false;
+        }
+        if let Some(watched) = &self.namespace
+            && let Some(namespace) = &meta.namespace
+            && namespace != watched
+        {
+            return false;
+        }
+        let no_labels = BTreeMap::new();
+        let labels = meta.labels.as_ref().unwrap_or(&no_labels);
+        self.labels.matches(labels)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kube::core::Expression;
+
+    use super::*;
+
+    #[test]
+    fn a_watch_is_sure_only_of_what_it_can_judge() {
+        let in_shop = ObjectMeta {
+            namespace: Some("shop".into()),
+            ..ObjectMeta::default()
+        };
+        let cluster_scoped = ObjectMeta::default();
+        let watch = WatchOptions::default;
+
+        assert!(watch().namespace("shop").surely_selects(&in_shop));
+        assert!(watch().namespace("").surely_selects(&in_shop));
+        assert!(!watch().namespace("bank").surely_selects(&in_shop));
+        assert!(watch().namespace("bank").surely_selects(&cluster_scoped));
+
+        let labelled = Expression::Exists("owner".into());
+        assert!(!watch().labels(labelled).surely_selects(&in_shop));
+        let same_by_field = watch().fields("metadata.namespace=shop");
+        assert!(!same_by_field.surely_selects(&in_shop));
     }
 }

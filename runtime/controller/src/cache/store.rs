@@ -1,50 +1,25 @@
 //! One type's objects, their indexes, and who hears of a change.
+//!
+//! A change goes in three steps: into the contents, to the subscribers, and into the progress. So
+//! whoever sees the progress also finds the change in the cache, and every subscriber has heard of
+//! it. The subscribers are locked before the contents, and run with the contents unlocked, so that
+//! they can read listers.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::collections::BTreeMap;
+use std::slice;
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use kube::core::{ObjectMeta, PartialObjectMeta};
 use tokio::sync::watch;
 
+use super::entry::{Entry, Notice};
+use super::index_table::{IndexTable, Indexer};
 use super::options::WatchOptions;
 use crate::object::{Key, Object, revision};
 use crate::support::{contain, lock};
 
-/// An object as the server sent it.
-#[derive(Clone, Debug)]
-pub(crate) enum Entry<K> {
-    Decoded(Arc<K>),
-    /// Its metadata, and why the rest doesn't fit `K`.
-    Undecodable(Arc<PartialObjectMeta<K>>, Arc<str>),
-}
-
-impl<K: Object> Entry<K> {
-    pub fn metadata(&self) -> &ObjectMeta {
-        match self {
-            Self::Decoded(object) => object.meta(),
-            Self::Undecodable(object, _) => &object.metadata,
-        }
-    }
-
-    pub fn decoded(&self) -> Option<&Arc<K>> {
-        match self {
-            Self::Decoded(object) => Some(object),
-            Self::Undecodable(..) => None,
-        }
-    }
-}
-
-/// What a subscriber hears, always after the cache holds it.
-pub(crate) enum Notice<'a, K> {
-    /// When there are both, they have one UID. On a resync they have one version too.
-    Changed {
-        key: &'a Key,
-        old: Option<&'a Entry<K>>,
-        new: Option<&'a Entry<K>>,
-    },
-    /// The watch lost its place and listed again, so an object may have come and gone unseen.
-    Relisted,
-}
+pub(super) type Entries<K> = BTreeMap<Key, Entry<K>>;
+type Subscriber<K> = Box<dyn Fn(&Notice<'_, K>) + Send>;
+type Transform<K> = Box<dyn Fn(&mut K) + Send>;
 
 /// How far a cache has come.
 #[derive(Clone, Copy, Default)]
@@ -56,51 +31,39 @@ pub(super) struct Progress {
     pub list_done: u64,
 }
 
-type Subscriber<K> = Box<dyn Fn(&Notice<'_, K>) + Send>;
-type Transform<K> = Box<dyn Fn(&mut K) + Send>;
-pub(super) type Indexer<K> = Box<dyn Fn(&K) -> Vec<String> + Send + Sync>;
+impl Progress {
+    /// Whether the first list is in the cache.
+    pub fn has_synced(&self) -> bool {
+        self.list_done > 0
+    }
+}
 
 pub(super) struct Store<K> {
     pub options: WatchOptions,
     pub progress: watch::Sender<Progress>,
     pub transforms: Mutex<Vec<Transform<K>>>,
-    /// Held from a change until all have heard of it, so that a new subscriber neither misses nor repeats one.
+    /// Held from a change until all have heard of it, so that a new subscriber neither misses nor
+    /// repeats one.
     subscribers: Mutex<Vec<Subscriber<K>>>,
     contents: RwLock<Contents<K>>,
 }
 
 pub(super) struct Contents<K> {
-    pub entries: BTreeMap<Key, Entry<K>>,
-    pub indexes: Vec<Table<K>>,
+    pub entries: Entries<K>,
+    pub indexes: Vec<IndexTable<K>>,
 }
 
-pub(super) struct Table<K> {
-    indexer: Indexer<K>,
-    pub keys: HashMap<String, BTreeSet<Key>>,
+/// What a key is to hold. `None` deletes it.
+struct Edit<K> {
+    key: Key,
+    new: Option<Entry<K>>,
 }
 
-impl<K: Object> Table<K> {
-    fn values(&self, entry: Option<&Entry<K>>) -> Vec<String> {
-        let object = entry.and_then(Entry::decoded);
-        object
-            .and_then(|object| contain("an index function", || (self.indexer)(object)))
-            .unwrap_or_default()
-    }
-
-    fn update(&mut self, key: &Key, old: Option<&Entry<K>>, new: Option<&Entry<K>>) {
-        for value in self.values(old) {
-            if self
-                .keys
-                .get_mut(&value)
-                .is_some_and(|keys| keys.remove(key) && keys.is_empty())
-            {
-                self.keys.remove(&value);
-            }
-        }
-        for value in self.values(new) {
-            self.keys.entry(value).or_default().insert(key.clone());
-        }
-    }
+/// An edit that has been made.
+struct Change<K> {
+    key: Key,
+    old: Option<Entry<K>>,
+    new: Option<Entry<K>>,
 }
 
 impl<K: Object> Store<K> {
@@ -111,7 +74,7 @@ impl<K: Object> Store<K> {
             transforms: Mutex::default(),
             subscribers: Mutex::default(),
             contents: RwLock::new(Contents {
-                entries: BTreeMap::new(),
+                entries: Entries::new(),
                 indexes: Vec::new(),
             }),
         }
@@ -127,13 +90,14 @@ impl<K: Object> Store<K> {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Adds an index over present and future objects, and returns its position.
+    pub fn has_synced(&self) -> bool {
+        self.progress.borrow().has_synced()
+    }
+
+    /// Adds an index over present and future objects, and returns its number.
     pub fn add_index(&self, indexer: Indexer<K>) -> usize {
         let mut contents = self.write();
-        let mut table = Table {
-            indexer,
-            keys: HashMap::new(),
-        };
+        let mut table = IndexTable::new(indexer);
         for (key, entry) in &contents.entries {
             table.update(key, None, Some(entry));
         }
@@ -145,121 +109,211 @@ impl<K: Object> Store<K> {
     pub fn subscribe(&self, subscriber: Subscriber<K>) {
         let mut subscribers = lock(&self.subscribers);
         for (key, entry) in &self.snapshot() {
-            tell(
-                std::slice::from_ref(&subscriber),
-                &Notice::Changed {
-                    key,
-                    old: None,
-                    new: Some(entry),
-                },
-            );
+            let added = Notice::Changed {
+                key,
+                old: None,
+                new: Some(entry),
+            };
+            tell(slice::from_ref(&subscriber), &added);
         }
         subscribers.push(subscriber);
     }
 
+    /// Tells every subscriber of each present object as if it had changed.
     pub fn resync(&self) {
         let subscribers = lock(&self.subscribers);
         for (key, entry) in &self.snapshot() {
-            tell(
-                &subscribers,
-                &Notice::Changed {
-                    key,
-                    old: Some(entry),
-                    new: Some(entry),
-                },
-            );
+            let unchanged = Notice::Changed {
+                key,
+                old: Some(entry),
+                new: Some(entry),
+            };
+            tell(&subscribers, &unchanged);
         }
     }
 
     /// A copy, so that subscribers run with the contents unlocked.
-    fn snapshot(&self) -> BTreeMap<Key, Entry<K>> {
+    fn snapshot(&self) -> Entries<K> {
         self.read().entries.clone()
     }
 
-    /// Takes in one event of the watch.
-    pub fn apply(&self, entry: Entry<K>, deleted: bool) {
-        let seen = revision(entry.metadata()).unwrap_or_default();
-        self.change(vec![(
-            Key::from_meta(entry.metadata()),
-            Some(entry).filter(|_| !deleted),
-        )]);
+    /// Takes in an object that the watch reports as new or changed.
+    pub fn insert(&self, entry: Entry<K>) {
+        let seen = revision(entry.metadata());
+        let key = Key::from_meta(entry.metadata());
+        let new = Some(entry);
+        self.commit(vec![Edit { key, new }]);
+        self.advance_to(seen);
+    }
+
+    /// Takes in the last state of an object that the watch reports as deleted.
+    pub fn remove(&self, entry: Entry<K>) {
+        let seen = revision(entry.metadata());
+        let key = Key::from_meta(entry.metadata());
+        drop(entry);
+        self.commit(vec![Edit { key, new: None }]);
+        self.advance_to(seen);
+    }
+
+    fn advance_to(&self, seen: Option<u64>) {
+        let seen = seen.unwrap_or_default();
         self.progress
             .send_modify(|progress| progress.revision = progress.revision.max(seen));
     }
 
+    /// Notes that the watch has begun a list.
+    pub fn begin_list(&self) {
+        self.progress
+            .send_modify(|progress| progress.lists_begun += 1);
+    }
+
     /// Takes in a whole list at once. What it lacks was deleted.
-    pub fn replace(&self, listed: BTreeMap<Key, Entry<K>>) {
-        let seen = listed
+    pub fn finish_list(&self, listed: Entries<K>) {
+        let revisions = listed
             .values()
-            .filter_map(|entry| revision(entry.metadata()))
-            .max()
-            .unwrap_or_default();
-        let changes = {
-            let entries = &self.read().entries;
-            let gone = entries
-                .keys()
-                .filter(|key| !listed.contains_key(key))
-                .map(|key| (key.clone(), None));
-            let mut changes: Vec<_> = gone.collect();
-            let fresh = listed
-                .into_iter()
-                .filter(|(key, new)| !entries.get(key).is_some_and(|old| same(old, new)));
-            changes.extend(fresh.map(|(key, entry)| (key, Some(entry))));
-            changes
-        };
-        self.change(changes);
-        if self.progress.borrow().list_done > 0 {
+            .filter_map(|entry| revision(entry.metadata()));
+        let seen = revisions.max().unwrap_or_default();
+
+        let edits = self.read().edits_to_reach(listed);
+        self.commit(edits);
+        if self.has_synced() {
             tell(&lock(&self.subscribers), &Notice::Relisted);
         }
         self.progress.send_modify(|progress| {
-            (progress.revision, progress.list_done) = (seen, progress.lists_begun)
+            progress.revision = seen;
+            progress.list_done = progress.lists_begun;
         });
     }
 
-    fn change(&self, changes: Vec<(Key, Option<Entry<K>>)>) {
+    /// Makes all the edits at once, and then tells the subscribers of each.
+    fn commit(&self, edits: Vec<Edit<K>>) {
         let subscribers = lock(&self.subscribers);
         let mut contents = self.write();
-        let mut made = Vec::with_capacity(changes.len());
-        for (key, new) in changes {
-            let old = match &new {
-                Some(entry) => contents.entries.insert(key.clone(), entry.clone()),
-                None => contents.entries.remove(&key),
-            };
-            for table in &mut contents.indexes {
-                table.update(&key, old.as_ref(), new.as_ref());
-            }
-            made.push((key, old, new));
-        }
+        let changes: Vec<_> = edits.into_iter().map(|edit| contents.apply(edit)).collect();
         drop(contents);
-        for (key, old, new) in &made {
-            let (mut old, new) = (old.as_ref(), new.as_ref());
-            // Deleted and made again between two lists.
-            if old
-                .zip(new)
-                .is_some_and(|(old, new)| old.metadata().uid != new.metadata().uid)
-            {
-                tell(
-                    &subscribers,
-                    &Notice::Changed {
-                        key,
-                        old: old.take(),
-                        new: None,
-                    },
-                );
-            }
-            tell(&subscribers, &Notice::Changed { key, old, new });
+        for change in &changes {
+            change.announce(&subscribers);
         }
     }
 }
 
-/// Whether two entries are one version of one object.
-pub(super) fn same<K: Object>(a: &Entry<K>, b: &Entry<K>) -> bool {
-    let (a, b) = (a.metadata(), b.metadata());
-    (&a.uid, &a.resource_version) == (&b.uid, &b.resource_version)
+impl<K: Object> Contents<K> {
+    /// The edits that turn the entries into `listed`, deletions first.
+    fn edits_to_reach(&self, listed: Entries<K>) -> Vec<Edit<K>> {
+        let mut edits = Vec::new();
+        for key in self.entries.keys() {
+            if !listed.contains_key(key) {
+                let key = key.clone();
+                edits.push(Edit { key, new: None });
+            }
+        }
+        for (key, entry) in listed {
+            let cached = self.entries.get(&key);
+            if !cached.is_some_and(|cached| cached.is_same_version(&entry)) {
+                let new = Some(entry);
+                edits.push(Edit { key, new });
+            }
+        }
+        edits
+    }
+
+    fn apply(&mut self, Edit { key, new }: Edit<K>) -> Change<K> {
+        let old = match &new {
+            Some(entry) => self.entries.insert(key.clone(), entry.clone()),
+            None => self.entries.remove(&key),
+        };
+        for table in &mut self.indexes {
+            table.update(&key, old.as_ref(), new.as_ref());
+        }
+        Change { key, old, new }
+    }
+}
+
+impl<K: Object> Change<K> {
+    fn announce(&self, subscribers: &[Subscriber<K>]) {
+        let key = &self.key;
+        let tell_of = |old, new| tell(subscribers, &Notice::Changed { key, old, new });
+        match (self.old.as_ref(), self.new.as_ref()) {
+            // Deleted and made again between two lists.
+            (Some(old), Some(new)) if !old.is_same_object(new) => {
+                tell_of(Some(old), None);
+                tell_of(None, Some(new));
+            }
+            (old, new) => tell_of(old, new),
+        }
+    }
 }
 
 fn tell<K>(subscribers: &[Subscriber<K>], notice: &Notice<'_, K>) {
     for subscriber in subscribers {
         contain("an informer's handler", || subscriber(notice));
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use std::sync::{Arc, mpsc};
+
+    use k8s_openapi::api::core::v1::Namespace;
+
+    use super::*;
+
+    pub fn entry(name: &str, uid: &str, revision: u64) -> Entry<Namespace> {
+        let mut object = Namespace::default();
+        object.metadata.name = Some(name.into());
+        object.metadata.uid = Some(uid.into());
+        object.metadata.resource_version = Some(revision.to_string());
+        Entry::Decoded(Arc::new(object))
+    }
+
+    pub fn list(store: &Store<Namespace>, entries: &[Entry<Namespace>]) {
+        let keyed = |entry: &Entry<_>| (Key::from_meta(entry.metadata()), entry.clone());
+        store.begin_list();
+        store.finish_list(entries.iter().map(keyed).collect());
+    }
+
+    fn describe(notice: &Notice<'_, Namespace>) -> String {
+        let Notice::Changed { key, old, new } = notice else {
+            return "relisted".into();
+        };
+        match (old, new) {
+            (None, _) => format!("added {key}"),
+            (_, None) => format!("deleted {key}"),
+            _ => format!("updated {key}"),
+        }
+    }
+
+    #[test]
+    fn a_second_list_tells_only_what_differs() {
+        let store = Store::new(WatchOptions::default());
+        let first = ["a", "b", "c", "d"].map(|name| entry(name, "1", 1));
+        list(&store, &first);
+        let (sender, heard) = mpsc::channel();
+        store.subscribe(Box::new(move |notice| {
+            sender.send(describe(notice)).unwrap()
+        }));
+        let replayed = Vec::from_iter(heard.try_iter());
+        assert_eq!(replayed, ["added a", "added b", "added c", "added d"]);
+
+        let second = [entry("a", "1", 1), entry("b", "1", 2), entry("c", "2", 3)];
+        list(&store, &second);
+        let expected = ["deleted d", "updated b", "deleted c", "added c", "relisted"];
+        assert_eq!(Vec::from_iter(heard.try_iter()), expected);
+        assert_eq!(store.progress.borrow().revision, 3);
+    }
+
+    #[test]
+    fn an_index_forgets_a_value_with_its_last_object() {
+        let store = Store::new(WatchOptions::default());
+        store.insert(entry("a", "x", 1));
+        let by_uid = |object: &Namespace| Vec::from_iter(object.metadata.uid.clone());
+        let number = store.add_index(Box::new(by_uid));
+        let values = || store.read().indexes[number].values();
+        assert_eq!(values(), ["x"]);
+
+        store.insert(entry("a", "y", 2));
+        assert_eq!(values(), ["y"]);
+        store.remove(entry("a", "y", 3));
+        assert!(values().is_empty());
     }
 }

@@ -1,30 +1,34 @@
 //! Feeds a store from kube's watcher.
+//!
+//! The watcher lists, and then watches from where the list ended. A list is gathered aside and
+//! given to the store whole, so that readers never see half of one. After a failure the same
+//! watcher goes on, unless it can't resume: then a new one starts with a new list.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::pin::pin;
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use kube::core::{DynamicResourceScope, ObjectMeta, PartialObjectMeta, PartialObjectMetaExt};
 use kube::runtime::watcher::{self, Event, watcher};
-use kube::{Api, Client, Resource};
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use kube::{Api, Client};
 use tokio::time::{Instant, sleep};
 
-use super::store::{Entry, Store, same};
+use super::entry::Entry;
+use super::options::WatchOptions;
+use super::received::Received;
+use super::store::{Entries, Store};
 use crate::error::Error;
+use crate::log::LOG_TARGET;
 use crate::object::{Key, Object, scoped};
-use crate::support::{Backoff, contain, lock};
+use crate::support::Backoff;
 
 /// Short, because nothing is reconciled rightly until the watch is back.
-const RETRY: Backoff = Backoff {
+const BACKOFF: Backoff = Backoff {
     first: Duration::from_millis(200),
     longest: Duration::from_secs(5),
 };
+
+/// After this long without a failure, the next one starts a new row.
+const RECOVERED_AFTER: Duration = BACKOFF.longest.saturating_mul(4);
 
 /// Keeps `store` up to date, for ever.
 pub(super) async fn run<K: Object>(client: Client, store: &Store<K>) {
@@ -32,39 +36,34 @@ pub(super) async fn run<K: Object>(client: Client, store: &Store<K>) {
 }
 
 async fn resync<K: Object>(store: &Store<K>) {
-    while !store.options.resync.is_zero() {
-        sleep(store.options.resync).await;
+    let period = store.options.resync;
+    if period.is_zero() {
+        return;
+    }
+    loop {
+        sleep(period).await;
         store.resync();
     }
 }
 
 async fn follow<K: Object>(client: Client, store: &Store<K>) {
-    let options = &store.options;
-    let api: Api<Received<K>> = match scoped::<K>(options.namespace.as_deref()) {
+    let api: Api<Received<K>> = match scoped::<K>(store.options.namespace.as_deref()) {
         Some(namespace) => Api::namespaced_with(client, namespace, &()),
         None => Api::all(client),
     };
-    let config = watcher::Config {
-        label_selector: (!options.labels.selects_all()).then(|| options.labels.to_string()),
-        field_selector: options.fields.clone(),
-        ..watcher::Config::default()
-    };
-    let (mut failures, mut last_failure) = (0, Instant::now());
+    let config = watcher_config(&store.options);
+    let mut failures = Failures::none();
     loop {
         let mut events = pin!(watcher(api.clone(), config.clone()));
-        let mut listed = BTreeMap::new();
+        let mut listed = Entries::new();
         while let Some(event) = events.next().await {
             match event {
-                Ok(event) => take(store, &mut listed, event),
+                Ok(event) => take_in(store, &mut listed, event),
                 Err(error) => {
-                    let lost = lost_its_place(&error);
-                    tracing::warn!(kind = %K::kind(&()), "the watch will try again: {}", Error::from(error));
-                    if last_failure.elapsed() > RETRY.longest * 4 {
-                        failures = 0;
-                    }
-                    sleep(RETRY.delay(failures)).await;
-                    (failures, last_failure) = (failures.saturating_add(1), Instant::now());
-                    if lost {
+                    let needs_a_new_list = cannot_resume(&error);
+                    log_failure::<K>(error);
+                    failures.back_off().await;
+                    if needs_a_new_list {
                         break;
                     }
                 }
@@ -73,134 +72,100 @@ async fn follow<K: Object>(client: Client, store: &Store<K>) {
     }
 }
 
-/// kube's watcher lists again only after a 410 in the stream. It would ask for ever for a version that is refused
-/// outright, or that is ahead of a restored etcd (504).
-fn lost_its_place(error: &watcher::Error) -> bool {
+fn watcher_config(options: &WatchOptions) -> watcher::Config {
+    let has_labels = !options.labels.selects_all();
+    watcher::Config {
+        label_selector: has_labels.then(|| options.labels.to_string()),
+        field_selector: options.fields.clone(),
+        ..watcher::Config::default()
+    }
+}
+
+/// A watch's recent failures.
+struct Failures {
+    in_a_row: u32,
+    last: Instant,
+}
+
+impl Failures {
+    fn none() -> Self {
+        Self {
+            in_a_row: 0,
+            last: Instant::now(),
+        }
+    }
+
+    /// Waits for as long as one more failure calls for, and counts it.
+    async fn back_off(&mut self) {
+        if self.last.elapsed() > RECOVERED_AFTER {
+            self.in_a_row = 0;
+        }
+        sleep(BACKOFF.delay(self.in_a_row)).await;
+        self.in_a_row = self.in_a_row.saturating_add(1);
+        self.last = Instant::now();
+    }
+}
+
+/// kube's watcher lists again only after a 410 in the stream. It would ask for ever for a version
+/// that is refused outright, or that is ahead of a restored etcd (504).
+fn cannot_resume(error: &watcher::Error) -> bool {
     match error {
         watcher::Error::WatchStartFailed(kube::Error::Api(status))
-        | watcher::Error::WatchError(status) => {
-            matches!(status.code, 410 | 504)
-        }
+        | watcher::Error::WatchError(status) => matches!(status.code, 410 | 504),
         _ => false,
     }
 }
 
-fn take<K: Object>(
-    store: &Store<K>,
-    listed: &mut BTreeMap<Key, Entry<K>>,
-    event: Event<Received<K>>,
-) {
+/// Passes an event on to the store, or to `listed` while a list is under way.
+fn take_in<K: Object>(store: &Store<K>, listed: &mut Entries<K>, event: Event<Received<K>>) {
     match event {
         Event::Init => {
             listed.clear();
-            store
-                .progress
-                .send_modify(|progress| progress.lists_begun += 1);
+            store.begin_list();
         }
         Event::InitApply(received) => {
             let key = Key::of(&received);
             let entry = received.into_entry(store);
             // Sharing what hasn't changed keeps a relist from doubling the cache.
-            let cached = store
-                .read()
-                .entries
-                .get(&key)
-                .filter(|cached| same(cached, &entry))
-                .cloned();
-            listed.insert(key, cached.unwrap_or_else(|| reported(entry)));
-        }
-        Event::InitDone => store.replace(std::mem::take(listed)),
-        Event::Apply(received) => store.apply(reported(received.into_entry(store)), false),
-        Event::Delete(received) => store.apply(received.into_entry(store), true),
-    }
-}
-
-fn reported<K: Object>(entry: Entry<K>) -> Entry<K> {
-    if let Entry::Undecodable(object, error) = &entry {
-        tracing::error!(kind = %K::kind(&()), key = %Key::of(&**object), "skipped an undecodable object: {error}");
-    }
-    entry
-}
-
-/// A `K` whose failure to decode doesn't fail the list or the watch around it. Unlike kube's `DeserializeGuard`, it
-/// keeps a metadata-only `K` metadata-only, and copies nothing.
-#[derive(Clone, Debug)]
-struct Received<K>(Result<K, (PartialObjectMeta<K>, String)>);
-
-impl<K: Object> Received<K> {
-    fn into_entry(mut self, store: &Store<K>) -> Entry<K> {
-        if !store.options.managed_fields {
-            self.meta_mut().managed_fields = None;
-        }
-        match self.0 {
-            Ok(mut object) => {
-                let identity = |meta: &ObjectMeta| {
-                    (
-                        meta.namespace.clone(),
-                        meta.name.clone(),
-                        meta.uid.clone(),
-                        meta.resource_version.clone(),
-                    )
-                };
-                for transform in lock(&store.transforms).iter() {
-                    let kept = identity(object.meta());
-                    contain("an informer's transform", || transform(&mut object));
-                    let meta = object.meta_mut();
-                    (meta.namespace, meta.name, meta.uid, meta.resource_version) = kept;
-                }
-                Entry::Decoded(Arc::new(object))
+            if let Some(cached) = same_version_in(store, &key, &entry) {
+                listed.insert(key, cached);
+            } else {
+                log_if_undecodable(&entry);
+                listed.insert(key, entry);
             }
-            Err((object, error)) => Entry::Undecodable(Arc::new(object), error.into()),
         }
+        Event::InitDone => store.finish_list(std::mem::take(listed)),
+        Event::Apply(received) => {
+            let entry = received.into_entry(store);
+            log_if_undecodable(&entry);
+            store.insert(entry);
+        }
+        Event::Delete(received) => store.remove(received.into_entry(store)),
     }
 }
 
-impl<'de, K: Object> Deserialize<'de> for Received<K> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let value = Value::deserialize(deserializer)?;
-        Ok(Self(match K::deserialize(&value) {
-            Ok(object) => Ok(object),
-            Err(error) => {
-                let meta = ObjectMeta::deserialize(&value["metadata"]).map_err(D::Error::custom)?;
-                Err((meta.into_response_partial(), error.to_string()))
-            }
-        }))
-    }
+fn same_version_in<K: Object>(store: &Store<K>, key: &Key, entry: &Entry<K>) -> Option<Entry<K>> {
+    let contents = store.read();
+    let cached = contents.entries.get(key)?;
+    cached.is_same_version(entry).then(|| cached.clone())
 }
 
-impl<K: Object> Resource for Received<K> {
-    type DynamicType = ();
-    type Scope = DynamicResourceScope;
+fn log_failure<K: Object>(error: watcher::Error) {
+    tracing::warn!(
+        target: LOG_TARGET,
+        kind = %K::kind(&()),
+        "the watch will try again: {}",
+        Error::from(error)
+    );
+}
 
-    fn kind(of: &()) -> Cow<'_, str> {
-        K::kind(of)
-    }
-
-    fn group(of: &()) -> Cow<'_, str> {
-        K::group(of)
-    }
-
-    fn version(of: &()) -> Cow<'_, str> {
-        K::version(of)
-    }
-
-    fn plural(of: &()) -> Cow<'_, str> {
-        K::plural(of)
-    }
-
-    fn metadata_api() -> bool {
-        K::metadata_api()
-    }
-
-    fn meta(&self) -> &ObjectMeta {
-        self.0
-            .as_ref()
-            .map_or_else(|(object, _)| &object.metadata, K::meta)
-    }
-
-    fn meta_mut(&mut self) -> &mut ObjectMeta {
-        self.0
-            .as_mut()
-            .map_or_else(|(object, _)| &mut object.metadata, K::meta_mut)
+fn log_if_undecodable<K: Object>(entry: &Entry<K>) {
+    if let Entry::Undecodable { object, error } = entry {
+        tracing::error!(
+            target: LOG_TARGET,
+            kind = %K::kind(&()),
+            key = %Key::of(&**object),
+            "skipped an undecodable object: {error}"
+        );
     }
 }

@@ -1,12 +1,14 @@
 //! `/healthz`, `/readyz` and `/metrics`.
+//!
+//! A probe runs all of its checks on each request, and names every one that fails.
 
-use std::fmt::Write;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use prometheus_client::encoding::prometheus_text;
 use prometheus_client::registry::Registry;
@@ -15,11 +17,28 @@ use tokio::net::TcpListener;
 use crate::error::{Error, Result};
 use crate::support::contain;
 
+const PROMETHEUS_TEXT: &str = "text/plain; version=0.0.4; charset=utf-8";
+
+/// One thing that a probe asks.
 pub(super) struct Check {
-    pub name: String,
-    pub test: Box<dyn Fn() -> Result<()> + Send + Sync>,
+    name: String,
+    test: Box<dyn Fn() -> Result<()> + Send + Sync>,
 }
 
+impl Check {
+    pub fn new(name: &str, test: impl Fn() -> Result<()> + Send + Sync + 'static) -> Self {
+        Self {
+            name: name.into(),
+            test: Box::new(test),
+        }
+    }
+
+    fn run(&self) -> Result<()> {
+        contain("a check", &self.test).unwrap_or_else(|| Err(Error::new("panicked")))
+    }
+}
+
+/// What stands behind the three paths.
 #[derive(Default)]
 pub(super) struct Endpoints {
     pub health: Vec<Check>,
@@ -27,37 +46,44 @@ pub(super) struct Endpoints {
     pub registry: Registry,
 }
 
-type Shared = State<Arc<Endpoints>>;
+/// Takes the port, which needs no runtime yet.
+pub(super) fn bind(addr: SocketAddr) -> Result<std::net::TcpListener> {
+    std::net::TcpListener::bind(addr)
+        .map_err(|error| Error::from(error).context(format!("--http-addr {addr}")))
+}
 
 pub(super) async fn serve(listener: std::net::TcpListener, endpoints: Endpoints) -> Result<()> {
     listener.set_nonblocking(true)?;
+    let listener = TcpListener::from_std(listener)?;
     let routes = Router::new()
-        .route(
-            "/healthz",
-            get(async |State(all): Shared| probe(&all.health)),
-        )
-        .route(
-            "/readyz",
-            get(async |State(all): Shared| probe(&all.readiness)),
-        )
-        .route(
-            "/metrics",
-            get(async |State(all): Shared| metrics(&all.registry)),
-        );
-    Ok(axum::serve(
-        TcpListener::from_std(listener)?,
-        routes.with_state(Arc::new(endpoints)),
-    )
-    .await?)
+        .route("/healthz", get(healthz))
+        .route("/readyz", get(readyz))
+        .route("/metrics", get(metrics))
+        .with_state(Arc::new(endpoints));
+    Ok(axum::serve(listener, routes).await?)
+}
+
+async fn healthz(State(endpoints): State<Arc<Endpoints>>) -> (StatusCode, String) {
+    probe(&endpoints.health)
+}
+
+async fn readyz(State(endpoints): State<Arc<Endpoints>>) -> (StatusCode, String) {
+    probe(&endpoints.readiness)
+}
+
+async fn metrics(State(endpoints): State<Arc<Endpoints>>) -> Response {
+    let mut text = String::new();
+    if prometheus_text::encode(&mut text, &endpoints.registry).is_err() {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    }
+    ([(header::CONTENT_TYPE, PROMETHEUS_TEXT)], text).into_response()
 }
 
 fn probe(checks: &[Check]) -> (StatusCode, String) {
     let mut failures = String::new();
-    for Check { name, test } in checks {
-        if let Err(error) = contain("a check", test).unwrap_or_else(|| Err(Error::new("panicked")))
-        {
-            // Writing to a `String` can't fail.
-            let _ = writeln!(failures, "[-]{name} failed: {error}");
+    for check in checks {
+        if let Err(error) = check.run() {
+            failures += &format!("[-]{} failed: {error}\n", check.name);
         }
     }
     if failures.is_empty() {
@@ -65,16 +91,4 @@ fn probe(checks: &[Check]) -> (StatusCode, String) {
     } else {
         (StatusCode::SERVICE_UNAVAILABLE, failures)
     }
-}
-
-fn metrics(registry: &Registry) -> Result<impl IntoResponse + use<>, StatusCode> {
-    let mut text = String::new();
-    prometheus_text::encode(&mut text, registry).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
-    Ok((
-        [(
-            header::CONTENT_TYPE,
-            "text/plain; version=0.0.4; charset=utf-8",
-        )],
-        text,
-    ))
 }

@@ -1,6 +1,12 @@
 //! The order in which an operator starts and stops.
+//!
+//! Up: the webhook, the HTTP endpoints, the sender of Events, the caches, the Lease, and last the
+//! leader's work. Down: that work, the Lease, the waiting Events, the endpoints and the caches, and
+//! last the webhook. Each spawned part is held by a handle that ends it on drop, so an early return
+//! or a dropped future leaves nothing running.
 
 use std::future::pending;
+use std::mem;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -10,53 +16,50 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::builder::Manager;
 use super::lease::Elector;
-use super::{Manager, Task, http};
+use super::tasks::{Task, first_failure, lead};
+#[cfg(feature = "webhook")]
+use super::webhook::start as start_webhook;
+use super::{http, process};
+use crate::cache::InformerFactory;
 use crate::error::{Error, Result};
-use crate::metrics;
+use crate::log::LOG_TARGET;
+use crate::metrics::{ControllerFamilies, register_leader, register_process};
 
 const EVENT_FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub(super) async fn run(mut manager: Manager, shutdown: impl Future<Output = ()>) -> Result<()> {
-    let tasks = leader_tasks(&mut manager)?;
-    // The webhook is first up and last down, because the server may need it for any read or write of ours.
-    let stop_webhook = CancellationToken::new();
-    let webhook = start_webhook(&mut manager, stop_webhook.clone()).await?;
-    let result = operate(manager, tasks, shutdown).await;
-    stop_webhook.cancel();
-    if let Some(webhook) = webhook {
-        webhook.await?;
+impl Manager {
+    /// Runs until SIGTERM or Ctrl-C.
+    ///
+    /// # Errors
+    ///
+    /// As for [`run_until`](Self::run_until).
+    pub async fn run(self) -> Result<()> {
+        self.run_until(process::termination()?).await
     }
-    result
-}
 
-#[cfg(feature = "webhook")]
-async fn start_webhook(
-    manager: &mut Manager,
-    stop: CancellationToken,
-) -> Result<Option<AbortOnDropHandle<()>>> {
-    use crdsmith_webhook::{Server, crd_names};
-
-    if manager.options.no_webhook || crd_names().is_empty() {
-        return Ok(None);
-    }
-    let server = Server::bind(
-        manager.client().clone(),
-        &manager.system_namespace(),
-        &manager.options.webhook,
-    )
-    .await?;
-    let readiness = server.readiness();
-    manager.add_ready_check("webhook", move || {
-        if readiness.is_ready() {
-            Ok(())
-        } else {
-            Err(Error::new("conversions aren't served yet"))
+    /// Runs until `shutdown` ends. Then it starts no more passes, lets the running ones finish,
+    /// sends the waiting Events and releases the Lease. Dropping the future stops everything at
+    /// once instead, as a crash would.
+    ///
+    /// # Errors
+    ///
+    /// When the Lease is lost, a task fails, the webhook can't start, two controllers have one
+    /// name, or passes outlast `--graceful-shutdown-timeout`. The process should then exit.
+    pub async fn run_until(mut self, shutdown: impl Future<Output = ()>) -> Result<()> {
+        let tasks = take_leader_tasks(&mut self)?;
+        // The webhook is first up and last down, because the server may need it for any read or
+        // write of ours.
+        let stop_webhook = CancellationToken::new();
+        let webhook = start_webhook(&mut self, stop_webhook.clone()).await?;
+        let result = operate(self, tasks, shutdown).await;
+        stop_webhook.cancel();
+        if let Some(webhook) = webhook {
+            webhook.await?;
         }
-    });
-    Ok(Some(AbortOnDropHandle::new(tokio::spawn(
-        server.run(stop.cancelled_owned()),
-    ))))
+        result
+    }
 }
 
 #[cfg(not(feature = "webhook"))]
@@ -67,6 +70,7 @@ async fn start_webhook(
     Ok(None)
 }
 
+/// Runs all but the webhook.
 async fn operate(
     mut manager: Manager,
     tasks: Vec<Task>,
@@ -76,19 +80,21 @@ async fn operate(
     let informers = manager.informers().clone();
     let _stop_watches = informers.stop_token().drop_guard();
     let caches = informers.clone();
-    manager.add_ready_check("caches", move || match caches.unsynced().join(", ") {
-        waiting if waiting.is_empty() => Ok(()),
-        waiting => Err(Error::new(format!("waiting for {waiting}"))),
-    });
+    manager.add_ready_check("caches", move || check_synced(&caches));
 
     // These run on every replica, and until the very end.
     let mut servers = JoinSet::new();
     if let Some(listener) = manager.listener {
-        tracing::info!(addr = %listener.local_addr()?, "serving /healthz, /readyz and /metrics");
+        tracing::info!(
+            target: LOG_TARGET,
+            addr = %listener.local_addr()?,
+            "serving /healthz, /readyz and /metrics"
+        );
         servers.spawn(http::serve(listener, manager.endpoints));
     }
-    let flush = CancellationToken::new();
-    let events = AbortOnDropHandle::new(tokio::spawn(manager.publisher.run(flush.clone())));
+    let flush_events = CancellationToken::new();
+    let publishing = tokio::spawn(manager.publisher.run(flush_events.clone()));
+    let publishing = AbortOnDropHandle::new(publishing);
     informers.start();
 
     let mut stopped = pin!(async {
@@ -97,84 +103,76 @@ async fn operate(
             error = first_failure(&mut servers) => Err(error),
         }
     });
-    let elected = async {
-        informers.wait_for_sync().await;
-        tracing::info!("the caches have synced");
-        if let Some(elector) = &mut elector {
-            elector.acquire().await;
-        }
-    };
     tokio::select! {
         biased;
-        () = elected => {}
+        () = become_leader(&informers, elector.as_mut()) => {}
         result = &mut stopped => return result,
     }
 
-    let lost = async {
-        match &mut elector {
-            Some(elector) => elector.hold().await,
-            None => pending().await,
-        }
-    };
+    let grace = manager.options.graceful_shutdown_timeout;
     let result = tokio::select! {
-        result = lead(tasks, stopped, manager.options.graceful_shutdown_timeout) => result,
+        result = lead(tasks, stopped, grace) => result,
         // Another replica may be leading by now, so the passes are dropped where they stand.
-        error = lost => return Err(error),
+        error = stay_leader(elector.as_mut()) => return Err(error),
     };
+
     if let Some(elector) = &elector {
         elector.release().await;
     }
-    flush.cancel();
-    if timeout(EVENT_FLUSH_TIMEOUT, events).await.is_err() {
-        tracing::warn!("some Events were not sent");
+    flush_events.cancel();
+    if timeout(EVENT_FLUSH_TIMEOUT, publishing).await.is_err() {
+        tracing::warn!(target: LOG_TARGET, "some Events were not sent");
     }
     result
 }
 
-/// Runs the leader's work until `stopped` or a failure. None of it is running when this returns.
-async fn lead(
-    tasks: Vec<Task>,
-    stopped: impl Future<Output = Result<()>>,
-    grace: Duration,
-) -> Result<()> {
-    let stop = CancellationToken::new();
-    let mut running: JoinSet<_> = tasks.into_iter().map(|task| task(stop.clone())).collect();
-    let result = tokio::select! {
-        result = stopped => result,
-        error = first_failure(&mut running) => Err(error),
-    };
-    tracing::info!("shutting down");
-    stop.cancel();
-    let drained = timeout(grace, async {
-        while running.join_next().await.is_some() {}
-    })
-    .await;
-    running.shutdown().await;
-    result.and(drained.map_err(|_| {
-        Error::new(format!(
-            "reconciles were still running {grace:?} after shutdown began"
-        ))
-    }))
-}
-
-async fn first_failure(tasks: &mut JoinSet<Result<()>>) -> Error {
-    while let Some(ended) = tasks.join_next().await {
-        if let Err(error) = ended.unwrap_or_else(|error| Err(error.into())) {
-            return error;
-        }
+/// Waits for the caches, and then for the Lease if there is an election.
+async fn become_leader(informers: &InformerFactory, elector: Option<&mut Elector>) {
+    informers.wait_for_sync().await;
+    tracing::info!(target: LOG_TARGET, "the caches have synced");
+    if let Some(elector) = elector {
+        elector.acquire().await;
     }
-    pending().await
 }
 
-/// The controllers and the tasks. The controllers' informers and metrics exist from now, on a standby too.
-fn leader_tasks(manager: &mut Manager) -> Result<Vec<Task>> {
-    let controllers = std::mem::take(&mut manager.controllers);
-    let names: Vec<&str> = controllers
-        .iter()
-        .map(|controller| controller.name())
-        .collect();
-    for (at, name) in names.iter().enumerate() {
-        if names[..at].contains(name) {
+/// Returns only when the Lease is lost.
+async fn stay_leader(elector: Option<&mut Elector>) -> Error {
+    match elector {
+        Some(elector) => elector.hold().await,
+        None => pending().await,
+    }
+}
+
+fn check_synced(informers: &InformerFactory) -> Result<()> {
+    let unsynced = informers.unsynced().join(", ");
+    if unsynced.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(format!("waiting for {unsynced}")))
+}
+
+/// The controllers and the tasks. The controllers' informers and metrics exist from now, on a
+/// standby too.
+fn take_leader_tasks(manager: &mut Manager) -> Result<Vec<Task>> {
+    let controllers = mem::take(&mut manager.controllers);
+    let names = Vec::from_iter(controllers.iter().map(|controller| controller.name()));
+    check_controller_names(&names)?;
+
+    register_process(manager.registry());
+    let families = ControllerFamilies::register(manager.registry());
+    let mut tasks = mem::take(&mut manager.tasks);
+    for controller in controllers {
+        let metrics = families.metrics_of(controller.name());
+        controller.make_informers(manager.informers());
+        let services = manager.services.clone();
+        tasks.push(Box::new(|stop| controller.run(services, metrics, stop)));
+    }
+    Ok(tasks)
+}
+
+fn check_controller_names(names: &[&str]) -> Result<()> {
+    for (index, name) in names.iter().enumerate() {
+        if names[..index].contains(name) {
             return Err(Error::new(format!("two controllers are named {name:?}")));
         }
         // The name goes into metric labels as it is.
@@ -184,27 +182,18 @@ fn leader_tasks(manager: &mut Manager) -> Result<Vec<Task>> {
             )));
         }
     }
-    let metrics = metrics::register(manager.registry(), &names);
-    let mut tasks = std::mem::take(&mut manager.tasks);
-    for (controller, metrics) in controllers.into_iter().zip(metrics) {
-        controller.make_informers(manager.informers());
-        let services = manager.services.clone();
-        tasks.push(Box::new(|stop| controller.run(services, metrics, stop)));
-    }
-    Ok(tasks)
+    Ok(())
 }
 
+/// This replica's part in the election, if there is one.
 fn elector(manager: &mut Manager) -> Option<Elector> {
-    manager.options.leader_elect.then(|| {
-        let name = manager.services.name.clone();
-        let leading = metrics::register_leader(manager.registry(), &name);
-        let api = Api::namespaced(manager.client().clone(), &manager.system_namespace());
-        Elector::new(
-            api,
-            name,
-            manager.identity.clone(),
-            &manager.options,
-            leading,
-        )
-    })
+    if !manager.options.leader_elect {
+        return None;
+    }
+    let lease = manager.services.name.clone();
+    let leading = register_leader(manager.registry(), &lease);
+    let api = Api::namespaced(manager.client().clone(), &manager.system_namespace());
+    let identity = manager.identity.clone();
+    let elector = Elector::new(api, lease, identity, &manager.options, leading);
+    Some(elector)
 }

@@ -1,4 +1,6 @@
 //! The manager's flags.
+//!
+//! The comment on each field is its text in `--help`, and the defaults are stated once, to clap.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -10,6 +12,26 @@ use crate::cache::WatchOptions;
 use crate::error::{Error, Result};
 
 /// The manager's flags. An operator takes them into its own with `#[command(flatten)]`.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use clap::Parser;
+/// use crdsmith::controller::Options;
+///
+/// #[derive(Parser)]
+/// struct Flags {
+///     #[arg(long)]
+///     dry_run: bool,
+///     #[command(flatten)]
+///     manager: Options,
+/// }
+///
+/// let flags = Flags::parse_from(["my-operator", "--dry-run", "--leader-elect"]);
+/// assert!(flags.dry_run);
+/// assert!(flags.manager.leader_elect);
+/// assert_eq!(flags.manager.leader_elect_lease_duration, Duration::from_secs(15));
+/// ```
 #[derive(Clone, Debug, Args)]
 #[command(about = None, long_about = None)]
 #[group(id = "crdsmith-manager")]
@@ -19,12 +41,14 @@ pub struct Options {
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub http_addr: Option<SocketAddr>,
 
-    /// The namespace of the operator's Lease and Secret; by default its name with "-system" appended
+    /// The namespace of the operator's Lease and Secret; by default its name with "-system"
+    /// appended
     #[arg(long, value_name = "NAMESPACE")]
     pub system_namespace: Option<String>,
 
     /// Reconcile only while holding the Lease, so that several replicas can run
-    #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(num_args = 0..=1, require_equals = true)]
     #[arg(default_value_t = false, default_missing_value = "true")]
     pub leader_elect: bool,
 
@@ -62,28 +86,27 @@ pub struct Options {
 /// What an empty command line gives.
 impl Default for Options {
     fn default() -> Self {
-        let matches = Self::augment_args(clap::Command::new("")).get_matches_from([""]);
+        let command = Self::augment_args(clap::Command::new(""));
+        let matches = command.get_matches_from([""]);
         Self::from_arg_matches(&matches).expect("every flag is optional")
     }
 }
 
 impl Options {
+    /// Refuses values that parse, but can't work.
     pub(super) fn check(&self) -> Result<()> {
-        if let Some(namespace) = self
-            .system_namespace
-            .as_ref()
-            .filter(|namespace| !is_dns_label(namespace))
+        if let Some(namespace) = &self.system_namespace
+            && !is_dns_label(namespace)
         {
             return Err(Error::new(format!(
                 "--system-namespace {namespace:?} is not a namespace's name"
             )));
         }
-        let (lease, renew, retry) = (
-            self.leader_elect_lease_duration,
-            self.leader_elect_renew_deadline,
-            self.leader_elect_retry_period,
-        );
-        if self.leader_elect && !(lease > renew && renew > retry && !retry.is_zero()) {
+        let lease = self.leader_elect_lease_duration;
+        let renew = self.leader_elect_renew_deadline;
+        let retry = self.leader_elect_retry_period;
+        let are_in_order = lease > renew && renew > retry && !retry.is_zero();
+        if self.leader_elect && !are_in_order {
             return Err(Error::new(format!(
                 "leader election needs lease duration > renew deadline > retry period > 0, \
                  but they are {lease:?}, {renew:?} and {retry:?}"
@@ -95,18 +118,32 @@ impl Options {
 
 /// Takes Go's `:8080` too, which manifests are full of.
 fn address(text: &str) -> Result<SocketAddr, String> {
-    let host = if text.starts_with(':') { "0.0.0.0" } else { "" };
-    format!("{host}{text}")
+    let implied_host = if text.starts_with(':') { "0.0.0.0" } else { "" };
+    format!("{implied_host}{text}")
         .parse()
         .map_err(|_| "expected an IP address and a port, as in 127.0.0.1:8080".into())
 }
 
+/// Takes a time as Go writes it.
 fn duration(text: &str) -> Result<Duration, String> {
-    let parsed = text
-        .parse::<kube::core::Duration>()
-        .ok()
-        .filter(|duration| !duration.is_negative());
-    parsed
-        .map(Into::into)
-        .ok_or_else(|| "expected a time with its unit, as in 15s or 500ms".into())
+    match text.parse::<kube::core::Duration>() {
+        Ok(duration) if !duration.is_negative() => Ok(duration.into()),
+        _ => Err("expected a time with its unit, as in 15s or 500ms".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_and_times_parse_as_in_go() {
+        assert_eq!(address(":8080").unwrap().to_string(), "0.0.0.0:8080");
+        assert_eq!(address("[::1]:80").unwrap().to_string(), "[::1]:80");
+        assert!(address("8080").is_err());
+
+        assert_eq!(duration("1m30s"), Ok(Duration::from_secs(90)));
+        assert!(duration("15").is_err());
+        assert!(duration("-1s").is_err());
+    }
 }

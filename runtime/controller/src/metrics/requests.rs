@@ -1,8 +1,10 @@
 //! client-go's count of requests to the API server.
+//!
+//! A tower layer around the client counts each request when its answer or its failure arrives.
 
 use std::task::{Context, Poll};
 
-use axum::http::{Request, Response};
+use axum::http::{Request, Response, Uri};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use kube::client::ClientBuilder;
@@ -13,27 +15,25 @@ use prometheus_client::registry::Registry;
 use tower::Service;
 use tower::layer::layer_fn;
 
-use super::Labels;
+use super::families::{Labels, register};
 
 /// A client whose requests are counted in `registry`.
 pub(crate) fn counted_client(config: Config, registry: &mut Registry) -> kube::Result<Client> {
-    let host = config
-        .cluster_url
-        .authority()
-        .map_or("", |authority| authority.as_str());
-    let host = host.rsplit('@').next().unwrap_or_default().to_owned();
-    let requests = Family::default();
-    registry.register(
-        "rest_client_requests",
-        "Requests to the API server",
-        requests.clone(),
-    );
+    let host = host_and_port(&config.cluster_url).to_owned();
+    let help = "Requests to the API server";
+    let requests = register(registry, "rest_client_requests", help);
     let layer = layer_fn(|inner| Counted {
         inner,
         host: host.clone(),
         requests: requests.clone(),
     });
     Ok(ClientBuilder::try_from(config)?.with_layer(&layer).build())
+}
+
+/// The URL's authority without any user name and password, which have no business in a label.
+fn host_and_port(url: &Uri) -> &str {
+    let authority = url.authority().map_or("", |authority| authority.as_str());
+    authority.rsplit('@').next().unwrap_or_default()
 }
 
 struct Counted<S> {
@@ -55,18 +55,16 @@ where
     }
 
     fn call(&mut self, request: Request<In>) -> Self::Future {
-        let (method, host, requests) = (
-            request.method().to_string(),
-            self.host.clone(),
-            self.requests.clone(),
-        );
+        let method = request.method().to_string();
+        let host = self.host.clone();
+        let requests = self.requests.clone();
         let count = move |answer: &Result<S::Response, S::Error>| {
-            let code = answer.as_ref().map_or("<error>".into(), |response| {
-                response.status().as_str().into()
-            });
-            requests
-                .get_or_create(&vec![("code", code), ("host", host), ("method", method)])
-                .inc();
+            let code = match answer {
+                Ok(response) => response.status().as_str().to_owned(),
+                Err(_) => "<error>".to_owned(),
+            };
+            let labels = vec![("code", code), ("host", host), ("method", method)];
+            requests.get_or_create(&labels).inc();
         };
         self.inner.call(request).inspect(count).boxed()
     }

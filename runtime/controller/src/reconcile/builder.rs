@@ -1,54 +1,72 @@
-//! A controller's settings, and its subscriptions.
+//! A controller's settings.
+//!
+//! Nothing here touches a cache: the methods only gather what to watch and how to run.
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::BoxFuture;
 use futures::stream::{BoxStream, SelectAll};
-use futures::{FutureExt, Stream, StreamExt};
-use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
-use tokio_util::sync::CancellationToken;
+use futures::{Stream, StreamExt};
 
-use super::pass::{Hooks, Worker};
-use super::queue::{self, Wake};
-use super::{Action, Reconciler};
-use crate::cache::{Entry, InformerFactory, Notice};
-use crate::context::Services;
+use super::pass::Hooks;
+use super::reconciler::{Action, Reconciler};
+use super::wakes::{Filter, Source};
+use crate::cache::Entry;
 use crate::error::Result;
-use crate::metrics::Metrics;
 use crate::object::{Key, Object};
 use crate::owner::controller_key;
 use crate::support::Backoff;
 
-type Filter<K> = Box<dyn Fn(&K, &K) -> bool + Send>;
-type Subscribe = Box<dyn FnOnce(&InformerFactory, UnboundedSender<Wake>) + Send>;
-
-/// Another type whose changes wake the controller.
-struct Source {
-    make_informer: fn(&InformerFactory),
-    subscribe: Subscribe,
-}
-
-/// Runs a [`Reconciler`] over the objects of its kind. Give it to [`Manager::add`](crate::Manager::add).
+/// Runs a [`Reconciler`] over the objects of its kind. Give it to
+/// [`Manager::add`](crate::Manager::add), as the example of [`Manager`](crate::Manager) does.
 ///
-/// Any change to an object wakes it, apart from a status write that this controller made through its
-/// [`Context`](crate::Context). Wakes of one key merge, and no key runs twice at once.
+/// Any change to an object wakes it, apart from a status write that this controller made through
+/// its [`Context`](crate::Context). Wakes of one key merge, and no key runs twice at once.
+///
+/// ```
+/// use crdsmith::controller::{Controller, Key, ResourceExt};
+/// use k8s_openapi::api::apps::v1::Deployment;
+/// use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+/// # use crdsmith::controller::{Action, Context, Reconciler, Result};
+/// # struct Notes;
+/// # impl Reconciler for Notes {
+/// #     type Object = Deployment;
+/// #     async fn reconcile(&self, _: std::sync::Arc<Deployment>, _: &Context) -> Result<Action> {
+/// #         Ok(Action::done())
+/// #     }
+/// # }
+///
+/// /// The Deployment that a Secret's label names.
+/// fn user_of(secret: &Secret) -> Option<Key> {
+///     let name = secret.labels().get("example.com/deployment")?;
+///     Some(Key::namespaced(secret.namespace()?, name))
+/// }
+///
+/// let controller = Controller::new("notes", Notes)
+///     .owns::<ConfigMap>()
+///     .watches(user_of)
+///     .filter(|old: &Deployment, new: &Deployment| old.labels() != new.labels())
+///     .workers(4);
+///
+/// assert_eq!(format!("{controller:?}"), r#"Controller { name: "notes", workers: 4, .. }"#);
+/// ```
 #[must_use = "a controller does nothing until it is added to a manager"]
 pub struct Controller<R: Reconciler> {
-    name: String,
-    reconciler: R,
-    workers: usize,
-    timeout: Duration,
-    backoff: Backoff,
-    hooks: Hooks,
-    filters: Vec<Filter<R::Object>>,
-    sources: Vec<Source>,
-    streams: SelectAll<BoxStream<'static, Key>>,
+    pub(super) name: String,
+    pub(super) reconciler: R,
+    pub(super) workers: usize,
+    pub(super) timeout: Duration,
+    pub(super) backoff: Backoff,
+    pub(super) hooks: Hooks,
+    pub(super) filters: Vec<Filter<R::Object>>,
+    pub(super) sources: Vec<Source>,
+    pub(super) streams: SelectAll<BoxStream<'static, Key>>,
 }
 
 impl<R: Reconciler> Controller<R> {
-    /// A controller with one worker. `name` labels its logs and metrics, and must be unique in its manager.
+    /// A controller with one worker. `name` labels its logs and metrics, and must be unique in its
+    /// manager.
     pub fn new(name: impl Into<String>, reconciler: R) -> Self {
         Self {
             name: name.into(),
@@ -67,25 +85,23 @@ impl<R: Reconciler> Controller<R> {
     }
 
     /// How many keys may run at once; at least one.
-    pub fn workers(self, workers: usize) -> Self {
-        Self {
-            workers: workers.max(1),
-            ..self
-        }
+    pub fn workers(mut self, workers: usize) -> Self {
+        self.workers = workers.max(1);
+        self
     }
 
-    /// How long a pass may take before it is cut off and counts as failed. The default is ten minutes.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
+    /// How long a pass may take before it is cut off and counts as failed. The default is ten
+    /// minutes.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
     }
 
-    /// The delay after an object's first failure, and the most that it doubles to. A success resets it. The defaults
-    /// are controller-runtime's: 5 ms and 1,000 s.
-    pub fn backoff(self, first: Duration, longest: Duration) -> Self {
-        Self {
-            backoff: Backoff { first, longest },
-            ..self
-        }
+    /// The delay after an object's first failure, and the most that it doubles to. A success resets
+    /// it. The defaults are controller-runtime's: 5 ms and 1,000 s.
+    pub fn backoff(mut self, first: Duration, longest: Duration) -> Self {
+        self.backoff = Backoff { first, longest };
+        self
     }
 
     /// Calls `hook` before each pass.
@@ -103,11 +119,11 @@ impl<R: Reconciler> Controller<R> {
         self
     }
 
-    /// Lets an update of the reconciled kind through only if `wanted(old, new)`. New objects, deletions, the start of a
-    /// deletion and resyncs always pass.
+    /// Lets an update of the reconciled kind through only if `wanted(old, new)`. New objects,
+    /// deletions, the start of a deletion and resyncs always pass.
     ///
-    /// Don't go by `generation` alone for a kind that converts: a write through another version can change the spec
-    /// and leave the generation as it was.
+    /// Don't go by `generation` alone for a kind that converts: a write through another version can
+    /// change the spec and leave the generation as it was.
     pub fn filter(
         mut self,
         wanted: impl Fn(&R::Object, &R::Object) -> bool + Send + 'static,
@@ -117,44 +133,43 @@ impl<R: Reconciler> Controller<R> {
     }
 
     /// Wakes an object when a `C` that it controls changes. A plain owner reference wakes nothing.
-    pub fn owns<C: Object>(self) -> Self {
-        self.source::<C>(|old, new| {
-            old.into_iter()
-                .chain(new)
-                .filter_map(|child| controller_key::<R::Object>(child.metadata()))
-                .collect()
-        })
+    pub fn owns<C: Object>(mut self) -> Self {
+        let source = Source::new::<C>(controllers_of::<R::Object, C>);
+        self.sources.push(source);
+        self
     }
 
-    /// When a `W` changes, wakes the keys that `map` gives for its old state and for its new. `map` may read listers,
-    /// and must not block.
+    /// When a `W` changes, wakes the keys that `map` gives for its old state and for its new. `map`
+    /// may read listers, and must not block.
     pub fn watches<W: Object, I>(self, map: impl Fn(&W) -> I + Send + 'static) -> Self
     where
         I: IntoIterator<Item = Key>,
     {
         self.watches_changes(move |old, new| {
-            old.into_iter()
-                .chain(new)
-                .flat_map(&map)
-                .collect::<Vec<_>>()
+            let states = old.into_iter().chain(new);
+            Vec::from_iter(states.flat_map(&map))
         })
     }
 
-    /// As [`watches`](Self::watches), but `map` sees both states at once, so it can pass over changes that don't
-    /// matter. A new object has no old state, and a deleted one no new.
+    /// As [`watches`](Self::watches), but `map` sees both states at once, so it can pass over
+    /// changes that don't matter. A new object has no old state, and a deleted one no new.
     pub fn watches_changes<W: Object, I>(
-        self,
+        mut self,
         map: impl Fn(Option<&W>, Option<&W>) -> I + Send + 'static,
     ) -> Self
     where
         I: IntoIterator<Item = Key>,
     {
-        self.source::<W>(move |old, new| {
-            match [old, new].map(|entry| entry.and_then(Entry::decoded).map(Arc::as_ref)) {
-                [None, None] => Vec::new(),
-                [old, new] => map(old, new).into_iter().collect(),
+        let source = Source::new::<W>(move |old, new| {
+            let old = old.and_then(Entry::decoded).map(Arc::as_ref);
+            let new = new.and_then(Entry::decoded).map(Arc::as_ref);
+            if old.is_none() && new.is_none() {
+                return Vec::new();
             }
-        })
+            map(old, new).into_iter().collect()
+        });
+        self.sources.push(source);
+        self
     }
 
     /// Wakes each key that `keys` yields, for causes outside the cluster. Only the leader polls it.
@@ -162,125 +177,17 @@ impl<R: Reconciler> Controller<R> {
         self.streams.push(keys.boxed());
         self
     }
-
-    fn source<W: Object>(
-        mut self,
-        map: impl Fn(Option<&Entry<W>>, Option<&Entry<W>>) -> Vec<Key> + Send + 'static,
-    ) -> Self {
-        let subscribe = |informers: &InformerFactory, wakes: UnboundedSender<Wake>| {
-            informers
-                .informer::<W>()
-                .subscribe(move |notice| match *notice {
-                    Notice::Changed { old, new, .. } => {
-                        let mut keys = map(old, new);
-                        keys.dedup();
-                        keys.into_iter()
-                            .for_each(|key| send(&wakes, Wake::Key(key)));
-                    }
-                    Notice::Relisted => send(&wakes, Wake::All),
-                });
-        };
-        let make_informer = |informers: &InformerFactory| drop(informers.informer::<W>());
-        self.sources.push(Source {
-            make_informer,
-            subscribe: Box::new(subscribe),
-        });
-        self
-    }
 }
 
-/// The queue is closed only when the controller has stopped, and then nobody needs to know.
-fn send(wakes: &UnboundedSender<Wake>, wake: Wake) {
-    let _ = wakes.send(wake);
-}
-
-/// What a change to the reconciled kind means for the queue.
-fn own_wake<K: Object>(notice: &Notice<'_, K>, filters: &[Filter<K>]) -> Option<Wake> {
-    let Notice::Changed { key, old, new } = *notice else {
-        return Some(Wake::All);
-    };
-    let (Some(Entry::Decoded(old)), Some(Entry::Decoded(new))) = (old, new) else {
-        return Some(Wake::Key(key.clone()));
-    };
-    let (before, after) = (old.meta(), new.meta());
-    if before.resource_version == after.resource_version
-        || before.deletion_timestamp != after.deletion_timestamp
-    {
-        return Some(Wake::Key(key.clone()));
-    }
-    let version = after.resource_version.clone().unwrap_or_default();
-    filters
-        .iter()
-        .all(|wanted| wanted(old, new))
-        .then(|| Wake::Updated(key.clone(), version))
-}
-
-/// A controller, whatever it reconciles.
-pub(crate) trait Runnable: Send {
-    fn name(&self) -> &str;
-    fn make_informers(&self, informers: &InformerFactory);
-    /// Reconciles until `stop`, and then until the running passes have ended.
-    fn run(
-        self: Box<Self>,
-        services: Arc<Services>,
-        metrics: Metrics,
-        stop: CancellationToken,
-    ) -> BoxFuture<'static, Result<()>>;
-}
-
-impl<R: Reconciler> Runnable for Controller<R> {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn make_informers(&self, informers: &InformerFactory) {
-        drop(informers.informer::<R::Object>());
-        self.sources
-            .iter()
-            .for_each(|source| (source.make_informer)(informers));
-    }
-
-    fn run(
-        self: Box<Self>,
-        services: Arc<Services>,
-        metrics: Metrics,
-        stop: CancellationToken,
-    ) -> BoxFuture<'static, Result<()>> {
-        let Self {
-            name,
-            reconciler,
-            workers,
-            timeout,
-            backoff,
-            hooks,
-            filters,
-            sources,
-            streams,
-        } = *self;
-        let (sender, mut receiver) = unbounded_channel();
-        for source in sources {
-            (source.subscribe)(&services.informers, sender.clone());
-        }
-        let informer = services.informers.informer::<R::Object>();
-        informer.subscribe(move |notice| {
-            own_wake(notice, &filters)
-                .into_iter()
-                .for_each(|wake| send(&sender, wake))
-        });
-        let changes = futures::stream::poll_fn(move |cx| receiver.poll_recv(cx));
-        let wakes = futures::stream::select(changes, streams.map(Wake::Key)).boxed();
-        tracing::info!(controller = name, workers, "starting");
-        let worker = Worker {
-            name,
-            reconciler,
-            lister: informer.lister(),
-            timeout,
-            hooks,
-            services,
-            metrics,
-        };
-        queue::run(Arc::new(worker), wakes, workers, backoff, stop).boxed()
-    }
+/// The `O` that controlled a child, and the one that does now. The child needn't decode.
+fn controllers_of<O: Object, C: Object>(
+    old: Option<&Entry<C>>,
+    new: Option<&Entry<C>>,
+) -> Vec<Key> {
+    let states = old.into_iter().chain(new);
+    states
+        .filter_map(|child| controller_key::<O>(child.metadata()))
+        .collect()
 }
 
 impl<R: Reconciler> fmt::Debug for Controller<R> {

@@ -1,0 +1,65 @@
+//! What a cache holds for one key, and what it tells of a change.
+
+use std::sync::Arc;
+
+use kube::core::{ObjectMeta, PartialObjectMeta};
+
+use crate::object::{Key, Object};
+
+/// An object as the server sent it.
+#[derive(Clone, Debug)]
+pub(crate) enum Entry<K> {
+    Decoded(Arc<K>),
+    Undecodable {
+        /// Its metadata.
+        object: Arc<PartialObjectMeta<K>>,
+        /// Why the whole doesn't fit `K`.
+        error: Arc<str>,
+    },
+}
+
+impl<K: Object> Entry<K> {
+    pub fn metadata(&self) -> &ObjectMeta {
+        match self {
+            Self::Decoded(object) => object.meta(),
+            Self::Undecodable { object, .. } => &object.metadata,
+        }
+    }
+
+    pub fn decoded(&self) -> Option<&Arc<K>> {
+        match self {
+            Self::Decoded(object) => Some(object),
+            Self::Undecodable { .. } => None,
+        }
+    }
+
+    pub fn undecodable(&self) -> Option<&Arc<PartialObjectMeta<K>>> {
+        match self {
+            Self::Decoded(_) => None,
+            Self::Undecodable { object, .. } => Some(object),
+        }
+    }
+
+    /// Whether both are of one object, and not of two that had one name in turn.
+    pub fn is_same_object(&self, other: &Self) -> bool {
+        self.metadata().uid == other.metadata().uid
+    }
+
+    /// Whether both are one version of one object.
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        self.is_same_object(other)
+            && self.metadata().resource_version == other.metadata().resource_version
+    }
+}
+
+/// What a subscriber hears, always after the cache holds it.
+pub(crate) enum Notice<'a, K> {
+    /// When there are both, they have one UID. On a resync they have one version too.
+    Changed {
+        key: &'a Key,
+        old: Option<&'a Entry<K>>,
+        new: Option<&'a Entry<K>>,
+    },
+    /// The watch couldn't resume and listed again, so an object may have come and gone unseen.
+    Relisted,
+}
