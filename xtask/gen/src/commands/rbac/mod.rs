@@ -1,6 +1,11 @@
 //! `gen-rbac`: writes the roles that the linked `#[rbac]` markers ask for.
+//!
+//! Each marker adds `grants` to a role in a `role_set`, and a `manager` marker adds what the
+//! runtime needs for itself. Each output folder gets one file, made from its own markers alone.
 
 mod grants;
+mod manager;
+mod role_set;
 mod roles;
 
 use std::collections::BTreeMap;
@@ -8,12 +13,14 @@ use std::path::PathBuf;
 
 use crdsmith_schema::rbac::{CRDSMITH_RBAC, Marker};
 
+pub use self::roles::roles;
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
 use crate::io::output::{self, File};
 use crate::io::yaml;
 
-pub use roles::roles;
+const NO_MARKERS: &str = "this program has no `#[crdsmith::rbac(..)]` marker linked in\n\
+    help: put the markers in the operator's library, and `use my_operator as _;` in the xtask";
 
 /// The arguments of `gen-rbac`.
 #[derive(Debug, clap::Args)]
@@ -31,39 +38,38 @@ pub struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     if CRDSMITH_RBAC.is_empty() {
-        return Err(Error(
-            "this program has no `#[crdsmith::rbac(..)]` marker linked in\n\
-             help: put the markers in the operator's library, and `use my_operator as _;` in the xtask"
-                .to_owned(),
-        ));
+        return Err(Error(NO_MARKERS.to_owned()));
     }
     if args.stdout {
-        output::print(&documents(&Vec::from_iter(CRDSMITH_RBAC)))?;
+        let markers = Vec::from_iter(CRDSMITH_RBAC);
+        output::print(&documents(&markers))?;
         return Ok(Outcome::Success);
     }
     let folders = Folders::new(args.out.as_deref(), "config/rbac");
-    let mut by_folder: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let files = role_files(&folders);
+    output::sync("gen-rbac", &folders.all(), &files, args.check)
+}
+
+/// A `role.yaml` for each folder that has markers.
+fn role_files(folders: &Folders) -> Vec<File> {
+    let mut markers_by_folder: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for marker in CRDSMITH_RBAC {
-        by_folder
-            .entry(folders.of(marker.module))
-            .or_default()
-            .push(marker);
+        let folder = folders.of(marker.module);
+        markers_by_folder.entry(folder).or_default().push(marker);
     }
-    let files = by_folder.iter().map(|(folder, markers)| File {
+    let files = markers_by_folder.iter().map(|(folder, markers)| File {
         path: folder.join("role.yaml"),
         text: documents(markers),
     });
-    output::sync(
-        "gen-rbac",
-        &folders.all(),
-        &Vec::from_iter(files),
-        args.check,
-    )
+    files.collect()
 }
 
+/// The roles of `markers`, as a YAML document each.
 fn documents(markers: &[&Marker]) -> String {
-    roles(markers)
-        .iter()
-        .flat_map(|role| ["---\n".to_owned(), yaml::to_string(role)])
-        .collect()
+    let mut text = String::new();
+    for role in roles(markers) {
+        text += "---\n";
+        text += &yaml::to_string(&role);
+    }
+    text
 }

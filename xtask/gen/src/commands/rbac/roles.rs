@@ -1,169 +1,77 @@
 //! Turns markers into roles.
+//!
+//! The markers that say what they allow come first. Those of managers follow, since what they stand
+//! for depends on the others.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crdsmith_convert::crd_names;
-use crdsmith_schema::rbac::{Marker, Subject, WEBHOOK_SECRET, system_namespace};
-use crdsmith_schema::registry::{CRDSMITH_ROOTS, crate_of};
+use crdsmith_schema::rbac::{Marker, Subject};
 use serde_json::{Value, json};
 
 use super::grants::Grants;
-
-/// By name and namespace. One with no namespace is a ClusterRole.
-type Roles = BTreeMap<(String, Option<String>), Grants>;
+use super::manager::ManagerNeeds;
+use super::role_set::{RoleId, RoleSet};
 
 /// The roles that `markers` ask for, sorted by name, and each ClusterRole before its Roles.
 pub fn roles(markers: &[&Marker]) -> Vec<Value> {
-    let mut roles = Roles::new();
+    let mut roles = RoleSet::default();
     for marker in markers {
-        let (group, resources) = match marker.subject {
-            Subject::Type(resource) => {
-                let (group, plural) = resource();
-                (group, vec![plural])
-            }
-            Subject::Resources { group, resources } => {
-                (group.into(), resources.iter().map(|&r| r.into()).collect())
-            }
-            Subject::Urls(urls) => {
-                urls.iter()
-                    .for_each(|url| role(&mut roles, marker, None).allow_url(url, marker.verbs));
-                continue;
-            }
-            Subject::Manager(_) => continue,
-        };
-        for resource in resources {
-            let resource = marker
-                .subresource
-                .map_or(resource.clone(), |sub| format!("{resource}/{sub}"));
-            role(&mut roles, marker, marker.namespace).allow(
-                &group,
-                &resource,
-                marker.resource_names,
-                marker.verbs,
-            );
-        }
+        grant_stated(&mut roles, marker);
     }
-    // What a manager needs follows from its operator's own rules, not from those that another manager adds.
-    let needs: Vec<_> = markers
+
+    // What a manager needs follows from its operator's own rules, not from those that another
+    // manager adds.
+    let managers: Vec<_> = markers
         .iter()
-        .filter_map(|marker| Needs::of(marker, &roles))
+        .filter_map(|marker| ManagerNeeds::of(marker, &roles))
         .collect();
-    needs.iter().for_each(|needs| needs.grant(&mut roles));
-    roles
-        .iter()
-        .map(|((name, namespace), grants)| manifest(name, namespace.as_deref(), grants))
-        .collect()
+    for needs in managers {
+        needs.grant(&mut roles);
+    }
+
+    let manifests = roles.iter().map(|(role, grants)| manifest(role, grants));
+    manifests.collect()
 }
 
-fn manifest(name: &str, namespace: Option<&str>, grants: &Grants) -> Value {
-    let (kind, metadata) = match namespace {
-        Some(namespace) => ("Role", json!({ "name": name, "namespace": namespace })),
-        None => ("ClusterRole", json!({ "name": name })),
+/// Grants what `marker` itself states, which for a manager is nothing.
+fn grant_stated(roles: &mut RoleSet, marker: &Marker) {
+    match marker.subject {
+        Subject::Type(group_and_plural) => {
+            let (group, plural) = group_and_plural();
+            grant_resource(roles, marker, &group, &plural);
+        }
+        Subject::Resources { group, resources } => {
+            for plural in resources {
+                grant_resource(roles, marker, group, plural);
+            }
+        }
+        Subject::Urls(urls) => {
+            for url in urls {
+                roles.grants(marker, None).allow_url(url, marker.verbs);
+            }
+        }
+        Subject::Manager(_) => {}
+    }
+}
+
+fn grant_resource(roles: &mut RoleSet, marker: &Marker, group: &str, plural: &str) {
+    let resource = match marker.subresource {
+        Some(subresource) => format!("{plural}/{subresource}"),
+        None => plural.to_owned(),
     };
-    json!({ "apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": metadata, "rules": grants.rules() })
+    let grants = roles.grants(marker, marker.namespace);
+    grants.allow(group, &resource, marker.resource_names, marker.verbs);
 }
 
-fn role<'a>(roles: &'a mut Roles, marker: &Marker, namespace: Option<&str>) -> &'a mut Grants {
-    roles
-        .entry((role_name(marker), namespace.map(Into::into)))
-        .or_default()
-}
-
-fn role_name(marker: &Marker) -> String {
-    marker
-        .role_name
-        .map_or_else(|| package_name(marker), Into::into)
-}
-
-/// The package's name, as Kubernetes spells names.
-fn package_name(marker: &Marker) -> String {
-    marker
-        .package
-        .to_lowercase()
-        .replace('_', "-")
-        .trim_matches('-')
-        .into()
-}
-
-/// What `#[rbac(manager)]` stands for.
-struct Needs<'a> {
-    marker: &'a Marker,
-    operator: String,
-    /// Events go where the operator's objects are. `None` is everywhere.
-    event_namespaces: BTreeSet<Option<String>>,
-    /// The CRDs that its webhook converts for.
-    crds: Vec<String>,
-}
-
-impl<'a> Needs<'a> {
-    fn of(marker: &'a Marker, roles: &Roles) -> Option<Self> {
-        let Subject::Manager(operator) = marker.subject else {
-            return None;
-        };
-        let name = role_name(marker);
-        let own = roles
-            .iter()
-            .filter(|((role, _), grants)| *role == name && grants.resources().next().is_some());
-        let mut event_namespaces: BTreeSet<_> = own
-            .clone()
-            .map(|((_, namespace), _)| namespace.clone())
-            .collect();
-        if event_namespaces.is_empty() || event_namespaces.contains(&None) {
-            event_namespaces = [None].into();
-        }
-        // An xtask may link several operators, so only the kinds that this one defines or uses are its own.
-        let defined = CRDSMITH_ROOTS
-            .iter()
-            .filter(|root| crate_of(root.item().module) == crate_of(marker.module));
-        let used = own.flat_map(|(_, grants)| grants.resources());
-        let kinds: BTreeSet<_> = defined
-            .map(|root| root.names.crd_name())
-            .chain(used)
-            .collect();
-        let crds = crd_names()
-            .into_iter()
-            .filter(|crd| kinds.contains(crd))
-            .collect();
-        Some(Self {
-            marker,
-            operator: operator.map_or_else(|| package_name(marker), Into::into),
-            event_namespaces,
-            crds,
-        })
+fn manifest(role: &RoleId, grants: &Grants) -> Value {
+    let mut kind = "ClusterRole";
+    let mut metadata = json!({ "name": role.name });
+    if let Some(namespace) = &role.namespace {
+        kind = "Role";
+        metadata["namespace"] = json!(namespace);
     }
-
-    fn grant(&self, roles: &mut Roles) {
-        for namespace in &self.event_namespaces {
-            role(roles, self.marker, namespace.as_deref()).allow(
-                "events.k8s.io",
-                "events",
-                &[],
-                &["create", "patch"],
-            );
-        }
-        let system = self
-            .marker
-            .namespace
-            .map_or_else(|| system_namespace(&self.operator), Into::into);
-        let mut keep = |group, resource, name| {
-            let role = role(roles, self.marker, Some(&system));
-            // RBAC can't limit a create by name.
-            role.allow(group, resource, &[], &["create"]);
-            role.allow(group, resource, &[name], &["get", "update"]);
-        };
-        keep("coordination.k8s.io", "leases", &self.operator);
-        if !self.crds.is_empty() {
-            keep("", "secrets", WEBHOOK_SECRET);
-            let (names, verbs) = (
-                Vec::from_iter(self.crds.iter().map(String::as_str)),
-                ["list", "watch", "patch"],
-            );
-            role(roles, self.marker, None).allow(
-                "apiextensions.k8s.io",
-                "customresourcedefinitions",
-                &names,
-                &verbs,
-            );
-        }
-    }
+    json!({
+        "apiVersion": "rbac.authorization.k8s.io/v1",
+        "kind": kind,
+        "metadata": metadata,
+        "rules": grants.rules(),
+    })
 }
