@@ -6,6 +6,8 @@ pub mod input;
 pub mod linked;
 pub mod output;
 pub mod report;
+pub mod schema_parts;
+pub mod spelling;
 pub mod view;
 pub mod wary;
 pub mod yaml;

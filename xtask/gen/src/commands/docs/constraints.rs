@@ -1,97 +1,149 @@
 //! Says in words what one schema node demands.
+//!
+//! A constraint whose value speaks for itself is found in the marker table and labelled from its
+//! marker's name, so a new one needs nothing here. The others each have their own sentence.
 
-use serde_json::Value;
+use crdsmith_rules::markers::{Key, TABLE};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 
-use super::markdown::{code, prose};
-use crate::io::view::{
-    EMBEDDED, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, RULES, View, is_int_or_string,
+use super::markdown::{code, code_list, prose};
+use crate::io::schema_parts::{
+    is_atomic_map, is_nullable, list_type_of, members_of, restate_int_or_string, rules_of,
 };
+use crate::io::spelling::written_keyword;
 
-/// Keywords whose value speaks for itself.
-const LABELLED: [(&str, &str); 10] = [
-    ("multipleOf", "Multiple of"),
-    ("minLength", "Minimum length"),
-    ("maxLength", "Maximum length"),
-    ("minItems", "Minimum items"),
-    ("maxItems", "Maximum items"),
-    ("minProperties", "Minimum keys"),
-    ("maxProperties", "Maximum keys"),
-    ("allOf", "Matches all of"),
-    ("oneOf", "Matches exactly one of"),
-    ("not", "Does not match"),
+/// The constraints that a reader, or an editor, can't take just as they are written.
+const NOT_PLAIN: [Key; 5] = [
+    Key::Minimum,
+    Key::ExclusiveMinimum,
+    Key::Maximum,
+    Key::ExclusiveMaximum,
+    Key::Pattern,
 ];
 
+/// The markers that constrain a value and whose own value speaks for itself.
+pub fn plain_constraints() -> impl Iterator<Item = Key> {
+    let constraints = TABLE.iter().filter(|spec| spec.constrains.is_some());
+    constraints
+        .map(|spec| spec.key)
+        .filter(|key| !NOT_PLAIN.contains(key))
+}
+
 /// One line of Markdown for each constraint of `schema` itself.
-pub fn constraints(schema: &Value) -> Vec<String> {
-    let json = |value: &Value| code(&value.to_string());
-    let labelled = |key: &str, label: &str| {
-        schema
-            .get(key)
-            .map(|value| format!("{label}: {}", json(value)))
-    };
-    let when = |holds: bool, text: &str| holds.then(|| text.to_owned());
+pub fn constraints(schema: &Schema) -> Vec<String> {
     let mut lines = Vec::new();
-    lines.extend(labelled("default", "Default"));
-    let members: Vec<_> = schema.list("enum").iter().map(json).collect();
-    lines.extend(when(
-        !members.is_empty(),
-        &format!("One of: {}", members.join(", ")),
-    ));
-    lines.extend(labelled(
-        "minimum",
-        if schema.flag("exclusiveMinimum") {
-            "Greater than"
-        } else {
-            "Minimum"
-        },
-    ));
-    lines.extend(labelled(
-        "maximum",
-        if schema.flag("exclusiveMaximum") {
-            "Less than"
-        } else {
-            "Maximum"
-        },
-    ));
-    lines.extend(
-        LABELLED
-            .iter()
-            .filter_map(|(key, label)| labelled(key, label)),
-    );
-    lines.extend(
-        labelled("anyOf", "Matches any of").filter(|_| !is_int_or_string(&schema["anyOf"])),
-    );
-    lines.extend(
-        schema["pattern"]
-            .as_str()
-            .map(|pattern| format!("Pattern: {}", code(pattern))),
-    );
-    let keys: Vec<_> = schema.texts(LIST_KEYS).map(code).collect();
-    lines.extend(when(
-        !keys.is_empty(),
-        &format!("Unique by {}", keys.join(", ")),
-    ));
-    lines.extend(when(schema[LIST_TYPE] == "set", "No duplicates"));
-    lines.extend(when(
-        schema[LIST_TYPE] == "atomic" || schema[MAP_TYPE] == "atomic",
-        "Applied as a whole",
-    ));
-    lines.extend(when(schema.flag("nullable"), "May be `null`"));
-    lines.extend(when(schema.flag(PRESERVE), "Unknown fields are kept"));
-    lines.extend(when(
-        schema.flag(EMBEDDED),
-        "A resource, with its own `apiVersion` and `kind`",
-    ));
-    for rule in schema.list(RULES) {
-        let message = prose(rule.text("message"));
-        let gap = if message.is_empty() { "" } else { ": " };
-        lines.push(format!("Rule {}{gap}{message}", code(rule.text("rule"))));
+    lines.extend(labelled(schema, Key::Default));
+    let members = members_of(schema);
+    if !members.is_empty() {
+        let members = members.iter().map(|member| member.0.to_string());
+        lines.push(format!("One of: {}", code_list(members)));
     }
-    lines.extend(labelled("example", "Example"));
-    lines.extend(
-        schema["externalDocs"]["url"]
-            .as_str()
-            .map(|url| format!("See {}", code(url))),
-    );
+
+    let keys = [Key::Minimum, Key::Maximum]
+        .into_iter()
+        .chain(plain_constraints())
+        .chain([Key::AllOf, Key::OneOf, Key::Not]);
+    lines.extend(keys.filter_map(|key| labelled(schema, key)));
+    if !restate_int_or_string(schema.any_of.as_deref().unwrap_or_default()) {
+        lines.extend(labelled(schema, Key::AnyOf));
+    }
+    if let Some(pattern) = &schema.pattern {
+        lines.push(format!("Pattern: {}", code(pattern)));
+    }
+
+    lines.extend(handling(schema));
+    for rule in rules_of(schema) {
+        let message = prose(rule.message.as_deref().unwrap_or_default());
+        let gap = if message.is_empty() { "" } else { ": " };
+        lines.push(format!("Rule {}{gap}{message}", code(&rule.rule)));
+    }
+    lines.extend(labelled(schema, Key::Example));
+    if let Some(docs) = &schema.external_docs
+        && let Some(url) = &docs.url
+    {
+        lines.push(format!("See {}", code(url)));
+    }
     lines
+}
+
+/// How the server merges and stores the value.
+fn handling(schema: &Schema) -> Vec<String> {
+    let mut lines = Vec::new();
+    let keys = schema.list_map_keys();
+    if !keys.is_empty() {
+        lines.push(format!("Unique by {}", code_list(keys)));
+    }
+    if list_type_of(schema) == "set" {
+        lines.push("No duplicates".to_owned());
+    }
+    if list_type_of(schema) == "atomic" || is_atomic_map(schema) {
+        lines.push("Applied as a whole".to_owned());
+    }
+    if is_nullable(schema) {
+        lines.push("May be `null`".to_owned());
+    }
+    if schema.preserves_unknown() {
+        lines.push("Unknown fields are kept".to_owned());
+    }
+    if schema.is_embedded() {
+        lines.push("A resource, with its own `apiVersion` and `kind`".to_owned());
+    }
+    lines
+}
+
+/// The value of a marker's keyword after its label, if `schema` has it.
+fn labelled(schema: &Schema, key: Key) -> Option<String> {
+    let value = written_keyword(schema, key.keyword())?;
+    let label = match key {
+        Key::Minimum if schema.bounds().exclusive_minimum => "Greater than",
+        Key::Maximum if schema.bounds().exclusive_maximum => "Less than",
+        Key::AllOf => "Matches all of",
+        Key::AnyOf => "Matches any of",
+        Key::OneOf => "Matches exactly one of",
+        Key::Not => "Does not match",
+        _ => &in_words(key.name()),
+    };
+    Some(format!("{label}: {}", code(&value.to_string())))
+}
+
+/// A marker's name as the start of a sentence.
+fn in_words(name: &str) -> String {
+    let in_full = |word| match word {
+        "min" => "minimum",
+        "max" => "maximum",
+        "properties" => "keys",
+        other => other,
+    };
+    let words: Vec<_> = name.split('_').map(in_full).collect();
+    let mut label = words.join(" ");
+    label[..1].make_ascii_uppercase();
+    label
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn each_constraint_has_a_label_and_its_value_as_written() {
+        let schema = json!({
+            "minimum": 1.0,
+            "maximum": 2.5,
+            "exclusiveMaximum": true,
+            "multipleOf": 2.0,
+            "maxLength": 3,
+            "minProperties": 1,
+            "anyOf": [{"type": "integer"}, {"type": "string"}],
+        });
+        let expected = [
+            "Minimum: `1`",
+            "Less than: `2.5`",
+            "Multiple of: `2`",
+            "Maximum length: `3`",
+            "Minimum keys: `1`",
+        ];
+        assert_eq!(constraints(&from_value(schema).unwrap()), expected);
+    }
 }

@@ -1,111 +1,183 @@
 //! Turns a version's structural schema into the JSON Schema (draft 7) that editors read.
+//!
+//! Most keywords carry over. Those that the dialects spell differently are translated, and those
+//! that an editor would misread are left out, so that it never refuses what the server accepts. An
+//! unknown field is the exception: the server would drop it, so it is most likely a typo.
 
+use crdsmith_rules::markers::Key;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinitionSpec, CustomResourceDefinitionVersion,
+};
 use serde_json::{Map, Value, json};
 
-use crate::io::view::{EMBEDDED, INT_OR_STRING, LIST_TYPE, PRESERVE, View, is_int_or_string};
+use super::constraints::plain_constraints;
+use crate::io::schema_parts::{
+    allows_other_fields, fields_to_send, format_of, is_int_or_string, is_nullable, list_type_of,
+    restate_int_or_string, root_schema, type_of,
+};
+use crate::io::spelling::written_keyword;
 
-/// Keywords that mean the same in both.
-const SHARED: [&str; 12] = [
-    "title",
-    "description",
-    "type",
-    "default",
-    "enum",
-    "multipleOf",
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-    "minProperties",
-    "maxProperties",
+/// What means the same in both dialects, besides the [`plain_constraints`].
+const SHARED: [Key; 5] = [
+    Key::Title,
+    Key::Description,
+    Key::Type,
+    Key::Default,
+    Key::EnumValues,
 ];
+
 /// Formats that mean the same in both. `duration` and `uri`, for instance, do not.
 const FORMATS: [&str; 4] = ["date-time", "date", "ipv4", "ipv6"];
+
 /// Go's regular expressions have these, and JavaScript's would refuse or misread them.
-const GO_ONLY: [&str; 11] = [
-    "(?i", "(?m", "(?s", "(?U", "(?P", "(?-", "[:", "\\A", "\\z", "\\Q", "\\x{",
+const GO_ONLY: [&str; 12] = [
+    "(?i", "(?m", "(?s", "(?U", "(?P", "(?-", "\\A", "\\z", "\\Q", "\\x{", "\\p", "\\P",
 ];
 
-/// The schema of whole objects of `version`, from a CRD's `spec`.
-pub fn schema(spec: &Value, version: &Value) -> Value {
-    let mut root = version.root_schema().clone();
-    if !root.is_object() {
-        root = json!({});
-    }
-    root[EMBEDDED] = true.into();
-    let mut schema = convert(
-        &root,
-        Place::Structure {
-            keeps_unknown: false,
-        },
-    );
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    schema["properties"]["apiVersion"]["const"] =
-        format!("{}/{}", spec.text("group"), version.text("name")).into();
-    schema["properties"]["kind"]["const"] = spec["names"]["kind"].clone();
-    schema.sort_all_objects();
-    schema
+/// The schema of whole objects of `version`.
+pub fn schema(
+    spec: &CustomResourceDefinitionSpec,
+    version: &CustomResourceDefinitionVersion,
+) -> Value {
+    // A root has the same implicit fields as an embedded resource.
+    let mut root = root_schema(version).clone();
+    root.x_kubernetes_embedded_resource = Some(true);
+
+    let mut out = convert(&root, Context::Structure);
+    out["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    out["properties"]["apiVersion"]["const"] = format!("{}/{}", spec.group, version.name).into();
+    out["properties"]["kind"]["const"] = spec.names.kind.as_str().into();
+    out.sort_all_objects();
+    out
 }
 
-#[derive(Clone, Copy)]
-enum Place {
-    /// A node that says which fields exist. A list that keeps unknown fields passes that on to its items.
-    Structure { keeps_unknown: bool },
-    /// Inside `anyOf` and the like, where a node mentions only some fields.
+/// What the nodes around a node say about the fields that it doesn't name.
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    /// Nothing: the node says which fields exist.
+    Structure,
+    /// It is the item of a list that keeps unknown fields, and passes that on.
+    OpenList,
+    /// It is inside `anyOf` or the like, where a node mentions only some fields.
     Combinator,
 }
 
-fn convert(node: &Value, place: Place) -> Value {
-    let mut out: Value = SHARED
-        .iter()
-        .filter_map(|key| Some((*key, node.get(key)?.clone())))
-        .collect();
-    let inside = |keeps_unknown| match place {
-        Place::Structure { .. } => Place::Structure { keeps_unknown },
-        Place::Combinator => Place::Combinator,
-    };
-    let is_open = node.flag(PRESERVE)
-        || !matches!(
-            place,
-            Place::Structure {
-                keeps_unknown: false
-            }
-        );
-    convert_values(node, &mut out);
-    for key in ["allOf", "anyOf", "oneOf"] {
-        if !node.list(key).is_empty() && !is_int_or_string(&node[key]) {
-            out[key] = node
-                .list(key)
-                .iter()
-                .map(|branch| convert(branch, Place::Combinator))
-                .collect();
+impl Context {
+    /// That of a field, or of a map's values.
+    fn of_child(self) -> Self {
+        match self {
+            Self::Structure | Self::OpenList => Self::Structure,
+            Self::Combinator => Self::Combinator,
         }
     }
-    if let Some(not) = node.object("not") {
-        out["not"] = convert(not, Place::Combinator);
+
+    /// That of the items of `list`.
+    fn of_items(self, list: &Schema) -> Self {
+        match self {
+            Self::Structure if list.preserves_unknown() => Self::OpenList,
+            inherited => inherited,
+        }
     }
-    if let Some(items) = node.object("items") {
-        out["items"] = convert(items, inside(is_open));
+}
+
+fn convert(schema: &Schema, context: Context) -> Value {
+    let mut out = json!({});
+    for key in SHARED.into_iter().chain(plain_constraints()) {
+        if let Some(value) = written_keyword(schema, key.keyword()) {
+            out[key.keyword()] = value;
+        }
     }
-    let mut properties: Map<_, _> = node
-        .entries("properties")
-        .map(|(name, field)| (name.to_owned(), convert(field, inside(false))))
-        .collect();
-    // The server fills in a default before it looks for what is required.
-    let mut required: Vec<_> = node
-        .texts("required")
-        .filter(|name| node["properties"][name]["default"].is_null())
-        .collect();
-    if node.flag(EMBEDDED) {
+    add_respelled(schema, &mut out);
+    add_combinators(schema, &mut out);
+    add_fields(schema, context, &mut out);
+    if let Some(items) = schema.items() {
+        out["items"] = convert(items, context.of_items(schema));
+    }
+
+    let keeps_unknown =
+        context != Context::Structure || schema.preserves_unknown() || allows_other_fields(schema);
+    if let Some(values) = schema.values() {
+        out["additionalProperties"] = convert(values, context.of_child());
+    } else if schema.kind().is_object() && !keeps_unknown {
+        out["additionalProperties"] = false.into();
+    }
+    out
+}
+
+/// The keywords about a single value that the two dialects spell differently.
+fn add_respelled(schema: &Schema, out: &mut Value) {
+    let mut types = if is_int_or_string(schema) {
+        vec!["integer", "string"]
+    } else {
+        vec![type_of(schema)]
+    };
+    if is_nullable(schema) {
+        types.push("null");
+    }
+    if types.len() > 1 && !types[0].is_empty() {
+        out["type"] = types.into();
+    }
+
+    // In draft 7, an exclusive bound is a number of its own and no flag.
+    for (bound, exclusive) in [
+        (Key::Minimum, Key::ExclusiveMinimum),
+        (Key::Maximum, Key::ExclusiveMaximum),
+    ] {
+        if let Some(value) = written_keyword(schema, bound.keyword()) {
+            let is_exclusive = written_keyword(schema, exclusive.keyword()) == Some(true.into());
+            let key = if is_exclusive { exclusive } else { bound };
+            out[key.keyword()] = value;
+        }
+    }
+
+    if FORMATS.contains(&format_of(schema)) {
+        out["format"] = format_of(schema).into();
+    }
+    if let Some(pattern) = &schema.pattern
+        && is_portable(pattern)
+    {
+        out["pattern"] = pattern.as_str().into();
+    }
+    if list_type_of(schema) == "set" {
+        out["uniqueItems"] = true.into();
+    }
+    if let Some(example) = &schema.example {
+        out["examples"] = json!([example]);
+    }
+}
+
+fn add_combinators(schema: &Schema, out: &mut Value) {
+    let convert_branch = |branch| convert(branch, Context::Combinator);
+    for (key, branches) in [
+        (Key::AllOf, &schema.all_of),
+        (Key::AnyOf, &schema.any_of),
+        (Key::OneOf, &schema.one_of),
+    ] {
+        let branches = branches.as_deref().unwrap_or_default();
+        if !branches.is_empty() && !restate_int_or_string(branches) {
+            out[key.keyword()] = branches.iter().map(convert_branch).collect();
+        }
+    }
+    if let Some(negated) = &schema.not {
+        out["not"] = convert_branch(negated);
+    }
+}
+
+/// `properties` and `required`.
+fn add_fields(schema: &Schema, context: Context, out: &mut Value) {
+    let mut properties = Map::new();
+    for (name, field) in schema.fields() {
+        properties.insert(name.to_owned(), convert(field, context.of_child()));
+    }
+    let mut required: Vec<_> = fields_to_send(schema).collect();
+    if schema.is_embedded() {
         for name in ["apiVersion", "kind"] {
-            properties
-                .entry(name)
-                .or_insert_with(|| json!({"type": "string"}));
+            properties.entry(name).or_insert(json!({"type": "string"}));
             required.push(name);
         }
-        properties
-            .entry("metadata")
-            .or_insert_with(|| json!({"type": "object"}))["additionalProperties"] = true.into();
+        let metadata = properties.entry("metadata");
+        metadata.or_insert(json!({"type": "object"}))["additionalProperties"] = true.into();
     }
     required.sort_unstable();
     required.dedup();
@@ -115,56 +187,38 @@ fn convert(node: &Value, place: Place) -> Value {
     if !properties.is_empty() {
         out["properties"] = properties.into();
     }
-    if let Some(values) = node.object("additionalProperties") {
-        out["additionalProperties"] = convert(values, inside(false));
-    } else if node["type"] == "object" && !is_open && !node.flag("additionalProperties") {
-        // The server would drop such a field, so it is most likely a typo.
-        out["additionalProperties"] = false.into();
-    }
-    out
 }
 
-/// The keywords about a single value that the two dialects spell differently.
-fn convert_values(node: &Value, out: &mut Value) {
-    let mut types = if node.flag(INT_OR_STRING) {
-        vec!["integer", "string"]
-    } else {
-        vec![node.text("type")]
-    };
-    types.extend(node.flag("nullable").then_some("null"));
-    if types.len() > 1 && !types[0].is_empty() {
-        out["type"] = types.into();
+/// Whether JavaScript reads `pattern` as Go does.
+fn is_portable(pattern: &str) -> bool {
+    let has_ascii_class = pattern.contains("[:") && pattern.contains(":]");
+    !has_ascii_class && !GO_ONLY.iter().any(|part| pattern.contains(part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn converted(schema: Value) -> Value {
+        convert(&serde_json::from_value(schema).unwrap(), Context::Structure)
     }
-    for (bound, exclusive) in [
-        ("minimum", "exclusiveMinimum"),
-        ("maximum", "exclusiveMaximum"),
-    ] {
-        if let Some(value) = node.get(bound) {
-            out[if node.flag(exclusive) {
-                exclusive
-            } else {
-                bound
-            }] = value.clone();
+
+    #[test]
+    fn an_open_list_opens_its_items_but_not_their_fields() {
+        let list = converted(json!({
+            "x-kubernetes-preserve-unknown-fields": true,
+            "items": {"type": "object", "properties": {"inner": {"type": "object"}}},
+        }));
+        let inner = json!({"type": "object", "additionalProperties": false});
+        let item = json!({"type": "object", "properties": {"inner": inner}});
+        assert_eq!(list, json!({"items": item}));
+    }
+
+    #[test]
+    fn a_pattern_is_kept_only_if_javascript_reads_it_alike() {
+        assert!(is_portable("^[:a-z]+$"));
+        for pattern in ["[[:alpha:]]", r"\pL", "(?i)a"] {
+            assert!(!is_portable(pattern), "{pattern}");
         }
     }
-    if FORMATS.contains(&node.text("format")) {
-        out["format"] = node["format"].clone();
-    }
-    if node["pattern"].as_str().is_some_and(is_portable) {
-        out["pattern"] = node["pattern"].clone();
-    }
-    if node[LIST_TYPE] == "set" {
-        out["uniqueItems"] = true.into();
-    }
-    if let Some(example) = node.get("example") {
-        out["examples"] = json!([example]);
-    }
-}
-
-fn is_portable(pattern: &str) -> bool {
-    let has_class_names = pattern.contains("\\p") || pattern.contains("\\P");
-    !has_class_names
-        && !GO_ONLY
-            .iter()
-            .any(|part| pattern.contains(part) && (*part != "[:" || pattern.contains(":]")))
 }

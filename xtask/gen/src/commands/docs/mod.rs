@@ -1,20 +1,23 @@
 //! `gen-docs`: a Markdown reference for each kind, and JSON Schemas for editors.
+//!
+//! [`page`] lays out a kind's reference, from the tables of [`fields`], the sentences of
+//! [`constraints`] and the escaping of [`markdown`]. [`editor`] makes a version's JSON Schema.
 
 mod constraints;
 mod editor;
+mod fields;
 mod markdown;
 mod page;
 
 use std::path::{Path, PathBuf};
 
+use crdsmith_rules::names::is_dns_subdomain;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
-use crate::io::linked;
 use crate::io::output::{self, File};
-use crate::io::view::{self, View};
-use crate::io::wary;
+use crate::io::{linked, spelling, wary};
 
 const FOLDER: &str = "docs/api";
 const SCHEMAS: &str = "schemas";
@@ -40,46 +43,41 @@ pub struct Args {
 /// When the input can't be read, or the output can't be written.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
     let folders = Folders::new(args.out.as_deref(), FOLDER);
-    let mut all = Vec::new();
-    let mut owned = if args.files.is_empty() {
+    let mut files = Vec::new();
+    let page_folders = if args.files.is_empty() {
         let generated = linked::linked(None)
             .map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
         if generated.report() == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
-        for (built, _) in &generated.crds {
-            all.extend(files(&built.crd, &folders.of(linked::module(built)))?);
+        for (built, _) in generated.crds {
+            let folder = folders.of(linked::module(&built));
+            files.extend(files_of(built.crd, &folder)?);
         }
         folders.all()
     } else {
         let folder = args.out.clone().unwrap_or_else(|| FOLDER.into());
         for crd in wary::read_warily(&args.files)? {
-            all.extend(files(&crd.definition, &folder)?);
+            files.extend(files_of(crd.definition, &folder)?);
         }
         vec![folder]
     };
-    owned.extend(owned.clone().into_iter().map(|folder| folder.join(SCHEMAS)));
-    output::sync("gen-docs", &owned, &all, args.check)
+    let mut owned_folders = page_folders.clone();
+    owned_folders.extend(page_folders.iter().map(|folder| folder.join(SCHEMAS)));
+    output::sync("gen-docs", &owned_folders, &files, args.check)
 }
 
 /// The page of one kind, and the schema of each version that it serves.
-fn files(crd: &CustomResourceDefinition, folder: &Path) -> Result<Vec<File>, Error> {
-    let json = view::to_json(crd);
-    let (spec, names) = (&json["spec"], &json["spec"]["names"]);
-    let page = file_name(&[spec.text("group"), names.text("plural")], "md")?;
+fn files_of(mut crd: CustomResourceDefinition, folder: &Path) -> Result<Vec<File>, Error> {
+    spelling::respell_values(&mut crd);
+    let spec = &crd.spec;
+    let page_name = file_name(&[&spec.group, &spec.names.plural], "md")?;
     let mut files = vec![File {
-        path: folder.join(page),
+        path: folder.join(page_name),
         text: page::render(spec),
     }];
-    for version in spec
-        .list("versions")
-        .iter()
-        .filter(|version| version.flag("served"))
-    {
-        let name = file_name(
-            &[spec.text("group"), names.text("kind"), version.text("name")],
-            "json",
-        )?;
+    for version in spec.versions.iter().filter(|version| version.served) {
+        let name = file_name(&[&spec.group, &spec.names.kind, &version.name], "json")?;
         files.push(File {
             path: folder.join(SCHEMAS).join(name),
             text: format!("{:#}\n", editor::schema(spec, version)),
@@ -90,13 +88,11 @@ fn files(crd: &CustomResourceDefinition, folder: &Path) -> Result<Vec<File>, Err
 
 /// Only a valid name goes into a path, so that a CRD can't choose where its files are written.
 fn file_name(parts: &[&str], extension: &str) -> Result<String, Error> {
-    match parts
-        .iter()
-        .find(|part| !crdsmith_rules::names::is_dns_subdomain(&part.to_lowercase()))
-    {
-        Some(part) => Err(Error(format!(
-            "{part:?} is not a valid name in a CRD; `validate` says more"
-        ))),
-        None => Ok(format!("{}.{extension}", parts.join("_").to_lowercase())),
+    for part in parts {
+        if !is_dns_subdomain(&part.to_lowercase()) {
+            let message = format!("{part:?} is not a valid name in a CRD; `validate` says more");
+            return Err(Error(message));
+        }
     }
+    Ok(format!("{}.{extension}", parts.join("_").to_lowercase()))
 }
