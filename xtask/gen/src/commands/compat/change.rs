@@ -1,19 +1,51 @@
 //! The kinds of change that are reported, in one table.
+//!
+//! An `Error` is breaking: it rejects a valid object, drops stored data or stops serving something.
+//! After a `Warning` objects are safe, but some clients may notice.
 
-use serde::Serialize;
+use crdsmith_rules::Level;
 
-/// Whether a change fails the check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Severity {
-    /// It rejects a valid object, drops stored data or stops serving something.
-    Breaking,
-    /// Objects are safe, but some clients may notice.
-    Warning,
+/// One change in one place.
+pub type Finding = crdsmith_rules::Finding<Place, Change>;
+
+/// Where in a CRD a change is.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// The version's name. Empty for a change to the whole CRD.
+    pub version: String,
+    /// The field's path, such as `.spec.ports[*].name`. Empty for a change outside the schema.
+    pub path: String,
+    /// The JSON pointer, in the new CRD, of what changed or of where it was.
+    pub pointer: String,
+}
+
+impl Place {
+    /// A part of a version, or with no `version` of the whole CRD, that is in no schema.
+    pub fn outside_schema(version: &str, pointer: String) -> Self {
+        Self {
+            version: version.to_owned(),
+            path: String::new(),
+            pointer,
+        }
+    }
+}
+
+impl Change {
+    /// A finding of this kind, with its level and its cure.
+    pub(super) fn at(self, place: Place, message: String) -> Finding {
+        Finding {
+            problem: self,
+            level: self.level(),
+            place,
+            related: None,
+            message,
+            help: self.help().to_owned(),
+        }
+    }
 }
 
 macro_rules! changes {
-    ($($variant:ident $name:literal, $severity:ident, $help:literal;)*) => {
+    ($($variant:ident $name:literal, $level:ident, $help:literal;)*) => {
         /// A kind of change.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Change {
@@ -30,12 +62,12 @@ macro_rules! changes {
                 match self { $(Self::$variant => $name,)* }
             }
 
-            pub(super) fn severity(self) -> Severity {
-                match self { $(Self::$variant => Severity::$severity,)* }
+            fn level(self) -> Level {
+                match self { $(Self::$variant => Level::$level,)* }
             }
 
             /// The safe way.
-            pub(super) fn help(self) -> &'static str {
+            fn help(self) -> &'static str {
                 match self { $(Self::$variant => $help,)* }
             }
         }
@@ -43,47 +75,53 @@ macro_rules! changes {
 }
 
 changes! {
-    CrdRemoved "crd_removed", Breaking,
+    CrdRemoved "crd_removed", Error,
         "keep the kind under its group and plural, and mark its versions `deprecated_version`";
-    ScopeChanged "scope_changed", Breaking,
+    ScopeChanged "scope_changed", Error,
         "the scope of a CRD can't change; add a second kind with the new scope";
-    KindChanged "kind_changed", Breaking,
+    KindChanged "kind_changed", Error,
         "keep the name with `kind = \"..\"` or `list_kind = \"..\"`, or add a second kind";
-    VersionRemoved "version_removed", Breaking,
-        "keep serving it as a `deprecated_version`; later, migrate its objects and make it an `unserved_version`";
-    VersionUnserved "version_unserved", Breaking,
-        "keep serving it as a `deprecated_version` until its clients have moved, and then waive this";
-    ConversionRemoved "conversion_removed", Breaking,
+    VersionRemoved "version_removed", Error,
+        "keep serving it as a `deprecated_version`; later, migrate its objects and make it an \
+         `unserved_version`";
+    VersionUnserved "version_unserved", Error,
+        "keep serving it as a `deprecated_version` until its clients have moved, and then waive \
+         this";
+    ConversionRemoved "conversion_removed", Error,
         "keep the conversion webhook for as long as the versions' schemas differ";
-    SubresourceRemoved "subresource_removed", Breaking,
+    SubresourceRemoved "subresource_removed", Error,
         "keep the subresource in this version, and leave it out of a new one";
-    FieldRemoved "field_removed", Breaking,
-        "keep it as an optional field that is documented as deprecated, and leave it out of a new version";
-    FieldRenamed "field_renamed", Breaking,
-        "keep the wire name with `#[serde(rename = \"..\")]`, or rename it in a new version with `convert(rename = ..)`";
-    FieldRequired "field_required", Breaking,
+    FieldRemoved "field_removed", Error,
+        "keep it as an optional field that is documented as deprecated, and leave it out of a new \
+         version";
+    FieldRenamed "field_renamed", Error,
+        "keep the wire name with `#[serde(rename = \"..\")]`, or rename it in a new version with \
+         `convert(rename = ..)`";
+    FieldRequired "field_required", Error,
         "make it an optional field, or give it a `default`";
-    UnknownFieldsDropped "unknown_fields_dropped", Breaking,
+    UnknownFieldsDropped "unknown_fields_dropped", Error,
         "keep `preserve_unknown_fields`, or the map, in this version";
-    UnknownFieldTyped "unknown_field_typed", Breaking,
-        "declare it in a new version, or waive this if no stored object has another value under that name";
-    TypeChanged "type_changed", Breaking,
-        "add an optional field with the new type, or change it in a new version with `convert(with = ..)`";
-    NullableRemoved "nullable_removed", Breaking,
+    UnknownFieldTyped "unknown_field_typed", Error,
+        "declare it in a new version, or waive this if no stored object has another value under \
+         that name";
+    TypeChanged "type_changed", Error,
+        "add an optional field with the new type, or change it in a new version with \
+         `convert(with = ..)`";
+    NullableRemoved "nullable_removed", Error,
         "keep `nullable` in this version";
-    BoundTightened "bound_tightened", Breaking,
+    BoundTightened "bound_tightened", Error,
         "keep the old bound in this version, and tighten it in a new one";
-    EnumNarrowed "enum_narrowed", Breaking,
+    EnumNarrowed "enum_narrowed", Error,
         "keep accepting the old values, documented as deprecated, and drop them in a new version";
-    PatternNarrowed "pattern_narrowed", Breaking,
+    PatternNarrowed "pattern_narrowed", Error,
         "keep the old pattern in this version, or accept both as `old|new`";
-    FormatChanged "format_changed", Breaking,
+    FormatChanged "format_changed", Error,
         "keep the old format in this version, and change it in a new one";
-    RuleAdded "rule_added", Breaking,
+    RuleAdded "rule_added", Error,
         "add the rule in a new version, or make it apply only when a new optional field is set";
-    CombinatorChanged "combinator_changed", Breaking,
+    CombinatorChanged "combinator_changed", Error,
         "keep it in this version, or add only branches that require a new optional field";
-    ListKeyChanged "list_key_changed", Breaking,
+    ListKeyChanged "list_key_changed", Error,
         "keep the list's type and keys in this version, and change them in a new one";
     TypeWidened "type_widened", Warning,
         "update the clients that decode it before anyone writes the new form";
@@ -96,18 +134,6 @@ changes! {
     NameRemoved "name_removed", Warning,
         "keep it for the scripts and clients that use it";
     UnservedVersionRemoved "unserved_version_removed", Warning,
-        "first make sure that no cluster lists it in the CRD's `status.storedVersions` or in `managedFields`";
-}
-
-/// One change in one place.
-#[derive(Clone, Debug)]
-pub struct Finding {
-    pub change: Change,
-    /// Empty for a change to the whole CRD.
-    pub version: String,
-    /// The field's path, such as `.spec.ports[*].name`. Empty for a change outside the schema.
-    pub path: String,
-    /// The JSON pointer, in the new CRD, of what changed or of where it was.
-    pub pointer: String,
-    pub message: String,
+        "first make sure that no cluster lists it in the CRD's `status.storedVersions` or in \
+         `managedFields`";
 }

@@ -1,69 +1,123 @@
-//! Compares `allOf`, `anyOf`, `oneOf` and `not`. A change counts as narrowing unless it plainly is not.
+//! Compares `allOf`, `anyOf`, `oneOf` and `not`. A change narrows unless it plainly does not.
+//!
+//! No valid object had a field that is new, so a branch that requires one never applies to them.
+//! Such branches are dropped from both sides, and those that are left are compared as sets.
 
-use serde_json::Value;
+use crdsmith_rules::markers::Key;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 
-use crate::io::view::{INT_OR_STRING, View, is_int_or_string};
+use crate::io::schema_parts::{is_int_or_string, restate_int_or_string};
 
-/// The combinators of `new` that may refuse what `old` accepts. `closed` says that `old` drops unknown fields.
-pub fn narrowed(old: &Value, new: &Value, closed: bool) -> Vec<&'static str> {
-    // No valid object had a field that is new, so a branch that requires one never applies to them.
-    let is_absent = |name: &str| {
-        closed
-            && old["properties"].get(name).is_none()
-            && new["properties"][name].get("default").is_none()
+/// The combinators of `new` that may refuse what `old` accepts. `was_closed` says that `old` drops
+/// unknown fields.
+pub fn narrowed(old: &Schema, new: &Schema, was_closed: bool) -> Vec<Key> {
+    let pair = Pair {
+        old,
+        new,
+        was_closed,
     };
-    let applicable = |node: &Value, key: &str| branches(node, key, &is_absent);
-    let within = |part: &[Value], whole: &[Value]| part.iter().all(|branch| whole.contains(branch));
-    let mut found = Vec::new();
-    for keyword in ["allOf", "anyOf", "oneOf"] {
-        let restates_type = new.flag(INT_OR_STRING) && is_int_or_string(&new[keyword]);
-        if new.list(keyword).is_empty() || old[keyword] == new[keyword] || restates_type {
-            continue;
-        }
-        let (before, after) = (applicable(old, keyword), applicable(new, keyword));
-        let is_safe = match keyword {
-            "allOf" => after.len() == new.list(keyword).len() && within(&after, &before),
-            "anyOf" => [before, applicable(old, "oneOf")]
-                .iter()
-                .any(|old| !old.is_empty() && within(old, &after)),
-            _ => !before.is_empty() && before.len() == after.len() && within(&before, &after),
-        };
-        found.extend((!is_safe).then_some(keyword));
+    let mut found = vec![Key::AllOf, Key::AnyOf, Key::OneOf];
+    found.retain(|key| !pair.is_safe(*key));
+    if let Some(negated) = pair.negated(new)
+        && Some(negated) != pair.negated(old)
+    {
+        found.push(Key::Not);
     }
-    let negated = |node: &Value| node.object("not").and_then(|not| simplify(not, &is_absent));
-    found.extend(
-        negated(new)
-            .filter(|not| Some(not) != negated(old).as_ref())
-            .map(|_| "not"),
-    );
     found
 }
 
-fn branches(node: &Value, key: &str, is_absent: &dyn Fn(&str) -> bool) -> Vec<Value> {
-    node.list(key)
-        .iter()
-        .filter_map(|branch| simplify(branch, is_absent))
-        .collect()
+/// A node as it was and as it is.
+struct Pair<'a> {
+    old: &'a Schema,
+    new: &'a Schema,
+    was_closed: bool,
 }
 
-/// `branch` without the parts that require an absent field, or `None` if it can't match without them.
-fn simplify(branch: &Value, is_absent: &dyn Fn(&str) -> bool) -> Option<Value> {
-    if branch.texts("required").any(is_absent) {
-        return None;
+impl Pair<'_> {
+    /// Whether the new `allOf`, `anyOf` or `oneOf` accepts all that was valid.
+    fn is_safe(&self, key: Key) -> bool {
+        let old_branches = branches(self.old, key);
+        let new_branches = branches(self.new, key);
+        let restates_type = is_int_or_string(self.new) && restate_int_or_string(new_branches);
+        if new_branches.is_empty() || old_branches == new_branches || restates_type {
+            return true;
+        }
+        let before = self.applicable(old_branches);
+        let after = self.applicable(new_branches);
+        let are_kept = |branches: &[Schema]| !branches.is_empty() && is_subset(branches, &after);
+        match key {
+            Key::AllOf => after.len() == new_branches.len() && is_subset(&after, &before),
+            // What matched exactly one branch matches at least one.
+            Key::AnyOf => {
+                are_kept(&before) || are_kept(&self.applicable(branches(self.old, Key::OneOf)))
+            }
+            _ => are_kept(&before) && before.len() == after.len(),
+        }
     }
-    let mut simple = branch.as_object()?.clone();
-    for key in ["anyOf", "oneOf"]
-        .into_iter()
-        .filter(|key| !branch.list(key).is_empty())
-    {
-        let rest = Some(branches(branch, key, is_absent)).filter(|rest| !rest.is_empty())?;
-        simple.insert(key.to_owned(), rest.into());
+
+    /// Whether no valid object had this field, and no default gives it one.
+    fn is_absent(&self, name: &str) -> bool {
+        let new_field = self.new.field(name);
+        let is_defaulted = new_field.is_some_and(|field| field.default.is_some());
+        self.was_closed && self.old.field(name).is_none() && !is_defaulted
     }
-    if let Some(not) = simple
-        .remove("not")
-        .and_then(|not| simplify(&not, is_absent))
-    {
-        simple.insert("not".to_owned(), not);
+
+    /// Those of `branches` that a valid object could match, simplified.
+    fn applicable(&self, branches: &[Schema]) -> Vec<Schema> {
+        let simplified = branches.iter().map(|branch| self.simplified(branch));
+        simplified.flatten().collect()
     }
-    Some(simple.into())
+
+    /// The `not` of `schema`, simplified, if a valid object could match it.
+    fn negated(&self, schema: &Schema) -> Option<Schema> {
+        self.simplified(schema.not.as_ref()?)
+    }
+
+    /// `branch` without the parts that require an absent field, or `None` if it can't match without
+    /// them.
+    fn simplified(&self, branch: &Schema) -> Option<Schema> {
+        if branch.required().iter().any(|name| self.is_absent(name)) {
+            return None;
+        }
+        let mut simple = branch.clone();
+        let choices = simple.any_of.iter_mut().chain(&mut simple.one_of);
+        for alternatives in choices.filter(|alternatives| !alternatives.is_empty()) {
+            *alternatives = self.applicable(alternatives);
+            if alternatives.is_empty() {
+                return None;
+            }
+        }
+        simple.not = self.negated(branch).map(Box::new);
+        Some(simple)
+    }
+}
+
+fn branches(schema: &Schema, key: Key) -> &[Schema] {
+    let branches = match key {
+        Key::AllOf => &schema.all_of,
+        Key::AnyOf => &schema.any_of,
+        _ => &schema.one_of,
+    };
+    branches.as_deref().unwrap_or_default()
+}
+
+fn is_subset(part: &[Schema], whole: &[Schema]) -> bool {
+    part.iter().all(|branch| whole.contains(branch))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_branch_for_a_new_field_is_safe_only_if_no_object_could_have_it() {
+        let old = json!({"properties": {"a": {}}, "oneOf": [{"required": ["a"]}]});
+        let new = json!({"oneOf": [{"required": ["a"]}, {"required": ["b"]}]});
+        let old = from_value(old).unwrap();
+        let new = from_value(new).unwrap();
+        assert_eq!(narrowed(&old, &new, true), []);
+        assert_eq!(narrowed(&old, &new, false), [Key::OneOf]);
+    }
 }

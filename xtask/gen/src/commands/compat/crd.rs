@@ -1,217 +1,229 @@
 //! Compares two revisions of a CRD, down to where their schemas begin.
+//!
+//! First come the names and the move of storage, which concern the whole CRD. Then each old version
+//! is compared with its namesake. Its schema matters only while it is served, or has stored
+//! objects.
 
-use serde_json::Value;
+use crdsmith_schema::openapi::SchemaExt;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition, CustomResourceDefinitionNames as Names,
+    CustomResourceDefinitionSpec as Spec, CustomResourceDefinitionVersion as Version,
+};
 
-use super::change::{Change, Finding};
+use super::change::{Change, Finding, Place};
 use super::schema;
-use crate::io::view::View;
+use crate::io::schema_parts::root_schema;
+
+/// The changes that lose data when an object is read with another schema.
+const LOSSES: [Change; 4] = [
+    Change::FieldRemoved,
+    Change::FieldRenamed,
+    Change::TypeChanged,
+    Change::UnknownFieldsDropped,
+];
 
 /// The changes from `old` to `new`.
-pub fn compare(old: &Value, new: &Value) -> Vec<Finding> {
+pub fn compare(old: &CustomResourceDefinition, new: &CustomResourceDefinition) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut whole = Reporter {
         findings: &mut findings,
         version: "",
-        base: "/spec".to_owned(),
+        pointer: "/spec".to_owned(),
     };
-    whole.names(&old["spec"], &new["spec"]);
-    whole.storage(&old["spec"], &new["spec"]);
+    whole.scope(&old.spec, &new.spec);
+    whole.kinds(&old.spec.names, &new.spec.names);
+    whole.aliases(&old.spec.names, &new.spec.names);
+    whole.storage(&old.spec, &new.spec);
 
-    let versions = new["spec"].list("versions");
-    for before in old["spec"].list("versions") {
-        let name = before.text("name");
-        let index = versions.iter().position(|version| version["name"] == name);
-        let base = index.map_or("/spec/versions".to_owned(), |index| {
-            format!("/spec/versions/{index}")
-        });
-        let is_stored = before.flag("storage")
-            || old["status"]
-                .texts("storedVersions")
-                .any(|stored| stored == name);
+    let new_versions = &new.spec.versions;
+    for before in &old.spec.versions {
+        let is_stored = has_stored_objects(old, before);
         let mut reporter = Reporter {
             findings: &mut findings,
-            version: name,
-            base,
+            version: &before.name,
+            pointer: "/spec/versions".to_owned(),
         };
-        reporter.version(before, index.map(|index| &versions[index]), is_stored);
+        let is_namesake = |version: &Version| version.name == before.name;
+        match new_versions.iter().position(is_namesake) {
+            Some(index) => {
+                reporter.pointer += &format!("/{index}");
+                reporter.kept_version(before, &new_versions[index], is_stored);
+            }
+            None => reporter.removed_version(before, is_stored),
+        }
     }
     findings
 }
 
-/// What an object of version `from` loses when it is read as version `to`, which is at `pointer`.
-fn losses(from: &Value, to: &Value, pointer: &str) -> Vec<Finding> {
-    use Change::{FieldRemoved, FieldRenamed, TypeChanged, UnknownFieldsDropped};
-    let mut findings = schema::compare(from, to, pointer);
-    findings.retain(|found| {
-        matches!(
-            found.change,
-            FieldRemoved | FieldRenamed | TypeChanged | UnknownFieldsDropped
-        )
-    });
-    findings
-}
-
+/// Collects the findings for the whole CRD, or for one version.
 struct Reporter<'a> {
     findings: &'a mut Vec<Finding>,
+    /// Empty for the whole CRD.
     version: &'a str,
-    base: String,
+    /// That of the spec or of the version, in the new CRD.
+    pointer: String,
 }
 
 impl Reporter<'_> {
+    /// `below` goes on from the reporter's pointer.
     fn report(&mut self, change: Change, below: &str, message: String) {
-        let (version, pointer) = (self.version.to_owned(), format!("{}{below}", self.base));
-        self.findings.push(Finding {
-            change,
-            version,
-            path: String::new(),
-            pointer,
-            message,
-        });
+        let place = Place::outside_schema(self.version, format!("{}{below}", self.pointer));
+        self.findings.push(change.at(place, message));
     }
 
-    fn names(&mut self, old: &Value, new: &Value) {
-        if old["scope"] != new["scope"] {
-            let message = format!(
-                "the scope changes from {} to {}",
-                old.text("scope"),
-                new.text("scope")
-            );
+    fn scope(&mut self, old: &Spec, new: &Spec) {
+        if old.scope != new.scope {
+            let message = format!("the scope changes from {} to {}", old.scope, new.scope);
             self.report(Change::ScopeChanged, "/scope", message);
         }
-        let (old, new) = (&old["names"], &new["names"]);
-        let or_default = |names: &Value, key: &str, default: String| {
-            names[key].as_str().map_or(default, str::to_owned)
-        };
-        let kinds = |names: &Value| {
-            let kind = names.text("kind");
-            [
-                ("kind", kind.to_owned()),
-                (
-                    "listKind",
-                    or_default(names, "listKind", format!("{kind}List")),
-                ),
-            ]
-        };
-        if let Some(((key, before), (_, after))) =
-            kinds(old).into_iter().zip(kinds(new)).find(|(a, b)| a != b)
-        {
-            self.report(
-                Change::KindChanged,
-                &format!("/names/{key}"),
-                format!("`{key}` changes from {before} to {after}"),
-            );
-        }
-        let aliases = |names: &Value| -> Vec<String> {
-            let singular = or_default(names, "singular", names.text("kind").to_lowercase());
-            names
-                .texts("shortNames")
-                .chain(names.texts("categories"))
-                .map(str::to_owned)
-                .chain([singular])
-                .collect()
-        };
-        let kept = aliases(new);
-        for name in aliases(old).into_iter().filter(|name| !kept.contains(name)) {
-            self.report(
-                Change::NameRemoved,
-                "/names",
-                format!("`kubectl get {name}` no longer finds this kind"),
-            );
+    }
+
+    /// A list's kind mostly follows the kind, so it is reported only if it changes alone.
+    fn kinds(&mut self, old: &Names, new: &Names) {
+        if old.kind != new.kind {
+            self.changed_kind("kind", &old.kind, &new.kind);
+        } else if list_kind(old) != list_kind(new) {
+            self.changed_kind("listKind", &list_kind(old), &list_kind(new));
         }
     }
 
-    /// With no webhook, the server moves an object between versions by relabelling it, and prunes what doesn't fit.
-    fn storage(&mut self, old: &Value, new: &Value) {
-        let has_webhook = |spec: &Value| spec["conversion"]["strategy"] == "Webhook";
-        let versions = new.list("versions");
-        let before = old
-            .list("versions")
-            .iter()
-            .find(|version| version.flag("storage"));
-        let index = versions.iter().position(|version| version.flag("storage"));
-        let Some((before, index)) = before.zip(index).filter(|_| !has_webhook(new)) else {
+    fn changed_kind(&mut self, key: &str, old: &str, new: &str) {
+        let message = format!("`{key}` changes from {old} to {new}");
+        self.report(Change::KindChanged, &format!("/names/{key}"), message);
+    }
+
+    fn aliases(&mut self, old: &Names, new: &Names) {
+        let kept = aliases(new);
+        for name in aliases(old) {
+            if !kept.contains(&name) {
+                let message = format!("`kubectl get {name}` no longer finds this kind");
+                self.report(Change::NameRemoved, "/names", message);
+            }
+        }
+    }
+
+    /// With no webhook, the server moves an object between versions by relabelling it, and prunes
+    /// what doesn't fit.
+    fn storage(&mut self, old: &Spec, new: &Spec) {
+        if has_webhook(new) {
+            return;
+        }
+        let Some(old_storage) = old.versions.iter().find(|version| version.storage) else {
             return;
         };
-        let storage = &versions[index];
-        let (from, to) = (before.text("name"), storage.text("name"));
-        if from != to {
-            for mut finding in losses(before, storage, &format!("/spec/versions/{index}")) {
-                finding.message +=
-                    &format!(", as storage moves from {from} to {to} with no conversion webhook");
+        let Some(index) = new.versions.iter().position(|version| version.storage) else {
+            return;
+        };
+        let storage = &new.versions[index];
+        if old_storage.name != storage.name {
+            let cause = format!(
+                ", as storage moves from {} to {} with no conversion webhook",
+                old_storage.name, storage.name
+            );
+            for mut finding in losses(old_storage, storage, &format!("/spec/versions/{index}")) {
+                finding.message += &cause;
                 self.findings.push(finding);
             }
         }
         let differs = |version| {
             !losses(version, storage, "").is_empty() || !losses(storage, version, "").is_empty()
         };
-        if has_webhook(old) && versions.iter().any(differs) {
+        if has_webhook(old) && new.versions.iter().any(differs) {
             let message = "the conversion webhook is gone, but the versions' fields still differ";
             self.report(Change::ConversionRemoved, "/conversion", message.to_owned());
         }
     }
 
-    fn version(&mut self, old: &Value, new: Option<&Value>, is_stored: bool) {
-        let (name, was_served) = (self.version, old.flag("served"));
-        let Some(new) = new else {
-            let (change, state) = match (was_served, is_stored) {
-                (true, _) => (Change::VersionRemoved, "was served"),
-                (_, true) => (Change::VersionRemoved, "has stored objects"),
-                _ => (Change::UnservedVersionRemoved, "was not served"),
-            };
-            return self.report(
-                change,
-                "",
-                format!("version {name}, which {state}, is removed"),
-            );
-        };
-        if was_served && !new.flag("served") {
-            self.report(
-                Change::VersionUnserved,
-                "/served",
-                format!("version {name} is no longer served"),
-            );
-        } else if was_served {
-            self.endpoints(old, new);
-        }
-        if is_stored || (was_served && new.flag("served")) {
-            self.findings.extend(schema::compare(old, new, &self.base));
+    fn removed_version(&mut self, old: &Version, is_stored: bool) {
+        let message = |state| format!("version {}, which {state}, is removed", old.name);
+        if old.served {
+            self.report(Change::VersionRemoved, "", message("was served"));
+        } else if is_stored {
+            self.report(Change::VersionRemoved, "", message("has stored objects"));
+        } else {
+            let message = message("was not served");
+            self.report(Change::UnservedVersionRemoved, "", message);
         }
     }
 
-    fn endpoints(&mut self, old: &Value, new: &Value) {
-        let has =
-            |version: &Value, subresource: &str| version["subresources"].get(subresource).is_some();
-        for subresource in ["status", "scale"]
-            .into_iter()
-            .filter(|name| has(old, name) && !has(new, name))
-        {
-            self.report(
-                Change::SubresourceRemoved,
-                "/subresources",
-                format!("`/{subresource}` is no longer served"),
-            );
+    fn kept_version(&mut self, old: &Version, new: &Version, is_stored: bool) {
+        let is_still_served = old.served && new.served;
+        if is_still_served {
+            self.subresources(old, new);
+            self.selectable_fields(old, new);
+        } else if old.served {
+            let message = format!("version {} is no longer served", old.name);
+            self.report(Change::VersionUnserved, "/served", message);
         }
-        if has(new, "status")
-            && !has(old, "status")
-            && old.root_schema()["properties"].get("status").is_some()
-        {
-            let message = "writes to the object itself no longer change `status`".to_owned();
+        if is_stored || is_still_served {
+            let findings = schema::compare(old, new, &self.pointer);
+            self.findings.extend(findings);
+        }
+    }
+
+    fn subresources(&mut self, old: &Version, new: &Version) {
+        let before = old.subresources.clone().unwrap_or_default();
+        let after = new.subresources.clone().unwrap_or_default();
+        if before.status.is_some() && after.status.is_none() {
+            self.removed_subresource("status");
+        }
+        if before.scale.is_some() && after.scale.is_none() {
+            self.removed_subresource("scale");
+        }
+        let had_status_field = root_schema(old).field("status").is_some();
+        if had_status_field && before.status.is_none() && after.status.is_some() {
             self.report(
                 Change::StatusSubresourceAdded,
                 "/subresources/status",
-                message,
+                "writes to the object itself no longer change `status`".to_owned(),
             );
-        }
-        for field in old
-            .list("selectableFields")
-            .iter()
-            .filter(|field| !new.list("selectableFields").contains(field))
-        {
-            let message = format!(
-                "`{}` is no longer a selectable field",
-                field.text("jsonPath")
-            );
-            self.report(Change::NameRemoved, "/selectableFields", message);
         }
     }
+
+    fn removed_subresource(&mut self, name: &str) {
+        let message = format!("`/{name}` is no longer served");
+        self.report(Change::SubresourceRemoved, "/subresources", message);
+    }
+
+    fn selectable_fields(&mut self, old: &Version, new: &Version) {
+        let kept = new.selectable_fields.as_deref().unwrap_or_default();
+        for field in old.selectable_fields.iter().flatten() {
+            if !kept.contains(field) {
+                let message = format!("`{}` is no longer a selectable field", field.json_path);
+                self.report(Change::NameRemoved, "/selectableFields", message);
+            }
+        }
+    }
+}
+
+/// What an object of version `from` loses when it is read as version `to`, which is at `pointer`.
+fn losses(from: &Version, to: &Version, pointer: &str) -> Vec<Finding> {
+    let mut findings = schema::compare(from, to, pointer);
+    findings.retain(|finding| LOSSES.contains(&finding.problem));
+    findings
+}
+
+fn has_stored_objects(crd: &CustomResourceDefinition, version: &Version) -> bool {
+    let status = crd.status.as_ref();
+    let stored = status.and_then(|status| status.stored_versions.as_ref());
+    version.storage || stored.is_some_and(|names| names.contains(&version.name))
+}
+
+fn has_webhook(spec: &Spec) -> bool {
+    let conversion = spec.conversion.as_ref();
+    conversion.is_some_and(|conversion| conversion.strategy == "Webhook")
+}
+
+fn list_kind(names: &Names) -> String {
+    let stated = names.list_kind.clone();
+    stated.unwrap_or_else(|| format!("{}List", names.kind))
+}
+
+/// What `kubectl get` takes in place of the plural.
+fn aliases(names: &Names) -> Vec<String> {
+    let mut aliases = names.short_names.clone().unwrap_or_default();
+    aliases.extend(names.categories.iter().flatten().cloned());
+    let singular = names.singular.clone();
+    aliases.push(singular.unwrap_or_else(|| names.kind.to_lowercase()));
+    aliases
 }

@@ -1,49 +1,91 @@
 //! Decides whether a CEL rule already held for every valid object.
 //!
-//! It is propositional reasoning. Which fields are set is followed through logic and counting; any other condition is an
-//! unknown, the same wherever it is written alike. The rule held if no choice of unknowns passes the old rules and fails
-//! it. That covers a rule that is respelled or weakened, and one that only concerns a new field or a new enum value.
+//! It is propositional reasoning. Which fields are set is followed through logic and counting; any
+//! other condition is an unknown, the same wherever it is written alike. The rule held if no choice
+//! of unknowns passes the old rules and fails it. That covers a rule that is respelled or weakened,
+//! and one that only concerns a new field or a new enum value.
 
 use std::collections::HashMap;
 
 use crdsmith_cel::ast::{ACCUMULATOR, Ast, Call, Expr, Id, Loop, Selection};
 use crdsmith_cel::scalar::Scalar;
-use serde_json::Value;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
-use crate::io::view::{PRESERVE, RESOURCE_FIELDS, RULES, View};
+use crate::io::schema_parts::{RESOURCE_FIELDS, is_nullable, members_of, or_empty, rules_of};
 
-/// After this many choices, or with this many unknowns at once, the rule counts as new.
+/// After this many choices, the rule counts as new.
 const MAX_CHOICES: usize = 5_000;
+/// So it does with this many unknowns at once.
 const MAX_UNKNOWNS: usize = 100;
 
 /// Whether `rule`, of the node `new`, passes whatever the node `old` accepted.
-pub fn held(rule: &Value, old: &Value, new: &Value) -> bool {
-    const ON_CREATE: &str = "optionalOldSelf";
-    let alike = old
-        .list(RULES)
+pub fn held(rule: &ValidationRule, old: &Schema, new: &Schema) -> bool {
+    let comparable = rules_of(old)
         .iter()
-        .filter(|before| before.flag(ON_CREATE) == rule.flag(ON_CREATE));
-    if alike.clone().any(|before| before["rule"] == rule["rule"]) {
+        .filter(|old_rule| has_optional_old_self(old_rule) == has_optional_old_self(rule));
+    let comparable: Vec<_> = comparable.collect();
+    if comparable.iter().any(|old_rule| old_rule.rule == rule.rule) {
         return true;
     }
-    let Ok(goal) = crdsmith_cel::parse(rule.text("rule")) else {
+    let Ok(goal) = crdsmith_cel::parse(&rule.rule) else {
         return false;
     };
     // A transition rule says nothing about a new object.
-    let is_transition = |rule: &Value| rule.text("rule").contains("oldSelf");
-    let premises = alike.filter(|before| is_transition(rule) || !is_transition(before));
-    let premises: Vec<_> = premises
-        .filter_map(|before| crdsmith_cel::parse(before.text("rule")).ok())
+    let premises: Vec<_> = comparable
+        .into_iter()
+        .filter(|old_rule| is_transition(rule) || !is_transition(old_rule))
+        .filter_map(|old_rule| crdsmith_cel::parse(&old_rule.rule).ok())
         .collect();
-    Search {
-        old,
-        new,
+    let mut search = Search {
+        subject: Pair { old, new },
         unknowns: HashMap::new(),
         choices: 0,
-    }
-    .proves(&goal, &premises)
+    };
+    search.proves(&goal, &premises)
 }
 
+fn has_optional_old_self(rule: &ValidationRule) -> bool {
+    rule.optional_old_self == Some(true)
+}
+
+fn is_transition(rule: &ValidationRule) -> bool {
+    rule.rule.contains("oldSelf")
+}
+
+/// The schema of one value, as it was and as it is.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    old: &'a Schema,
+    new: &'a Schema,
+}
+
+impl Pair<'_> {
+    /// A field that the old schema declares. A map's entry is none: it stays an unknown.
+    fn field(self, name: &str) -> Option<Self> {
+        Some(Self {
+            old: self.old.field(name)?,
+            new: or_empty(self.new.field(name)),
+        })
+    }
+
+    /// Whether a field is set in all that was valid, or in none of it.
+    fn has(self, escaped_name: &str) -> Option<bool> {
+        let name = crdsmith_cel::unescape(escaped_name)?;
+        if let Some(declared) = self.old.field(&name) {
+            let was_always_set = self.old.required().contains(&name) && !is_nullable(declared);
+            return was_always_set.then_some(true);
+        }
+        let was_open = self.old.preserves_unknown() || self.old.additional_properties.is_some();
+        let was_supplied =
+            RESOURCE_FIELDS.contains(&name.as_str()) && self.old.field("metadata").is_some();
+        let is_defaulted = self.new.field(&name)?.default.is_some();
+        let was_never_set = !was_open && !was_supplied && !is_defaulted;
+        was_never_set.then_some(false)
+    }
+}
+
+/// The value of a subexpression.
 #[derive(Clone, PartialEq)]
 enum Known {
     Bool(bool),
@@ -51,6 +93,7 @@ enum Known {
     List(Vec<Known>),
 }
 
+/// Why a subexpression has no value.
 enum Stop {
     /// It depends on this unknown, which has no value yet.
     Undecided(String),
@@ -58,31 +101,38 @@ enum Stop {
     Opaque,
 }
 
+/// The variables of the loop around a subexpression, by name.
 type Variables<'a> = [(&'a str, Known)];
 
 struct Search<'a> {
-    old: &'a Value,
-    new: &'a Value,
+    /// What `self` and `oldSelf` are.
+    subject: Pair<'a>,
+    /// The value that is chosen for each unknown, by its spelling.
     unknowns: HashMap<String, bool>,
     choices: usize,
 }
 
 impl<'a> Search<'a> {
+    /// Whether `goal` is true or a premise is false, however the remaining unknowns are chosen.
     fn proves(&mut self, goal: &Ast, premises: &[Ast]) -> bool {
-        let mut open = None;
-        for (ast, settles) in
-            std::iter::once((goal, true)).chain(premises.iter().map(|premise| (premise, false)))
-        {
-            match self.condition(ast, ast.root, &[]) {
-                Ok(value) if value == settles => return true,
-                Err(Stop::Undecided(unknown)) => open = open.or(Some(unknown)),
-                _ => {}
+        let mut undecided = match self.condition(goal, goal.root, &[]) {
+            Ok(true) => return true,
+            Err(Stop::Undecided(unknown)) => Some(unknown),
+            Ok(false) | Err(Stop::Opaque) => None,
+        };
+        for premise in premises {
+            match self.condition(premise, premise.root, &[]) {
+                Ok(false) => return true,
+                Err(Stop::Undecided(unknown)) => undecided = undecided.or(Some(unknown)),
+                Ok(true) | Err(Stop::Opaque) => {}
             }
         }
+
         self.choices += 1;
-        let Some(unknown) =
-            open.filter(|_| self.choices <= MAX_CHOICES && self.unknowns.len() < MAX_UNKNOWNS)
-        else {
+        if self.choices > MAX_CHOICES || self.unknowns.len() >= MAX_UNKNOWNS {
+            return false;
+        }
+        let Some(unknown) = undecided else {
             return false;
         };
         let holds = [false, true].into_iter().all(|value| {
@@ -93,7 +143,7 @@ impl<'a> Search<'a> {
         holds
     }
 
-    /// A subexpression that must be a boolean. Outside a loop, one that is opaque becomes an unknown.
+    /// A subexpression that must be a boolean. Outside a loop, an opaque one becomes an unknown.
     fn condition(&self, ast: &Ast, id: Id, variables: &Variables) -> Result<bool, Stop> {
         match self.value(ast, id, variables) {
             Ok(Known::Bool(value)) => Ok(value),
@@ -104,101 +154,94 @@ impl<'a> Search<'a> {
     }
 
     fn unknown(&self, name: String) -> Result<bool, Stop> {
-        self.unknowns
-            .get(&name)
-            .copied()
-            .ok_or(Stop::Undecided(name))
+        let chosen = self.unknowns.get(&name).copied();
+        chosen.ok_or(Stop::Undecided(name))
     }
 
     fn value(&self, ast: &Ast, id: Id, variables: &Variables) -> Result<Known, Stop> {
-        Ok(match &ast[id].expr {
-            Expr::Literal(Scalar::Bool(value)) => Known::Bool(*value),
-            Expr::Literal(Scalar::Int(value)) => Known::Int(*value),
-            Expr::Name(name) => variables
-                .iter()
-                .rfind(|(own, _)| own == name)
-                .ok_or(Stop::Opaque)?
-                .1
-                .clone(),
+        match &ast[id].expr {
+            Expr::Literal(Scalar::Bool(value)) => Ok(Known::Bool(*value)),
+            Expr::Literal(Scalar::Int(value)) => Ok(Known::Int(*value)),
+            Expr::Name(name) => match variables.iter().rfind(|(bound, _)| bound == name) {
+                Some((_, value)) => Ok(value.clone()),
+                None => Err(Stop::Opaque),
+            },
             Expr::Select(parent, field, Selection::Presence) => {
-                let nodes = self.nodes(ast, *parent).ok_or(Stop::Opaque)?;
-                Known::Bool(
-                    presence(nodes, field).map_or_else(|| self.unknown(spelling(ast, id)), Ok)?,
-                )
+                let object = self.schemas(ast, *parent).ok_or(Stop::Opaque)?;
+                let is_set = match object.has(field) {
+                    Some(is_set) => is_set,
+                    None => self.unknown(spelling(ast, id))?,
+                };
+                Ok(Known::Bool(is_set))
             }
             Expr::Logic(decisive, terms) => {
-                let mut result = Ok(!decisive);
-                for term in terms {
-                    match self.condition(ast, *term, variables) {
-                        Ok(value) if value == *decisive => return Ok(Known::Bool(value)),
-                        other => result = result.and(other),
-                    }
-                }
-                Known::Bool(result?)
+                let value = self.logic(ast, *decisive, terms, variables)?;
+                Ok(Known::Bool(value))
             }
-            Expr::List(items) if items.iter().all(|item| !item.optional) => Known::List(
-                items
-                    .iter()
-                    .map(|item| self.value(ast, item.value, variables))
-                    .collect::<Result<_, _>>()?,
-            ),
-            Expr::Call(call) => self.call(ast, call, variables)?,
+            Expr::List(items) if items.iter().all(|item| !item.optional) => {
+                let ids = items.iter().map(|item| item.value);
+                self.values(ast, ids, variables).map(Known::List)
+            }
+            Expr::Call(call) => self.call(ast, call, variables),
             // Nested loops could take exponential time.
             Expr::Loop(fold) if fold.second.is_none() && variables.is_empty() => {
-                self.fold(ast, fold)?
+                self.fold(ast, fold)
             }
-            _ => return Err(Stop::Opaque),
-        })
+            _ => Err(Stop::Opaque),
+        }
+    }
+
+    fn values(
+        &self,
+        ast: &Ast,
+        ids: impl Iterator<Item = Id>,
+        variables: &Variables,
+    ) -> Result<Vec<Known>, Stop> {
+        ids.map(|id| self.value(ast, id, variables)).collect()
+    }
+
+    /// `||` or `&&`. One term with the `decisive` value settles it, even after one that has none.
+    fn logic(
+        &self,
+        ast: &Ast,
+        decisive: bool,
+        terms: &[Id],
+        variables: &Variables,
+    ) -> Result<bool, Stop> {
+        let mut result = Ok(!decisive);
+        for term in terms {
+            match self.condition(ast, *term, variables) {
+                Ok(value) if value == decisive => return Ok(value),
+                other => result = result.and(other),
+            }
+        }
+        result
     }
 
     fn call(&self, ast: &Ast, call: &Call, variables: &Variables) -> Result<Known, Stop> {
         let name = call.name.as_str();
         match (name, call.args.as_slice()) {
-            ("!", &[operand]) => return Ok(Known::Bool(!self.condition(ast, operand, variables)?)),
+            ("!", &[operand]) => {
+                let value = self.condition(ast, operand, variables)?;
+                return Ok(Known::Bool(!value));
+            }
             ("?:", &[test, then, otherwise]) => {
-                return self.value(
-                    ast,
-                    if self.condition(ast, test, variables)? {
-                        then
-                    } else {
-                        otherwise
-                    },
-                    variables,
-                );
+                let passes = self.condition(ast, test, variables)?;
+                let branch = if passes { then } else { otherwise };
+                return self.value(ast, branch, variables);
             }
             ("==" | "!=", &[left, right]) => {
-                if let Some(equal) = self
+                let is_equal = self
                     .equals_text(ast, left, right)
-                    .or_else(|| self.equals_text(ast, right, left))
-                {
-                    return Ok(Known::Bool(equal? == (name == "==")));
+                    .or_else(|| self.equals_text(ast, right, left));
+                if let Some(is_equal) = is_equal {
+                    return Ok(Known::Bool(is_equal? == (name == "==")));
                 }
             }
             _ => {}
         }
-        let args: Vec<_> = call
-            .args
-            .iter()
-            .map(|arg| self.value(ast, *arg, variables))
-            .collect::<Result<_, _>>()?;
-        Ok(match (name, args.as_slice()) {
-            ("==", [a, b]) => Known::Bool(a == b),
-            ("!=", [a, b]) => Known::Bool(a != b),
-            ("<", [Known::Int(a), Known::Int(b)]) | (">", [Known::Int(b), Known::Int(a)]) => {
-                Known::Bool(a < b)
-            }
-            ("<=", [Known::Int(a), Known::Int(b)]) | (">=", [Known::Int(b), Known::Int(a)]) => {
-                Known::Bool(a <= b)
-            }
-            ("+", [Known::Int(a), Known::Int(b)]) => {
-                Known::Int(a.checked_add(*b).ok_or(Stop::Opaque)?)
-            }
-            ("+", [Known::List(a), Known::List(b)]) => Known::List([a.as_slice(), b].concat()),
-            ("size", [Known::List(items)]) => {
-                Known::Int(items.len().try_into().map_err(|_| Stop::Opaque)?)
-            }
-            _ => return Err(Stop::Opaque),
-        })
+        let args = self.values(ast, call.args.iter().copied(), variables)?;
+        apply(name, &args).ok_or(Stop::Opaque)
     }
 
     fn fold(&self, ast: &Ast, fold: &Loop) -> Result<Known, Stop> {
@@ -207,82 +250,111 @@ impl<'a> Search<'a> {
         };
         let mut result = self.value(ast, fold.init, &[])?;
         for item in items {
-            result = self.value(
-                ast,
-                fold.step,
-                &[(ACCUMULATOR, result), (&fold.first, item)],
-            )?;
+            let variables = [(ACCUMULATOR, result), (&fold.first, item)];
+            result = self.value(ast, fold.step, &variables)?;
         }
         self.value(ast, fold.result, &[(ACCUMULATOR, result)])
     }
 
-    /// `field == 'text'`, if the two have those forms. It is false for a text that the old enum lacked.
+    /// `field == 'text'`, if the two have those forms. It is false for a text that the old enum
+    /// lacked.
     fn equals_text(&self, ast: &Ast, field: Id, text: Id) -> Option<Result<bool, Stop>> {
         let Expr::Literal(Scalar::String(text)) = &ast[text].expr else {
             return None;
         };
-        let (old, _) = self.nodes(ast, field)?;
-        if !old.list("enum").is_empty() && !old.texts("enum").any(|member| member == &**text) {
+        let members = members_of(self.schemas(ast, field)?.old);
+        let is_member = members.iter().any(|member| member.0 == **text);
+        if !members.is_empty() && !is_member {
             return Some(Ok(false));
         }
         Some(self.unknown(format!("{} is {text:?}", spelling(ast, field))))
     }
 
     /// The old and the new schema of `self`, `oldSelf`, or a field below them.
-    fn nodes(&self, ast: &Ast, id: Id) -> Option<(&'a Value, &'a Value)> {
+    fn schemas(&self, ast: &Ast, id: Id) -> Option<Pair<'a>> {
         match &ast[id].expr {
-            Expr::Name(name) if name == "self" || name == "oldSelf" => Some((self.old, self.new)),
+            Expr::Name(name) if name == "self" || name == "oldSelf" => Some(self.subject),
             Expr::Select(parent, field, Selection::Plain) => {
-                let ((old, new), name) =
-                    (self.nodes(ast, *parent)?, crdsmith_cel::unescape(field)?);
-                Some((old["properties"].get(&name)?, &new["properties"][&name]))
+                let name = crdsmith_cel::unescape(field)?;
+                self.schemas(ast, *parent)?.field(&name)
             }
             _ => None,
         }
     }
 }
 
-/// Whether a field is set in all that was valid, or in none of it.
-fn presence((old, new): (&Value, &Value), field: &str) -> Option<bool> {
-    let name = crdsmith_cel::unescape(field)?;
-    if let Some(declared) = old["properties"].get(&name) {
-        return (old.texts("required").any(|required| required == name)
-            && !declared.flag("nullable"))
-        .then_some(true);
-    }
-    let is_open = old.flag(PRESERVE) || old.get("additionalProperties").is_some();
-    let is_supplied =
-        RESOURCE_FIELDS.contains(&name.as_str()) && old["properties"].get("metadata").is_some();
-    (!is_open && !is_supplied && new["properties"].get(&name)?.get("default").is_none())
-        .then_some(false)
+/// The few functions that counting needs.
+fn apply(function: &str, args: &[Known]) -> Option<Known> {
+    use Known::{Bool, Int, List};
+    let result = match (function, args) {
+        ("==", [a, b]) => Bool(a == b),
+        ("!=", [a, b]) => Bool(a != b),
+        ("<", [Int(a), Int(b)]) => Bool(a < b),
+        (">", [Int(a), Int(b)]) => Bool(a > b),
+        ("<=", [Int(a), Int(b)]) => Bool(a <= b),
+        (">=", [Int(a), Int(b)]) => Bool(a >= b),
+        ("+", [Int(a), Int(b)]) => Int(a.checked_add(*b)?),
+        ("+", [List(a), List(b)]) => List([a.as_slice(), b].concat()),
+        ("size", [List(items)]) => Int(items.len().try_into().ok()?),
+        _ => return None,
+    };
+    Some(result)
 }
 
 /// A subexpression without its blanks, parentheses and style of quotes.
 fn spelling(ast: &Ast, id: Id) -> String {
     let expr = &ast[id].expr;
-    let own = match expr {
+    let head = match expr {
         Expr::Literal(value) => format!("{value:?}"),
         Expr::Name(name) | Expr::Bind(name, ..) => name.clone(),
         Expr::Select(_, field, selection) => format!("{selection:?} {field}"),
         Expr::Call(call) => call.name.clone(),
         Expr::Logic(decisive, _) => format!("until {decisive}"),
-        Expr::List(items) => format!(
-            "{:?}",
-            items.iter().map(|item| item.optional).collect::<Vec<_>>()
-        ),
-        Expr::Map(entries) => format!(
-            "map {:?}",
-            entries
-                .iter()
-                .map(|(_, entry)| entry.optional)
-                .collect::<Vec<_>>()
-        ),
+        Expr::List(items) => {
+            let optional: Vec<_> = items.iter().map(|item| item.optional).collect();
+            format!("{optional:?}")
+        }
+        Expr::Map(entries) => {
+            let optional: Vec<_> = entries.iter().map(|(_, entry)| entry.optional).collect();
+            format!("map {optional:?}")
+        }
         Expr::Loop(fold) => format!("{} {} {:?}", fold.name, fold.first, fold.second),
     };
-    let children: Vec<_> = expr
-        .children()
-        .into_iter()
-        .map(|child| spelling(ast, child))
-        .collect();
-    format!("{own}({})", children.join(","))
+    let children = expr.children().into_iter();
+    let children: Vec<_> = children.map(|child| spelling(ast, child)).collect();
+    format!("{head}({})", children.join(","))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    fn has_held(text: &str) -> bool {
+        let old = json!({
+            "properties": {"a": {}, "b": {}, "mode": {"enum": ["Fast"]}},
+            "x-kubernetes-validations": [{"rule": "has(self.a) != has(self.b)"}],
+        });
+        let new = json!({"properties": {"a": {}, "b": {}, "c": {}, "mode": {}}});
+        let rule = from_value(json!({"rule": text})).unwrap();
+        held(&rule, &from_value(old).unwrap(), &from_value(new).unwrap())
+    }
+
+    #[test]
+    fn a_rule_held_if_it_is_weaker_or_concerns_only_what_is_new() {
+        assert!(has_held("has(self.b) || has(self.a)"));
+        assert!(has_held("!has(self.c) || self.c > 1"));
+        assert!(has_held("self.mode != 'Slow'"));
+        assert!(has_held(
+            "[has(self.a), has(self.b), has(self.c)].exists_one(x, x)"
+        ));
+    }
+
+    #[test]
+    fn a_rule_is_new_if_a_valid_object_could_fail_it() {
+        assert!(!has_held("has(self.a)"));
+        assert!(!has_held("has(self.c)"));
+        assert!(!has_held("self.mode != 'Fast'"));
+    }
 }

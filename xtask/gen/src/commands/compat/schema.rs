@@ -1,82 +1,53 @@
 //! Walks two schemas side by side: types, fields, and how lists and maps merge.
+//!
+//! The walk follows the old schema, since only what was valid can break. A field that the new
+//! schema no longer names is compared with whatever keeps it there, such as a map's values, and is
+//! removed only if nothing does.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use crdsmith_rules::facts::Kind;
+use crdsmith_rules::markers::Key;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
 
-use super::change::{Change, Finding};
+use super::change::{Change, Finding, Place};
+use super::side::{Side, admitted_kinds, type_name};
 use super::{combinators, rules, values};
 use crate::io::input::child_pointer;
-use crate::io::view::{
-    EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, RESOURCE_FIELDS, RULES,
-    View, field_path,
+use crate::io::schema_parts::{
+    RESOURCE_FIELDS, fields_to_send, format_of, is_atomic_map, is_nullable, list_type_of, of_type,
+    or_empty, root_schema, rules_of, type_of,
 };
-
-/// The schema of a field that is kept but not described.
-static ANYTHING: LazyLock<Value> = LazyLock::new(|| json!({ PRESERVE: true }));
-
-fn is_undescribed(node: &Value) -> bool {
-    std::ptr::eq(node, &*ANYTHING)
-}
+use crate::io::spelling::field_path;
 
 /// The changes between the schemas of two versions. `pointer` is that of `new` in its CRD.
-pub fn compare(old: &Value, new: &Value, pointer: &str) -> Vec<Finding> {
+pub fn compare(old: &Version, new: &Version, pointer: &str) -> Vec<Finding> {
     let mut walk = Walk {
-        version: new.text("name"),
+        version: &new.name,
         findings: Vec::new(),
     };
-    let root = Place {
+    let root = Site {
         path: String::new(),
         pointer: format!("{pointer}/schema/openAPIV3Schema"),
     };
-    walk.node(
-        Side::new(old.root_schema()),
-        Side::new(new.root_schema()),
-        &root,
-    );
+    let old_root = Side::new(root_schema(old));
+    let new_root = Side::new(root_schema(new));
+    walk.node(old_root, new_root, &root);
     walk.findings
 }
 
-/// A schema node, with what its parent adds.
-#[derive(Clone, Copy)]
-struct Side<'a> {
-    node: &'a Value,
-    /// A list that keeps unknown fields passes that on to its items.
-    keeps_unknown: bool,
-}
-
-impl<'a> Side<'a> {
-    fn new(node: &'a Value) -> Self {
-        Self {
-            node,
-            keeps_unknown: node.flag(PRESERVE),
-        }
-    }
-
-    fn items(self) -> Self {
-        let items = Self::new(self.node.object("items").unwrap_or(&ANYTHING));
-        Self {
-            keeps_unknown: items.keeps_unknown || self.keeps_unknown,
-            ..items
-        }
-    }
-
-    /// The schema of the fields that `properties` doesn't name, unless they are dropped.
-    fn others(self) -> Option<&'a Value> {
-        let is_open = self.keeps_unknown || self.node.flag("additionalProperties");
-        self.node
-            .object("additionalProperties")
-            .or(is_open.then_some(&*ANYTHING))
-    }
-}
-
-struct Place {
+/// Where the walk is: a value's path, which is empty for the root, and a pointer into the new CRD.
+struct Site {
     path: String,
     pointer: String,
 }
 
-impl Place {
+impl Site {
+    fn is_root(&self) -> bool {
+        self.path.is_empty()
+    }
+
     fn field(&self, name: &str) -> Self {
         Self {
             path: field_path(&self.path, name),
@@ -84,55 +55,52 @@ impl Place {
         }
     }
 
-    fn inner(&self, step: &str, keywords: &str) -> Self {
+    fn items(&self) -> Self {
+        self.below("[*]", "items")
+    }
+
+    fn values(&self) -> Self {
+        self.below(".*", "additionalProperties")
+    }
+
+    /// The same value, but pointing at one of its keywords.
+    fn keyword(&self, key: Key) -> Self {
+        self.below("", key.keyword())
+    }
+
+    fn below(&self, path_step: &str, pointer_steps: &str) -> Self {
         Self {
-            path: format!("{}{step}", self.path),
-            pointer: format!("{}/{keywords}", self.pointer),
+            path: format!("{}{path_step}", self.path),
+            pointer: format!("{}/{pointer_steps}", self.pointer),
         }
     }
-}
 
-/// The JSON types that a node admits.
-fn types(node: &Value) -> &'static [&'static str] {
-    match node.text("type") {
-        _ if node.flag(INT_OR_STRING) => &["integer", "string"],
-        "string" => &["string"],
-        "integer" => &["integer"],
-        "number" => &["integer", "number"],
-        "boolean" => &["boolean"],
-        "array" => &["array"],
-        "object" => &["object"],
-        _ => &["string", "integer", "number", "boolean", "array", "object"],
+    /// Whether the object here has the field `name` by being a resource, declared or not.
+    fn supplies(&self, object: &Schema, name: &str) -> bool {
+        (self.is_root() || object.is_embedded()) && RESOURCE_FIELDS.contains(&name)
     }
-}
-
-fn type_name(node: &Value) -> &str {
-    match node.text("type") {
-        _ if node.flag(INT_OR_STRING) => "integer or string",
-        "" => "any value",
-        name => name,
-    }
-}
-
-/// The fields that a client must send. The server fills in a default before it looks for what is required.
-fn must_send(node: &Value) -> BTreeSet<&str> {
-    node.texts("required")
-        .filter(|name| node["properties"][name]["default"].is_null())
-        .collect()
 }
 
 /// Enough of a field to guess that another is the same one under a new name.
-fn outline(field: &Value) -> (&str, &str, &str, Vec<&str>) {
-    let fields = field
-        .entries("properties")
-        .chain(field["items"].entries("properties"))
-        .map(|(name, _)| name);
-    (
-        type_name(field),
-        field.text("format"),
-        field["items"].text("type"),
-        fields.collect(),
-    )
+#[derive(PartialEq, Eq, Hash)]
+struct Outline<'a> {
+    type_name: &'a str,
+    format: &'a str,
+    item_type: &'a str,
+    field_names: Vec<&'a str>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(field: &'a Schema) -> Self {
+        let items = or_empty(field.items());
+        let fields = field.fields().chain(items.fields());
+        Self {
+            type_name: type_name(field),
+            format: format_of(field),
+            item_type: type_of(items),
+            field_names: fields.map(|(name, _)| name).collect(),
+        }
+    }
 }
 
 struct Walk<'a> {
@@ -141,257 +109,272 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// `predicate` goes on from the field's path. `keyword` is where to point inside the new node, if anywhere.
-    fn report(&mut self, change: Change, place: &Place, keyword: &str, predicate: &str) {
-        let subject = if place.path.is_empty() {
-            "the object".to_owned()
-        } else {
-            format!("`{}`", place.path)
-        };
-        self.findings.push(Finding {
-            change,
+    /// `predicate` goes on from the field's path.
+    fn report(&mut self, change: Change, site: &Site, predicate: &str) {
+        let mut place = Place {
             version: self.version.to_owned(),
-            path: if place.path.is_empty() {
-                ".".to_owned()
-            } else {
-                place.path.clone()
-            },
-            pointer: if keyword.is_empty() {
-                place.pointer.clone()
-            } else {
-                child_pointer(&place.pointer, keyword)
-            },
-            message: format!("{subject} {predicate}"),
-        });
+            path: site.path.clone(),
+            pointer: site.pointer.clone(),
+        };
+        let message = if site.is_root() {
+            place.path = ".".to_owned();
+            format!("the object {predicate}")
+        } else {
+            format!("`{}` {predicate}", site.path)
+        };
+        self.findings.push(change.at(place, message));
     }
 
-    fn node(&mut self, before: Side, after: Side, place: &Place) {
-        let (old, new) = (before.node, after.node);
-        if is_undescribed(new) {
+    fn node(&mut self, before: Side, after: Side, site: &Site) {
+        if after.is_undescribed() {
             return;
         }
-        let admitted = types(old);
-        if admitted != types(new) {
-            let predicate = format!(
-                "changes its type from {} to {}",
-                type_name(old),
-                type_name(new)
-            );
-            if !admitted.iter().all(|kind| types(new).contains(kind)) {
-                return self.report(Change::TypeChanged, place, "type", &predicate);
+        let old = before.schema;
+        let new = after.schema;
+        let admitted = admitted_kinds(old);
+        let now_admitted = admitted_kinds(new);
+        if admitted != now_admitted {
+            let type_site = site.keyword(Key::Type);
+            let predicate = changes("type", type_name(old), type_name(new));
+            if !admitted.iter().all(|kind| now_admitted.contains(kind)) {
+                self.report(Change::TypeChanged, &type_site, &predicate);
+                return;
             }
-            self.report(Change::TypeWidened, place, "type", &predicate);
+            self.report(Change::TypeWidened, &type_site, &predicate);
         }
-        if old.flag("nullable") && !new.flag("nullable") {
-            self.report(
-                Change::NullableRemoved,
-                place,
-                "",
-                "is no longer nullable, so a `null` is dropped or refused",
-            );
+        self.absence(old, new, site);
+        self.constraints(before, new, site);
+        if old.kind() == Kind::Array {
+            self.list_type(old, new, site);
+            self.node(before.items(), after.items(), &site.items());
+        } else if admitted.contains(&Kind::Object) {
+            self.object(before, after, site);
         }
-        if old["default"] != new["default"] {
-            let show = |node: &Value| {
-                node.get("default")
-                    .map_or("none".to_owned(), Value::to_string)
-            };
-            let predicate = format!("changes its default from {} to {}", show(old), show(new));
-            self.report(Change::DefaultChanged, place, "default", &predicate);
+    }
+
+    /// What becomes of a value that is null or left out.
+    fn absence(&mut self, old: &Schema, new: &Schema, site: &Site) {
+        if is_nullable(old) && !is_nullable(new) {
+            let predicate = "is no longer nullable, so a `null` is dropped or refused";
+            self.report(Change::NullableRemoved, site, predicate);
         }
-        for (change, keyword, predicate) in values::narrowed(old, new, admitted) {
-            self.report(change, place, keyword, &predicate);
+        if old.default_value() != new.default_value() {
+            let predicate = changes("default", &default_text(old), &default_text(new));
+            let default_site = site.keyword(Key::Default);
+            self.report(Change::DefaultChanged, &default_site, &predicate);
         }
-        for keyword in combinators::narrowed(old, new, before.others().is_none()) {
+    }
+
+    fn constraints(&mut self, before: Side, new: &Schema, site: &Site) {
+        let old = before.schema;
+        for narrowing in values::narrowed(old, new) {
+            let keyword_site = site.keyword(narrowing.key);
+            self.report(narrowing.change, &keyword_site, &narrowing.predicate);
+        }
+        let was_closed = before.others().is_none();
+        for key in combinators::narrowed(old, new, was_closed) {
+            let keyword = key.keyword();
             let predicate =
                 format!("has a new or changed `{keyword}`, which may refuse what was valid");
-            self.report(Change::CombinatorChanged, place, keyword, &predicate);
+            self.report(Change::CombinatorChanged, &site.keyword(key), &predicate);
         }
-        for (index, rule) in new
-            .list(RULES)
-            .iter()
-            .enumerate()
-            .filter(|(_, rule)| !rules::held(rule, old, new))
-        {
-            let predicate = format!("has the new rule `{}`", rule.text("rule").trim());
-            self.report(
-                Change::RuleAdded,
-                &place.inner("", &format!("{RULES}/{index}")),
-                "rule",
-                &predicate,
-            );
-        }
-        if old["type"] == "array" {
-            self.list_type(old, new, place);
-            self.node(before.items(), after.items(), &place.inner("[*]", "items"));
-        } else if admitted.contains(&"object") {
-            self.object(before, after, place);
-        }
-    }
-
-    fn list_type(&mut self, old: &Value, new: &Value, place: &Place) {
-        let identity = |node: &Value| {
-            let keys = Vec::from_iter(node.texts(LIST_KEYS).collect::<BTreeSet<_>>()).join(", ");
-            match node.text(LIST_TYPE) {
-                "map" => format!("a map keyed by {keys}"),
-                "set" => "a set".to_owned(),
-                _ => "atomic".to_owned(),
-            }
-        };
-        let (before, after) = (identity(old), identity(new));
-        if before != after {
-            let change = if after == "atomic" {
-                Change::MergeChanged
-            } else {
-                Change::ListKeyChanged
-            };
-            let keyword = if old[LIST_TYPE] == new[LIST_TYPE] {
-                LIST_KEYS
-            } else {
-                LIST_TYPE
-            };
-            self.report(
-                change,
-                place,
-                keyword,
-                &format!("changes its list type from {before} to {after}"),
-            );
-        }
-    }
-
-    fn object(&mut self, before: Side, after: Side, place: &Place) {
-        let (old, new) = (before.node, after.node);
-        let is_root = place.path.is_empty();
-        let is_supplied = |node: &Value, name: &str| {
-            (is_root || node.flag(EMBEDDED)) && RESOURCE_FIELDS.contains(&name)
-        };
-        if (old[MAP_TYPE] == "atomic") != (new[MAP_TYPE] == "atomic") {
-            let now = if new[MAP_TYPE] == "atomic" {
-                "as a whole"
-            } else {
-                "key by key"
-            };
-            self.report(
-                Change::MergeChanged,
-                place,
-                MAP_TYPE,
-                &format!("is now applied {now}"),
-            );
-        }
-        if new.flag(EMBEDDED) && !is_supplied(old, "kind") {
-            let predicate = "is now an embedded resource, which requires `apiVersion` and `kind`";
-            self.report(Change::FieldRequired, place, EMBEDDED, predicate);
-        }
-        let is_new = |name: &str| old["properties"].get(name).is_none();
-        let added: Vec<_> = new
-            .entries("properties")
-            .filter(|(name, _)| is_new(name) && !is_supplied(old, name))
-            .collect();
-        let mut candidates: HashMap<_, _> = added
-            .iter()
-            .map(|(name, field)| (outline(field), *name))
-            .collect();
-        let mut excused = must_send(old);
-
-        let (text, object) = (json!({"type": "string"}), json!({"type": "object"}));
-        let implicit = RESOURCE_FIELDS
-            .into_iter()
-            .filter(|name| is_supplied(old, name) && is_new(name));
-        let implicit =
-            implicit.map(|name| (name, if name == "metadata" { &object } else { &text }));
-        for (name, field) in old.entries("properties").chain(implicit) {
-            let here = place.field(name);
-            match new["properties"].get(name).or(after.others()) {
-                Some(kept) if is_supplied(new, name) && name == "metadata" => {
-                    self.metadata(field, kept, &here)
-                }
-                Some(kept) => self.node(Side::new(field), Side::new(kept), &here),
-                None if is_supplied(new, name) => {}
-                None => {
-                    let renamed = candidates.remove(&outline(field));
-                    excused.extend(renamed);
-                    self.removed(&here, renamed);
-                }
-            }
-        }
-        self.others(before, after, &added, place);
-
-        for name in must_send(new).difference(&excused) {
-            if !(is_supplied(old, name) && (is_root || *name != "metadata")) {
-                let predicate = if is_new(name) {
-                    "is new and required"
-                } else {
-                    "is now required"
-                };
-                self.report(Change::FieldRequired, &place.field(name), "", predicate);
+        for (index, rule) in rules_of(new).iter().enumerate() {
+            if !rules::held(rule, old, new) {
+                let rule_site = site.keyword(Key::Rule).below("", &format!("{index}/rule"));
+                let predicate = format!("has the new rule `{}`", rule.rule.trim());
+                self.report(Change::RuleAdded, &rule_site, &predicate);
             }
         }
     }
 
-    fn removed(&mut self, place: &Place, renamed: Option<&str>) {
-        let change = if renamed.is_some() {
-            Change::FieldRenamed
+    fn list_type(&mut self, old: &Schema, new: &Schema, site: &Site) {
+        let before = list_type_text(old);
+        let after = list_type_text(new);
+        if before == after {
+            return;
+        }
+        let change = if after == "atomic" {
+            Change::MergeChanged
         } else {
-            Change::FieldRemoved
+            Change::ListKeyChanged
         };
-        let guess = renamed
-            .map(|to| format!(" (renamed to `{to}`, it seems)"))
-            .unwrap_or_default();
-        self.report(
-            change,
-            place,
-            "",
-            &format!("is removed{guess}, so its stored values are dropped"),
-        );
+        let key = if old.x_kubernetes_list_type == new.x_kubernetes_list_type {
+            Key::ListMapKey
+        } else {
+            Key::ListType
+        };
+        let predicate = changes("list type", &before, &after);
+        self.report(change, &site.keyword(key), &predicate);
     }
 
-    /// The server keeps a resource's metadata whatever the schema says, so only new constraints on it matter.
-    fn metadata(&mut self, old: &Value, new: &Value, place: &Place) {
-        let mut old = old.clone();
-        for (name, field) in new.entries("properties") {
-            if old.is_object() && old["properties"].get(name).is_none() {
-                let structure = ["type", "items", "additionalProperties"].into_iter();
-                old["properties"][name] = structure
-                    .filter_map(|key| Some((key, field.get(key)?.clone())))
-                    .collect();
+    fn object(&mut self, before: Side, after: Side, site: &Site) {
+        let old = before.schema;
+        let new = after.schema;
+        if is_atomic_map(old) != is_atomic_map(new) {
+            let predicate = if is_atomic_map(new) {
+                "is now applied as a whole"
+            } else {
+                "is now applied key by key"
+            };
+            self.report(Change::MergeChanged, &site.keyword(Key::MapType), predicate);
+        }
+        if new.is_embedded() && !site.supplies(old, "kind") {
+            let predicate = "is now an embedded resource, which requires `apiVersion` and `kind`";
+            let keyword_site = site.keyword(Key::EmbeddedResource);
+            self.report(Change::FieldRequired, &keyword_site, predicate);
+        }
+
+        let is_added = |name| old.field(name).is_none() && !site.supplies(old, name);
+        let added: Vec<_> = new.fields().filter(|(name, _)| is_added(name)).collect();
+        let new_names = self.old_fields(old, after, &added, site);
+        self.others(before, after, &added, site);
+        self.required_fields(old, new, new_names, site);
+    }
+
+    /// Follows each field that the old object had. Gives those of `added` that seem to be one of
+    /// them under a new name.
+    fn old_fields<'s>(
+        &mut self,
+        old: &Schema,
+        after: Side,
+        added: &[(&'s str, &Schema)],
+        site: &Site,
+    ) -> Vec<&'s str> {
+        let undeclared = undeclared_resource_fields(old, site);
+        let undeclared = undeclared.iter().map(|(name, field)| (*name, field));
+        let mut candidates = HashMap::new();
+        for &(name, field) in added {
+            candidates.insert(Outline::of(field), name);
+        }
+
+        let mut new_names = Vec::new();
+        for (name, field) in old.fields().chain(undeclared) {
+            let field_site = site.field(name);
+            let is_supplied = site.supplies(after.schema, name);
+            match after.child(name) {
+                Some(kept) if is_supplied && name == "metadata" => {
+                    self.metadata(field, kept.schema, &field_site);
+                }
+                Some(kept) => self.node(Side::new(field), kept, &field_site),
+                None if is_supplied => {}
+                None => {
+                    let new_name = candidates.remove(&Outline::of(field));
+                    new_names.extend(new_name);
+                    self.removed(&field_site, new_name);
+                }
             }
         }
-        self.node(
-            Side {
-                node: &old,
-                keeps_unknown: true,
-            },
-            Side {
-                node: new,
-                keeps_unknown: true,
-            },
-            place,
-        );
+        new_names
     }
 
-    /// The fields that the old schema kept without naming them. `added` are those that the new one names.
-    fn others(&mut self, before: Side, after: Side, added: &[(&str, &Value)], place: &Place) {
-        let Some(old) = before.others() else { return };
+    fn removed(&mut self, site: &Site, new_name: Option<&str>) {
+        let (change, guess) = match new_name {
+            Some(name) => (
+                Change::FieldRenamed,
+                format!(" (renamed to `{name}`, it seems)"),
+            ),
+            None => (Change::FieldRemoved, String::new()),
+        };
+        let predicate = format!("is removed{guess}, so its stored values are dropped");
+        self.report(change, site, &predicate);
+    }
+
+    /// The server keeps a resource's metadata whatever the schema says, so only new constraints on
+    /// it matter. The old side is taken to have had each new field, unconstrained.
+    fn metadata(&mut self, old: &Schema, new: &Schema, site: &Site) {
+        let mut old = old.clone();
+        let old_fields = old.properties.get_or_insert_default();
+        for (name, field) in new.fields() {
+            old_fields.entry(name.to_owned()).or_insert_with(|| Schema {
+                type_: field.type_.clone(),
+                items: field.items.clone(),
+                additional_properties: field.additional_properties.clone(),
+                ..Schema::default()
+            });
+        }
+        self.node(Side::open(&old), Side::open(new), site);
+    }
+
+    /// The fields that the old schema kept without naming them. The new one names those in `added`.
+    fn others(&mut self, before: Side, after: Side, added: &[(&str, &Schema)], site: &Site) {
+        let Some(old_others) = before.others() else {
+            return;
+        };
         for (name, field) in added {
+            let field_site = site.field(name);
             let count = self.findings.len();
-            self.node(Side::new(old), Side::new(field), &place.field(name));
-            if is_undescribed(old) && self.findings.len() > count {
+            self.node(old_others, Side::new(field), &field_site);
+            // One finding says it better than one for each keyword.
+            if old_others.is_undescribed() && self.findings.len() > count {
                 self.findings.truncate(count);
                 let predicate = "could hold anything, as an unknown field, and now has a schema";
-                self.report(Change::UnknownFieldTyped, &place.field(name), "", predicate);
+                self.report(Change::UnknownFieldTyped, &field_site, predicate);
             }
         }
         match after.others() {
-            Some(new) => self.node(
-                Side::new(old),
-                Side::new(new),
-                &place.inner(".*", "additionalProperties"),
-            ),
-            None => self.report(
-                Change::UnknownFieldsDropped,
-                place,
-                "",
-                "no longer keeps fields that it doesn't name",
-            ),
+            Some(new_others) => self.node(old_others, new_others, &site.values()),
+            None => {
+                let predicate = "no longer keeps fields that it doesn't name";
+                self.report(Change::UnknownFieldsDropped, site, predicate);
+            }
         }
+    }
+
+    /// The fields that a client must send only now. Those in `new_names` have a finding already.
+    fn required_fields(&mut self, old: &Schema, new: &Schema, new_names: Vec<&str>, site: &Site) {
+        let excused: BTreeSet<_> = fields_to_send(old).chain(new_names).collect();
+        let to_send: BTreeSet<_> = fields_to_send(new).collect();
+        for &name in to_send.difference(&excused) {
+            // Of a resource's own fields, only an embedded one's `metadata` could be left out.
+            let was_always_sent =
+                site.supplies(old, name) && (site.is_root() || name != "metadata");
+            if was_always_sent {
+                continue;
+            }
+            let predicate = match old.field(name) {
+                Some(_) => "is now required",
+                None => "is new and required",
+            };
+            self.report(Change::FieldRequired, &site.field(name), predicate);
+        }
+    }
+}
+
+/// The fields that `object` has by being a resource, and doesn't declare.
+fn undeclared_resource_fields(object: &Schema, site: &Site) -> Vec<(&'static str, Schema)> {
+    let mut fields = Vec::new();
+    for name in RESOURCE_FIELDS {
+        if site.supplies(object, name) && object.field(name).is_none() {
+            let type_name = if name == "metadata" {
+                "object"
+            } else {
+                "string"
+            };
+            fields.push((name, of_type(type_name)));
+        }
+    }
+    fields
+}
+
+fn changes(what: &str, before: &str, after: &str) -> String {
+    format!("changes its {what} from {before} to {after}")
+}
+
+fn default_text(schema: &Schema) -> String {
+    match &schema.default {
+        Some(default) => default.0.to_string(),
+        None => "none".to_owned(),
+    }
+}
+
+/// How a list tells its items apart. The order of its keys means nothing.
+fn list_type_text(list: &Schema) -> String {
+    match list_type_of(list) {
+        "map" => {
+            let keys: BTreeSet<_> = list.list_map_keys().iter().map(String::as_str).collect();
+            format!("a map keyed by {}", Vec::from_iter(keys).join(", "))
+        }
+        "set" => "a set".to_owned(),
+        _ => "atomic".to_owned(),
     }
 }

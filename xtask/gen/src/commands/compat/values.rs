@@ -1,183 +1,273 @@
 //! Compares the keywords that constrain one value: bounds, enums, formats and patterns.
+//!
+//! A new constraint narrows a node unless the old node implies it, by the same keyword or by
+//! another: an enum of short strings implies a `maxLength`. The bounds on sizes come from the
+//! marker table, and any other constraint there that nothing here can judge narrows whenever it is
+//! new.
 
 use std::collections::HashSet;
 
+use crdsmith_rules::facts::Kind;
+use crdsmith_rules::markers::{Form, Key, Merge, Spec, TABLE};
 use crdsmith_rules::verdict::string_format;
+use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
 use serde_json::Value;
 
 use super::change::Change;
 use super::patterns::{self, Inclusion};
-use crate::io::view::View;
+use super::side::admitted_kinds;
+use crate::io::schema_parts::{format_of, members_of};
+use crate::io::spelling::written_keyword;
 
-/// A change, the keyword that makes it, and a sentence that goes on from the field's path.
-type Narrowing = (Change, &'static str, String);
-
-/// The keywords that bound a size, the type that each is for, and whether it is a lower bound.
-const SIZES: [(&str, &str, bool); 6] = [
-    ("minLength", "string", true),
-    ("maxLength", "string", false),
-    ("minItems", "array", true),
-    ("maxItems", "array", false),
-    ("minProperties", "object", true),
-    ("maxProperties", "object", false),
+/// The constraints, other than those on sizes, that have a comparison of their own.
+const JUDGED: [Key; 6] = [
+    Key::Minimum,
+    Key::ExclusiveMinimum,
+    Key::Maximum,
+    Key::ExclusiveMaximum,
+    Key::MultipleOf,
+    Key::Pattern,
 ];
 
-/// How `new` refuses values that `old`, which admits the JSON types `admitted`, accepts.
-pub fn narrowed(old: &Value, new: &Value, admitted: &[&str]) -> Vec<Narrowing> {
-    let mut found = Vec::from_iter(members(old, new));
-    for (keyword, kind, lower) in SIZES {
-        let Some(limit) = new[keyword].as_u64().filter(|_| admitted.contains(&kind)) else {
-            continue;
-        };
-        let within = |size: u64| if lower { size >= limit } else { size <= limit };
-        let implied = || match keyword {
-            "minLength" => {
-                old_strings_match(old, &format!("^(?s:.){{{limit},}}$")) == Inclusion::Included
-            }
-            "maxLength" if old.get("enum").or(old.get("pattern")).is_some() => {
-                old_strings_match(old, &format!("^(?s:.){{0,{limit}}}$")) == Inclusion::Included
-            }
-            "minProperties" => within(old.list("required").len() as u64),
-            _ => false,
-        };
-        if !old[keyword]
-            .as_u64()
-            .or(lower.then_some(0))
-            .is_some_and(within)
-            && !implied()
-        {
-            found.push(tightened(keyword, old, new));
+/// One way in which a node refuses what it used to accept.
+pub struct Narrowing {
+    /// What kind of change it is.
+    pub change: Change,
+    /// The marker whose keyword makes it.
+    pub key: Key,
+    /// A sentence that goes on from the field's path.
+    pub predicate: String,
+}
+
+/// How `new` refuses values that `old` accepts.
+pub fn narrowed(old: &Schema, new: &Schema) -> Vec<Narrowing> {
+    let admitted = admitted_kinds(old);
+    let mut found = Vec::new();
+    found.extend(members(old, new));
+    for spec in TABLE.iter().filter(|spec| spec.constrains.is_some()) {
+        let applies = admitted.iter().any(|kind| spec.key.applies_to(*kind));
+        if applies && !JUDGED.contains(&spec.key) && is_tightened(spec, old, new) {
+            found.push(tightened(spec.key, old, new));
         }
     }
-    if admitted.contains(&"integer") {
-        found.extend(numbers(old, new, !admitted.contains(&"number")));
+    if admitted.contains(&Kind::Integer) {
+        let numbers = OldNumbers {
+            schema: old,
+            are_whole: !admitted.contains(&Kind::Number),
+        };
+        found.extend(numbers.narrowed_by(new));
     }
-    if admitted.contains(&"string") {
+    if admitted.contains(&Kind::String) {
         found.extend(format(old, new));
         found.extend(pattern(old, new));
     }
     found
 }
 
-fn tightened(keyword: &'static str, old: &Value, new: &Value) -> Narrowing {
-    let show = |node: &Value| {
-        let note = if is_exclusive(node, keyword) {
-            " (exclusive)"
-        } else {
-            ""
-        };
-        node.get(keyword).map(|bound| format!("{bound}{note}"))
+/// Whether the keyword of this row, in `new`, may refuse a value that `old` accepts.
+fn is_tightened(spec: &Spec, old: &Schema, new: &Schema) -> bool {
+    let keyword = spec.key.keyword();
+    let Some(after) = new.keyword(keyword) else {
+        return false;
     };
-    let after = show(new).unwrap_or_default();
-    let predicate = match show(old) {
-        Some(before) => format!("changes its `{keyword}` from {before} to {after}"),
-        None => format!("gains a `{keyword}` of {after}"),
+    let before = old.keyword(keyword);
+    let old_limit = before.as_ref().and_then(Value::as_u64);
+    let was_within = |limit| match spec.merge {
+        Merge::Greater => old_limit.unwrap_or(0) >= limit,
+        _ => old_limit.is_some_and(|old_limit| old_limit <= limit),
     };
-    (Change::BoundTightened, keyword, predicate)
+    if spec.form == Form::Count && matches!(spec.merge, Merge::Greater | Merge::Lesser) {
+        let limit = after.as_u64();
+        limit.is_some_and(|limit| !was_within(limit) && !implies_size(old, spec.key, limit))
+    } else {
+        after != false && before != Some(after)
+    }
 }
 
-fn is_exclusive(node: &Value, keyword: &str) -> bool {
-    match keyword {
-        "minimum" => node.flag("exclusiveMinimum"),
-        "maximum" => node.flag("exclusiveMaximum"),
+/// Whether the other keywords of `old` keep its values within this bound on their size.
+fn implies_size(old: &Schema, key: Key, limit: u64) -> bool {
+    let all_match = |pattern: String| old_strings_match(old, &pattern) == Inclusion::Included;
+    match key {
+        Key::MinLength => all_match(format!("^(?s:.){{{limit},}}$")),
+        Key::MaxLength if old.enum_.is_some() || old.pattern.is_some() => {
+            all_match(format!("^(?s:.){{0,{limit}}}$"))
+        }
+        Key::MinProperties => old.required().len() as u64 >= limit,
         _ => false,
     }
 }
 
-fn members(old: &Value, new: &Value) -> Option<Narrowing> {
-    let kept: HashSet<_> = new.list("enum").iter().collect();
-    let booleans = [Value::Bool(false), Value::Bool(true)];
-    let before = if old.list("enum").is_empty() && old["type"] == "boolean" {
-        &booleans
-    } else {
-        old.list("enum")
+fn tightened(key: Key, old: &Schema, new: &Schema) -> Narrowing {
+    let keyword = key.keyword();
+    let after = bound_text(new, key).unwrap_or_default();
+    let predicate = match bound_text(old, key) {
+        Some(before) => format!("changes its `{keyword}` from {before} to {after}"),
+        None => format!("gains a `{keyword}` of {after}"),
     };
-    let (verb, listed): (_, Vec<_>) = if before.is_empty() {
-        (
-            "is now limited to",
-            new.list("enum").iter().map(Value::to_string).collect(),
-        )
+    Narrowing {
+        change: Change::BoundTightened,
+        key,
+        predicate,
+    }
+}
+
+fn bound_text(schema: &Schema, key: Key) -> Option<String> {
+    let mut text = written_keyword(schema, key.keyword())?.to_string();
+    if is_exclusive(schema, key) {
+        text += " (exclusive)";
+    }
+    Some(text)
+}
+
+fn is_exclusive(schema: &Schema, key: Key) -> bool {
+    match key {
+        Key::Minimum => schema.bounds().exclusive_minimum,
+        Key::Maximum => schema.bounds().exclusive_maximum,
+        _ => false,
+    }
+}
+
+fn members(old: &Schema, new: &Schema) -> Option<Narrowing> {
+    let after: Vec<_> = members_of(new).iter().map(|member| &member.0).collect();
+    if after.is_empty() {
+        return None;
+    }
+    let mut before: Vec<_> = members_of(old).iter().map(|member| &member.0).collect();
+    let booleans = [false, true].map(Value::Bool);
+    if before.is_empty() && old.kind() == Kind::Boolean {
+        before.extend(&booleans);
+    }
+    let predicate = if before.is_empty() {
+        format!("is now limited to {}", listed(&after))
     } else {
-        (
-            "no longer accepts",
-            before
-                .iter()
-                .filter(|value| !kept.contains(value))
-                .map(Value::to_string)
-                .collect(),
-        )
+        let kept: HashSet<_> = after.into_iter().collect();
+        before.retain(|value| !kept.contains(value));
+        if before.is_empty() {
+            return None;
+        }
+        format!("no longer accepts {}", listed(&before))
     };
-    (!kept.is_empty() && !listed.is_empty()).then(|| {
-        (
-            Change::EnumNarrowed,
-            "enum",
-            format!("{verb} {}", listed.join(", ")),
-        )
+    Some(Narrowing {
+        change: Change::EnumNarrowed,
+        key: Key::EnumValues,
+        predicate,
     })
 }
 
-fn numbers(old: &Value, new: &Value, whole: bool) -> Vec<Narrowing> {
-    let listed =
-        (!old.list("enum").is_empty()).then(|| old.list("enum").iter().filter_map(Value::as_f64));
-    let mut found = Vec::new();
-    let mut fits_32_bits = true;
-    // With the sign of a maximum turned, both are lower bounds: a value, and whether it is itself excluded.
-    for (keyword, sign, end_of_i32) in [("minimum", 1.0, i32::MIN), ("maximum", -1.0, -i32::MAX)] {
-        let bound = |node: &Value| {
-            let value = node[keyword].as_f64()? * sign;
-            Some(match is_exclusive(node, keyword) {
-                true if whole => (value.floor() + 1.0, false),
-                false if whole => (value.ceil(), false),
-                exclusive => (value, exclusive),
-            })
-        };
-        let lowest = listed.clone().map(|values| {
-            (
-                values.map(|value| value * sign).fold(f64::MAX, f64::min),
-                false,
-            )
-        });
-        let holds = |limit: (f64, bool)| {
-            [bound(old), lowest]
-                .into_iter()
-                .flatten()
-                .any(|before| before >= limit)
-        };
-        if bound(new).is_some_and(|limit| !holds(limit)) {
-            found.push(tightened(keyword, old, new));
-        }
-        fits_32_bits &= holds((f64::from(end_of_i32), false));
-    }
-    if let Some(step) = new["multipleOf"]
-        .as_f64()
-        .filter(|_| old["multipleOf"] != new["multipleOf"])
-    {
-        let is_multiple = |value: f64| ((value / step).round() - value / step).abs() < 1e-9;
-        let has_such_unit = old["multipleOf"]
-            .as_f64()
-            .into_iter()
-            .chain(whole.then_some(1.0))
-            .any(is_multiple);
-        if !has_such_unit && !listed.is_some_and(|mut values| values.all(is_multiple)) {
-            found.push(tightened("multipleOf", old, new));
-        }
-    }
-    // The server lets such a value through, but no client that is generated from the new schema can read it.
-    if old["format"] == "int64" && new["format"] == "int32" && !fits_32_bits {
-        found.push((
-            Change::FormatChanged,
-            "format",
-            "narrows from int64 to int32".to_owned(),
-        ));
-    }
-    found
+fn listed(values: &[&Value]) -> String {
+    let texts: Vec<_> = values.iter().map(|value| value.to_string()).collect();
+    texts.join(", ")
 }
 
-fn format(old: &Value, new: &Value) -> Option<Narrowing> {
-    let checked =
-        |node: &Value| string_format(node.text("format")).filter(|format| *format != "password");
-    let (before, after) = (checked(old), checked(new)?);
-    let predicate = match before {
+/// A lower bound, or an upper one with its sign turned. Of two, the greater is the tighter.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Floor {
+    value: f64,
+    is_exclusive: bool,
+}
+
+impl Floor {
+    fn inclusive(value: f64) -> Self {
+        Self {
+            value,
+            is_exclusive: false,
+        }
+    }
+}
+
+/// What turns the values of a bound into those of a [`Floor`].
+fn sign(key: Key) -> f64 {
+    if key.spec().merge == Merge::Lesser {
+        -1.0
+    } else {
+        1.0
+    }
+}
+
+/// The numbers that the old node accepts.
+struct OldNumbers<'a> {
+    schema: &'a Schema,
+    are_whole: bool,
+}
+
+impl OldNumbers<'_> {
+    fn narrowed_by(&self, new: &Schema) -> Vec<Narrowing> {
+        let old = self.schema;
+        let mut found = Vec::new();
+        for key in [Key::Minimum, Key::Maximum] {
+            if let Some(floor) = self.floor(new, key)
+                && !self.are_within(key, floor)
+            {
+                found.push(tightened(key, old, new));
+            }
+        }
+        if let Some(unit) = new.multiple_of
+            && old.multiple_of != new.multiple_of
+            && !self.are_multiples_of(unit)
+        {
+            found.push(tightened(Key::MultipleOf, old, new));
+        }
+        // The server lets a wider value through, but no client that is generated from the new
+        // schema can read it.
+        if format_of(old) == "int64" && format_of(new) == "int32" && !self.fit_32_bits() {
+            found.push(Narrowing {
+                change: Change::FormatChanged,
+                key: Key::Format,
+                predicate: "narrows from int64 to int32".to_owned(),
+            });
+        }
+        found
+    }
+
+    /// The `minimum` or `maximum` of `schema`, as it bears on these numbers.
+    fn floor(&self, schema: &Schema, key: Key) -> Option<Floor> {
+        let value = schema.keyword(key.keyword())?.as_f64()? * sign(key);
+        let is_exclusive = is_exclusive(schema, key);
+        if !self.are_whole {
+            return Some(Floor {
+                value,
+                is_exclusive,
+            });
+        }
+        let least = if is_exclusive {
+            value.floor() + 1.0
+        } else {
+            value.ceil()
+        };
+        Some(Floor::inclusive(least))
+    }
+
+    /// Whether their own bound or their enum keeps them within `limit`, on the side of `key`.
+    fn are_within(&self, key: Key, limit: Floor) -> bool {
+        let bound = self.floor(self.schema, key);
+        bound.is_some_and(|bound| bound >= limit)
+            || self.all_members(|member| Floor::inclusive(member * sign(key)) >= limit)
+    }
+
+    fn are_multiples_of(&self, unit: f64) -> bool {
+        let is_multiple = |value: f64| ((value / unit).round() - value / unit).abs() < 1e-9;
+        self.schema.multiple_of.is_some_and(is_multiple)
+            || (self.are_whole && is_multiple(1.0))
+            || self.all_members(is_multiple)
+    }
+
+    fn fit_32_bits(&self) -> bool {
+        self.are_within(Key::Minimum, Floor::inclusive(i32::MIN.into()))
+            && self.are_within(Key::Maximum, Floor::inclusive((-i32::MAX).into()))
+    }
+
+    /// Whether there is an enum, and `holds` for each number in it.
+    fn all_members(&self, holds: impl Fn(f64) -> bool) -> bool {
+        let members = members_of(self.schema);
+        let mut numbers = members.iter().filter_map(|member| member.0.as_f64());
+        !members.is_empty() && numbers.all(holds)
+    }
+}
+
+fn format(old: &Schema, new: &Schema) -> Option<Narrowing> {
+    let checked = |schema| string_format(format_of(schema)).filter(|format| *format != "password");
+    let after = checked(new)?;
+    let predicate = match checked(old) {
         // `uuid` takes in `uuid4`, and `isbn` takes in `isbn10`.
         Some(before) if before == after || before.trim_end_matches(char::is_numeric) == after => {
             return None;
@@ -185,14 +275,18 @@ fn format(old: &Value, new: &Value) -> Option<Narrowing> {
         Some(before) => format!("changes its format from {before} to {after}"),
         None => format!("gains the format {after}"),
     };
-    Some((Change::FormatChanged, "format", predicate))
+    Some(Narrowing {
+        change: Change::FormatChanged,
+        key: Key::Format,
+        predicate,
+    })
 }
 
-fn pattern(old: &Value, new: &Value) -> Option<Narrowing> {
-    let pattern = new["pattern"]
-        .as_str()
-        .filter(|pattern| old["pattern"] != *pattern)?;
-    let predicate = match old_strings_match(old, pattern) {
+fn pattern(old: &Schema, new: &Schema) -> Option<Narrowing> {
+    if old.pattern == new.pattern {
+        return None;
+    }
+    let predicate = match old_strings_match(old, new.pattern.as_ref()?) {
         Inclusion::Included => return None,
         Inclusion::Refused(example) => {
             format!("has a new pattern, which refuses {}", Value::from(example))
@@ -201,17 +295,60 @@ fn pattern(old: &Value, new: &Value) -> Option<Narrowing> {
             "has a new pattern, which could not be shown to accept all that was valid".to_owned()
         }
     };
-    Some((Change::PatternNarrowed, "pattern", predicate))
+    Some(Narrowing {
+        change: Change::PatternNarrowed,
+        key: Key::Pattern,
+        predicate,
+    })
 }
 
-fn old_strings_match(old: &Value, pattern: &str) -> Inclusion {
-    if old.list("enum").is_empty() {
-        patterns::includes(
-            old.text("pattern"),
-            old["minLength"].as_u64().unwrap_or(0),
-            pattern,
-        )
-    } else {
-        patterns::match_all(old.texts("enum"), pattern)
+/// Whether `pattern` matches every string that `old` accepts.
+fn old_strings_match(old: &Schema, pattern: &str) -> Inclusion {
+    let members = members_of(old);
+    if !members.is_empty() {
+        let texts = members.iter().filter_map(|member| member.0.as_str());
+        return patterns::match_all(texts, pattern);
+    }
+    let old_pattern = old.pattern.as_deref().unwrap_or_default();
+    let min_length = old.min_length.unwrap_or(0).try_into().unwrap_or(0);
+    patterns::includes(old_pattern, min_length, pattern)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    fn predicates(old: Value, new: Value) -> Vec<String> {
+        let found = narrowed(&from_value(old).unwrap(), &from_value(new).unwrap());
+        found.into_iter().map(|found| found.predicate).collect()
+    }
+
+    #[test]
+    fn an_exclusive_bound_is_the_next_integer_only_for_integers() {
+        let bound = json!({"maximum": 9});
+        let below_ten = |name| json!({"type": name, "maximum": 10, "exclusiveMaximum": true});
+        assert!(predicates(below_ten("integer"), bound.clone()).is_empty());
+        assert_eq!(
+            predicates(below_ten("number"), bound),
+            ["changes its `maximum` from 10 (exclusive) to 9"]
+        );
+    }
+
+    #[test]
+    fn a_size_narrows_unless_it_is_implied_or_for_another_type() {
+        let short = json!({"type": "string", "enum": ["ab", "abc"]});
+        let bounds = json!({"minLength": 2, "maxLength": 2, "maxItems": 1});
+        assert_eq!(predicates(short, bounds), ["gains a `maxLength` of 2"]);
+    }
+
+    #[test]
+    fn a_constraint_with_no_comparison_narrows_when_it_is_new() {
+        let flag = Key::ExclusiveMinimum.spec();
+        let with = |value| from_value(json!({"exclusiveMinimum": value})).unwrap();
+        assert!(is_tightened(flag, &Schema::default(), &with(true)));
+        assert!(!is_tightened(flag, &with(true), &with(true)));
+        assert!(!is_tightened(flag, &with(true), &with(false)));
     }
 }
