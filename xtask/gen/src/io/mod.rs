@@ -8,6 +8,5 @@ pub mod output;
 pub mod report;
 pub mod schema_parts;
 pub mod spelling;
-pub mod view;
 pub mod wary;
 pub mod yaml;

@@ -1,399 +1,402 @@
 //! From a version's schema to structs and enums.
+//!
+//! Each node gets the Rust type that comes closest to it, and markers for the keywords in which the
+//! two still differ. A struct takes the keywords that describe the struct, and the field that holds
+//! it takes the others, so that more nodes come out equal and share an item.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
-use serde_json::{Map, Value, json};
+use crdsmith_rules::presence::Presence;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use serde_json::{Map, json};
 
-use super::keywords::{self, Keywords};
+use super::keywords::{self, KeywordMap};
 use super::lints::Lints;
-use super::model::{Body, Definition, Group, Id, Item, Marker, Shape, Slot, Use};
-use super::{doc, externs, kubernetes, root, words};
-use crate::io::input::child_pointer;
-use crate::io::view::{
-    EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, PRESERVE, RESOURCE_FIELDS, RULES, View,
+use super::model::{Body, Definition, Field, Id, Item, Marker, Shape, Slot, Use};
+use super::site::Site;
+use super::{doc, externs, kubernetes, root};
+use crate::io::schema_parts::{
+    RESOURCE_FIELDS, allows_other_fields, description_of, is_nullable, members_of, or_empty,
+    root_schema, rules_of,
 };
+use crate::io::spelling::{respell, written_keyword};
 
-/// The keywords that describe one use of a struct rather than the struct.
-const OF_A_USE: [&str; 6] = [
-    "nullable",
-    "default",
-    "example",
-    "title",
-    "externalDocs",
-    "enum",
+/// The markers that describe one use of a struct rather than the struct.
+const OF_A_USE: [Key; 6] = [
+    Key::Nullable,
+    Key::Default,
+    Key::Example,
+    Key::Title,
+    Key::ExternalDocs,
+    Key::EnumValues,
 ];
+
+fn is_of_a_use(keyword: &str) -> bool {
+    OF_A_USE.iter().any(|key| key.keyword() == keyword)
+}
 
 /// The items of a group so far.
 #[derive(Default)]
 pub struct Items {
-    pub group: Group,
+    /// Each one, at its [`Id`].
+    pub list: Vec<Item>,
     ids: HashMap<Definition, Id>,
 }
 
 /// Adds one version of one CRD to its group.
 pub struct Builder<'a> {
+    /// Those of the group.
     pub items: &'a mut Items,
-    /// The version's position in the group.
+    /// The version's index in the group.
     pub version: usize,
+    /// The CRD's slips.
     pub lints: &'a Lints,
+    /// Whether a copy of one of Kubernetes' types becomes that type.
     pub reuse_k8s_types: bool,
 }
 
-/// Where a node is.
-#[derive(Clone)]
-struct Place<'a> {
-    pointer: String,
-    /// See [`Use::trail`].
-    trail: Vec<String>,
-    /// See [`Use::is_bare`].
-    is_bare: bool,
-    /// The server keeps unknown fields here, though the node doesn't say so.
-    keeps_unknown: bool,
-    /// The rules of the nodes around it, and whether one may read it.
-    rules: Vec<&'a str>,
-    is_read: bool,
-    /// The fields by which the list around it tells its items apart.
-    keys: &'a [Value],
+/// The Rust type for a node, and the keywords that its slot's markers must reconcile.
+struct Choice {
+    shape: Shape,
+    wanted: KeywordMap,
+    given: KeywordMap,
+    /// The markers that the type would refuse.
+    misfits: Vec<Key>,
+    /// The type is a struct, which allows the slips in its own keywords itself.
+    has_own_allow: bool,
 }
 
-impl<'a> Place<'a> {
-    fn inside(&self, parent: &'a Value, pointer: String) -> Self {
-        let rules = self
-            .rules
-            .iter()
-            .copied()
-            .chain(parent.list(RULES).iter().map(|rule| rule.text("rule")))
-            .collect();
+impl Choice {
+    fn new(shape: Shape, wanted: KeywordMap, given: KeywordMap) -> Self {
         Self {
-            pointer,
-            trail: self.trail.clone(),
-            is_bare: false,
-            keeps_unknown: false,
-            rules,
-            is_read: false,
-            keys: &[],
-        }
-    }
-
-    fn field(&self, parent: &'a Value, name: &str) -> Self {
-        let mut place = self.inside(
-            parent,
-            child_pointer(&format!("{}/properties", self.pointer), name),
-        );
-        place.trail.push(name.to_owned());
-        place.keeps_unknown = parent.flag(EMBEDDED) && name == "metadata";
-        place.is_read = crdsmith_cel::escape(name)
-            .is_some_and(|name| place.rules.iter().any(|rule| rule.contains(&name)));
-        place
-    }
-
-    fn element(&self, parent: &'a Value, keyword: &str) -> Self {
-        let mut place = self.inside(parent, format!("{}/{keyword}", self.pointer));
-        if let Some(name) = place.trail.last_mut().filter(|_| !self.is_bare) {
-            *name = words::singular(name);
-        }
-        Self {
-            is_bare: true,
-            keeps_unknown: keyword == "items" && (self.keeps_unknown || parent.flag(PRESERVE)),
-            is_read: self.is_read || !parent.list(RULES).is_empty(),
-            keys: parent.list(LIST_KEYS),
-            ..place
+            shape,
+            wanted,
+            given,
+            misfits: Vec::new(),
+            has_own_allow: false,
         }
     }
 }
 
 impl Builder<'_> {
     /// Adds the root of the version at `index` in `crd`.
-    pub fn root(&mut self, crd: &Value, index: usize) {
-        let version = &crd["spec"]["versions"][index];
-        let (node, version_pointer) = (version.root_schema(), format!("/spec/versions/{index}"));
-        let place = Place {
-            pointer: format!("{version_pointer}/schema/openAPIV3Schema"),
-            trail: vec![crd["spec"]["names"].text("kind").to_owned()],
-            is_bare: true,
-            keeps_unknown: false,
-            rules: Vec::new(),
-            is_read: false,
-            keys: &[],
-        };
-        let mut definition = self.structure(node, &place, keywords::own(node), true);
-        let says_more =
-            |field: &&Value| keywords::own(field).keys().any(|keyword| keyword != "type");
-        let stated = |name: &str| {
-            Some((
-                name.to_owned(),
-                node["properties"].get(name).filter(says_more)?.clone(),
-            ))
-        };
-        let type_meta: Map<_, _> = ["apiVersion", "kind"]
-            .into_iter()
-            .filter_map(stated)
-            .collect();
-        definition
-            .markers
-            .extend((!type_meta.is_empty()).then(|| Marker::json(Key::TypeMeta, type_meta)));
+    pub fn root(&mut self, crd: &CustomResourceDefinition, index: usize) {
+        let version = &crd.spec.versions[index];
+        let schema = root_schema(version);
+        let version_pointer = format!("/spec/versions/{index}");
+        let site = Site::root(&version_pointer, &crd.spec.names.kind);
+        let mut definition = self.structure(schema, &site, keywords::of(schema), true);
+        definition.markers.extend(type_meta(schema));
 
-        let [api_version, kind] =
-            ["apiVersion", "kind"].map(|name| place.field(node, name).pointer);
-        let mut places = vec![
-            version_pointer.as_str(),
-            &place.pointer,
-            &api_version,
-            &kind,
+        // The root allows the slips of all that has no Rust item of its own.
+        let api_version_pointer = site.field_pointer("apiVersion");
+        let kind_pointer = site.field_pointer("kind");
+        let mut owners: Vec<&str> = vec![
+            &version_pointer,
+            &site.pointer,
+            &api_version_pointer,
+            &kind_pointer,
         ];
-        places.extend(version.flag("storage").then_some(""));
-        definition
-            .markers
-            .extend(self.lints.allow(&places, |_| true));
-        let (uses, root) = (
-            vec![self.use_at(node, &place)],
-            Some(root::markers(crd, version)),
-        );
-        self.items.group.items.push(Item {
+        if version.storage {
+            owners.push("");
+        }
+        definition.markers.extend(self.lints.allow(&owners));
+
+        self.items.list.push(Item {
             definition,
             home: self.version,
-            uses,
+            uses: vec![self.use_of(schema, &site)],
             resembles: None,
-            root,
+            root: Some(root::markers(crd, version)),
         });
     }
 
-    fn use_at(&self, node: &Value, place: &Place) -> Use {
-        let description = doc::tidy(node.text("description"));
-        Use {
-            version: self.version,
-            trail: place.trail.clone(),
-            description,
-            is_bare: place.is_bare,
-        }
-    }
-
-    /// A struct with `node`'s fields and the keywords `wanted`.
+    /// A struct with the fields of `object`, and the keywords that are `wanted`.
     fn structure<'a>(
         &mut self,
-        node: &'a Value,
-        place: &Place<'a>,
-        wanted: Keywords,
+        object: &'a Schema,
+        site: &Site<'a>,
+        wanted: KeywordMap,
         is_root: bool,
     ) -> Definition {
-        let required: BTreeSet<_> = node.texts("required").collect();
+        let required: BTreeSet<_> = object.required().iter().map(String::as_str).collect();
         let mut fields = Vec::new();
         if is_root {
-            let metadata = self.metadata(
-                &node["properties"]["metadata"],
-                &place.field(node, "metadata"),
-                &required,
-            );
-            fields.push(("metadata".to_owned(), metadata));
+            fields.push(self.metadata(object, site, required.contains("metadata")));
         }
-        for (name, field) in node
-            .entries("properties")
-            .filter(|(name, _)| !is_root || !RESOURCE_FIELDS.contains(name))
-        {
-            let mut slot = self.slot(field, &place.field(node, name));
-            let may_be_absent = slot.has(Key::Default) || slot.is_option;
-            if required.contains(name) && may_be_absent {
-                slot.markers.insert(0, Marker::flag(Key::Required));
+        for (name, schema) in object.fields() {
+            if is_root && RESOURCE_FIELDS.contains(&name) {
+                continue;
             }
-            slot.is_option |= !required.contains(name) && !may_be_absent;
-            fields.push((name.to_owned(), slot));
+            let slot = self.slot(schema, &site.field(object, name));
+            fields.push(field(name, slot, required.contains(name)));
         }
-        let lacks_resource_fields = || {
-            RESOURCE_FIELDS
-                .iter()
-                .any(|name| node["properties"].get(name).is_none())
-        };
-        let rest = place.keeps_unknown
-            || node.flag(PRESERVE)
-            || node.flag("additionalProperties")
-            || (node.flag(EMBEDDED) && !is_root && lacks_resource_fields());
 
-        let mut given = json!({"type": "object"});
-        if rest {
-            given[PRESERVE] = true.into();
+        let is_undeclared = |name| object.field(name).is_none();
+        let has_implicit_fields =
+            object.is_embedded() && !is_root && RESOURCE_FIELDS.into_iter().any(is_undeclared);
+        let keeps_others = site.keeps_unknown
+            || object.preserves_unknown()
+            || allows_other_fields(object)
+            || has_implicit_fields;
+
+        let mut given = keywords::only_type("object");
+        if keeps_others {
+            given.insert(Key::PreserveUnknownFields.keyword(), true.into());
         }
-        // The order of `required` means nothing, but a name that is repeated or has no field must be stated.
-        let declared = fields
-            .iter()
-            .filter(|(name, _)| required.contains(name.as_str()))
-            .count();
-        if declared > 0 && declared == node.list("required").len() {
-            given["required"] = node["required"].clone();
+        // The order of `required` means nothing, but a name that is repeated or has no field must
+        // be stated.
+        let is_required = |field: &&Field| required.contains(field.wire_name.as_str());
+        let declared = fields.iter().filter(is_required).count();
+        if declared > 0 && declared == object.required().len() {
+            given.insert("required", object.required().into());
         }
         Definition {
-            body: Body::Struct { fields, rest },
+            body: Body::Struct {
+                fields,
+                keeps_others,
+            },
             markers: keywords::markers(wanted, &given, &[]),
         }
     }
 
     /// A root's `metadata`, where a schema may constrain the name and nothing else.
-    fn metadata<'a>(&self, node: &'a Value, place: &Place<'a>, required: &BTreeSet<&str>) -> Slot {
-        let mut markers = Vec::from_iter(
-            required
-                .contains("metadata")
-                .then(|| Marker::flag(Key::Required)),
-        );
-        for (name, key) in [("name", Key::Name), ("generateName", Key::GenerateName)] {
-            let Some(field) = node["properties"].get(name) else {
-                continue;
-            };
-            let mut parts = keywords::markers(
-                keywords::own(field),
-                &json!({"type": "string"}),
-                &["nullable"],
-            );
-            parts.extend(Marker::parts(field, &[("description", Key::Description)]));
-            parts.extend(parts.is_empty().then(|| Marker::json(Key::Type, "string")));
-            parts.extend(
-                self.lints
-                    .allow(&[&place.field(node, name).pointer], |_| true),
-            );
-            markers.push(Marker::group(key, parts));
+    fn metadata<'a>(&self, root: &'a Schema, root_site: &Site<'a>, is_required: bool) -> Field {
+        let metadata = or_empty(root.field("metadata"));
+        let site = root_site.field(root, "metadata");
+        let mut markers = Vec::new();
+        if is_required {
+            markers.push(Marker::flag(Key::Required));
         }
+        for (name, key) in [("name", Key::Name), ("generateName", Key::GenerateName)] {
+            if let Some(schema) = metadata.field(name) {
+                let mut parts = name_markers(schema);
+                parts.extend(self.lints.allow(&[&site.field_pointer(name)]));
+                markers.push(Marker::group(key, parts));
+            }
+        }
+        Field {
+            wire_name: "metadata".to_owned(),
+            slot: Slot {
+                shape: Shape::Extern(externs::OBJECT_META),
+                is_option: false,
+                description: String::new(),
+                markers,
+            },
+        }
+    }
+
+    /// `schema` as a field that is required, an item or a value.
+    fn slot<'a>(&mut self, schema: &'a Schema, site: &Site<'a>) -> Slot {
+        let mut choice = self.choose(schema, site);
+        choice.wanted.extend(stray_children(schema, &choice.shape));
+        let mut markers = keywords::markers(choice.wanted, &choice.given, &choice.misfits);
+        let is_on_slot = |keyword: &str| !choice.has_own_allow || is_of_a_use(keyword);
+        markers.extend(self.lints.allow_where(&site.pointer, is_on_slot));
         Slot {
-            shape: Shape::Extern(externs::OBJECT_META),
-            is_option: false,
-            description: String::new(),
+            shape: choice.shape,
+            is_option: is_nullable(schema),
+            description: doc::tidy(description_of(schema)),
             markers,
         }
     }
 
-    /// `node` as a field that is required, an item or a value.
-    fn slot<'a>(&mut self, node: &'a Value, place: &Place<'a>) -> Slot {
-        let mut wanted = keywords::own(node);
-        let (mut given, mut verbatim, mut has_own_lints) = (json!({}), Vec::new(), false);
-        let is_object = matches!(node.text("type"), "object" | "") && !node.flag(INT_OR_STRING);
-        let has_fields = node.entries("properties").next().is_some();
-        let is_closed = node["type"] == "object" && !node.flag(PRESERVE) && !place.keeps_unknown;
-        // There an `Option` of a Rust enum would move its values under `allOf`, so that the server takes a null.
-        let is_nullable_element = node.flag("nullable")
-            && ["/items", "/additionalProperties"]
-                .iter()
-                .any(|end| place.pointer.ends_with(end));
-
-        let shape = if let Some(items) = node
-            .object("items")
-            .filter(|_| matches!(node.text("type"), "array" | ""))
+    /// The first Rust type that can stand for `schema`.
+    fn choose<'a>(&mut self, schema: &'a Schema, site: &Site<'a>) -> Choice {
+        let mut wanted = keywords::of(schema);
+        if let Some(items) = schema.items()
+            && matches!(schema.kind(), Kind::Array | Kind::Any | Kind::IntOrString)
         {
-            given["type"] = "array".into();
-            let item = self.slot(items, &place.element(node, "items"));
+            let item = self.slot(items, &site.items(schema));
             // A list of Kubernetes' conditions is keyed unless it says otherwise.
             if matches!(item.shape, Shape::Extern(path) if path.ends_with("::Condition")) {
-                wanted.entry(LIST_TYPE).or_insert_with(|| "atomic".into());
+                let list_type = wanted.entry(Key::ListType.keyword());
+                list_type.or_insert_with(|| "atomic".into());
             }
-            Shape::List(Box::new(item))
-        } else if let Some(values) = node.object("additionalProperties").filter(|_| is_object) {
-            given["type"] = "object".into();
-            Shape::Map(Box::new(
-                self.slot(values, &place.element(node, "additionalProperties")),
-            ))
-        } else if let Some(path) = self.reused(node, place) {
-            wanted.retain(|keyword, _| OF_A_USE.contains(&keyword.as_str()));
-            Shape::Extern(path)
-        } else if is_object && (has_fields || (is_closed && !node.flag("additionalProperties"))) {
-            let own;
-            (wanted, own) = wanted
-                .into_iter()
-                .partition(|(keyword, _)| OF_A_USE.contains(&keyword.as_str()));
-            let mut definition = self.structure(node, place, own, false);
-            definition.markers.extend(
-                self.lints
-                    .allow(&[&place.pointer], |keyword| !OF_A_USE.contains(&keyword)),
-            );
-            has_own_lints = true;
-            Shape::Item(self.intern(definition, node, place))
-        } else if let Some(values) = enum_values(node).filter(|_| !is_nullable_element) {
-            given = json!({"type": "string", "enum": node["enum"]});
-            Shape::Item(self.intern(
-                Definition {
-                    body: Body::Enum(values),
-                    markers: Vec::new(),
-                },
-                node,
-                place,
-            ))
-        } else {
-            let path;
-            (path, given) = externs::choose(node);
-            verbatim = externs::misfits(path, node);
-            Shape::Extern(path)
-        };
-        // Such keywords on a value of another type constrain nothing, but they are part of the source.
-        for keyword in ["items", "additionalProperties", "properties"] {
-            let is_used = match &shape {
-                Shape::List(_) => keyword == "items",
-                Shape::Map(_) => keyword == "additionalProperties",
-                _ => keyword == "properties" && is_object,
-            };
-            let stray = node
-                .object(keyword)
-                .filter(|value| !is_used && **value != json!({}));
-            wanted.extend(stray.map(|value| (keyword.to_owned(), value.clone())));
+            let shape = Shape::List(Box::new(item));
+            return Choice::new(shape, wanted, keywords::only_type("array"));
         }
-        let mut markers = keywords::markers(wanted, &given, &verbatim);
-        markers.extend(self.lints.allow(&[&place.pointer], |keyword| {
-            !has_own_lints || OF_A_USE.contains(&keyword)
-        }));
-        Slot {
-            shape,
-            is_option: node.flag("nullable"),
-            description: doc::tidy(node.text("description")),
-            markers,
+        if let Some(values) = schema.values()
+            && may_be_object(schema)
+        {
+            let shape = Shape::Map(Box::new(self.slot(values, &site.values(schema))));
+            return Choice::new(shape, wanted, keywords::only_type("object"));
+        }
+        if let Some(path) = self.reused(schema, site) {
+            wanted.retain(|keyword, _| is_of_a_use(keyword));
+            return Choice::new(Shape::Extern(path), wanted, KeywordMap::new());
+        }
+        if is_struct(schema, site) {
+            return self.choose_struct(schema, site, wanted);
+        }
+        if let Some(values) = enum_values(schema, site) {
+            let mut given = keywords::only_type("string");
+            given.insert(Key::EnumValues.keyword(), values.clone().into());
+            let definition = Definition {
+                body: Body::Enum(values),
+                markers: Vec::new(),
+            };
+            let id = self.intern(definition, schema, site);
+            return Choice::new(Shape::Item(id), wanted, given);
+        }
+        let chosen = externs::choose(schema);
+        Choice {
+            misfits: chosen.misfits,
+            ..Choice::new(Shape::Extern(chosen.path), wanted, chosen.given)
         }
     }
 
-    /// The k8s-openapi type to use for `node`. Rules were costed for the source's bounds, so what they read stays.
-    fn reused(&self, node: &Value, place: &Place) -> Option<&'static str> {
-        if !self.reuse_k8s_types
-            || place.is_read
-            || place.keeps_unknown
-            || !node.list(RULES).is_empty()
-        {
+    fn choose_struct<'a>(
+        &mut self,
+        schema: &'a Schema,
+        site: &Site<'a>,
+        wanted: KeywordMap,
+    ) -> Choice {
+        let (of_use, of_struct) = wanted
+            .into_iter()
+            .partition(|(keyword, _)| is_of_a_use(keyword));
+        let mut definition = self.structure(schema, site, of_struct, false);
+        let is_on_struct = |keyword: &str| !is_of_a_use(keyword);
+        let allow = self.lints.allow_where(&site.pointer, is_on_struct);
+        definition.markers.extend(allow);
+        let id = self.intern(definition, schema, site);
+        Choice {
+            has_own_allow: true,
+            ..Choice::new(Shape::Item(id), of_use, KeywordMap::new())
+        }
+    }
+
+    /// The path of the k8s-openapi type to use for `schema`.
+    fn reused(&self, schema: &Schema, site: &Site) -> Option<&'static str> {
+        // Rules were costed for the source's bounds, so what they read stays.
+        let is_read = site.is_read || !rules_of(schema).is_empty();
+        if !self.reuse_k8s_types || is_read || site.keeps_unknown {
             return None;
         }
-        let known = kubernetes::recognise(node)?;
-        let is_always_set = |key: &Value| {
-            let field = key
-                .as_str()
-                .and_then(|name| known.schema["properties"].get(name));
-            known.schema.list("required").contains(key)
-                || field.is_some_and(|field| field.get("default").is_some())
-        };
-        place.keys.iter().all(is_always_set).then_some(known.path)
+        let known = kubernetes::recognise(schema)?;
+        let has_list_keys = site.list_keys.iter().all(|key| known.always_has(key));
+        has_list_keys.then_some(known.path)
     }
 
-    fn intern(&mut self, definition: Definition, node: &Value, place: &Place) -> Id {
-        let (used, home) = (self.use_at(node, place), self.version);
-        let items = &mut self.items.group.items;
-        let id = *self
-            .items
-            .ids
-            .entry(definition)
-            .or_insert_with_key(|definition| {
-                let resembles = kubernetes::recognise(node).map(|known| known.name);
-                items.push(Item {
-                    definition: definition.clone(),
-                    home,
-                    uses: Vec::new(),
-                    resembles,
-                    root: None,
-                });
-                items.len() - 1
-            });
-        items[id].uses.push(used);
+    /// The item that has this definition, which `schema` is now a use of.
+    fn intern(&mut self, definition: Definition, schema: &Schema, site: &Site) -> Id {
+        let new_use = self.use_of(schema, site);
+        if let Some(&id) = self.items.ids.get(&definition) {
+            self.items.list[id].uses.push(new_use);
+            return id;
+        }
+        let id = self.items.list.len();
+        self.items.ids.insert(definition.clone(), id);
+        self.items.list.push(Item {
+            definition,
+            home: self.version,
+            uses: vec![new_use],
+            resembles: kubernetes::recognise(schema).map(|known| known.name),
+            root: None,
+        });
         id
+    }
+
+    fn use_of(&self, schema: &Schema, site: &Site) -> Use {
+        Use {
+            version: self.version,
+            trail: site.trail.clone(),
+            description: doc::tidy(description_of(schema)),
+            is_bare: site.is_bare,
+        }
     }
 }
 
-/// The values of `node`, if a Rust enum can stand for them.
-fn enum_values(node: &Value) -> Option<Vec<String>> {
-    let values: Vec<_> = node
-        .list("enum")
-        .iter()
-        .map(|value| value.as_str().map(str::to_owned))
-        .collect::<Option<_>>()?;
+/// Makes `slot` a field, which comes and goes as its schema says.
+fn field(name: &str, mut slot: Slot, is_required: bool) -> Field {
+    let presence = Presence::in_schema(is_required, slot.default());
+    let may_be_unset = presence.may_be_unset();
+    // A default, or the `Option` of a nullable field, would make it optional.
+    let looks_optional = presence.default().is_some() || slot.is_option;
+    if presence.is_required() && looks_optional {
+        slot.markers.insert(0, Marker::flag(Key::Required));
+    }
+    slot.is_option |= may_be_unset;
+    Field {
+        wire_name: name.to_owned(),
+        slot,
+    }
+}
+
+/// The marker for a root's `apiVersion` and `kind`, if their schemas say more than their type.
+fn type_meta(root: &Schema) -> Option<Marker> {
+    let mut stated = Map::new();
+    for name in ["apiVersion", "kind"] {
+        if let Some(schema) = root.field(name)
+            && keywords::of(schema).into_keys().any(|key| key != "type")
+        {
+            let mut value = json!(schema);
+            respell(&mut value);
+            stated.insert(name.to_owned(), value);
+        }
+    }
+    (!stated.is_empty()).then(|| Marker::json(Key::TypeMeta, stated))
+}
+
+/// What goes inside `name(..)` or `generate_name(..)`, which can't be empty.
+fn name_markers(schema: &Schema) -> Vec<Marker> {
+    let given = keywords::only_type("string");
+    let mut markers = keywords::markers(keywords::of(schema), &given, &[Key::Nullable]);
+    let description = schema.description.as_deref();
+    markers.extend(Marker::text(Key::Description, description));
+    if markers.is_empty() {
+        markers.push(Marker::json(Key::Type, "string"));
+    }
+    markers
+}
+
+/// The children of `schema` that `shape` has no room for. On a value of another type they
+/// constrain nothing, but they are part of the source.
+fn stray_children(schema: &Schema, shape: &Shape) -> KeywordMap {
+    let held = match shape {
+        Shape::List(_) => "items",
+        Shape::Map(_) => "additionalProperties",
+        Shape::Item(_) | Shape::Extern(_) if may_be_object(schema) => "properties",
+        Shape::Item(_) | Shape::Extern(_) => "",
+    };
+    let mut strays = KeywordMap::new();
+    for keyword in ["items", "additionalProperties", "properties"] {
+        if keyword != held
+            && let Some(value) = written_keyword(schema, keyword)
+            && value.as_object().is_some_and(|child| !child.is_empty())
+        {
+            strays.insert(keyword, value);
+        }
+    }
+    strays
+}
+
+fn may_be_object(schema: &Schema) -> bool {
+    matches!(schema.value_kind(), Kind::Object | Kind::Map | Kind::Any)
+}
+
+/// An object with no fields is a struct too, unless it keeps whatever it is given.
+fn is_struct(schema: &Schema, site: &Site) -> bool {
+    let has_fields = schema.fields().next().is_some();
+    let is_open = schema.preserves_unknown() || site.keeps_unknown || allows_other_fields(schema);
+    may_be_object(schema) && (has_fields || (schema.kind().is_object() && !is_open))
+}
+
+/// The values of `schema`, if a Rust enum can stand for them.
+fn enum_values(schema: &Schema, site: &Site) -> Option<Vec<String>> {
+    // There an `Option` of a Rust enum would move its values under `allOf`, so that the server
+    // takes a null.
+    let is_nullable_element = is_nullable(schema) && site.ends_as_element();
+    if schema.value_kind() != Kind::String || is_nullable_element {
+        return None;
+    }
+    let mut values = Vec::new();
+    for member in members_of(schema) {
+        values.push(member.0.as_str()?.to_owned());
+    }
     let is_distinct = values.iter().collect::<HashSet<_>>().len() == values.len();
-    let is_text = node["type"] == "string" && !node.flag(INT_OR_STRING);
-    (is_text && is_distinct && !values.is_empty()).then_some(values)
+    (is_distinct && !values.is_empty()).then_some(values)
 }

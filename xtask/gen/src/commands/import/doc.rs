@@ -1,133 +1,166 @@
 //! Decides whether a description can be a doc comment.
 //!
-//! It can if it comes back the same, and if rustdoc and clippy, which read it as Markdown, find no test to run and
-//! nothing to warn of. In doubt the answer is no, as `description = ".."` is always right.
+//! It can if it comes back the same, and if rustdoc and clippy, which read it as Markdown, find no
+//! test to run and nothing to warn of. In doubt the answer is no, as `description = ".."` is always
+//! right.
 
 use super::literal::needs_escape;
 
+/// Markdown takes a line with this much indentation for code.
+const CODE_INDENT: usize = 4;
+
 /// `text` as a doc comment gives it back: without blanks at its ends or at the ends of its lines.
 pub fn tidy(text: &str) -> String {
-    text.trim()
-        .lines()
-        .map(str::trim_end)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines: Vec<_> = text.trim().lines().map(str::trim_end).collect();
+    lines.join("\n")
 }
 
 /// Whether `text`, which is [`tidy`], can be a doc comment.
 pub fn fits(text: &str) -> bool {
-    !text.contains(|c| c != '\n' && needs_escape(c))
-        && !text.contains("```")
-        && !text.contains("~~~")
-        && has_plain_blocks(text)
-        && text
-            .split("\n\n")
-            .all(|paragraph| has_plain_spans(&without_code(paragraph)))
+    let has_hidden = text.contains(|c| c != '\n' && needs_escape(c));
+    let has_fence = text.contains("```") || text.contains("~~~");
+    if has_hidden || has_fence || !has_plain_blocks(text) {
+        return false;
+    }
+    let mut paragraphs = text.split("\n\n");
+    paragraphs.all(|paragraph| has_plain_spans(&without_code(paragraph)))
 }
 
 /// No indented code, no quotations, and lists that are indented as clippy wants them.
 fn has_plain_blocks(text: &str) -> bool {
-    // The columns where the text of the open list items starts.
-    let mut open: Vec<usize> = Vec::new();
-    let mut after_blank = true;
+    let mut lists = OpenItems::default();
+    let mut is_after_blank = true;
     for line in text.lines() {
         let content = line.trim_start_matches(' ');
         let indent = line.len() - content.len();
-        let innermost = open.last().copied();
-        let is_plain = match list_marker(content) {
-            _ if content.is_empty() => true,
-            _ if content.starts_with('>')
-                || (indent >= 4 && (after_blank || innermost.is_none())) =>
-            {
-                false
-            }
-            Some(width) => {
-                open.retain(|column| *column <= indent);
-                let is_aligned = indent < open.last().unwrap_or(&0) + 4;
-                open.push(indent + width);
-                let rest = &content[width..];
-                is_aligned
-                    && !rest.is_empty()
-                    && !rest.starts_with([' ', '>', '#'])
-                    && list_marker(rest).is_none()
-            }
-            None if after_blank => {
-                open.retain(|column| *column <= indent);
-                open.last().is_none_or(|column| *column == indent)
-            }
-            None => innermost.is_none_or(|column| column == indent),
-        };
-        if !is_plain {
+        if !content.is_empty() && !lists.accept(indent, content, is_after_blank) {
             return false;
         }
-        after_blank = content.is_empty();
+        is_after_blank = content.is_empty();
     }
     true
 }
 
+/// The list items that a line may go on with.
+#[derive(Default)]
+struct OpenItems {
+    /// Where the text of each starts, outermost first.
+    columns: Vec<usize>,
+}
+
+impl OpenItems {
+    /// Takes in the next line that is not blank, and tells whether it is plain.
+    fn accept(&mut self, indent: usize, content: &str, is_after_blank: bool) -> bool {
+        let is_code = indent >= CODE_INDENT && (is_after_blank || self.columns.is_empty());
+        if is_code || content.starts_with('>') {
+            return false;
+        }
+        let bullet = bullet_width(content);
+        if bullet.is_some() || is_after_blank {
+            self.columns.retain(|column| *column <= indent);
+        }
+        let innermost = self.columns.last().copied();
+        let Some(width) = bullet else {
+            return innermost.is_none_or(|column| column == indent);
+        };
+        self.columns.push(indent + width);
+        let is_aligned = indent < innermost.unwrap_or(0) + CODE_INDENT;
+        let item = &content[width..];
+        let begins_block = item.starts_with([' ', '>', '#']) || bullet_width(item).is_some();
+        is_aligned && !item.is_empty() && !begins_block
+    }
+}
+
 /// The width of the bullet or number that starts `line`, with the space after it.
-fn list_marker(line: &str) -> Option<usize> {
-    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let punctuation: &[char] = if rest.len() == line.len() {
+fn bullet_width(line: &str) -> Option<usize> {
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let punctuation: &[char] = if digits == 0 {
         &['-', '*', '+']
     } else {
         &['.', ')']
     };
-    let rest = rest.strip_prefix(punctuation)?;
-    Some(
-        line.len()
-            - if rest.is_empty() {
-                rest
-            } else {
-                rest.strip_prefix(' ')?
-            }
-            .len(),
-    )
+    let after = line[digits..].strip_prefix(punctuation)?;
+    if after.is_empty() {
+        return Some(line.len());
+    }
+    let item = after.strip_prefix(' ')?;
+    Some(line.len() - item.len())
 }
 
 /// `paragraph` with the inside of its code spans dropped, if it is plain where those are.
 fn without_code(paragraph: &str) -> String {
+    let has_open_span = |line: &str| line.matches('`').count() % 2 == 1;
     let is_unclear = paragraph.contains("``")
         || paragraph.contains("\\`")
-        || paragraph
-            .lines()
-            .any(|line| line.matches('`').count() % 2 == 1);
+        || paragraph.lines().any(has_open_span);
     if is_unclear {
-        paragraph.to_owned()
-    } else {
-        paragraph
-            .split('`')
-            .step_by(2)
-            .collect::<Vec<_>>()
-            .join("``")
+        return paragraph.to_owned();
     }
+    let outside: Vec<_> = paragraph.split('`').step_by(2).collect();
+    outside.join("``")
 }
 
 /// Nothing that rustdoc would take for an HTML tag, or for a link to a Rust item.
 fn has_plain_spans(text: &str) -> bool {
-    let is_url = |text: &str| text.starts_with("https://") || text.starts_with("http://");
-    let is_tag = |after: &str| {
-        after.starts_with(|c: char| c.is_alphabetic() || matches!(c, '/' | '!' | '?'))
+    text.split('<').skip(1).all(is_plain_after_angle)
+        && text.split('[').skip(1).all(is_plain_after_bracket)
+}
+
+/// Whether a `<` before `text` begins no tag.
+fn is_plain_after_angle(text: &str) -> bool {
+    let is_tag = text.starts_with(|c: char| c.is_alphabetic() || matches!(c, '/' | '!' | '?'));
+    !is_tag || is_url_until(text, '>')
+}
+
+/// Whether a `[` before `text` begins no link, or one to the web.
+fn is_plain_after_bracket(text: &str) -> bool {
+    let Some((inside, after)) = text.split_once(']') else {
+        return false;
     };
-    let is_autolink = |after: &str| {
-        after
-            .split_once('>')
-            .is_some_and(|(url, _)| is_url(url) && !url.contains(char::is_whitespace))
+    if let Some(target) = after.strip_prefix('(') {
+        return is_url_until(target, ')');
+    }
+    if after.starts_with(':') || inside.contains(['`', '@', '<', '#', '^']) {
+        return false;
+    }
+    // No path has any of these.
+    inside.is_empty() || inside.trim().contains([' ', '"', '\'', '='])
+}
+
+fn is_url_until(text: &str, end: char) -> bool {
+    let Some((url, _)) = text.split_once(end) else {
+        return false;
     };
-    let is_no_path = |after: &str| {
-        let Some((inside, rest)) = after.split_once(']') else {
-            return false;
-        };
-        match rest.strip_prefix('(') {
-            Some(target) => target
-                .split_once(')')
-                .is_some_and(|(url, _)| is_url(url) && !url.contains(char::is_whitespace)),
-            None if rest.starts_with(':') || inside.contains(['`', '@', '<', '#', '^']) => false,
-            None => inside.is_empty() || inside.trim().contains([' ', '"', '\'', '=']),
+    let has_scheme = url.starts_with("https://") || url.starts_with("http://");
+    has_scheme && !url.contains(char::is_whitespace)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_markdown_fits() {
+        for text in [
+            "- one\n  more\n  - inner\n\nAfter.",
+            "A `Vec<T>` of [a link](https://example.com), if a < 1.",
+            "One of [\"a\", \"b\"], as <https://example.com> says.",
+        ] {
+            assert!(fits(text), "{text}");
         }
-    };
-    text.split('<')
-        .skip(1)
-        .all(|after| !is_tag(after) || is_autolink(after))
-        && text.split('[').skip(1).all(is_no_path)
+    }
+
+    #[test]
+    fn what_rustdoc_would_run_or_warn_of_does_not() {
+        for text in [
+            "Say:\n\n    code",
+            "- one\nlazy",
+            "> quoted",
+            "Use <name>.",
+            "See [Pod].",
+            "```\nx\n```",
+        ] {
+            assert!(!fits(text), "{text}");
+        }
+    }
 }

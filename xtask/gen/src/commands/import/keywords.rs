@@ -1,140 +1,164 @@
 //! Turns the keywords that a Rust type doesn't give into markers.
+//!
+//! The marker table says which marker sets a keyword, in what form and in what order, so a plain
+//! new marker needs nothing here. What no marker can state goes into `schema = {..}`, where a null
+//! removes a keyword that the type gives.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use crdsmith_rules::markers::{Form, Key};
-use serde_json::{Map, Value};
+use crdsmith_rules::markers::{Form, Key, TABLE};
+use crdsmith_schema::openapi::{KEYWORDS, Schema, SchemaExt};
+use serde_json::Value;
 
 use super::model::Marker;
-use crate::io::view::{
-    EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, RULES, View,
-};
+use crate::io::spelling::written_keyword;
 
-/// A schema node's keywords.
-pub type Keywords = Map<String, Value>;
+/// Some keywords of a schema node, with their values as users write them.
+pub type KeywordMap = BTreeMap<&'static str, Value>;
 
-/// Each keyword's marker, in the order in which they are written.
-pub const MARKERS: [(&str, Key); 31] = [
-    ("nullable", Key::Nullable),
-    ("default", Key::Default),
-    ("type", Key::Type),
-    ("format", Key::Format),
-    (INT_OR_STRING, Key::IntOrString),
-    (PRESERVE, Key::PreserveUnknownFields),
-    (EMBEDDED, Key::EmbeddedResource),
-    ("minimum", Key::Minimum),
-    ("exclusiveMinimum", Key::ExclusiveMinimum),
-    ("maximum", Key::Maximum),
-    ("exclusiveMaximum", Key::ExclusiveMaximum),
-    ("multipleOf", Key::MultipleOf),
-    ("minLength", Key::MinLength),
-    ("maxLength", Key::MaxLength),
-    ("minItems", Key::MinItems),
-    ("maxItems", Key::MaxItems),
-    ("minProperties", Key::MinProperties),
-    ("maxProperties", Key::MaxProperties),
-    (LIST_TYPE, Key::ListType),
-    (LIST_KEYS, Key::ListMapKey),
-    (MAP_TYPE, Key::MapType),
-    ("pattern", Key::Pattern),
-    ("enum", Key::EnumValues),
-    ("title", Key::Title),
-    ("example", Key::Example),
-    ("externalDocs", Key::ExternalDocs),
-    ("allOf", Key::AllOf),
-    ("anyOf", Key::AnyOf),
-    ("oneOf", Key::OneOf),
-    ("not", Key::Not),
-    (RULES, Key::Rule),
-];
-
-const RULE_PARTS: [(&str, Key); 6] = [
-    ("rule", Key::Expr),
-    ("message", Key::Message),
-    ("messageExpression", Key::MessageExpression),
-    ("reason", Key::Reason),
-    ("fieldPath", Key::FieldPath),
-    ("optionalOldSelf", Key::OptionalOldSelf),
-];
-
-/// `node`'s own keywords, without its children, its description, and the empty values that the server drops.
-pub fn own(node: &Value) -> Keywords {
-    let is_own = |(key, value): &(&String, &Value)| match (key.as_str(), value) {
-        ("description" | "properties" | "items", _)
-        | ("additionalProperties", Value::Object(_)) => false,
-        ("default" | "example" | "additionalProperties", _) => true,
-        (_, value) => {
-            *value != false && *value != "" && value.as_array().is_none_or(|list| !list.is_empty())
+/// The keywords of `schema` itself: not its children, its description, or the empty values that the
+/// server drops.
+pub fn of(schema: &Schema) -> KeywordMap {
+    let mut keywords = KeywordMap::new();
+    for &keyword in KEYWORDS {
+        let is_elsewhere = match keyword {
+            "description" | "properties" | "items" => true,
+            "additionalProperties" => schema.values().is_some(),
+            _ => false,
+        };
+        if !is_elsewhere
+            && let Some(value) = written_keyword(schema, keyword)
+            && !is_dropped(keyword, &value)
+        {
+            keywords.insert(keyword, value);
         }
-    };
-    node.as_object()
-        .into_iter()
-        .flatten()
-        .filter(is_own)
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
+    }
+    keywords
 }
 
-/// The markers that turn the keywords `given` by a Rust type into those that are `wanted`. Those in `verbatim`, and any
-/// that no marker can state, go into `schema`.
-pub fn markers(mut wanted: Keywords, given: &Value, verbatim: &[&str]) -> Vec<Marker> {
-    for (key, value) in given.as_object().into_iter().flatten() {
-        if wanted.get(key) == Some(value) {
-            wanted.remove(key);
-        } else {
-            wanted.entry(key).or_insert(Value::Null);
-        }
-    }
+fn is_dropped(keyword: &str, value: &Value) -> bool {
+    let is_empty = *value == false || *value == "" || value.as_array().is_some_and(Vec::is_empty);
+    is_empty && !matches!(keyword, "default" | "example" | "additionalProperties")
+}
+
+/// The keywords of a type that gives only this `type`.
+pub fn only_type(name: &str) -> KeywordMap {
+    KeywordMap::from([(Key::Type.keyword(), name.into())])
+}
+
+/// The markers that turn the keywords `given` by a Rust type into those that are `wanted`. The
+/// keywords of the markers in `unusable` go into `schema`.
+pub fn markers(wanted: KeywordMap, given: &KeywordMap, unusable: &[Key]) -> Vec<Marker> {
+    let mut unstated = difference(wanted, given);
     let mut markers = Vec::new();
-    for (keyword, key) in MARKERS
-        .into_iter()
-        .filter(|(keyword, _)| !verbatim.contains(keyword))
-    {
-        if let Some(stated) = wanted.get(keyword).and_then(|value| state(key, value)) {
+    for spec in TABLE {
+        if let Some(keyword) = spec.schema_keyword()
+            && let Some(value) = unstated.get(keyword)
+            && !unusable.contains(&spec.key)
+            && let Some(stated) = state(spec.key, value)
+        {
             markers.extend(stated);
-            wanted.remove(keyword);
+            unstated.remove(keyword);
         }
     }
-    wanted.sort_keys();
-    markers.extend((!wanted.is_empty()).then(|| Marker::json(Key::Schema, wanted)));
+    if !unstated.is_empty() {
+        markers.push(Marker::json(Key::Schema, Value::from_iter(unstated)));
+    }
     markers
 }
 
-/// The markers that give a keyword this value, or remove it for `null`.
+/// What is `wanted` and not `given`, with a null for what is given and not wanted.
+fn difference(mut wanted: KeywordMap, given: &KeywordMap) -> KeywordMap {
+    for (&keyword, value) in given {
+        if wanted.get(keyword) == Some(value) {
+            wanted.remove(keyword);
+        } else {
+            wanted.entry(keyword).or_insert(Value::Null);
+        }
+    }
+    wanted
+}
+
+/// The markers that give a keyword this value, or remove it for a null, if any can.
 fn state(key: Key, value: &Value) -> Option<Vec<Marker>> {
-    Some(match (key, value) {
-        (Key::Type | Key::Format, Value::Null) => vec![Marker::json(key, "")],
-        (Key::AnyOf, Value::Null) => vec![Marker::json(key, Value::Array(Vec::new()))],
-        (_, Value::Null) => return None,
-        (Key::ListMapKey, Value::Array(keys)) => keys
-            .iter()
-            .map(|name| Marker::json(key, name.clone()))
-            .collect(),
-        (Key::Rule, Value::Array(rules)) => {
-            // A flag can't be set to false, and a rule that is stated twice counts once.
-            let is_distinct = rules.iter().collect::<HashSet<_>>().len() == rules.len();
-            if !is_distinct || rules.iter().any(|rule| rule["optionalOldSelf"] == false) {
-                return None;
-            }
-            rules
-                .iter()
-                .map(|rule| Marker::group(key, Marker::parts(rule, &RULE_PARTS)))
-                .collect()
+    if value.is_null() {
+        return Some(vec![removal(key)?]);
+    }
+    let Some(items) = value.as_array().filter(|_| key.spec().repeatable) else {
+        return Some(vec![state_once(key, value)?]);
+    };
+    // A rule that is stated twice counts once.
+    if key == Key::Rule && items.iter().collect::<HashSet<_>>().len() < items.len() {
+        return None;
+    }
+    items.iter().map(|item| state_once(key, item)).collect()
+}
+
+fn removal(key: Key) -> Option<Marker> {
+    match key {
+        Key::Type | Key::Format => Some(Marker::json(key, "")),
+        Key::AnyOf => Some(Marker::json(key, Value::Array(Vec::new()))),
+        _ => None,
+    }
+}
+
+fn state_once(key: Key, value: &Value) -> Option<Marker> {
+    match key.spec().form {
+        Form::Flag => Some(Marker::flag(key)),
+        Form::Count if !value.is_u64() => None,
+        // `items(..)` and `values(..)` add to a child that the type has, and can't make one.
+        Form::Nested => None,
+        Form::Group => state_group(key, value),
+        _ => Some(Marker::json(key, value.clone())),
+    }
+}
+
+fn state_group(key: Key, object: &Value) -> Option<Marker> {
+    // A flag can't be set to false.
+    if object.as_object()?.values().any(|value| *value == false) {
+        return None;
+    }
+    let parts = Marker::parts(key, object);
+    if key == Key::ExternalDocs && !parts.iter().any(|part| part.key == Key::DocsUrl) {
+        return None;
+    }
+    Some(Marker::group(key, parts))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    fn on_a_string(schema: Value) -> Vec<Marker> {
+        markers(of(&from_value(schema).unwrap()), &only_type("string"), &[])
+    }
+
+    #[test]
+    fn markers_are_the_difference_in_the_order_of_the_table() {
+        let schema = json!({"description": "d", "maxLength": 3, "default": "", "nullable": false});
+        let expected = [
+            Marker::json(Key::Default, ""),
+            Marker::json(Key::Type, ""),
+            Marker::json(Key::MaxLength, 3),
+        ];
+        assert_eq!(on_a_string(schema), expected);
+    }
+
+    #[test]
+    fn what_no_marker_can_state_goes_into_schema() {
+        let rule = json!({"rule": "true"});
+        for unstated in [
+            json!({"maxLength": -1}),
+            json!({"additionalProperties": true}),
+            json!({"externalDocs": {"description": "no url"}}),
+            json!({"x-kubernetes-validations": [rule, rule]}),
+            json!({"x-kubernetes-validations": [{"rule": "true", "optionalOldSelf": false}]}),
+        ] {
+            let mut schema = unstated.clone();
+            schema["type"] = "string".into();
+            assert_eq!(on_a_string(schema), [Marker::json(Key::Schema, unstated)]);
         }
-        (Key::ExternalDocs, docs) if !docs.text("url").is_empty() => {
-            vec![Marker::group(
-                key,
-                Marker::parts(
-                    docs,
-                    &[("url", Key::DocsUrl), ("description", Key::DocsDescription)],
-                ),
-            )]
-        }
-        _ => match key.spec().form {
-            Form::Flag => vec![Marker::flag(key)],
-            Form::Count if !value.is_u64() => return None,
-            Form::Group => return None,
-            _ => vec![Marker::json(key, value.clone())],
-        },
-    })
+    }
 }

@@ -1,19 +1,31 @@
 //! Recognises copies of Kubernetes' own types, which CRDs that were generated from Go are full of.
+//!
+//! A node is a copy of a type if it has enough of that type's fields and the type can hold all its
+//! values. Where several types would do, the words of the fields' descriptions decide.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::shape::HasShape;
-use serde_json::Value;
 
-use crate::io::view::{INT_OR_STRING, MAP_TYPE, PRESERVE, View};
+use crate::io::schema_parts::{description_of, is_atomic_map, is_int_or_string, type_of};
+
+/// A type with no more fields than this is small: a few common names prove little.
+const SMALL: usize = 4;
+
+/// The [`likeness`] that a small struct of strings needs.
+const LEAST_LIKENESS: usize = 60;
 
 /// One of k8s-openapi's types.
 pub struct Known {
+    /// Its path.
     pub path: &'static str,
+    /// The last part of that.
     pub name: &'static str,
-    pub schema: Value,
+    /// The schema that it gives.
+    pub schema: Schema,
 }
 
 macro_rules! known {
@@ -21,7 +33,7 @@ macro_rules! known {
         vec![$($(Known {
             path: concat!("k8s_openapi::", $path, "::", stringify!($name)),
             name: stringify!($name),
-            schema: schema_of::<$module::$name>(),
+            schema: crdsmith_schema::build::of(<$module::$name>::SHAPE),
         },)*)*]
     };
 }
@@ -33,15 +45,18 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
     };
     use k8s_openapi::apimachinery::pkg::apis::meta::v1 as meta;
     known! {
-        "apimachinery::pkg::apis::meta::v1" => meta { Condition LabelSelector LabelSelectorRequirement OwnerReference }
+        "apimachinery::pkg::apis::meta::v1" => meta {
+            Condition LabelSelector LabelSelectorRequirement OwnerReference
+        }
         "api::core::v1" => core {
-            Affinity ConfigMapKeySelector Container ContainerPort EnvFromSource EnvVar EphemeralContainer HTTPGetAction
-            HostAlias KeyToPath Lifecycle LocalObjectReference NodeAffinity NodeSelector NodeSelectorRequirement
-            NodeSelectorTerm ObjectReference PersistentVolumeClaimSpec PodAffinity PodAffinityTerm PodAntiAffinity
-            PodDNSConfig PodSecurityContext PodSpec PodTemplateSpec PreferredSchedulingTerm Probe ResourceRequirements
-            SecretKeySelector SecretReference SecurityContext ServicePort ServiceSpec Toleration
-            TopologySpreadConstraint TypedLocalObjectReference TypedObjectReference Volume VolumeMount
-            WeightedPodAffinityTerm
+            Affinity ConfigMapKeySelector Container ContainerPort EnvFromSource EnvVar
+            EphemeralContainer HTTPGetAction HostAlias KeyToPath Lifecycle LocalObjectReference
+            NodeAffinity NodeSelector NodeSelectorRequirement NodeSelectorTerm ObjectReference
+            PersistentVolumeClaimSpec PodAffinity PodAffinityTerm PodAntiAffinity PodDNSConfig
+            PodSecurityContext PodSpec PodTemplateSpec PreferredSchedulingTerm Probe
+            ResourceRequirements SecretKeySelector SecretReference SecurityContext ServicePort
+            ServiceSpec Toleration TopologySpreadConstraint TypedLocalObjectReference
+            TypedObjectReference Volume VolumeMount WeightedPodAffinityTerm
         }
         "api::apps::v1" => apps { DeploymentSpec DeploymentStrategy StatefulSetSpec }
         "api::batch::v1" => batch { JobSpec JobTemplateSpec }
@@ -49,72 +64,83 @@ static KNOWN: LazyLock<Vec<Known>> = LazyLock::new(|| {
     }
 });
 
-pub fn schema_of<T: HasShape>() -> Value {
-    serde_json::to_value(crdsmith_schema::build::of(T::SHAPE)).expect("a schema has only text keys")
-}
-
-/// The type that `node` is a copy of, maybe from an older release with fewer fields.
-pub fn recognise(node: &Value) -> Option<&'static Known> {
-    let count = |schema: &Value| schema.entries("properties").count();
-    let own = count(node);
-    let is_copy = |known: &&Known| {
-        let all = count(&known.schema);
-        // A few common names prove little, so a small type must match in full, and one field must be atomic too.
-        let is_enough = if all <= 4 {
-            own == all
-        } else {
-            own * 3 >= all * 2
-        };
-        is_enough && (own > 1 || node[MAP_TYPE] == "atomic") && fits(node, &known.schema)
-    };
-    // Some differ only in their prose, as the selectors of a Secret's and a ConfigMap's key do.
-    let copies = KNOWN
-        .iter()
-        .rev()
-        .filter(is_copy)
-        .map(|known| (known, likeness(node, &known.schema)));
-    let (known, likeness) =
-        copies.max_by_key(|(known, likeness)| (*likeness, Reverse(count(&known.schema))))?;
-    // A few strings such as `kind` and `name` could be anything, unless they are described as Kubernetes does.
-    let is_generic = own <= 4
-        && node
-            .entries("properties")
-            .all(|(_, field)| field["type"] == "string");
-    (!is_generic || likeness >= 60).then_some(known)
-}
-
-/// The percentage of the words that describe `node`'s fields which describe `known`'s too.
-fn likeness(node: &Value, known: &Value) -> usize {
-    fn words(schema: &Value) -> HashSet<&str> {
-        schema
-            .entries("properties")
-            .flat_map(|(_, field)| field.text("description").split_whitespace())
-            .collect()
+impl Known {
+    /// Whether each stored value of the type has this field, as the key of a list must.
+    pub fn always_has(&self, name: &String) -> bool {
+        let field = self.schema.field(name);
+        self.schema.required().contains(name) || field.is_some_and(|field| field.default.is_some())
     }
-    let own = words(node);
-    (100 * own.intersection(&words(known)).count())
-        .checked_div(own.len())
-        .unwrap_or(100)
 }
 
-/// Whether the type with the schema `known` can hold every value that `node` describes.
-fn fits(node: &Value, known: &Value) -> bool {
-    let part_fits = |key| match (node.object(key), known.object(key)) {
-        (Some(part), Some(known)) => fits(part, known),
-        (part, known) => part.is_none() && known.is_none(),
-    };
-    let field_fits = |(name, field)| {
-        known["properties"]
-            .get(name)
-            .is_some_and(|known| fits(field, known))
-    };
-    // controller-gen leaves an embedded `metadata` bare. Any other bare object is no sign of a copy.
-    let is_bare = |schema: &Value| schema.get("properties").is_none();
-    node["type"] == known["type"]
-        && (!is_bare(node) || is_bare(known) || known["properties"].get("finalizers").is_some())
-        && node.flag(INT_OR_STRING) == known.flag(INT_OR_STRING)
-        && (!node.flag(PRESERVE) || known.flag(PRESERVE))
-        && part_fits("items")
-        && part_fits("additionalProperties")
-        && node.entries("properties").all(field_fits)
+/// The type that `schema` is a copy of, maybe from an older release with fewer fields.
+pub fn recognise(schema: &Schema) -> Option<&'static Known> {
+    let originals = KNOWN
+        .iter()
+        .filter(|known| has_enough_fields(schema, &known.schema) && fits(schema, &known.schema));
+    // Some differ only in their prose, as the selectors of a Secret's and a ConfigMap's key do.
+    let known = originals.min_by_key(|known| {
+        let likeness = likeness(schema, &known.schema);
+        (Reverse(likeness), field_count(&known.schema))
+    })?;
+    // A few strings such as `kind` and `name` could be anything, unless Kubernetes' words describe
+    // them.
+    let has_only_strings = schema.fields().all(|(_, field)| type_of(field) == "string");
+    let is_generic = field_count(schema) <= SMALL && has_only_strings;
+    (!is_generic || likeness(schema, &known.schema) >= LEAST_LIKENESS).then_some(known)
+}
+
+fn field_count(schema: &Schema) -> usize {
+    schema.properties.as_ref().map_or(0, |fields| fields.len())
+}
+
+/// A small type must match in full, and a copy with one field must be atomic too.
+fn has_enough_fields(copy: &Schema, original: &Schema) -> bool {
+    let copied = field_count(copy);
+    let total = field_count(original);
+    if copied <= 1 && !is_atomic_map(copy) {
+        return false;
+    }
+    if total <= SMALL {
+        copied == total
+    } else {
+        copied * 3 >= total * 2
+    }
+}
+
+/// The percentage of the words that describe the fields of `copy` which describe the original's
+/// too.
+fn likeness(copy: &Schema, original: &Schema) -> usize {
+    let words = field_words(copy);
+    let shared = words.intersection(&field_words(original)).count();
+    (100 * shared).checked_div(words.len()).unwrap_or(100)
+}
+
+fn field_words(schema: &Schema) -> HashSet<&str> {
+    let descriptions = schema.fields().map(|(_, field)| description_of(field));
+    descriptions.flat_map(str::split_whitespace).collect()
+}
+
+/// Whether the type with the schema `original` can hold every value that `copy` describes.
+fn fits(copy: &Schema, original: &Schema) -> bool {
+    // controller-gen leaves an embedded `metadata` bare. Any other bare object is no sign of a
+    // copy.
+    let is_metadata = original.field("finalizers").is_some();
+    if copy.properties.is_none() && original.properties.is_some() && !is_metadata {
+        return false;
+    }
+    let field_fits = |(name, field)| part_fits(Some(field), original.field(name));
+    copy.type_ == original.type_
+        && is_int_or_string(copy) == is_int_or_string(original)
+        && (!copy.preserves_unknown() || original.preserves_unknown())
+        && part_fits(copy.items(), original.items())
+        && part_fits(copy.values(), original.values())
+        && copy.fields().all(field_fits)
+}
+
+fn part_fits(copy: Option<&Schema>, original: Option<&Schema>) -> bool {
+    match (copy, original) {
+        (Some(copy), Some(original)) => fits(copy, original),
+        (None, None) => true,
+        _ => false,
+    }
 }

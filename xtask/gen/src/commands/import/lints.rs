@@ -1,4 +1,8 @@
 //! Finds where a CRD's slips are, so that `allow(..)` goes there and nowhere else.
+//!
+//! A finding's pointer is cut in two. The first part leads to its owner: a schema node, a version
+//! or the CRD. The next step is the keyword at fault, which tells a struct's slips from its
+//! field's.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -7,45 +11,79 @@ use crdsmith_rules::markers::Key;
 
 use super::model::{Argument, Marker};
 
-/// The slips of one CRD, by the pointer of the schema node or the version that each is in. The CRD's own are at `""`.
+/// The slips of one CRD, by the pointer of their owner. The CRD's own are at `""`.
 #[derive(Default)]
-pub struct Lints(HashMap<String, BTreeSet<(String, Problem)>>);
+pub struct Lints(HashMap<String, Vec<Slip>>);
+
+struct Slip {
+    /// Empty if the slip is in the owner as a whole.
+    keyword: String,
+    problem: Problem,
+}
 
 impl Lints {
+    /// Notes a slip at this pointer into the CRD.
     pub fn add(&mut self, pointer: &str, problem: Problem) {
         let steps: Vec<_> = pointer.split('/').collect();
-        let mut owner = match steps.as_slice() {
-            ["", "spec", "versions", _, "schema", "openAPIV3Schema", ..] => 6,
-            ["", "spec", "versions", _, ..] => 4,
-            _ => 1,
-        };
-        while owner >= 6 {
-            owner += match steps[owner..] {
-                ["properties", _, ..] => 2,
-                ["items" | "additionalProperties", ..] => 1,
-                _ => break,
-            };
-        }
-        let keyword = steps.get(owner).copied().unwrap_or_default();
-        self.0
-            .entry(steps[..owner].join("/"))
-            .or_default()
-            .insert((keyword.to_owned(), problem));
+        let below = below_owner(&steps);
+        let owner = steps[..steps.len() - below.len()].join("/");
+        let keyword = below.first().copied().unwrap_or_default().to_owned();
+        let slips = self.0.entry(owner).or_default();
+        slips.push(Slip { keyword, problem });
     }
 
-    /// The `allow` for the slips at any of `pointers` whose keyword passes `is_here`.
-    pub fn allow(&self, pointers: &[&str], is_here: impl Fn(&str) -> bool) -> Option<Marker> {
-        let slips = pointers
-            .iter()
-            .filter_map(|pointer| self.0.get(*pointer))
-            .flatten();
-        let names: BTreeSet<_> = slips
-            .filter(|(keyword, _)| is_here(keyword))
-            .map(|(_, problem)| problem.name())
-            .collect();
-        (!names.is_empty()).then(|| Marker {
-            key: Key::Allow,
-            value: Argument::Names(names.into_iter().collect()),
-        })
+    /// The `allow` for the slips of any of these owners.
+    pub fn allow(&self, pointers: &[&str]) -> Option<Marker> {
+        let owned = pointers.iter().filter_map(|pointer| self.0.get(*pointer));
+        allow(owned.flatten())
+    }
+
+    /// The `allow` for those of one owner's slips whose keyword is `wanted`.
+    pub fn allow_where(&self, pointer: &str, wanted: impl Fn(&str) -> bool) -> Option<Marker> {
+        let slips = self.0.get(pointer)?.iter();
+        allow(slips.filter(|slip| wanted(&slip.keyword)))
+    }
+}
+
+fn allow<'a>(slips: impl Iterator<Item = &'a Slip>) -> Option<Marker> {
+    let names: BTreeSet<_> = slips.map(|slip| slip.problem.name()).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(Marker {
+        key: Key::Allow,
+        value: Argument::Names(names.into_iter().collect()),
+    })
+}
+
+/// The steps of a pointer that come after its owner. The first of `steps` is the empty one.
+fn below_owner<'a>(steps: &'a [&'a str]) -> &'a [&'a str] {
+    let ["", "spec", "versions", _, below_version @ ..] = steps else {
+        return &steps[1..];
+    };
+    let Some(mut below_node) = below_version.strip_prefix(&["schema", "openAPIV3Schema"]) else {
+        return below_version;
+    };
+    while let ["properties", _, below @ ..] | ["items" | "additionalProperties", below @ ..] =
+        below_node
+    {
+        below_node = below;
+    }
+    below_node
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_belongs_to_the_deepest_node_version_or_crd() {
+        let below = |pointer: &str| below_owner(&Vec::from_iter(pointer.split('/'))).join("/");
+        let root = "/spec/versions/0/schema/openAPIV3Schema";
+        assert_eq!(below(""), "");
+        assert_eq!(below("/spec/names/kind"), "spec/names/kind");
+        assert_eq!(below("/spec/versions/0/served"), "served");
+        assert_eq!(below(&format!("{root}/properties/a/items")), "");
+        assert_eq!(below(&format!("{root}/items/not/items")), "not/items");
     }
 }

@@ -1,153 +1,142 @@
 //! The markers that describe a kind and a version.
+//!
+//! What a marker would say by default is left out. What concerns the whole kind stands on the
+//! storage version alone.
 
-use base64::Engine;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::default_plural;
-use serde_json::{Value, json};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceColumnDefinition, CustomResourceDefinition, CustomResourceDefinitionSpec,
+    CustomResourceDefinitionVersion, CustomResourceSubresources, WebhookConversion,
+};
+use serde_json::json;
 
-use super::model::{Argument, Marker};
-use crate::io::view::View;
+use super::model::Marker;
 
-/// Annotations that tell which tool wrote or applied the source, and would be false of what crdsmith writes.
+/// Annotations that tell which tool wrote or applied the source, and would be false of ours.
 const STAMPS: [&str; 3] = [
     "controller-gen.kubebuilder.io/",
     "crdsmith.io/",
     "kubectl.kubernetes.io/last-applied-configuration",
 ];
 
-const COLUMN_PARTS: [(&str, Key); 6] = [
-    ("name", Key::ColumnName),
-    ("jsonPath", Key::ColumnPath),
-    ("type", Key::ColumnType),
-    ("format", Key::ColumnFormat),
-    ("priority", Key::ColumnPriority),
-    ("description", Key::ColumnDescription),
-];
-
 /// The markers of `version` of `crd`, but for its group, version and kind.
-pub fn markers(crd: &Value, version: &Value) -> Vec<Marker> {
-    let (spec, names) = (&crd["spec"], &crd["spec"]["names"]);
-    let kind = names.text("kind");
-    let unless = |key, value: &str, default: &str| {
-        (!value.is_empty() && value != default).then(|| Marker::json(key, value))
-    };
-    let mut markers = Vec::new();
-    markers.extend(unless(
-        Key::Plural,
-        names.text("plural"),
-        &default_plural(kind),
-    ));
-    markers.extend(unless(
-        Key::Singular,
-        names.text("singular"),
-        &kind.to_lowercase(),
-    ));
-    markers.extend(unless(
-        Key::ListKind,
-        names.text("listKind"),
-        &format!("{kind}List"),
-    ));
-    markers.extend(unless(Key::Scope, spec.text("scope"), "Namespaced"));
-    if version.flag("storage") {
-        markers
-            .extend((spec.list("versions").len() > 1).then(|| Marker::flag(Key::StorageVersion)));
+pub fn markers(
+    crd: &CustomResourceDefinition,
+    version: &CustomResourceDefinitionVersion,
+) -> Vec<Marker> {
+    let mut markers = names_and_scope(&crd.spec);
+    if version.storage {
+        if crd.spec.versions.len() > 1 {
+            markers.push(Marker::flag(Key::StorageVersion));
+        }
         markers.extend(of_whole_kind(crd));
     }
-    markers.extend((!version.flag("served")).then(|| Marker::flag(Key::UnservedVersion)));
-    if version.flag("deprecated") {
-        let warning = Marker::parts(version, &[("deprecationWarning", Key::Warning)]);
-        let key = Key::DeprecatedVersion;
-        markers.push(if warning.is_empty() {
-            Marker::flag(key)
-        } else {
-            Marker::group(key, warning)
-        });
+    if !version.served {
+        markers.push(Marker::flag(Key::UnservedVersion));
     }
-    let subresources = &version["subresources"];
-    markers.extend(
-        subresources
-            .get("status")
-            .map(|_| Marker::group(Key::Subresource, vec![Marker::flag(Key::Status)])),
-    );
-    markers.extend(subresources.get("scale").map(|scale| {
-        let paths = [
-            ("specReplicasPath", Key::SpecPath),
-            ("statusReplicasPath", Key::StatusPath),
-            ("labelSelectorPath", Key::SelectorPath),
-        ];
-        Marker::group(
-            Key::Subresource,
-            vec![Marker::group(Key::Scale, Marker::parts(scale, &paths))],
-        )
-    }));
-    markers.extend(version.list("additionalPrinterColumns").iter().map(column));
-    let selectable = version.list("selectableFields").iter();
+    if version.deprecated == Some(true) {
+        markers.push(deprecation(version.deprecation_warning.as_deref()));
+    }
+    markers.extend(version.subresources.iter().flat_map(subresources));
+    let columns = version.additional_printer_columns.iter().flatten();
+    markers.extend(columns.map(column));
+    for field in version.selectable_fields.iter().flatten() {
+        markers.push(Marker::json(Key::SelectableField, &*field.json_path));
+    }
     markers
-        .extend(selectable.map(|field| Marker::json(Key::SelectableField, field.text("jsonPath"))));
+}
+
+fn names_and_scope(spec: &CustomResourceDefinitionSpec) -> Vec<Marker> {
+    let names = &spec.names;
+    let mut markers = Vec::new();
+    let mut state = |key, value: Option<&str>, default: &str| {
+        if value != Some(default) {
+            markers.extend(Marker::text(key, value));
+        }
+    };
+    let plural = default_plural(&names.kind);
+    let singular = names.kind.to_lowercase();
+    let list_kind = format!("{}List", names.kind);
+    state(Key::Plural, Some(&names.plural), &plural);
+    state(Key::Singular, names.singular.as_deref(), &singular);
+    state(Key::ListKind, names.list_kind.as_deref(), &list_kind);
+    state(Key::Scope, Some(&spec.scope), "Namespaced");
     markers
 }
 
 /// What one version states for all.
-fn of_whole_kind(crd: &Value) -> Vec<Marker> {
-    let (names, metadata) = (&crd["spec"]["names"], &crd["metadata"]);
-    let pair = |key, (name, value): (&str, &Value)| Marker {
-        key,
-        value: Argument::Pair(
-            name.to_owned(),
-            value.as_str().unwrap_or_default().to_owned(),
-        ),
-    };
-    let annotations = metadata
-        .entries("annotations")
-        .filter(|(name, _)| !STAMPS.iter().any(|stamp| name.starts_with(stamp)));
-    let mut markers: Vec<_> = names
-        .texts("shortNames")
-        .map(|name| Marker::json(Key::ShortName, name))
-        .collect();
-    markers.extend(
-        names
-            .texts("categories")
-            .map(|name| Marker::json(Key::Category, name)),
-    );
-    markers.extend(
-        metadata
-            .entries("labels")
-            .map(|label| pair(Key::Label, label)),
-    );
-    markers.extend(annotations.map(|annotation| pair(Key::Annotation, annotation)));
-    markers.extend(crd["spec"]["conversion"].object("webhook").map(webhook));
+fn of_whole_kind(crd: &CustomResourceDefinition) -> Vec<Marker> {
+    let mut markers = Vec::new();
+    for name in crd.spec.names.short_names.iter().flatten() {
+        markers.push(Marker::json(Key::ShortName, name.as_str()));
+    }
+    for name in crd.spec.names.categories.iter().flatten() {
+        markers.push(Marker::json(Key::Category, name.as_str()));
+    }
+    for (name, text) in crd.metadata.labels.iter().flatten() {
+        markers.push(Marker::pair(Key::Label, name, text));
+    }
+    for (name, text) in crd.metadata.annotations.iter().flatten() {
+        if !STAMPS.iter().any(|stamp| name.starts_with(stamp)) {
+            markers.push(Marker::pair(Key::Annotation, name, text));
+        }
+    }
+    if let Some(conversion) = &crd.spec.conversion {
+        markers.extend(conversion.webhook.as_ref().map(webhook));
+    }
     markers
 }
 
-fn webhook(webhook: &Value) -> Marker {
-    let config = &webhook["clientConfig"];
-    let service = [
-        ("name", Key::WebhookService),
-        ("namespace", Key::WebhookNamespace),
-        ("path", Key::WebhookPath),
-        ("port", Key::WebhookPort),
-    ];
-    let mut parts = Marker::parts(&config["service"], &service);
-    parts.extend(Marker::parts(config, &[("url", Key::WebhookUrl)]));
-    let bundle = base64::engine::general_purpose::STANDARD
-        .decode(config.text("caBundle"))
-        .unwrap_or_default();
-    parts.extend(
-        (!bundle.is_empty())
-            .then(|| Marker::json(Key::WebhookCaBundle, String::from_utf8_lossy(&bundle))),
-    );
-    let versions = &webhook["conversionReviewVersions"];
-    parts.extend(
-        (*versions != json!(["v1"])).then(|| Marker::json(Key::ReviewVersions, versions.clone())),
-    );
+fn webhook(webhook: &WebhookConversion) -> Marker {
+    let mut parts = Vec::new();
+    if let Some(config) = &webhook.client_config {
+        parts = Marker::parts(Key::ConversionWebhook, &json!(config.service));
+        parts.extend(Marker::text(Key::WebhookUrl, config.url.as_deref()));
+        // The marker takes the PEM text, which a CRD has in base64.
+        if let Some(bundle) = &config.ca_bundle {
+            let pem = String::from_utf8_lossy(&bundle.0);
+            parts.extend(Marker::text(Key::WebhookCaBundle, Some(&pem)));
+        }
+    }
+    let versions = &webhook.conversion_review_versions;
+    if *versions != ["v1"] {
+        parts.push(Marker::json(Key::ReviewVersions, versions.clone()));
+    }
     Marker::group(Key::ConversionWebhook, parts)
 }
 
-fn column(column: &Value) -> Marker {
-    let mut parts = Marker::parts(column, &COLUMN_PARTS);
+fn deprecation(warning: Option<&str>) -> Marker {
+    match Marker::text(Key::Warning, warning) {
+        Some(warning) => Marker::group(Key::DeprecatedVersion, vec![warning]),
+        None => Marker::flag(Key::DeprecatedVersion),
+    }
+}
+
+fn subresources(subresources: &CustomResourceSubresources) -> Vec<Marker> {
+    let mut parts = Vec::new();
+    if subresources.status.is_some() {
+        parts.push(Marker::flag(Key::Status));
+    }
+    if let Some(scale) = &subresources.scale {
+        let paths = Marker::parts(Key::Scale, &json!(scale));
+        parts.push(Marker::group(Key::Scale, paths));
+    }
+    let own_marker = |part| Marker::group(Key::Subresource, vec![part]);
+    parts.into_iter().map(own_marker).collect()
+}
+
+fn column(column: &CustomResourceColumnDefinition) -> Marker {
+    let mut parts = Marker::parts(Key::PrintColumn, &json!(column));
     parts.retain(|part| *part != Marker::json(Key::ColumnPriority, 0));
-    let age = json!({"name": "Age", "jsonPath": ".metadata.creationTimestamp", "type": "date"});
-    if parts == Marker::parts(&age, &COLUMN_PARTS) {
+    // The description is long, so it reads best last.
+    parts.sort_by_key(|part| part.key == Key::ColumnDescription);
+    let age = [
+        Marker::json(Key::ColumnName, "Age"),
+        Marker::json(Key::ColumnPath, ".metadata.creationTimestamp"),
+        Marker::json(Key::ColumnType, "date"),
+    ];
+    if parts == age {
         parts = vec![Marker::flag(Key::ColumnAge)];
     }
     Marker::group(Key::PrintColumn, parts)

@@ -1,0 +1,77 @@
+//! Checks the input as the API server would.
+//!
+//! What it would refuse stops the import. A slip that it would accept is only noted, for the output
+//! to `allow` it: the types must give back the CRD as it is.
+
+use crdsmith_rules::Problem;
+use crdsmith_schema::build::describe::same_but_for_docs;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition, CustomResourceDefinitionSpec,
+};
+
+use super::lints::Lints;
+use crate::check;
+use crate::io::in_yaml::in_crd;
+use crate::io::input::Crd;
+use crate::io::report::Diagnostic;
+use crate::io::schema_parts::root_schema;
+
+/// A CRD that the server would accept.
+pub struct Source<'a> {
+    /// The CRD.
+    pub crd: &'a CustomResourceDefinition,
+    /// Its slips.
+    pub lints: Lints,
+}
+
+/// Each of `crds` with its slips, or else each reason why the server would refuse one of them.
+pub fn all(crds: &[Crd]) -> Result<Vec<Source<'_>>, Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    let mut sources: Vec<_> = crds.iter().map(|crd| alone(crd, &mut errors)).collect();
+    for clash in check::together(crds.iter().map(|crd| &crd.definition)) {
+        let one = &crds[clash.crd];
+        let other = &crds[clash.other];
+        if one.definition.spec.names.kind == other.definition.spec.names.kind {
+            // Roots with one group and kind would be taken for the versions of one CRD.
+            errors.push(in_crd(clash.finding, &one.document, &other.document));
+        } else {
+            sources[clash.crd].lints.add("", clash.finding.problem);
+            sources[clash.other].lints.add("", clash.finding.problem);
+        }
+    }
+    if errors.is_empty() {
+        Ok(sources)
+    } else {
+        Err(errors)
+    }
+}
+
+/// Notes the slips of `crd`, and adds its errors to `errors`.
+fn alone<'a>(crd: &'a Crd, errors: &mut Vec<Diagnostic>) -> Source<'a> {
+    let mut lints = Lints::default();
+    for finding in check::crd(&crd.definition) {
+        if finding.is_error() {
+            errors.push(in_crd(finding, &crd.document, &crd.document));
+        } else {
+            lints.add(&finding.place.pointer, finding.problem);
+        }
+    }
+    if has_unconverted_versions(&crd.definition.spec) {
+        lints.add("", Problem::UnconvertedVersions);
+    }
+    Source {
+        crd: &crd.definition,
+        lints,
+    }
+}
+
+/// Whether the versions' schemas differ, with no webhook to convert between them.
+fn has_unconverted_versions(spec: &CustomResourceDefinitionSpec) -> bool {
+    if let Some(conversion) = &spec.conversion
+        && conversion.webhook.is_some()
+    {
+        return false;
+    }
+    let mut neighbours = spec.versions.windows(2);
+    neighbours.any(|pair| !same_but_for_docs(root_schema(&pair[0]), root_schema(&pair[1])))
+}
