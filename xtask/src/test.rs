@@ -79,7 +79,7 @@ fn steps() -> Result<Vec<Step>> {
         Step::xtask("gen-crds --check")?,
         Step::xtask("gen-rbac --check")?,
         Step::xtask("gen-docs --check")?,
-        Step::xtask("package --no-verify --allow-dirty")?,
+        Step::xtask("package --no-verify --allow-dirty --offline")?,
         Step::cargo(
             "clippy --workspace --all-targets --features crdsmith-gen/cli -- --deny warnings",
         ),
