@@ -1,13 +1,20 @@
 //! The procedural macros of crdsmith. Use them through the `crdsmith` crate, which documents them.
+//!
+//! `#[custom_resource]` works in three stages. `parse` turns tokens into the `model`, `check` finds
+//! the mistakes that one item shows, and `emit` turns the model into tokens. No stage imports
+//! another. None stops at a mistake either: each adds it to the `errors` and goes on, so that the
+//! user sees them all at once. `#[rbac]` has the same stages, in a folder of its own.
 
 mod cfg;
 mod check;
 mod emit;
 mod errors;
+mod hints;
 mod model;
 mod parse;
 mod presence;
 mod rbac;
+mod syntax;
 
 use proc_macro::TokenStream;
 
@@ -16,7 +23,10 @@ use crate::errors::Errors;
 #[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
 #[proc_macro_attribute]
 pub fn custom_resource(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    expand(arguments.into(), item.into()).into()
+    let mut errors = Errors::default();
+    let mut output = expand_custom_resource(arguments.into(), item.into(), &mut errors);
+    output.extend(errors.into_tokens());
+    output.into()
 }
 
 #[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
@@ -24,7 +34,7 @@ pub fn custom_resource(arguments: TokenStream, item: TokenStream) -> TokenStream
 pub fn deep_clone(item: TokenStream) -> TokenStream {
     let input = syn::parse_macro_input!(item as syn::DeriveInput);
     let mut errors = Errors::default();
-    let krate = parse::derive_crate(&input, &mut errors);
+    let krate = parse::crate_path_of_derive(&input, &mut errors);
     let mut output = emit::derive_deep_clone(&input, &krate);
     output.extend(errors.into_tokens());
     output.into()
@@ -36,22 +46,18 @@ pub fn rbac(arguments: TokenStream, item: TokenStream) -> TokenStream {
     rbac::expand(arguments.into(), item.into()).into()
 }
 
-fn expand(
+fn expand_custom_resource(
     arguments: proc_macro2::TokenStream,
     tokens: proc_macro2::TokenStream,
+    errors: &mut Errors,
 ) -> proc_macro2::TokenStream {
-    let mut errors = Errors::default();
-    let mut output = match parse::input(tokens.clone(), &mut errors) {
-        None => tokens,
-        Some(input) => {
-            if let Some(resolved) = cfg::split(&arguments, &input) {
-                return resolved;
-            }
-            let mut item = parse::item(arguments, input, &mut errors);
-            check::item(&mut item, &mut errors);
-            emit::item(&item, &mut errors)
-        }
+    let Some(input) = parse::input(tokens.clone(), errors) else {
+        return tokens;
     };
-    output.extend(errors.into_tokens());
-    output
+    if let Some(alternatives) = cfg::split(&arguments, &input) {
+        return alternatives;
+    }
+    let mut item = parse::item(arguments, input, errors);
+    check::item(&mut item, errors);
+    emit::item(&item, errors)
 }

@@ -6,7 +6,8 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::{Absent, Presence, Written};
 use syn::ExprPath;
 
-use crate::model::{Field, Item, Marker, Markers, SerdeDefault, spelled_as};
+use crate::model::{Field, Item, Marker, Markers, SerdeDefault};
+use crate::syntax::spelled_as;
 
 /// Where the value of an absent field comes from.
 #[derive(Clone, Copy)]
@@ -47,9 +48,7 @@ fn absent<'a>(item: &'a Item, field: &'a Field) -> Absent<Source<'a>> {
     if let Some(default) = &field.serde.default {
         return match &default.function {
             // Only serde's `with` can write the value, so it can't go in the schema.
-            Some(function) if field.serde.opaque.is_some() => {
-                Absent::Implied(Source::Function(function))
-            }
+            Some(function) if field.is_opaque() => Absent::Implied(Source::Function(function)),
             Some(function) => Absent::Defaulted(Source::Function(function)),
             None => Absent::Implied(Source::Type),
         };
@@ -58,7 +57,7 @@ fn absent<'a>(item: &'a Item, field: &'a Field) -> Absent<Source<'a>> {
         return Absent::Implied(Source::Type);
     }
     if let Some(container) = &item.serde.default
-        && field.serde.flatten.is_none()
+        && !field.is_flattened()
     {
         return Absent::Implied(Source::Container(container));
     }
@@ -70,7 +69,6 @@ fn absent<'a>(item: &'a Item, field: &'a Field) -> Absent<Source<'a>> {
 
 fn written(item: &Item, field: &Field, absent: Absent<Source<'_>>) -> Written {
     let is_required = field.markers.has(Key::Required);
-    let is_flattened = field.serde.flatten.is_some();
     // Leaving such a `None` out would mean something else.
     let writes_null =
         field.markers.has(Key::Nullable) && (is_required || field.markers.has(Key::Default));
@@ -80,15 +78,20 @@ fn written(item: &Item, field: &Field, absent: Absent<Source<'_>>) -> Written {
     if field.serde.skip_serializing_if.is_some() && (!must_be_written || is_required) {
         return Written::UnlessSkipped;
     }
-    match absent {
-        _ if must_be_written || is_flattened => Written::Always,
-        _ if is_hidden_option(field) => Written::UnlessNone,
-        Absent::Implied(Source::Type | Source::Container(_)) if !is_required => {
-            Written::UnlessImplied
-        }
-        _ if field.serde.opaque.is_some() => Written::Always,
-        _ => Written::UnlessNone,
+    if must_be_written || field.is_flattened() {
+        return Written::Always;
     }
+    if is_hidden_option(field) {
+        return Written::UnlessNone;
+    }
+    let implies_a_value = matches!(absent, Absent::Implied(Source::Type | Source::Container(_)));
+    if implies_a_value && !is_required {
+        return Written::UnlessImplied;
+    }
+    if field.is_opaque() {
+        return Written::Always;
+    }
+    Written::UnlessNone
 }
 
 fn null_is_absent(field: &Field) -> bool {
@@ -98,10 +101,70 @@ fn null_is_absent(field: &Field) -> bool {
     is_optional
         && field.markers.has(Key::Nullable)
         && !field.markers.has(Key::Default)
-        && field.serde.opaque.is_none()
+        && !field.is_opaque()
 }
 
 /// serde's `with` hides an `Option` from the usual handling of absent fields and of `None`.
 fn is_hidden_option(field: &Field) -> bool {
-    field.serde.opaque.is_some() && spelled_as(&field.ty, "Option")
+    field.is_opaque() && spelled_as(&field.ty, "Option")
+}
+
+#[cfg(test)]
+mod tests {
+    use proc_macro2::TokenStream;
+    use quote::quote;
+
+    use super::*;
+    use crate::errors::Errors;
+    use crate::parse;
+
+    /// The presence of a struct's only field, without its value.
+    fn declared(field: TokenStream) -> Presence<()> {
+        let input = syn::parse_quote!(struct Spec { #field });
+        let item = parse::item(TokenStream::new(), input, &mut Errors::default());
+        let field = item.fields().next().unwrap();
+        Presence::unpack(of(&item, field).pack())
+    }
+
+    #[test]
+    fn a_bare_field_leaves_it_to_its_type() {
+        assert_eq!(declared(quote!(a: Option<u8>)), Presence::REQUIRED);
+    }
+
+    #[test]
+    fn an_optional_field_omits_its_zero_unless_it_is_required() {
+        let optional = declared(quote!(#[cr(optional)] a: u8));
+        assert_eq!(optional.absent, Absent::Implied(()));
+        assert_eq!(optional.written, Written::UnlessImplied);
+
+        let required = declared(quote!(#[cr(required)] #[serde(default)] a: u8));
+        assert!(required.is_required());
+        assert_eq!(required.written, Written::UnlessNone);
+    }
+
+    #[test]
+    fn a_null_is_written_where_absence_would_mean_the_default() {
+        let defaulted = declared(quote!(#[cr(nullable, default = 1)] a: Option<u8>));
+        assert_eq!(defaulted.absent, Absent::Defaulted(()));
+        assert_eq!(defaulted.written, Written::Always);
+        assert!(!defaulted.null_is_absent);
+        assert!(declared(quote!(#[cr(nullable, optional)] a: u8)).null_is_absent);
+    }
+
+    #[test]
+    fn a_default_function_reaches_the_schema_unless_with_hides_it() {
+        let seen = declared(quote!(#[serde(default = "f")] a: u8));
+        assert_eq!(seen.absent, Absent::Defaulted(()));
+
+        let hidden = declared(quote!(#[serde(default = "f", with = "m")] a: u8));
+        assert_eq!(hidden.absent, Absent::Implied(()));
+        assert_eq!(hidden.written, Written::Always);
+    }
+
+    #[test]
+    fn an_option_behind_with_is_still_optional() {
+        let hidden = declared(quote!(#[serde(with = "m")] a: Option<u8>));
+        assert_eq!(hidden.absent, Absent::Implied(()));
+        assert_eq!(hidden.written, Written::UnlessNone);
+    }
 }

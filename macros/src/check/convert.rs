@@ -1,164 +1,102 @@
-//! The parts of `convert(..)` against their place and each other.
+//! The parts of `convert(..)`, against their position and each other.
+//!
+//! The marker table lets `convert(..)` stand anywhere with any part. Which parts make sense depends
+//! on the form of the type, the variant or the field, and is decided here.
 
-use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
-use syn::Type;
+use crdsmith_rules::{Finding, Problem};
+use syn::{Member, Type};
 
 use crate::errors::Errors;
-use crate::model::{Data, Field, Item, Marker, Markers, Style, Value};
-use crate::parse::first_span;
+use crate::model::{Field, Item, Marker, Markers, Name, Style, Value, Variant};
+use crate::syntax::first_span;
 
+/// What the names in `hub_only(..)` are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HubOnly {
+    Fields,
+    Variants,
+}
+
+/// Checks every `convert(..)` in the item.
 pub fn check(item: &Item, errors: &mut Errors) {
-    let is_enum = matches!(item.data, Data::Enum(_)) && !item.replaces_schema();
-    let has_members = is_enum || item.object_fields().is_some() && !item.replaces_schema();
-    site(
-        &item.markers,
-        if has_members {
-            &[Key::Hub, Key::HubOnly]
-        } else {
-            &[Key::Hub]
-        },
-        is_enum,
-        errors,
-    );
-    for variant in item.variants() {
-        let admitted: &[Key] = match variant.fields.style {
-            _ if variant.serde.skip.is_some() || !is_enum => &[],
-            Style::Tuple => &[Key::Rename],
-            _ => &[Key::Rename, Key::HubOnly],
-        };
-        site(&variant.markers, admitted, false, errors);
-    }
-    let fields = || {
-        item.field_lists()
-            .into_iter()
-            .flat_map(|fields| &fields.list)
+    let hub_only = if item.is_enum() {
+        HubOnly::Variants
+    } else {
+        HubOnly::Fields
     };
-    fields().for_each(|field| on_field(item, field, errors));
+    check_parts(&item.markers, admitted_on_type(item), hub_only, errors);
+    for variant in item.variants() {
+        let admitted = admitted_on_variant(item, variant);
+        check_parts(&variant.markers, admitted, HubOnly::Fields, errors);
+    }
+    for field in item.fields() {
+        let admitted = admitted_on_field(item, field);
+        check_parts(&field.markers, admitted, HubOnly::Fields, errors);
+        refuse_conflicts(field, errors);
+    }
+    check_hub(item, errors);
+}
 
-    let inner = item
-        .variants()
-        .iter()
-        .map(|variant| &variant.markers)
-        .chain(fields().map(|field| &field.markers));
-    let first = std::iter::once(&item.markers)
-        .chain(inner)
-        .find_map(|markers| markers.find(Key::Convert));
-    match (item.hub(), first) {
-        (Some(Type::Path(_)), _) | (None, None) => {}
-        (Some(other), _) => errors.push(
-            first_span(other),
-            Problem::MalformedMarker,
-            "`hub` takes a type's name",
-            "",
-        ),
-        (None, Some(_)) if item.failed => {}
-        (None, Some(marker)) => {
-            let message = format!(
-                "`{}` doesn't name its counterpart in the hub version",
-                item.name()
-            );
-            let help = format!(
-                "put `#[cr(convert(hub = v1::{}))]`, or the like, on the type",
-                item.name()
-            );
-            errors.push(marker.name_span, Problem::MissingMarker, message, help);
-        }
+fn admitted_on_type(item: &Item) -> &'static [Key] {
+    let has_members = item.is_enum() || item.object_fields().is_some();
+    if has_members && !item.replaces_schema() {
+        &[Key::Hub, Key::HubOnly]
+    } else {
+        &[Key::Hub]
     }
 }
 
-fn on_field(item: &Item, field: &Field, errors: &mut Errors) {
-    let admitted: &[Key] =
-        if field.serde.skip.is_some() || item.replaces_schema() || item.is_metadata(field) {
-            &[]
-        } else if item.newtype().is_some() || matches!(field.member, syn::Member::Unnamed(_)) {
-            &[Key::With]
-        } else {
-            &[Key::Rename, Key::SpokeOnly, Key::With]
-        };
-    site(&field.markers, admitted, false, errors);
-    let parts = field.markers.convert();
-    if let (true, Some(other)) = (
-        parts.has(Key::SpokeOnly),
-        parts.find(Key::Rename).or(parts.find(Key::With)),
-    ) {
-        let message = format!(
-            "`{}` is for a field that the hub has, and `spoke_only` says it lacks it",
-            other.key.name()
-        );
-        errors.push(
-            other.name_span,
-            Problem::ConflictingMarkers,
-            message,
-            "remove one of them",
-        );
-    } else if let (Some(with), Some(key)) = (parts.find(Key::With), &field.serde.opaque) {
-        let message = format!(
-            "`with` reads and writes the field by its type, so it would bypass serde's `{key}`"
-        );
-        errors.push(
-            with.name_span,
-            Problem::ConflictingMarkers,
-            message,
-            "move serde's key into a newtype",
-        );
+fn admitted_on_variant(item: &Item, variant: &Variant) -> &'static [Key] {
+    if variant.is_skipped() || item.replaces_schema() {
+        return &[];
+    }
+    match variant.fields.style {
+        Style::Tuple => &[Key::Rename],
+        Style::Named | Style::Unit => &[Key::Rename, Key::HubOnly],
     }
 }
 
-/// `takes_pairs` tells whether `hub_only` names variants here, and not fields.
-fn site(markers: &[Marker], admitted: &[Key], takes_pairs: bool, errors: &mut Errors) {
+fn admitted_on_field(item: &Item, field: &Field) -> &'static [Key] {
+    if field.is_skipped() || item.replaces_schema() || item.is_metadata(field) {
+        return &[];
+    }
+    if item.newtype().is_some() || matches!(field.member, Member::Unnamed(_)) {
+        return &[Key::With];
+    }
+    &[Key::Rename, Key::SpokeOnly, Key::With]
+}
+
+fn check_parts(markers: &[Marker], admitted: &[Key], hub_only: HubOnly, errors: &mut Errors) {
     let mut seen = Vec::new();
     for part in markers.convert() {
         if !admitted.contains(&part.key) {
-            let message = format!("`{}` can't stand here", part.key.name());
-            errors.push(
-                part.name_span,
+            errors.push(Finding::new(
                 Problem::MisplacedMarker,
-                message,
-                place_of(part.key),
-            );
-            continue;
-        }
-        let (Key::HubOnly, Value::Names(names)) = (part.key, &part.value) else {
-            continue;
-        };
-        for (name, shown) in names {
-            if seen.contains(&name) {
-                errors.push(
-                    name.span(),
-                    Problem::DuplicateMarker,
-                    format!("`{name}` is named twice"),
-                    "remove one",
-                );
-            }
-            seen.push(name);
-            match (shown, takes_pairs) {
-                (None, true) => {
-                    let message = format!("`{name}` needs a variant to show as in this version");
-                    errors.push(
-                        name.span(),
-                        Problem::MalformedMarker,
-                        message,
-                        format!("write `{name} = Other`"),
-                    );
+                part.name_span,
+                format!("`{}` can't stand here", part.key.name()),
+                where_it_goes(part.key),
+            ));
+        } else if part.key == Key::HubOnly
+            && let Value::Names(names) = &part.value
+        {
+            for name in names {
+                if seen.contains(&&name.ident) {
+                    errors.push(Finding::new(
+                        Problem::DuplicateMarker,
+                        name.ident.span(),
+                        format!("`{}` is named twice", name.ident),
+                        "remove one",
+                    ));
                 }
-                (Some(shown), false) => {
-                    let message =
-                        "only a variant shows as another; a field is kept in an annotation";
-                    errors.push(
-                        shown.span(),
-                        Problem::MalformedMarker,
-                        message,
-                        format!("write `hub_only({name})`"),
-                    );
-                }
-                _ => {}
+                seen.push(&name.ident);
+                check_shown_as(name, hub_only, errors);
             }
         }
     }
 }
 
-fn place_of(key: Key) -> &'static str {
+fn where_it_goes(key: Key) -> &'static str {
     match key {
         Key::Hub => "it goes on the type",
         Key::HubOnly => "it goes on the struct, the enum or the variant whose counterpart has more",
@@ -168,4 +106,89 @@ fn place_of(key: Key) -> &'static str {
         }
         _ => "it goes on a field that is on the wire",
     }
+}
+
+/// A variant of the hub's must show as one of ours, and a field can't.
+fn check_shown_as(name: &Name, hub_only: HubOnly, errors: &mut Errors) {
+    let ident = &name.ident;
+    match &name.shown_as {
+        None if hub_only == HubOnly::Variants => errors.push(Finding::new(
+            Problem::MalformedMarker,
+            ident.span(),
+            format!("`{ident}` needs a variant to show as in this version"),
+            format!("write `{ident} = Other`"),
+        )),
+        Some(shown_as) if hub_only == HubOnly::Fields => errors.push(Finding::new(
+            Problem::MalformedMarker,
+            shown_as.span(),
+            "only a variant shows as another; a field is kept in an annotation",
+            format!("write `hub_only({ident})`"),
+        )),
+        _ => {}
+    }
+}
+
+fn refuse_conflicts(field: &Field, errors: &mut Errors) {
+    let parts = field.markers.convert();
+    let with = parts.find(Key::With);
+    if parts.has(Key::SpokeOnly)
+        && let Some(other) = parts.find(Key::Rename).or(with)
+    {
+        let name = other.key.name();
+        let message =
+            format!("`{name}` is for a field that the hub has, and `spoke_only` says it lacks it");
+        errors.push(Finding::new(
+            Problem::ConflictingMarkers,
+            other.name_span,
+            message,
+            "remove one of them",
+        ));
+    } else if let Some(with) = with
+        && let Some(key) = &field.serde.opaque
+    {
+        let message = format!(
+            "`with` reads and writes the field by its type, so it would bypass serde's `{key}`"
+        );
+        errors.push(Finding::new(
+            Problem::ConflictingMarkers,
+            with.name_span,
+            message,
+            "move serde's key into a newtype",
+        ));
+    }
+}
+
+/// An item with any `convert(..)` in it must name its hub.
+fn check_hub(item: &Item, errors: &mut Errors) {
+    match item.hub() {
+        Some(Type::Path(_)) => {}
+        Some(other) => errors.push(Finding::new(
+            Problem::MalformedMarker,
+            first_span(other),
+            "`hub` takes a type's name",
+            "",
+        )),
+        // The marker that was refused may have named it.
+        None if item.has_failed => {}
+        None => {
+            if let Some(convert) = first_convert(item) {
+                let name = item.name();
+                errors.push(Finding::new(
+                    Problem::MissingMarker,
+                    convert.name_span,
+                    format!("`{name}` doesn't name its counterpart in the hub version"),
+                    format!("put `#[cr(convert(hub = v1::{name}))]`, or the like, on the type"),
+                ));
+            }
+        }
+    }
+}
+
+fn first_convert(item: &Item) -> Option<&Marker> {
+    let on_variants = item.variants().iter().map(|variant| &variant.markers);
+    let on_fields = item.fields().map(|field| &field.markers);
+    std::iter::once(&item.markers)
+        .chain(on_variants)
+        .chain(on_fields)
+        .find_map(|markers| markers.find(Key::Convert))
 }

@@ -1,237 +1,135 @@
 //! Whether a structural schema can describe what serde makes of the item.
+//!
+//! Such a schema has one type at each point, and no tuples or references. An item that fails here
+//! gets no shape.
 
-use crdsmith_rules::Problem;
-use proc_macro2::Span;
+use crdsmith_rules::{Finding, Problem};
 use quote::ToTokens;
+use syn::LitStr;
 
-use crate::emit::is_cut;
+use super::enums;
+use super::wire_names::WireNames;
 use crate::errors::Errors;
-use crate::model::{Data, Fields, Item, Style, Variant};
-use crate::parse::mentions;
+use crate::model::{Data, Fields, Item, Markers, Style};
+use crate::syntax::mentions;
 
+/// Checks the item's generics, its serde keys and the layout of its members.
 pub fn check(item: &Item, errors: &mut Errors) {
     if let Some(parameter) = item.input.generics.lifetimes().next() {
-        let (message, help) = (
+        errors.push(Finding::new(
+            Problem::UnsupportedType,
+            parameter.lifetime.ident.span(),
             "a custom resource owns its data, so it can't borrow",
             "use owned types, such as `String`",
-        );
-        errors.push(
-            parameter.lifetime.ident.span(),
-            Problem::UnsupportedType,
-            message,
-            help,
-        );
+        ));
     }
     if item.replaces_schema() {
         return;
     }
-    if let (Some(key), false) = (&item.serde.opaque, item.failed) {
+    if let Some(key) = &item.serde.opaque
+        && !item.has_failed
+    {
         let message = format!(
             "with serde's `{key}`, the wire form is another type's, which crdsmith can't see"
         );
-        errors.push(
-            key.span(),
+        errors.push(Finding::new(
             Problem::MissingMarker,
+            key.span(),
             message,
             "add `#[cr(schema_as = ThatType)]`",
-        );
+        ));
     }
     match &item.data {
-        Data::Struct(fields) => structure(item, fields, errors),
-        Data::Enum(variants) => enumeration(item, variants, errors),
+        Data::Struct(fields) => {
+            refuse_enum_keys(item, errors);
+            check_struct_style(item, fields, errors);
+        }
+        Data::Enum(_) => enums::check(item, errors),
     }
     for fields in item.field_lists() {
-        distinct(
-            fields
-                .on_wire()
-                .filter(|field| fields.style == Style::Named && field.serde.flatten.is_none())
-                .map(|field| (field.name(), field.wire.as_str(), field.wire_span)),
-            errors,
-        );
-        // A generic type has no `static` to break the cycle with, so rustc would report it first, and at length.
-        let is_itself = |name: &proc_macro2::Ident| name == item.ident();
-        for field in fields
-            .on_wire()
-            .filter(|field| item.is_generic() && !is_cut(&field.markers))
-        {
-            if mentions(field.ty.to_token_stream(), &is_itself) {
-                let message = format!(
-                    "`{}` contains itself, and a CRD's schema can't be recursive",
-                    item.name()
-                );
-                let help = "cut the cycle with `schemaless, preserve_unknown_fields`, in `items(..)` for a list";
-                errors.push(field.span, Problem::RecursiveType, message, help);
-            }
-        }
-        if let (Some(span), Some(_)) = (
-            fields.on_wire().find_map(|field| field.serde.flatten),
-            item.serde.deny_unknown_fields,
-        ) {
-            let message = "serde's `flatten` doesn't work with `deny_unknown_fields`";
-            errors.push(
-                span,
-                Problem::ConflictingMarkers,
-                message,
-                "remove `deny_unknown_fields`: the server prunes them",
-            );
-        }
+        check_wire_names(fields, errors);
+        refuse_generic_recursion(item, fields, errors);
+        check_flatten(item, fields, errors);
     }
 }
 
-fn structure(item: &Item, fields: &Fields, errors: &mut Errors) {
-    let (serde, name) = (&item.serde, item.name());
-    let for_enums = [
-        serde.tag.as_ref().map(syn::LitStr::span),
-        serde.content.as_ref().map(syn::LitStr::span),
-        serde.untagged,
-    ];
-    for span in for_enums
-        .into_iter()
-        .flatten()
-        .chain(serde.rename_all_fields.map(|_| item.ident().span()))
-    {
-        let message = "`tag`, `content`, `untagged` and `rename_all_fields` are for enums";
-        errors.push(span, Problem::SerdeKey, message, "remove it");
-    }
-    match (fields.style, serde.transparent, fields.on_wire().count()) {
-        (Style::Unit, ..) => {
-            let message = format!("`{name}` is null on the wire, which the server drops");
-            errors.push(
-                item.ident().span(),
-                Problem::UnsupportedType,
-                message,
-                format!("write `struct {name} {{}}`"),
-            );
-        }
-        (_, _, 1) | (Style::Named, None, _) => {}
-        (Style::Tuple, None, _) => tuple(item.ident().span(), &name, errors),
-        (_, Some(span), _) => errors.push(
-            span,
-            Problem::SerdeKey,
-            "`transparent` needs exactly one field",
-            "",
-        ),
-    }
-}
-
-fn tuple(span: Span, name: &str, errors: &mut Errors) {
-    let message = format!("`{name}` is a tuple on the wire, which a CRD's schema can't describe");
-    errors.push(
-        span,
-        Problem::UnsupportedType,
-        message,
-        format!("name its fields: `{name} {{ .. }}`"),
-    );
-}
-
-fn enumeration(item: &Item, variants: &[Variant], errors: &mut Errors) {
+fn refuse_enum_keys(item: &Item, errors: &mut Errors) {
     let serde = &item.serde;
-    let variants: Vec<&Variant> = variants
-        .iter()
-        .filter(|variant| variant.serde.skip.is_none())
-        .collect();
-    let mut key = |span, message: &str| errors.push(span, Problem::SerdeKey, message, "");
-    match (&serde.tag, &serde.content, serde.untagged) {
-        (Some(_), _, Some(span)) => key(span, "an enum can't have a `tag` and be `untagged`"),
-        (None, Some(content), _) => key(content.span(), "`content` needs a `tag`"),
-        (Some(tag), Some(content), _) if tag.value() == content.value() => {
-            key(content.span(), "`tag` and `content` need different names");
-        }
-        _ => {}
+    let spans = [
+        serde.tag.as_ref().map(LitStr::span),
+        serde.content.as_ref().map(LitStr::span),
+        serde.untagged,
+        serde.rename_all_fields.map(|_| item.ident().span()),
+    ];
+    for span in spans.into_iter().flatten() {
+        let message = "`tag`, `content`, `untagged` and `rename_all_fields` are for enums";
+        errors.push(Finding::new(Problem::SerdeKey, span, message, "remove it"));
     }
-    for span in serde
-        .transparent
-        .into_iter()
-        .chain(serde.default.as_ref().map(|default| default.span))
-    {
-        key(span, "serde's `transparent` and `default` are for structs");
-    }
-    if variants.is_empty() {
-        errors.push(
-            item.ident().span(),
+}
+
+fn check_struct_style(item: &Item, fields: &Fields, errors: &mut Errors) {
+    let name = item.name();
+    if fields.style == Style::Unit {
+        errors.push(Finding::new(
             Problem::UnsupportedType,
-            "an enum with no variants has no values",
-            "add one",
-        );
+            item.ident().span(),
+            format!("`{name}` is null on the wire, which the server drops"),
+            format!("write `struct {name} {{}}`"),
+        ));
+        return;
     }
-    if serde.untagged.is_none() {
-        distinct(
-            variants.iter().map(|variant| {
-                (
-                    variant.ident.to_string(),
-                    variant.wire.as_str(),
-                    variant.wire_span,
-                )
-            }),
-            errors,
-        );
+    if fields.on_wire().count() == 1 {
+        return;
     }
-    let with_data = variants
-        .iter()
-        .find(|variant| variant.fields.style != Style::Unit);
-    for variant in &variants {
-        let (name, span) = (&variant.ident, variant.ident.span());
-        match (variant.fields.style, &serde.tag, serde.untagged, with_data) {
-            (Style::Tuple, ..)
-                if variant.fields.list.len() != 1 || variant.fields.on_wire().count() != 1 =>
-            {
-                tuple(span, &name.to_string(), errors);
-            }
-            (Style::Unit, _, Some(_), _) => {
-                let message =
-                    format!("untagged, `{name}` is null on the wire, which the server drops");
-                errors.push(
-                    span,
-                    Problem::VariantConflict,
-                    message,
-                    "remove it and make the field an `Option`, or add a tag",
-                );
-            }
-            (Style::Unit, None, _, Some(other)) => {
-                let message = format!(
-                    "`{name}` is a string on the wire and `{}` an object, and a schema has one type",
-                    other.ident
-                );
-                let help = format!(
-                    "write `{name} {{}}`, or add a tag: `#[serde(tag = \"type\", content = \"value\")]`"
-                );
-                errors.push(span, Problem::VariantConflict, message, help);
-            }
-            (Style::Named, Some(tag), ..) if serde.content.is_none() => {
-                for field in variant
-                    .fields
-                    .on_wire()
-                    .filter(|field| field.wire == tag.value() && field.serde.flatten.is_none())
-                {
-                    let message = format!(
-                        "`{}` is the enum's tag, and a field of `{name}` too",
-                        field.wire
-                    );
-                    errors.push(
-                        field.wire_span,
-                        Problem::WireNameClash,
-                        message,
-                        "rename one of them",
-                    );
-                }
-            }
-            _ => {}
+    if let Some(span) = item.serde.transparent {
+        let message = "`transparent` needs exactly one field";
+        errors.push(Finding::new(Problem::SerdeKey, span, message, ""));
+    } else if fields.style == Style::Tuple {
+        errors.push(enums::tuple_on_the_wire(item.ident().span(), &name));
+    }
+}
+
+fn check_wire_names(fields: &Fields, errors: &mut Errors) {
+    if fields.style != Style::Named {
+        return;
+    }
+    let mut names = WireNames::default();
+    for field in fields.properties() {
+        names.claim(field.name(), &field.wire, field.wire_span, errors);
+    }
+}
+
+/// A generic type has no `static` to break the cycle with, so rustc would report it first, and at
+/// length.
+fn refuse_generic_recursion(item: &Item, fields: &Fields, errors: &mut Errors) {
+    if !item.is_generic() {
+        return;
+    }
+    for field in fields.on_wire() {
+        let names_the_item = mentions(field.ty.to_token_stream(), &|name| name == item.ident());
+        if names_the_item && field.markers.cut().is_none() {
+            let name = item.name();
+            let help = "cut the cycle with `schemaless, preserve_unknown_fields`, \
+                        in `items(..)` for a list";
+            errors.push(Finding::new(
+                Problem::RecursiveType,
+                field.span,
+                format!("`{name}` contains itself, and a CRD's schema can't be recursive"),
+                help,
+            ));
         }
     }
 }
 
-/// Each is a Rust name, its wire name, and where that comes from.
-fn distinct<'a>(names: impl Iterator<Item = (String, &'a str, Span)>, errors: &mut Errors) {
-    let mut seen = std::collections::HashMap::new();
-    for (rust, wire, span) in names {
-        if let Some(earlier) = seen.insert(wire, rust.clone()) {
-            let message = format!("`{rust}` and `{earlier}` are both `{wire}` on the wire");
-            errors.push(
-                span,
-                Problem::WireNameClash,
-                message,
-                "rename one, in Rust or with `#[serde(rename = \"..\")]`",
-            );
-        }
+fn check_flatten(item: &Item, fields: &Fields, errors: &mut Errors) {
+    if item.serde.deny_unknown_fields.is_some()
+        && let Some(span) = fields.on_wire().find_map(|field| field.serde.flatten)
+    {
+        errors.push(Finding::new(
+            Problem::ConflictingMarkers,
+            span,
+            "serde's `flatten` doesn't work with `deny_unknown_fields`",
+            "remove `deny_unknown_fields`: the server prunes them",
+        ));
     }
 }

@@ -1,60 +1,79 @@
-//! What one item can decide. Whatever needs another type waits for `emit::asserts`.
+//! The second stage: the mistakes that one item shows.
+//!
+//! Whatever needs another type waits for the `const` checks that `emit` writes. This stage also
+//! records which parts of the item failed, so that those checks say nothing more about them.
 
 mod convert;
+mod enums;
 mod form;
-mod markers;
+mod list;
+mod members;
 mod root;
+mod root_markers;
+mod type_markers;
+mod wire_names;
 
 use crate::errors::Errors;
-use crate::model::{Data, Item};
+use crate::model::{Data, Field, Fields, Item};
 
-/// Also records which parts failed, so that nothing more is said about them.
+/// Reports the item's mistakes, and marks the parts that have one.
 pub fn item(item: &mut Item, errors: &mut Errors) {
-    let own = &*item;
-    let (shapeless, failed, fields) =
-        errors.allowing(&own.markers, |errors| {
-            let shapeless = fails(errors, |errors| form::check(own, errors));
-            let failed = fails(errors, |errors| {
-                markers::on_type(own, errors);
-                root::check(own, errors);
-            });
-            convert::check(own, errors);
-            let mut fields = Vec::new();
-            if let Data::Struct(own_fields) = &own.data {
-                fields.extend(
-                    own_fields
-                        .list
-                        .iter()
-                        .map(|field| fails(errors, |errors| markers::on_field(own, field, errors))),
-                );
-            }
-            for variant in own.variants() {
-                errors.allowing(&variant.markers, |errors| {
-                    markers::on_variant(variant, errors);
-                    fields.extend(variant.fields.list.iter().map(|field| {
-                        fails(errors, |errors| markers::on_field(own, field, errors))
-                    }));
-                });
-            }
-            (shapeless, failed, fields)
-        });
-    (item.shapeless, item.failed) = (shapeless, item.failed || failed);
-    let lists = match &mut item.data {
-        Data::Struct(fields) => vec![fields],
-        Data::Enum(variants) => variants
-            .iter_mut()
-            .map(|variant| &mut variant.fields)
-            .collect(),
-    };
-    lists
-        .into_iter()
-        .flat_map(|fields| &mut fields.list)
-        .zip(fields)
-        .for_each(|(field, failed)| field.failed |= failed);
+    let failures = errors.allowing(&item.markers, |errors| find_failures(item, errors));
+    item.is_shapeless = failures.form;
+    item.has_failed |= failures.type_markers;
+    for (field, has_failed) in every_field(&mut item.data).into_iter().zip(failures.fields) {
+        field.has_failed |= has_failed;
+    }
 }
 
-fn fails(errors: &mut Errors, check: impl FnOnce(&mut Errors)) -> bool {
-    let before = errors.len();
-    check(errors);
-    errors.len() > before
+/// Which parts of an item had a mistake.
+struct Failures {
+    form: bool,
+    type_markers: bool,
+    /// In the order of [`every_field`].
+    fields: Vec<bool>,
+}
+
+fn find_failures(item: &Item, errors: &mut Errors) -> Failures {
+    let form = errors.fails(|errors| form::check(item, errors));
+    let type_markers = errors.fails(|errors| {
+        type_markers::check(item, errors);
+        root::check(item, errors);
+    });
+    convert::check(item, errors);
+
+    let mut fields = Vec::new();
+    if let Data::Struct(struct_fields) = &item.data {
+        fields = field_failures(item, struct_fields, errors);
+    }
+    for variant in item.variants() {
+        errors.allowing(&variant.markers, |errors| {
+            members::check_variant(variant, errors);
+            fields.extend(field_failures(item, &variant.fields, errors));
+        });
+    }
+    Failures {
+        form,
+        type_markers,
+        fields,
+    }
+}
+
+fn field_failures(item: &Item, fields: &Fields, errors: &mut Errors) -> Vec<bool> {
+    let mut failures = Vec::new();
+    for field in &fields.list {
+        failures.push(errors.fails(|errors| members::check_field(item, field, errors)));
+    }
+    failures
+}
+
+/// Even those of a skipped variant.
+fn every_field(data: &mut Data) -> Vec<&mut Field> {
+    match data {
+        Data::Struct(fields) => fields.list.iter_mut().collect(),
+        Data::Enum(variants) => variants
+            .iter_mut()
+            .flat_map(|variant| &mut variant.fields.list)
+            .collect(),
+    }
 }

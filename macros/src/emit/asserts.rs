@@ -1,70 +1,36 @@
-//! One `const` for each check that needs another type, on the span of what it checks: a `const` stops at its first
-//! failure, and one for each lets rustc report them all. Paths and CEL are parsed here, since `const` code is slow.
+//! The checks that need another type, as `const` items.
+//!
+//! A `const` stops at its first failure. So each check has one of its own, on the span of what it
+//! checks, and rustc reports them all. It calls a function of `asserts` with `__SHAPE` and an
+//! address in it: the index of a variant, that of a field counted from 1, and then that of a marker
+//! and of each part on the way down. A struct counts as variant 0, and field 0 is the type itself.
 
-use crdsmith_cel::{Access, Expect};
-use crdsmith_rules::markers::Key;
-use crdsmith_rules::path::{self, To};
-use crdsmith_rules::{Problem, verdict};
+use crdsmith_rules::markers::{Form, Key, Position};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::LitStr;
+use syn::{LitStr, Path};
 
-use super::literal::{self, is_in_shape};
-use super::plain;
-use super::shape::{cut_nesting, probe};
+use super::{cel, literal, paths, plain, probe};
 use crate::errors::Errors;
-use crate::model::{Data, Field, Item, Marker, Markers, Value};
-use crate::parse::first_span;
+use crate::model::{Field, Fields, Item, Marker, Markers, Value};
+use crate::syntax::first_span;
 
+/// The item's checks. The mistakes that show while paths and CEL are parsed go to `errors`.
 pub fn emit(item: &Item, errors: &mut Errors) -> TokenStream {
     let mut asserts = Asserts {
         item,
         tokens: TokenStream::new(),
-        trusted: true,
+        is_trusted: false,
     };
     errors.allowing(&item.markers, |errors| {
-        let lists = item.field_lists();
-        asserts.trusted = !item.shapeless
-            && !lists
-                .iter()
-                .flat_map(|fields| &fields.list)
-                .any(|field| field.failed);
-        // If a sibling was refused, only paths and rules are checked: they don't depend on their siblings.
-        asserts.markers(&item.markers, &[0, 0], &|_| item.failed, errors);
-        if let Some(field) = item.newtype() {
-            asserts.cut(&item.markers, field);
-        }
-        let variants = item
-            .variants()
-            .iter()
-            .filter(|variant| variant.serde.skip.is_none());
-        for (index, variant) in variants
-            .enumerate()
-            .filter(|(_, variant)| !variant.fields.list.is_empty())
-        {
+        asserts.on_type(errors);
+        for (variant_index, fields) in item.field_lists().into_iter().enumerate() {
             if !item.replaces_schema() {
-                asserts.call(
-                    variant.ident.span(),
-                    "variant",
-                    &[index, 0],
-                    &TokenStream::new(),
-                );
+                asserts.on_fields(fields, variant_index, errors);
             }
-        }
-        for (variant, fields) in lists.iter().enumerate() {
-            let has_neighbours = matches!(item.data, Data::Enum(_))
-                || fields.on_wire().any(|f| f.serde.flatten.is_some());
-            for (index, field) in fields
-                .on_wire()
-                .enumerate()
-                .filter(|_| !item.replaces_schema())
-            {
-                asserts.trusted = !item.shapeless && !field.failed;
-                errors.allowing(&field.markers, |errors| {
-                    asserts.field(field, &[variant, index + 1], has_neighbours, errors)
-                });
+            for field in &fields.list {
+                asserts.on_hidden_field(field);
             }
-            fields.list.iter().for_each(|field| asserts.hidden(field));
         }
     });
     asserts.tokens
@@ -73,296 +39,231 @@ pub fn emit(item: &Item, errors: &mut Errors) -> TokenStream {
 struct Asserts<'a> {
     item: &'a Item,
     tokens: TokenStream,
-    /// Whether the shape says all that the user meant here. If not, only errors of syntax are reported.
-    trusted: bool,
+    /// Whether the shape says all that the user meant about the part at hand. If not, only errors
+    /// of syntax are reported.
+    is_trusted: bool,
 }
 
 impl Asserts<'_> {
-    fn call(&mut self, span: Span, function: &str, address: &[usize], more: &TokenStream) {
-        let address = address
-            .iter()
-            .map(|index| Literal::usize_unsuffixed(*index));
-        self.plain(span, function, &quote!(&__SHAPE, &[#(#address),*], #more));
-    }
-
-    fn plain(&mut self, span: Span, function: &str, arguments: &TokenStream) {
-        let function = Ident::new(function, span);
-        if self.trusted {
-            self.tokens
-                .extend(quote_spanned!(span=> const _: () = __cr::asserts::#function(#arguments);));
+    fn on_type(&mut self, errors: &mut Errors) {
+        let item = self.item;
+        self.is_trusted = !item.is_shapeless && !item.fields().any(|field| field.has_failed);
+        // If a sibling was refused, only paths and rules are checked: they don't depend on their
+        // siblings.
+        self.on_markers(&item.markers, &[0, 0], &|_| item.has_failed, errors);
+        if let Some(content) = item.newtype() {
+            self.on_cut(&item.markers, content);
+        }
+        if item.replaces_schema() {
+            return;
+        }
+        for (index, variant) in item.variants_on_wire().enumerate() {
+            if !variant.fields.list.is_empty() {
+                self.check(variant.ident.span(), "variant", &[index, 0]);
+            }
         }
     }
 
-    fn field(
-        &mut self,
-        field: &Field,
-        address: &[usize],
-        has_neighbours: bool,
-        errors: &mut Errors,
-    ) {
+    fn on_fields(&mut self, fields: &Fields, variant_index: usize, errors: &mut Errors) {
+        let shares_its_object = self.item.is_enum() || fields.on_wire().any(Field::is_flattened);
+        for (index, field) in fields.on_wire().enumerate() {
+            let address = [variant_index, index + 1];
+            self.is_trusted = !self.item.is_shapeless && !field.has_failed;
+            if shares_its_object || !self.is_plain(field) {
+                self.check(field.span, "field", &address);
+            }
+            if let Some(span) = field.serde.flatten {
+                self.check(span, "flatten", &address);
+            }
+            self.on_cut(&field.markers, field);
+            let is_spared = |marker: &Marker| plain::passes(field, marker);
+            errors.allowing(&field.markers, |errors| {
+                self.on_markers(&field.markers, &address, &is_spared, errors);
+            });
+        }
+    }
+
+    /// Whether nothing about the field itself could fail, apart from its neighbours.
+    fn is_plain(&self, field: &Field) -> bool {
         let is_status = self.item.is_root() && field.wire == "status";
-        if has_neighbours
-            || is_status
-            || plain::kind(&field.ty).is_none()
-            || field.serde.skip_serializing_if.is_some()
-        {
-            self.call(field.span, "field", address, &TokenStream::new());
-        }
-        if let Some(span) = field.serde.flatten {
-            self.call(span, "flatten", address, &TokenStream::new());
-        }
-        self.cut(&field.markers, field);
-        self.markers(
-            &field.markers,
-            address,
-            &|marker| plain::passes(field, marker),
-            errors,
-        );
+        !is_status && plain::kind(&field.ty).is_some() && field.serde.skip_serializing_if.is_none()
     }
 
-    /// A field whose type the shape doesn't show.
-    fn hidden(&mut self, field: &Field) {
-        let is_hidden = field.serde.skip.is_some()
-            || self.item.replaces_schema()
-            || cut_nesting(&field.markers).is_some();
-        if is_hidden && !self.item.is_generic_in(&field.ty) && !self.item.skips("DeepClone") {
-            self.trusted = true;
-            self.plain(
-                first_span(&field.ty),
-                "hidden",
-                &probe(&field.ty, "SHAPE_IF_ANY"),
-            );
+    /// A field whose type the shape doesn't show is still deep-cloned. The check reads nothing of
+    /// our shape, so it needs no trust in it.
+    fn on_hidden_field(&mut self, field: &Field) {
+        let item = self.item;
+        let is_hidden =
+            field.is_skipped() || item.replaces_schema() || field.markers.cut().is_some();
+        if is_hidden && !item.is_generic_in(&field.ty) && item.supplies("DeepClone") {
+            let shape = probe::shape_if_any(&field.ty);
+            let check = constant(first_span(&field.ty), "hidden", &shape);
+            self.tokens.extend(check);
         }
     }
 
-    /// The shape takes the markers' word for the containers around a cut, so the true type is checked here.
-    fn cut(&mut self, markers: &[Marker], field: &Field) {
-        let Some((nesting, _)) = cut_nesting(markers) else {
+    /// The shape takes the markers' word for the containers around a cut, so the true type is
+    /// checked here.
+    fn on_cut(&mut self, markers: &[Marker], field: &Field) {
+        let Some(cut) = markers.cut() else {
             return;
         };
-        if let (Some(outermost), None, false) = (
-            nesting.first(),
-            &field.serde.opaque,
-            self.item.is_generic_in(&field.ty),
-        ) {
-            let (shape, keys) = (
-                probe(&field.ty, "SHAPE_IF_ANY"),
-                nesting.iter().map(|marker| literal::key(marker.key)),
-            );
-            self.plain(outermost.name_span, "cut", &quote!(#shape, &[#(#keys),*]));
+        let Some(outermost) = cut.nesting.first() else {
+            return;
+        };
+        if !self.is_trusted || field.is_opaque() || self.item.is_generic_in(&field.ty) {
+            return;
+        }
+        let shape = probe::shape_if_any(&field.ty);
+        let keys = cut.nesting.iter().map(|marker| literal::key(marker.key));
+        let arguments = quote!(#shape, &[#(#keys),*]);
+        let check = constant(outermost.name_span, "cut", &arguments);
+        self.tokens.extend(check);
+    }
+
+    /// `is_spared` says which markers need no check against their type.
+    fn on_markers(
+        &mut self,
+        markers: &[Marker],
+        host_address: &[usize],
+        is_spared: &dyn Fn(&Marker) -> bool,
+        errors: &mut Errors,
+    ) {
+        for (index, marker) in literal::in_shape(markers).enumerate() {
+            let address = [host_address, &[index]].concat();
+            if let Some(text) = marker.text() {
+                self.on_text(marker.key, text, markers, &address, errors);
+            }
+            match marker.key.spec().form {
+                Form::Group | Form::FlagOrGroup => {
+                    self.on_markers(marker.parts(), &address, &|_| false, errors);
+                }
+                _ if is_spared(marker) => {}
+                _ => self.against_type(marker, &address, errors),
+            }
         }
     }
 
-    /// `spares` says which markers need no check against their type.
-    fn markers(
+    /// A string that may be a CEL expression or a path.
+    fn on_text(
         &mut self,
-        markers: &[Marker],
+        key: Key,
+        text: &LitStr,
+        siblings: &[Marker],
         address: &[usize],
-        spares: &dyn Fn(&Marker) -> bool,
         errors: &mut Errors,
     ) {
-        for (index, marker) in markers
-            .iter()
-            .filter(|marker| is_in_shape(marker))
-            .enumerate()
-        {
-            let address = [address, &[index]].concat();
-            let (span, nothing) = (marker.span(), TokenStream::new());
-            match (marker.key, &marker.value) {
-                (Key::Expr | Key::MessageExpression, Value::Text(text)) => {
-                    self.cel(marker.key, text, markers, &address, errors)
-                }
-                (Key::ColumnPath | Key::SelectableField | Key::FieldPath, Value::Text(text))
-                | (Key::SpecPath | Key::StatusPath | Key::SelectorPath, Value::Text(text)) => {
-                    self.path(marker.key, text, &address, errors);
-                }
-                (
-                    Key::Rule | Key::PrintColumn | Key::Subresource | Key::Scale,
-                    Value::Group(parts),
-                ) => {
-                    self.markers(parts, &address, &|_| false, errors);
-                }
-                _ if spares(marker) => {}
-                (Key::Items | Key::Values | Key::Name | Key::GenerateName, Value::Group(parts)) => {
-                    self.call(span, "marker", &address, &nothing);
-                    errors.allowing(parts, |errors| {
-                        self.markers(parts, &address, &|_| false, errors)
-                    });
-                }
-                (Key::Default, Value::Path(path)) => self.default_variant(&path.path, &address),
-                (Key::Group | Key::Version, Value::Text(_)) => {}
-                (key, _) if depends_on_types(key) => self.call(span, "marker", &address, &nothing),
-                _ => {}
+        if matches!(key, Key::Expr | Key::MessageExpression) {
+            if let Some(arguments) = cel::arguments(key, text, siblings, errors) {
+                self.check_with(text.span(), "expression", address, &arguments);
             }
+            return;
+        }
+        match paths::walks(key, &text.value()) {
+            Ok(walks) => {
+                for walk in walks {
+                    self.check_with(text.span(), walk.function, address, &walk.steps);
+                }
+            }
+            Err(error) => errors.push_in_string(text, error),
+        }
+    }
+
+    fn against_type(&mut self, marker: &Marker, address: &[usize], errors: &mut Errors) {
+        let form = marker.key.spec().form;
+        match &marker.value {
+            Value::Group(parts) => {
+                self.check(marker.span(), "marker", address);
+                errors.allowing(parts, |errors| {
+                    self.on_markers(parts, address, &|_| false, errors);
+                });
+            }
+            Value::Path(path) if marker.key == Key::Default => {
+                self.on_default_variant(&path.path, address);
+            }
+            // `check` has judged the string, and only a const is left to look at.
+            Value::Text(_) if form == Form::TextOrConst => {}
+            _ if depends_on_types(marker.key) => self.check(marker.span(), "marker", address),
+            _ => {}
         }
     }
 
     /// A const's value is out of reach until `gen-crds`, but a variant's name can be looked up.
-    fn default_variant(&mut self, path: &syn::Path, address: &[usize]) {
+    fn on_default_variant(&mut self, path: &Path, address: &[usize]) {
         let segments: Vec<_> = path.segments.iter().collect();
-        let is_type_like = |name: &Ident| name.to_string().starts_with(char::is_uppercase);
-        let [owner @ .., owner_last, last] = segments.as_slice() else {
+        let [modules @ .., owner, variant] = segments.as_slice() else {
             return;
         };
-        if is_type_like(&owner_last.ident) && !self.item.is_generic_in(path) {
-            let (colon, name) = (path.leading_colon, last.ident.to_string());
-            let shape = probe(&quote!(#colon #(#owner::)* #owner_last), "SHAPE_IF_ANY");
-            self.call(
-                last.ident.span(),
-                "default_variant",
-                address,
-                &quote!(#shape, #name),
-            );
+        let owner_is_a_type = owner.ident.to_string().starts_with(char::is_uppercase);
+        if !owner_is_a_type || self.item.is_generic_in(path) {
+            return;
         }
+        let leading_colon = path.leading_colon;
+        let shape = probe::shape_if_any(&quote!(#leading_colon #(#modules::)* #owner));
+        let name = variant.ident.to_string();
+        let arguments = quote!(#shape, #name);
+        self.check_with(variant.ident.span(), "default_variant", address, &arguments);
     }
 
-    fn path(&mut self, key: Key, text: &LitStr, address: &[usize], errors: &mut Errors) {
-        let value = text.value();
-        // `check::root` has reported a path that starts in the wrong place.
-        let parsed = match key {
-            Key::ColumnPath if verdict::column_path(&value).is_ok() => path::column(&value),
-            Key::SelectableField if verdict::selectable_field(&value, &[]).is_ok() => {
-                path::selectable(&value)
-            }
-            Key::FieldPath if !value.is_empty() => path::field_path(&value),
-            Key::SpecPath if verdict::scale_path(verdict::ScalePath::Spec, &value).is_ok() => {
-                Ok(path::scale(&value))
-            }
-            Key::StatusPath if verdict::scale_path(verdict::ScalePath::Status, &value).is_ok() => {
-                Ok(path::scale(&value))
-            }
-            Key::SelectorPath
-                if verdict::scale_path(verdict::ScalePath::Selector, &value).is_ok() =>
-            {
-                Ok(path::scale(&value))
-            }
-            _ => return,
-        };
-        match parsed {
-            Ok(steps) => self.steps(text.span(), "path", address, Vec::new(), &steps),
-            Err(error) => errors.in_string(
-                text,
-                error.place,
-                error.problem,
-                &error.message,
-                &error.help,
-            ),
-        }
+    /// Adds a check of what is at `address`, if the shape can be trusted there.
+    fn check(&mut self, span: Span, function: &str, address: &[usize]) {
+        self.check_with(span, function, address, &TokenStream::new());
     }
 
-    fn steps(
-        &mut self,
-        span: Span,
-        mut function: &str,
-        address: &[usize],
-        mut done: Vec<TokenStream>,
-        steps: &[path::Step],
-    ) {
-        for step in steps {
-            match &step.to {
-                To::Field(name) => done.push(quote!(__cr::Step::Field(#name))),
-                To::Items | To::Filter(_) => done.push(quote!(__cr::Step::Items)),
-                To::Anywhere => {
-                    function = "filter";
-                    break;
-                }
-            }
-            if let To::Filter(tests) = &step.to {
-                tests
-                    .iter()
-                    .for_each(|test| self.steps(span, "filter", address, done.clone(), test));
-            }
+    /// The same, for a function that takes `more` arguments.
+    fn check_with(&mut self, span: Span, function: &str, address: &[usize], more: &TokenStream) {
+        if !self.is_trusted {
+            return;
         }
-        self.call(span, function, address, &quote!(&[#(#done),*]));
-    }
-
-    fn cel(
-        &mut self,
-        key: Key,
-        text: &LitStr,
-        rule: &[Marker],
-        address: &[usize],
-        errors: &mut Errors,
-    ) {
-        let (source, optional) = (text.value(), rule.find(Key::OptionalOldSelf));
-        let expect = if key == Key::Expr {
-            Expect::Bool
-        } else {
-            Expect::String
-        };
-        let demands = match crdsmith_cel::demands(&source, expect, optional.is_some()) {
-            _ if source.trim().is_empty() => return,
-            Ok(demands) => demands,
-            Err(found) => {
-                return found.into_iter().for_each(|error| {
-                    errors.in_string(
-                        text,
-                        error.place,
-                        error.problem,
-                        &error.message,
-                        &error.help,
-                    );
-                });
-            }
-        };
-        if let (Key::Expr, Some(optional), None) = (key, optional, &demands.old_self) {
-            let message = "`optional_old_self` is for a rule that reads `oldSelf`";
-            errors.push(
-                optional.name_span,
-                Problem::InvalidRule,
-                message,
-                "remove it",
-            );
-        }
-        let is_transition = key == Key::Expr && demands.old_self.is_some();
-        let reads = demands.reads.iter().map(|read| {
-            let steps = read.steps.iter().map(|step| match &step.access {
-                Access::Field(name) => quote!(__cr::Step::Field(#name)),
-                Access::Index => quote!(__cr::Step::Index),
-                Access::Each => quote!(__cr::Step::Each),
-            });
-            let (text, guarded) = (source.get(read.range.clone()).unwrap_or_default(), read.steps.last().is_none_or(|step| step.guarded));
-            let (kinds, used_as) = (read.kinds.bits(), read.kinds.to_string());
-            quote!(__cr::Read { steps: &[#(#steps),*], text: #text, guarded: #guarded, kinds: #kinds, used_as: #used_as })
-        });
-        let uses = demands.pairs.iter().map(|pair| {
-            let (left, right, operator, allowed) =
-                (pair.left, pair.right, &pair.operator, pair.allowed.map(|kinds| kinds.bits()));
-            quote!(__cr::Use { left: #left, right: #right, operator: #operator, allowed: [#(#allowed),*] })
-        });
-        self.call(
-            text.span(),
-            "expression",
-            address,
-            &quote!(&[#(#reads),*], &[#(#uses),*], #is_transition),
-        );
+        let address = address.iter().copied().map(Literal::usize_unsuffixed);
+        let arguments = quote!(&__SHAPE, &[#(#address),*], #more);
+        self.tokens.extend(constant(span, function, &arguments));
     }
 }
 
-/// The markers that `asserts::marker` has something to say about.
+/// One call of a function of `asserts`.
+fn constant(span: Span, function: &str, arguments: &TokenStream) -> TokenStream {
+    let function = Ident::new(function, span);
+    quote_spanned!(span=> const _: () = __cr::asserts::#function(#arguments);)
+}
+
+/// Whether `asserts::marker` may have something to say about a marker that has no parts.
+///
+/// It may about any that sets a schema's keyword, so a new row of that sort is checked at once.
 fn depends_on_types(key: Key) -> bool {
-    use Key::*;
-    key.spec().constrains.is_some()
-        || matches!(
-            key,
-            Format
-                | Default
-                | Example
-                | EnumValues
-                | ListType
-                | ListMapKey
-                | MapType
-                | EmbeddedResource
-                | Type
-                | IntOrString
-                | PreserveUnknownFields
-                | Nullable
-                | AtMostOneOf
-                | ExactlyOneOf
-                | AtLeastOneOf
-                | Status
-                | Immutable
-                | Group
-                | Version
-        )
+    let spec = key.spec();
+    match key {
+        // Prose fits every type.
+        Key::Description | Key::Title => false,
+        // Only `gen-crds` can judge a schema that is written as JSON.
+        Key::AllOf | Key::AnyOf | Key::OneOf | Key::Not => false,
+        // These set no keyword, but ask something of the type.
+        Key::Status | Key::Immutable => true,
+        _ => {
+            let names_fields = spec.position == Position::Struct;
+            let may_be_a_const = spec.form == Form::TextOrConst;
+            spec.schema_keyword().is_some() || names_fields || may_be_a_const
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crdsmith_rules::markers::TABLE;
+
+    use super::*;
+
+    #[test]
+    fn every_constraint_is_checked_against_its_type() {
+        for spec in TABLE.iter().filter(|spec| spec.constrains.is_some()) {
+            assert!(depends_on_types(spec.key), "{}", spec.name);
+        }
+    }
+
+    #[test]
+    fn names_and_prose_cost_no_check() {
+        for key in [Key::Plural, Key::ColumnName, Key::Title, Key::Optional] {
+            assert!(!depends_on_types(key), "{key:?}");
+        }
+    }
 }

@@ -1,201 +1,133 @@
-//! What `convert(..)` gives a spoke's type: markers in its shape, `const` checks, and for a root its link to the hub.
+//! What `convert(hub = ..)` gives a spoke's type: `const` checks, and for a root its link to the
+//! hub.
+//!
+//! As in `asserts`, each check is a `const` of its own, on the span of the name that it looks up in
+//! the hub's shape. It finds its subject in `__SHAPE` by the index of a variant and of a field. A
+//! struct counts as variant 0.
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
+use syn::Type;
 use syn::ext::IdentExt;
-use syn::{ExprPath, Member, PathArguments, Type};
 
-use super::literal;
-use super::shape::probe;
-use crate::model::{Field, Item, Marker, Markers, Value};
-use crate::parse::first_span;
-
-/// The parts of a site's `convert(..)`, as markers of their own. Each name in `hub_only` is one, with its own place.
-///
-/// `is_hidden` says that the item's generic parameters are not in scope.
-pub fn markers(
-    item: &Item,
-    markers: &[Marker],
-    field: Option<&Field>,
-    is_hidden: bool,
-) -> Vec<TokenStream> {
-    let mut all = Vec::new();
-    for part in markers.convert() {
-        let mut push =
-            |value, span| all.push(literal::marker(part.key, &quote!(__cr::Lit::#value), span));
-        match (&part.value, field) {
-            (Value::Type(hub), _) if is_hidden && item.is_generic_in(hub) => {
-                push(quote!(Shape(__cr::Ref::UNKNOWN)), part.name_span);
-            }
-            (Value::Type(hub), _) => {
-                let shape = probe(hub, "SHAPE");
-                push(quote!(Shape(#shape)), part.name_span);
-            }
-            (Value::Names(names), _) => {
-                for (name, shown) in names {
-                    let (text, shown) = (
-                        name.unraw().to_string(),
-                        shown.as_ref().map(|shown| shown.unraw().to_string()),
-                    );
-                    match shown {
-                        Some(shown) => push(
-                            quote!(List(&[__cr::Lit::Str(#text), __cr::Lit::Str(#shown)])),
-                            name.span(),
-                        ),
-                        None => push(quote!(Str(#text)), name.span()),
-                    }
-                }
-            }
-            (Value::Path(module), Some(field)) if !(is_hidden && item.is_generic()) => {
-                push(
-                    with(item, field, module, part.span()).unwrap_or_else(|| quote!(Flag)),
-                    part.span(),
-                );
-            }
-            _ => push(quote!(Flag), part.span()),
-        }
-    }
-    all
-}
-
-fn renamed(markers: &[Marker]) -> Option<&Ident> {
-    markers.convert().names(Key::Rename).next()
-}
-
-/// The first closure is never called: it has rustc hold the module's functions to the types of the two fields.
-fn with(item: &Item, field: &Field, module: &ExprPath, span: Span) -> Option<TokenStream> {
-    let (hub, own) = (item.hub()?, &field.ty);
-    let member = renamed(&field.markers)
-        .cloned()
-        .map_or_else(|| field.member.clone(), Member::Named);
-    let variant = item.variants().iter().find(|variant| {
-        variant
-            .fields
-            .list
-            .iter()
-            .any(|own| std::ptr::eq(own, field))
-    });
-    let theirs = match (variant, hub) {
-        (Some(variant), Type::Path(hub)) => {
-            let (mut path, name) = (
-                hub.path.clone(),
-                renamed(&variant.markers).unwrap_or(&variant.ident),
-            );
-            path.segments.last_mut()?.arguments = PathArguments::None;
-            quote! {
-                #[allow(unreachable_patterns)]
-                match __hub { #path::#name { #member: __field, .. } => __cr::convert::with::type_of(__field), _ => __cr::Option::None }
-            }
-        }
-        _ => quote!(__cr::convert::with::type_of(&__hub.#member)),
-    };
-    let functions = quote_spanned!(span=> #module::to_hub, #module::from_hub);
-    Some(quote! {
-        With(|__side, __task, __value| {
-            __cr::convert::with::call(|__hub: &#hub, _: &#own| { #theirs }, #functions, (__side, __task, __value))
-        })
-    })
-}
+use crate::model::{Field, Item, Marker, Markers};
+use crate::syntax::first_span;
 
 /// Nothing, for a type with no hub. After an error there are no checks, as they could only mislead.
 pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
+    let mut tokens = TokenStream::new();
     let Some(hub) = item.hub() else {
-        return TokenStream::new();
+        return tokens;
     };
-    let checks = is_sound.then(|| checks(item, hub));
-    let link = (item.is_root() && !item.is_generic()).then(|| link(item.ident(), hub, is_sound));
-    quote!(#checks #link)
+    let is_linked = item.is_root() && !item.is_generic();
+    if is_sound {
+        tokens.extend(checks(item, hub));
+    }
+    if is_sound && is_linked {
+        tokens.extend(check_same_kind(item.ident(), hub));
+    }
+    if is_linked {
+        tokens.extend(link(item.ident(), hub));
+    }
+    tokens
 }
 
-fn check(span: Span, function: &str, arguments: impl ToTokens) -> TokenStream {
+/// One call of a function of `convert::asserts`.
+fn check(span: Span, function: &str, arguments: &TokenStream) -> TokenStream {
     let function = Ident::new(function, span);
     quote_spanned!(span=> const _: () = __cr::convert::asserts::#function(#arguments);)
 }
 
 fn checks(item: &Item, hub: &Type) -> TokenStream {
-    let mut all = check(first_span(hub), "hub", quote!(&__SHAPE));
+    let hub_span = first_span(hub);
+    let mut checks = check(hub_span, "hub", &quote!(&__SHAPE));
     if item.replaces_schema() {
-        all.extend(check(first_span(hub), "field_type", quote!(&__SHAPE, 0, 0)));
-        return all;
+        checks.extend(check(hub_span, "field_type", &quote!(&__SHAPE, 0, 0)));
+        return checks;
     }
-    let hub_only = |markers: &[Marker], function, variant: Option<usize>| -> TokenStream {
-        let (names, variant) = (
-            markers.convert().names(Key::HubOnly),
-            variant.map(|at| quote!(#at,)),
-        );
-        let texts = names.map(|name| (name.span(), name.unraw().to_string()));
-        texts
-            .map(|(span, name)| check(span, function, quote!(&__SHAPE, #variant #name)))
-            .collect()
-    };
-    all.extend(match item.object_fields() {
-        Some(_) => hub_only(&item.markers, "hub_only_field", Some(0)),
-        None => hub_only(&item.markers, "hub_only_variant", None),
-    });
-    for (at, variant) in item
-        .variants()
-        .iter()
-        .filter(|variant| variant.serde.skip.is_none())
-        .enumerate()
-    {
-        let span = renamed(&variant.markers).unwrap_or(&variant.ident).span();
-        all.extend([
-            check(span, "variant", quote!(&__SHAPE, #at)),
-            hub_only(&variant.markers, "hub_only_field", Some(at)),
-        ]);
+
+    if item.object_fields().is_some() {
+        checks.extend(check_hub_only_fields(&item.markers, 0));
+    } else {
+        checks.extend(check_hub_only_variants(&item.markers));
     }
-    for (variant, fields) in item.field_lists().into_iter().enumerate() {
-        for (at, field) in fields.on_wire().enumerate() {
-            let marker = field
-                .markers
-                .convert()
-                .find(Key::SpokeOnly)
-                .map(Marker::span);
-            let named = renamed(&field.markers)
-                .map(Ident::span)
-                .or(marker)
-                .unwrap_or(field.span);
-            all.extend(check(named, "field_name", quote!(&__SHAPE, #variant, #at)));
-            all.extend(check(
-                field.span,
-                "field_type",
-                quote!(&__SHAPE, #variant, #at),
-            ));
+    for (index, variant) in item.variants_on_wire().enumerate() {
+        let name = variant.markers.name_in_hub().unwrap_or(&variant.ident);
+        checks.extend(check(name.span(), "variant", &quote!(&__SHAPE, #index)));
+        checks.extend(check_hub_only_fields(&variant.markers, index));
+    }
+    for (variant_index, fields) in item.field_lists().into_iter().enumerate() {
+        for (field_index, field) in fields.on_wire().enumerate() {
+            let arguments = quote!(&__SHAPE, #variant_index, #field_index);
+            checks.extend(check(span_of_pairing(field), "field_name", &arguments));
+            checks.extend(check(field.span, "field_type", &arguments));
         }
     }
-    all
+    checks
 }
 
-fn link(spoke: &Ident, hub: &Type, is_sound: bool) -> TokenStream {
-    let names = quote!(<#spoke as __cr::IsRoot>::NAMES, <#hub as __cr::IsRoot>::NAMES);
-    let same_kind = is_sound.then(|| check(first_span(hub), "same_kind", names));
-    let ways = [
-        (quote!(#spoke), quote!(#hub), quote!(Spoke)),
-        (quote!(#hub), quote!(#spoke), quote!(Hub)),
-    ];
-    let impls = ways.iter().flat_map(|(from, to, side)| {
-        [quote!(#from), quote!(&#from)].map(|from| {
-            quote! {
-                #[automatically_derived]
-                impl ::core::convert::TryFrom<#from> for #to {
-                    type Error = __cr::convert::ConversionError;
+fn check_hub_only_fields(markers: &[Marker], variant_index: usize) -> TokenStream {
+    let mut checks = TokenStream::new();
+    for ident in markers.convert().names(Key::HubOnly) {
+        let name = ident.unraw().to_string();
+        let arguments = quote!(&__SHAPE, #variant_index, #name);
+        checks.extend(check(ident.span(), "hub_only_field", &arguments));
+    }
+    checks
+}
 
-                    fn try_from(__source: #from) -> __cr::Result<Self, __cr::convert::ConversionError> {
-                        __LINK.typed(__cr::convert::Side::#side, &__source)
-                    }
-                }
-            }
-        })
-    });
+fn check_hub_only_variants(markers: &[Marker]) -> TokenStream {
+    let mut checks = TokenStream::new();
+    for ident in markers.convert().names(Key::HubOnly) {
+        let name = ident.unraw().to_string();
+        let arguments = quote!(&__SHAPE, #name);
+        checks.extend(check(ident.span(), "hub_only_variant", &arguments));
+    }
+    checks
+}
+
+/// What says which of the hub's fields this one is: `rename`, `spoke_only`, or its own name.
+fn span_of_pairing(field: &Field) -> Span {
+    if let Some(name) = field.markers.name_in_hub() {
+        return name.span();
+    }
+    let spoke_only = field.markers.convert().find(Key::SpokeOnly);
+    spoke_only.map_or(field.span, Marker::span)
+}
+
+fn check_same_kind(spoke: &Ident, hub: &Type) -> TokenStream {
+    let names = quote!(<#spoke as __cr::IsRoot>::NAMES, <#hub as __cr::IsRoot>::NAMES);
+    check(first_span(hub), "same_kind", &names)
+}
+
+/// The root's entry in the list of links, and `TryFrom` both ways, by value and by reference.
+fn link(spoke: &Ident, hub: &Type) -> TokenStream {
+    let to_hub = try_from(&quote!(#spoke), &quote!(#hub), &quote!(Spoke));
+    let from_hub = try_from(&quote!(#hub), &quote!(#spoke), &quote!(Hub));
     quote! {
-        #same_kind
         static __LINK: __cr::convert::Link = __cr::convert::Link::new::<#spoke, #hub>();
 
         #[__cr::linkme::distributed_slice(__cr::convert::CRDSMITH_LINKS)]
         #[linkme(crate = __cr::linkme)]
         static __LINKED: &__cr::convert::Link = &__LINK;
 
-        #(#impls)*
+        #to_hub
+        #from_hub
     }
+}
+
+/// `side` is the source's variant of `Side`.
+fn try_from(source: &TokenStream, target: &TokenStream, side: &TokenStream) -> TokenStream {
+    let sources = [quote!(#source), quote!(&#source)];
+    quote! {#(
+        #[automatically_derived]
+        impl ::core::convert::TryFrom<#sources> for #target {
+            type Error = __cr::convert::ConversionError;
+
+            fn try_from(__source: #sources) -> __cr::Result<Self, __cr::convert::ConversionError> {
+                __LINK.typed(__cr::convert::Side::#side, &__source)
+            }
+        }
+    )*}
 }

@@ -1,46 +1,35 @@
 //! The `DeepClone` impl: field by field, skipped ones too.
+//!
+//! Each field is copied through `Of`, which has rustc pick the best copy that its type allows. This
+//! works on syn's tree and not on the model, because `#[derive(DeepClone)]` has none.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Field, Fields};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Data, DataEnum, DeriveInput, Field, Fields, Variant};
 
-use super::{bounded, head};
-use crate::parse::first_span;
+use super::generics::{bounded, impl_head};
+use crate::syntax::first_span;
 
+/// The code for each of the trait's two methods, or for one variant's arm in each.
+struct Methods {
+    copy: TokenStream,
+    copy_into: TokenStream,
+}
+
+/// The impl, or an error for a union.
 pub fn emit(input: &DeriveInput) -> TokenStream {
-    let (copy, copy_into) = match &input.data {
-        Data::Struct(data) => structure(&data.fields),
-        Data::Enum(data) if !data.variants.is_empty() => {
-            let (copies, intos): (Vec<_>, Vec<_>) = data
-                .variants
-                .iter()
-                .map(|v| variant(&v.ident, &v.fields))
-                .unzip();
-            let otherwise = (data.variants.len() > 1)
-                .then(|| quote!((_, __target) => *__target = __cr::DeepClone::deep_clone(self),));
-            (
-                quote!(match self { #(#copies)* }),
-                quote!(match (self, __target) { #(#intos)* #otherwise }),
-            )
-        }
-        Data::Enum(_) => (quote!(match *self {}), TokenStream::new()),
+    let Methods { copy, copy_into } = match &input.data {
+        Data::Struct(data) => of_struct(&data.fields),
+        Data::Enum(data) => of_enum(data),
         Data::Union(data) => {
-            return syn::Error::new(data.union_token.span, "a union can't be deep-cloned")
-                .to_compile_error();
+            let error = syn::Error::new(data.union_token.span, "a union can't be deep-cloned");
+            return error.to_compile_error();
         }
     };
-    let name = quote!(__cr::DeepClone);
     // A map asks `Clone` of its keys and values.
-    let head = head(
-        input,
-        &bounded(
-            &input.generics,
-            &quote!(#name + ::core::clone::Clone),
-            Vec::new(),
-        ),
-        None,
-        &name,
-    );
+    let bound = quote!(__cr::DeepClone + ::core::clone::Clone);
+    let generics = bounded(&input.generics, &bound, &[]);
+    let head = impl_head(&input.ident, &generics, &quote!(__cr::DeepClone));
     quote! {
         #head {
             #[inline]
@@ -51,54 +40,74 @@ pub fn emit(input: &DeriveInput) -> TokenStream {
     }
 }
 
-/// The method is on the type's span, so that a type with no way to copy it is what the error shows.
-fn copy(field: &Field, source: &TokenStream, target: Option<TokenStream>) -> TokenStream {
-    let method = Ident::new(
-        if target.is_some() {
-            "copy_into"
-        } else {
-            "copy"
-        },
-        first_span(&field.ty),
-    );
+fn of_struct(fields: &Fields) -> Methods {
+    let mut values = Vec::new();
+    let mut statements = Vec::new();
+    for (member, field) in fields.members().zip(fields) {
+        let source = quote!(&self.#member);
+        let value = copy(field, &source);
+        values.push(quote!(#member: #value));
+        statements.push(copy_into(field, &source, &quote!(&mut __target.#member)));
+    }
+    Methods {
+        copy: quote!(Self { #(#values),* }),
+        copy_into: quote!(#(#statements;)*),
+    }
+}
+
+fn of_enum(data: &DataEnum) -> Methods {
+    if data.variants.is_empty() {
+        return Methods {
+            copy: quote!(match *self {}),
+            copy_into: TokenStream::new(),
+        };
+    }
+    let arms: Vec<Methods> = data.variants.iter().map(of_variant).collect();
+    let copy_arms = arms.iter().map(|arm| &arm.copy);
+    let copy_into_arms = arms.iter().map(|arm| &arm.copy_into);
+    let other_variant = (arms.len() > 1)
+        .then(|| quote!((_, __target) => *__target = __cr::DeepClone::deep_clone(self),));
+    Methods {
+        copy: quote!(match self { #(#copy_arms)* }),
+        copy_into: quote!(match (self, __target) { #(#copy_into_arms)* #other_variant }),
+    }
+}
+
+/// Braces fit every variant, since a tuple's fields have numbers for names.
+fn of_variant(variant: &Variant) -> Methods {
+    let mut sources = Vec::new();
+    let mut targets = Vec::new();
+    let mut values = Vec::new();
+    let mut statements = Vec::new();
+    for (index, field) in variant.fields.iter().enumerate() {
+        let source = format_ident!("__source{index}");
+        let target = format_ident!("__target{index}");
+        values.push(copy(field, &source));
+        statements.push(copy_into(field, &source, &target));
+        sources.push(source);
+        targets.push(target);
+    }
+    let name = &variant.ident;
+    let members: Vec<_> = variant.fields.members().collect();
+    let source = quote!(Self::#name { #(#members: #sources),* });
+    let target = quote!(Self::#name { #(#members: #targets),* });
+    Methods {
+        copy: quote!(#source => Self::#name { #(#members: #values),* },),
+        copy_into: quote!((#source, #target) => { #(#statements;)* }),
+    }
+}
+
+fn copy(field: &Field, source: &impl ToTokens) -> TokenStream {
+    let method = method("copy", field);
+    quote!(__cr::Of(#source).#method())
+}
+
+fn copy_into(field: &Field, source: &impl ToTokens, target: &impl ToTokens) -> TokenStream {
+    let method = method("copy_into", field);
     quote!(__cr::Of(#source).#method(#target))
 }
 
-fn structure(fields: &Fields) -> (TokenStream, TokenStream) {
-    let (copies, intos): (Vec<_>, Vec<_>) = fields
-        .members()
-        .zip(fields)
-        .map(|(member, field)| {
-            let source = quote!(&self.#member);
-            let (new, into) = (
-                copy(field, &source, None),
-                copy(field, &source, Some(quote!(&mut __target.#member))),
-            );
-            (quote!(#member: #new), into)
-        })
-        .unzip();
-    (quote!(Self { #(#copies),* }), quote!(#(#intos;)*))
-}
-
-fn variant(name: &Ident, fields: &Fields) -> (TokenStream, TokenStream) {
-    let members: Vec<_> = fields.members().collect();
-    let bindings = |prefix: &str| {
-        Vec::from_iter((0..members.len()).map(|index| format_ident!("__{prefix}{index}")))
-    };
-    let (sources, targets) = (bindings("source"), bindings("target"));
-    let copies = fields
-        .iter()
-        .zip(&sources)
-        .map(|(field, source)| copy(field, &quote!(#source), None));
-    let pairs = fields.iter().zip(sources.iter().zip(&targets));
-    let intos =
-        pairs.map(|(field, (source, target))| copy(field, &quote!(#source), Some(quote!(#target))));
-    let (source, target) = (
-        quote!(Self::#name { #(#members: #sources),* }),
-        quote!(Self::#name { #(#members: #targets),* }),
-    );
-    (
-        quote!(#source => Self::#name { #(#members: #copies),* },),
-        quote!((#source, #target) => { #(#intos;)* }),
-    )
+/// It is on the type's span, so that a type with no way to copy it is what the error shows.
+fn method(name: &str, field: &Field) -> Ident {
+    Ident::new(name, first_span(&field.ty))
 }

@@ -3,124 +3,140 @@
 use crdsmith_rules::markers::{Form, Key};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
+use syn::ExprPath;
 use syn::ext::IdentExt;
 
-use crate::model::{Doc, DocLine, Item, Json, JsonKind, Marker, Value};
+use super::generics::Scope;
+use crate::model::{DocLine, Item, Json, JsonValue, Marker, Pair, Value};
 
-/// Whether the shape has a use for it. The indexes in an address count only these.
-pub fn is_in_shape(marker: &Marker) -> bool {
-    !matches!(
-        marker.key,
-        Key::Crate | Key::SkipDerive | Key::SchemaAs | Key::Convert
-    )
+/// The markers that the shape has a use for. The indexes in an address count only these.
+pub fn in_shape(markers: &[Marker]) -> impl Iterator<Item = &Marker> {
+    markers.iter().filter(|marker| {
+        !matches!(
+            marker.key,
+            Key::Crate | Key::SkipDerive | Key::SchemaAs | Key::Convert
+        )
+    })
 }
 
-/// `hiding` is the item, where its generic parameters are not in scope.
-pub fn markers(markers: &[Marker], hiding: Option<&Item>) -> Vec<TokenStream> {
-    let one = |own: &Marker| marker(own.key, &value(own, hiding), own.span());
-    markers
-        .iter()
-        .filter(|marker| is_in_shape(marker))
-        .map(one)
+/// A `Marker` for each of those.
+pub fn markers(markers: &[Marker], scope: Scope<'_>) -> Vec<TokenStream> {
+    in_shape(markers)
+        .map(|written| marker(written.key, &value(written, scope), written.span()))
         .collect()
 }
 
-pub fn marker(key: Key, value: &TokenStream, span: Span) -> TokenStream {
-    let (key, site) = (self::key(key), site(span));
+/// A `Marker` whose `Lit` is `value`.
+pub fn marker(marker_key: Key, value: &TokenStream, span: Span) -> TokenStream {
+    let key = key(marker_key);
+    let site = site(span);
     quote!(__cr::Marker { key: #key, value: #value, site: #site })
 }
 
+/// A `Key`.
 pub fn key(key: Key) -> TokenStream {
     let name = Ident::new(&format!("{key:?}"), Span::call_site());
     quote!(__cr::Key::#name)
 }
 
-pub fn value(marker: &Marker, hiding: Option<&Item>) -> TokenStream {
+/// An expression for the marker's value as a `serde_json::Value`, in an impl for `item`.
+pub fn to_json(item: &Item, marker: &Marker) -> TokenStream {
+    let value = value(marker, Scope::inside_impl(item));
+    quote!(const { &#value }.to_json())
+}
+
+/// A `Lit`.
+fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
     match &marker.value {
         Value::Flag | Value::Type(_) => quote!(__cr::Lit::Flag),
         Value::Text(text) => quote!(__cr::Lit::Str(#text)),
         Value::Json(value) => json(value),
-        Value::Path(path) if hiding.is_some_and(|item| item.is_generic_in(path)) => {
-            quote!(__cr::Lit::Null)
-        }
-        Value::Path(path) => match marker.key.spec().form {
-            Form::TextOrConst => quote!(__cr::Lit::Str(#path)),
-            Form::Number | Form::Count => quote!(__cr::Lit::Float(#path as ::core::primitive::f64)),
-            _ => quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#path))),
-        },
-        Value::Names(names) => {
-            let names = names.iter().map(|(name, _)| name.unraw().to_string());
+        Value::Path(path) if scope.hides(path) => quote!(__cr::Lit::Null),
+        Value::Path(path) => constant(path, marker.key.spec().form),
+        Value::Names(_) => {
+            let names = marker.names().map(|name| name.unraw().to_string());
             quote!(__cr::Lit::List(&[#(__cr::Lit::Str(#names)),*]))
         }
         Value::Pairs(pairs) => {
-            let pairs = pairs
+            let entries = pairs
                 .iter()
-                .map(|(key, value)| quote!((#key, __cr::Lit::Str(#value))));
-            quote!(__cr::Lit::Map(&[#(#pairs),*]))
+                .map(|Pair { key, value }| quote!((#key, __cr::Lit::Str(#value))));
+            quote!(__cr::Lit::Map(&[#(#entries),*]))
         }
         Value::Group(parts) => {
-            let parts = markers(parts, hiding);
+            let parts = markers(parts, scope);
             quote!(__cr::Lit::Group(&[#(#parts),*]))
         }
     }
 }
 
-/// An expression for the marker's value as a `serde_json::Value`.
-pub fn to_json(marker: &Marker) -> TokenStream {
-    let value = value(marker, None);
-    quote!(const { &#value }.to_json())
+/// `const` code can read a string or a number. Any other value is encoded at run time.
+fn constant(path: &ExprPath, form: Form) -> TokenStream {
+    match form {
+        Form::TextOrConst => quote!(__cr::Lit::Str(#path)),
+        Form::Number | Form::Count => quote!(__cr::Lit::Float(#path as ::core::primitive::f64)),
+        _ => quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#path))),
+    }
 }
 
-fn json(value: &Json) -> TokenStream {
-    match &value.kind {
-        JsonKind::Null => quote!(__cr::Lit::Null),
-        JsonKind::Bool(value) => quote!(__cr::Lit::Bool(#value)),
-        JsonKind::Int(value) => quote!(__cr::Lit::Int(#value)),
-        JsonKind::Float(value) => quote!(__cr::Lit::Float(#value)),
-        JsonKind::Str(text) => quote!(__cr::Lit::Str(#text)),
-        JsonKind::List(items) => {
+fn json(written: &Json) -> TokenStream {
+    match &written.value {
+        JsonValue::Null => quote!(__cr::Lit::Null),
+        JsonValue::Bool(value) => quote!(__cr::Lit::Bool(#value)),
+        JsonValue::Int(value) => quote!(__cr::Lit::Int(#value)),
+        JsonValue::Float(value) => quote!(__cr::Lit::Float(#value)),
+        JsonValue::Str(text) => quote!(__cr::Lit::Str(#text)),
+        JsonValue::List(items) => {
             let items = items.iter().map(json);
             quote!(__cr::Lit::List(&[#(#items),*]))
         }
-        JsonKind::Map(entries) => {
-            let entries = entries
-                .iter()
-                .map(|(key, value)| (key, json(value)))
-                .map(|(key, value)| quote!((#key, #value)));
-            quote!(__cr::Lit::Map(&[#(#entries),*]))
+        JsonValue::Map(entries) => {
+            let keys = entries.iter().map(|(key, _)| key);
+            let values = entries.iter().map(|(_, value)| json(value));
+            quote!(__cr::Lit::Map(&[#((#keys, #values)),*]))
         }
     }
 }
 
-pub fn doc(doc: &Doc) -> TokenStream {
-    let texts = doc.0.iter().map(|line| {
-        if let DocLine::Text(text) = line {
-            Some(text.as_str())
-        } else {
-            None
-        }
-    });
-    if let Some(texts) = texts.collect::<Option<Vec<_>>>() {
-        let text = texts.join("\n");
+/// A doc comment as one string. If a macro gives a line, rustc has to join them.
+pub fn doc(lines: &[DocLine]) -> TokenStream {
+    if let Some(text) = joined(lines) {
         return quote!(#text);
     }
-    let lines = doc.0.iter().map(|line| match line {
+    let lines = lines.iter().map(|line| match line {
         DocLine::Text(text) => quote!(#text),
         DocLine::Macro(call) => call.clone(),
     });
     quote!(::core::concat!(#(#lines, "\n"),*))
 }
 
-/// The inverse of `Site`'s methods.
+fn joined(lines: &[DocLine]) -> Option<String> {
+    let mut texts = Vec::new();
+    for line in lines {
+        match line {
+            DocLine::Text(text) => texts.push(text.as_str()),
+            DocLine::Macro(_) => return None,
+        }
+    }
+    Some(texts.join("\n"))
+}
+
+/// A `Site`: a span's line, column and width, packed as that type's methods expect.
 pub fn site(span: Span) -> TokenStream {
-    let (start, end) = (span.unwrap(), span.unwrap().end());
-    let (line, column) = (start.line(), start.column());
+    const MAX_COLUMN: usize = u16::MAX as usize;
+    let span = span.unwrap();
+    let line = span.line();
+    let column = span.column();
+    let end = span.end();
     let width = if end.line() == line {
         end.column().saturating_sub(column)
     } else {
         1
     };
-    let packed = (line as u64) << 32 | (column.min(0xffff) as u64) << 16 | width.min(0xffff) as u64;
+
+    let mut packed = (line as u64) << 32;
+    packed |= (column.min(MAX_COLUMN) as u64) << 16;
+    packed |= width.min(MAX_COLUMN) as u64;
     let packed = Literal::u64_unsuffixed(packed);
     quote!(__cr::Site(#packed))
 }

@@ -1,67 +1,85 @@
 //! What a root gets: kube's traits, `new`, and its entry in the registry.
+//!
+//! A root with a mistake gets them too, with stubs for what it lacks, so that code which uses it
+//! has no errors of its own.
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use crate::model::{Field, Item, Marker, Markers, Names, Value, spelled_as};
-use crate::parse::first_span;
+use super::serde::default_value;
+use crate::model::{Field, Item, Marker, Markers, Names, Value};
+use crate::syntax::{first_span, spelled_as};
 
+/// Nothing, for an item that is no root.
 pub fn emit(item: &Item) -> TokenStream {
+    let mut tokens = TokenStream::new();
     if !item.is_root() || item.is_generic() {
-        return TokenStream::new();
+        return tokens;
     }
-    let stated = |key| match item.markers.find(key).map(|marker| &marker.value) {
-        Some(Value::Text(text)) => quote!(#text),
-        Some(Value::Path(path)) => quote!(#path),
-        _ => quote!(""),
-    };
-    let (ident, group, version) = (item.ident(), stated(Key::Group), stated(Key::Version));
+    let metadata = item
+        .field("metadata")
+        .filter(|field| !spelled_as(&field.ty, "Option"));
+    tokens.extend(registration(item));
+    tokens.extend(resource(item, metadata));
+    tokens.extend(custom_resource_ext(item));
+    if let Some(metadata) = metadata {
+        tokens.extend(conveniences(item, metadata));
+    }
+    tokens
+}
+
+/// `IsRoot`, and the entry in the list of roots.
+fn registration(item: &Item) -> TokenStream {
+    let ident = item.ident();
+    let group = text_or_const(item, Key::Group);
+    let version = text_or_const(item, Key::Version);
     let Names {
         kind,
         plural,
         singular,
     } = item.names();
-    let scope = match item
-        .markers
-        .text(Key::Scope)
-        .is_some_and(|scope| scope.value() == "Cluster")
-    {
-        true => quote!(ClusterResourceScope),
-        false => quote!(NamespaceResourceScope),
-    };
-    let short_names = item.markers.all(Key::ShortName).filter_map(Marker::text);
-    let metadata = item
-        .field("metadata")
-        .filter(|field| !spelled_as(&field.ty, "Option"));
-    let (meta, meta_mut, conveniences) = match metadata {
-        Some(field) => {
-            // One error, on the type, if it is not `ObjectMeta`.
-            let (ty, member) = (&field.ty, &field.member);
-            let same = quote_spanned!(first_span(ty)=> <#ty as __cr::Metadata>);
-            (
-                quote!(#same::get(&self.#member)),
-                quote!(#same::get_mut(&mut self.#member)),
-                conveniences(item, &same),
-            )
-        }
-        None => (
-            quote!(::core::unreachable!()),
-            quote!(::core::unreachable!()),
-            TokenStream::new(),
-        ),
-    };
-    let names = quote!(<Self as __cr::IsRoot>::NAMES);
     quote! {
         impl __cr::IsRoot for #ident {
-            const NAMES: &'static __cr::Names =
-                &__cr::Names { group: #group, version: #version, kind: #kind, plural: #plural, singular: #singular };
+            const NAMES: &'static __cr::Names = &__cr::Names {
+                group: #group,
+                version: #version,
+                kind: #kind,
+                plural: #plural,
+                singular: #singular
+            };
         }
 
         #[__cr::linkme::distributed_slice(__cr::registry::CRDSMITH_ROOTS)]
         #[linkme(crate = __cr::linkme)]
         static __ROOT: __cr::registry::Root = <#ident as __cr::IsRoot>::ROOT;
+    }
+}
 
+fn text_or_const(item: &Item, key: Key) -> TokenStream {
+    match item.markers.find(key).map(|marker| &marker.value) {
+        Some(Value::Text(text)) => quote!(#text),
+        Some(Value::Path(path)) => quote!(#path),
+        _ => quote!(""),
+    }
+}
+
+fn resource(item: &Item, metadata: Option<&Field>) -> TokenStream {
+    let ident = item.ident();
+    let scope = match item.markers.text(Key::Scope) {
+        Some(scope) if scope.value() == "Cluster" => quote!(ClusterResourceScope),
+        _ => quote!(NamespaceResourceScope),
+    };
+    let names = quote!(<Self as __cr::IsRoot>::NAMES);
+    let mut meta = quote!(::core::unreachable!());
+    let mut meta_mut = meta.clone();
+    if let Some(field) = metadata {
+        let as_metadata = as_metadata(field);
+        let member = &field.member;
+        meta = quote!(#as_metadata::get(&self.#member));
+        meta_mut = quote!(#as_metadata::get_mut(&mut self.#member));
+    }
+    quote! {
         #[automatically_derived]
         impl __cr::kube::Resource for #ident {
             type DynamicType = ();
@@ -74,86 +92,118 @@ pub fn emit(item: &Item) -> TokenStream {
             fn meta(&self) -> &__cr::ObjectMeta { #meta }
             fn meta_mut(&mut self) -> &mut __cr::ObjectMeta { #meta_mut }
         }
+    }
+}
 
+/// Every use goes through this, so there is one error, on the type, if it is not `ObjectMeta`.
+fn as_metadata(field: &Field) -> TokenStream {
+    let ty = &field.ty;
+    quote_spanned!(first_span(ty)=> <#ty as __cr::Metadata>)
+}
+
+fn custom_resource_ext(item: &Item) -> TokenStream {
+    let ident = item.ident();
+    let short_names = item.markers.each(Key::ShortName).filter_map(Marker::text);
+    quote! {
         #[automatically_derived]
         impl __cr::kube::CustomResourceExt for #ident {
             fn crd() -> __cr::CustomResourceDefinition { __cr::crd::alone(&__ROOT) }
-            fn api_resource() -> __cr::kube::core::ApiResource { __cr::kube::core::ApiResource::erase::<Self>(&()) }
+
+            fn api_resource() -> __cr::kube::core::ApiResource {
+                __cr::kube::core::ApiResource::erase::<Self>(&())
+            }
+
             fn shortnames() -> &'static [&'static ::core::primitive::str] { &[#(#short_names),*] }
+
             fn crd_name() -> &'static ::core::primitive::str {
-                static __NAME: ::std::sync::OnceLock<::std::string::String> = ::std::sync::OnceLock::new();
-                __NAME.get_or_init(|| #names.crd_name())
+                static __NAME: ::std::sync::OnceLock<::std::string::String> =
+                    ::std::sync::OnceLock::new();
+                __NAME.get_or_init(|| <Self as __cr::IsRoot>::NAMES.crd_name())
             }
         }
-
-        #conveniences
     }
 }
 
 /// What kube-derive gives a resource with a spec or a status.
-fn conveniences(item: &Item, metadata: &TokenStream) -> TokenStream {
-    let ident = item.ident();
-    let new = item
-        .field("spec")
-        .filter(|_| !item.skips("new"))
-        .map(|spec| new(item, spec, metadata));
+fn conveniences(item: &Item, metadata: &Field) -> TokenStream {
+    let mut tokens = TokenStream::new();
     // A trait's associated type is public, which the type of a private field need not be.
-    let spec =
-        item.field("spec")
-            .filter(|field| field.is_pub)
-            .map(|Field { ty, member, .. }| {
-                quote! {
-                    impl __cr::kube::core::object::HasSpec for #ident {
-                        type Spec = #ty;
-                        fn spec(&self) -> &#ty { &self.#member }
-                        fn spec_mut(&mut self) -> &mut #ty { &mut self.#member }
-                    }
-                }
-            });
-    let status = item
-        .field("status")
-        .filter(|field| field.is_pub && spelled_as(&field.ty, "Option"));
-    let status = status.map(|Field { ty, member, .. }| {
-        quote! {
-            impl __cr::kube::core::object::HasStatus for #ident {
-                type Status = <#ty as __cr::Optional>::Inner;
-                fn status(&self) -> __cr::Option<&Self::Status> { self.#member.as_ref() }
-                fn status_mut(&mut self) -> &mut __cr::Option<Self::Status> { &mut self.#member }
-            }
+    if let Some(spec) = item.field("spec") {
+        if !item.skips("new") {
+            tokens.extend(new(item, spec, metadata));
         }
-    });
-    quote!(#new #spec #status)
+        if spec.is_pub {
+            tokens.extend(has_spec(item, spec));
+        }
+    }
+    if let Some(status) = item.field("status")
+        && status.is_pub
+        && spelled_as(&status.ty, "Option")
+    {
+        tokens.extend(has_status(item, status));
+    }
+    tokens
 }
 
-/// The `for<'a>` defers each bound, so that a root with a field that has no `Default` compiles, and only lacks `new`.
-fn new(item: &Item, spec: &Field, metadata: &TokenStream) -> TokenStream {
-    let (mut values, mut bounds) = (Vec::new(), Vec::new());
-    for field in item
-        .object_fields()
-        .into_iter()
-        .flat_map(|fields| &fields.list)
-    {
-        let (member, ty) = (&field.member, &field.ty);
-        let value = match (field.name().as_str(), field.markers.find(Key::Default)) {
-            ("metadata", _) => quote!(#metadata::named(name)),
-            ("spec", _) => quote!(spec),
-            (_, Some(marker)) if !field.failed => {
-                super::serde_parts::default_value(item, field, marker)
-            }
-            _ => {
-                bounds.push(quote!(for<'a> #ty: ::core::default::Default));
-                quote!(::core::default::Default::default())
-            }
+fn has_spec(item: &Item, spec: &Field) -> TokenStream {
+    let ident = item.ident();
+    let Field { ty, member, .. } = spec;
+    quote! {
+        impl __cr::kube::core::object::HasSpec for #ident {
+            type Spec = #ty;
+            fn spec(&self) -> &#ty { &self.#member }
+            fn spec_mut(&mut self) -> &mut #ty { &mut self.#member }
+        }
+    }
+}
+
+fn has_status(item: &Item, status: &Field) -> TokenStream {
+    let ident = item.ident();
+    let Field { ty, member, .. } = status;
+    quote! {
+        impl __cr::kube::core::object::HasStatus for #ident {
+            type Status = <#ty as __cr::Optional>::Inner;
+            fn status(&self) -> __cr::Option<&Self::Status> { self.#member.as_ref() }
+            fn status_mut(&mut self) -> &mut __cr::Option<Self::Status> { &mut self.#member }
+        }
+    }
+}
+
+fn new(item: &Item, spec: &Field, metadata: &Field) -> TokenStream {
+    let as_metadata = as_metadata(metadata);
+    let mut values = Vec::new();
+    let mut bounds = Vec::new();
+    for field in item.fields() {
+        let Field { ty, member, .. } = field;
+        let name = field.name();
+        let value = if name == "metadata" {
+            quote!(#as_metadata::named(name))
+        } else if name == "spec" {
+            quote!(spec)
+        } else if let Some(marker) = field.markers.find(Key::Default)
+            && !field.has_failed
+        {
+            default_value(item, field, marker)
+        } else {
+            // The `for<'a>` defers the bound, so that a root with a field that has no `Default`
+            // compiles, and only lacks `new`.
+            bounds.push(quote!(for<'a> #ty: ::core::default::Default));
+            quote!(::core::default::Default::default())
         };
         values.push(quote!(#member: #value));
     }
-    let (ident, visibility, spec) = (item.ident(), &item.input.vis, &spec.ty);
+    let ident = item.ident();
+    let visibility = &item.input.vis;
+    let spec_type = &spec.ty;
     quote! {
         #[allow(dead_code, private_interfaces, private_bounds)]
         impl #ident {
             /// Makes an object with this name and spec. Its other fields have their defaults.
             #[must_use]
-            #visibility fn new(name: &::core::primitive::str, spec: #spec) -> Self where #(#bounds),* {
+            #visibility fn new(name: &::core::primitive::str, spec: #spec_type) -> Self
+            where
+                #(#bounds),*
+            {
                 Self { #(#values),* }
             }
         }

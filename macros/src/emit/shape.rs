@@ -1,288 +1,292 @@
 //! The item's shape, and the `JsonSchema` impl that reads it.
+//!
+//! A shape is the item as static data: its fields, their markers, and a reference to the shape of
+//! each field's type. It is the one source of the item's schema, its checks and its conversion.
 
 use crdsmith_rules::markers::Key;
-use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::Type;
-use syn::ext::IdentExt;
-
-use super::{bounded, convert, head, literal, plain};
-use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, Value, Variant};
-use crate::parse::first_span;
-use crate::presence::{self, Source};
 use crdsmith_rules::presence::{Absent, IS_FLATTENED, Presence};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{ExprPath, Type};
+
+use super::generics::{Scope, bounded, impl_head};
+use super::{convert_markers, literal, plain, probe};
+use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, TypeSerde, Value, Variant};
+use crate::presence::{self, Source};
+use crate::syntax::first_span;
 
 /// Declares `__SHAPE`, which the const checks read, and implements the two traits.
 ///
-/// A recursive type needs its shape in a `static`, which a generic type can't have. There `__SHAPE` is a copy that
-/// knows nothing of the parameters, and each impl has the shape inline.
+/// A recursive type needs its shape in a `static`, which a generic type can't have. There `__SHAPE`
+/// is a copy that knows nothing of the parameters, and each impl has the shape inline.
 pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
-    let emitter = Emitter {
-        item,
-        hides_generics: true,
+    let outside = Scope::outside_impl(item);
+    let for_checks = if item.is_shapeless {
+        broken_shape(item)
+    } else {
+        shape(outside)
     };
-    let checked = emitter.shape(item.shapeless);
-    let shape = match (is_sound, item.is_generic()) {
-        (true, false) => quote!(__SHAPE),
-        _ => Emitter {
-            item,
-            hides_generics: !is_sound,
-        }
-        .shape(!is_sound),
-    };
-    let encodable = item.field_lists().into_iter().flat_map(Fields::on_wire);
-    let encodable = encodable
-        .filter(|field| computed_default(item, field).is_some() && item.is_generic_in(&field.ty));
-    let encodable: Vec<_> = encodable
-        .map(|Field { ty, .. }| quote!(#ty: __cr::serde::Serialize))
-        .collect();
-    let implement = |name: TokenStream| {
-        head(
-            &item.input,
-            &bounded(&item.input.generics, &name, encodable.clone()),
-            None,
-            &name,
-        )
+    // After an error, other items see a broken shape, and so have nothing to say about this one.
+    let for_impls = if !is_sound {
+        broken_shape(item)
+    } else if item.is_generic() {
+        shape(Scope::inside_impl(item))
+    } else {
+        quote!(__SHAPE)
     };
 
-    let (has_shape, json_schema, name) = (
-        implement(quote!(__cr::HasShape)),
-        implement(quote!(__cr::JsonSchema)),
-        item.name(),
-    );
-    let json_schema = item.supplies("JsonSchema").then(|| {
-        quote! {
-            #json_schema {
-                fn inline_schema() -> ::core::primitive::bool { true }
-                fn schema_name() -> __cr::Text<'static> { __cr::Text::Borrowed(#name) }
-                fn json_schema(_: &mut __cr::SchemaGenerator) -> __cr::Schema {
-                    __cr::schema::json_schema(const { __cr::Ref::new(&#shape) })
-                }
-            }
-        }
-    });
+    let predicates = encodable_defaults(item);
+    let has_shape = head(item, &quote!(__cr::HasShape), &predicates);
+    let json_schema = item
+        .supplies("JsonSchema")
+        .then(|| json_schema(item, &for_impls, &predicates));
     quote! {
-        static __SHAPE: __cr::Shape = #checked;
-        #has_shape { const SHAPE: __cr::Ref = __cr::Ref::new(&#shape); }
+        static __SHAPE: __cr::Shape = #for_checks;
+        #has_shape { const SHAPE: __cr::Ref = __cr::Ref::new(&#for_impls); }
         #json_schema
     }
 }
 
-/// Whether the markers replace the type's shape, or that of something inside it.
-pub fn is_cut(markers: &[Marker]) -> bool {
-    cut_nesting(markers).is_some()
-}
-
-/// The `items` and `values` around the marker that does so, and that marker.
-pub fn cut_nesting(markers: &[Marker]) -> Option<(Vec<&Marker>, &Marker)> {
-    if let Some(cut) = markers
-        .find(Key::Schemaless)
-        .or(markers.find(Key::SchemaAs))
-    {
-        return Some((Vec::new(), cut));
+fn json_schema(item: &Item, shape: &TokenStream, predicates: &[TokenStream]) -> TokenStream {
+    let head = head(item, &quote!(__cr::JsonSchema), predicates);
+    let name = item.name();
+    quote! {
+        #head {
+            fn inline_schema() -> ::core::primitive::bool { true }
+            fn schema_name() -> __cr::Text<'static> { __cr::Text::Borrowed(#name) }
+            fn json_schema(_: &mut __cr::SchemaGenerator) -> __cr::Schema {
+                __cr::schema::json_schema(const { __cr::Ref::new(&#shape) })
+            }
+        }
     }
-    markers
-        .iter()
-        .filter(|marker| matches!(marker.key, Key::Items | Key::Values))
-        .find_map(|marker| {
-            let (inner, cut) = cut_nesting(marker.parts())?;
-            Some(([marker].into_iter().chain(inner).collect(), cut))
-        })
 }
 
-/// One of `Probe`'s constants for a type, on that type's span.
-pub fn probe(ty: &impl ToTokens, name: &str) -> TokenStream {
-    let span = first_span(ty);
-    let name = proc_macro2::Ident::new(name, span);
-    quote_spanned!(span=> __cr::Probe::<#ty>::#name)
+/// The head of an impl that asks the same trait of each type parameter.
+fn head(item: &Item, trait_path: &TokenStream, predicates: &[TokenStream]) -> TokenStream {
+    let generics = bounded(&item.input.generics, trait_path, predicates);
+    impl_head(item.ident(), &generics, trait_path)
+}
+
+/// A `Serialize` bound for each generic field whose default is computed, and so must be encoded.
+fn encodable_defaults(item: &Item) -> Vec<TokenStream> {
+    let mut predicates = Vec::new();
+    for field in item.fields().filter(|field| !field.is_skipped()) {
+        let ty = &field.ty;
+        if item.is_generic_in(ty) && computed_default(item, field).is_some() {
+            predicates.push(quote!(#ty: __cr::serde::Serialize));
+        }
+    }
+    predicates
 }
 
 /// The function of `#[serde(default = "..")]`, where its value can go in the schema.
-fn computed_default<'a>(item: &'a Item, field: &'a Field) -> Option<&'a syn::ExprPath> {
+fn computed_default<'a>(item: &'a Item, field: &'a Field) -> Option<&'a ExprPath> {
     match presence::of(item, field).absent {
         Absent::Defaulted(Source::Function(function)) => Some(function),
         _ => None,
     }
 }
 
-struct Emitter<'a> {
-    item: &'a Item,
-    hides_generics: bool,
+fn shape(scope: Scope<'_>) -> TokenStream {
+    let markers = markers(scope, &scope.item.markers, None);
+    shape_with(scope.item, &markers, &body(scope))
 }
 
-impl Emitter<'_> {
-    /// Those of `convert(..)` come last, so that they don't count in an address.
-    fn markers(&self, markers: &[Marker], field: Option<&Field>) -> Vec<TokenStream> {
-        let mut all = literal::markers(markers, self.hides_generics.then_some(self.item));
-        all.extend(convert::markers(
-            self.item,
-            markers,
-            field,
-            self.hides_generics,
-        ));
-        all
-    }
+fn broken_shape(item: &Item) -> TokenStream {
+    shape_with(item, &[], &quote!(Broken))
+}
 
-    fn hides(&self, tokens: &impl ToTokens) -> bool {
-        self.hides_generics && self.item.is_generic_in(tokens)
+/// A `Shape`. `body` is a variant of `Body`.
+fn shape_with(item: &Item, markers: &[TokenStream], body: &TokenStream) -> TokenStream {
+    let name = item.name();
+    let span = item.ident().span();
+    let file = span.unwrap().file();
+    let site = literal::site(span);
+    let doc = literal::doc(&item.doc);
+    let generic = item.is_generic();
+    let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
+    quote! {
+        __cr::Shape::Item(__cr::Item {
+            name: #name,
+            module: ::core::module_path!(),
+            file: #file,
+            site: #site,
+            doc: #doc,
+            markers: &[#(#markers),*],
+            generic: #generic,
+            deny_unknown_fields: #deny_unknown_fields,
+            body: __cr::Body::#body,
+        })
     }
+}
 
-    fn shape(&self, is_broken: bool) -> TokenStream {
-        let item = self.item;
-        let (name, span) = (item.name(), item.ident().span());
-        let (file, site, doc) = (
-            span.unwrap().file(),
-            literal::site(span),
-            literal::doc(&item.doc),
-        );
-        let (generic, deny_unknown_fields) =
-            (item.is_generic(), item.serde.deny_unknown_fields.is_some());
-        let (markers, body) = match is_broken {
-            true => (Vec::new(), quote!(Broken)),
-            false => (self.markers(&item.markers, None), self.body()),
-        };
-        quote! {
-            __cr::Shape::Item(__cr::Item {
-                name: #name, module: ::core::module_path!(), file: #file, site: #site, doc: #doc,
-                markers: &[#(#markers),*], generic: #generic, deny_unknown_fields: #deny_unknown_fields,
-                body: __cr::Body::#body,
+/// Those of `convert(..)` come last, so that they don't count in an address.
+fn markers(scope: Scope<'_>, markers: &[Marker], field: Option<&Field>) -> Vec<TokenStream> {
+    let mut literals = literal::markers(markers, scope);
+    literals.extend(convert_markers::emit(scope, markers, field));
+    literals
+}
+
+/// A variant of `Body`.
+fn body(scope: Scope<'_>) -> TokenStream {
+    let item = scope.item;
+    let replacement = replacement(scope, &item.markers);
+    if item.replaces_schema() {
+        // The members don't show, so it is a newtype of what stands in for them.
+        let site = literal::site(item.ident().span());
+        let required = Presence::<()>::REQUIRED.pack();
+        return quote! {
+            Newtype(&__cr::Field {
+                rust: "0",
+                wire: "",
+                doc: "",
+                site: #site,
+                shape: #replacement,
+                markers: &[],
+                packed: #required
             })
-        }
-    }
-
-    fn body(&self) -> TokenStream {
-        let item = self.item;
-        if let (true, Some(shape)) = (item.replaces_schema(), self.cut(&item.markers)) {
-            let site = literal::site(item.ident().span());
-            let required = Presence::<()>::REQUIRED.pack();
-            return quote! {
-                Newtype(&__cr::Field { rust: "0", wire: "", doc: "", site: #site, shape: #shape, markers: &[], packed: #required })
-            };
-        }
-        match (&item.data, item.newtype()) {
-            (_, Some(field)) => {
-                let field = self.field(field, self.cut(&item.markers));
-                quote!(Newtype(&#field))
-            }
-            (Data::Struct(fields), _) => {
-                let fields = self.fields(fields);
-                quote!(Struct(#fields))
-            }
-            (Data::Enum(variants), _) => {
-                let tagging = match (&item.serde.tag, &item.serde.content, item.serde.untagged) {
-                    (Some(tag), Some(content), _) => {
-                        quote!(Adjacent { tag: #tag, content: #content })
-                    }
-                    (Some(tag), None, _) => quote!(Internal { tag: #tag }),
-                    (None, _, Some(_)) => quote!(Untagged),
-                    (None, _, None) => quote!(External),
-                };
-                let variants = variants
-                    .iter()
-                    .filter(|variant| variant.serde.skip.is_none())
-                    .map(|v| self.variant(v));
-                quote!(Enum(__cr::Tagging::#tagging, &[#(#variants),*]))
-            }
-        }
-    }
-
-    fn variant(&self, variant: &Variant) -> TokenStream {
-        let payload = match (variant.fields.style, variant.fields.list.first()) {
-            (Style::Named, _) => {
-                let fields = self.fields(&variant.fields);
-                quote!(Struct(#fields))
-            }
-            (Style::Tuple, Some(field)) => {
-                let field = self.field(field, None);
-                quote!(Newtype(&#field))
-            }
-            _ => quote!(Unit),
         };
-        let (rust, wire, other) = (
-            variant.ident.unraw().to_string(),
-            &variant.wire,
-            variant.serde.other.is_some(),
-        );
-        let (doc, site) = (
-            literal::doc(&variant.doc),
-            literal::site(variant.ident.span()),
-        );
-        let markers = self.markers(&variant.markers, None);
-        quote! {
-            __cr::Variant {
-                rust: #rust, wire: #wire, doc: #doc, site: #site, markers: &[#(#markers),*], other: #other,
-                payload: __cr::Payload::#payload,
-            }
+    }
+    if let Some(content) = item.newtype() {
+        let content = field(scope, content, replacement);
+        return quote!(Newtype(&#content));
+    }
+    match &item.data {
+        Data::Struct(fields) => named_fields(scope, fields),
+        Data::Enum(_) => {
+            let tagging = tagging(&item.serde);
+            let variants = item.variants_on_wire().map(|each| variant(scope, each));
+            quote!(Enum(__cr::Tagging::#tagging, &[#(#variants),*]))
         }
     }
+}
 
-    fn fields(&self, fields: &Fields) -> TokenStream {
-        let fields = fields.on_wire().map(|field| self.field(field, None));
-        quote!(&[#(#fields),*])
+/// A variant of `Tagging`.
+fn tagging(serde: &TypeSerde) -> TokenStream {
+    match (&serde.tag, &serde.content) {
+        (Some(tag), Some(content)) => quote!(Adjacent { tag: #tag, content: #content }),
+        (Some(tag), None) => quote!(Internal { tag: #tag }),
+        (None, _) if serde.untagged.is_some() => quote!(Untagged),
+        (None, _) => quote!(External),
     }
+}
 
-    /// `outer` is the shape that a newtype's own markers put in place of its content's.
-    fn field(&self, field: &Field, outer: Option<TokenStream>) -> TokenStream {
-        let (ty, cut) = (&field.ty, self.cut(&field.markers).or(outer));
-        let mut markers = self.markers(&field.markers, Some(field));
-        if let Some(function) = computed_default(self.item, field) {
-            let value = match self.hides(ty) || self.hides(function) {
-                true => quote!(__cr::Lit::Null),
-                false => quote!(__cr::Lit::Computed(|| __cr::absent::encoded::<#ty>(&#function()))),
-            };
-            markers.push(literal::marker(Key::Default, &value, first_span(function)));
+fn variant(scope: Scope<'_>, variant: &Variant) -> TokenStream {
+    let rust = variant.ident.unraw().to_string();
+    let wire = &variant.wire;
+    let doc = literal::doc(&variant.doc);
+    let site = literal::site(variant.ident.span());
+    let markers = markers(scope, &variant.markers, None);
+    let other = variant.serde.other.is_some();
+    let payload = payload(scope, &variant.fields);
+    quote! {
+        __cr::Variant {
+            rust: #rust,
+            wire: #wire,
+            doc: #doc,
+            site: #site,
+            markers: &[#(#markers),*],
+            other: #other,
+            payload: __cr::Payload::#payload,
         }
-        let flattened = if field.serde.flatten.is_some() {
-            IS_FLATTENED
-        } else {
-            0
+    }
+}
+
+/// A variant of `Payload`.
+fn payload(scope: Scope<'_>, fields: &Fields) -> TokenStream {
+    if fields.style == Style::Named {
+        return named_fields(scope, fields);
+    }
+    let Some(content) = fields.list.first() else {
+        return quote!(Unit);
+    };
+    let content = field(scope, content, None);
+    quote!(Newtype(&#content))
+}
+
+/// The variant `Struct`, which both `Body` and `Payload` have.
+fn named_fields(scope: Scope<'_>, fields: &Fields) -> TokenStream {
+    let fields = fields.on_wire().map(|each| field(scope, each, None));
+    quote!(Struct(&[#(#fields),*]))
+}
+
+/// `from_newtype` is the shape that a newtype's own markers put in place of its content's.
+fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> TokenStream {
+    let rust = field.name();
+    let wire = &field.wire;
+    let doc = literal::doc(&field.doc);
+    let site = literal::site(field.span);
+
+    let replacement = replacement(scope, &field.markers).or(from_newtype);
+    let packed = packed(scope, field, replacement.is_some());
+    let shape = replacement.unwrap_or_else(|| shape_of_type(scope, &field.ty));
+
+    let mut markers = markers(scope, &field.markers, Some(field));
+    if let Some(function) = computed_default(scope.item, field) {
+        markers.push(default_marker(scope, &field.ty, function));
+    }
+    quote! {
+        __cr::Field {
+            rust: #rust,
+            wire: #wire,
+            doc: #doc,
+            site: #site,
+            shape: #shape,
+            markers: &[#(#markers),*],
+            packed: #packed,
+        }
+    }
+}
+
+/// The `default` marker that `#[serde(default = "function")]` amounts to.
+fn default_marker(scope: Scope<'_>, ty: &Type, function: &ExprPath) -> TokenStream {
+    let value = if scope.hides(ty) || scope.hides(function) {
+        quote!(__cr::Lit::Null)
+    } else {
+        quote!(__cr::Lit::Computed(|| __cr::absent::encoded::<#ty>(&#function())))
+    };
+    literal::marker(Key::Default, &value, first_span(function))
+}
+
+/// A field's presence and its two flags, as an expression for one byte.
+fn packed(scope: Scope<'_>, field: &Field, is_replaced: bool) -> TokenStream {
+    let mut declared = presence::of(scope.item, field).pack();
+    if field.is_flattened() {
+        declared |= IS_FLATTENED;
+    }
+    let declared = Literal::u8_unsuffixed(declared);
+
+    // A plain type's own shape shows an `Option`, so rustc needn't be asked.
+    let ty = &field.ty;
+    let may_hide_option = is_replaced || plain::kind(ty).is_none();
+    if !may_hide_option || field.is_opaque() || scope.hides(ty) {
+        return quote!(#declared);
+    }
+    let is_option = probe::is_option(ty);
+    quote!(#declared | #is_option as ::core::primitive::u8)
+}
+
+fn shape_of_type(scope: Scope<'_>, ty: &Type) -> TokenStream {
+    if scope.hides(ty) {
+        quote!(__cr::Ref::UNKNOWN)
+    } else {
+        probe::shape(ty)
+    }
+}
+
+/// The shape that the markers put in place of the type's, if they cut it.
+fn replacement(scope: Scope<'_>, markers: &[Marker]) -> Option<TokenStream> {
+    let cut = markers.cut()?;
+    let mut shape = match &cut.marker.value {
+        Value::Type(ty) => shape_of_type(scope, ty),
+        _ => quote!(__cr::Ref::SCHEMALESS),
+    };
+    for container in cut.nesting.iter().rev() {
+        shape = match container.key {
+            Key::Items => quote!(__cr::Ref::new(&const { __cr::Shape::list(#shape) })),
+            _ => quote!(__cr::Ref::new(&const { __cr::Shape::map(#shape) })),
         };
-        let packed = Literal::u8_unsuffixed(presence::of(self.item, field).pack() | flattened);
-        let may_hide_option = (cut.is_some() || plain::kind(ty).is_none())
-            && field.serde.opaque.is_none()
-            && !self.hides(ty);
-        let option = may_hide_option
-            .then(|| probe(ty, "IS_OPTION"))
-            .map(|is| quote!(| #is as ::core::primitive::u8));
-        let shape = cut.unwrap_or_else(|| self.of_type(ty));
-        let (rust, wire, doc, site) = (
-            field.name(),
-            &field.wire,
-            literal::doc(&field.doc),
-            literal::site(field.span),
-        );
-        quote! {
-            __cr::Field {
-                rust: #rust, wire: #wire, doc: #doc, site: #site, shape: #shape, markers: &[#(#markers),*],
-                packed: #packed #option,
-            }
-        }
     }
-
-    fn of_type(&self, ty: &Type) -> TokenStream {
-        if self.hides(ty) {
-            quote!(__cr::Ref::UNKNOWN)
-        } else {
-            probe(ty, "SHAPE")
-        }
-    }
-
-    /// The shape that the markers put in place of the type's.
-    fn cut(&self, markers: &[Marker]) -> Option<TokenStream> {
-        let (nesting, cut) = cut_nesting(markers)?;
-        let innermost = if let Value::Type(ty) = &cut.value {
-            self.of_type(ty)
-        } else {
-            quote!(__cr::Ref::SCHEMALESS)
-        };
-        Some(
-            nesting
-                .iter()
-                .rev()
-                .fold(innermost, |inner, marker| match marker.key {
-                    Key::Items => quote!(__cr::Ref::new(&const { __cr::Shape::list(#inner) })),
-                    _ => quote!(__cr::Ref::new(&const { __cr::Shape::map(#inner) })),
-                }),
-        )
-    }
+    Some(shape)
 }

@@ -1,35 +1,49 @@
-//! Doc comments.
+//! Doc comments, which become descriptions.
 
 use quote::ToTokens;
-use syn::{Attribute, Expr, ExprLit, Lit, Meta};
+use syn::{Attribute, Expr, Lit, Meta};
 
-use crate::model::{Doc, DocLine};
+use crate::model::DocLine;
+use crate::syntax::attributes_named;
 
-pub fn parse(attributes: &[Attribute]) -> Doc {
-    let line = |attribute: &Attribute| match &attribute.meta {
-        Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(match &pair.value {
-            Expr::Lit(ExprLit {
-                lit: Lit::Str(text),
-                ..
-            }) => DocLine::Text(without_stars(text.value())),
-            other => DocLine::Macro(other.to_token_stream()),
-        }),
-        _ => None,
-    };
-    Doc(attributes.iter().filter_map(line).collect())
+/// The value of each `#[doc = ..]`.
+pub fn parse(attributes: &[Attribute]) -> Vec<DocLine> {
+    let docs = attributes_named(attributes, "doc");
+    docs.filter_map(line).collect()
 }
 
-/// Drops the column of stars that decorates a `/** */` comment.
-fn without_stars(text: String) -> String {
-    let Some((first, rest)) = text.trim_end().split_once('\n') else {
-        return text;
+fn line(attribute: &Attribute) -> Option<DocLine> {
+    let Meta::NameValue(pair) = &attribute.meta else {
+        return None;
     };
-    let bare: Option<Vec<&str>> = rest
-        .lines()
-        .map(|line| line.trim_start().strip_prefix('*'))
-        .collect();
-    bare.map_or_else(
-        || text.clone(),
-        |lines| format!("{first}\n{}", lines.join("\n")),
-    )
+    if let Expr::Lit(literal) = &pair.value
+        && let Lit::Str(text) = &literal.lit
+    {
+        let text = text.value();
+        return Some(DocLine::Text(without_stars(&text).unwrap_or(text)));
+    }
+    Some(DocLine::Macro(pair.value.to_token_stream()))
+}
+
+/// A `/** */` comment without the column of stars that decorates it, if it has one.
+fn without_stars(text: &str) -> Option<String> {
+    let (first_line, later_lines) = text.trim_end().split_once('\n')?;
+    let mut bare = first_line.to_owned();
+    for line in later_lines.lines() {
+        bare.push('\n');
+        bare.push_str(line.trim_start().strip_prefix('*')?);
+    }
+    Some(bare)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stars_go_only_if_every_later_line_has_one() {
+        assert_eq!(without_stars(" a\n * b\n * c\n ").unwrap(), " a\n b\n c");
+        assert_eq!(without_stars(" a\n * b\n c"), None);
+        assert_eq!(without_stars(" * a"), None);
+    }
 }

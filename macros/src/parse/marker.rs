@@ -1,47 +1,28 @@
-//! The grammar of markers, driven by the marker table.
+//! Lists of markers.
+//!
+//! A list is cut at its commas, and each marker is parsed alone: its name finds its row in the
+//! marker table, and the row's form says what may follow. A marker with a mistake is reported and
+//! left out. One with parts holds such a list again.
 
-use crdsmith_rules::markers::{Form, Key, Position, Spec, TABLE};
-use crdsmith_rules::problem::Problem;
-use crdsmith_rules::text::nearest_of;
+use crdsmith_rules::markers::{Form, Key, Spec, TABLE};
+use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+use syn::Error;
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
-use syn::{Error, LitStr, Token};
 
-use super::{hints, json};
-use crate::errors::{Errors, alternatives};
-use crate::model::{Json, JsonKind, Marker, Markers, Value};
+use super::host::Host;
+use super::{unknown, value};
+use crate::errors::{Errors, from_syn};
+use crate::hints::usage;
+use crate::model::{Marker, Markers, Value};
+use crate::syntax::{is_punct, split_at_commas};
 
-/// What a list of markers stands on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Site {
-    Type,
-    Field,
-    Variant,
-    /// In `items(..)`, `values(..)` or `name(..)`.
-    Nested,
-    In(Key),
-}
+const MISSING_COMMA: &str = "expected `,` between markers";
 
-impl Site {
-    /// What takes more than the site to know, such as whether a type is a root, is left to `check`.
-    pub fn admits(self, place: Position) -> bool {
-        match (self, place) {
-            (Self::In(own), Position::In(parent)) => own == parent,
-            (Self::In(_), _) | (_, Position::In(_)) => false,
-            (_, Position::Anywhere) => true,
-            (site, Position::Root | Position::Type | Position::Struct) => site == Self::Type,
-            (site, Position::Field | Position::Metadata) => site == Self::Field,
-            (site, Position::Slot) => matches!(site, Self::Field | Self::Nested),
-            (site, Position::Schema) => site != Self::Variant,
-        }
-    }
-}
-
-/// Adds the markers in `tokens` to those that the same site already has.
-pub fn parse_into(markers: &mut Vec<Marker>, tokens: TokenStream, site: Site, errors: &mut Errors) {
-    for tokens in split(tokens) {
-        if let Some(marker) = parse(&tokens, site, errors) {
+/// Adds the markers in `tokens` to those that the same host already has.
+pub fn parse_into(markers: &mut Vec<Marker>, tokens: TokenStream, host: Host, errors: &mut Errors) {
+    for tokens in split_at_commas(tokens) {
+        if let Some(marker) = parse(&tokens, host, errors) {
             add(markers, marker, errors);
         }
     }
@@ -49,280 +30,241 @@ pub fn parse_into(markers: &mut Vec<Marker>, tokens: TokenStream, site: Site, er
 
 fn add(markers: &mut Vec<Marker>, marker: Marker, errors: &mut Errors) {
     let spec = marker.key.spec();
-    let earlier = markers.iter_mut().find(|earlier| earlier.key == marker.key);
-    match (earlier, marker) {
-        (Some(_), marker) if !spec.repeatable => {
-            let message = format!("`{}` stands twice here", spec.name);
-            errors.push(
-                marker.name_span,
-                Problem::DuplicateMarker,
-                message,
-                "remove one of them",
-            );
-        }
-        // Two `items(..)` are one, and so are two `subresource(..)` or `convert(..)`.
-        (
-            Some(Marker {
-                value: Value::Group(parts),
-                ..
-            }),
-            Marker {
-                value: Value::Group(more),
-                ..
-            },
-        ) if spec.form == Form::Nested || matches!(spec.key, Key::Subresource | Key::Convert) => {
-            more.into_iter().for_each(|part| add(parts, part, errors));
-        }
-        (_, marker) => markers.push(marker),
+    let Some(earlier) = markers.iter_mut().find(|earlier| earlier.key == spec.key) else {
+        markers.push(marker);
+        return;
+    };
+    if !spec.repeatable {
+        errors.push(Finding::new(
+            Problem::DuplicateMarker,
+            marker.name_span,
+            format!("`{}` stands twice here", spec.name),
+            "remove one of them",
+        ));
+        return;
     }
-}
-
-/// Cuts at commas, so that a mistake in one marker doesn't hide the next. Those in a type's `<..>` don't count.
-pub fn split(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let (mut parts, mut part) = (Vec::new(), Vec::new());
-    let mut depth = 0_usize;
-    for token in tokens {
-        if let TokenTree::Punct(punct) = &token {
-            match punct.as_char() {
-                '<' => depth += 1,
-                '>' => depth = depth.saturating_sub(1),
-                ',' if depth == 0 => {
-                    parts.push(std::mem::take(&mut part));
-                    continue;
-                }
-                _ => {}
+    match (&mut earlier.value, marker.value) {
+        (Value::Group(parts), Value::Group(more)) if repeats_are_one(spec) => {
+            for part in more {
+                add(parts, part, errors);
             }
         }
-        part.push(token);
+        (_, value) => markers.push(Marker { value, ..marker }),
     }
-    parts.push(part);
-    parts.retain(|part| !part.is_empty());
-    parts
 }
 
-fn parse(tokens: &[TokenTree], site: Site, errors: &mut Errors) -> Option<Marker> {
-    let (name, rest) = match tokens {
-        [TokenTree::Ident(name), rest @ ..] if !is_prefix(rest) => (name, rest),
+/// Two `items(..)` are one, and so are two `subresource(..)` or `convert(..)`. Two rules are two.
+fn repeats_are_one(spec: &Spec) -> bool {
+    spec.form == Form::Nested || matches!(spec.key, Key::Subresource | Key::Convert)
+}
+
+fn parse(tokens: &[TokenTree], host: Host, errors: &mut Errors) -> Option<Marker> {
+    match tokens {
+        [TokenTree::Ident(name), after_name @ ..] if !continues_a_prefix(after_name) => {
+            parse_named(name, after_name, host, errors)
+        }
         // A marker that a `macro_rules!` passed on as a `meta`.
         [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
-            return parse(&Vec::from_iter(group.stream()), site, errors);
+            parse(&Vec::from_iter(group.stream()), host, errors)
         }
-        _ => {
-            hints::not_a_marker(tokens, site, errors);
-            return None;
+        [first, ..] => {
+            errors.push(unknown::not_a_name(first.span(), tokens, host));
+            None
         }
+        [] => None,
+    }
+}
+
+/// Whether a name is followed by the colon of kubebuilder's `validation:MaxLength`.
+fn continues_a_prefix(after_name: &[TokenTree]) -> bool {
+    let [TokenTree::Punct(colon), TokenTree::Ident(_), ..] = after_name else {
+        return false;
     };
-    let text = name.unraw().to_string();
-    let Some(spec) = TABLE
-        .iter()
-        .find(|spec| spec.name == text && site.admits(spec.position))
-    else {
-        hints::unknown(name, rest, site, errors);
+    colon.as_char() == ':' && colon.spacing() == Spacing::Alone
+}
+
+fn parse_named(
+    name: &Ident,
+    after_name: &[TokenTree],
+    host: Host,
+    errors: &mut Errors,
+) -> Option<Marker> {
+    let written = name.unraw().to_string();
+    let is_meant = |spec: &&Spec| spec.name == written && host.admits(spec.position);
+    let Some(spec) = TABLE.iter().find(is_meant) else {
+        errors.push(unknown::name(name, after_name, host));
         return None;
     };
-    let before = errors.len();
-    let value = match value(spec, name.span(), rest, errors) {
+
+    let count_before = errors.count();
+    let value = match parse_value(spec, name.span(), after_name, errors) {
         Ok(value) => value,
         Err(error) => {
-            errors.push(
-                error.span(),
-                Problem::MalformedMarker,
-                error.to_string(),
-                hints::usage(spec),
-            );
+            let finding = from_syn(Problem::MalformedMarker, &error);
+            errors.push(finding.with_help(Some(usage(spec))));
             return None;
         }
     };
+    // A part that was refused would be missed a second time.
+    if errors.count() > count_before && spec.form != Form::Nested {
+        return None;
+    }
+
     let marker = Marker {
         key: spec.key,
         name_span: name.span(),
         value,
     };
-    // A part that was refused would be missed a second time.
-    let parts_failed = errors.len() > before && spec.form != Form::Nested;
-    if !parts_failed
-        && let Some(part) = spec
-            .key
-            .required_parts()
-            .iter()
-            .find(|part| !marker.parts().has(**part))
-    {
-        let message = format!("`{text}` needs `{}`", part.name());
-        errors.push(
-            name.span(),
+    if let Some(part) = missing_part(&marker) {
+        errors.push(Finding::new(
             Problem::MissingMarker,
-            message,
-            hints::usage(part.spec()),
-        );
+            marker.name_span,
+            format!("`{written}` needs `{}`", part.name()),
+            usage(part.spec()),
+        ));
         return None;
     }
-    (!parts_failed).then_some(marker)
+    Some(marker)
 }
 
-/// Whether a name is followed by the colon of kubebuilder's `validation:MaxLength`.
-fn is_prefix(rest: &[TokenTree]) -> bool {
-    matches!(rest, [TokenTree::Punct(colon), TokenTree::Ident(_), ..]
-        if colon.as_char() == ':' && colon.spacing() == Spacing::Alone)
+fn missing_part(marker: &Marker) -> Option<Key> {
+    let mut required = marker.key.required_parts().iter().copied();
+    required.find(|part| !marker.parts().has(*part))
 }
 
-fn value(
+/// A mistake in a part goes to `errors`. One in the marker itself is returned.
+fn parse_value(
     spec: &Spec,
     name_span: Span,
-    rest: &[TokenTree],
+    after_name: &[TokenTree],
     errors: &mut Errors,
 ) -> syn::Result<Value> {
+    let span = after_name.first().map_or(name_span, TokenTree::span);
+    let content = || in_parentheses(spec, span, after_name);
+    match spec.form {
+        Form::Flag => flag(spec, span, after_name),
+        Form::FlagOrGroup if after_name.is_empty() => Ok(Value::Group(Vec::new())),
+        Form::Group | Form::FlagOrGroup => Ok(group(content()?, Host::In(spec.key), errors)),
+        Form::Nested => Ok(group(content()?, Host::Nested, errors)),
+        Form::Names => value::names(content()?),
+        Form::NamesOrPairs => value::names_or_pairs(content()?),
+        Form::Pairs => value::pairs(content()?),
+        _ => value::assigned(spec, after_equals(spec, span, after_name)?),
+    }
+}
+
+fn flag(spec: &Spec, span: Span, after_name: &[TokenTree]) -> syn::Result<Value> {
+    match after_name.first() {
+        None => Ok(Value::Flag),
+        Some(TokenTree::Ident(_)) => Err(Error::new(span, MISSING_COMMA)),
+        Some(_) => Err(Error::new(span, format!("`{}` takes no value", spec.name))),
+    }
+}
+
+fn group(content: TokenStream, host: Host, errors: &mut Errors) -> Value {
+    let mut parts = Vec::new();
+    parse_into(&mut parts, content, host, errors);
+    Value::Group(parts)
+}
+
+fn in_parentheses(spec: &Spec, span: Span, after_name: &[TokenTree]) -> syn::Result<TokenStream> {
     let name = spec.name;
-    let span = rest.first().map_or(name_span, TokenTree::span);
-    match (spec.form, rest) {
-        (Form::Flag, []) => Ok(Value::Flag),
-        (Form::FlagOrGroup, []) => Ok(Value::Group(Vec::new())),
-        (Form::Flag, [TokenTree::Ident(_), ..]) => {
-            Err(Error::new(span, "expected `,` between markers"))
-        }
-        (Form::Flag, _) => Err(Error::new(span, format!("`{name}` takes no value"))),
-        (
-            Form::Group
-            | Form::FlagOrGroup
-            | Form::Nested
-            | Form::Names
-            | Form::NamesOrPairs
-            | Form::Pairs,
-            _,
-        ) => match rest {
-            [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
-                if group.stream().is_empty() && spec.key != Key::ConversionWebhook {
-                    return Err(Error::new(span, format!("`{name}()` is empty")));
-                }
-                parenthesized(spec, group.stream(), errors)
+    match after_name {
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
+            let content = group.stream();
+            // `check` has more to say about an empty webhook.
+            if content.is_empty() && spec.key != Key::ConversionWebhook {
+                return Err(Error::new(span, format!("`{name}()` is empty")));
             }
-            [TokenTree::Group(_), next, ..] => {
-                Err(Error::new(next.span(), "expected `,` between markers"))
-            }
-            _ => Err(Error::new(span, format!("`{name}` takes parentheses"))),
-        },
-        (_, [TokenTree::Punct(equals), tokens @ ..])
-            if equals.as_char() == '=' && !tokens.is_empty() =>
-        {
-            let whole = |input: ParseStream<'_>| {
-                let value = assigned(spec, input)?;
-                if input.is_empty() {
-                    Ok(value)
-                } else {
-                    Err(input.error("expected `,` after the value"))
-                }
-            };
-            whole.parse2(tokens.iter().cloned().collect())
+            Ok(content)
         }
-        _ => Err(Error::new(span, format!("`{name}` needs `=` and a value"))),
+        [TokenTree::Group(_), next, ..] => Err(Error::new(next.span(), MISSING_COMMA)),
+        _ => Err(Error::new(span, format!("`{name}` takes parentheses"))),
     }
 }
 
-fn parenthesized(spec: &Spec, tokens: TokenStream, errors: &mut Errors) -> syn::Result<Value> {
-    let name = |input: ParseStream<'_>| {
-        let span = input.span();
-        input
-            .call(Ident::parse_any)
-            .map_err(|_| Error::new(span, "expected a Rust name, without quotes"))
-    };
-    let names = |input: ParseStream<'_>| {
-        let first = name(input)?;
-        let is_pair =
-            spec.form == Form::NamesOrPairs && input.parse::<Option<Token![=]>>()?.is_some();
-        Ok((first, is_pair.then(|| name(input)).transpose()?))
-    };
-    let pair = |input: ParseStream<'_>| {
-        let key: LitStr = input.parse()?;
-        input.parse::<Token![=]>()?;
-        Ok((key, input.parse()?))
-    };
-    match spec.form {
-        Form::Pairs => (|input: ParseStream<'_>| json::separated(input, pair))
-            .parse2(tokens)
-            .map(Value::Pairs),
-        Form::Names | Form::NamesOrPairs => {
-            (|input: ParseStream<'_>| json::separated(input, names))
-                .parse2(tokens)
-                .map(Value::Names)
-        }
-        form => {
-            let mut parts = Vec::new();
-            parse_into(
-                &mut parts,
-                tokens,
-                if form == Form::Nested {
-                    Site::Nested
-                } else {
-                    Site::In(spec.key)
-                },
-                errors,
-            );
-            Ok(Value::Group(parts))
-        }
+fn after_equals(spec: &Spec, span: Span, after_name: &[TokenTree]) -> syn::Result<TokenStream> {
+    if let [equals, value @ ..] = after_name
+        && is_punct(equals, '=')
+        && !value.is_empty()
+    {
+        return Ok(value.iter().cloned().collect());
     }
+    let message = format!("`{}` needs `=` and a value", spec.name);
+    Err(Error::new(span, message))
 }
 
-/// What follows the `=`.
-fn assigned(spec: &Spec, input: ParseStream<'_>) -> syn::Result<Value> {
-    let (name, span) = (spec.name, input.span());
-    let expected = |what: &str| Error::new(span, format!("`{name}` takes {what}"));
-    let starts_path = input.peek(Token![::])
-        || input
-            .cursor()
-            .ident()
-            .is_some_and(|(ident, _)| !["true", "false", "null"].iter().any(|word| ident == word));
-    match spec.form {
-        Form::Type => input.parse().map(Value::Type),
-        Form::Name => Ok(Value::Names(vec![(
-            input
-                .call(Ident::parse_any)
-                .map_err(|_| expected("a Rust name"))?,
-            None,
-        )])),
-        Form::Path => input
-            .parse()
-            .map(Value::Path)
-            .map_err(|_| expected("a path, without quotes")),
-        Form::TextOrConst | Form::Number | Form::Count | Form::Value if starts_path => {
-            input.parse().map(Value::Path)
-        }
-        Form::Text | Form::TextOrConst => input
-            .parse()
-            .map(Value::Text)
-            .map_err(|_| expected("a string")),
-        Form::Choice(choices) => {
-            let text: LitStr = input.parse().map_err(|_| expected("a string"))?;
-            if choices.contains(&text.value().as_str()) {
-                return Ok(Value::Text(text));
-            }
-            let named = choices.iter().copied().filter(|choice| !choice.is_empty());
-            Err(match nearest_of(&text.value(), named.clone()) {
-                Some(near) => expected(&format!("no {:?}; did you mean {near:?}?", text.value())),
-                None => expected(&format!("{}, not {:?}", alternatives(named), text.value())),
-            })
-        }
-        form => {
-            let json = json::parse(input)?;
-            let is_text = |item: &Json| matches!(item.kind, JsonKind::Str(_));
-            match (form, &json.kind) {
-                (Form::Number, JsonKind::Int(_) | JsonKind::Float(_))
-                | (Form::Count, JsonKind::Int(0..=0x7fff_ffff_ffff_ffff))
-                | (Form::JsonList, JsonKind::List(_))
-                | (Form::JsonObject, JsonKind::Map(_))
-                | (Form::Value, _) => Ok(Value::Json(json)),
-                (Form::TextList, JsonKind::List(items)) if items.iter().all(is_text) => {
-                    Ok(Value::Json(json))
-                }
-                (Form::Count, JsonKind::Int(-0x8000_0000..0))
-                    if spec.key == Key::ColumnPriority =>
-                {
-                    Ok(Value::Json(json))
-                }
-                (Form::Number, _) => Err(expected("a number")),
-                (Form::Count, _) => Err(expected("a whole number that is not negative")),
-                (Form::JsonObject, _) => Err(expected("a JSON object")),
-                (Form::TextList, _) => Err(expected("a list of strings")),
-                _ => Err(expected("a JSON list")),
-            }
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Parsed {
+        markers: Vec<Marker>,
+        /// The first line of each error.
+        messages: Vec<String>,
+    }
+
+    fn on_a_field(source: &str) -> Parsed {
+        let mut markers = Vec::new();
+        let mut errors = Errors::default();
+        let tokens = source.parse().unwrap();
+        parse_into(&mut markers, tokens, Host::Field, &mut errors);
+        let first_line = |text: &String| text.lines().next().unwrap().to_owned();
+        let messages = errors.texts().iter().map(first_line).collect();
+        Parsed { markers, messages }
+    }
+
+    fn keys(markers: &[Marker]) -> Vec<Key> {
+        markers.iter().map(|marker| marker.key).collect()
+    }
+
+    #[test]
+    fn a_mistake_leaves_the_other_markers_standing() {
+        let parsed = on_a_field("optional = 1, max_length = -1, min_length = 1, min_length = 2");
+        assert_eq!(keys(&parsed.markers), [Key::MinLength]);
+        let expected = [
+            "`optional` takes no value",
+            "`max_length` takes a whole number that is not negative",
+            "`min_length` stands twice here",
+        ];
+        assert_eq!(parsed.messages, expected);
+    }
+
+    #[test]
+    fn two_items_are_one_and_two_rules_are_two() {
+        let items = on_a_field("items(min_length = 1), items(max_length = 2)").markers;
+        assert_eq!(keys(&items), [Key::Items]);
+        assert_eq!(keys(items[0].parts()), [Key::MinLength, Key::MaxLength]);
+
+        let rules = on_a_field(r#"rule(expr = "a"), rule(expr = "b")"#).markers;
+        assert_eq!(keys(&rules), [Key::Rule, Key::Rule]);
+    }
+
+    #[test]
+    fn a_refused_part_is_not_also_missed() {
+        assert_eq!(
+            on_a_field("rule(expr = 1)").messages,
+            ["`expr` takes a string"]
+        );
+        assert_eq!(
+            on_a_field(r#"rule(message = "m")"#).messages,
+            ["`rule` needs `expr`"]
+        );
+    }
+
+    #[test]
+    fn a_word_is_a_path_unless_it_is_json() {
+        let value = |source| on_a_field(source).markers.remove(0).value;
+        assert!(matches!(value("default = Mode::Full"), Value::Path(_)));
+        assert!(matches!(value("maximum = ::api::LIMIT"), Value::Path(_)));
+        assert!(matches!(value("default = true"), Value::Json(_)));
+    }
+
+    #[test]
+    fn a_wrong_choice_suggests_the_nearest() {
+        assert_eq!(
+            on_a_field(r#"list_type = "atomc""#).messages,
+            [r#"`list_type` takes no "atomc"; did you mean "atomic"?"#]
+        );
     }
 }

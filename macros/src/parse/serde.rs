@@ -1,15 +1,20 @@
-//! serde's keys. Those listed here shape the schema or can't affect it; any other is refused, so none is dropped in
-//! silence.
+//! serde's keys.
+//!
+//! Those listed here shape the schema or can't affect it. Any other is refused, so that none is
+//! dropped in silence. A key is either forwarded to serde's derive as it was written, or only
+//! recorded, because `emit` writes its effect itself.
 
-use crdsmith_rules::problem::Problem;
+use crdsmith_rules::case::Case;
 use crdsmith_rules::text::nearest_of;
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use crdsmith_rules::{Finding, Problem};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, Error, ExprPath, LitStr, Meta};
 
-use super::{first_span, marker};
-use crate::errors::{Errors, alternatives};
-use crate::model::{Case, MemberSerde, SerdeDefault, TypeSerde};
+use crate::errors::{Errors, from_syn};
+use crate::hints::{alternatives, did_you_mean};
+use crate::model::{MemberSerde, SerdeDefault, TypeSerde};
+use crate::syntax::{attributes_named, first_span, is_punct, split_at_commas};
 
 const TYPE_KEYS: &[&str] = &[
     "rename",
@@ -42,179 +47,183 @@ const FIELD_KEYS: &[&str] = &[
     "bound",
 ];
 
+/// The keys on a type.
 pub fn on_type(attributes: &[Attribute], errors: &mut Errors) -> TypeSerde {
     let mut serde = TypeSerde::default();
-    each(attributes, TYPE_KEYS, errors, |entry| {
-        match entry.name.to_string().as_str() {
-            "rename_all" => return entry.case().map(|case| serde.rename_all = Some(case)),
-            "rename_all_fields" => {
-                return entry
-                    .case()
-                    .map(|case| serde.rename_all_fields = Some(case));
-            }
-            "transparent" => return entry.flag().map(|span| serde.transparent = Some(span)),
-            "deny_unknown_fields" => {
-                return entry
-                    .flag()
-                    .map(|span| serde.deny_unknown_fields = Some(span));
-            }
-            // Generated code always names the serde that crdsmith re-exports.
-            "crate" => return Ok(()),
-            "tag" => serde.tag = Some(entry.text()?),
-            "content" => serde.content = Some(entry.text()?),
-            "untagged" => serde.untagged = Some(entry.flag()?),
-            "default" => serde.default = Some(entry.default()?),
-            "from" | "try_from" | "into" => serde.opaque = Some(entry.name.clone()),
-            "bound" => serde.has_bound = true,
-            _ => {}
-        }
-        serde.forwarded.push(entry.tokens());
-        Ok(())
+    read_entries(attributes, TYPE_KEYS, errors, |entry| {
+        record_on_type(&mut serde, entry)
     });
     serde
 }
 
+/// The keys on a variant.
 pub fn on_variant(attributes: &[Attribute], errors: &mut Errors) -> MemberSerde {
     on_member(attributes, VARIANT_KEYS, errors)
 }
 
+/// The keys on a field.
 pub fn on_field(attributes: &[Attribute], errors: &mut Errors) -> MemberSerde {
     on_member(attributes, FIELD_KEYS, errors)
 }
 
 fn on_member(attributes: &[Attribute], keys: &[&str], errors: &mut Errors) -> MemberSerde {
     let mut serde = MemberSerde::default();
-    each(attributes, keys, errors, |entry| {
-        match entry.name.to_string().as_str() {
-            "rename" => return entry.text().map(|text| serde.rename = Some(text)),
-            "rename_all" => return entry.case().map(|case| serde.rename_all = Some(case)),
-            "default" => return entry.default().map(|default| serde.default = Some(default)),
-            "skip" => return entry.flag().map(|span| serde.skip = Some(span)),
-            "skip_serializing_if" => {
-                return entry
-                    .path()
-                    .map(|path| serde.skip_serializing_if = Some(path));
-            }
-            "flatten" => serde.flatten = Some(entry.flag()?),
-            "other" => serde.other = Some(entry.flag()?),
-            "alias" => serde.alias = Some(entry.name.span()),
-            name @ ("with" | "serialize_with" | "deserialize_with") => {
-                let path = entry.path()?;
-                match name {
-                    "with" => {
-                        serde.deserialize_with = Some(syn::parse2(quote!(#path::deserialize))?)
-                    }
-                    "deserialize_with" => serde.deserialize_with = Some(path),
-                    _ => {}
-                }
-                serde.opaque = Some(entry.name.clone());
-            }
-            _ => {}
-        }
-        serde.forwarded.push(entry.tokens());
-        Ok(())
+    read_entries(attributes, keys, errors, |entry| {
+        record_on_member(&mut serde, entry)
     });
     serde
 }
 
-fn each(
+fn record_on_type(serde: &mut TypeSerde, entry: &Entry<'_>) -> syn::Result<()> {
+    match entry.key.to_string().as_str() {
+        "rename_all" => serde.rename_all = Some(entry.case()?),
+        "rename_all_fields" => serde.rename_all_fields = Some(entry.case()?),
+        "transparent" => serde.transparent = Some(entry.flag()?),
+        "deny_unknown_fields" => serde.deny_unknown_fields = Some(entry.flag()?),
+        // Generated code always names the serde that crdsmith re-exports.
+        "crate" => {}
+        key => forward_on_type(serde, key, entry)?,
+    }
+    Ok(())
+}
+
+fn forward_on_type(serde: &mut TypeSerde, key: &str, entry: &Entry<'_>) -> syn::Result<()> {
+    match key {
+        "tag" => serde.tag = Some(entry.text()?),
+        "content" => serde.content = Some(entry.text()?),
+        "untagged" => serde.untagged = Some(entry.flag()?),
+        "default" => serde.default = Some(entry.default()?),
+        "from" | "try_from" | "into" => serde.opaque = Some(entry.key.clone()),
+        "bound" => serde.has_bound = true,
+        _ => {}
+    }
+    serde.forwarded.push(entry.tokens());
+    Ok(())
+}
+
+fn record_on_member(serde: &mut MemberSerde, entry: &Entry<'_>) -> syn::Result<()> {
+    match entry.key.to_string().as_str() {
+        "rename" => serde.rename = Some(entry.text()?),
+        "rename_all" => serde.rename_all = Some(entry.case()?),
+        "default" => serde.default = Some(entry.default()?),
+        "skip" => serde.skip = Some(entry.flag()?),
+        "skip_serializing_if" => serde.skip_serializing_if = Some(entry.path()?),
+        key => forward_on_member(serde, key, entry)?,
+    }
+    Ok(())
+}
+
+fn forward_on_member(serde: &mut MemberSerde, key: &str, entry: &Entry<'_>) -> syn::Result<()> {
+    match key {
+        "flatten" => serde.flatten = Some(entry.flag()?),
+        "other" => serde.other = Some(entry.flag()?),
+        "alias" => serde.alias = Some(entry.key.span()),
+        "with" => {
+            let module = entry.path()?;
+            serde.deserialize_with = Some(syn::parse2(quote!(#module::deserialize))?);
+            serde.opaque = Some(entry.key.clone());
+        }
+        "deserialize_with" => {
+            serde.deserialize_with = Some(entry.path()?);
+            serde.opaque = Some(entry.key.clone());
+        }
+        "serialize_with" => {
+            entry.path()?;
+            serde.opaque = Some(entry.key.clone());
+        }
+        _ => {}
+    }
+    serde.forwarded.push(entry.tokens());
+    Ok(())
+}
+
+/// Hands `record` each entry of each `#[serde(..)]` that has one of `keys`, and refuses the others.
+fn read_entries(
     attributes: &[Attribute],
     keys: &[&str],
     errors: &mut Errors,
-    mut take: impl FnMut(&Entry<'_>) -> syn::Result<()>,
+    mut record: impl FnMut(&Entry<'_>) -> syn::Result<()>,
 ) {
     let mut seen: Vec<Ident> = Vec::new();
-    for attribute in attributes
-        .iter()
-        .filter(|attribute| attribute.path().is_ident("serde"))
-    {
+    for attribute in attributes_named(attributes, "serde") {
         let Meta::List(list) = &attribute.meta else {
-            errors.push(
-                first_span(attribute.path()),
-                Problem::SerdeKey,
-                "`serde` takes keys in parentheses",
-                "",
-            );
+            let span = first_span(attribute.path());
+            let message = "`serde` takes keys in parentheses";
+            errors.push(Finding::new(Problem::SerdeKey, span, message, ""));
             continue;
         };
-        for tokens in marker::split(list.tokens.clone()) {
-            let [TokenTree::Ident(name), rest @ ..] = tokens.as_slice() else {
-                errors.push(
-                    tokens[0].span(),
-                    Problem::SerdeKey,
-                    "expected one of serde's keys",
-                    "",
-                );
+        for tokens in split_at_commas(list.tokens.clone()) {
+            let [TokenTree::Ident(key), after_key @ ..] = tokens.as_slice() else {
+                let span = tokens[0].span();
+                let message = "expected one of serde's keys";
+                errors.push(Finding::new(Problem::SerdeKey, span, message, ""));
                 continue;
             };
-            if !keys.iter().any(|key| name == key) {
-                refuse(name, keys, errors);
-            } else if name != "alias" && seen.contains(name) {
-                let message = format!("serde's `{name}` stands twice here");
-                errors.push(
-                    name.span(),
-                    Problem::DuplicateMarker,
-                    message,
-                    "remove one of them",
-                );
-            } else if let Err(error) = take(&Entry { name, rest }) {
-                errors.push(error.span(), Problem::SerdeKey, error.to_string(), "");
+            if !keys.iter().any(|known| key == known) {
+                errors.push(unfollowed(key, keys));
+            } else if key != "alias" && seen.contains(key) {
+                errors.push(repeated(key));
+            } else if let Err(error) = record(&Entry { key, after_key }) {
+                errors.push(from_syn(Problem::SerdeKey, &error));
             }
-            seen.push(name.clone());
+            seen.push(key.clone());
         }
     }
 }
 
-fn refuse(ident: &Ident, keys: &[&str], errors: &mut Errors) {
-    let name = ident.to_string();
-    let help = match (name.as_str(), nearest_of(&name, keys.iter().copied())) {
-        ("skip_serializing" | "skip_deserializing", _) => {
-            "one schema describes both directions: write `skip`, or keep it on the wire".to_owned()
-        }
-        (_, Some(near)) => format!("did you mean `{near}`?"),
-        _ => format!("here it follows {}", alternatives(keys.iter().copied())),
+fn unfollowed(key: &Ident, keys: &[&str]) -> Finding<Span> {
+    let name = key.to_string();
+    let help = if name == "skip_serializing" || name == "skip_deserializing" {
+        "one schema describes both directions: write `skip`, or keep it on the wire".to_owned()
+    } else if let Some(nearest) = nearest_of(&name, keys.iter().copied()) {
+        did_you_mean(nearest)
+    } else {
+        format!("here it follows {}", alternatives(keys.iter().copied()))
     };
-    errors.push(
-        ident.span(),
-        Problem::SerdeKey,
-        format!("crdsmith can't follow serde's `{name}` here"),
-        help,
-    );
+    let message = format!("crdsmith can't follow serde's `{name}` here");
+    Finding::new(Problem::SerdeKey, key.span(), message, help)
 }
 
+fn repeated(key: &Ident) -> Finding<Span> {
+    Finding::new(
+        Problem::DuplicateMarker,
+        key.span(),
+        format!("serde's `{key}` stands twice here"),
+        "remove one of them",
+    )
+}
+
+/// One key, and whatever follows it. Its methods read that as one sort of value.
 struct Entry<'a> {
-    name: &'a Ident,
-    rest: &'a [TokenTree],
+    key: &'a Ident,
+    after_key: &'a [TokenTree],
 }
 
 impl Entry<'_> {
     fn tokens(&self) -> TokenStream {
-        let Self { name, rest } = self;
-        quote!(#name #(#rest)*)
+        let Self { key, after_key } = self;
+        quote!(#key #(#after_key)*)
     }
 
-    fn flag(&self) -> syn::Result<proc_macro2::Span> {
-        match self.rest.first() {
-            None => Ok(self.name.span()),
-            Some(token) => Err(Error::new(
-                token.span(),
-                format!("serde's `{}` takes no value", self.name),
-            )),
-        }
+    fn flag(&self) -> syn::Result<Span> {
+        let Some(token) = self.after_key.first() else {
+            return Ok(self.key.span());
+        };
+        let message = format!("serde's `{}` takes no value", self.key);
+        Err(Error::new(token.span(), message))
     }
 
     fn text(&self) -> syn::Result<LitStr> {
-        let name = self.name;
-        match self.rest {
-            [TokenTree::Punct(equals), value] if equals.as_char() == '=' => {
-                syn::parse2(value.clone().into())
+        let key = self.key;
+        let message = match self.after_key {
+            [equals, value] if is_punct(equals, '=') => return syn::parse2(value.clone().into()),
+            // As in `rename(serialize = "..")`.
+            [TokenTree::Group(_)] => {
+                format!("one schema describes both directions: write `{key} = \"..\"`")
             }
-            [TokenTree::Group(_)] => Err(Error::new(
-                name.span(),
-                format!("one schema describes both directions: write `{name} = \"..\"`"),
-            )),
-            _ => Err(Error::new(name.span(), format!("write `{name} = \"..\"`"))),
-        }
+            _ => format!("write `{key} = \"..\"`"),
+        };
+        Err(Error::new(key.span(), message))
     }
 
     fn path(&self) -> syn::Result<ExprPath> {
@@ -222,27 +231,21 @@ impl Entry<'_> {
     }
 
     fn default(&self) -> syn::Result<SerdeDefault> {
-        let function = (!self.rest.is_empty()).then(|| self.path()).transpose()?;
-        Ok(SerdeDefault {
-            span: self.name.span(),
-            function,
-        })
+        let function = match self.after_key {
+            [] => None,
+            _ => Some(self.path()?),
+        };
+        let span = self.key.span();
+        Ok(SerdeDefault { span, function })
     }
 
     fn case(&self) -> syn::Result<Case> {
         let text = self.text()?;
-        let known = Case::NAMES
-            .iter()
-            .find(|(name, _)| *name == text.value())
-            .map(|(_, case)| *case);
-        known.ok_or_else(|| {
-            Error::new(
-                text.span(),
-                format!(
-                    "expected {}",
-                    alternatives(Case::NAMES.map(|(name, _)| name))
-                ),
-            )
-        })
+        let given = text.value();
+        if let Some((_, case)) = Case::NAMES.iter().find(|(name, _)| *name == given) {
+            return Ok(*case);
+        }
+        let names = alternatives(Case::NAMES.map(|(name, _)| name));
+        Err(Error::new(text.span(), format!("expected {names}")))
     }
 }

@@ -1,17 +1,18 @@
 //! Refuses a rule that the server would refuse, or would accept and never apply.
 
 use crdsmith_rules::names::{is_dns_label, is_dns_subdomain};
-use crdsmith_rules::problem::Problem;
 use crdsmith_rules::text::nearest;
+use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Span, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
 
-use super::parse::{Marker, usage};
-use crate::errors::{Errors, alternatives};
+use super::model::{Marker, usage};
+use crate::errors::Errors;
+use crate::hints::{alternatives, did_you_mean};
 
 /// The server takes any word, but these are the ones that it asks about.
-const RESOURCE_VERBS: [&str; 17] = [
+const RESOURCE_VERBS: &[&str] = &[
     "get",
     "list",
     "watch",
@@ -30,185 +31,244 @@ const RESOURCE_VERBS: [&str; 17] = [
     "proxy",
     "*",
 ];
-const URL_VERBS: [&str; 8] = [
+const URL_VERBS: &[&str] = &[
     "get", "head", "post", "put", "patch", "delete", "options", "*",
 ];
 
-/// The keys that say what a rule is about, each with the keys that it needs and those that it may have.
-const SUBJECTS: [(&str, &[&str], &[&str]); 5] = [
-    (
-        "resource",
-        &["verbs"],
-        &["subresource", "resource_names", "namespace"],
-    ),
-    (
-        "resources",
-        &["group", "verbs"],
-        &["subresource", "resource_names", "namespace"],
-    ),
-    (
-        "group",
-        &["resources", "verbs"],
-        &["subresource", "resource_names", "namespace"],
-    ),
-    ("urls", &["verbs"], &[]),
-    ("manager", &[], &["namespace"]),
-];
+/// A key that says what a rule is about.
+struct Subject {
+    key: &'static str,
+    needs: &'static [&'static str],
+    may_have: &'static [&'static str],
+}
 
-pub fn marker(marker: &Marker, errors: &mut Errors) {
-    keys(marker, errors);
-    verbs(marker, errors);
-    let mut valid = |texts: &[LitStr], test: fn(&str) -> bool, noun: &str, help: &str| {
-        for text in texts.iter().filter(|text| !test(&text.value())) {
-            errors.push(
-                text.span(),
-                Problem::InvalidRbac,
-                format!("`{}` is not {noun}", text.value()),
-                help,
-            );
-        }
-    };
-    let label = "use at most 63 lower-case letters, digits and `-`";
-    valid(
-        marker.group.as_slice(),
-        is_group,
-        "an API group",
-        "leave the version out; the core group is `\"\"`",
-    );
-    valid(
-        &marker.resources,
-        is_resource,
-        "a resource",
-        "use the plural in lower case, as in `\"cronjobs\"`",
-    );
-    valid(
-        marker.subresource.as_slice(),
-        is_dns_label,
-        "a subresource",
-        &usage("subresource"),
-    );
-    valid(
-        &marker.resource_names,
-        is_exact,
-        "an object's name",
-        "names match exactly; leave the key out to grant all",
-    );
-    valid(
-        &marker.urls,
-        is_url,
-        "a path",
-        "start it with `/`; a `*` may only come last",
-    );
-    valid(
-        marker.namespace.as_slice(),
-        is_dns_label,
-        "a namespace's name",
-        label,
-    );
-    valid(
-        marker.manager.as_slice(),
-        is_dns_label,
-        "an operator's name",
-        label,
-    );
-    valid(
-        marker.role_name.as_slice(),
-        is_role_name,
-        "a role's name",
-        "leave out `/` and `%`",
-    );
-    if let (Some(subresource), true) = (
-        &marker.subresource,
-        marker.resources.iter().any(|r| r.value().contains('/')),
-    ) {
-        let message = "`resources` names a subresource already";
-        errors.push(
-            subresource.span(),
-            Problem::InvalidRbac,
-            message,
-            "keep one of the two",
-        );
-    }
-    let mut words = marker.resource.iter().flat_map(ToTokens::to_token_stream);
-    if let Some(word) =
-        words.find(|token| matches!(token, TokenTree::Ident(word) if word == "Self"))
-    {
-        errors.push(
-            word.span(),
-            Problem::InvalidRbac,
-            "`rbac` can't see through `Self`",
-            "name the type itself",
-        );
+/// The first of these that a marker has is its subject.
+const SUBJECTS: [Subject; 5] = [
+    Subject {
+        key: "resource",
+        needs: &["verbs"],
+        may_have: NARROWING_KEYS,
+    },
+    Subject {
+        key: "resources",
+        needs: &["group", "verbs"],
+        may_have: NARROWING_KEYS,
+    },
+    Subject {
+        key: "group",
+        needs: &["resources", "verbs"],
+        may_have: NARROWING_KEYS,
+    },
+    Subject {
+        key: "urls",
+        needs: &["verbs"],
+        may_have: &[],
+    },
+    Subject {
+        key: "manager",
+        needs: &[],
+        may_have: &["namespace"],
+    },
+];
+const NARROWING_KEYS: &[&str] = &["subresource", "resource_names", "namespace"];
+const KEYS_OF_ANY_SUBJECT: &[&str] = &["role_name", "crate"];
+
+impl Subject {
+    fn admits(&self, key: &str) -> bool {
+        key == self.key
+            || self.needs.contains(&key)
+            || self.may_have.contains(&key)
+            || KEYS_OF_ANY_SUBJECT.contains(&key)
     }
 }
 
-fn keys(marker: &Marker, errors: &mut Errors) {
-    let Some((subject, needed, optional)) = SUBJECTS.iter().find(|(key, ..)| marker.has(key))
-    else {
-        if !marker.garbled {
-            let help = "write `resource = CronJob`, or `group` and `resources`, or `urls`";
-            errors.push(
-                Span::call_site(),
-                Problem::MissingMarker,
-                "`rbac` names no resource",
-                help,
-            );
-        }
+/// The strings of one key, and what each must be.
+struct TextCheck<'a> {
+    texts: &'a [LitStr],
+    is_valid: fn(&str) -> bool,
+    noun: &'a str,
+    help: &'a str,
+}
+
+/// Checks that the keys go together, and each of their values.
+pub fn marker(marker: &Marker, errors: &mut Errors) {
+    check_keys(marker, errors);
+    check_verbs(marker, errors);
+    check_texts(marker, errors);
+    refuse_second_subresource(marker, errors);
+    refuse_self(marker, errors);
+}
+
+fn check_keys(marker: &Marker, errors: &mut Errors) {
+    let subject = SUBJECTS.iter().find(|subject| marker.has(subject.key));
+    // What was unreadable may be the key that seems to be missing.
+    if !marker.is_garbled {
+        refuse_missing_keys(marker, subject, errors);
+    }
+    let Some(subject) = subject else {
         return;
     };
-    for key in needed
-        .iter()
-        .filter(|key| !marker.garbled && !marker.has(key))
-    {
-        let span = marker.span_of(subject).unwrap_or_else(Span::call_site);
-        errors.push(
-            span,
-            Problem::MissingMarker,
-            format!("`{subject}` needs `{key}` beside it"),
-            usage(key),
-        );
+    for key in marker.keys.iter().filter(|key| !subject.admits(key.name)) {
+        errors.push(Finding::new(
+            Problem::InvalidRbac,
+            key.span,
+            format!("`{}` doesn't go with `{}`", key.name, subject.key),
+            "remove it, or give it an `#[rbac(..)]` of its own",
+        ));
     }
-    for (key, span) in &marker.keys {
-        if ![&[*subject, "role_name", "crate"], *needed, *optional]
-            .iter()
-            .any(|allowed| allowed.contains(key))
-        {
-            let help = "remove it, or give it an `#[rbac(..)]` of its own";
-            errors.push(
-                *span,
-                Problem::InvalidRbac,
-                format!("`{key}` doesn't go with `{subject}`"),
-                help,
-            );
+}
+
+fn refuse_missing_keys(marker: &Marker, subject: Option<&Subject>, errors: &mut Errors) {
+    let Some(subject) = subject else {
+        errors.push(Finding::new(
+            Problem::MissingMarker,
+            Span::call_site(),
+            "`rbac` names no resource",
+            "write `resource = CronJob`, or `group` and `resources`, or `urls`",
+        ));
+        return;
+    };
+    for missing in subject.needs.iter().filter(|key| !marker.has(key)) {
+        errors.push(Finding::new(
+            Problem::MissingMarker,
+            marker.span_of(subject.key).unwrap_or_else(Span::call_site),
+            format!("`{}` needs `{missing}` beside it", subject.key),
+            usage(missing),
+        ));
+    }
+}
+
+fn check_verbs(marker: &Marker, errors: &mut Errors) {
+    let is_for_urls = marker.has("urls");
+    let known = if is_for_urls {
+        URL_VERBS
+    } else {
+        RESOURCE_VERBS
+    };
+    for literal in &marker.verbs {
+        let verb = literal.value();
+        // What was unreadable may have been `urls`.
+        let may_be_for_urls = marker.is_garbled && URL_VERBS.contains(&verb.as_str());
+        if known.contains(&verb.as_str()) || may_be_for_urls {
+            continue;
+        }
+        let scope = if is_for_urls { " for URLs" } else { "" };
+        errors.push(Finding::new(
+            Problem::UnknownVerb,
+            literal.span(),
+            format!("there is no verb `{verb}`{scope}"),
+            unknown_verb_help(&verb, known),
+        ));
+    }
+}
+
+fn unknown_verb_help(verb: &str, known: &[&str]) -> String {
+    if let Some(meant) = nearest(verb, known) {
+        return did_you_mean(meant);
+    }
+    if verb == "apply" {
+        return "server-side apply takes `patch`, and `create` for a new object".to_owned();
+    }
+    format!("use {}", alternatives(known.iter().copied()))
+}
+
+fn check_texts(marker: &Marker, errors: &mut Errors) {
+    const LABEL_HELP: &str = "use at most 63 lower-case letters, digits and `-`";
+    let checks = [
+        TextCheck {
+            texts: marker.group.as_slice(),
+            is_valid: is_group,
+            noun: "an API group",
+            help: "leave the version out; the core group is `\"\"`",
+        },
+        TextCheck {
+            texts: &marker.resources,
+            is_valid: is_resource,
+            noun: "a resource",
+            help: "use the plural in lower case, as in `\"cronjobs\"`",
+        },
+        TextCheck {
+            texts: marker.subresource.as_slice(),
+            is_valid: is_dns_label,
+            noun: "a subresource",
+            help: &usage("subresource"),
+        },
+        TextCheck {
+            texts: &marker.resource_names,
+            is_valid: is_exact_name,
+            noun: "an object's name",
+            help: "names match exactly; leave the key out to grant all",
+        },
+        TextCheck {
+            texts: &marker.urls,
+            is_valid: is_url,
+            noun: "a path",
+            help: "start it with `/`; a `*` may only come last",
+        },
+        TextCheck {
+            texts: marker.namespace.as_slice(),
+            is_valid: is_dns_label,
+            noun: "a namespace's name",
+            help: LABEL_HELP,
+        },
+        TextCheck {
+            texts: marker.manager.as_slice(),
+            is_valid: is_dns_label,
+            noun: "an operator's name",
+            help: LABEL_HELP,
+        },
+        TextCheck {
+            texts: marker.role_name.as_slice(),
+            is_valid: is_role_name,
+            noun: "a role's name",
+            help: "leave out `/` and `%`",
+        },
+    ];
+    for check in checks {
+        check.run(errors);
+    }
+}
+
+impl TextCheck<'_> {
+    fn run(&self, errors: &mut Errors) {
+        for literal in self.texts {
+            let text = literal.value();
+            if !(self.is_valid)(&text) {
+                errors.push(Finding::new(
+                    Problem::InvalidRbac,
+                    literal.span(),
+                    format!("`{text}` is not {}", self.noun),
+                    self.help,
+                ));
+            }
         }
     }
 }
 
-fn verbs(marker: &Marker, errors: &mut Errors) {
-    let known: &[&str] = if marker.has("urls") {
-        &URL_VERBS
-    } else {
-        &RESOURCE_VERBS
-    };
-    let either = |verb: &str| marker.garbled && URL_VERBS.contains(&verb);
-    for (verb, span) in marker.verbs.iter().map(|verb| (verb.value(), verb.span())) {
-        if known.contains(&verb.as_str()) || either(&verb) {
-            continue;
-        }
-        let help = match nearest(&verb, known) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None if verb == "apply" => {
-                "server-side apply takes `patch`, and `create` for a new object".into()
-            }
-            None => format!("use {}", alternatives(known.iter().copied())),
-        };
-        let of = if marker.has("urls") { " for URLs" } else { "" };
-        errors.push(
-            span,
-            Problem::UnknownVerb,
-            format!("there is no verb `{verb}`{of}"),
-            help,
-        );
+fn refuse_second_subresource(marker: &Marker, errors: &mut Errors) {
+    let names_a_subresource = |resource: &LitStr| resource.value().contains('/');
+    if let Some(subresource) = &marker.subresource
+        && marker.resources.iter().any(names_a_subresource)
+    {
+        errors.push(Finding::new(
+            Problem::InvalidRbac,
+            subresource.span(),
+            "`resources` names a subresource already",
+            "keep one of the two",
+        ));
+    }
+}
+
+/// The rule goes in a `static`, where `Self` means nothing.
+fn refuse_self(marker: &Marker, errors: &mut Errors) {
+    let is_self = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "Self");
+    if let Some(word) = marker.resource.to_token_stream().into_iter().find(is_self) {
+        errors.push(Finding::new(
+            Problem::InvalidRbac,
+            word.span(),
+            "`rbac` can't see through `Self`",
+            "name the type itself",
+        ));
     }
 }
 
@@ -217,23 +277,39 @@ fn is_group(text: &str) -> bool {
 }
 
 fn is_resource(text: &str) -> bool {
-    let (resource, subresource) = text
-        .split_once('/')
-        .map_or((text, None), |(resource, sub)| (resource, Some(sub)));
-    // `pods/*` looks like a wildcard and matches nothing.
-    (resource == "*" || is_dns_label(resource))
-        && subresource.is_none_or(|sub| !sub.is_empty() && sub != "*")
+    let resource = match text.split_once('/') {
+        // `pods/*` looks like a wildcard and matches nothing.
+        Some((_, "" | "*")) => return false,
+        Some((resource, _)) => resource,
+        None => text,
+    };
+    resource == "*" || is_dns_label(resource)
 }
 
 /// A signer's name may end in `/*`, which is the one pattern that the server knows.
-fn is_exact(text: &str) -> bool {
+fn is_exact_name(text: &str) -> bool {
     !text.is_empty() && !text.trim_end_matches("/*").contains('*')
 }
 
 fn is_url(text: &str) -> bool {
-    (text == "*" || text.starts_with('/')) && !text.trim_end_matches('*').contains('*')
+    let is_absolute = text == "*" || text.starts_with('/');
+    is_absolute && !text.trim_end_matches('*').contains('*')
 }
 
 fn is_role_name(text: &str) -> bool {
     !matches!(text, "" | "." | "..") && !text.contains(['/', '%'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stands_only_where_the_server_reads_it() {
+        assert!(is_resource("*") && is_resource("*/scale") && is_resource("pods/log"));
+        assert!(!is_resource("pods/*") && !is_resource("pods/") && !is_resource("Pods"));
+        assert!(is_exact_name("example.com/*") && !is_exact_name("tls-*"));
+        assert!(is_url("*") && is_url("/debug/*"));
+        assert!(!is_url("/*/health") && !is_url("metrics"));
+    }
 }

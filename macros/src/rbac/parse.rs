@@ -1,198 +1,159 @@
 //! Reads the arguments of `#[rbac(..)]`.
+//!
+//! They are cut at their commas and read one by one, so that a mistake in one doesn't hide the
+//! next.
 
-use crdsmith_rules::problem::Problem;
 use crdsmith_rules::text::nearest_of;
+use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Ident, LitStr, Path, Token, Type};
+use syn::punctuated::Punctuated;
+use syn::{Ident, LitStr, Token};
 
-use crate::errors::{Errors, alternatives};
+use super::model::{GivenKey, Marker, key_names, usage};
+use crate::errors::Errors;
+use crate::hints::alternatives;
+use crate::syntax::split_at_commas;
 
-/// Each key, and how it is written.
-const KEYS: [(&str, &str); 11] = [
-    ("resource", "resource = CronJob"),
-    ("subresource", "subresource = \"status\""),
-    ("group", "group = \"batch\""),
-    ("resources", "resources = [\"cronjobs\"]"),
-    ("resource_names", "resource_names = [\"name\"]"),
-    ("urls", "urls = [\"/metrics\"]"),
-    ("verbs", "verbs(get, list, watch)"),
-    ("namespace", "namespace = \"name\""),
-    ("role_name", "role_name = \"name\""),
-    ("manager", "manager = \"my-operator\""),
-    ("crate", "crate = some::path"),
-];
-
-#[derive(Default)]
-pub struct Marker {
-    /// The keys that were given, even with a bad value.
-    pub keys: Vec<(&'static str, Span)>,
-    /// Something was unreadable, and may have been meant for any key.
-    pub garbled: bool,
-    pub resource: Option<Type>,
-    pub subresource: Option<LitStr>,
-    pub group: Option<LitStr>,
-    pub resources: Vec<LitStr>,
-    pub resource_names: Vec<LitStr>,
-    pub urls: Vec<LitStr>,
-    pub verbs: Vec<LitStr>,
-    pub namespace: Option<LitStr>,
-    pub role_name: Option<LitStr>,
-    pub manager: Option<LitStr>,
-    pub krate: Option<Path>,
-}
-
-impl Marker {
-    pub fn span_of(&self, key: &str) -> Option<Span> {
-        self.keys
-            .iter()
-            .find(|(given, _)| *given == key)
-            .map(|(_, span)| *span)
-    }
-
-    pub fn has(&self, key: &str) -> bool {
-        self.span_of(key).is_some()
-    }
-}
-
-pub fn usage(key: &str) -> String {
-    KEYS.iter()
-        .find(|(name, _)| *name == key)
-        .map(|(_, usage)| format!("write `{usage}`"))
-        .unwrap_or_default()
-}
-
+/// Whatever can be read of the marker.
 pub fn marker(arguments: TokenStream, errors: &mut Errors) -> Marker {
     let mut marker = Marker::default();
-    for tokens in split(arguments) {
-        let Some((key, span)) = key(&tokens[0], errors) else {
-            marker.garbled = true;
+    for tokens in split_at_commas(arguments) {
+        let Some(key) = key(&tokens[0], errors) else {
+            marker.is_garbled = true;
             continue;
         };
-        if marker.has(key) {
-            let help = if key == "verbs" {
-                "list them all in one"
-            } else {
-                "write another `#[rbac(..)]` for the second"
-            };
-            errors.push(
-                span,
-                Problem::DuplicateMarker,
-                format!("`{key}` is given twice"),
-                help,
-            );
+        if marker.has(key.name) {
+            errors.push(given_twice(key));
             continue;
         }
-        marker.keys.push((key, span));
-        let read = |input: ParseStream| value(key, input, &mut marker);
-        if let Err(error) = read.parse2(tokens[1..].iter().cloned().collect()) {
-            let span = if tokens.len() > 2 || key == "verbs" && tokens.len() > 1 {
-                error.span()
-            } else {
-                span
-            };
-            errors.push(
-                span,
-                Problem::MalformedMarker,
-                format!("`{key}` is malformed: {error}"),
-                usage(key),
-            );
+        marker.keys.push(key);
+
+        let after_key = &tokens[1..];
+        let parser = |input: ParseStream<'_>| read_value(key.name, input, &mut marker);
+        if let Err(error) = parser.parse2(after_key.iter().cloned().collect()) {
+            errors.push(malformed(key, after_key, &error));
         }
     }
     marker
 }
 
-/// Splits at commas, apart from those in a type's `<..>`. No part is empty.
-fn split(arguments: TokenStream) -> Vec<Vec<TokenTree>> {
-    let (mut parts, mut part, mut depth) = (Vec::new(), Vec::new(), 0_usize);
-    for token in arguments {
-        match &token {
-            TokenTree::Punct(punct) if punct.as_char() == ',' && depth == 0 => {
-                parts.push(std::mem::take(&mut part));
-                continue;
-            }
-            TokenTree::Punct(punct) if punct.as_char() == '<' => depth += 1,
-            TokenTree::Punct(punct) if punct.as_char() == '>' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        part.push(token);
+fn key(token: &TokenTree, errors: &mut Errors) -> Option<GivenKey> {
+    let written = token.to_string();
+    let span = token.span();
+    if let Some(name) = key_names().find(|name| *name == written) {
+        return Some(GivenKey { name, span });
     }
-    parts.push(part);
-    parts.retain(|part| !part.is_empty());
-    parts
+    let help = match nearest_of(&written, key_names()) {
+        Some(nearest) => usage(nearest),
+        None => format!("use {}", alternatives(key_names())),
+    };
+    let message = format!("`rbac` has no key `{written}`");
+    errors.push(Finding::new(Problem::UnknownMarker, span, message, help));
+    None
 }
 
-fn key(token: &TokenTree, errors: &mut Errors) -> Option<(&'static str, Span)> {
-    let (names, written) = (|| KEYS.iter().map(|(name, _)| *name), token.to_string());
-    let found = names().find(|name| *name == written);
-    if found.is_none() {
-        let help = nearest_of(&written, names())
-            .map_or_else(|| format!("use {}", alternatives(names())), usage);
-        errors.push(
-            token.span(),
-            Problem::UnknownMarker,
-            format!("`rbac` has no key `{written}`"),
-            help,
-        );
-    }
-    found.map(|name| (name, token.span()))
+fn given_twice(key: GivenKey) -> Finding<Span> {
+    let help = match key.name {
+        "verbs" => "list them all in one",
+        _ => "write another `#[rbac(..)]` for the second",
+    };
+    let message = format!("`{}` is given twice", key.name);
+    Finding::new(Problem::DuplicateMarker, key.span, message, help)
 }
 
-fn value(key: &str, input: ParseStream, marker: &mut Marker) -> syn::Result<()> {
+fn malformed(key: GivenKey, after_key: &[TokenTree], error: &syn::Error) -> Finding<Span> {
+    // With no value to point at, syn would blame the whole attribute. Only `verbs` has no `=`.
+    let tokens_before_value = if key.name == "verbs" { 0 } else { 1 };
+    let has_value = after_key.len() > tokens_before_value;
+    let span = if has_value { error.span() } else { key.span };
+    let message = format!("`{}` is malformed: {error}", key.name);
+    Finding::new(Problem::MalformedMarker, span, message, usage(key.name))
+}
+
+fn read_value(key: &str, input: ParseStream<'_>, marker: &mut Marker) -> syn::Result<()> {
     match key {
         "resource" => marker.resource = Some(assigned(input)?),
         "subresource" => marker.subresource = Some(assigned(input)?),
         "group" => marker.group = Some(assigned(input)?),
-        "resources" => marker.resources = list(input)?,
-        "resource_names" => marker.resource_names = list(input)?,
-        "urls" => marker.urls = list(input)?,
+        "resources" => marker.resources = assigned_list(input)?,
+        "resource_names" => marker.resource_names = assigned_list(input)?,
+        "urls" => marker.urls = assigned_list(input)?,
+        "verbs" => marker.verbs = verbs(input)?,
         "namespace" => marker.namespace = Some(assigned(input)?),
         "role_name" => marker.role_name = Some(assigned(input)?),
         "manager" if input.is_empty() => {}
         "manager" => marker.manager = Some(assigned(input)?),
         "crate" => marker.krate = Some(assigned(input)?),
-        _ => {
-            let verbs;
-            let parentheses = syn::parenthesized!(verbs in input);
-            marker.verbs = some(
-                verbs.parse_terminated(verb, Token![,])?,
-                parentheses.span.join(),
-            )?;
-        }
+        _ => unreachable!("`{key}` is in the table of keys, and has no reader"),
     }
     Ok(())
 }
 
-fn assigned<T: Parse>(input: ParseStream) -> syn::Result<T> {
+fn assigned<T: Parse>(input: ParseStream<'_>) -> syn::Result<T> {
     input.parse::<Token![=]>()?;
     input.parse()
 }
 
-fn list(input: ParseStream) -> syn::Result<Vec<LitStr>> {
+fn assigned_list(input: ParseStream<'_>) -> syn::Result<Vec<LitStr>> {
     input.parse::<Token![=]>()?;
-    let items;
-    let brackets = syn::bracketed!(items in input);
-    some(
-        items.parse_terminated(<LitStr as Parse>::parse, Token![,])?,
-        brackets.span.join(),
-    )
+    let content;
+    let brackets = syn::bracketed!(content in input);
+    let texts = Punctuated::parse_terminated(&content)?;
+    not_empty(texts, brackets.span.join())
+}
+
+fn verbs(input: ParseStream<'_>) -> syn::Result<Vec<LitStr>> {
+    let content;
+    let parentheses = syn::parenthesized!(content in input);
+    let verbs = Punctuated::parse_terminated_with(&content, verb)?;
+    not_empty(verbs, parentheses.span.join())
+}
+
+/// A word, a `*` or a string.
+fn verb(input: ParseStream<'_>) -> syn::Result<LitStr> {
+    if input.peek(LitStr) {
+        return input.parse();
+    }
+    if input.peek(Token![*]) {
+        let span = input.span();
+        input.parse::<Token![*]>()?;
+        return Ok(LitStr::new("*", span));
+    }
+    let word = Ident::parse_any(input)?;
+    Ok(LitStr::new(&word.unraw().to_string(), word.span()))
 }
 
 /// An empty `resource_names` would grant every name, and any other empty list nothing.
-fn some(items: impl IntoIterator<Item = LitStr>, span: Span) -> syn::Result<Vec<LitStr>> {
-    Some(Vec::from_iter(items))
-        .filter(|items| !items.is_empty())
-        .ok_or_else(|| syn::Error::new(span, "it is empty"))
+fn not_empty(texts: Punctuated<LitStr, Token![,]>, span: Span) -> syn::Result<Vec<LitStr>> {
+    if texts.is_empty() {
+        return Err(syn::Error::new(span, "it is empty"));
+    }
+    Ok(texts.into_iter().collect())
 }
 
-fn verb(input: ParseStream) -> syn::Result<LitStr> {
-    if input.peek(LitStr) {
-        input.parse()
-    } else if input.peek(Token![*]) {
-        let span = input.span();
-        input.parse::<Token![*]>().map(|_| LitStr::new("*", span))
-    } else {
-        Ident::parse_any(input).map(|word| LitStr::new(&word.unraw().to_string(), word.span()))
+#[cfg(test)]
+mod tests {
+    use quote::quote;
+
+    use super::*;
+
+    #[test]
+    fn every_key_reads_its_own_example() {
+        for key in key_names() {
+            let help = usage(key);
+            let example = help.split('`').nth(1).unwrap();
+            let mut errors = Errors::default();
+            assert!(marker(example.parse().unwrap(), &mut errors).has(key));
+            assert!(errors.is_empty(), "{:?}", errors.texts());
+        }
+    }
+
+    #[test]
+    fn a_verb_is_a_word_a_keyword_a_star_or_a_string() {
+        let parsed = marker(quote!(verbs(get, use, *, "list")), &mut Errors::default());
+        let verbs: Vec<String> = parsed.verbs.iter().map(LitStr::value).collect();
+        assert_eq!(verbs, ["get", "use", "*", "list"]);
     }
 }

@@ -1,0 +1,30 @@
+//! Questions to rustc about a type, which the macro sees only as tokens.
+//!
+//! Each is a constant of `Probe`, on the type's span, so that a type with no answer is what the
+//! error shows.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote_spanned};
+
+use crate::syntax::first_span;
+
+/// The type's shape, or else its `JsonSchema`. It must have one of them.
+pub fn shape(ty: &impl ToTokens) -> TokenStream {
+    constant(ty, "SHAPE")
+}
+
+/// The type's shape, if it happens to have one.
+pub fn shape_if_any(ty: &impl ToTokens) -> TokenStream {
+    constant(ty, "SHAPE_IF_ANY")
+}
+
+/// Whether the type is std's `Option`, under any name.
+pub fn is_option(ty: &impl ToTokens) -> TokenStream {
+    constant(ty, "IS_OPTION")
+}
+
+fn constant(ty: &impl ToTokens, name: &str) -> TokenStream {
+    let span = first_span(ty);
+    let name = Ident::new(name, span);
+    quote_spanned!(span=> __cr::Probe::<#ty>::#name)
+}

@@ -1,0 +1,236 @@
+//! `Serialize` and `Deserialize` through serde's derives, for every form that `lean` doesn't suit.
+//!
+//! The item gets the derives, and each member a `#[serde(..)]` with its wire name and its presence.
+//! serde takes a default or a test only as a function's path. Where the library has none that fits,
+//! the item gets an inherent function to name.
+
+use crdsmith_rules::presence::Written;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, DeriveInput, Generics};
+
+use super::bounds::Bounds;
+use super::{parts, wrappers};
+use crate::model::{Data, Field, Fields, Item, SerdeDefault, Style, Variant};
+use crate::presence::{self, Source};
+
+/// Puts serde's attributes on `input`, and returns the code that they call.
+pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
+    let traits: Vec<Ident> = ["Serialize", "Deserialize"]
+        .into_iter()
+        .filter(|name| item.supplies(name))
+        .map(|name| format_ident!("{name}"))
+        .collect();
+    if traits.is_empty() {
+        return TokenStream::new();
+    }
+    let krate = &item.krate;
+    let mut annotator = Annotator {
+        item,
+        private: quote!(#krate::__private),
+        bounds: Bounds::of(item),
+        helpers: Vec::new(),
+    };
+    annotator.annotate_members(&mut input.data);
+    annotator.annotate_type(&traits, &mut input.attrs);
+
+    let mut tokens = annotator.helpers_impl();
+    if wrappers::are_needed(item) {
+        tokens.extend(wrappers::emit(item, &annotator.bounds));
+    }
+    tokens
+}
+
+struct Annotator<'a> {
+    item: &'a Item,
+    /// The path of crdsmith's private module. The derives expand where `__cr` is not in scope.
+    private: TokenStream,
+    bounds: Bounds,
+    /// Inherent functions, for serde's attributes to name.
+    helpers: Vec<TokenStream>,
+}
+
+impl Annotator<'_> {
+    fn annotate_type(&self, traits: &[Ident], attributes: &mut Vec<Attribute>) {
+        let private = &self.private;
+        let derive = syn::parse_quote!(#[derive(#(#private::serde::#traits),*)]);
+        let keys = self.type_keys();
+        attributes.splice(0..0, [derive, serde_attribute(&quote!(#(#keys),*))]);
+    }
+
+    fn type_keys(&self) -> Vec<TokenStream> {
+        let item = self.item;
+        let private = &self.private;
+        let mut keys = item.serde.forwarded.clone();
+        keys.push(quoted("crate", &quote!(#private::serde)));
+        if wrappers::are_needed(item) {
+            keys.push(quote!(remote = "Self"));
+        }
+        if item.newtype().is_some() && item.serde.opaque.is_none() {
+            keys.push(quote!(transparent));
+        }
+        if item.serde.deny_unknown_fields.is_some() {
+            keys.push(quote!(deny_unknown_fields));
+        }
+        if item.is_generic() && !item.serde.has_bound {
+            let serialize = quoted("serialize", &predicates(&self.bounds.to_encode));
+            let deserialize = quoted("deserialize", &predicates(&self.bounds.to_decode));
+            keys.push(quote!(bound(#serialize, #deserialize)));
+        }
+        keys
+    }
+
+    /// `target` is what the item's model was parsed from, so their members are in the same order.
+    fn annotate_members(&mut self, target: &mut syn::Data) {
+        match (&self.item.data, target) {
+            (Data::Struct(fields), syn::Data::Struct(target)) => {
+                let is_content = self.item.newtype().is_some();
+                self.annotate_fields(fields, &mut target.fields, is_content);
+            }
+            (Data::Enum(variants), syn::Data::Enum(target)) => {
+                for (variant, target) in variants.iter().zip(&mut target.variants) {
+                    self.annotate_variant(variant, target);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn annotate_variant(&mut self, variant: &Variant, target: &mut syn::Variant) {
+        let wire = &variant.wire;
+        let skip = variant.is_skipped().then(|| quote!(skip,));
+        let forwarded = &variant.serde.forwarded;
+        let keys = quote!(rename = #wire, #skip #(#forwarded),*);
+        target.attrs.push(serde_attribute(&keys));
+
+        let is_content = variant.fields.style == Style::Tuple;
+        self.annotate_fields(&variant.fields, &mut target.fields, is_content);
+    }
+
+    /// `is_content` says that the one field on the wire is the whole value, and so is never absent.
+    fn annotate_fields(&mut self, fields: &Fields, targets: &mut syn::Fields, is_content: bool) {
+        for (field, target) in fields.list.iter().zip(targets) {
+            let mut keys = field.serde.forwarded.clone();
+            if field.is_skipped() {
+                keys.push(quote!(skip));
+                if let Some(function) = field.serde.default_function() {
+                    keys.push(quoted("default", function));
+                }
+            } else if !is_content && !field.is_flattened() {
+                keys.extend(self.property_keys(field));
+            }
+            target.attrs.push(serde_attribute(&quote!(#(#keys),*)));
+        }
+    }
+
+    /// The name and the presence of a field that has a property of its own.
+    fn property_keys(&mut self, field: &Field) -> Vec<TokenStream> {
+        let wire = &field.wire;
+        let mut keys = vec![quote!(rename = #wire)];
+        if let Some(function) = self.default_function(field) {
+            keys.push(quoted("default", &function));
+        }
+        if let Some(function) = self.omission_test(field) {
+            keys.push(quoted("skip_serializing_if", &function));
+        }
+        if presence::of(self.item, field).null_is_absent {
+            let private = &self.private;
+            let function = quote!(#private::absent::null_as_default);
+            keys.push(quoted("deserialize_with", &function));
+        }
+        keys
+    }
+
+    /// The function that gives an absent field its value.
+    fn default_function(&mut self, field: &Field) -> Option<TokenStream> {
+        let private = &self.private;
+        match presence::source(self.item, field)? {
+            // The struct's own `default` is forwarded, and covers it.
+            Source::Container(_) => None,
+            Source::Type if field.is_opaque() => Some(quote!(::core::default::Default::default)),
+            Source::Type => Some(quote!(#private::absent::implied_or_default)),
+            Source::Function(function) => Some(quote!(#function)),
+            Source::Marker(marker) => {
+                let ty = &field.ty;
+                let clause = &self.bounds.to_decode.where_clause;
+                let value = parts::default_value(self.item, field, marker);
+                Some(self.add_helper(&quote!(() -> #ty #clause { #value })))
+            }
+        }
+    }
+
+    /// The function that tells whether a field is left out.
+    fn omission_test(&mut self, field: &Field) -> Option<TokenStream> {
+        let written = presence::of(self.item, field).written;
+        if written == Written::UnlessImplied
+            && let Some(Source::Container(default)) = presence::source(self.item, field)
+        {
+            return Some(self.add_container_test(field, default));
+        }
+        let private = &self.private;
+        match written {
+            Written::Always => None,
+            Written::UnlessSkipped => Some(field.serde.skip_serializing_if.to_token_stream()),
+            // The other two tests ask serde, which reaches this type only through `with`.
+            _ if field.is_opaque() => Some(quote!(#private::absent::is_default)),
+            Written::UnlessNone => Some(quote!(#private::absent::is_none)),
+            Written::UnlessImplied => Some(quote!(#private::absent::is_implied)),
+        }
+    }
+
+    /// Adds a test for a field's having its value in the struct's own default.
+    fn add_container_test(&mut self, field: &Field, default: &SerdeDefault) -> TokenStream {
+        let Field { ty, member, .. } = field;
+        let clause = &self.bounds.to_encode.where_clause;
+        let make_default = match &default.function {
+            Some(function) => quote!(#function),
+            None => quote!(::core::default::Default::default),
+        };
+        let or_is_none = (!field.is_opaque()).then(|| quote!(|| __cr::absent::is_none(__value)));
+        self.add_helper(&quote! {
+            (__value: &#ty) -> ::core::primitive::bool #clause {
+                let __whole: Self = #make_default();
+                *__value == __whole.#member #or_is_none
+            }
+        })
+    }
+
+    /// Adds a function, given all that follows its name, and returns its path.
+    fn add_helper(&mut self, after_name: &TokenStream) -> TokenStream {
+        let name = format_ident!("__crdsmith_{}", self.helpers.len());
+        self.helpers.push(quote!(fn #name #after_name));
+        let ident = self.item.ident();
+        let (_, arguments, _) = self.item.input.generics.split_for_impl();
+        let arguments = arguments.as_turbofish();
+        quote!(#ident #arguments::#name)
+    }
+
+    fn helpers_impl(&self) -> TokenStream {
+        let helpers = &self.helpers;
+        if helpers.is_empty() {
+            return TokenStream::new();
+        }
+        let ident = self.item.ident();
+        let (parameters, arguments, clause) = self.item.input.generics.split_for_impl();
+        quote!(impl #parameters #ident #arguments #clause { #(#helpers)* })
+    }
+}
+
+fn serde_attribute(keys: &TokenStream) -> Attribute {
+    syn::parse_quote!(#[serde(#keys)])
+}
+
+/// `key = "tokens"`: serde takes paths and bounds in strings.
+fn quoted(key: &str, tokens: &impl ToTokens) -> TokenStream {
+    let key = Ident::new(key, Span::call_site());
+    let text = tokens.to_token_stream().to_string();
+    quote!(#key = #text)
+}
+
+/// What follows the `where`.
+fn predicates(generics: &Generics) -> TokenStream {
+    match &generics.where_clause {
+        Some(clause) => clause.predicates.to_token_stream(),
+        None => TokenStream::new(),
+    }
+}

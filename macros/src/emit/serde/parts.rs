@@ -1,0 +1,91 @@
+//! The pieces that both ways of implementing serde's traits share: signatures, and default values.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Generics;
+
+use crate::emit::generics::{deserialize_head, impl_head};
+use crate::emit::literal;
+use crate::model::{Field, Item, Marker};
+
+/// An impl of `Serialize` whose `body` writes to `__serializer`.
+pub fn serialize_impl(item: &Item, generics: &Generics, body: &TokenStream) -> TokenStream {
+    let head = impl_head(item.ident(), generics, &quote!(__cr::serde::Serialize));
+    let method = serialize_method(body);
+    quote!(#head { #method })
+}
+
+/// An impl of `Deserialize` whose `body` reads `__deserializer`.
+pub fn deserialize_impl(item: &Item, generics: &Generics, body: &TokenStream) -> TokenStream {
+    let head = deserialize_head(item.ident(), generics);
+    let method = deserialize_method(body);
+    quote!(#head { #method })
+}
+
+/// `Serialize::serialize`.
+pub fn serialize_method(body: &TokenStream) -> TokenStream {
+    quote! {
+        fn serialize<__S: __cr::serde::Serializer>(&self, __serializer: __S)
+            -> __cr::Result<__S::Ok, __S::Error>
+        {
+            #body
+        }
+    }
+}
+
+/// `Deserialize::deserialize`.
+pub fn deserialize_method(body: &TokenStream) -> TokenStream {
+    quote! {
+        fn deserialize<__D: __cr::serde::Deserializer<'de>>(__deserializer: __D)
+            -> __cr::Result<Self, __D::Error>
+        {
+            #body
+        }
+    }
+}
+
+/// How a type is decoded, once its own default is allowed for.
+pub struct Decoding {
+    /// The body of `Deserialize::deserialize`.
+    pub body: TokenStream,
+    /// The impl of `Defaulted` that the body calls, if the type has a default.
+    pub defaulted_impl: Option<TokenStream>,
+}
+
+/// `present` decodes a value that is there from `__deserializer`. `defaulted_head` is the head of
+/// an impl of `Defaulted`.
+pub fn decoding(item: &Item, present: TokenStream, defaulted_head: &TokenStream) -> Decoding {
+    let Some(default) = item.default() else {
+        return Decoding {
+            body: present,
+            defaulted_impl: None,
+        };
+    };
+    let json = literal::to_json(item, default);
+    let defaulted_impl = quote! {
+        #defaulted_head {
+            fn present<'de, __D: __cr::serde::Deserializer<'de>>(__deserializer: __D)
+                -> __cr::Result<Self, __D::Error>
+            {
+                #present
+            }
+
+            fn default_json() -> __cr::Value { #json }
+        }
+    };
+    Decoding {
+        body: quote!(__cr::absent::present_or_default(__deserializer)),
+        defaulted_impl: Some(defaulted_impl),
+    }
+}
+
+/// An expression for a field's `default` marker, as a value of the field's type.
+pub fn default_value(item: &Item, field: &Field, marker: &Marker) -> TokenStream {
+    let owner = format!("{}::{}", item.name(), field.name());
+    let json = literal::to_json(item, marker);
+    let decode = match &field.serde.deserialize_with {
+        Some(function) => quote!(#function),
+        None => quote!(__cr::serde::Deserialize::deserialize),
+    };
+    quote!(__cr::absent::decoded(#owner, #decode(#json)))
+}

@@ -1,0 +1,217 @@
+//! The struct or the enum under the attribute.
+
+use crdsmith_rules::markers::Key;
+use crdsmith_rules::names::default_plural;
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{DeriveInput, LitStr, Path, Type};
+
+use super::marker::{Marker, Markers, Value};
+use super::member::{DocLine, Field, Fields, Style, Variant};
+use super::serde::TypeSerde;
+use crate::syntax::{ends_in, mentions};
+
+/// The traits that the attribute implements.
+pub const SUPPLIED: [&str; 7] = [
+    "Clone",
+    "Debug",
+    "PartialEq",
+    "Serialize",
+    "Deserialize",
+    "JsonSchema",
+    "DeepClone",
+];
+
+/// A struct or an enum, with all that its attributes say.
+pub struct Item {
+    /// The user's item, without `cr`, `serde` and `derive` attributes.
+    pub input: DeriveInput,
+    /// The path by which the user's crate knows crdsmith.
+    pub krate: Path,
+    pub doc: Vec<DocLine>,
+    pub markers: Vec<Marker>,
+    /// The user's own `#[derive(..)]` entries.
+    pub derives: Vec<Path>,
+    pub serde: TypeSerde,
+    pub data: Data,
+    /// One of the type's own markers was refused, so those that are left may not tell the whole
+    /// story.
+    pub has_failed: bool,
+    /// The item has a form that no shape describes.
+    pub is_shapeless: bool,
+}
+
+/// An item's members.
+pub enum Data {
+    Struct(Fields),
+    Enum(Vec<Variant>),
+}
+
+/// A root's names, after defaults.
+pub struct Names {
+    pub kind: String,
+    pub plural: String,
+    pub singular: String,
+}
+
+/// Its name and its generics.
+impl Item {
+    /// Its name, as written.
+    pub fn ident(&self) -> &Ident {
+        &self.input.ident
+    }
+
+    /// Its name, without any `r#`.
+    pub fn name(&self) -> String {
+        self.ident().unraw().to_string()
+    }
+
+    /// Whether it has generic parameters of any sort.
+    pub fn is_generic(&self) -> bool {
+        !self.input.generics.params.is_empty()
+    }
+
+    /// Whether `tokens` name one of the item's type or const parameters.
+    pub fn is_generic_in(&self, tokens: &impl ToTokens) -> bool {
+        self.is_generic() && mentions(tokens.to_token_stream(), &|name| self.has_parameter(name))
+    }
+
+    fn has_parameter(&self, name: &Ident) -> bool {
+        let generics = &self.input.generics;
+        let types = generics.type_params().map(|parameter| &parameter.ident);
+        let consts = generics.const_params().map(|parameter| &parameter.ident);
+        types.chain(consts).any(|parameter| parameter == name)
+    }
+}
+
+/// What its markers say.
+impl Item {
+    /// Whether it is one version of a kind.
+    pub fn is_root(&self) -> bool {
+        self.markers.has(Key::Root)
+    }
+
+    /// A root's names, after defaults.
+    pub fn names(&self) -> Names {
+        let stated = |key| self.markers.text(key).map(LitStr::value);
+        let kind = stated(Key::Kind).unwrap_or_else(|| self.name());
+        let plural = stated(Key::Plural).unwrap_or_else(|| default_plural(&kind));
+        let singular = stated(Key::Singular).unwrap_or_else(|| kind.to_lowercase());
+        Names {
+            kind,
+            plural,
+            singular,
+        }
+    }
+
+    /// The type that `convert(hub = ..)` names.
+    pub fn hub(&self) -> Option<&Type> {
+        match &self.markers.convert().find(Key::Hub)?.value {
+            Value::Type(hub) => Some(hub),
+            _ => None,
+        }
+    }
+
+    /// Whether the type's own markers replace what its fields would say.
+    pub fn replaces_schema(&self) -> bool {
+        self.markers.has(Key::Schemaless) || self.markers.has(Key::SchemaAs)
+    }
+
+    /// The type's own default, which a field of this type has too.
+    pub fn default(&self) -> Option<&Marker> {
+        let on_the_type = self.markers.find(Key::Default);
+        on_the_type.or_else(|| self.newtype()?.markers.find(Key::Default))
+    }
+
+    /// Whether the user takes over this trait, or `new`.
+    pub fn skips(&self, name: &str) -> bool {
+        self.markers
+            .names(Key::SkipDerive)
+            .any(|skipped| skipped == name)
+    }
+
+    /// Whether the attribute implements this trait.
+    pub fn supplies(&self, name: &str) -> bool {
+        if !SUPPLIED.contains(&name) {
+            return false;
+        }
+        if !self.skips(name) {
+            return true;
+        }
+        // serde's derives must see the attributes that we write, so one that is skipped and then
+        // derived is supplied after all.
+        let is_serdes = matches!(name, "Serialize" | "Deserialize");
+        is_serdes && self.derives.iter().any(|path| ends_in(path, name))
+    }
+}
+
+/// Its members.
+impl Item {
+    /// Whether it is an enum.
+    pub fn is_enum(&self) -> bool {
+        matches!(self.data, Data::Enum(_))
+    }
+
+    /// The content of a newtype or of a `transparent` struct.
+    pub fn newtype(&self) -> Option<&Field> {
+        let Data::Struct(fields) = &self.data else {
+            return None;
+        };
+        if fields.style != Style::Tuple && self.serde.transparent.is_none() {
+            return None;
+        }
+        fields.on_wire().next()
+    }
+
+    /// The fields of a struct that is an object on the wire.
+    pub fn object_fields(&self) -> Option<&Fields> {
+        let Data::Struct(fields) = &self.data else {
+            return None;
+        };
+        let is_object = fields.style == Style::Named && self.serde.transparent.is_none();
+        is_object.then_some(fields)
+    }
+
+    /// The field of such a struct that has this Rust name.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        let fields = &self.object_fields()?.list;
+        fields.iter().find(|field| field.name() == name)
+    }
+
+    /// Whether `field` is a root's `metadata`.
+    pub fn is_metadata(&self, field: &Field) -> bool {
+        self.is_root() && field.name() == "metadata"
+    }
+
+    /// Every variant, skipped ones too. A struct has none.
+    pub fn variants(&self) -> &[Variant] {
+        match &self.data {
+            Data::Struct(_) => &[],
+            Data::Enum(variants) => variants,
+        }
+    }
+
+    /// The variants that are not skipped.
+    pub fn variants_on_wire(&self) -> impl Iterator<Item = &Variant> {
+        let variants = self.variants().iter();
+        variants.filter(|variant| !variant.is_skipped())
+    }
+
+    /// The struct's fields, or those of each variant that is on the wire.
+    pub fn field_lists(&self) -> Vec<&Fields> {
+        match &self.data {
+            Data::Struct(fields) => vec![fields],
+            Data::Enum(_) => self
+                .variants_on_wire()
+                .map(|variant| &variant.fields)
+                .collect(),
+        }
+    }
+
+    /// Every field in those lists, skipped ones too.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        let lists = self.field_lists().into_iter();
+        lists.flat_map(|fields| &fields.list)
+    }
+}

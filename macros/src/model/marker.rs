@@ -1,0 +1,154 @@
+//! Markers, their values, and look-ups in a list of them.
+
+use crdsmith_rules::markers::Key;
+use proc_macro2::{Ident, Span};
+use syn::{ExprPath, LitStr, Type};
+
+use super::json::Json;
+use crate::syntax::last_name;
+
+/// A marker, or one of the parts in a marker's parentheses.
+pub struct Marker {
+    pub key: Key,
+    pub name_span: Span,
+    pub value: Value,
+}
+
+/// What follows a marker's name. Its row's form says which of these it can be.
+pub enum Value {
+    Flag,
+    Text(LitStr),
+    Json(Json),
+    /// A const, a variant or a module.
+    Path(ExprPath),
+    Type(Box<Type>),
+    Names(Vec<Name>),
+    Pairs(Vec<Pair>),
+    Group(Vec<Marker>),
+}
+
+/// A Rust name in a marker.
+pub struct Name {
+    pub ident: Ident,
+    /// The `Full` of `hub_only(Snapshot = Full)`.
+    pub shown_as: Option<Ident>,
+}
+
+/// `"key" = "value"`.
+pub struct Pair {
+    pub key: LitStr,
+    pub value: LitStr,
+}
+
+/// A `schemaless` or a `schema_as`, which replaces the shape of a type or of something inside it.
+pub struct Cut<'a> {
+    /// The `items` and `values` around it, from the outside in.
+    pub nesting: Vec<&'a Marker>,
+    pub marker: &'a Marker,
+}
+
+impl Marker {
+    /// The span of its value, or of its name if it has no single value.
+    pub fn span(&self) -> Span {
+        match &self.value {
+            Value::Text(text) => text.span(),
+            Value::Json(json) => json.span,
+            Value::Path(path) => last_name(&path.path).map_or(self.name_span, Ident::span),
+            _ => self.name_span,
+        }
+    }
+
+    /// Its value, if that is a string.
+    pub fn text(&self) -> Option<&LitStr> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The markers in its parentheses, if it has any.
+    pub fn parts(&self) -> &[Marker] {
+        match &self.value {
+            Value::Group(parts) => parts,
+            _ => &[],
+        }
+    }
+
+    /// The pairs in its parentheses, if it has any.
+    pub fn pairs(&self) -> &[Pair] {
+        match &self.value {
+            Value::Pairs(pairs) => pairs,
+            _ => &[],
+        }
+    }
+
+    /// The Rust names in its value, if it has any.
+    pub fn names(&self) -> impl Iterator<Item = &Ident> {
+        let names: &[Name] = match &self.value {
+            Value::Names(names) => names,
+            _ => &[],
+        };
+        names.iter().map(|name| &name.ident)
+    }
+}
+
+/// Look-ups in a list of markers.
+pub trait Markers {
+    /// Each marker with this key.
+    fn each(&self, key: Key) -> impl Iterator<Item = &Marker>;
+
+    /// The first marker that replaces a shape, here or in `items(..)` or `values(..)`.
+    fn cut(&self) -> Option<Cut<'_>>;
+
+    /// The first marker with this key.
+    fn find(&self, key: Key) -> Option<&Marker> {
+        self.each(key).next()
+    }
+
+    /// Whether there is a marker with this key.
+    fn has(&self, key: Key) -> bool {
+        self.find(key).is_some()
+    }
+
+    /// The string of the first marker with this key.
+    fn text(&self, key: Key) -> Option<&LitStr> {
+        self.find(key)?.text()
+    }
+
+    /// The names in every `key(..)`.
+    fn names(&self, key: Key) -> impl Iterator<Item = &Ident> {
+        self.each(key).flat_map(Marker::names)
+    }
+
+    /// The parts of `convert(..)`.
+    fn convert(&self) -> &[Marker] {
+        self.find(Key::Convert).map_or(&[], Marker::parts)
+    }
+
+    /// The name in `convert(rename = ..)`.
+    fn name_in_hub(&self) -> Option<&Ident> {
+        self.convert().names(Key::Rename).next()
+    }
+}
+
+impl Markers for [Marker] {
+    fn each(&self, key: Key) -> impl Iterator<Item = &Marker> {
+        self.iter().filter(move |marker| marker.key == key)
+    }
+
+    fn cut(&self) -> Option<Cut<'_>> {
+        if let Some(marker) = self.find(Key::Schemaless).or(self.find(Key::SchemaAs)) {
+            let nesting = Vec::new();
+            return Some(Cut { nesting, marker });
+        }
+        for container in self {
+            if matches!(container.key, Key::Items | Key::Values)
+                && let Some(mut cut) = container.parts().cut()
+            {
+                cut.nesting.insert(0, container);
+                return Some(cut);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,106 @@
+//! An item's members: its variants and its fields.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::ext::IdentExt;
+use syn::{Member, Type};
+
+use super::marker::Marker;
+use super::serde::MemberSerde;
+
+/// One variant of an enum.
+pub struct Variant {
+    pub ident: Ident,
+    /// Its name on the wire.
+    pub wire: String,
+    /// Where that name comes from: a `rename`, or the identifier.
+    pub wire_span: Span,
+    pub doc: Vec<DocLine>,
+    pub markers: Vec<Marker>,
+    pub serde: MemberSerde,
+    pub fields: Fields,
+}
+
+/// The fields of a struct or of a variant.
+pub struct Fields {
+    pub style: Style,
+    /// Every field, skipped ones too.
+    pub list: Vec<Field>,
+}
+
+/// How fields are declared: in braces, in parentheses, or not at all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Named,
+    Tuple,
+    Unit,
+}
+
+/// One field.
+pub struct Field {
+    pub member: Member,
+    /// The name's span, or the type's for a field with no name.
+    pub span: Span,
+    /// Its name on the wire. It is empty for a field with no name.
+    pub wire: String,
+    /// Where that name comes from: a `rename`, or the identifier.
+    pub wire_span: Span,
+    /// With `Self` spelled out, so that it means the same outside an `impl`.
+    pub ty: Type,
+    pub is_pub: bool,
+    pub doc: Vec<DocLine>,
+    pub markers: Vec<Marker>,
+    pub serde: MemberSerde,
+    /// One of its markers was refused, so checks on the others could mislead.
+    pub has_failed: bool,
+}
+
+/// One `#[doc]` attribute.
+pub enum DocLine {
+    Text(String),
+    /// A call such as `include_str!`, which only rustc can expand.
+    Macro(TokenStream),
+}
+
+impl Variant {
+    /// Whether serde's `skip` keeps it off the wire.
+    pub fn is_skipped(&self) -> bool {
+        self.serde.skip.is_some()
+    }
+}
+
+impl Fields {
+    /// Those that are not skipped.
+    pub fn on_wire(&self) -> impl Iterator<Item = &Field> {
+        self.list.iter().filter(|field| !field.is_skipped())
+    }
+
+    /// Those that are neither skipped nor flattened, and so have a property of their own.
+    pub fn properties(&self) -> impl Iterator<Item = &Field> {
+        self.on_wire().filter(|field| !field.is_flattened())
+    }
+}
+
+impl Field {
+    /// The Rust name; a number for a field with none.
+    pub fn name(&self) -> String {
+        match &self.member {
+            Member::Named(ident) => ident.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        }
+    }
+
+    /// Whether serde's `skip` keeps it off the wire.
+    pub fn is_skipped(&self) -> bool {
+        self.serde.skip.is_some()
+    }
+
+    /// Whether serde's `flatten` puts its fields among those of its parent.
+    pub fn is_flattened(&self) -> bool {
+        self.serde.flatten.is_some()
+    }
+
+    /// Whether a function of the user's decides its wire form, as with serde's `with`.
+    pub fn is_opaque(&self) -> bool {
+        self.serde.opaque.is_some()
+    }
+}

@@ -1,0 +1,115 @@
+//! Small questions about tokens and syntax trees, which every stage asks.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Attribute, Data, DeriveInput, Path, Type};
+
+/// The span of the first token. Stable Rust can't join spans.
+pub fn first_span(tokens: &impl ToTokens) -> Span {
+    let first = tokens.to_token_stream().into_iter().next();
+    first.map_or_else(Span::call_site, |token| token.span())
+}
+
+/// Whether any identifier in `tokens` is wanted, at any depth.
+pub fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => is_wanted(&ident),
+        TokenTree::Group(group) => mentions(group.stream(), is_wanted),
+        _ => false,
+    })
+}
+
+/// Whether `token` is this punctuation character.
+pub fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+}
+
+/// Cuts at commas, so that a mistake in one part doesn't hide the next. Those in a type's `<..>`
+/// don't count. No part is empty.
+pub fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
+    let mut parts = Vec::new();
+    let mut part = Vec::new();
+    let mut depth = 0_usize;
+    for token in tokens {
+        if let TokenTree::Punct(punct) = &token {
+            match punct.as_char() {
+                '<' => depth += 1,
+                '>' => depth = depth.saturating_sub(1),
+                ',' if depth == 0 => {
+                    parts.push(std::mem::take(&mut part));
+                    continue;
+                }
+                _ => {}
+            }
+        }
+        part.push(token);
+    }
+    parts.push(part);
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+/// The `c` of `a::b::c`.
+pub fn last_name(path: &Path) -> Option<&Ident> {
+    path.segments.last().map(|segment| &segment.ident)
+}
+
+/// Whether a path's last name is `name`.
+pub fn ends_in(path: &Path, name: &str) -> bool {
+    last_name(path).is_some_and(|last| last == name)
+}
+
+/// Whether a type's last name is `name`. Spelling proves nothing, so use it only where being wrong
+/// is harmless.
+pub fn spelled_as(ty: &Type, name: &str) -> bool {
+    match ty {
+        Type::Path(path) => ends_in(&path.path, name),
+        Type::Group(group) => spelled_as(&group.elem, name),
+        _ => false,
+    }
+}
+
+/// The attributes that have this name.
+pub fn attributes_named<'a>(
+    attributes: impl IntoIterator<Item = &'a Attribute>,
+    name: &str,
+) -> impl Iterator<Item = &'a Attribute> {
+    attributes
+        .into_iter()
+        .filter(move |attribute| attribute.path().is_ident(name))
+}
+
+/// The attributes of every variant, and then those of every field.
+pub fn member_attributes(input: &DeriveInput) -> Vec<&Attribute> {
+    match &input.data {
+        Data::Struct(data) => data.fields.iter().flat_map(|field| &field.attrs).collect(),
+        Data::Enum(data) => {
+            let of_variants = data.variants.iter().flat_map(|variant| &variant.attrs);
+            let fields = data.variants.iter().flat_map(|variant| &variant.fields);
+            let of_fields = fields.flat_map(|field| &field.attrs);
+            of_variants.chain(of_fields).collect()
+        }
+        Data::Union(_) => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use quote::quote;
+    use syn::parse_quote;
+
+    use super::*;
+
+    #[test]
+    fn only_outer_commas_split_and_empty_parts_are_dropped() {
+        let parts = split_at_commas(quote!(a = Map<K, V>, , b(c, d), e,));
+        let lengths: Vec<usize> = parts.iter().map(Vec::len).collect();
+        assert_eq!(lengths, [8, 2, 1]);
+    }
+
+    #[test]
+    fn a_type_is_spelled_as_its_last_name() {
+        assert!(spelled_as(&parse_quote!(std::option::Option<u8>), "Option"));
+        assert!(!spelled_as(&parse_quote!(Vec<Option<u8>>), "Option"));
+    }
+}
