@@ -1,13 +1,27 @@
-//! The macro that moves a crate's generated files. It adds an entry to a list that the commands read.
+//! The macro that moves a crate's generated files. It adds an entry to a list that the commands
+//! read.
 
 /// Directs this crate's generated files to a folder of its own.
 ///
-/// The commands write to `config/crd/bases`, `config/rbac` and `docs/api` in the workspace's root. With this macro
-/// anywhere in a crate, its kinds and roles go to those folders in the crate's own folder, or in the given folder,
-/// which is relative to that. `--out` overrides it.
+/// The commands write to `config/crd/bases`, `config/rbac` and `docs/api` in the workspace's root.
+/// With this macro anywhere in a crate, its kinds and roles go to those folders in the crate's own
+/// folder. `--out` overrides it.
 ///
 /// ```
+/// // This crate's CRDs go to `config/crd/bases`, beside its `Cargo.toml`.
 /// crdsmith::output_root!();
+/// # let roots = &crdsmith::__private::registry::CRDSMITH_OUTPUT_ROOTS;
+/// # assert!(roots.iter().any(|root| root.relative.is_empty()));
+/// ```
+///
+/// An argument names another folder, relative to the crate's own.
+///
+/// ```
+/// // This crate's CRDs go to `../deploy/config/crd/bases`.
+/// crdsmith::output_root!("../deploy");
+/// # let roots = &crdsmith::__private::registry::CRDSMITH_OUTPUT_ROOTS;
+/// # let root = roots.iter().find(|root| root.relative == "../deploy").unwrap();
+/// # assert_eq!(root.manifest_dir, env!("CARGO_MANIFEST_DIR"));
 /// ```
 #[macro_export]
 macro_rules! output_root {

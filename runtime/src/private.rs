@@ -1,43 +1,64 @@
-//! For generated code and crdsmith's own crates. Any release may change it.
-#![allow(
-    missing_docs,
-    reason = "only generated code and crdsmith's own crates see these items"
-)]
+//! What expansions name, and nothing more. Any release may change it.
+//!
+//! An expansion imports this module as `__cr` and reaches everything through it. So the user's
+//! crate needs no other dependency, and none of its names can be mistaken for one of these.
 
+// std's types, which the user may have shadowed.
 pub use std::option::Option;
 pub use std::result::Result;
 
-pub use crdsmith_rules::markers::Key;
+/// A string as kube's and schemars' traits return it.
+pub type Text<'a> = std::borrow::Cow<'a, str>;
+
+// The crates whose traits an item gets, and the types in those traits' signatures.
 pub use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 pub use schemars::{JsonSchema, Schema, SchemaGenerator};
-pub use serde_json::Value;
-pub use serde_json::value::Serializer as ToValue;
-pub use {kube, linkme, serde};
+pub use {kube, serde};
 
-pub use crate::deep_clone::DeepClone;
-pub use crate::probe::{Of, Probe};
-pub use crate::resource::{Metadata, Optional};
-pub use crate::wire::{absent, envelope, read, write};
-pub use crdsmith_schema::asserts::{Read, Step, Use};
-pub use crdsmith_schema::registry::{IsRoot, Names};
+// An item's shape, and the schema that is built from it.
+pub use crdsmith_rules::markers::Key;
+pub use crdsmith_schema::build as schema;
 pub use crdsmith_schema::shape::{
     Body, Field, HasShape, Item, Lit, Marker, Payload, Ref, Shape, Site, Tagging, Variant,
 };
 
-pub type Text<'a> = std::borrow::Cow<'a, str>;
+// The `const` checks, and their arguments.
+pub use crdsmith_schema::asserts;
+pub use crdsmith_schema::asserts::{Read, Step, Use};
 
-/// The traits that probing falls back on. They have no names here, so a glob of them can't hide a user's type.
+// The lists that the linker makes.
+pub use crdsmith_schema::registry;
+pub use crdsmith_schema::registry::{IsRoot, Names};
+pub use linkme;
+
+// Conversion between versions, and the one CRD that they make.
+pub use crdsmith_convert as convert;
+pub use crdsmith_convert::crd;
+
+// What the serde impls call.
+pub use serde_json::Value;
+pub use serde_json::value::Serializer as ToValue;
+
+pub use crate::wire::{absent, envelope, read, write};
+
+// What a root's kube impls call.
+pub use crate::resource::{Metadata, Optional};
+
+// Questions about a field's type, and copies of its value.
+pub use crate::deep_clone::DeepClone;
+pub use crate::probe::{Of, Probe};
+
+/// The traits that probing falls back on. They have no names here, so a glob of them can't hide a
+/// user's type.
 pub mod probes {
     pub use crate::probe::{AnyType as _, CopyOnTrust as _, CopyThrough as _, ForeignShape as _};
     pub use crate::wire::write::NeverNone as _;
 }
 
-pub use crdsmith_convert as convert;
-pub use crdsmith_convert::crd;
-pub use crdsmith_schema::build as schema;
-pub use crdsmith_schema::{asserts, registry};
-
+/// What `#[rbac]` names: an entry in the linked list of markers.
 pub mod rbac {
-    pub use crate::rbac::*;
+    pub use crdsmith_schema::rbac::{CRDSMITH_RBAC, Marker, Subject};
+
+    pub use crate::rbac::NamesResource;
 }

@@ -1,32 +1,36 @@
 //! How expansions learn about a field's type, which the macro sees only as tokens.
 //!
-//! An inherent item wins over a trait's where its bounds hold, and a method on `T` wins over one on `&T`. Both work
-//! through aliases, and neither can be fooled by a user's own `Option`.
-#![allow(missing_docs, reason = "only generated code sees these items")]
+//! An inherent item wins over a trait's where its bounds hold, and a method on `T` wins over one on
+//! `&T`. So the best answer is an inherent item here, and each fallback is a trait's item of the
+//! same name. This works through aliases, and can't be fooled by a user's own `Option`.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use crdsmith_schema::shape::{HasShape, Ref, Shape};
 use schemars::JsonSchema;
 
 use crate::deep_clone::DeepClone;
-use crdsmith_schema::shape::{HasShape, Ref, Shape};
 
-/// `Probe::<T>::SHAPE` is the shape of a type with one, or else its `JsonSchema`.
+/// Questions about a type. `Probe::<T>::SHAPE` is its shape, or else its `JsonSchema`.
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T: HasShape> Probe<T> {
+    /// The shape of a type that has one.
     pub const SHAPE: Ref = T::SHAPE;
     /// For a type that needs no schema: its shape if it happens to have one.
     pub const SHAPE_IF_ANY: Ref = T::SHAPE;
 }
 
 impl<T> Probe<Option<T>> {
+    /// Whether the type is std's `Option`.
     pub const IS_OPTION: bool = true;
 }
 
+/// The fallback for a type with no shape.
 pub trait ForeignShape {
+    /// A shape that is opaque until its `JsonSchema` is asked, at run time.
     const SHAPE: Ref;
 }
 
@@ -37,8 +41,11 @@ impl<T: JsonSchema> ForeignShape for Probe<T> {
     ));
 }
 
+/// The fallbacks that fit every type.
 pub trait AnyType {
+    /// It has no shape.
     const SHAPE_IF_ANY: Ref = Ref::UNKNOWN;
+    /// It is no `Option`.
     const IS_OPTION: bool = false;
 }
 
@@ -48,11 +55,13 @@ impl<T> AnyType for Probe<T> {}
 pub struct Of<'a, T>(pub &'a T);
 
 impl<T: DeepClone> Of<'_, T> {
+    /// The best copy: a deep clone.
     #[inline]
     pub fn copy(self) -> T {
         self.0.deep_clone()
     }
 
+    /// Makes `target` that copy.
     #[inline]
     pub fn copy_into(self, target: &mut T) {
         self.0.deep_clone_into(target);
@@ -61,7 +70,10 @@ impl<T: DeepClone> Of<'_, T> {
 
 /// Second best: an `Arc` around a foreign type is still copied through.
 pub trait CopyThrough<T> {
+    /// A copy with `Arc`s of its own.
     fn copy(self) -> T;
+
+    /// Makes `target` that copy.
     fn copy_into(self, target: &mut T)
     where
         Self: Sized,
@@ -84,13 +96,21 @@ macro_rules! copy_through {
 copy_through! {
     Arc<T>, |arc| fresh(arc);
     Option<Arc<T>>, |option| option.as_ref().map(fresh);
-    Vec<Arc<T>>, |list| list.iter().map(fresh).collect();
-    Option<Vec<Arc<T>>>, |option| option.as_ref().map(|list| list.iter().map(fresh).collect());
-    BTreeMap<String, Arc<T>>, |map| map.iter().map(|(key, arc)| (key.clone(), fresh(arc))).collect();
+    Vec<Arc<T>>, |list| fresh_list(list);
+    Option<Vec<Arc<T>>>, |option| option.as_deref().map(fresh_list);
+    BTreeMap<String, Arc<T>>, |map| map.iter().map(fresh_entry).collect();
 }
 
 fn fresh<T: Clone>(arc: &Arc<T>) -> Arc<T> {
     Arc::new(T::clone(arc))
+}
+
+fn fresh_list<T: Clone>(list: &[Arc<T>]) -> Vec<Arc<T>> {
+    list.iter().map(fresh).collect()
+}
+
+fn fresh_entry<T: Clone>((key, arc): (&String, &Arc<T>)) -> (String, Arc<T>) {
+    (key.clone(), fresh(arc))
 }
 
 /// A foreign type whose `Clone` we take to share nothing.
@@ -105,11 +125,15 @@ pub trait Trusted: Clone {}
 #[diagnostic::do_not_recommend]
 impl<T: JsonSchema + Clone> Trusted for T {}
 
-/// The last resort. The bounds are on the methods so that a type with neither trait gets the message above.
+/// The last resort. The bounds are on the methods so that a type with neither trait gets the
+/// message above.
 pub trait CopyOnTrust<T> {
+    /// A plain clone.
     fn copy(self) -> T
     where
         T: Trusted;
+
+    /// Makes `target` that clone.
     fn copy_into(self, target: &mut T)
     where
         T: Trusted;

@@ -1,14 +1,14 @@
-//! What `#[rbac]` expands to: an entry in the linked list of markers, which may name its resource by a type.
-#![allow(missing_docs, reason = "only generated code sees these items")]
+//! How `#[rbac(resource = Type)]` learns what the server calls that type.
 
-pub use crdsmith_schema::rbac::{CRDSMITH_RBAC, Marker, Subject};
 use kube::Resource;
 
+/// Any of kube's resources. Going through a trait gives another type an error in our words.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a Kubernetes resource",
     note = "name a root or a k8s-openapi resource, or write `group = \"..\", resources = [\"..\"]`"
 )]
 pub trait NamesResource {
+    /// Its group and its plural.
     fn resource() -> (String, String);
 }
 

@@ -1,19 +1,21 @@
 //! What a root's `kube` impls call.
-#![allow(
-    missing_docs,
-    reason = "only generated code and crdsmith's own crates see these items"
-)]
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-/// `ObjectMeta` alone. Going through a trait gives a root with another `metadata` an error in our words.
+/// `ObjectMeta` alone. Going through a trait gives a root with another `metadata` an error in our
+/// words.
 #[diagnostic::on_unimplemented(
     message = "a root's `metadata` must be an `ObjectMeta`",
     label = "write `ObjectMeta`"
 )]
 pub trait Metadata {
+    /// Metadata with nothing but a name.
     fn named(name: &str) -> Self;
+
+    /// Itself, as kube's `meta` returns it.
     fn get(&self) -> &ObjectMeta;
+
+    /// Itself, as kube's `meta_mut` returns it.
     fn get_mut(&mut self) -> &mut ObjectMeta;
 }
 
@@ -37,6 +39,7 @@ impl Metadata for ObjectMeta {
 
 /// Names the `T` of a root's `status: Option<T>`.
 pub trait Optional {
+    /// The `T`.
     type Inner;
 }
 

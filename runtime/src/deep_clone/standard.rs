@@ -1,4 +1,7 @@
 //! [`DeepClone`] for std's and serde_json's types.
+//!
+//! `deep_clone_into` copies element into element wherever the target has one, so that strings and
+//! lists keep their allocations.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
@@ -6,61 +9,22 @@ use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::{net, num, path, time};
+use std::{ffi, net, num, path, time};
 
-use super::{DeepClone, by_clone};
+use super::definition::{DeepClone, by_clone};
 
-by_clone!(
-    (),
-    bool,
-    char,
-    f32,
-    f64,
-    i8,
-    i16,
-    i32,
-    i64,
-    i128,
-    isize,
-    u8,
-    u16,
-    u32,
-    u64,
-    u128,
-    usize
-);
-by_clone!(
-    String,
-    Box<str>,
-    &'static str,
-    Cow<'static, str>,
-    path::PathBuf,
-    std::ffi::OsString
-);
-by_clone!(time::Duration, time::Instant, time::SystemTime);
-by_clone!(
-    net::IpAddr,
-    net::Ipv4Addr,
-    net::Ipv6Addr,
-    net::SocketAddr,
-    net::SocketAddrV4,
-    net::SocketAddrV6
-);
-by_clone!(
-    num::NonZeroU8,
-    num::NonZeroU16,
-    num::NonZeroU32,
-    num::NonZeroU64,
-    num::NonZeroUsize
-);
-by_clone!(
-    num::NonZeroI8,
-    num::NonZeroI16,
-    num::NonZeroI32,
-    num::NonZeroI64,
-    num::NonZeroIsize
-);
-by_clone!(serde_json::Value, serde_json::Number, serde_json::Map<String, serde_json::Value>);
+by_clone! {
+    (), bool, char, f32, f64,
+    i8, i16, i32, i64, i128, isize,
+    u8, u16, u32, u64, u128, usize,
+    num::NonZeroI8, num::NonZeroI16, num::NonZeroI32, num::NonZeroI64, num::NonZeroIsize,
+    num::NonZeroU8, num::NonZeroU16, num::NonZeroU32, num::NonZeroU64, num::NonZeroUsize,
+    String, Box<str>, &'static str, Cow<'static, str>, path::PathBuf, ffi::OsString,
+    time::Duration, time::Instant, time::SystemTime,
+    net::IpAddr, net::Ipv4Addr, net::Ipv6Addr,
+    net::SocketAddr, net::SocketAddrV4, net::SocketAddrV6,
+    serde_json::Value, serde_json::Number, serde_json::Map<String, serde_json::Value>,
+}
 
 impl<T: ?Sized> DeepClone for PhantomData<T> {
     fn deep_clone(&self) -> Self {
@@ -182,7 +146,8 @@ impl<T: DeepClone + Clone + Ord> DeepClone for BTreeSet<T> {
     }
 
     fn deep_clone_into(&self, target: &mut Self) {
-        if !(T::__CLONE_IS_DEEP && self == target) {
+        let is_a_copy_already = T::__CLONE_IS_DEEP && self == target;
+        if !is_a_copy_already {
             *target = self.deep_clone();
         }
     }
@@ -208,23 +173,21 @@ impl<K: DeepClone + Clone + Ord, V: DeepClone + Clone> DeepClone for BTreeMap<K,
         if Self::__CLONE_IS_DEEP {
             return self.clone();
         }
-        self.iter()
-            .map(|(key, value)| (key.deep_clone(), value.deep_clone()))
-            .collect()
+        self.iter().map(deep_clone_entry).collect()
     }
 
     fn deep_clone_into(&self, target: &mut Self) {
         // An equal key is kept only if it can't be sharing anything with the source's.
-        let in_place = K::__CLONE_IS_DEEP
-            && self.len() == target.len()
-            && self.iter().zip(target.iter_mut()).all(
-                |((key, value), (target_key, target_value))| {
-                    value.deep_clone_into(target_value);
-                    key == target_key
-                },
-            );
-        if !in_place {
+        if !K::__CLONE_IS_DEEP || self.len() != target.len() {
             *target = self.deep_clone();
+            return;
+        }
+        for ((key, value), (target_key, target_value)) in self.iter().zip(target.iter_mut()) {
+            if key != target_key {
+                *target = self.deep_clone();
+                return;
+            }
+            value.deep_clone_into(target_value);
         }
     }
 }
@@ -234,22 +197,25 @@ impl<K: DeepClone + Eq + Hash, V: DeepClone, S: BuildHasher + Clone> DeepClone
 {
     fn deep_clone(&self) -> Self {
         let mut copy = Self::with_capacity_and_hasher(self.len(), self.hasher().clone());
-        copy.extend(
-            self.iter()
-                .map(|(key, value)| (key.deep_clone(), value.deep_clone())),
-        );
+        copy.extend(self.iter().map(deep_clone_entry));
         copy
     }
 
     fn deep_clone_into(&self, target: &mut Self) {
         target.retain(|key, _| K::__CLONE_IS_DEEP && self.contains_key(key));
         for (key, value) in self {
-            match target.get_mut(key) {
-                Some(target) => value.deep_clone_into(target),
-                None => drop(target.insert(key.deep_clone(), value.deep_clone())),
+            if let Some(target_value) = target.get_mut(key) {
+                value.deep_clone_into(target_value);
+            } else {
+                target.insert(key.deep_clone(), value.deep_clone());
             }
         }
     }
+}
+
+#[inline]
+fn deep_clone_entry<K: DeepClone, V: DeepClone>((key, value): (&K, &V)) -> (K, V) {
+    (key.deep_clone(), value.deep_clone())
 }
 
 macro_rules! tuples {

@@ -1,18 +1,22 @@
 //! A root's `apiVersion` and `kind`: written always, and checked when they are there.
+//!
+//! serde's derives know only the fields that the struct has. So a root that uses them goes through
+//! a JSON object, to which [`wrap`] adds the two and from which [`unwrap`] takes them.
 
 use std::fmt;
 
+use crdsmith_schema::registry::Names;
 use serde::de::{DeserializeSeed, Deserializer, Error, Unexpected, Visitor};
 use serde::ser::{self, Serializer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crdsmith_schema::registry::Names;
-
 /// Reads one of the two, and fails unless it is the root's own.
 #[derive(Clone, Copy)]
 pub enum Expect {
+    /// The root's group and version.
     ApiVersion(&'static Names),
+    /// The root's kind.
     Kind(&'static Names),
 }
 
@@ -55,14 +59,12 @@ pub fn wrap<S: Serializer>(
     body: serde_json::Result<Value>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let mut object = Map::new();
-    if let Value::Object(fields) = body.map_err(ser::Error::custom)? {
-        object = fields;
-    }
-    object.insert(
-        "apiVersion".into(),
-        format!("{}/{}", names.group, names.version).into(),
-    );
+    let mut object = match body.map_err(ser::Error::custom)? {
+        Value::Object(fields) => fields,
+        _ => Map::new(),
+    };
+    let api_version = format!("{}/{}", names.group, names.version);
+    object.insert("apiVersion".into(), api_version.into());
     object.insert("kind".into(), names.kind.into());
     object.serialize(serializer)
 }
@@ -74,10 +76,11 @@ pub fn unwrap<'de, T, D: Deserializer<'de>>(
     body: fn(Value) -> serde_json::Result<T>,
 ) -> Result<T, D::Error> {
     let mut object = Map::deserialize(deserializer)?;
-    for (key, expect) in [
+    let type_meta = [
         ("apiVersion", Expect::ApiVersion(names)),
         ("kind", Expect::Kind(names)),
-    ] {
+    ];
+    for (key, expect) in type_meta {
         if let Some(value) = object.remove(key) {
             expect.deserialize(value).map_err(Error::custom)?;
         }

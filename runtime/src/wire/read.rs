@@ -1,32 +1,45 @@
-//! Table-driven `Deserialize` for plain structs. Its errors are worded as those of serde's derive.
+//! Table-driven `Deserialize` for plain structs.
+//!
+//! The macro gives each struct a [`Table`], and a [`FromMap`] impl that declares an `Option` for
+//! each field. [`fill`] looks each key up in the table and decodes its value into that slot, and
+//! then settles the slots that no key filled. Its errors are worded as those of serde's derive.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use crdsmith_rules::presence::{Absent, Presence};
+use crdsmith_schema::registry::Names;
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor,
 };
 
 use super::absent::implied;
 use super::envelope::Expect;
-use crdsmith_schema::registry::Names;
 
+/// What reading needs to know of a struct.
 pub struct Table {
+    /// Its Rust name, for errors.
     pub name: &'static str,
+    /// Each field's name on the wire.
     pub fields: &'static [&'static str],
     /// Each field's presence, packed.
     pub presences: &'static [u8],
+    /// Whether a key that is no field is an error.
     pub deny_unknown_fields: bool,
+    /// For a root, what its `apiVersion` and `kind` must be.
     pub root: Option<&'static Names>,
 }
 
+/// A plain struct.
 pub trait FromMap: Sized {
+    /// Its fields.
     const TABLE: &'static Table;
 
+    /// Declares the slots, calls [`fill`], and builds the struct from them.
     fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error>;
 }
 
+/// The body of a plain struct's `Deserialize::deserialize`.
 #[inline]
 pub fn deserialize<'de, T: FromMap, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     deserializer.deserialize_struct(T::TABLE.name, T::TABLE.fields, StructVisitor(PhantomData))
@@ -48,6 +61,7 @@ impl<'de, T: FromMap> Visitor<'de> for StructVisitor<T> {
 }
 
 impl Table {
+    /// Apart from the visitor, so that it is compiled once and not for each struct.
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "struct {}", self.name)
     }
@@ -55,6 +69,7 @@ impl Table {
 
 /// Where one field's value goes. As a trait object, it keeps [`fill`] free of the struct's type.
 pub trait Slot<'de, A: MapAccess<'de>> {
+    /// Decodes the map's next value into it. `name` is for the error if it is filled already.
     fn read(&mut self, map: &mut A, name: &'static str) -> Result<(), A::Error>;
 
     /// Fills an empty slot with what its type implies, and tells whether it is now filled.
@@ -80,9 +95,11 @@ impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> Slot<'de, A> for Option<T> {
     }
 }
 
-/// Reads `map` into `slots`, which are in the table's order. On success every required slot is filled.
+/// Reads `map` into `slots`, which are in the table's order. On success every required slot is
+/// filled.
 ///
-/// A debug build has one copy of this for all structs. An optimised one has a copy for each, where the table is known.
+/// A debug build has one copy of this for all structs. An optimised one has a copy for each, where
+/// the table is known.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn fill<'de, A: MapAccess<'de>>(
     mut map: A,
@@ -92,7 +109,7 @@ pub fn fill<'de, A: MapAccess<'de>>(
     let mut seen: u64 = 0;
     while let Some(index) = map.next_key_seed(KeySeed(table))? {
         if index >= slots.len() {
-            other(&mut map, table, index)?;
+            read_no_field(&mut map, table, index)?;
             continue;
         }
         // With a literal index, the optimiser knows the slot's type and calls it directly.
@@ -114,15 +131,21 @@ pub fn fill<'de, A: MapAccess<'de>>(
         // A slot that is left empty gets the field's own default, or else its type's `Default`.
         match Presence::unpack(packed).absent {
             Absent::Defaulted(()) => {}
-            Absent::Implied(()) => _ = slot.settle(),
-            _ if slot.settle() => {}
-            _ => return Err(A::Error::missing_field(table.fields[index])),
+            Absent::Implied(()) => {
+                slot.settle();
+            }
+            Absent::Invalid | Absent::None | Absent::Unknown => {
+                if !slot.settle() {
+                    return Err(A::Error::missing_field(table.fields[index]));
+                }
+            }
         }
     }
     Ok(())
 }
 
-/// A shortcut past the slots that were read. Fields beyond the 64th have none, and are simply asked.
+/// A shortcut past the slots that were read. Fields beyond the 64th have none, and are simply
+/// asked.
 #[inline]
 fn bit(index: usize) -> u64 {
     if index < 64 { 1 << index } else { 0 }
@@ -134,14 +157,19 @@ pub fn filled<T>(slot: Option<T>) -> T {
     slot.expect("`fill` fails when a required field is absent")
 }
 
-/// What `KeySeed` gives in place of a field's index. A bare number is returned in a register, and an enum is not.
+/// What `KeySeed` gives in place of a field's index. A bare number is returned in a register, and
+/// an enum is not.
 const UNKNOWN: usize = usize::MAX;
 const API_VERSION: usize = UNKNOWN - 1;
 const KIND: usize = UNKNOWN - 2;
 
 /// Reads the value of a key that is no field.
 #[cold]
-fn other<'de, A: MapAccess<'de>>(map: &mut A, table: &Table, key: usize) -> Result<(), A::Error> {
+fn read_no_field<'de, A: MapAccess<'de>>(
+    map: &mut A,
+    table: &Table,
+    key: usize,
+) -> Result<(), A::Error> {
     match (key, table.root) {
         (API_VERSION, Some(names)) => map.next_value_seed(Expect::ApiVersion(names)),
         (KIND, Some(names)) => map.next_value_seed(Expect::Kind(names)),
@@ -149,37 +177,44 @@ fn other<'de, A: MapAccess<'de>>(map: &mut A, table: &Table, key: usize) -> Resu
     }
 }
 
+/// Decodes a key as the index of its field.
 #[derive(Clone, Copy)]
 struct KeySeed(&'static Table);
 
 impl KeySeed {
     #[cold]
     fn no_field<E: Error>(self, key: &[u8]) -> Result<usize, E> {
-        match (key, self.0.root) {
-            (b"apiVersion", Some(_)) => Ok(API_VERSION),
-            (b"kind", Some(_)) => Ok(KIND),
-            _ if self.0.deny_unknown_fields => Err(E::unknown_field(
-                &String::from_utf8_lossy(key),
-                self.0.fields,
-            )),
+        let Self(table) = self;
+        match key {
+            b"apiVersion" if table.root.is_some() => Ok(API_VERSION),
+            b"kind" if table.root.is_some() => Ok(KIND),
+            _ if table.deny_unknown_fields => {
+                let key = String::from_utf8_lossy(key);
+                Err(E::unknown_field(&key, table.fields))
+            }
             _ => Ok(UNKNOWN),
         }
     }
 }
 
-/// `==` on slices of unknown length calls `memcmp`, which costs more than comparing a short name does.
+/// `==` on slices of unknown length calls `memcmp`, which costs more than comparing a short name
+/// does.
 #[inline]
-fn same(a: &[u8], b: &[u8]) -> bool {
-    #[inline]
-    fn ends<const N: usize>(bytes: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
-        bytes.first_chunk().zip(bytes.last_chunk())
+fn is_same_name(a: &[u8], b: &[u8]) -> bool {
+    if a.len() != b.len() {
+        return false;
     }
-    a.len() == b.len()
-        && match a.len() {
-            4..8 => ends::<4>(a) == ends::<4>(b),
-            8..=16 => ends::<8>(a) == ends::<8>(b),
-            _ => a == b,
-        }
+    match a.len() {
+        4..8 => ends::<4>(a) == ends::<4>(b),
+        8..=16 => ends::<8>(a) == ends::<8>(b),
+        _ => a == b,
+    }
+}
+
+/// The first and the last `N` bytes, which between them cover up to twice that many.
+#[inline]
+fn ends<const N: usize>(bytes: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+    bytes.first_chunk().zip(bytes.last_chunk())
 }
 
 impl<'de> DeserializeSeed<'de> for KeySeed {
@@ -205,10 +240,29 @@ impl Visitor<'_> for KeySeed {
 
     #[inline]
     fn visit_bytes<E: Error>(self, key: &[u8]) -> Result<usize, E> {
-        self.0
-            .fields
-            .iter()
-            .position(|name| same(name.as_bytes(), key))
-            .map_or_else(|| self.no_field(key), Ok)
+        let mut names = self.0.fields.iter();
+        match names.position(|name| is_same_name(name.as_bytes(), key)) {
+            Some(index) => Ok(index),
+            None => self.no_field(key),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_of_a_name_counts_at_every_length() {
+        for length in 0..20 {
+            let name = vec![b'a'; length];
+            assert!(is_same_name(&name, &name));
+            assert!(!is_same_name(&name, &vec![b'a'; length + 1]));
+            for index in 0..length {
+                let mut other = name.clone();
+                other[index] = b'b';
+                assert!(!is_same_name(&name, &other), "byte {index} of {length}");
+            }
+        }
     }
 }
