@@ -1,40 +1,41 @@
-//! Kubernetes' CEL for crdsmith: parser, type checker and cost estimate.
+//! Kubernetes' CEL for crdsmith: parser, type checker, cost estimate and evaluator.
 //!
-//! It follows what a Kubernetes 1.34 API server does with the rules of a new CRD. There are two ways in:
-//! [`compile`] checks an expression against a whole schema, and [`demands`] finds what it asks of any schema.
+//! It follows what a Kubernetes 1.34 API server does with the rules of a new CRD, in four stages,
+//! each in a folder of its own:
+//!
+//! 1. `syntax`: [`parse`] turns the text into an [`ast`].
+//! 2. `check`: [`compile`] types it against a whole [`Schema`]. The macro has no schema, so
+//!    [`demands`] finds what the expression asks of any.
+//! 3. `cost`: [`Program::estimate`] reckons the most that it can cost.
+//! 4. `evaluate`, with the feature of that name, runs it on a value.
+//!
+//! The other modules hold what the stages share: types, scalars and the library's signatures.
 //!
 //! This crate is a part of crdsmith, which pins it exactly. Any release may change it.
 
-pub mod ast;
 mod check;
 mod cost;
-mod demands;
 mod error;
 mod escape;
-pub mod format;
-mod hint;
-mod kinds;
-mod lex;
-pub mod library;
-mod literals;
-mod macros;
-mod parse;
-mod reads;
+#[cfg(feature = "evaluate")]
+pub mod evaluate;
+mod library;
 pub mod scalar;
-mod schema;
+mod syntax;
+mod template;
 #[cfg(test)]
 mod tests;
 pub mod time;
 mod types;
-mod unify;
 
-pub use check::{Expect, Program, compile};
-pub use cost::Estimate;
-pub use demands::{Demands, Pair, demands};
-pub use error::Error;
-pub use escape::{escape, unescape};
-pub use kinds::{Kind, Kinds};
-pub use parse::parse;
-pub use reads::{Access, Read, Step};
-pub use schema::{Field, Form, Schema};
-pub use types::Type;
+pub use self::check::demands::{Demands, Pair, demands};
+pub use self::check::kinds::{Kind, Kinds};
+pub use self::check::options::Expect;
+pub use self::check::program::{Program, compile};
+pub use self::check::reads::{Access, Read, Step};
+pub use self::cost::Estimate;
+pub use self::error::Error;
+pub use self::escape::{escape, unescape};
+pub use self::syntax::ast;
+pub use self::syntax::parse::parse;
+pub use self::types::{Field, Form, Schema, Type};

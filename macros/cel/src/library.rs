@@ -1,25 +1,12 @@
 //! The functions and types that a Kubernetes 1.34 server allows in a new rule.
 //!
-//! A server keeps new rules to what the release before it can run. So this is the environment of 1.33, without the
-//! list extensions that 1.34 adds.
+//! A server keeps new rules to what the release before it can run. So this is the environment of
+//! 1.33, without the list extensions that 1.34 adds.
 
 use self::Sig::{
     A, B, Bool, Bytes, Double, Duration, Dyn, Int, List, Map, Named, Optional, Str, Timestamp, Uint,
 };
-use crate::Type;
-
-/// The name of the type of `url(..)`.
-pub const URL: &str = "kubernetes.URL";
-/// The name of the type of `quantity(..)`.
-pub const QUANTITY: &str = "kubernetes.Quantity";
-/// The name of the type of `semver(..)`.
-pub const SEMVER: &str = "kubernetes.Semver";
-/// The name of the type of `format.named(..)`'s value.
-pub const FORMAT: &str = "kubernetes.NamedFormat";
-/// The name of the type of `ip(..)`.
-pub const IP: &str = "net.IP";
-/// The name of the type of `cidr(..)`.
-pub const CIDR: &str = "net.CIDR";
+use crate::types::{CIDR, FORMAT, IP, QUANTITY, SEMVER, Type, URL};
 
 /// A type in a signature. `A` and `B` stand for any type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +48,7 @@ impl Sig {
             List(item) => Type::list(item.instantiate(first)),
             Map(key, value) => Type::map(key.instantiate(first), value.instantiate(first)),
             Optional(value) => Type::optional(value.instantiate(first)),
-            Self::TypeOf(of) => Type::Meta([of.instantiate(first)].into()),
+            Self::TypeOf(of) => Type::meta(of.instantiate(first)),
         }
     }
 }
@@ -69,6 +56,7 @@ impl Sig {
 /// One signature of a function.
 #[derive(Debug)]
 pub(crate) struct Overload {
+    /// Whether it is written as a method of its first parameter.
     pub(crate) method: bool,
     /// The parameters, with a method's receiver first.
     pub(crate) params: &'static [Sig],
@@ -77,7 +65,7 @@ pub(crate) struct Overload {
 
 /// The signatures of a function or an operator.
 #[derive(Debug)]
-pub struct Function {
+pub(crate) struct Function {
     /// The names of all the functions that have just these signatures.
     names: &'static [&'static str],
     pub(crate) overloads: &'static [Overload],
@@ -88,7 +76,11 @@ macro_rules! functions {
     ($($($name:literal)|+ => $($style:ident($($param:expr),*) -> $result:expr),+;)+) => {
         &[$(Function {
             names: &[$($name),+],
-            overloads: &[$(Overload { method: functions!($style), params: &[$($param),*], result: $result }),+],
+            overloads: &[$(Overload {
+                method: functions!($style),
+                params: &[$($param),*],
+                result: $result,
+            }),+],
         }),+]
     };
     (fn) => { false };
@@ -105,33 +97,40 @@ const GROUP_CHECK: Sig = Named("kubernetes.authorization.GroupCheck");
 const RESOURCE_CHECK: Sig = Named("kubernetes.authorization.ResourceCheck");
 const DECISION: Sig = Named("kubernetes.authorization.Decision");
 
-/// The order of a function's signatures is the server's: the first that fits may fix the item type of a `[]`.
+/// The order of a function's signatures is the server's: the first that fits may fix the item type
+/// of a `[]`.
 static FUNCTIONS: &[Function] = functions! {
     "==" | "!=" => fn(A, A) -> Bool;
     "!" | "@notFalse" => fn(Bool) -> Bool;
     "?:" => fn(Bool, A, A) -> A;
-    "<" | "<=" | ">" | ">=" => fn(Bool, Bool) -> Bool,
-        fn(Int, Int) -> Bool, fn(Int, Double) -> Bool, fn(Int, Uint) -> Bool,
-        fn(Uint, Uint) -> Bool, fn(Uint, Double) -> Bool, fn(Uint, Int) -> Bool,
-        fn(Double, Double) -> Bool, fn(Double, Int) -> Bool, fn(Double, Uint) -> Bool,
-        fn(Str, Str) -> Bool, fn(Bytes, Bytes) -> Bool,
+    "<" | "<=" | ">" | ">=" =>
+        fn(Bool, Bool) -> Bool, fn(Int, Int) -> Bool, fn(Int, Double) -> Bool,
+        fn(Int, Uint) -> Bool, fn(Uint, Uint) -> Bool, fn(Uint, Double) -> Bool,
+        fn(Uint, Int) -> Bool, fn(Double, Double) -> Bool, fn(Double, Int) -> Bool,
+        fn(Double, Uint) -> Bool, fn(Str, Str) -> Bool, fn(Bytes, Bytes) -> Bool,
         fn(Timestamp, Timestamp) -> Bool, fn(Duration, Duration) -> Bool;
-    "+" => fn(Bytes, Bytes) -> Bytes, fn(Double, Double) -> Double, fn(Duration, Duration) -> Duration,
-        fn(Duration, Timestamp) -> Timestamp, fn(Timestamp, Duration) -> Timestamp, fn(Int, Int) -> Int,
-        fn(LIST, LIST) -> LIST, fn(Str, Str) -> Str, fn(Uint, Uint) -> Uint;
-    "-" => fn(Double) -> Double, fn(Int) -> Int,
-        fn(Double, Double) -> Double, fn(Duration, Duration) -> Duration, fn(Int, Int) -> Int,
-        fn(Timestamp, Duration) -> Timestamp, fn(Timestamp, Timestamp) -> Duration, fn(Uint, Uint) -> Uint;
+    "+" =>
+        fn(Bytes, Bytes) -> Bytes, fn(Double, Double) -> Double, fn(Duration, Duration) -> Duration,
+        fn(Duration, Timestamp) -> Timestamp, fn(Timestamp, Duration) -> Timestamp,
+        fn(Int, Int) -> Int, fn(LIST, LIST) -> LIST, fn(Str, Str) -> Str, fn(Uint, Uint) -> Uint;
+    "-" =>
+        fn(Double) -> Double, fn(Int) -> Int, fn(Double, Double) -> Double,
+        fn(Duration, Duration) -> Duration, fn(Int, Int) -> Int,
+        fn(Timestamp, Duration) -> Timestamp, fn(Timestamp, Timestamp) -> Duration,
+        fn(Uint, Uint) -> Uint;
     "*" | "/" => fn(Double, Double) -> Double, fn(Int, Int) -> Int, fn(Uint, Uint) -> Uint;
     "%" => fn(Int, Int) -> Int, fn(Uint, Uint) -> Uint;
-    "[]" => fn(LIST, Int) -> A, fn(MAP, A) -> B,
-        fn(Optional(&LIST), Int) -> MAYBE, fn(Optional(&MAP), A) -> Optional(&B);
-    "[?]" => fn(LIST, Int) -> MAYBE, fn(Optional(&LIST), Int) -> MAYBE,
-        fn(MAP, A) -> Optional(&B), fn(Optional(&MAP), A) -> Optional(&B);
+    "[]" =>
+        fn(LIST, Int) -> A, fn(MAP, A) -> B, fn(Optional(&LIST), Int) -> MAYBE,
+        fn(Optional(&MAP), A) -> Optional(&B);
+    "[?]" =>
+        fn(LIST, Int) -> MAYBE, fn(Optional(&LIST), Int) -> MAYBE, fn(MAP, A) -> Optional(&B),
+        fn(Optional(&MAP), A) -> Optional(&B);
     "in" => fn(A, LIST) -> Bool, fn(A, MAP) -> Bool;
     "@insert" => fn(MAP, A, B) -> MAP, fn(MAP, MAP) -> MAP;
-    "size" => fn(Bytes) -> Int, on(Bytes) -> Int, fn(LIST) -> Int, on(LIST) -> Int,
-        fn(MAP) -> Int, on(MAP) -> Int, fn(Str) -> Int, on(Str) -> Int;
+    "size" =>
+        fn(Bytes) -> Int, on(Bytes) -> Int, fn(LIST) -> Int, on(LIST) -> Int, fn(MAP) -> Int,
+        on(MAP) -> Int, fn(Str) -> Int, on(Str) -> Int;
 
     "type" => fn(A) -> Sig::TypeOf(&A);
     "dyn" => fn(A) -> Dyn;
@@ -139,10 +138,13 @@ static FUNCTIONS: &[Function] = functions! {
     "bytes" => fn(Bytes) -> Bytes, fn(Str) -> Bytes;
     "double" => fn(Double) -> Double, fn(Int) -> Double, fn(Str) -> Double, fn(Uint) -> Double;
     "duration" => fn(Duration) -> Duration, fn(Int) -> Duration, fn(Str) -> Duration;
-    "int" => fn(Int) -> Int, fn(Double) -> Int, fn(Duration) -> Int, fn(Str) -> Int, fn(Timestamp) -> Int,
-        fn(Uint) -> Int;
-    "string" => fn(Str) -> Str, fn(Bool) -> Str, fn(Bytes) -> Str, fn(Double) -> Str, fn(Duration) -> Str,
-        fn(Int) -> Str, fn(Timestamp) -> Str, fn(Uint) -> Str, fn(Named(IP)) -> Str, fn(Named(CIDR)) -> Str;
+    "int" =>
+        fn(Int) -> Int, fn(Double) -> Int, fn(Duration) -> Int, fn(Str) -> Int,
+        fn(Timestamp) -> Int, fn(Uint) -> Int;
+    "string" =>
+        fn(Str) -> Str, fn(Bool) -> Str, fn(Bytes) -> Str, fn(Double) -> Str, fn(Duration) -> Str,
+        fn(Int) -> Str, fn(Timestamp) -> Str, fn(Uint) -> Str, fn(Named(IP)) -> Str,
+        fn(Named(CIDR)) -> Str;
     "timestamp" => fn(Timestamp) -> Timestamp, fn(Int) -> Timestamp, fn(Str) -> Timestamp;
     "uint" => fn(Uint) -> Uint, fn(Double) -> Uint, fn(Int) -> Uint, fn(Str) -> Uint;
 
@@ -164,12 +166,15 @@ static FUNCTIONS: &[Function] = functions! {
     "strings.quote" => fn(Str) -> Str;
     "join" => on(STRINGS) -> Str, on(STRINGS, Str) -> Str;
 
-    "isSorted" => on(List(&Int)) -> Bool, on(List(&Uint)) -> Bool, on(List(&Double)) -> Bool,
+    "isSorted" =>
+        on(List(&Int)) -> Bool, on(List(&Uint)) -> Bool, on(List(&Double)) -> Bool,
         on(List(&Bool)) -> Bool, on(List(&Duration)) -> Bool, on(List(&Timestamp)) -> Bool,
         on(STRINGS) -> Bool, on(List(&Bytes)) -> Bool;
-    "sum" => on(List(&Int)) -> Int, on(List(&Uint)) -> Uint, on(List(&Double)) -> Double,
+    "sum" =>
+        on(List(&Int)) -> Int, on(List(&Uint)) -> Uint, on(List(&Double)) -> Double,
         on(List(&Duration)) -> Duration;
-    "min" | "max" => on(List(&Int)) -> Int, on(List(&Uint)) -> Uint, on(List(&Double)) -> Double,
+    "min" | "max" =>
+        on(List(&Int)) -> Int, on(List(&Uint)) -> Uint, on(List(&Double)) -> Double,
         on(List(&Bool)) -> Bool, on(List(&Duration)) -> Duration, on(List(&Timestamp)) -> Timestamp,
         on(STRINGS) -> Str, on(List(&Bytes)) -> Bytes;
     "sets.contains" | "sets.equivalent" | "sets.intersects" => fn(LIST, LIST) -> Bool;
@@ -194,18 +199,21 @@ static FUNCTIONS: &[Function] = functions! {
     "isInteger" => on(Named(QUANTITY)) -> Bool;
     "asInteger" => on(Named(QUANTITY)) -> Int;
     "asApproximateFloat" => on(Named(QUANTITY)) -> Double;
-    "add" | "sub" => on(Named(QUANTITY), Named(QUANTITY)) -> Named(QUANTITY),
+    "add" | "sub" =>
+        on(Named(QUANTITY), Named(QUANTITY)) -> Named(QUANTITY),
         on(Named(QUANTITY), Int) -> Named(QUANTITY);
-    "isGreaterThan" | "isLessThan" => on(Named(QUANTITY), Named(QUANTITY)) -> Bool,
-        on(Named(SEMVER), Named(SEMVER)) -> Bool;
-    "compareTo" => on(Named(QUANTITY), Named(QUANTITY)) -> Int, on(Named(SEMVER), Named(SEMVER)) -> Int;
+    "isGreaterThan" | "isLessThan" =>
+        on(Named(QUANTITY), Named(QUANTITY)) -> Bool, on(Named(SEMVER), Named(SEMVER)) -> Bool;
+    "compareTo" =>
+        on(Named(QUANTITY), Named(QUANTITY)) -> Int, on(Named(SEMVER), Named(SEMVER)) -> Int;
     "semver" => fn(Str) -> Named(SEMVER), fn(Str, Bool) -> Named(SEMVER);
     "isSemver" => fn(Str) -> Bool, fn(Str, Bool) -> Bool;
     "major" | "minor" | "patch" => on(Named(SEMVER)) -> Int;
 
     "ip" => fn(Str) -> Named(IP), on(Named(CIDR)) -> Named(IP);
     "family" => on(Named(IP)) -> Int;
-    "isUnspecified" | "isLoopback" | "isLinkLocalMulticast" | "isLinkLocalUnicast" | "isGlobalUnicast" =>
+    "isUnspecified" | "isLoopback" | "isLinkLocalMulticast" | "isLinkLocalUnicast"
+        | "isGlobalUnicast" =>
         on(Named(IP)) -> Bool;
     "cidr" => fn(Str) -> Named(CIDR);
     "containsIP" => on(Named(CIDR), Str) -> Bool, on(Named(CIDR), Named(IP)) -> Bool;
@@ -214,9 +222,10 @@ static FUNCTIONS: &[Function] = functions! {
     "masked" => on(Named(CIDR)) -> Named(CIDR);
 
     "format.named" => fn(Str) -> Optional(&Named(FORMAT));
-    "format.dns1123Label" | "format.dns1123Subdomain" | "format.dns1035Label" | "format.qualifiedName"
-        | "format.dns1123LabelPrefix" | "format.dns1123SubdomainPrefix" | "format.dns1035LabelPrefix"
-        | "format.labelValue" | "format.uri" | "format.uuid" | "format.byte" | "format.date" | "format.datetime" =>
+    "format.dns1123Label" | "format.dns1123Subdomain" | "format.dns1035Label"
+        | "format.qualifiedName" | "format.dns1123LabelPrefix" | "format.dns1123SubdomainPrefix"
+        | "format.dns1035LabelPrefix" | "format.labelValue" | "format.uri" | "format.uuid"
+        | "format.byte" | "format.date" | "format.datetime" =>
         fn() -> Named(FORMAT);
     "validate" => on(Named(FORMAT), Str) -> Optional(&STRINGS);
 
@@ -233,19 +242,20 @@ static FUNCTIONS: &[Function] = functions! {
 };
 
 /// The declaration of the function or operator `name`.
-pub fn function(name: &str) -> Option<&'static Function> {
+pub(crate) fn function(name: &str) -> Option<&'static Function> {
     FUNCTIONS
         .iter()
         .find(|function| function.names.contains(&name))
 }
 
-/// Whether `name` is a function that an expression can spell, as opposed to an operator or a part of a macro.
+/// Whether `name` is a function that an expression can spell, as opposed to an operator or a part
+/// of a macro.
 pub(crate) fn is_spelt(name: &str) -> bool {
     name != "in" && name.starts_with(|first: char| first.is_ascii_alphabetic())
 }
 
 /// The names of all functions.
-pub fn function_names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS
         .iter()
         .flat_map(|function| function.names)
@@ -254,7 +264,7 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The type that `name` stands for, as in `type(self) == int`.
-pub fn named_type(name: &str) -> Option<Type> {
+pub(crate) fn named_type(name: &str) -> Option<Type> {
     Some(match name {
         "bool" => Type::Bool,
         "bytes" => Type::Bytes,
@@ -266,7 +276,7 @@ pub fn named_type(name: &str) -> Option<Type> {
         "list" => Type::list(Type::Dyn),
         "map" => Type::map(Type::Dyn, Type::Dyn),
         "optional_type" => Type::optional(Type::Dyn),
-        "type" => Type::Meta([Type::Dyn].into()),
+        "type" => Type::meta(Type::Dyn),
         "google.protobuf.Duration" => Type::Duration,
         "google.protobuf.Timestamp" => Type::Timestamp,
         IP => Type::Named(IP),

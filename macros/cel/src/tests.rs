@@ -1,9 +1,8 @@
-//! What needs no server. `tests/oracle` compares the rest with one.
+//! Whole expressions, from text to verdict. `tests/oracle` compares them with a real server.
 
 use crdsmith_rules::Problem;
 
-use crate::time::{Timestamp, parse_duration};
-use crate::{Access, Demands, Expect, Kind, demands, escape, parse, unescape};
+use crate::{Access, Demands, Expect, Kind, Kinds, Read, demands, parse};
 
 fn rule(source: &str) -> Demands {
     demands(source, Expect::Bool, false).unwrap_or_else(|errors| panic!("{source}: {errors:?}"))
@@ -11,27 +10,26 @@ fn rule(source: &str) -> Demands {
 
 /// Each read as `path: kinds`, with `?` after each guarded step.
 fn reads(demands: &Demands) -> Vec<String> {
-    let line = |read: &crate::Read| {
-        let steps = read.steps.iter().map(|step| {
-            let guard = if step.guarded { "?" } else { "" };
-            match &step.access {
-                Access::Field(name) => format!(".{name}{guard}"),
-                Access::Index => format!("[]{guard}"),
-                Access::Each => format!(".*{guard}"),
-            }
-        });
-        let kinds = if read.kinds == crate::Kinds::ALL {
-            "any".to_owned()
-        } else {
-            read.kinds.to_string()
-        };
-        format!(
-            "{}{}: {kinds}",
-            if read.old { "oldSelf" } else { "self" },
-            steps.collect::<String>()
-        )
-    };
-    demands.reads.iter().map(line).collect()
+    demands.reads.iter().map(describe).collect()
+}
+
+fn describe(read: &Read) -> String {
+    let mut path = String::from(if read.old { "oldSelf" } else { "self" });
+    for step in &read.steps {
+        match &step.access {
+            Access::Field(name) => path += &format!(".{name}"),
+            Access::Index => path += "[]",
+            Access::Each => path += ".*",
+        }
+        if step.guarded {
+            path += "?";
+        }
+    }
+    if read.kinds == Kinds::ALL {
+        format!("{path}: any")
+    } else {
+        format!("{path}: {}", read.kinds)
+    }
 }
 
 #[test]
@@ -226,51 +224,4 @@ fn depth_is_refused_before_the_stack_runs_out() {
         );
     }
     rule(&["true"; 10_000].join("&&"));
-}
-
-#[test]
-fn names_escape_and_come_back() {
-    for (wire, spelt) in [
-        ("a", "a"),
-        ("a___b", "a__underscores___b"),
-        ("_-./", "___dash____dot____slash__"),
-        ("if", "__if__"),
-    ] {
-        assert_eq!(escape(wire).as_deref(), Some(spelt));
-        assert_eq!(unescape(spelt).as_deref(), Some(wire));
-    }
-    assert_eq!(unescape("namespace").as_deref(), Some("namespace"));
-    assert_eq!(
-        [
-            escape(""),
-            escape("a b"),
-            unescape("a__b"),
-            unescape("__x__")
-        ],
-        [None, None, None, None]
-    );
-}
-
-#[test]
-fn times_read_as_in_go() {
-    for text in [
-        "0001-01-01T00:00:00Z",
-        "1969-12-31T23:59:59.5Z",
-        "2024-02-29T01:02:03-07:30",
-        "9999-12-31T23:59:59Z",
-    ] {
-        assert_eq!(Timestamp::parse(text).unwrap().to_string(), text);
-    }
-    assert_eq!(
-        Timestamp::parse("2001-09-09T01:46:40Z").unwrap().nanos,
-        1_000_000_000 * crate::time::SECOND
-    );
-    assert_eq!(
-        ["2023-02-29T00:00:00Z", "2023-01-01", "2023-01-01T00:00:00"].map(Timestamp::parse),
-        [None; 3]
-    );
-    assert_eq!(
-        ["-1m.5s", "0", "1", "1d", ""].map(parse_duration),
-        [Some(-60_500_000_000), Some(0), None, None, None]
-    );
 }

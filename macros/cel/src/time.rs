@@ -1,196 +1,245 @@
 //! Timestamps and durations, read and written as Go does.
+//!
+//! The server works out `timestamp('..')` and `string(..)` of a constant when it compiles a rule,
+//! so the macro needs all of this, and a date library would be in every user's build. None reads
+//! quite what Go reads, either: an hour of one digit, or an offset of `+24:60`.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 /// The nanoseconds in a second.
-pub const SECOND: i128 = 1_000_000_000;
-const DAY: i64 = 86_400;
+pub(crate) const SECOND: i128 = 1_000_000_000;
+/// The seconds in a day.
+pub(crate) const DAY: i64 = 86_400;
+/// The days in 400 years, after which the calendar repeats.
+pub(crate) const DAYS_IN_400_YEARS: i64 = 146_097;
 /// The days from the start of the year 1 to that of 1970.
 const EPOCH: i64 = 719_162;
+/// The years 1 to 9999, in seconds since 1970.
+const VALID_SECONDS: RangeInclusive<i128> = -62_135_596_800..=253_402_300_799;
 
 /// A point in time, in the years 1 to 9999.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timestamp {
     /// Nanoseconds since 1970 began in UTC.
-    pub nanos: i128,
+    pub(crate) nanos: i128,
     /// The seconds by which its clock is ahead of UTC.
-    pub offset: i64,
-}
-
-/// What a calendar and a clock show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Civil {
-    /// The year.
-    pub year: i64,
-    /// The month, from 1.
-    pub month: i64,
-    /// The day of the month, from 1.
-    pub day: i64,
-    /// The day of the year, from 0.
-    pub day_of_year: i64,
-    /// The day of the week, with 0 for Sunday.
-    pub weekday: i64,
-    /// The seconds since midnight.
-    pub second: i64,
-}
-
-/// The days from the start of the year 1 to that of a month. The month 13 is the next year's first.
-fn days_before(year: i64, month: i64) -> i64 {
-    let leap_years = if month > 2 { year } else { year - 1 };
-    let leap_days =
-        leap_years.div_euclid(4) - leap_years.div_euclid(100) + leap_years.div_euclid(400);
-    (year - 1) * 365 + leap_days + (367 * month - 362) / 12 - if month > 2 { 2 } else { 0 }
-}
-
-/// The number that `text` is, if it has a permitted count of digits and is at most `max`.
-fn number(text: &str, digits: &[usize], max: i64) -> Option<i64> {
-    let well_formed =
-        digits.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
-    text.parse()
-        .ok()
-        .filter(|value| well_formed && *value <= max)
+    pub(crate) offset: i64,
 }
 
 impl Timestamp {
     /// The timestamp, if it is in range.
-    pub fn new(nanos: i128, offset: i64) -> Option<Self> {
-        (-62_135_596_800..=253_402_300_799)
-            .contains(&nanos.div_euclid(SECOND))
+    pub(crate) fn new(nanos: i128, offset: i64) -> Option<Self> {
+        let seconds = nanos.div_euclid(SECOND);
+        VALID_SECONDS
+            .contains(&seconds)
             .then_some(Self { nanos, offset })
     }
 
     /// Reads RFC 3339, with the little more that Go's `time.Parse` allows.
     pub fn parse(text: &str) -> Option<Self> {
-        let (date, rest) = text.split_once('T')?;
-        let (clock, zone) = rest.split_at(rest.find(['Z', '+', '-'])?);
+        let (date, time) = text.split_once('T')?;
+        let (clock, zone) = time.split_at(time.find(['Z', '+', '-'])?);
         let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, "0"));
-        let [year, month, day] = date.split('-').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let [hour, minute, second] = clock.split(':').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let (year, month) = (
-            number(year, &[4], 9999)?,
-            number(month, &[2], 12).filter(|month| *month > 0)?,
-        );
-        let first = days_before(year, month);
-        let day = number(day, &[2], days_before(year, month + 1) - first).filter(|day| *day > 0)?;
-        let clock = number(hour, &[1, 2], 23)? * 3600
-            + number(minute, &[2], 59)? * 60
-            + number(second, &[2], 59)?;
-        let offset = match zone.split_at(1) {
-            ("Z", "") => 0,
-            ("Z", _) => return None,
-            (sign, size) => {
-                let (hours, minutes) = size.split_once(':')?;
-                (number(hours, &[2], 24)? * 3600 + number(minutes, &[2], 60)? * 60)
-                    * if sign == "-" { -1 } else { 1 }
-            }
-        };
-        if fraction.is_empty() || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        let nanos: i128 = format!("{fraction:0<9.9}").parse().ok()?;
+        let offset = parse_offset(zone)?;
+        let seconds = parse_date(date)? * DAY + parse_clock(clock)? - offset;
         Self::new(
-            i128::from((first + day - 1 - EPOCH) * DAY + clock - offset) * SECOND + nanos,
+            i128::from(seconds) * SECOND + parse_fraction(fraction)?,
             offset,
         )
     }
 
-    /// The date and time on a clock that is `offset` seconds ahead of UTC.
-    pub fn civil(self, offset: i64) -> Civil {
-        let seconds = self.nanos.div_euclid(SECOND) as i64 + offset;
-        let days = seconds.div_euclid(DAY) + EPOCH;
-        let guess = (days * 400).div_euclid(146_097) + 1;
-        let year = if days_before(guess + 1, 1) <= days {
-            guess + 1
-        } else {
-            guess
-        };
-        let month = (1..=12)
-            .rfind(|month| days_before(year, *month) <= days)
-            .unwrap_or(1);
-        Civil {
-            year,
-            month,
-            day: days - days_before(year, month) + 1,
-            day_of_year: days - days_before(year, 1),
-            weekday: (days + 1).rem_euclid(7),
-            second: seconds.rem_euclid(DAY),
-        }
+    /// The whole seconds since 1970 began in UTC, rounded down.
+    pub(crate) fn seconds(self) -> i64 {
+        self.nanos.div_euclid(SECOND) as i64
+    }
+
+    /// The nanoseconds since the last whole second.
+    pub(crate) fn subsecond_nanos(self) -> i64 {
+        self.nanos.rem_euclid(SECOND) as i64
     }
 }
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Civil {
-            year,
-            month,
-            day,
-            second,
-            ..
-        } = self.civil(self.offset);
+        let local = self.seconds() + self.offset;
+        write_date(f, local.div_euclid(DAY))?;
+
+        let clock = local.rem_euclid(DAY);
         write!(
             f,
-            "{year:04}-{month:02}-{day:02}T{:02}:{:02}:{:02}",
-            second / 3600,
-            second / 60 % 60,
-            second % 60
+            "T{:02}:{:02}:{:02}",
+            clock / 3600,
+            clock / 60 % 60,
+            clock % 60
         )?;
-        f.write_str(
-            format!(".{:09}", self.nanos.rem_euclid(SECOND))
-                .trim_end_matches('0')
-                .trim_end_matches('.'),
-        )?;
-        let (sign, minutes) = (
-            if self.offset < 0 { '-' } else { '+' },
-            self.offset.abs() / 60,
-        );
+        let fraction = format!(".{:09}", self.subsecond_nanos());
+        f.write_str(fraction.trim_end_matches('0').trim_end_matches('.'))?;
+
+        let minutes = self.offset.abs() / 60;
         if minutes == 0 {
-            f.write_str("Z")
-        } else {
-            write!(f, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)
+            return f.write_str("Z");
         }
+        let sign = if self.offset < 0 { '-' } else { '+' };
+        write!(f, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)
     }
 }
 
+/// The days from the start of the year 1 to that of a month. The month 13 is the next year's first.
+fn days_before(year: i64, month: i64) -> i64 {
+    let past_february = month > 2;
+    let februaries = if past_february { year } else { year - 1 };
+    let leap_days =
+        februaries.div_euclid(4) - februaries.div_euclid(100) + februaries.div_euclid(400);
+    // This counts 30 days for February.
+    let days_in_year = (367 * month - 362) / 12;
+    let surplus = if past_february { 2 } else { 0 };
+    (year - 1) * 365 + leap_days + days_in_year - surplus
+}
+
+fn write_date(f: &mut fmt::Formatter<'_>, days_since_1970: i64) -> fmt::Result {
+    let days = days_since_1970 + EPOCH;
+    // Years of average length give the right year, or the one before it.
+    let mut year = (days * 400).div_euclid(DAYS_IN_400_YEARS) + 1;
+    if days_before(year + 1, 1) <= days {
+        year += 1;
+    }
+    let month = (1..=12)
+        .rfind(|month| days_before(year, *month) <= days)
+        .unwrap_or(1);
+    let day = days - days_before(year, month) + 1;
+    write!(f, "{year:04}-{month:02}-{day:02}")
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The number that `text` is, if it has one of these lengths and is in `range`.
+fn number(text: &str, lengths: &[usize], range: RangeInclusive<i64>) -> Option<i64> {
+    if !is_digits(text) || !lengths.contains(&text.len()) {
+        return None;
+    }
+    text.parse().ok().filter(|value| range.contains(value))
+}
+
+/// Reads `2030-01-31` as days since 1970.
+fn parse_date(text: &str) -> Option<i64> {
+    let (year, month_and_day) = text.split_once('-')?;
+    let (month, day) = month_and_day.split_once('-')?;
+    let year = number(year, &[4], 0..=9999)?;
+    let month = number(month, &[2], 1..=12)?;
+    let month_start = days_before(year, month);
+    let month_length = days_before(year, month + 1) - month_start;
+    let day = number(day, &[2], 1..=month_length)?;
+    Some(month_start + day - 1 - EPOCH)
+}
+
+/// Reads `12:00:00` as seconds since midnight.
+fn parse_clock(text: &str) -> Option<i64> {
+    let (hour, minute_and_second) = text.split_once(':')?;
+    let (minute, second) = minute_and_second.split_once(':')?;
+    let hour = number(hour, &[1, 2], 0..=23)?;
+    let minute = number(minute, &[2], 0..=59)?;
+    let second = number(second, &[2], 0..=59)?;
+    Some(hour * 3600 + minute * 60 + second)
+}
+
+/// Reads the digits after a second's point as nanoseconds.
+fn parse_fraction(digits: &str) -> Option<i128> {
+    if !is_digits(digits) {
+        return None;
+    }
+    format!("{digits:0<9.9}").parse().ok()
+}
+
+/// Reads `Z` or `+01:30` as seconds ahead of UTC.
+fn parse_offset(zone: &str) -> Option<i64> {
+    if zone == "Z" {
+        return Some(0);
+    }
+    let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
+    let seconds = number(hours, &[2], 0..=24)? * 3600 + number(minutes, &[2], 0..=60)? * 60;
+    Some(if zone.starts_with('-') {
+        -seconds
+    } else {
+        seconds
+    })
+}
+
 /// A duration in seconds.
-pub fn seconds(nanos: i64) -> f64 {
+pub(crate) fn seconds(nanos: i64) -> f64 {
     (nanos / 1_000_000_000) as f64 + (nanos % 1_000_000_000) as f64 / 1e9
 }
 
 /// Reads a duration such as `-1h30.5m`, in nanoseconds.
 pub fn parse_duration(text: &str) -> Option<i64> {
-    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if rest == "0" {
+    let mut unread = text.strip_prefix(['-', '+']).unwrap_or(text);
+    if unread == "0" {
         return Some(0);
     }
-    let numeric = |c: char| c == '.' || c.is_ascii_digit();
+    let is_numeric = |next: char| next == '.' || next.is_ascii_digit();
     let mut total: i128 = 0;
     loop {
-        let (amount, after) = rest.split_at(rest.find(|c| !numeric(c))?);
-        let (unit, after) = after.split_at(after.find(numeric).unwrap_or(after.len()));
-        let unit = match unit {
-            "ns" => 1,
-            "us" | "\u{b5}s" | "\u{3bc}s" => 1_000,
-            "ms" => 1_000_000,
-            "s" => SECOND,
-            "m" => 60 * SECOND,
-            "h" => 3600 * SECOND,
-            _ => return None,
-        };
-        let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
-        if whole.len() + fraction.len() == 0 || fraction.contains('.') {
-            return None;
+        let (amount, after_amount) = unread.split_at(unread.find(|next| !is_numeric(next))?);
+        let unit_length = after_amount.find(is_numeric).unwrap_or(after_amount.len());
+        let (unit, after_unit) = after_amount.split_at(unit_length);
+        total = total.checked_add(duration_term(amount, unit)?)?;
+        unread = after_unit;
+        if unread.is_empty() {
+            break;
         }
-        let whole: u64 = format!("0{whole}").parse().ok()?;
-        let fraction: i128 = format!("{fraction:0<18.18}").parse().ok()?;
-        total =
-            total.checked_add(i128::from(whole) * unit + fraction * unit / (SECOND * SECOND))?;
-        rest = after;
-        if rest.is_empty() {
-            return i64::try_from(if text.starts_with('-') { -total } else { total }).ok();
+    }
+    let signed = if text.starts_with('-') { -total } else { total };
+    signed.try_into().ok()
+}
+
+/// The nanoseconds in one term of a duration, such as `30.5` of `m`.
+fn duration_term(amount: &str, unit: &str) -> Option<i128> {
+    let unit = match unit {
+        "ns" => 1,
+        "us" | "\u{b5}s" | "\u{3bc}s" => 1_000,
+        "ms" => 1_000_000,
+        "s" => SECOND,
+        "m" => 60 * SECOND,
+        "h" => 3600 * SECOND,
+        _ => return None,
+    };
+    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+    let has_digits = !whole.is_empty() || !fraction.is_empty();
+    if !has_digits || fraction.contains('.') {
+        return None;
+    }
+    let whole: u64 = format!("0{whole}").parse().ok()?;
+    let fraction: i128 = format!("{fraction:0<18.18}").parse().ok()?;
+    Some(i128::from(whole) * unit + fraction * unit / 10_i128.pow(18))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_read_as_in_go() {
+        for text in [
+            "0001-01-01T00:00:00Z",
+            "1969-12-31T23:59:59.5Z",
+            "2024-02-29T01:02:03-07:30",
+            "9999-12-31T23:59:59Z",
+        ] {
+            assert_eq!(Timestamp::parse(text).unwrap().to_string(), text);
         }
+        assert_eq!(
+            Timestamp::parse("2001-09-09T01:46:40Z").unwrap().nanos,
+            1_000_000_000 * SECOND
+        );
+        assert_eq!(
+            ["2023-02-29T00:00:00Z", "2023-01-01", "2023-01-01T00:00:00"].map(Timestamp::parse),
+            [None; 3]
+        );
+        assert_eq!(
+            ["-1m.5s", "0", "1", "1d", ""].map(parse_duration),
+            [Some(-60_500_000_000), Some(0), None, None, None]
+        );
     }
 }

@@ -1,9 +1,26 @@
-//! CEL's types.
+//! CEL's types, and what rules can see of a schema.
+//!
+//! The two define each other: an object's type is its node in the schema, and a node without parts
+//! holds a type.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
-use crate::Schema;
+use crate::escape::unescape;
+
+/// The name of the type of `url(..)`.
+pub(crate) const URL: &str = "kubernetes.URL";
+/// The name of the type of `quantity(..)`.
+pub(crate) const QUANTITY: &str = "kubernetes.Quantity";
+/// The name of the type of `semver(..)`.
+pub(crate) const SEMVER: &str = "kubernetes.Semver";
+/// The name of the type of `format.named(..)`'s value.
+pub(crate) const FORMAT: &str = "kubernetes.NamedFormat";
+/// The name of the type of `ip(..)`.
+pub(crate) const IP: &str = "net.IP";
+/// The name of the type of `cidr(..)`.
+pub(crate) const CIDR: &str = "net.CIDR";
 
 /// The type of a value.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +59,7 @@ pub enum Type {
     Meta(Rc<[Type; 1]>),
     /// A type that is still to be inferred. None is left in a checked program.
     Var(usize),
-    /// The type of a part that has an error. It fits everywhere, so that one mistake gives one error.
+    /// The type of a part that has an error. It fits everywhere, so one mistake gives one error.
     Broken,
 }
 
@@ -59,6 +76,11 @@ impl Type {
         Self::Optional(Rc::new([value]))
     }
 
+    pub(crate) fn meta(of: Self) -> Self {
+        Self::Meta(Rc::new([of]))
+    }
+
+    /// The types that this one is made of.
     pub(crate) fn params(&self) -> &[Self] {
         match self {
             Self::List(one) | Self::Optional(one) | Self::Meta(one) => &one[..],
@@ -72,7 +94,7 @@ impl Type {
         match self {
             Self::List(item) => Self::list(change(&item[0])),
             Self::Optional(value) => Self::optional(change(&value[0])),
-            Self::Meta(of) => Self::Meta(Rc::new([change(&of[0])])),
+            Self::Meta(of) => Self::meta(change(&of[0])),
             Self::Map(entry) => Self::map(change(&entry[0]), change(&entry[1])),
             _ => self.clone(),
         }
@@ -94,7 +116,7 @@ impl Type {
             Self::Null => "null".to_owned(),
             Self::Bytes => "bytes".to_owned(),
             Self::Dyn => "a value whose type is not fixed".to_owned(),
-            Self::Int | Self::Object(_) | Self::Optional(_) | Self::Named(crate::library::IP) => {
+            Self::Int | Self::Object(_) | Self::Optional(_) | Self::Named(IP) => {
                 format!("an {self}")
             }
             _ => format!("a {self}"),
@@ -104,7 +126,7 @@ impl Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+        let head = match self {
             Self::Dyn | Self::Var(_) | Self::Broken => "dyn",
             Self::Null => "null",
             Self::Bool => "bool",
@@ -121,12 +143,81 @@ impl fmt::Display for Type {
             Self::Map(_) => "map",
             Self::Optional(_) => "optional",
             Self::Meta(_) => "type",
-        })?;
+        };
+        f.write_str(head)?;
         match self.params() {
             [Self::Dyn | Self::Var(_)] | [_, Self::Dyn | Self::Var(_)] => Ok(()),
             [one] => write!(f, "({one})"),
             [key, value] => write!(f, "({key}, {value})"),
             _ => Ok(()),
+        }
+    }
+}
+
+/// A schema node, as far as it decides the types and the cost of rules.
+#[derive(Debug)]
+pub struct Schema {
+    /// What it holds.
+    pub form: Form,
+    /// The most items, entries or bytes that the server reckons with. It is 0 for objects, numbers
+    /// and bools.
+    pub max_size: u64,
+    /// The fewest bytes that a value takes in JSON.
+    pub min_bytes: u64,
+    /// The caller's own number for this node.
+    pub id: usize,
+}
+
+/// The forms of a [`Schema`].
+#[derive(Debug)]
+pub enum Form {
+    /// A value with no parts.
+    Scalar(Type),
+    /// A list of these items.
+    List(Rc<Schema>),
+    /// A map from strings to these values.
+    Map(Rc<Schema>),
+    /// An object, with its properties by their wire names.
+    Object(BTreeMap<String, Field>),
+}
+
+/// A property of an object.
+#[derive(Debug)]
+pub enum Field {
+    /// One that rules can read, if its name can be escaped.
+    Visible {
+        /// Its schema.
+        schema: Rc<Schema>,
+        /// Whether a valid object may lack it.
+        optional: bool,
+    },
+    /// One that the server keeps from rules, and the reason.
+    Hidden(&'static str),
+}
+
+/// Each object in a schema has a type of its own, however like another it is.
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Schema {
+    /// The type of this node's values.
+    pub fn value_type(self: &Rc<Self>) -> Type {
+        match &self.form {
+            Form::Scalar(scalar) => scalar.clone(),
+            Form::List(item) => Type::list(item.value_type()),
+            Form::Map(value) => Type::map(Type::String, value.value_type()),
+            Form::Object(_) => Type::Object(Some(Rc::clone(self))),
+        }
+    }
+
+    /// The property that a rule spells as `name`.
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        match &self.form {
+            Form::Object(fields) => fields.get(&unescape(name)?),
+            _ => None,
         }
     }
 }

@@ -1,120 +1,87 @@
 //! What each function costs, its arguments aside, and how large its result can be.
 
-use super::paths::Part;
-use super::{Coster, Size};
-use crate::Type;
-use crate::ast::{Call, Expr, Id};
-use crate::library::{CIDR, FORMAT, IP, QUANTITY, SEMVER, Sig, URL};
+use super::estimator::Estimator;
+use super::size::{Size, scale, scan, search, total};
+use crate::library::Sig;
 use crate::scalar::Scalar;
+use crate::syntax::ast::{Call, Expr};
+use crate::types::{CIDR, FORMAT, IP, QUANTITY, SEMVER, Type, URL};
 
-fn scale(size: u64, factor: f64) -> u64 {
-    (size as f64 * factor).ceil() as u64
+/// The estimate for one signature of a call.
+pub(super) struct Price {
+    pub cost: u64,
+    /// The result's size, if the server knows one.
+    pub size: Option<Size>,
 }
 
-/// The cost of going through a string once.
-fn scan(size: u64) -> u64 {
-    scale(size, 0.1)
-}
+impl Price {
+    fn sized(cost: u64, size: Size) -> Self {
+        Self {
+            cost,
+            size: Some(size),
+        }
+    }
 
-fn search(text: u64, pattern: u64) -> u64 {
-    scan(text.saturating_add(1)).saturating_mul(scale(pattern, 0.25))
-}
-
-/// The size of `text` with each `old` replaced by `new`.
-fn replaced(text: Size, old: Size, new: Size) -> Size {
-    let bound = |text: u64, old: u64, new: u64, unchanged: bool| match old {
-        0 => text
-            .saturating_add(1)
-            .saturating_mul(new)
-            .saturating_add(text),
-        _ if unchanged => text,
-        _ => ((text as f64 / old as f64).ceil() as u64).saturating_mul(new),
-    };
-    Size {
-        min: bound(text.min, old.max, new.min, old.max <= new.min),
-        max: bound(text.max, old.min, new.max, new.max <= old.min),
+    fn sizeless(cost: u64) -> Self {
+        Self { cost, size: None }
     }
 }
 
-impl Coster<'_, '_> {
-    /// The cost and the result's size of `call`, for the signature with `params` and arguments of these sizes.
-    pub(super) fn estimate(
-        &mut self,
-        call: &Call,
-        params: &[Sig],
-        sizes: &[Option<Size>],
-    ) -> (u64, Option<Size>) {
-        let [first, second, third] =
-            [0, 1, 2].map(|at| sizes.get(at).copied().flatten().unwrap_or(Size::UNKNOWN));
-        let (cost, size) = match (call.name.as_str(), params) {
+impl Estimator<'_, '_> {
+    /// The price of `call`, for the signature with `params` and arguments of these sizes.
+    pub(super) fn price(&mut self, call: &Call, params: &[Sig], sizes: &[Option<Size>]) -> Price {
+        let size_of = |arg: usize| sizes.get(arg).copied().flatten().unwrap_or(Size::UNKNOWN);
+        let first = size_of(0);
+        let second = size_of(1);
+        let one_pass = scan(first.max);
+        let two_passes = scale(first.max, 0.2);
+        match (call.name.as_str(), params) {
             ("url" | "lowerAscii" | "upperAscii" | "substring" | "trim", _) => {
-                (scan(first.max), first)
+                Price::sized(one_pass, first)
             }
-            ("replace", _) => (scale(first.max, 0.2), replaced(first, second, third)),
-            ("split", _) => match call.args.get(2).map(|limit| &self.program.ast[*limit].expr) {
-                Some(Expr::Literal(Scalar::Int(limit))) => {
-                    (scale(first.max, 0.2), Size::up_to(limit.cast_unsigned()))
-                }
-                _ => (scale(first.max, 0.2), Size::up_to(first.max)),
-            },
+            ("replace", _) => Price::sized(two_passes, replaced(first, second, size_of(2))),
+            ("split", _) => {
+                let most_parts = self.split_limit(call).unwrap_or(first.max);
+                Price::sized(two_passes, Size::up_to(most_parts))
+            }
             ("join", _) => {
-                let items = self
-                    .item(call.args[0])
-                    .map_or(Size::exactly(0), |(_, item)| first.times(item));
-                let gaps = Size {
-                    min: first.min.saturating_sub(1),
-                    max: first.max.saturating_sub(1),
-                };
-                let size = if params.len() == 2 {
-                    items.plus(second.times(gaps))
-                } else {
-                    items
-                };
-                (scan(size.max), size)
+                let separator = (params.len() == 2).then_some(second);
+                let size = self.joined(call, first, separator);
+                Price::sized(scan(size.max), size)
             }
-            ("find" | "findAll", _) => (search(first.max, second.max), Size::up_to(first.max)),
-            ("bytes", [Sig::Str]) => (
-                scan(first.max),
-                Size {
-                    max: first.max.wrapping_mul(4),
-                    ..first
-                },
-            ),
-            ("string", [Sig::Bytes]) => (
-                scan(first.max),
-                Size {
-                    min: first.min / 4,
-                    ..first
-                },
-            ),
-            ("strings.quote", _) => (
-                scan(first.max),
-                Size {
-                    min: first.min.wrapping_add(2),
-                    max: first.max.wrapping_mul(2).wrapping_add(2),
-                },
-            ),
-            ("+", [Sig::List(_), _]) => (1, first.plus(second)),
-            ("+", [Sig::Str | Sig::Bytes, _]) => (scan(first.plus(second).max), first.plus(second)),
+            ("find" | "findAll", _) => {
+                Price::sized(search(first.max, second.max), Size::up_to(first.max))
+            }
+            ("bytes", [Sig::Str]) => {
+                let max = first.max.wrapping_mul(4);
+                Price::sized(one_pass, Size { max, ..first })
+            }
+            ("string", [Sig::Bytes]) => {
+                let min = first.min / 4;
+                Price::sized(one_pass, Size { min, ..first })
+            }
+            ("strings.quote", _) => {
+                let min = first.min.wrapping_add(2);
+                let max = first.max.wrapping_mul(2).wrapping_add(2);
+                Price::sized(one_pass, Size { min, max })
+            }
+            ("+", [Sig::List(_), _]) => Price::sized(1, first.plus(second)),
+            ("+", [Sig::Str | Sig::Bytes, _]) => {
+                let size = first.plus(second);
+                Price::sized(scan(size.max), size)
+            }
             ("==", _) => {
-                return (
-                    self.equality(call, sizes[1])
-                        .unwrap_or(scan(first.max.min(second.max))),
-                    None,
-                );
+                let special = self.library_equality(call, sizes[1]);
+                Price::sizeless(special.unwrap_or(scan(first.max.min(second.max))))
             }
-            _ => return (self.cost_alone(call, params, first.max, second.max), None),
-        };
-        (cost, Some(size))
+            _ => Price::sizeless(self.cost_alone(call, params, first.max, second.max)),
+        }
     }
 
     /// The cost of a function whose result has no size that the server knows.
     fn cost_alone(&mut self, call: &Call, params: &[Sig], first: u64, second: u64) -> u64 {
-        let parsing = if params.get(1) == Some(&Sig::Str) {
-            scan(second)
-        } else {
-            0
-        };
+        let parses_second = params.get(1) == Some(&Sig::Str);
+        let parsing = if parses_second { scan(second) } else { 0 };
         match (call.name.as_str(), params) {
             ("!=", _) | ("<" | "<=" | ">" | ">=", [Sig::Str | Sig::Bytes, _]) => {
                 scan(first.min(second))
@@ -124,23 +91,14 @@ impl Coster<'_, '_> {
             ("contains", _) => scan(first).saturating_mul(scan(second)),
             ("matches", _) if call.method => search(first, second),
             ("isSorted" | "sum" | "max" | "min" | "indexOf" | "lastIndexOf", _) => {
-                match self.item(call.args[0]) {
-                    Some((Type::String | Type::Bytes, item)) => {
-                        first.saturating_mul(scan(item.max).saturating_add(1))
-                    }
-                    Some(_) => first,
-                    None => scan(first),
-                }
+                self.traversal(call, first)
             }
             ("sets.contains" | "sets.intersects", _) => {
                 scale(first.saturating_mul(second), 1.0).saturating_add(1)
             }
             ("sets.equivalent", _) => scale(first.saturating_mul(second), 2.0).saturating_add(1),
-            (
-                "format" | "cidr" | "isIP" | "isCIDR" | "quantity" | "isQuantity" | "semver"
-                | "isSemver",
-                _,
-            )
+            ("format" | "cidr" | "isIP" | "isCIDR", _)
+            | ("quantity" | "isQuantity" | "semver" | "isSemver", _)
             | ("ip", [Sig::Str]) => scan(first),
             ("ip.isCanonical", _) => scale(first, 0.2),
             ("containsIP", _) => parsing.saturating_add(4),
@@ -148,33 +106,90 @@ impl Coster<'_, '_> {
             ("validate", _) => scale(parsing, 32.0),
             ("check", _) => 350_000,
             ("fieldSelector" | "labelSelector", _) => {
-                super::total([10, parsing, scale(scale(second, 0.5), 50.0)])
+                total([10, parsing, scale(scale(second, 0.5), 50.0)])
             }
             _ => 1,
         }
     }
 
-    /// The type and size of the items of `list`, unless its type is `dyn` or `string`.
-    fn item(&mut self, list: Id) -> Option<(Type, Size)> {
-        let item = self.program.type_of(list).params().first()?.clone();
-        Some((
-            item,
-            self.size_at(self.facts[list].path, Some(Part::Element))
-                .unwrap_or(Size::UNKNOWN),
-        ))
+    /// The cost of going through the receiver, a list or a string of this length.
+    fn traversal(&mut self, call: &Call, length: u64) -> u64 {
+        match self.item(call.args[0]) {
+            Some((Type::String | Type::Bytes, item)) => {
+                length.saturating_mul(scan(item.max).saturating_add(1))
+            }
+            Some(_) => length,
+            None => scan(length),
+        }
     }
 
-    /// The cost of `==` between two values of one library type.
-    fn equality(&self, call: &Call, right: Option<Size>) -> Option<u64> {
-        match (
-            self.program.type_of(call.args[0]),
-            self.program.type_of(call.args[1]),
-        ) {
-            (left, right) if left != right => None,
-            (Type::Named(IP | CIDR | QUANTITY | SEMVER), _) => Some(1),
-            (Type::Named(FORMAT), _) => Some(scan(64)),
-            (Type::Named(URL), _) => Some(scan(right.map_or(1, |size| size.max))),
+    /// The most parts that `split` is asked for, if that is a literal.
+    fn split_limit(&self, call: &Call) -> Option<u64> {
+        match self.program.ast[*call.args.get(2)?].expr {
+            Expr::Literal(Scalar::Int(limit)) => Some(limit.cast_unsigned()),
             _ => None,
         }
+    }
+
+    /// The size of the text that `join` makes of `count` items.
+    fn joined(&mut self, call: &Call, count: Size, separator: Option<Size>) -> Size {
+        let items = match self.item(call.args[0]) {
+            Some((_, item)) => count.times(item),
+            None => Size::exactly(0),
+        };
+        match separator {
+            Some(separator) => items.plus(separator.times(count.less_one())),
+            None => items,
+        }
+    }
+
+    /// The cost of `==`, if it is between two values of one library type.
+    fn library_equality(&self, call: &Call, right_size: Option<Size>) -> Option<u64> {
+        let left = self.program.type_of(call.args[0]);
+        let right = self.program.type_of(call.args[1]);
+        if left != right {
+            return None;
+        }
+        match left {
+            Type::Named(IP | CIDR | QUANTITY | SEMVER) => Some(1),
+            Type::Named(FORMAT) => Some(scan(64)),
+            Type::Named(URL) => Some(scan(right_size.map_or(1, |size| size.max))),
+            _ => None,
+        }
+    }
+}
+
+/// The size of `text` with each `old` replaced by `new`.
+fn replaced(text: Size, old: Size, new: Size) -> Size {
+    Size {
+        min: replaced_length(text.min, old.max, new.min, old.max <= new.min),
+        max: replaced_length(text.max, old.min, new.max, new.max <= old.min),
+    }
+}
+
+/// One bound of [`replaced`]. With `bound_holds`, replacing can't take the text past that bound.
+fn replaced_length(text: u64, old: u64, new: u64, bound_holds: bool) -> u64 {
+    if old == 0 {
+        // An empty text is found before each character, and at the end.
+        let inserted = text.saturating_add(1).saturating_mul(new);
+        return inserted.saturating_add(text);
+    }
+    if bound_holds {
+        return text;
+    }
+    let replacements = (text as f64 / old as f64).ceil() as u64;
+    replacements.saturating_mul(new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replacing_grows_a_text_only_if_the_new_part_is_longer() {
+        let most = |old, new| replaced(Size::up_to(10), Size::exactly(old), Size::exactly(new)).max;
+        assert_eq!(most(3, 2), 10);
+        assert_eq!(most(3, 5), 20);
+        assert_eq!(most(0, 2), 32);
     }
 }

@@ -1,19 +1,25 @@
 //! The paths by which the server looks up a value's size in the schema.
 //!
-//! It extends them with Go's `append`, so two paths with one parent can share their storage, and the later step then
-//! overwrites the earlier. That changes the estimate of nested loops, so paths here share storage in the same way.
+//! It extends them with Go's `append`, so two paths with one parent can share their storage, and
+//! the later step then overwrites the earlier. That changes the estimate of nested loops, so paths
+//! here share storage in the same way.
 
-use super::Sizer;
-use crate::{Field, Form, Schema, unescape};
+use crate::escape::is_reserved;
+use crate::types::{Field, Form, Schema};
 
-#[derive(Clone, Copy)]
+/// Gives the most items, entries or bytes of a schema node.
+pub(super) type Sizer<'a> = &'a mut dyn FnMut(&Schema) -> u64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Part<'a> {
     /// A variable or a field, as it is spelt.
     Field(&'a str),
     /// A list's item or a map's value.
     Element,
+    /// A map's key.
     Key,
-    Position,
+    /// A list's index.
+    Index,
 }
 
 /// The first `len` parts of a buffer.
@@ -23,6 +29,7 @@ pub(super) struct Path {
     len: usize,
 }
 
+/// The storage of all paths.
 #[derive(Default)]
 pub(super) struct Paths<'a> {
     buffers: Vec<Vec<Part<'a>>>,
@@ -35,10 +42,11 @@ impl<'a> Paths<'a> {
             .map_or(&[], |buffer| &buffer[..path.len])
     }
 
-    pub(super) fn extend(&mut self, path: Path, part: Part<'a>) -> Path {
+    pub fn extend(&mut self, path: Path, part: Part<'a>) -> Path {
         let mut buffer = path.buffer;
         // Go doubles a full buffer.
-        if path.len == 0 || path.len.is_power_of_two() {
+        let is_full = path.len == 0 || path.len.is_power_of_two();
+        if is_full {
             let mut parts = self.parts(path).to_vec();
             parts.resize((2 * path.len).max(1), part);
             self.buffers.push(parts);
@@ -51,30 +59,51 @@ impl<'a> Paths<'a> {
         }
     }
 
-    /// The size at `path`, or at the part `then` of it. The first part is taken for `self`, whatever it is.
-    pub(super) fn size(
+    /// The size at `path`, or at the part `then` of it. The first part is taken for `self`,
+    /// whatever it is.
+    pub fn size(
         &self,
         root: &Schema,
         path: Path,
         then: Option<Part<'a>>,
         sizer: Sizer<'_>,
     ) -> Option<u64> {
-        let mut node = root;
-        let mut parts = self.parts(path).get(1..)?.iter().copied().chain(then);
+        let (_variable, below) = self.parts(path).split_first()?;
+        let mut parts = below.iter().copied().chain(then);
+        let mut schema = root;
         while let Some(part) = parts.next() {
-            node = match (part, &node.form) {
+            schema = match (part, &schema.form) {
                 (Part::Element, Form::List(element) | Form::Map(element)) => element,
                 (Part::Key, Form::Map(_)) => return parts.next().is_none().then_some(0),
                 // A reserved word compiles without its underscores, but has no size then.
-                (Part::Field(name), Form::Object(fields)) if !crate::escape::is_reserved(name) => {
-                    let Field::Visible { schema: field, .. } = fields.get(&unescape(name)?)? else {
-                        return None;
-                    };
-                    field
-                }
+                (Part::Field(name), _) if !is_reserved(name) => match schema.field(name)? {
+                    Field::Visible { schema: field, .. } => field,
+                    Field::Hidden(_) => return None,
+                },
                 _ => return None,
             };
         }
-        Some(sizer(node))
+        Some(sizer(schema))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sibling_overwrites_a_path_only_in_a_buffer_with_room() {
+        let last_part_after_a_sibling = |depth| {
+            let mut paths = Paths::default();
+            let mut parent = Path::default();
+            for _ in 0..depth {
+                parent = paths.extend(parent, Part::Element);
+            }
+            let first = paths.extend(parent, Part::Field("a"));
+            paths.extend(parent, Part::Field("b"));
+            paths.parts(first)[depth]
+        };
+        assert_eq!(last_part_after_a_sibling(2), Part::Field("a"));
+        assert_eq!(last_part_after_a_sibling(3), Part::Field("b"));
     }
 }

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use crate::Type;
+use crate::types::Type;
 
-/// A CEL type that a schema can give, without its parts. An int-or-string has no kind: it passes every demand.
+/// A CEL type that a schema can give, without its parts.
+///
+/// An int-or-string has no kind: it passes every demand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A `boolean`.
@@ -45,7 +47,7 @@ impl Kind {
     ];
 
     /// The least specific type of this kind.
-    pub(crate) fn widest(self) -> Type {
+    pub(super) fn widest(self) -> Type {
         match self {
             Self::Bool => Type::Bool,
             Self::Int => Type::Int,
@@ -70,14 +72,9 @@ impl Kinds {
     pub const ALL: Self = Self((1 << Kind::ALL.len()) - 1);
 
     /// The kinds that pass `test`.
-    pub fn such_that(mut test: impl FnMut(Kind) -> bool) -> Self {
-        Self(
-            Kind::ALL
-                .into_iter()
-                .filter(|kind| test(*kind))
-                .map(|kind| 1 << kind as u16)
-                .sum(),
-        )
+    pub(super) fn such_that(mut test: impl FnMut(Kind) -> bool) -> Self {
+        let passing = Kind::ALL.into_iter().filter(|kind| test(*kind));
+        Self(passing.map(|kind| 1 << kind as u16).sum())
     }
 
     /// Whether `kind` is one of these.
@@ -96,7 +93,7 @@ impl fmt::Display for Kinds {
         let nouns: Vec<_> = Kind::ALL
             .iter()
             .filter(|kind| self.contains(**kind))
-            .map(|k| k.widest().noun())
+            .map(|kind| kind.widest().noun())
             .collect();
         match &nouns[..] {
             [] => f.write_str("values of several types at once"),

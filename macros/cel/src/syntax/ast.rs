@@ -1,11 +1,14 @@
-//! A parsed expression. Macros are already expanded, as the server expands them, since that decides their cost.
+//! A parsed expression.
+//!
+//! The nodes lie in one list, each after its children. Macros are already expanded, as the server
+//! expands them, since that decides their cost.
 
 use std::ops::{Index, Range};
 
 use crate::library::Function;
 use crate::scalar::Scalar;
 
-/// A node's position in its [`Ast`].
+/// A node's index in its [`Ast`].
 pub type Id = usize;
 
 /// The variable in which a [`Loop`] builds its result. No expression can spell it.
@@ -49,7 +52,8 @@ pub enum Expr {
     Select(Id, String, Selection),
     /// An operator or a function.
     Call(Call),
-    /// Terms joined by `||` if the flag is set, and by `&&` if not. The flag is the value that decides the result.
+    /// Terms joined by `||` if the flag is set, and by `&&` if not.
+    /// The flag is the value that decides the result.
     Logic(bool, Vec<Id>),
     /// `[a, ?b]`
     List(Vec<Element>),
@@ -78,7 +82,7 @@ pub struct Call {
     /// The function's full name, or the operator's symbol.
     pub name: String,
     /// Its declaration, if there is one.
-    pub function: Option<&'static Function>,
+    pub(crate) function: Option<&'static Function>,
     /// Whether it is written as a method of its first argument.
     pub method: bool,
     /// The arguments, with a method's receiver first.
@@ -86,9 +90,11 @@ pub struct Call {
 }
 
 impl Call {
-    /// The positions of the arguments in the order in which the server checks them: a receiver comes last.
+    /// The arguments' indices, in the order in which the server checks them: a receiver comes last.
     pub(crate) fn checking_order(&self) -> impl Iterator<Item = usize> {
-        (usize::from(self.method)..self.args.len()).chain(self.method.then_some(0))
+        let receiver = self.method.then_some(0);
+        let others = usize::from(self.method)..self.args.len();
+        others.chain(receiver)
     }
 }
 
@@ -101,6 +107,16 @@ pub struct Element {
     pub optional: bool,
 }
 
+impl Element {
+    /// One that is not marked `?`.
+    pub(crate) fn required(value: Id) -> Self {
+        Self {
+            value,
+            optional: false,
+        }
+    }
+}
+
 /// A fold over a list or a map.
 #[derive(Debug)]
 pub struct Loop {
@@ -108,7 +124,7 @@ pub struct Loop {
     pub name: String,
     /// The list or map.
     pub over: Id,
-    /// The item or the key; with a second variable, the position or the key.
+    /// The item or the key; with a second variable, the index or the key.
     pub first: String,
     /// The item or the value.
     pub second: Option<String>,

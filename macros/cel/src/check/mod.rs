@@ -1,0 +1,17 @@
+//! From a tree to a verdict: whether the server compiles the expression.
+//!
+//! The `checker` gives each node a type, inferring with `unify`. Then `literals` and `constants`
+//! make the server's later checks. `program` does all that against a schema, and `demands` without
+//! one, for the paths that `reads` finds. `hint` has the words of most errors.
+
+mod checker;
+mod collections;
+mod constants;
+pub(crate) mod demands;
+mod hint;
+pub(crate) mod kinds;
+mod literals;
+pub(crate) mod options;
+pub(crate) mod program;
+pub(crate) mod reads;
+mod unify;
