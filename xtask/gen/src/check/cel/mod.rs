@@ -1,9 +1,16 @@
-//! The CEL in a schema's `x-kubernetes-validations`: whether the server takes it, and what it says of a value.
+//! The CEL in a schema's `x-kubernetes-validations`: whether the server takes it, and what it says
+//! of a value.
+//!
+//! `crdsmith-cel` knows the language, and this folder joins it to OpenAPI. `types` gives it a
+//! schema and `data` a value. `rules` compiles a version's rules and holds them to the `budget`,
+//! and `run` evaluates them.
 
 mod budget;
-mod eval;
+mod data;
+mod implicit;
 mod rules;
 mod run;
+mod sizes;
 mod types;
 
 pub(super) use self::rules::check;

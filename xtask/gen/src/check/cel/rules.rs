@@ -1,4 +1,7 @@
 //! Compiles every rule in a version's schema.
+//!
+//! One walk goes down the schema. The first node that has rules is converted for CEL, and the nodes
+//! below reuse its parts. What compiles is then held to the budget.
 
 use std::rc::Rc;
 
@@ -9,32 +12,51 @@ use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
-use super::budget::{self, Expression};
+use super::budget::{self, Expression, Role};
 use super::types;
-use crate::check::Findings;
+use crate::check::finding::Findings;
 
 /// Checks the expressions in a schema that has no other errors.
-pub(in crate::check) fn check(root: &Schema, at: &Pointer<'_>, out: &mut Findings) {
+pub(crate) fn check(root: &Schema, pointer: &Pointer<'_>, out: &mut Findings) {
     let mut walk = Walk {
         root,
         out,
         collections: Vec::new(),
-        unkeyed: None,
+        unkeyed_list: None,
         expressions: Vec::new(),
     };
-    walk.node(root, Scope::Outside, at);
-    budget::check(walk.expressions, root, at, walk.out);
+    walk.visit(root, Scope::Outside, pointer);
+    budget::check(&walk.expressions, root, pointer, walk.out);
 }
 
 /// What the rules above a node say of its type.
-#[derive(Clone, Copy)]
-enum Scope<'t> {
+#[derive(Clone)]
+enum Scope {
     /// There are none, so it needs a type only for rules of its own.
     Outside,
-    /// Its type, or none if it is still to be worked out.
-    Inside(Option<&'t Rc<cel::Schema>>),
-    /// Something between them and the node has no type.
+    /// They see it as this.
+    Seen(Rc<cel::Schema>),
+    /// They don't see it, so its type is still to be worked out.
+    Unseen,
+    /// It has no type, or something between them and the node has none.
     Untyped,
+}
+
+impl Scope {
+    /// The scope of a field, or with no name, that of the items or values.
+    fn below(&self, name: &str) -> Self {
+        let Self::Seen(seen) = self else {
+            return self.clone();
+        };
+        match &seen.form {
+            Form::List(element) | Form::Map(element) => Self::Seen(Rc::clone(element)),
+            Form::Object(fields) => match fields.get(name) {
+                Some(Field::Visible { schema, .. }) => Self::Seen(Rc::clone(schema)),
+                _ => Self::Unseen,
+            },
+            Form::Scalar(_) => Self::Unseen,
+        }
+    }
 }
 
 struct Walk<'s, 'o> {
@@ -43,129 +65,146 @@ struct Walk<'s, 'o> {
     /// The lists and maps around the node.
     collections: Vec<&'s Schema>,
     /// The pointer of the outermost list around it whose items have no keys.
-    unkeyed: Option<String>,
+    unkeyed_list: Option<String>,
     expressions: Vec<Expression<'s>>,
 }
 
 impl<'s> Walk<'s, '_> {
-    fn node(&mut self, schema: &'s Schema, scope: Scope<'_>, at: &Pointer<'_>) {
+    fn visit(&mut self, schema: &'s Schema, mut scope: Scope, pointer: &Pointer<'_>) {
         let rules = schema
             .x_kubernetes_validations
             .as_deref()
             .unwrap_or_default();
-        let outside = matches!(scope, Scope::Outside) && rules.is_empty();
-        let seen = match scope {
-            Scope::Inside(Some(seen)) => Some(Rc::clone(seen)),
-            _ if outside || matches!(scope, Scope::Untyped) => None,
-            _ => types::convert(schema, std::ptr::eq(schema, self.root)),
+        let needs_type = match scope {
+            Scope::Outside => !rules.is_empty(),
+            Scope::Unseen => true,
+            Scope::Seen(_) | Scope::Untyped => false,
         };
+        if needs_type {
+            let is_root = std::ptr::eq(schema, self.root);
+            scope = types::convert(schema, is_root).map_or(Scope::Untyped, Scope::Seen);
+        }
+        let rules_pointer = pointer.key("x-kubernetes-validations");
         for (index, rule) in rules.iter().enumerate() {
-            self.rule(
-                rule,
-                seen.as_ref(),
-                &at.key("x-kubernetes-validations").index(index),
+            self.rule(rule, &scope, &rules_pointer.index(index));
+        }
+        self.visit_children(schema, &scope, pointer);
+    }
+
+    fn visit_children(&mut self, schema: &'s Schema, scope: &Scope, pointer: &Pointer<'_>) {
+        let depth = self.collections.len();
+        if matches!(schema.kind(), Kind::Array | Kind::Map) {
+            self.collections.push(schema);
+        }
+        for (name, field) in schema.fields() {
+            self.visit(
+                field,
+                scope.below(name),
+                &pointer.key("properties").key(name),
             );
         }
-        let below = |name: &str| match seen.as_ref().map(|seen| &seen.form) {
-            None if outside => Scope::Outside,
-            None => Scope::Untyped,
-            Some(Form::List(element) | Form::Map(element)) => Scope::Inside(Some(element)),
-            Some(Form::Object(fields))
-                if let Some(Field::Visible { schema, .. }) = fields.get(name) =>
-            {
-                Scope::Inside(Some(schema))
-            }
-            Some(_) => Scope::Inside(None),
-        };
-        let depth = self.collections.len();
-        self.collections
-            .extend(matches!(schema.kind(), Kind::Array | Kind::Map).then_some(schema));
-        for (name, field) in schema.fields() {
-            self.node(field, below(name), &at.key("properties").key(name));
-        }
         if let Some(values) = schema.values() {
-            self.node(values, below(""), &at.key("additionalProperties"));
+            self.visit(
+                values,
+                scope.below(""),
+                &pointer.key("additionalProperties"),
+            );
         }
         if let Some(items) = schema.items() {
-            let first_unkeyed =
-                self.unkeyed.is_none() && schema.x_kubernetes_list_type.as_deref() != Some("map");
-            if first_unkeyed {
-                self.unkeyed = Some(at.to_string());
+            let is_keyed = schema.x_kubernetes_list_type.as_deref() == Some("map");
+            let is_first_unkeyed = !is_keyed && self.unkeyed_list.is_none();
+            if is_first_unkeyed {
+                self.unkeyed_list = Some(pointer.to_string());
             }
-            self.node(items, below(""), &at.key("items"));
-            self.unkeyed.take_if(|_| first_unkeyed);
+            self.visit(items, scope.below(""), &pointer.key("items"));
+            if is_first_unkeyed {
+                self.unkeyed_list = None;
+            }
         }
         self.collections.truncate(depth);
     }
 
-    fn rule(&mut self, rule: &'s ValidationRule, seen: Option<&Rc<cel::Schema>>, at: &Pointer<'_>) {
-        let (rule_at, message_at) = (at.key("rule"), at.key("messageExpression"));
-        let Some(seen) = seen else {
-            self.out.judge(&rule_at, verdict::rule_place(false));
+    fn rule(&mut self, rule: &'s ValidationRule, scope: &Scope, pointer: &Pointer<'_>) {
+        let rule_pointer = pointer.key("rule");
+        let Scope::Seen(seen) = scope else {
+            self.out.judge(&rule_pointer, verdict::rule_place(false));
             return;
         };
-        let compile = |source, expect| {
-            cel::compile(source, seen, expect, rule.optional_old_self == Some(true))
-        };
-        if let Some(program) = self.compiled(compile(&rule.rule, Expect::Bool), &rule_at) {
-            self.transition(rule, &program, at);
-            self.report(program.unguarded(&rule.rule), &rule_at);
-            let repeats = Some((self.collections.clone(), seen.min_bytes));
+        let optional_old_self = rule.optional_old_self == Some(true);
+
+        let compiled = cel::compile(&rule.rule, seen, Expect::Bool, optional_old_self);
+        if let Some(program) = self.accept(compiled, &rule_pointer) {
+            self.check_transition(rule, &program, pointer);
+            self.report(program.unguarded(&rule.rule), &rule_pointer);
             self.expressions.push(Expression {
                 program,
                 source: &rule.rule,
-                pointer: rule_at.to_string(),
-                repeats,
+                pointer: rule_pointer.to_string(),
+                role: Role::Rule {
+                    collections: self.collections.clone(),
+                    min_bytes: seen.min_bytes,
+                },
             });
         }
-        if let Some(source) = rule
-            .message_expression
-            .as_deref()
-            .filter(|source| !source.is_empty())
-            && let Some(program) = self.compiled(compile(source, Expect::String), &message_at)
-        {
+
+        let source = rule.message_expression.as_deref().unwrap_or_default();
+        if source.is_empty() {
+            return;
+        }
+        let message_pointer = pointer.key("messageExpression");
+        let compiled = cel::compile(source, seen, Expect::String, optional_old_self);
+        if let Some(program) = self.accept(compiled, &message_pointer) {
             self.expressions.push(Expression {
                 program,
                 source,
-                pointer: message_at.to_string(),
-                repeats: None,
+                pointer: message_pointer.to_string(),
+                role: Role::Message,
             });
         }
     }
 
-    fn compiled(
+    /// The program, or nothing once its errors are reported.
+    fn accept(
         &mut self,
-        result: Result<Program, Vec<cel::Error>>,
-        at: &Pointer<'_>,
+        compiled: Result<Program, Vec<cel::Error>>,
+        pointer: &Pointer<'_>,
     ) -> Option<Program> {
-        result.map_err(|errors| self.report(errors, at)).ok()
-    }
-
-    fn report(&mut self, errors: Vec<cel::Error>, at: &Pointer<'_>) {
-        for error in errors {
-            self.out.syntax(at, error);
+        match compiled {
+            Ok(program) => Some(program),
+            Err(errors) => {
+                self.report(errors, pointer);
+                None
+            }
         }
     }
 
-    fn transition(&mut self, rule: &ValidationRule, program: &Program, at: &Pointer<'_>) {
-        match (program.old_self(), &self.unkeyed) {
-            (Some(range), Some(list)) => {
-                if let Err(failure) = verdict::transition_place(false) {
-                    let finding = self.out.failure(&at.key("rule"), &failure);
-                    finding.place.range = Some(range);
-                    finding.relate(list);
-                }
-            }
-            (None, _) if rule.optional_old_self.is_some() => {
+    fn report(&mut self, errors: Vec<cel::Error>, pointer: &Pointer<'_>) {
+        for error in errors {
+            self.out.syntax(pointer, error);
+        }
+    }
+
+    fn check_transition(
+        &mut self,
+        rule: &ValidationRule,
+        program: &Program,
+        pointer: &Pointer<'_>,
+    ) {
+        let Some(old_self) = program.old_self() else {
+            if rule.optional_old_self.is_some() {
                 let message = "`optional_old_self` is set, but the rule does not use `oldSelf`";
-                self.out.add(
-                    Problem::InvalidRule,
-                    &at.key("optionalOldSelf"),
-                    message,
-                    "remove it",
-                );
+                let setting = pointer.key("optionalOldSelf");
+                self.out
+                    .add(Problem::InvalidRule, &setting, message, "remove it");
             }
-            _ => {}
+            return;
+        };
+        if let Some(list) = &self.unkeyed_list
+            && let Err(failure) = verdict::transition_place(false)
+        {
+            let finding = self.out.failure(&pointer.key("rule"), &failure);
+            finding.place.range = Some(old_self);
+            finding.relate(list);
         }
     }
 }

@@ -1,187 +1,168 @@
-//! From a CRD's schema to what rules see of it, with the sizes that the server assumes where there is no bound.
+//! From a CRD's schema to what rules see of it.
+//!
+//! Each node gets a type and two sizes. Where it has no bound, the server assumes as many of its
+//! smallest elements as fit in one request, so each node also knows the fewest bytes that it takes.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use crdsmith_cel::{self as cel, Field, Form, Type};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::presence::{Absent, Presence};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 
+use super::implicit::{self, IMPLICIT};
+use super::sizes::{self, MAX_REQUEST};
 use crate::check::metadata::RESOURCE;
 
-/// The largest request that the server takes, in bytes.
-pub(super) const MAX_REQUEST: u64 = 3 << 20;
-/// What is left of it inside quotes or brackets.
-const MAX_CONTENT: u64 = MAX_REQUEST - 2;
+/// The bytes of a pair of quotes or brackets.
+const DELIMITERS: u64 = 2;
+/// What is left of a request inside them.
+const MAX_CONTENT: u64 = MAX_REQUEST - DELIMITERS;
 
-/// The fields that rules see on every resource.
-static IMPLICIT: LazyLock<Schema> = LazyLock::new(|| {
-    let string = || Schema {
-        type_: Some("string".into()),
-        ..Schema::default()
-    };
-    let object = |fields: Vec<(&str, Schema)>| Schema {
-        type_: Some("object".into()),
-        properties: Some(
-            fields
-                .into_iter()
-                .map(|(name, field)| (name.into(), field))
-                .collect(),
-        ),
-        ..Schema::default()
-    };
-    let metadata = object(vec![("name", string()), ("generateName", string())]);
-    object(vec![
-        ("apiVersion", string()),
-        ("kind", string()),
-        ("metadata", metadata),
-    ])
-});
-
-/// What tells one node of a schema from the others.
-pub(super) fn id(schema: &Schema) -> usize {
-    std::ptr::from_ref(schema).addr()
-}
-
-/// An object's field, as rules see it. The implicit fields replace a resource's own, unless it declares them all.
-pub(super) fn field<'s>(object: &'s Schema, root: bool, name: &str) -> Option<&'s Schema> {
-    fn declares(schema: &Schema, wanted: &Schema) -> bool {
-        let has = |(name, wanted): (_, &Schema)| {
-            schema.field(name).is_some_and(|own| declares(own, wanted))
-        };
-        schema.type_ == wanted.type_ && wanted.fields().all(has)
-    }
-    let implicit = IMPLICIT
-        .field(name)
-        .filter(|_| (root || object.is_embedded()) && !declares(object, &IMPLICIT));
-    implicit.or(object.field(name))
-}
-
-fn count(bound: Option<i64>) -> Option<u64> {
-    bound.map(|bound| bound.try_into().unwrap_or(0))
-}
-
-/// A schema's own bound on the size of its values.
-pub(super) fn bound(schema: &Schema) -> Option<u64> {
-    count(match schema.value_kind() {
-        Kind::Array => schema.max_items,
-        Kind::Map => schema.max_properties,
-        _ => schema.max_length,
-    })
-}
-
-/// The size that the server assumes for a value with this bound. A character may take four bytes.
-pub(super) fn size(schema: &Schema, bound: u64) -> u64 {
-    match schema.value_kind() {
-        Kind::Array | Kind::Map => bound,
-        Kind::String if schema.format.as_deref() == Some("byte") => bound,
-        _ => bound.wrapping_mul(4),
-    }
-}
+const UNTYPED: &str =
+    "it has no type in the schema, or holds values that have none; give it a type";
+const OTHER_METADATA: &str = "of `metadata`, rules see only `name` and `generateName`; \
+                              for the rest, use an admission policy";
 
 /// What rules see of `schema`, unless it has no type for them.
-pub(super) fn convert(schema: &Schema, root: bool) -> Option<Rc<cel::Schema>> {
-    let at_most = |otherwise| bound(schema).map_or(otherwise, |bound| size(schema, bound));
-    let (form, min_bytes, max_size) = match (schema.value_kind(), schema.values()) {
-        (Kind::Any | Kind::Unknown, _) => return None,
-        (Kind::IntOrString, _) => (Form::Scalar(Type::Dyn), 1, at_most(MAX_CONTENT)),
-        (Kind::Boolean, _) => (Form::Scalar(Type::Bool), 4, 0),
-        (Kind::Integer, _) => (Form::Scalar(Type::Int), 1, 0),
-        (Kind::Number, _) => (Form::Scalar(Type::Double), 1, 0),
-        (Kind::String, _) => match schema.format.as_deref() {
-            Some("byte") => (Form::Scalar(Type::Bytes), 2, at_most(MAX_CONTENT)),
-            Some("duration") => (Form::Scalar(Type::Duration), 3, 32),
-            Some("date") => (Form::Scalar(Type::Timestamp), 12, 12),
-            Some("date-time") => (Form::Scalar(Type::Timestamp), 21, 32),
-            _ => {
-                let lengths = schema
-                    .enum_
-                    .iter()
-                    .flatten()
-                    .map(|member| member.0.as_str().map_or(0, str::len) as u64);
-                (
-                    Form::Scalar(Type::String),
-                    2,
-                    at_most(lengths.max().unwrap_or(MAX_CONTENT)),
-                )
-            }
-        },
-        (Kind::Array, _) => {
+pub(super) fn convert(schema: &Schema, is_root: bool) -> Option<Rc<cel::Schema>> {
+    let seen = match schema.value_kind() {
+        Kind::Any | Kind::Unknown => return None,
+        Kind::IntOrString => bounded(schema, Form::Scalar(Type::Dyn), 1, MAX_CONTENT),
+        Kind::Boolean => fixed(schema, Form::Scalar(Type::Bool), 4, 0),
+        Kind::Integer => fixed(schema, Form::Scalar(Type::Int), 1, 0),
+        Kind::Number => fixed(schema, Form::Scalar(Type::Double), 1, 0),
+        Kind::String => string(schema),
+        Kind::Array => {
             let items = convert(schema.items()?, false)?;
-            let most = at_most(MAX_CONTENT / (items.min_bytes + 1));
-            (Form::List(items), 2, most)
+            // Each item has a comma.
+            let most = MAX_CONTENT / (items.min_bytes + 1);
+            bounded(schema, Form::List(items), DELIMITERS, most)
         }
-        (Kind::Map, Some(values)) => {
+        Kind::Map if let Some(values) = schema.values() => {
             let values = convert(values, false)?;
-            let most = at_most(MAX_CONTENT / (values.min_bytes + 6));
-            (Form::Map(values), 2, most)
+            // Each value has a key, quotes, a colon and a comma.
+            let most = MAX_CONTENT / (values.min_bytes + 6);
+            bounded(schema, Form::Map(values), DELIMITERS, most)
         }
-        (Kind::Map | Kind::Object, _) => {
-            let (fields, min_bytes) = fields(schema, root);
-            (Form::Object(fields), min_bytes, 0)
-        }
+        Kind::Map | Kind::Object => object(schema, is_root),
     };
-    Some(Rc::new(cel::Schema {
+    Some(Rc::new(seen))
+}
+
+/// A node whose size no bound changes.
+fn fixed(schema: &Schema, form: Form, min_bytes: u64, max_size: u64) -> cel::Schema {
+    cel::Schema {
         form,
         max_size,
         min_bytes,
-        id: id(schema),
-    }))
+        id: sizes::id(schema),
+    }
 }
 
-/// An object's fields, and the fewest bytes that it can take.
-fn fields(object: &Schema, root: bool) -> (BTreeMap<String, Field>, u64) {
-    const UNTYPED: &str =
-        "it has no type in the schema, or holds values that have none; give it a type";
-    let is_resource = root || object.is_embedded();
-    let implicit = IMPLICIT
+/// A node whose size is its bound, or `unbounded` if it has none.
+fn bounded(schema: &Schema, form: Form, min_bytes: u64, unbounded: u64) -> cel::Schema {
+    let max_size = sizes::bound(schema).map_or(unbounded, |bound| sizes::size(schema, bound));
+    fixed(schema, form, min_bytes, max_size)
+}
+
+fn string(schema: &Schema) -> cel::Schema {
+    match schema.format.as_deref() {
+        Some("byte") => bounded(schema, Form::Scalar(Type::Bytes), DELIMITERS, MAX_CONTENT),
+        Some("duration") => fixed(schema, Form::Scalar(Type::Duration), 3, 32),
+        Some("date") => fixed(schema, Form::Scalar(Type::Timestamp), 12, 12),
+        Some("date-time") => fixed(schema, Form::Scalar(Type::Timestamp), 21, 32),
+        _ => {
+            let longest = longest_member(schema).unwrap_or(MAX_CONTENT);
+            bounded(schema, Form::Scalar(Type::String), DELIMITERS, longest)
+        }
+    }
+}
+
+/// The bytes of the longest string in the schema's `enum`, if it has one.
+fn longest_member(schema: &Schema) -> Option<u64> {
+    let members = schema.enum_.iter().flatten();
+    let lengths = members.map(|member| member.0.as_str().map_or(0, str::len));
+    Some(lengths.max()? as u64)
+}
+
+fn object(schema: &Schema, is_root: bool) -> cel::Schema {
+    let is_resource = is_root || schema.is_embedded();
+    let undeclared = IMPLICIT
         .fields()
-        .filter(|(name, _)| is_resource && object.field(name).is_none());
-    let required: HashSet<&str> = object.required().iter().map(String::as_str).collect();
-    let (mut fields, mut min_bytes) = (BTreeMap::new(), 2);
-    for (name, declared) in object.fields().chain(implicit) {
-        let schema = field(object, root, name).unwrap_or(declared);
-        let Some(mut seen) = convert(schema, false) else {
+        .filter(|(name, _)| is_resource && schema.field(name).is_none());
+    let required: HashSet<&str> = schema.required().iter().map(String::as_str).collect();
+    let mut fields = BTreeMap::new();
+    let mut min_bytes = DELIMITERS;
+    for (name, declared) in schema.fields().chain(undeclared) {
+        let field = implicit::field(schema, is_root, name).unwrap_or(declared);
+        let Some(mut seen) = convert(field, false) else {
             fields.insert(name.to_owned(), Field::Hidden(UNTYPED));
             continue;
         };
-        let presence = Presence::in_schema(required.contains(name), schema.default_value());
+        let presence = Presence::in_schema(required.contains(name), field.default_value());
         if presence.absent == Absent::Invalid {
+            // The name has quotes, a colon and a comma.
             min_bytes += name.len() as u64 + seen.min_bytes + 4;
         }
-        let given = is_resource && IMPLICIT.field(name).is_some();
-        if given
-            && let Some(cel::Schema {
-                form: Form::Object(metadata),
-                ..
-            }) = Rc::get_mut(&mut seen)
+        let is_implicit = is_resource && IMPLICIT.field(name).is_some();
+        if is_implicit
+            && let Some(seen) = Rc::get_mut(&mut seen)
+            && let Form::Object(metadata) = &mut seen.form
         {
             describe_metadata(metadata);
         }
+        let optional = presence.may_be_unset() && !is_implicit;
         fields.insert(
             name.to_owned(),
             Field::Visible {
                 schema: seen,
-                optional: presence.may_be_unset() && !given,
+                optional,
             },
         );
     }
-    (fields, min_bytes)
+    fixed(schema, Form::Object(fields), min_bytes, 0)
 }
 
+/// Says why rules can't see the other fields of `metadata`, and that `name` is always there.
 fn describe_metadata(fields: &mut BTreeMap<String, Field>) {
-    const HELP: &str = "of `metadata`, rules see only `name` and `generateName`; for the rest, use an admission policy";
-    for (name, _) in RESOURCE
-        .field("metadata")
-        .into_iter()
-        .flat_map(Schema::fields)
-    {
-        if let Field::Visible { optional, .. } =
-            fields.entry(name.to_owned()).or_insert(Field::Hidden(HELP))
-        {
-            *optional &= name != "name";
-        }
+    let metadata = RESOURCE.field("metadata");
+    for (name, _) in metadata.into_iter().flat_map(Schema::fields) {
+        fields
+            .entry(name.to_owned())
+            .or_insert(Field::Hidden(OTHER_METADATA));
+    }
+    if let Some(Field::Visible { optional, .. }) = fields.get_mut("name") {
+        *optional = false;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn max_size(schema: Value) -> u64 {
+        let schema: Schema = serde_json::from_value(schema).unwrap();
+        convert(&schema, false).unwrap().max_size
+    }
+
+    #[test]
+    fn a_size_comes_from_a_bound_or_from_what_fits_in_a_request() {
+        assert_eq!(max_size(json!({"type": "string", "maxLength": 10})), 40);
+        assert_eq!(max_size(json!({"type": "string", "enum": ["a", "abc"]})), 3);
+
+        // The smallest item is `{"on":true,}`.
+        let item = json!({
+            "type": "object",
+            "required": ["on"],
+            "properties": {"on": {"type": "boolean"}, "note": {"type": "string"}},
+        });
+        assert_eq!(
+            max_size(json!({"type": "array", "items": item})),
+            MAX_CONTENT / 13
+        );
     }
 }
