@@ -42,19 +42,25 @@ impl Field {
         self.declared().with_type(self.absent_by_type(), zero)
     }
 
-    /// As [`Self::presence`], but for all the keys that the field writes. That differs for a
-    /// flattened field, which has no key of its own: it can be absent if each of its keys can.
+    /// As [`Self::presence`], but for all the keys that the field writes, which is what conversion
+    /// pairs. A flattened field has no key of its own, and can be absent if each of its keys can.
+    /// And a newtype of an `Option` pairs as any newtype does: no `None` of it is ever kept.
     pub const fn presence_of_keys(&self) -> Presence {
         self.presence_of_keys_within(DEPTH)
     }
 
     const fn presence_of_keys_within(&self, depth: usize) -> Presence {
-        let mut presence = self.presence();
+        let by_type = match self.absent_by_type() {
+            Absent::None if !self.is_option() => Absent::Invalid,
+            by_type => by_type,
+        };
+        let zero = AbsentValue::ZeroOf(self.content());
+        let mut presence = self.declared().with_type(by_type, zero);
         if self.is_flattened()
             && matches!(presence.absent, Absent::Invalid)
             && self.content().zero_within(depth).is_some()
         {
-            presence.absent = Absent::Implied(AbsentValue::ZeroOf(self.content()));
+            presence.absent = Absent::Implied(zero);
         }
         presence
     }
