@@ -8,8 +8,10 @@ mod edit;
 mod follow;
 mod keywords;
 mod node;
+mod resource;
 
 pub use self::edit::SchemaMut;
 pub use self::follow::{DeadEnd, Sight, follow};
 pub use self::keywords::{KEYWORDS, Keywords};
 pub use self::node::{Schema, SchemaExt};
+pub use self::resource::{RESOURCE_FIELDS, or_empty, restate_int_or_string, root_schema};

@@ -1,8 +1,9 @@
 //! Reads a schema node as the server does, to which an empty value is the same as none.
 
 use crdsmith_rules::facts::{Bounds, Facts, Kind, Measure};
+use crdsmith_rules::presence::{Absent, Presence};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    JSONSchemaProps, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
+    JSON, JSONSchemaProps, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool, ValidationRule,
 };
 use serde_json::Value;
 
@@ -43,12 +44,34 @@ pub trait SchemaExt {
     fn is_embedded(&self) -> bool;
     /// Whether it has `additionalProperties: false`.
     fn forbids_other_fields(&self) -> bool;
+    /// Its `type` as written, valid or not.
+    fn type_name(&self) -> &str;
+    /// Its `format`.
+    fn format_name(&self) -> &str;
+    /// Its `description`.
+    fn description_text(&self) -> &str;
+    /// The members of its `enum`.
+    fn members(&self) -> &[JSON];
+    /// Its CEL rules.
+    fn rules(&self) -> &[ValidationRule];
+    /// Its `x-kubernetes-list-type`.
+    fn list_type(&self) -> &str;
+    /// Whether its `x-kubernetes-map-type` is `atomic`.
+    fn is_atomic_map(&self) -> bool;
+    /// Whether it has `nullable`.
+    fn is_nullable(&self) -> bool;
+    /// Whether it has `x-kubernetes-int-or-string`.
+    fn is_int_or_string(&self) -> bool;
+    /// Whether it has `additionalProperties: true`.
+    fn allows_other_fields(&self) -> bool;
+    /// The fields that a client must send: those that are required, and that no default fills in.
+    fn fields_to_send(&self) -> impl Iterator<Item = &str>;
 }
 
 impl SchemaExt for Schema {
     fn kind(&self) -> Kind {
-        match self.type_.as_deref().unwrap_or_default() {
-            "" if self.x_kubernetes_int_or_string == Some(true) => Kind::IntOrString,
+        match self.type_name() {
+            "" if self.is_int_or_string() => Kind::IntOrString,
             "" => Kind::Any,
             "object" if self.additional_properties.is_some() => Kind::Map,
             name => Kind::from_type(name).unwrap_or(Kind::Unknown),
@@ -56,7 +79,7 @@ impl SchemaExt for Schema {
     }
 
     fn value_kind(&self) -> Kind {
-        if self.x_kubernetes_int_or_string == Some(true) {
+        if self.is_int_or_string() {
             Kind::IntOrString
         } else {
             self.kind()
@@ -70,15 +93,15 @@ impl SchemaExt for Schema {
                 self.x_kubernetes_list_type.as_deref(),
                 None | Some("atomic")
             ),
-            _ => self.x_kubernetes_map_type.as_deref() == Some("atomic"),
+            _ => self.is_atomic_map(),
         };
         Facts {
             defaulted: self.default_value().is_some(),
-            nullable: self.nullable == Some(true),
+            nullable: self.is_nullable(),
             atomic,
             preserves_unknown: self.preserves_unknown(),
             has_fields: self.fields().next().is_some(),
-            date_time: self.format.as_deref() == Some("date-time"),
+            date_time: self.format_name() == "date-time",
             ..Facts::of(kind)
         }
     }
@@ -160,5 +183,54 @@ impl SchemaExt for Schema {
             self.additional_properties,
             Some(JSONSchemaPropsOrBool::Bool(false))
         )
+    }
+
+    fn type_name(&self) -> &str {
+        self.type_.as_deref().unwrap_or_default()
+    }
+
+    fn format_name(&self) -> &str {
+        self.format.as_deref().unwrap_or_default()
+    }
+
+    fn description_text(&self) -> &str {
+        self.description.as_deref().unwrap_or_default()
+    }
+
+    fn members(&self) -> &[JSON] {
+        self.enum_.as_deref().unwrap_or_default()
+    }
+
+    fn rules(&self) -> &[ValidationRule] {
+        self.x_kubernetes_validations.as_deref().unwrap_or_default()
+    }
+
+    fn list_type(&self) -> &str {
+        self.x_kubernetes_list_type.as_deref().unwrap_or_default()
+    }
+
+    fn is_atomic_map(&self) -> bool {
+        self.x_kubernetes_map_type.as_deref() == Some("atomic")
+    }
+
+    fn is_nullable(&self) -> bool {
+        self.nullable == Some(true)
+    }
+
+    fn is_int_or_string(&self) -> bool {
+        self.x_kubernetes_int_or_string == Some(true)
+    }
+
+    fn allows_other_fields(&self) -> bool {
+        self.additional_properties == Some(JSONSchemaPropsOrBool::Bool(true))
+    }
+
+    fn fields_to_send(&self) -> impl Iterator<Item = &str> {
+        let must_be_sent = |name: &&str| {
+            let default = self.field(name).and_then(Schema::default_value);
+            Presence::in_schema(true, default).on_the_server() == Absent::Invalid
+        };
+        let required = self.required().iter().map(String::as_str);
+        required.filter(must_be_sent)
     }
 }

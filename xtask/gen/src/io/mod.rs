@@ -6,7 +6,6 @@ pub mod input;
 pub mod linked;
 pub mod output;
 pub mod report;
-pub mod schema_parts;
 pub mod spelling;
 pub mod wary;
 pub mod yaml;

@@ -4,9 +4,7 @@
 //! Such branches are dropped from both sides, and those that are left are compared as sets.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
-
-use crate::io::schema_parts::{is_int_or_string, restate_int_or_string};
+use crdsmith_schema::openapi::{Schema, SchemaExt, restate_int_or_string};
 
 /// The combinators of `new` that may refuse what `old` accepts. `was_closed` says that `old` drops
 /// unknown fields.
@@ -38,7 +36,7 @@ impl Pair<'_> {
     fn is_safe(&self, key: Key) -> bool {
         let old_branches = branches(self.old, key);
         let new_branches = branches(self.new, key);
-        let restates_type = is_int_or_string(self.new) && restate_int_or_string(new_branches);
+        let restates_type = self.new.is_int_or_string() && restate_int_or_string(new_branches);
         if new_branches.is_empty() || old_branches == new_branches || restates_type {
             return true;
         }

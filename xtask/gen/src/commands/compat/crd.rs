@@ -4,7 +4,7 @@
 //! is compared with its namesake. Its schema matters only while it is served, or has stored
 //! objects.
 
-use crdsmith_schema::openapi::SchemaExt;
+use crdsmith_schema::openapi::{SchemaExt, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionNames as Names,
     CustomResourceDefinitionSpec as Spec, CustomResourceDefinitionVersion as Version,
@@ -12,7 +12,6 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 
 use super::change::{Change, Finding, Place};
 use super::schema;
-use crate::io::schema_parts::root_schema;
 
 /// The changes that lose data when an object is read with another schema.
 const LOSSES: [Change; 4] = [

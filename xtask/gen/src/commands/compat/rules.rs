@@ -9,10 +9,8 @@ use std::collections::HashMap;
 
 use crdsmith_cel::ast::{ACCUMULATOR, Ast, Call, Expr, Id, Loop, Selection};
 use crdsmith_cel::scalar::Scalar;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt, or_empty};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
-
-use crate::io::schema_parts::{RESOURCE_FIELDS, is_nullable, members_of, or_empty, rules_of};
 
 /// After this many choices, the rule counts as new.
 const MAX_CHOICES: usize = 5_000;
@@ -21,7 +19,8 @@ const MAX_UNKNOWNS: usize = 100;
 
 /// Whether `rule`, of the node `new`, passes whatever the node `old` accepted.
 pub fn held(rule: &ValidationRule, old: &Schema, new: &Schema) -> bool {
-    let comparable = rules_of(old)
+    let comparable = old
+        .rules()
         .iter()
         .filter(|old_rule| has_optional_old_self(old_rule) == has_optional_old_self(rule));
     let comparable: Vec<_> = comparable.collect();
@@ -73,7 +72,7 @@ impl Pair<'_> {
     fn has(self, escaped_name: &str) -> Option<bool> {
         let name = crdsmith_cel::unescape(escaped_name)?;
         if let Some(declared) = self.old.field(&name) {
-            let was_always_set = self.old.required().contains(&name) && !is_nullable(declared);
+            let was_always_set = self.old.required().contains(&name) && !declared.is_nullable();
             return was_always_set.then_some(true);
         }
         let was_open = self.old.preserves_unknown() || self.old.additional_properties.is_some();
@@ -262,7 +261,7 @@ impl<'a> Search<'a> {
         let Expr::Literal(Scalar::String(text)) = &ast[text].expr else {
             return None;
         };
-        let members = members_of(self.schemas(ast, field)?.old);
+        let members = self.schemas(ast, field)?.old.members();
         let is_member = members.iter().any(|member| member.0 == **text);
         if !members.is_empty() && !is_member {
             return Some(Ok(false));

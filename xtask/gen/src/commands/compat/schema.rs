@@ -8,17 +8,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{
+    RESOURCE_FIELDS, Schema, SchemaExt, SchemaMut, or_empty, root_schema,
+};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
 
 use super::change::{Change, Finding, Place};
 use super::side::{Side, admitted_kinds, type_name};
 use super::{combinators, rules, values};
 use crate::io::input::child_pointer;
-use crate::io::schema_parts::{
-    RESOURCE_FIELDS, fields_to_send, format_of, is_atomic_map, is_nullable, list_type_of, of_type,
-    or_empty, root_schema, rules_of, type_of,
-};
 use crate::io::spelling::field_path;
 
 /// The changes between the schemas of two versions. `pointer` is that of `new` in its CRD.
@@ -96,8 +94,8 @@ impl<'a> Outline<'a> {
         let fields = field.fields().chain(items.fields());
         Self {
             type_name: type_name(field),
-            format: format_of(field),
-            item_type: type_of(items),
+            format: field.format_name(),
+            item_type: items.type_name(),
             field_names: fields.map(|(name, _)| name).collect(),
         }
     }
@@ -154,7 +152,7 @@ impl Walk<'_> {
 
     /// What becomes of a value that is null or left out.
     fn absence(&mut self, old: &Schema, new: &Schema, site: &Site) {
-        if is_nullable(old) && !is_nullable(new) {
+        if old.is_nullable() && !new.is_nullable() {
             let predicate = "is no longer nullable, so a `null` is dropped or refused";
             self.report(Change::NullableRemoved, site, predicate);
         }
@@ -178,7 +176,7 @@ impl Walk<'_> {
                 format!("has a new or changed `{keyword}`, which may refuse what was valid");
             self.report(Change::CombinatorChanged, &site.keyword(key), &predicate);
         }
-        for (index, rule) in rules_of(new).iter().enumerate() {
+        for (index, rule) in new.rules().iter().enumerate() {
             if !rules::held(rule, old, new) {
                 let rule_site = site.keyword(Key::Rule).below("", &format!("{index}/rule"));
                 let predicate = format!("has the new rule `{}`", rule.rule.trim());
@@ -210,8 +208,8 @@ impl Walk<'_> {
     fn object(&mut self, before: Side, after: Side, site: &Site) {
         let old = before.schema;
         let new = after.schema;
-        if is_atomic_map(old) != is_atomic_map(new) {
-            let predicate = if is_atomic_map(new) {
+        if old.is_atomic_map() != new.is_atomic_map() {
+            let predicate = if new.is_atomic_map() {
                 "is now applied as a whole"
             } else {
                 "is now applied key by key"
@@ -322,8 +320,8 @@ impl Walk<'_> {
 
     /// The fields that a client must send only now. Those in `new_names` have a finding already.
     fn required_fields(&mut self, old: &Schema, new: &Schema, new_names: Vec<&str>, site: &Site) {
-        let excused: BTreeSet<_> = fields_to_send(old).chain(new_names).collect();
-        let to_send: BTreeSet<_> = fields_to_send(new).collect();
+        let excused: BTreeSet<_> = old.fields_to_send().chain(new_names).collect();
+        let to_send: BTreeSet<_> = new.fields_to_send().collect();
         for &name in to_send.difference(&excused) {
             // Of a resource's own fields, only an embedded one's `metadata` could be left out.
             let was_always_sent =
@@ -350,7 +348,7 @@ fn undeclared_resource_fields(object: &Schema, site: &Site) -> Vec<(&'static str
             } else {
                 "string"
             };
-            fields.push((name, of_type(type_name)));
+            fields.push((name, Schema::of_type(type_name)));
         }
     }
     fields
@@ -369,7 +367,7 @@ fn default_text(schema: &Schema) -> String {
 
 /// How a list tells its items apart. The order of its keys means nothing.
 fn list_type_text(list: &Schema) -> String {
-    match list_type_of(list) {
+    match list.list_type() {
         "map" => {
             let keys: BTreeSet<_> = list.list_map_keys().iter().map(String::as_str).collect();
             format!("a map keyed by {}", Vec::from_iter(keys).join(", "))

@@ -5,8 +5,6 @@ use std::sync::LazyLock;
 use crdsmith_rules::facts::Kind;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 
-use crate::io::schema_parts::{allows_other_fields, is_int_or_string, type_of};
-
 /// The schema of a value that is kept but not described. It is known by its address.
 static ANYTHING: LazyLock<Schema> = LazyLock::new(|| Schema {
     x_kubernetes_preserve_unknown_fields: Some(true),
@@ -56,7 +54,7 @@ impl<'a> Side<'a> {
         if let Some(values) = self.schema.values() {
             return Some(Self::new(values));
         }
-        let is_open = self.keeps_unknown || allows_other_fields(self.schema);
+        let is_open = self.keeps_unknown || self.schema.allows_other_fields();
         is_open.then(|| Self::new(&ANYTHING))
     }
 
@@ -86,10 +84,10 @@ pub fn admitted_kinds(schema: &Schema) -> &'static [Kind] {
 
 /// A node's type in a sentence.
 pub fn type_name(schema: &Schema) -> &str {
-    if is_int_or_string(schema) {
+    if schema.is_int_or_string() {
         return "integer or string";
     }
-    match type_of(schema) {
+    match schema.type_name() {
         "" => "any value",
         name => name,
     }

@@ -16,7 +16,6 @@ use serde_json::Value;
 use super::change::Change;
 use super::patterns::{self, Inclusion};
 use super::side::admitted_kinds;
-use crate::io::schema_parts::{format_of, members_of};
 use crate::io::spelling::written_keyword;
 
 /// The constraints, other than those on sizes, that have a comparison of their own.
@@ -128,11 +127,11 @@ fn is_exclusive(schema: &Schema, key: Key) -> bool {
 }
 
 fn members(old: &Schema, new: &Schema) -> Option<Narrowing> {
-    let after: Vec<_> = members_of(new).iter().map(|member| &member.0).collect();
+    let after: Vec<_> = new.members().iter().map(|member| &member.0).collect();
     if after.is_empty() {
         return None;
     }
-    let mut before: Vec<_> = members_of(old).iter().map(|member| &member.0).collect();
+    let mut before: Vec<_> = old.members().iter().map(|member| &member.0).collect();
     let booleans = [false, true].map(Value::Bool);
     if before.is_empty() && old.kind() == Kind::Boolean {
         before.extend(&booleans);
@@ -209,7 +208,7 @@ impl OldNumbers<'_> {
         }
         // The server lets a wider value through, but no client that is generated from the new
         // schema can read it.
-        if format_of(old) == "int64" && format_of(new) == "int32" && !self.fit_32_bits() {
+        if old.format_name() == "int64" && new.format_name() == "int32" && !self.fit_32_bits() {
             found.push(Narrowing {
                 change: Change::FormatChanged,
                 key: Key::Format,
@@ -258,14 +257,16 @@ impl OldNumbers<'_> {
 
     /// Whether there is an enum, and `holds` for each number in it.
     fn all_members(&self, holds: impl Fn(f64) -> bool) -> bool {
-        let members = members_of(self.schema);
+        let members = self.schema.members();
         let mut numbers = members.iter().filter_map(|member| member.0.as_f64());
         !members.is_empty() && numbers.all(holds)
     }
 }
 
 fn format(old: &Schema, new: &Schema) -> Option<Narrowing> {
-    let checked = |schema| string_format(format_of(schema)).filter(|format| *format != "password");
+    let checked = |schema: &Schema| {
+        string_format(schema.format_name()).filter(|format| *format != "password")
+    };
     let after = checked(new)?;
     let predicate = match checked(old) {
         // `uuid` takes in `uuid4`, and `isbn` takes in `isbn10`.
@@ -304,7 +305,7 @@ fn pattern(old: &Schema, new: &Schema) -> Option<Narrowing> {
 
 /// Whether `pattern` matches every string that `old` accepts.
 fn old_strings_match(old: &Schema, pattern: &str) -> Inclusion {
-    let members = members_of(old);
+    let members = old.members();
     if !members.is_empty() {
         let texts = members.iter().filter_map(|member| member.0.as_str());
         return patterns::match_all(texts, pattern);

@@ -4,12 +4,9 @@
 //! marker's name, so a new one needs nothing here. The others each have their own sentence.
 
 use crdsmith_rules::markers::{Key, TABLE};
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt, restate_int_or_string};
 
 use super::markdown::{code, code_list, prose};
-use crate::io::schema_parts::{
-    is_atomic_map, is_nullable, list_type_of, members_of, restate_int_or_string, rules_of,
-};
 use crate::io::spelling::written_keyword;
 
 /// The constraints that a reader, or an editor, can't take just as they are written.
@@ -33,7 +30,7 @@ pub fn plain_constraints() -> impl Iterator<Item = Key> {
 pub fn constraints(schema: &Schema) -> Vec<String> {
     let mut lines = Vec::new();
     lines.extend(labelled(schema, Key::Default));
-    let members = members_of(schema);
+    let members = schema.members();
     if !members.is_empty() {
         let members = members.iter().map(|member| member.0.to_string());
         lines.push(format!("One of: {}", code_list(members)));
@@ -52,7 +49,7 @@ pub fn constraints(schema: &Schema) -> Vec<String> {
     }
 
     lines.extend(handling(schema));
-    for rule in rules_of(schema) {
+    for rule in schema.rules() {
         let message = prose(rule.message.as_deref().unwrap_or_default());
         let gap = if message.is_empty() { "" } else { ": " };
         lines.push(format!("Rule {}{gap}{message}", code(&rule.rule)));
@@ -73,13 +70,13 @@ fn handling(schema: &Schema) -> Vec<String> {
     if !keys.is_empty() {
         lines.push(format!("Unique by {}", code_list(keys)));
     }
-    if list_type_of(schema) == "set" {
+    if schema.list_type() == "set" {
         lines.push("No duplicates".to_owned());
     }
-    if list_type_of(schema) == "atomic" || is_atomic_map(schema) {
+    if schema.list_type() == "atomic" || schema.is_atomic_map() {
         lines.push("Applied as a whole".to_owned());
     }
-    if is_nullable(schema) {
+    if schema.is_nullable() {
         lines.push("May be `null`".to_owned());
     }
     if schema.preserves_unknown() {

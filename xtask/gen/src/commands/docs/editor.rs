@@ -5,17 +5,13 @@
 //! unknown field is the exception: the server would drop it, so it is most likely a typo.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt, restate_int_or_string, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinitionSpec, CustomResourceDefinitionVersion,
 };
 use serde_json::{Map, Value, json};
 
 use super::constraints::plain_constraints;
-use crate::io::schema_parts::{
-    allows_other_fields, fields_to_send, format_of, is_int_or_string, is_nullable, list_type_of,
-    restate_int_or_string, root_schema, type_of,
-};
 use crate::io::spelling::written_keyword;
 
 /// What means the same in both dialects, besides the [`plain_constraints`].
@@ -96,7 +92,7 @@ fn convert(schema: &Schema, context: Context) -> Value {
     }
 
     let keeps_unknown =
-        context != Context::Structure || schema.preserves_unknown() || allows_other_fields(schema);
+        context != Context::Structure || schema.preserves_unknown() || schema.allows_other_fields();
     if let Some(values) = schema.values() {
         out["additionalProperties"] = convert(values, context.of_child());
     } else if schema.kind().is_object() && !keeps_unknown {
@@ -107,12 +103,12 @@ fn convert(schema: &Schema, context: Context) -> Value {
 
 /// The keywords about a single value that the two dialects spell differently.
 fn add_respelled(schema: &Schema, out: &mut Value) {
-    let mut types = if is_int_or_string(schema) {
+    let mut types = if schema.is_int_or_string() {
         vec!["integer", "string"]
     } else {
-        vec![type_of(schema)]
+        vec![schema.type_name()]
     };
-    if is_nullable(schema) {
+    if schema.is_nullable() {
         types.push("null");
     }
     if types.len() > 1 && !types[0].is_empty() {
@@ -131,15 +127,15 @@ fn add_respelled(schema: &Schema, out: &mut Value) {
         }
     }
 
-    if FORMATS.contains(&format_of(schema)) {
-        out["format"] = format_of(schema).into();
+    if FORMATS.contains(&schema.format_name()) {
+        out["format"] = schema.format_name().into();
     }
     if let Some(pattern) = &schema.pattern
         && is_portable(pattern)
     {
         out["pattern"] = pattern.as_str().into();
     }
-    if list_type_of(schema) == "set" {
+    if schema.list_type() == "set" {
         out["uniqueItems"] = true.into();
     }
     if let Some(example) = &schema.example {
@@ -170,7 +166,7 @@ fn add_fields(schema: &Schema, context: Context, out: &mut Value) {
     for (name, field) in schema.fields() {
         properties.insert(name.to_owned(), convert(field, context.of_child()));
     }
-    let mut required: Vec<_> = fields_to_send(schema).collect();
+    let mut required: Vec<_> = schema.fields_to_send().collect();
     if schema.is_embedded() {
         for name in ["apiVersion", "kind"] {
             properties.entry(name).or_insert(json!({"type": "string"}));

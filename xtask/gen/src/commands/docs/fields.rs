@@ -6,13 +6,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt, or_empty};
 
 use super::constraints::constraints;
 use super::markdown::{code, escape, link, prose, table, yes_or_no};
-use crate::io::schema_parts::{
-    RESOURCE_FIELDS, description_of, format_of, is_int_or_string, or_empty, type_of,
-};
 use crate::io::spelling::field_path;
 
 /// What a page has to link to so far.
@@ -156,7 +153,7 @@ impl<'t, 'a> FieldTable<'t, 'a> {
             name: code(name),
             type_name: String::new(),
             is_required,
-            paragraphs: vec![prose(title), prose(description_of(field))],
+            paragraphs: vec![prose(title), prose(field.description_text())],
             constraints: constraints(field),
         };
         let mut path = field_path(parent, name);
@@ -170,7 +167,7 @@ impl<'t, 'a> FieldTable<'t, 'a> {
             for constraint in constraints(element) {
                 row.constraints.push(format!("{lead_in}{constraint}"));
             }
-            let text = prose(description_of(element));
+            let text = prose(element.description_text());
             if !text.is_empty() && !row.paragraphs.contains(&text) {
                 row.paragraphs.push(format!("{lead_in}{text}"));
             }
@@ -201,13 +198,13 @@ impl<'t, 'a> FieldTable<'t, 'a> {
 }
 
 fn fieldless_type_name(path: &str, schema: &Schema) -> String {
-    if is_int_or_string(schema) {
+    if schema.is_int_or_string() {
         return "integer or string".into();
     }
     if path == ".metadata" {
         return "object".into();
     }
-    match (type_of(schema), format_of(schema)) {
+    match (schema.type_name(), schema.format_name()) {
         ("", _) => "any".into(),
         (name, "") => escape(name),
         (name, format) => escape(&format!("{name} ({format})")),

@@ -3,6 +3,7 @@
 //! It opens with the kind's names and a table of its versions. Each version then has a table of its
 //! root's fields, a section for each object below those, depth first, and what `kubectl get` shows.
 
+use crdsmith_schema::openapi::{SchemaExt, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition, CustomResourceDefinitionSpec, CustomResourceDefinitionVersion,
 };
@@ -10,7 +11,6 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use super::constraints::constraints;
 use super::fields::{Anchors, FieldTable, Section};
 use super::markdown::{code, code_list, escape, link, prose, table, yes_or_no};
-use crate::io::schema_parts::{description_of, root_schema};
 
 /// The page for a CRD.
 pub fn render(spec: &CustomResourceDefinitionSpec) -> String {
@@ -116,7 +116,7 @@ impl<'a> Page<'a> {
             self.paragraph(format!("**Deprecated.** {warning}").trim_end());
         }
         let root = root_schema(version);
-        self.paragraph(&prose(description_of(root)));
+        self.paragraph(&prose(root.description_text()));
         self.paragraph(&constraints(root).join("<br>"));
 
         let mut fields = FieldTable::new(&version.name, &mut self.anchors);

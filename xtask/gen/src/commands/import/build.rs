@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Presence;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt, or_empty, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::{Map, json};
 
@@ -18,10 +18,6 @@ use super::lints::Lints;
 use super::model::{Body, Definition, Field, Id, Item, Marker, Shape, Slot, Use};
 use super::site::Site;
 use super::{doc, externs, kubernetes, root};
-use crate::io::schema_parts::{
-    RESOURCE_FIELDS, allows_other_fields, description_of, is_nullable, members_of, or_empty,
-    root_schema, rules_of,
-};
 use crate::io::spelling::{respell, written_keyword};
 
 /// The markers that describe one use of a struct rather than the struct.
@@ -140,7 +136,7 @@ impl Builder<'_> {
             object.is_embedded() && !is_root && RESOURCE_FIELDS.into_iter().any(is_undeclared);
         let keeps_others = site.keeps_unknown
             || object.preserves_unknown()
-            || allows_other_fields(object)
+            || object.allows_other_fields()
             || has_implicit_fields;
 
         let mut given = keywords::only_type("object");
@@ -198,8 +194,8 @@ impl Builder<'_> {
         markers.extend(self.lints.allow_where(&site.pointer, is_on_slot));
         Slot {
             shape: choice.shape,
-            is_option: is_nullable(schema),
-            description: doc::tidy(description_of(schema)),
+            is_option: schema.is_nullable(),
+            description: doc::tidy(schema.description_text()),
             markers,
         }
     }
@@ -272,7 +268,7 @@ impl Builder<'_> {
     /// The path of the k8s-openapi type to use for `schema`.
     fn reused(&self, schema: &Schema, site: &Site) -> Option<&'static str> {
         // Rules were costed for the source's bounds, so what they read stays.
-        let is_read = site.is_read || !rules_of(schema).is_empty();
+        let is_read = site.is_read || !schema.rules().is_empty();
         if !self.reuse_k8s_types || is_read || site.keeps_unknown {
             return None;
         }
@@ -304,7 +300,7 @@ impl Builder<'_> {
         Use {
             version: self.version,
             trail: site.trail.clone(),
-            description: doc::tidy(description_of(schema)),
+            description: doc::tidy(schema.description_text()),
             is_bare: site.is_bare,
         }
     }
@@ -381,7 +377,7 @@ fn may_be_object(schema: &Schema) -> bool {
 /// An object with no fields is a struct too, unless it keeps whatever it is given.
 fn is_struct(schema: &Schema, site: &Site) -> bool {
     let has_fields = schema.fields().next().is_some();
-    let is_open = schema.preserves_unknown() || site.keeps_unknown || allows_other_fields(schema);
+    let is_open = schema.preserves_unknown() || site.keeps_unknown || schema.allows_other_fields();
     may_be_object(schema) && (has_fields || (schema.kind().is_object() && !is_open))
 }
 
@@ -389,12 +385,12 @@ fn is_struct(schema: &Schema, site: &Site) -> bool {
 fn enum_values(schema: &Schema, site: &Site) -> Option<Vec<String>> {
     // There an `Option` of a Rust enum would move its values under `allOf`, so that the server
     // takes a null.
-    let is_nullable_element = is_nullable(schema) && site.ends_as_element();
+    let is_nullable_element = schema.is_nullable() && site.ends_as_element();
     if schema.value_kind() != Kind::String || is_nullable_element {
         return None;
     }
     let mut values = Vec::new();
-    for member in members_of(schema) {
+    for member in schema.members() {
         values.push(member.0.as_str()?.to_owned());
     }
     let is_distinct = values.iter().collect::<HashSet<_>>().len() == values.len();

@@ -5,6 +5,7 @@
 
 use crdsmith_rules::Problem;
 use crdsmith_schema::build::describe::same_but_for_docs;
+use crdsmith_schema::openapi::root_schema;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionSpec,
 };
@@ -14,7 +15,6 @@ use crate::check;
 use crate::io::in_yaml::in_crd;
 use crate::io::input::Crd;
 use crate::io::report::Diagnostic;
-use crate::io::schema_parts::root_schema;
 
 /// A CRD that the server would accept.
 pub struct Source<'a> {

@@ -13,7 +13,6 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde_json::{Value, json};
 
 use super::keywords::{self, KeywordMap};
-use crate::io::schema_parts::format_of;
 
 /// The type of a map.
 pub const MAP: &str = "std::collections::BTreeMap";
@@ -93,7 +92,7 @@ fn string(schema: &Schema) -> Extern {
     // `Time` and `ByteString` write their own spelling of a value, which these keywords might
     // refuse.
     let is_free = schema.enum_.is_none() && schema.pattern.is_none() && schema.default.is_none();
-    let format = format_of(schema);
+    let format = schema.format_name();
     match format {
         "date-time" if is_free => Extern::typed(TIME, "string").giving(Key::Format, format),
         "byte" if is_free => Extern::typed(BYTE_STRING, "string").giving(Key::Format, format),
@@ -102,7 +101,8 @@ fn string(schema: &Schema) -> Extern {
 }
 
 fn integer(schema: &Schema) -> Extern {
-    if format_of(schema) == "int32" && beyond(schema, i32::MIN.into()..=i32::MAX.into()).is_empty()
+    if schema.format_name() == "int32"
+        && beyond(schema, i32::MIN.into()..=i32::MAX.into()).is_empty()
     {
         return Extern::typed("i32", "integer").giving(Key::Format, "int32");
     }

@@ -10,8 +10,6 @@ use std::sync::LazyLock;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::shape::HasShape;
 
-use crate::io::schema_parts::{description_of, is_atomic_map, is_int_or_string, type_of};
-
 /// A type with no more fields than this is small: a few common names prove little.
 const SMALL: usize = 4;
 
@@ -84,7 +82,9 @@ pub fn recognise(schema: &Schema) -> Option<&'static Known> {
     })?;
     // A few strings such as `kind` and `name` could be anything, unless Kubernetes' words describe
     // them.
-    let has_only_strings = schema.fields().all(|(_, field)| type_of(field) == "string");
+    let has_only_strings = schema
+        .fields()
+        .all(|(_, field)| field.type_name() == "string");
     let is_generic = field_count(schema) <= SMALL && has_only_strings;
     (!is_generic || likeness(schema, &known.schema) >= LEAST_LIKENESS).then_some(known)
 }
@@ -97,7 +97,7 @@ fn field_count(schema: &Schema) -> usize {
 fn has_enough_fields(copy: &Schema, original: &Schema) -> bool {
     let copied = field_count(copy);
     let total = field_count(original);
-    if copied <= 1 && !is_atomic_map(copy) {
+    if copied <= 1 && !copy.is_atomic_map() {
         return false;
     }
     if total <= SMALL {
@@ -116,7 +116,7 @@ fn likeness(copy: &Schema, original: &Schema) -> usize {
 }
 
 fn field_words(schema: &Schema) -> HashSet<&str> {
-    let descriptions = schema.fields().map(|(_, field)| description_of(field));
+    let descriptions = schema.fields().map(|(_, field)| field.description_text());
     descriptions.flat_map(str::split_whitespace).collect()
 }
 
@@ -130,7 +130,7 @@ fn fits(copy: &Schema, original: &Schema) -> bool {
     }
     let field_fits = |(name, field)| part_fits(Some(field), original.field(name));
     copy.type_ == original.type_
-        && is_int_or_string(copy) == is_int_or_string(original)
+        && copy.is_int_or_string() == original.is_int_or_string()
         && (!copy.preserves_unknown() || original.preserves_unknown())
         && part_fits(copy.items(), original.items())
         && part_fits(copy.values(), original.values())

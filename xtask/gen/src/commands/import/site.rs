@@ -4,7 +4,6 @@ use crdsmith_schema::openapi::{Schema, SchemaExt};
 
 use super::words;
 use crate::io::input::child_pointer;
-use crate::io::schema_parts::rules_of;
 
 /// The surroundings of one node.
 pub struct Site<'a> {
@@ -79,7 +78,7 @@ impl<'a> Site<'a> {
             *name = words::singular(name);
         }
         site.is_bare = true;
-        site.is_read = self.is_read || !rules_of(container).is_empty();
+        site.is_read = self.is_read || !container.rules().is_empty();
         site.list_keys = container.list_map_keys();
         site
     }
@@ -87,7 +86,7 @@ impl<'a> Site<'a> {
     /// What every child of `parent` inherits.
     fn inside(&self, parent: &'a Schema, pointer: String) -> Self {
         let mut rules = self.rules.clone();
-        rules.extend(rules_of(parent).iter().map(|rule| rule.rule.as_str()));
+        rules.extend(parent.rules().iter().map(|rule| rule.rule.as_str()));
         Self {
             pointer,
             trail: self.trail.clone(),

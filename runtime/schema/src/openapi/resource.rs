@@ -1,0 +1,28 @@
+//! What readers of whole CRDs share: a version's schema, and forms that say nothing of their own.
+
+use std::sync::LazyLock;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion;
+
+use super::edit::SchemaMut;
+use super::node::Schema;
+
+/// The fields that every resource has, whatever its schema says.
+pub const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
+
+/// The schema, or else one that says nothing.
+pub fn or_empty(schema: Option<&Schema>) -> &Schema {
+    static EMPTY: LazyLock<Schema> = LazyLock::new(Schema::default);
+    schema.unwrap_or(&EMPTY)
+}
+
+/// The schema of a version's objects.
+pub fn root_schema(version: &CustomResourceDefinitionVersion) -> &Schema {
+    let validation = version.schema.as_ref();
+    or_empty(validation.and_then(|validation| validation.open_api_v3_schema.as_ref()))
+}
+
+/// Whether `branches` are those that may accompany `x-kubernetes-int-or-string`, and say no more.
+pub fn restate_int_or_string(branches: &[Schema]) -> bool {
+    branches.len() == 2 && branches == ["integer", "string"].map(Schema::of_type)
+}
