@@ -1,61 +1,58 @@
 //! The API server's verdict on a CRD or an object, with no server. It follows Kubernetes 1.34.
+//!
+//! Each check reads finished JSON, so it serves linked types and files alike. It adds what it finds
+//! to one list, each on the JSON pointer of the smallest wrong part, and prints nothing.
+//!
+//! - [`crd`] checks `names`, each `version` and the `conversion` webhook. A version has a `schema`,
+//!   with its `cel` rules, and `paths` into that schema.
+//! - [`together`] finds the `clashes` among several CRDs.
+//! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
+//!   schema, `embedded` resources, and then the rules.
 
-mod branches;
 mod cel;
-mod coerce;
-mod constraints;
+mod clashes;
+mod conversion;
+mod defaults;
+mod embedded;
 mod finding;
 mod follow;
-mod keywords;
-mod lists;
 mod metadata;
 mod names;
 mod object;
+mod object_meta;
+mod paths;
+mod prune;
 mod schema;
-mod values;
+mod size;
 mod version;
 
-use crdsmith_rules::Problem;
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-pub use self::coerce::{apply_defaults, prune};
+pub use self::clashes::{Clash, together};
+pub use self::defaults::apply_defaults;
 pub use self::finding::Finding;
 use self::finding::Findings;
-pub use self::names::{Clash, together};
 pub use self::object::object;
+pub use self::prune::prune;
 
-/// What etcd stores by default, in bytes.
-const MAX_STORED: usize = 3 << 19;
-
-/// Every reason why the server would refuse to create `crd`, as errors, and every slip that it would accept, as lints.
+/// Every reason why the server would refuse to create `crd`, as errors, and every slip that it
+/// would accept, as lints and warnings.
 #[must_use]
 pub fn crd(crd: &CustomResourceDefinition) -> Vec<Finding> {
-    let mut out = Findings::default();
-    names::check(crd, &mut out);
+    let mut findings = Findings::default();
     let spec = Pointer::Root.key("spec");
     let versions = spec.key("versions");
-    let mut weight = 0;
+
+    names::check(crd, &mut findings);
+    version::check_list(&crd.spec.versions, &versions, &mut findings);
+    if let Some(conversion) = &crd.spec.conversion {
+        conversion::check(conversion, &spec.key("conversion"), &mut findings);
+    }
+    let mut rough_size = 0;
     for (index, version) in crd.spec.versions.iter().enumerate() {
-        weight += version::check(version, &versions.index(index), &mut out);
+        rough_size += version::check(version, &versions.index(index), &mut findings);
     }
-    // Measuring costs more than all the checks together, so only a CRD that may be near the limit is measured.
-    if weight > MAX_STORED / 2 {
-        let size = serde_json::to_vec(crd).map_or(0, |json| json.len());
-        if size > MAX_STORED {
-            let message = format!(
-                "the CRD takes {} KiB, and etcd stores at most {}",
-                size >> 10,
-                MAX_STORED >> 10
-            );
-            let help = "put `max_desc_len = 0` on the fields that embed large types";
-            out.add(
-                Problem::CrdTooLarge,
-                &spec.key("names").key("kind"),
-                message,
-                help,
-            );
-        }
-    }
-    out.into_vec()
+    size::check(crd, rough_size, &mut findings);
+    findings.into_vec()
 }

@@ -1,78 +1,76 @@
 //! The verdict on an object that is being created.
+//!
+//! It takes the server's steps in the server's order, on a copy: prune, fill in defaults, drop a
+//! `status` that has a subresource, give the object a name, and only then judge it.
 
 use crdsmith_rules::path::{self, To};
 use crdsmith_rules::{Problem, names};
-use crdsmith_schema::openapi::{Schema, SchemaExt};
-use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::pointer::{Pointer, escape};
 use crdsmith_schema::value::{self, quote};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionVersion, CustomResourceSubresourceScale,
 };
 use serde_json::{Map, Value};
 
-use super::{Finding, Findings, cel, coerce, metadata, version};
+use super::cel::{self, Moment};
+use super::defaults::apply_defaults;
+use super::finding::{Finding, Findings};
+use super::prune::prune;
+use super::{embedded, object_meta, version};
 
-/// Every reason why a server that has `crd` would refuse to create `object`, with strict field validation.
+/// Every reason why a server that has `crd` would refuse to create `object`, with strict field
+/// validation.
 ///
 /// The object is of the CRD's group and kind, and the CRD has no errors.
 #[must_use]
 pub fn object(crd: &CustomResourceDefinition, object: &Value) -> Vec<Finding> {
-    let mut out = Findings::default();
-    let name = object["apiVersion"]
-        .as_str()
-        .unwrap_or_default()
-        .rsplit('/')
-        .next()
-        .unwrap_or_default();
-    let served = || crd.spec.versions.iter().filter(|version| version.served);
-    match served()
-        .find(|version| version.name == name)
-        .and_then(|found| Some((found, version::schema(found)?)))
+    let api_version = object["apiVersion"].as_str().unwrap_or_default();
+    let name = api_version.rsplit('/').next().unwrap_or_default();
+    if let Some(version) = served(crd).find(|version| version.name == name)
+        && let Some(schema) = version::root_schema(version)
     {
-        Some((version, schema)) => create(
-            version,
-            schema,
-            crd.spec.scope != "Cluster",
-            object.clone(),
-            &mut out,
-        ),
-        None => {
-            let choices: Vec<_> = served()
-                .map(|version| format!("`{}/{}`", crd.spec.group, version.name))
-                .collect();
-            let help = if choices.is_empty() {
-                String::new()
-            } else {
-                format!("use {}", choices.join(" or "))
-            };
-            let message = format!(
-                "`{}` is not served in version `{}`",
-                crd.spec.names.kind,
-                quote(name)
-            );
-            out.add(Problem::UnservedVersion, &"/apiVersion", message, help);
-        }
+        let mut findings = Findings::default();
+        let is_namespaced = crd.spec.scope != "Cluster";
+        let object = object.clone();
+        create(version, schema, is_namespaced, object, &mut findings);
+        return findings.into_vec();
     }
-    out.into_vec()
+    vec![unserved(crd, name)]
+}
+
+fn served(
+    crd: &CustomResourceDefinition,
+) -> impl Iterator<Item = &CustomResourceDefinitionVersion> {
+    crd.spec.versions.iter().filter(|version| version.served)
+}
+
+fn unserved(crd: &CustomResourceDefinition, version_name: &str) -> Finding {
+    let kind = &crd.spec.names.kind;
+    let version_name = quote(version_name);
+    let message = format!("`{kind}` is not served in version `{version_name}`");
+    let choices: Vec<_> = served(crd)
+        .map(|version| format!("`{}/{}`", crd.spec.group, version.name))
+        .collect();
+    let help = if choices.is_empty() {
+        String::new()
+    } else {
+        format!("use {}", choices.join(" or "))
+    };
+    Finding::new(Problem::UnservedVersion, "/apiVersion", message, help)
 }
 
 fn create(
     version: &CustomResourceDefinitionVersion,
     schema: &Schema,
-    namespaced: bool,
+    is_namespaced: bool,
     mut object: Value,
-    out: &mut Findings,
+    findings: &mut Findings,
 ) {
-    for unknown in coerce::prune(schema, &mut object, true) {
-        out.push(unknown);
-    }
-    if !coerce::apply_defaults(schema, &mut object) {
-        out.add(
-            Problem::InvalidValue,
-            &Pointer::Root,
-            "with its defaults, the object is too large to store",
-            "",
-        );
+    findings.extend(prune(schema, &mut object, true));
+    if !apply_defaults(schema, &mut object) {
+        let message = "with its defaults, the object is too large to store";
+        findings.add(Problem::InvalidValue, &Pointer::Root, message, "");
         return;
     }
     let Some(fields) = object.as_object_mut() else {
@@ -81,127 +79,113 @@ fn create(
     if version::has_status(version) {
         fields.remove("status");
     }
-    if !root_metadata(fields, namespaced, out) {
+    if !admit_metadata(fields, is_namespaced, findings) {
         return;
     }
+
     let violations = value::check(schema, &object);
-    let runs_rules = !violations.block_rules;
-    for finding in violations.findings {
-        out.push(finding);
+    findings.extend(violations.findings);
+    if let Some(scale) = version::scale(version) {
+        check_scale(scale, &object, findings);
     }
-    if let Some(scale) = version
-        .subresources
-        .as_ref()
-        .and_then(|all| all.scale.as_ref())
-    {
-        self::scale(scale, &object, out);
-    }
-    embedded(schema, &object, &Pointer::Root, out);
-    if runs_rules {
-        for failed in cel::run(schema, &object, true, cel::Moment::Create) {
-            out.push(failed);
-        }
+    embedded::check_all(schema, &object, &Pointer::Root, findings);
+    if !violations.block_rules {
+        findings.extend(cel::run(schema, &object, true, Moment::Create));
     }
 }
 
-/// Checks the object's own metadata and names it, unless that metadata can't be decoded.
-fn root_metadata(object: &mut Map<String, Value>, namespaced: bool, out: &mut Findings) -> bool {
-    const HELP: &str = "use up to 253 lower-case letters, digits, `-` and `.`, with a letter or a digit at each end";
-    let Some(meta) = metadata::decode(object, &Pointer::Root, out) else {
+/// Checks the object's own metadata, and names the object if it has only a `generateName`. It
+/// returns false if the metadata can't be decoded.
+fn admit_metadata(
+    object: &mut Map<String, Value>,
+    is_namespaced: bool,
+    findings: &mut Findings,
+) -> bool {
+    let Some(metadata) = object_meta::decode(object, &Pointer::Root, findings) else {
         return false;
     };
-    let at = Pointer::Root.key("metadata");
-    let [name, prefix] =
-        [&meta.name, &meta.generate_name].map(|name| name.as_deref().unwrap_or_default());
-    let mut invalid = |key, name| {
-        out.add(
-            Problem::InvalidMetadata,
-            &at.key(key),
-            format!("`{}` is not a valid `{key}`", quote(name)),
-            HELP,
-        );
-    };
-    // The server adds five random characters before it looks at the schema.
-    let generated = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)]);
-    if !prefix.is_empty()
-        && ![prefix.trim_end_matches('-'), &generated]
-            .into_iter()
-            .all(names::is_dns_subdomain)
-    {
-        invalid("generateName", prefix);
+    let pointer = Pointer::Root.key("metadata");
+    let name = metadata.name.as_deref().unwrap_or_default();
+    let prefix = metadata.generate_name.as_deref().unwrap_or_default();
+    if !prefix.is_empty() && !is_valid_prefix(prefix) {
+        findings.push(invalid_name("generateName", prefix));
     }
     if !name.is_empty() && !names::is_dns_subdomain(name) {
-        invalid("name", name);
+        findings.push(invalid_name("name", name));
     }
     if name.is_empty() && prefix.is_empty() {
-        out.add(
-            Problem::InvalidMetadata,
-            &at,
-            "the object has no name",
-            "set `metadata.name` or `metadata.generateName`",
-        );
+        let message = "the object has no name";
+        let help = "set `metadata.name` or `metadata.generateName`";
+        findings.add(Problem::InvalidMetadata, &pointer, message, help);
     } else if name.is_empty() {
-        object["metadata"]["name"] = generated.into();
+        object["metadata"]["name"] = generated_name(prefix).into();
     }
-    if namespaced {
-        metadata::check_namespace(&meta, &at, out);
+    if is_namespaced {
+        object_meta::check_namespace(&metadata, &pointer, findings);
     }
-    metadata::check_parts(&meta, &at, out);
+    object_meta::check_common(&metadata, &pointer, findings);
     true
 }
 
-/// Checks every embedded resource in `value`.
-pub(super) fn embedded(schema: &Schema, value: &Value, at: &Pointer<'_>, out: &mut Findings) {
-    match (value, schema.items()) {
-        (Value::Array(items), Some(schema)) => {
-            items
-                .iter()
-                .enumerate()
-                .for_each(|(i, item)| embedded(schema, item, &at.index(i), out));
+/// The server adds five random characters before it looks at the schema.
+fn generated_name(prefix: &str) -> String {
+    const LONGEST_PREFIX: usize = 58;
+    let prefix = &prefix[..prefix.floor_char_boundary(LONGEST_PREFIX)];
+    format!("{prefix}xxxxx")
+}
+
+fn is_valid_prefix(prefix: &str) -> bool {
+    names::is_dns_subdomain(prefix.trim_end_matches('-'))
+        && names::is_dns_subdomain(&generated_name(prefix))
+}
+
+fn invalid_name(key: &str, name: &str) -> Finding {
+    let pointer = format!("/metadata/{key}");
+    let message = format!("`{}` is not a valid `{key}`", quote(name));
+    let help = "use up to 253 lower-case letters, digits, `-` and `.`, with a letter or a digit \
+                at each end";
+    Finding::new(Problem::InvalidMetadata, pointer, message, help)
+}
+
+/// Checks the values that the scale subresource reads, where the object has them.
+fn check_scale(scale: &CustomResourceSubresourceScale, object: &Value, findings: &mut Findings) {
+    for path in [&scale.spec_replicas_path, &scale.status_replicas_path] {
+        if let Some((pointer, count)) = scale_value(object, path)
+            && !is_replica_count(count)
+        {
+            let message = "the scale subresource needs a count from 0 to 2147483647 here";
+            findings.add(Problem::InvalidValue, &pointer, message, "");
         }
-        (Value::Object(fields), _) => {
-            if schema.is_embedded() {
-                metadata::check_embedded(fields, at, out);
-            }
-            for (name, value) in fields {
-                if let Some(child) = schema.child(name) {
-                    embedded(child, value, &at.key(name), out);
-                }
-            }
-        }
-        _ => {}
+    }
+    if let Some(path) = &scale.label_selector_path
+        && let Some((pointer, selector)) = scale_value(object, path)
+        && !selector.is_string()
+    {
+        let message = "the scale subresource needs a string here";
+        findings.add(Problem::InvalidValue, &pointer, message, "");
     }
 }
 
-fn scale(scale: &CustomResourceSubresourceScale, object: &Value, out: &mut Findings) {
-    let counts = [&scale.spec_replicas_path, &scale.status_replicas_path].map(|path| (path, true));
-    for (path, is_count) in counts
-        .into_iter()
-        .chain(scale.label_selector_path.iter().map(|path| (path, false)))
-    {
-        let (mut pointer, mut value) = (String::new(), Some(object));
-        for step in path::scale(path) {
-            if let (To::Field(name), Some(Value::Object(fields))) = (step.to, value) {
-                pointer = crate::io::input::child_pointer(&pointer, &name);
-                value = fields.get(&name);
-            } else if value.is_some_and(Value::is_null) {
-                value = None;
-            }
+fn is_replica_count(value: &Value) -> bool {
+    let range = 0..=i64::from(i32::MAX);
+    value.as_i64().is_some_and(|count| range.contains(&count))
+}
+
+/// The value at a scale path, with its pointer. If something on the way is neither an object nor
+/// null, it is that value.
+fn scale_value<'v>(object: &'v Value, path: &str) -> Option<(String, &'v Value)> {
+    let mut pointer = String::new();
+    let mut value = object;
+    for step in path::scale(path) {
+        if value.is_null() {
+            return None;
         }
-        let message = match value {
-            Some(count)
-                if is_count
-                    && !count
-                        .as_i64()
-                        .is_some_and(|count| (0..=i32::MAX.into()).contains(&count)) =>
-            {
-                "the scale subresource needs a count from 0 to 2147483647 here"
-            }
-            Some(selector) if !is_count && !selector.is_string() => {
-                "the scale subresource needs a string here"
-            }
-            _ => continue,
-        };
-        out.add(Problem::InvalidValue, &pointer, message, "");
+        if let To::Field(name) = step.to
+            && let Value::Object(fields) = value
+        {
+            pointer = format!("{pointer}/{}", escape(&name));
+            value = fields.get(&name)?;
+        }
     }
+    Some((pointer, value))
 }
