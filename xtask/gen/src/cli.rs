@@ -1,9 +1,12 @@
-//! Arguments and exit codes.
+//! The command line: it parses the arguments, runs one command, and makes an exit code of its end.
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[cfg(feature = "cluster")]
+use crate::commands::migrate;
+use crate::commands::{compat, crds, docs, import, rbac, validate};
 use crate::error::{Error, Outcome};
 use crate::io::report::Diagnostic;
 
@@ -22,25 +25,54 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Give the API server's verdict on CRDs and objects, with no cluster
-    Validate(crate::commands::validate::Args),
+    Validate(validate::Args),
     /// Print Rust types that generate the given CRDs
-    Import(crate::commands::import::Args),
+    Import(import::Args),
     /// Find the changes to CRDs that would break their users
-    CheckCompat(crate::commands::compat::Args),
+    CheckCompat(compat::Args),
     /// Write a Markdown reference for each kind, and JSON Schemas for editors
-    GenDocs(crate::commands::docs::Args),
+    GenDocs(docs::Args),
     /// Check the linked types and write their CRDs
-    GenCrds(crate::commands::crds::Args),
+    GenCrds(crds::Args),
     /// Write the roles that the linked `rbac` markers ask for
-    GenRbac(crate::commands::rbac::Args),
+    GenRbac(rbac::Args),
     /// Rewrite a kind's objects in its storage version, so that older versions can be removed
     #[cfg(feature = "cluster")]
-    MigrateStorage(crate::commands::migrate::Args),
+    MigrateStorage(migrate::Args),
 }
 
 /// Runs the command that the process's arguments name. This is the whole of a user's xtask.
 ///
 /// The exit code is 0 for success, 1 for findings, and 2 for bad usage or unreadable input.
+///
+/// # Examples
+///
+/// Given the arguments `gen-crds --stdout`, this program prints the CRD `backups.ops.example.com`.
+///
+/// ```standalone_crate
+/// use crdsmith::custom_resource;
+/// use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+///
+/// // Types usually have a crate of their own, which `use my_api as _;` links in.
+/// #[custom_resource(root, group = "ops.example.com", version = "v1")]
+/// pub struct Backup {
+///     pub metadata: ObjectMeta,
+///     pub schedule: String,
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+/// #   // A doctest gets no arguments, so it runs itself again with some.
+/// #   if std::env::args().len() == 1 {
+/// #       let mut xtask = std::process::Command::new(std::env::current_exe().unwrap());
+/// #       let output = xtask.args(["gen-crds", "--stdout"]).output().unwrap();
+/// #       assert!(output.status.success());
+/// #       let yaml = String::from_utf8(output.stdout).unwrap();
+/// #       assert!(yaml.contains("name: backups.ops.example.com"));
+/// #       return std::process::ExitCode::SUCCESS;
+/// #   }
+///     crdsmith_gen::main()
+/// }
+/// ```
 #[must_use]
 pub fn main() -> ExitCode {
     run(&Cli::parse().command)
@@ -49,15 +81,15 @@ pub fn main() -> ExitCode {
 /// Runs one command, and prints its error if it has one.
 #[must_use]
 pub fn run(command: &Command) -> ExitCode {
-    let result: Result<Outcome, Error> = match command {
-        Command::Validate(args) => crate::commands::validate::run(args),
-        Command::Import(args) => crate::commands::import::run(args),
-        Command::CheckCompat(args) => crate::commands::compat::run(args),
-        Command::GenDocs(args) => crate::commands::docs::run(args),
-        Command::GenCrds(args) => crate::commands::crds::run(args),
-        Command::GenRbac(args) => crate::commands::rbac::run(args),
+    let result = match command {
+        Command::Validate(args) => validate::run(args),
+        Command::Import(args) => import::run(args),
+        Command::CheckCompat(args) => compat::run(args),
+        Command::GenDocs(args) => docs::run(args),
+        Command::GenCrds(args) => crds::run(args),
+        Command::GenRbac(args) => rbac::run(args),
         #[cfg(feature = "cluster")]
-        Command::MigrateStorage(args) => crate::commands::migrate::run(args),
+        Command::MigrateStorage(args) => migrate::run(args),
     };
     match result {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

@@ -1,4 +1,4 @@
-//! How a command ends: with an [`Outcome`] if it did its work, and with an [`Error`] if it could not.
+//! How a command ends: with an [`Outcome`] if it did its work, or else with an [`Error`].
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,4 +1,55 @@
 //! crdsmith's commands: generate, import, validate and compare Kubernetes CRDs.
+//!
+//! The crate is one function, [`main`], which is the whole of a small program in your workspace.
+//! That program links the crate with your `#[custom_resource]` types, and so finds them all with no
+//! list to keep.
+//!
+//! ```toml
+//! # xtask/Cargo.toml
+//! [dependencies]
+//! crdsmith-gen = "0.1"
+//! my-api = { path = "../my-api" }
+//!
+//! # .cargo/config.toml
+//! [alias]
+//! xtask = "run --quiet --package xtask --"
+//! ```
+//!
+//! ```no_run
+//! // xtask/src/main.rs
+//! # use std as my_api;
+//! use my_api as _;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     crdsmith_gen::main()
+//! }
+//! ```
+//!
+//! # Commands
+//!
+//! | `cargo xtask ..` | what it does |
+//! | --- | --- |
+//! | `gen-crds` | checks the linked types as the API server would, and writes their CRDs |
+//! | `gen-rbac` | writes the roles that the linked `rbac` markers ask for |
+//! | `gen-docs` | writes a Markdown reference for each kind, and JSON Schemas for editors |
+//! | `validate` | gives the API server's verdict on CRDs and objects, with no cluster |
+//! | `check-compat` | finds the changes to CRDs that would break their users |
+//! | `import` | prints Rust types that generate the given CRDs |
+//! | `migrate-storage` | rewrites a kind's objects in its storage version |
+//!
+//! Each has `--help`. The exit code is 0 for success, 1 for findings, and 2 for bad usage or
+//! unreadable input. With `--check`, the `gen-` commands write nothing and fail if a file is stale,
+//! which suits CI.
+//!
+//! # Features
+//!
+//! | feature | what it adds |
+//! | --- | --- |
+//! | `cluster` (default) | `migrate-storage`, and the Kubernetes client that it needs |
+//! | `cli` | the `crdsmith` binary, which has no types linked in and works on files alone |
+//!
+//! The library picks no Kubernetes version. Your types' crate does, with a feature of `k8s-openapi`
+//! such as `latest`.
 
 mod check;
 mod cli;

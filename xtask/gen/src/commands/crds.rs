@@ -1,4 +1,6 @@
 //! `gen-crds`: checks the linked types as the server would, and writes their CRDs.
+//!
+//! An error or a lint in any CRD means that none is written. A warning stops nothing.
 
 use std::path::PathBuf;
 
@@ -32,30 +34,27 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
         return Ok(Outcome::Findings);
     }
     if args.stdout {
-        output::print(
-            &generated
-                .crds
-                .iter()
-                .flat_map(|(_, yaml)| ["---\n", yaml])
-                .collect::<String>(),
-        )?;
+        let documents = generated.crds.iter().map(|(_, yaml)| document(yaml));
+        output::print(&documents.collect::<String>())?;
         return Ok(Outcome::Success);
     }
     let folders = Folders::new(args.out.as_deref(), FOLDER);
-    let file = |(built, yaml): &(Built, String)| {
-        let name = format!(
-            "{}_{}.yaml",
-            built.crd.spec.group, built.crd.spec.names.plural
-        );
-        File {
-            path: folders.of(module(built)).join(name),
-            text: format!("---\n{yaml}"),
-        }
-    };
-    output::sync(
-        "gen-crds",
-        &folders.all(),
-        &Vec::from_iter(generated.crds.iter().map(file)),
-        args.check,
-    )
+    let mut files = Vec::new();
+    for (built, yaml) in &generated.crds {
+        files.push(File {
+            path: folders.of(module(built)).join(file_name(built)),
+            text: document(yaml),
+        });
+    }
+    output::sync("gen-crds", &folders.all(), &files, args.check)
+}
+
+fn document(yaml: &str) -> String {
+    format!("---\n{yaml}")
+}
+
+/// The name that controller-gen gives a CRD's file.
+fn file_name(built: &Built) -> String {
+    let spec = &built.crd.spec;
+    format!("{}_{}.yaml", spec.group, spec.names.plural)
 }

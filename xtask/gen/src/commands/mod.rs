@@ -1,4 +1,6 @@
-//! A module for each command, with its `Args` and its `run`. None imports another: what two need is in `check` or `io`.
+//! A module for each command, with its `Args` and its `run`.
+//!
+//! None imports another: what two of them need is in `check` or `io`.
 
 pub mod compat;
 pub mod crds;

@@ -1,77 +1,69 @@
-//! Where generated files go, and where the linked crates' source is.
+//! Where generated files go.
+//!
+//! `--out` decides, if it is given. Otherwise each command has a default folder, which is under the
+//! workspace's root, or under a crate's own folder if that crate has `output_root!`.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use crdsmith_schema::registry::{CRDSMITH_OUTPUT_ROOTS, OutputRoot, crate_of};
 
-/// The folders of one command: `--out`, or else its default in the workspace and in each crate's `output_root!`.
+use crate::io::workspace;
+
+/// The folders of one command.
 pub struct Folders {
     out: Option<PathBuf>,
     default: &'static str,
-    workspace: PathBuf,
 }
 
 impl Folders {
+    /// The folders for this `--out`, and this default relative to an output root.
     pub fn new(out: Option<&Path>, default: &'static str) -> Self {
         Self {
             out: out.map(Path::to_path_buf),
             default,
-            workspace: workspace_root(),
         }
     }
 
     /// The folder for what is declared in this `module_path!()`.
     pub fn of(&self, module: &str) -> PathBuf {
-        self.under(
-            CRDSMITH_OUTPUT_ROOTS
-                .iter()
-                .find(|root| crate_of(root.module) == crate_of(module)),
-        )
+        let root = CRDSMITH_OUTPUT_ROOTS
+            .iter()
+            .find(|root| crate_of(root.module) == crate_of(module));
+        self.under(root)
     }
 
-    /// Every folder that may hold a left-over file.
+    /// Every folder that may hold a left-over file, sorted.
     pub fn all(&self) -> Vec<PathBuf> {
-        let mut all: Vec<PathBuf> = CRDSMITH_OUTPUT_ROOTS
-            .iter()
-            .map(Some)
-            .chain([None])
-            .map(|root| self.under(root))
-            .collect();
-        all.sort();
-        all.dedup();
-        all
+        let mut folders = BTreeSet::from([self.under(None)]);
+        for root in CRDSMITH_OUTPUT_ROOTS {
+            folders.insert(self.under(Some(root)));
+        }
+        Vec::from_iter(folders)
     }
 
     fn under(&self, root: Option<&OutputRoot>) -> PathBuf {
         if let Some(out) = &self.out {
             return out.clone();
         }
-        // A dependency's folder, as in cargo's cache, is not ours to write to.
-        let own = root.map(|root| Path::new(root.manifest_dir).join(root.relative));
-        let folder = own
-            .filter(|own| own.starts_with(&self.workspace))
-            .unwrap_or_else(|| self.workspace.clone());
-        let folder: PathBuf = folder.join(self.default).components().collect();
-        // Messages read better with a path from the current folder.
-        let relative = env::current_dir()
-            .ok()
-            .and_then(|current| Some(folder.strip_prefix(current).ok()?.to_owned()));
-        relative.unwrap_or(folder)
+        let workspace = workspace::root();
+        let base = root
+            .map(|root| Path::new(root.manifest_dir).join(root.relative))
+            // A dependency's folder, as in cargo's cache, is not ours to write to.
+            .filter(|base| base.starts_with(workspace))
+            .unwrap_or_else(|| workspace.to_owned());
+        let without_dots = base.join(self.default).components().collect();
+        from_current_folder(without_dots)
     }
 }
 
-/// The root of the workspace that cargo is running the xtask in, or failing that of the current folder.
-pub fn workspace_root() -> PathBuf {
-    let start = env::var_os("CARGO_MANIFEST_DIR")
-        .map(PathBuf::from)
-        .or_else(|| env::current_dir().ok())
-        .unwrap_or_default();
-    let is_root = |folder: &&Path| {
-        let manifest = std::fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
-        manifest
-            .lines()
-            .any(|line| line.trim_start().starts_with("[workspace"))
-    };
-    start.ancestors().find(is_root).unwrap_or(&start).to_owned()
+/// Messages read better with a path from the current folder, where there is one.
+fn from_current_folder(path: PathBuf) -> PathBuf {
+    if let Ok(current) = env::current_dir()
+        && let Ok(relative) = path.strip_prefix(current)
+    {
+        return relative.to_owned();
+    }
+    path
 }

@@ -2,25 +2,21 @@
 
 use std::path::PathBuf;
 
-use crate::check::{self, Finding};
+use crate::check;
 use crate::error::Error;
-use crate::io::in_yaml::in_crd;
+use crate::io::findings::in_yaml;
 use crate::io::input::{self, Crd};
-use crate::io::report::{Diagnostic, Level};
+use crate::io::report::Level;
 
-/// The CRDs under `paths`, for a command that goes on with faulty ones. Why the server would refuse any is a warning.
-pub(crate) fn read_warily(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
+/// The CRDs under `paths`. Each reason why the server would refuse one is printed as a warning.
+pub(crate) fn read_crds(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
     let crds = input::read_crds(paths)?;
     for crd in &crds {
-        for finding in check::crd(&crd.definition)
-            .into_iter()
-            .filter(Finding::is_error)
-        {
-            Diagnostic {
-                level: Level::Warning,
-                ..in_crd(finding, &crd.document, &crd.document)
+        for mut finding in check::crd(&crd.definition) {
+            if finding.is_error() {
+                finding.level = Level::Warning;
+                in_yaml::in_crd(finding, &crd.document, &crd.document).print();
             }
-            .print();
         }
     }
     Ok(crds)

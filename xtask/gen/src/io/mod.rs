@@ -1,11 +1,26 @@
-//! What commands read and write: CRDs from files or from linked types, YAML, generated files, and findings.
+//! What commands read and write.
+//!
+//! - CRDs come from files, through [`input`], or from the types that are [`linked`] into the
+//!   program. [`lenient`] reads files for a command that has a use even for faulty CRDs.
+//! - Generated files are written as [`yaml`] or other text, and [`output`] puts them in their
+//!   [`folders`] in the [`workspace`].
+//! - [`findings`] get a line of YAML or of Rust, and [`report`] is the one printer.
+//! - [`spelling`] writes paths and keywords as users do, for pages and messages.
 
+pub mod findings;
 pub mod folders;
-pub mod in_yaml;
 pub mod input;
+pub mod lenient;
 pub mod linked;
 pub mod output;
 pub mod report;
 pub mod spelling;
-pub mod wary;
+pub mod workspace;
 pub mod yaml;
+
+pub use self::findings::in_yaml;
+
+/// Another name for [`lenient`].
+pub mod wary {
+    pub(crate) use super::lenient::read_crds as read_warily;
+}

@@ -1,8 +1,12 @@
-//! Diagnostics that look like rustc's.
+//! The one printer: every error and warning is a [`Diagnostic`], and looks like one of rustc's.
+//!
+//! A diagnostic has no more to look up. Each [`Label`] holds its own line of source, and the order
+//! of the fields makes diagnostics sort by file and line.
 
+use std::fmt;
 use std::io::Write;
 
-use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level as Severity, Origin, Renderer, Snippet};
 use crdsmith_rules::Finding;
 pub use crdsmith_rules::Level;
 
@@ -48,9 +52,9 @@ impl Diagnostic {
         };
         diagnostic.name = Some(name);
         diagnostic.labels.extend(finding.place);
-        diagnostic
-            .labels
-            .extend(finding.related.and_then(|related| related.place));
+        if let Some(related) = finding.related {
+            diagnostic.labels.extend(related.place);
+        }
         diagnostic.help(finding.help)
     }
 
@@ -73,11 +77,20 @@ impl Diagnostic {
         }
     }
 
+    /// Adds a place.
+    #[must_use]
+    pub fn label(mut self, label: Label) -> Self {
+        self.labels.push(label);
+        self
+    }
+
     /// Adds a `help:` line, unless `help` is empty.
     #[must_use]
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help
-            .extend(Some(help.into()).filter(|help| !help.is_empty()));
+        let help = help.into();
+        if !help.is_empty() {
+            self.help.push(help);
+        }
         self
     }
 
@@ -88,67 +101,66 @@ impl Diagnostic {
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let level = match self.level {
-            Level::Error | Level::Lint => annotate_snippets::Level::ERROR,
-            Level::Warning => annotate_snippets::Level::WARNING,
+        let severity = if self.level.stops() {
+            Severity::ERROR
+        } else {
+            Severity::WARNING
         };
-        let mut title = level.primary_title(&self.message);
+        let mut title = severity.primary_title(&self.message);
         if let Some(name) = self.name {
             title = title.id(name);
         }
+
         let mut groups = Vec::new();
         let mut group = Group::with_title(title);
-        for (index, label) in self.labels.iter().enumerate() {
-            // A group of its own makes the second place show its `file:line` too.
-            if index > 0 {
-                groups.push(group);
-                group =
-                    Group::with_title(annotate_snippets::Level::NOTE.secondary_title(&label.text));
-            }
-            group = label.add_to(group, index == 0);
+        let mut labels = self.labels.iter();
+        if let Some(cause) = labels.next() {
+            group = cause.add_to(group, &cause.text);
         }
-        groups.push(
-            group.elements(
-                self.help
-                    .iter()
-                    .map(|help| annotate_snippets::Level::HELP.message(help)),
-            ),
-        );
+        // A group of its own makes a second place show its `file:line` too.
+        for related in labels {
+            groups.push(group);
+            let note = Group::with_title(Severity::NOTE.secondary_title(&related.text));
+            group = related.add_to(note, "");
+        }
+        let help = self.help.iter().map(|help| Severity::HELP.message(help));
+        groups.push(group.elements(help));
         renderer.render(&groups)
     }
 }
 
-impl std::fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.render(&Renderer::plain()))
     }
 }
 
 impl Label {
-    fn add_to<'a>(&'a self, group: Group<'a>, with_text: bool) -> Group<'a> {
+    /// Adds the quoted line to `group`, with `caption` beside the underline.
+    fn add_to<'a>(&'a self, group: Group<'a>, caption: &'a str) -> Group<'a> {
         let Some(source) = &self.source else {
-            return group.element(
-                Origin::path(&self.file)
-                    .line(self.line)
-                    .char_column(self.column),
-            );
-        };
-        let offset = |chars: usize| {
-            source
-                .char_indices()
-                .nth(chars)
-                .map_or(source.len(), |(at, _)| at)
+            let origin = Origin::path(&self.file)
+                .line(self.line)
+                .char_column(self.column);
+            return group.element(origin);
         };
         let start = self.column.saturating_sub(1);
-        let text = Some(self.text.as_str()).filter(|text| with_text && !text.is_empty());
+        let end = start + self.width.max(1);
         let underline = AnnotationKind::Primary
-            .span(offset(start)..offset(start + self.width.max(1)))
-            .label(text);
-        group.element(
-            Snippet::source(source)
-                .line_start(self.line)
-                .path(&self.file)
-                .annotation(underline),
-        )
+            .span(byte_offset(source, start)..byte_offset(source, end))
+            .label((!caption.is_empty()).then_some(caption));
+        let snippet = Snippet::source(source)
+            .line_start(self.line)
+            .path(&self.file)
+            .annotation(underline);
+        group.element(snippet)
+    }
+}
+
+/// Where the character with this index starts, or the end of `line`.
+fn byte_offset(line: &str, char_index: usize) -> usize {
+    match line.char_indices().nth(char_index) {
+        Some((offset, _)) => offset,
+        None => line.len(),
     }
 }

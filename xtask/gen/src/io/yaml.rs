@@ -1,9 +1,10 @@
-//! Writes YAML that means the same to YAML 1.1, YAML 1.2 and kubectl, laid out as controller-gen's is.
+//! Writes YAML that means the same to YAML 1.1, YAML 1.2 and kubectl, laid out as controller-gen's.
 //!
-//! A library's emitter quotes what its own reader would misread, and may choose otherwise in its next release. These
-//! bytes are committed by users and read by three dialects, so the choices are made here. Lines are never folded.
+//! A library's emitter quotes what its own reader would misread, and may choose otherwise in its
+//! next release. These bytes are committed by users and read by three dialects, so the choices are
+//! made here. Lines are never folded.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use serde_json::{Map, Number, Value};
 
@@ -50,16 +51,23 @@ fn write_map(out: &mut String, map: &Map<String, Value>, indent: usize) {
             pad(out, indent);
         }
         out.push(':');
+        // A list's dashes stand right under its key.
         let inner = if value.is_array() { indent } else { indent + 2 };
-        if value.as_object().is_some_and(|map| !map.is_empty())
-            || value.as_array().is_some_and(|list| !list.is_empty())
-        {
+        if has_children(value) {
             out.push('\n');
             pad(out, inner);
         } else {
             out.push(' ');
         }
         write_value(out, value, inner);
+    }
+}
+
+fn has_children(value: &Value) -> bool {
+    match value {
+        Value::Object(map) => !map.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        _ => false,
     }
 }
 
@@ -76,38 +84,47 @@ fn write_list(out: &mut String, items: &[Value], indent: usize) {
 fn pad(out: &mut String, mut width: usize) {
     const SPACES: &str = "                                                                ";
     while width > 0 {
-        let step = width.min(SPACES.len());
-        out.push_str(&SPACES[..step]);
-        width -= step;
+        let count = width.min(SPACES.len());
+        out.push_str(&SPACES[..count]);
+        width -= count;
     }
 }
 
 fn write_number(out: &mut String, number: &Number) {
     // Writing to a `String` cannot fail.
-    let _ = match number.as_f64().filter(|_| number.is_f64()) {
-        None => write!(out, "{number}"),
-        Some(0.0) => write!(out, "0"),
-        Some(float) if float.fract() == 0.0 && float.abs() < 1e19 => write!(out, "{float:.0}"),
-        Some(float) if (1e-7..1e19).contains(&float.abs()) => write!(out, "{float}"),
-        Some(float) => {
-            // YAML 1.1 needs both the point and the exponent's sign.
-            let text = format!("{float:e}");
-            let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-            let point = if digits.contains('.') { "" } else { ".0" };
-            let sign = if exponent.starts_with('-') { "" } else { "+" };
-            write!(out, "{digits}{point}e{sign}{exponent}")
-        }
+    let _ = match number.as_f64() {
+        Some(float) if number.is_f64() => write_float(out, float),
+        _ => write!(out, "{number}"),
     };
 }
 
-/// Whether a literal block holds `text` with no indentation hint, and no blank at a line's end for an editor to strip.
+fn write_float(out: &mut String, float: f64) -> fmt::Result {
+    // This takes in the negative zero.
+    if float == 0.0 {
+        return write!(out, "0");
+    }
+    if float.fract() == 0.0 && float.abs() < 1e19 {
+        return write!(out, "{float:.0}");
+    }
+    if (1e-7..1e19).contains(&float.abs()) {
+        return write!(out, "{float}");
+    }
+    // YAML 1.1 needs both the point and the exponent's sign.
+    let text = format!("{float:e}");
+    let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let point = if digits.contains('.') { "" } else { ".0" };
+    let sign = if exponent.starts_with('-') { "" } else { "+" };
+    write!(out, "{digits}{point}e{sign}{exponent}")
+}
+
+/// Whether a literal block holds `text` with no indentation hint, and no blank at a line's end for
+/// an editor to strip.
 fn fits_block(text: &str) -> bool {
+    let fits_line = |line: &str| !line.ends_with([' ', '\t']) && line.split('\t').all(is_printable);
     text.contains('\n')
         && !text.starts_with([' ', '\t', '\n'])
         && !text.ends_with("\n\n")
-        && text
-            .split('\n')
-            .all(|line| !line.ends_with([' ', '\t']) && line.split('\t').all(is_printable))
+        && text.split('\n').all(fits_line)
 }
 
 fn write_block(out: &mut String, text: &str, indent: usize) {
@@ -143,7 +160,7 @@ fn write_escaped(out: &mut String, text: &str) {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            c if needs_escape(c) => drop(write!(out, "\\u{:04X}", u32::from(c))),
+            c if needs_escape(c) => out.push_str(&format!("\\u{:04X}", u32::from(c))),
             c => out.push(c),
         }
     }
@@ -153,14 +170,14 @@ fn write_escaped(out: &mut String, text: &str) {
 fn is_printable(text: &str) -> bool {
     // The byte loop settles nearly every string, and is the faster one in an unoptimised xtask.
     let bytes = text.as_bytes();
-    let mut at = 0;
-    while at < bytes.len() && bytes[at] >= b' ' && bytes[at] <= b'~' {
-        at += 1;
+    let mut offset = 0;
+    while offset < bytes.len() && bytes[offset] >= b' ' && bytes[offset] <= b'~' {
+        offset += 1;
     }
-    at == bytes.len() || !text[at..].chars().any(needs_escape)
+    offset == bytes.len() || !text[offset..].chars().any(needs_escape)
 }
 
-/// Control characters, what only YAML 1.1 takes for a line break, and what no YAML stream may hold.
+/// Control characters, what only YAML 1.1 takes for a line break, and what no stream may hold.
 fn needs_escape(c: char) -> bool {
     c.is_control()
         || matches!(
@@ -186,22 +203,30 @@ fn has_syntax(text: &str) -> bool {
         || text.contains(" #")
 }
 
-/// Whether some dialect may read `text`, unquoted, as a null, a boolean, a number, a date or a merge key.
+/// Whether some dialect may read `text`, unquoted, as a null, a boolean, a number, a date or a
+/// merge key.
 fn may_be_typed(text: &str) -> bool {
-    const WORDS: [&str; 12] = [
-        "", "~", "null", "y", "n", "yes", "no", "on", "off", "true", "false", "<<",
+    const WORDS: [&str; 13] = [
+        "", "~", "null", "y", "n", "yes", "no", "on", "off", "true", "false", "<<", "=",
     ];
     const FLOATS: [&str; 5] = [".inf", ".nan", "inf", "nan", "infinity"];
+    const LONGEST_WORD: usize = "infinity".len();
+
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let is_one_of =
-        |text: &str, words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    match unsigned.as_bytes() {
-        [b'0'..=b'9' | b'_', ..] | [b'.'] | [b'.', b'0'..=b'9' | b'_' | b'.', ..] => unsigned
-            .bytes()
-            .all(|byte| byte.is_ascii_hexdigit() || b"_.,:+- xXoOpPtTzZ".contains(&byte)),
-        short if short.len() <= 8 => {
-            text == "=" || is_one_of(text, &WORDS) || is_one_of(unsigned, &FLOATS)
-        }
-        _ => false,
+    let starts_as_number = matches!(
+        unsigned.as_bytes(),
+        [b'0'..=b'9' | b'_', ..] | [b'.'] | [b'.', b'0'..=b'9' | b'_' | b'.', ..]
+    );
+    if starts_as_number {
+        return unsigned.bytes().all(may_be_in_number_or_date);
     }
+    unsigned.len() <= LONGEST_WORD && (is_one_of(text, &WORDS) || is_one_of(unsigned, &FLOATS))
+}
+
+fn may_be_in_number_or_date(byte: u8) -> bool {
+    byte.is_ascii_hexdigit() || b"_.,:+- xXoOpPtTzZ".contains(&byte)
+}
+
+fn is_one_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }

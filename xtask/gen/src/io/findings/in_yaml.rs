@@ -1,55 +1,17 @@
 //! Findings as diagnostics on the lines of a YAML file.
+//!
+//! A file has no `allow`, so levels are weighed anew here: what counts is whether the server would
+//! take the document.
 
 use crdsmith_rules::Problem;
-use crdsmith_rules::markers::{Form, Key, Position, Spec, TABLE};
 use crdsmith_schema::value::quote;
+use serde_json::Value;
 
+use super::underline::narrow_in_yaml;
+use super::yaml_terms::in_yaml_terms;
 use crate::check::Finding;
 use crate::io::input::{Document, pointer_steps};
 use crate::io::report::{Diagnostic, Label, Level};
-
-/// Findings name markers. In a CRD's file, this stands in a marker's place.
-fn keyword_for(marker: &str) -> &str {
-    if marker == Key::StorageVersion.name() {
-        return "storage: true";
-    }
-    let row = TABLE.iter().find(|spec| spec.name == marker);
-    row.filter(|spec| is_renamed(spec))
-        .and_then(|spec| spec.keyword)
-        .unwrap_or(marker)
-}
-
-/// Findings name only the markers that take one plain value. And a name of one word may as well
-/// be the user's own, or a keyword already.
-fn is_renamed(spec: &Spec) -> bool {
-    let is_one_of_a_list = spec.position == Position::Root && spec.repeatable;
-    let has_parts = matches!(spec.form, Form::JsonList | Form::Group | Form::FlagOrGroup);
-    spec.name.contains('_') && !is_one_of_a_list && !has_parts
-}
-
-/// Rewrites the code spans that are a marker, or a marker and its value.
-fn in_yaml_terms(text: &str) -> String {
-    let span = |(i, span): (usize, &str)| {
-        let (marker, value) = span
-            .split_once(" = ")
-            .map_or((span, None), |(marker, value)| (marker, Some(value)));
-        let is_marker = i % 2 == 1
-            && marker
-                .bytes()
-                .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        let keyword = keyword_for(marker);
-        match value {
-            None if is_marker => keyword.to_owned(),
-            Some(value) if is_marker && !value.contains(" = ") => format!("{keyword}: {value}"),
-            _ => span.to_owned(),
-        }
-    };
-    text.split('`')
-        .enumerate()
-        .map(span)
-        .collect::<Vec<_>>()
-        .join("`")
-}
 
 /// A finding in a CRD. Its second place is in `other`.
 pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document) -> Diagnostic {
@@ -59,92 +21,105 @@ pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document
     if !finding.is_error() {
         finding.level = Level::Warning;
     }
-    let related = finding.related.take().map(|related| Label {
+    let see_also = finding.related.as_ref().map(|related| Label {
         text: "see also".into(),
         ..other.label(&related.place.pointer)
     });
-    let mut diagnostic = placed(finding, document);
-    diagnostic.labels.extend(related);
-    diagnostic
+    diagnostic(finding, document, see_also)
 }
 
 /// A finding in an object, with the field's path.
 pub(crate) fn in_object(mut finding: Finding, document: &Document) -> Diagnostic {
     if !finding.place.pointer.is_empty() {
-        finding.message = format!(
-            "{}: {}",
-            field_path(document, &finding.place.pointer),
-            finding.message
-        );
+        let path = field_path(&document.value, &finding.place.pointer);
+        finding.message = format!("{path}: {}", finding.message);
     }
     // The one lint on an object is a rule that can't be evaluated, and that must not pass.
-    finding.level = Level::Error;
-    finding.related = None;
-    placed(finding, document)
+    if finding.level == Level::Lint {
+        finding.level = Level::Error;
+    }
+    diagnostic(finding, document, None)
 }
 
+/// The warning for the key at `pointer`, which is written twice.
 pub(crate) fn duplicate(document: &Document, pointer: &str) -> Diagnostic {
-    let message = format!(
-        "{}: this key is written twice, and the last one counts",
-        field_path(document, pointer)
-    );
-    Diagnostic {
-        labels: vec![document.key_label(pointer)],
-        ..Diagnostic::warning(message)
+    let path = field_path(&document.value, pointer);
+    let message = format!("{path}: this key is written twice, and the last one counts");
+    Diagnostic::warning(message).label(document.key_label(pointer))
+}
+
+fn diagnostic(finding: Finding, document: &Document, see_also: Option<Label>) -> Diagnostic {
+    let label = label(&finding, document);
+    let finding = finding.map(|_| None).at(label).against(see_also, "");
+    Diagnostic::of(finding.problem.name(), finding)
+}
+
+fn label(finding: &Finding, document: &Document) -> Label {
+    let pointer = &finding.place.pointer;
+    if finding.problem == Problem::UnknownField {
+        return document.key_label(pointer);
     }
-}
-
-fn placed(finding: Finding, document: &Document) -> Diagnostic {
-    let label = match finding.problem {
-        Problem::UnknownField => document.key_label(&finding.place.pointer),
-        _ => narrowed(document.label(&finding.place.pointer), &finding, document),
-    };
-    Diagnostic::of(finding.problem.name(), finding.map(|_| None).at(label))
-}
-
-/// Narrows a string's label to the finding's range, if the string is on that line with no escapes.
-fn narrowed(label: Label, finding: &Finding, document: &Document) -> Label {
-    let place = || {
-        let (text, range) = (
-            document.value.pointer(&finding.place.pointer)?.as_str()?,
-            finding.place.range.clone()?,
-        );
-        let from: String = label
-            .source
-            .as_ref()?
-            .chars()
-            .skip(label.column - 1)
-            .collect();
-        let quotes = from.find(text).filter(|&at| at <= 1)?;
-        Some((
-            label.column + quotes + text.get(..range.start)?.chars().count(),
-            text.get(range)?.chars().count(),
-        ))
-    };
-    let (column, width) = place().unwrap_or((label.column, label.width));
-    Label {
-        column,
-        width,
-        ..label
+    let mut label = document.label(pointer);
+    if let Some(range) = &finding.place.range
+        && let Some(Value::String(text)) = document.value.pointer(pointer)
+    {
+        narrow_in_yaml(&mut label, text, range);
     }
+    label
 }
 
-/// A pointer as the server writes it: `spec.rules[0].name`.
-fn field_path(document: &Document, pointer: &str) -> String {
-    let (mut path, mut parent) = (String::new(), Some(&document.value));
+/// A pointer into `object` as the server writes it: `spec.rules[0].name`.
+fn field_path(object: &Value, pointer: &str) -> String {
+    let mut path = String::new();
+    // This is null below what the document lacks, which a default may have filled in.
+    let mut parent = object;
     for step in pointer_steps(pointer) {
-        // A default may have filled in what the document lacks.
-        let index = step
-            .parse::<usize>()
-            .ok()
-            .filter(|_| parent.is_none_or(|parent| !parent.is_object()));
+        let index = step.parse::<usize>().ok().filter(|_| !parent.is_object());
         if index.is_some() || step.is_empty() || step.contains(['.', '[', ' ']) {
             path += &format!("[{}]", quote(&step));
         } else {
-            path += &format!("{}{}", if path.is_empty() { "" } else { "." }, quote(&step));
+            if !path.is_empty() {
+                path.push('.');
+            }
+            path += &quote(&step);
         }
-        parent =
-            parent.and_then(|parent| index.map_or(parent.get(&step), |index| parent.get(index)));
+        parent = match index {
+            Some(index) => &parent[index],
+            None => &parent[&step],
+        };
     }
     path
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::io::input;
+
+    #[test]
+    fn a_number_is_an_index_unless_the_document_shows_it_to_be_a_key() {
+        let object = json!({"list": [{"a.b": 1}], "map": {"0": 1}});
+        assert_eq!(field_path(&object, "/list/0/a.b"), "list[0][a.b]");
+        assert_eq!(field_path(&object, "/map/0"), "map.0");
+        assert_eq!(field_path(&object, "/absent/0/a~1b"), "absent[0].a/b");
+    }
+
+    #[test]
+    fn a_lint_fails_an_object_but_not_a_crd_and_a_warning_fails_neither() {
+        let document = input::parse("f.yaml", b"a: 1").unwrap().remove(0);
+        let printed_levels = |level| {
+            let finding = Finding {
+                level,
+                ..Finding::new(Problem::UnevaluatedRule, "/a", "wrong", "")
+            };
+            let on_crd = in_crd(finding.clone(), &document, &document);
+            let on_object = in_object(finding, &document);
+            [on_crd.level, on_object.level]
+        };
+        assert_eq!(printed_levels(Level::Error), [Level::Error; 2]);
+        assert_eq!(printed_levels(Level::Lint), [Level::Warning, Level::Error]);
+        assert_eq!(printed_levels(Level::Warning), [Level::Warning; 2]);
+    }
 }

@@ -1,209 +1,135 @@
-//! Parses a file to trees that know their places. An alias shares its anchor's node, so the limits are checked before
-//! anything is expanded.
+//! Builds a tree for each document in a file, from a YAML parser's events.
+//!
+//! JSON is read as YAML, so that its values have lines too. Each node carries the size that it
+//! would expand to, so the limits are checked before anything is expanded.
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
+use std::slice;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_saphyr::granit_parser::{self as yaml, Event, Parser, ScalarStyle, StrInput};
 
+use super::limits::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
+use super::scalar;
 use super::source::{Source, Span};
-use super::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, child_pointer, pointer_steps, scalar};
+use super::tree::{Content, Entry, Node, Size};
 use crate::error::Error;
 
-#[derive(Debug)]
-pub(super) struct Node {
-    pub span: Span,
-    pub content: Content,
-    size: Size,
-}
-
-#[derive(Debug)]
-pub(super) enum Content {
-    Scalar(Value),
-    List(Vec<Rc<Node>>),
-    Map(BTreeMap<String, Entry>),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Entry {
-    key: Span,
-    node: Rc<Node>,
-    merged: bool,
-    duplicate: bool,
-}
-
-/// What a node amounts to with its aliases expanded.
-#[derive(Clone, Copy, Debug, Default)]
-struct Size {
-    values: usize,
-    bytes: usize,
-    depth: usize,
-}
-
-impl Size {
-    fn add(&mut self, child: Self) {
-        self.values += child.values;
-        self.bytes += child.bytes;
-        self.depth = self.depth.max(child.depth + 1);
-    }
-}
-
-impl Node {
-    pub fn child(&self, step: &str) -> Option<&Self> {
-        self.step(step).map(|(_, node)| node)
-    }
-
-    pub fn as_str(&self) -> Option<&str> {
-        if let Content::Scalar(value) = &self.content {
-            value.as_str()
-        } else {
-            None
-        }
-    }
-
-    fn step(&self, step: &str) -> Option<(Span, &Self)> {
-        match &self.content {
-            Content::Scalar(_) => None,
-            Content::List(items) => items
-                .get(step.parse::<usize>().ok()?)
-                .map(|item| (item.span, &**item)),
-            Content::Map(entries) => entries.get(step).map(|entry| (entry.key, &*entry.node)),
-        }
-    }
-
-    /// The last key on the way to `pointer`, and the node there if there is one.
-    pub fn find(&self, pointer: &str) -> (Span, Option<&Self>) {
-        let (mut key, mut node) = (self.span, self);
-        for step in pointer_steps(pointer) {
-            let Some(next) = node.step(&step) else {
-                return (key, None);
-            };
-            (key, node) = next;
-        }
-        (key, Some(node))
-    }
-
-    /// Expands it. `pointer` is its own place, and comes back unchanged.
-    pub fn to_value(&self, pointer: &mut String, duplicates: &mut Vec<String>) -> Value {
-        let mut expand = |step: &str, node: &Self, duplicate: bool| {
-            let length = pointer.len();
-            if duplicate || !matches!(node.content, Content::Scalar(_)) {
-                pointer.push_str(&child_pointer("", step));
-            }
-            duplicates.extend(duplicate.then(|| pointer.clone()));
-            let value = node.to_value(pointer, duplicates);
-            pointer.truncate(length);
-            value
-        };
-        match &self.content {
-            Content::Scalar(value) => value.clone(),
-            Content::List(items) => (0_usize..)
-                .zip(items)
-                .map(|(at, item)| expand(&at.to_string(), item, false))
-                .collect(),
-            Content::Map(entries) => entries
-                .iter()
-                .map(|(key, entry)| (key.clone(), expand(key, &entry.node, entry.duplicate)))
-                .collect(),
-        }
-    }
-}
+/// What `!!` stands for.
+const STANDARD_TAGS: &str = "tag:yaml.org,2002:";
 
 /// The documents of `source`.
 pub(super) fn parse(source: &Source) -> Result<Vec<Rc<Node>>, Error> {
     let mut documents = Vec::new();
     let mut aliased = Size::default();
-    for (offset, text) in streams(&source.text) {
-        let mut options = yaml::Options::default();
-        options.set_emit_comments(false);
-        options.block_scalar_eof_without_line_feed = true;
-        let mut reader = Reader {
-            source,
-            parser: Parser::new_from_str_with_options(text, options),
-            lines_before: source.line_at(offset) - 1,
-            anchors: HashMap::new(),
-            aliased: &mut aliased,
-        };
+    for stream in streams(&source.text) {
+        let mut builder = Builder::new(source, stream, &mut aliased);
         loop {
-            match reader.next()? {
-                (Event::StreamEnd { .. }, _) => break,
-                (event, span) if event.is_node() => documents.push(reader.node(event, span, 0)?),
-                _ => {}
+            let (event, span) = builder.next_event()?;
+            if matches!(event, Event::StreamEnd { .. }) {
+                break;
+            }
+            if event.is_node() {
+                documents.push(builder.node(event, span, 0)?);
             }
         }
     }
     Ok(documents)
 }
 
-/// Cuts JSON values that follow each other, as `jq` prints them, into YAML streams, each with its offset.
-fn streams(text: &str) -> Vec<(usize, &str)> {
+/// A part of a file that is a YAML stream.
+#[derive(Clone, Copy)]
+struct Stream<'a> {
+    offset: usize,
+    text: &'a str,
+}
+
+/// Cuts apart JSON values that follow each other, as `jq` prints them. Any other text is one
+/// stream.
+fn streams(text: &str) -> Vec<Stream<'_>> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     let mut streams = Vec::new();
     let mut start = 0;
     while let Some(value) = values.next() {
-        let json = text[start..values.byte_offset()].trim_start_matches('\n');
+        let end = values.byte_offset();
+        let json = text[start..end].trim_start_matches('\n');
         if value.is_err() || !json.ends_with(['}', ']']) {
-            return vec![(0, text)];
+            return vec![Stream { offset: 0, text }];
         }
-        start = values.byte_offset();
-        streams.push((start - json.len(), json));
+        streams.push(Stream {
+            offset: end - json.len(),
+            text: json,
+        });
+        start = end;
     }
     streams
 }
 
-struct Reader<'a> {
+/// Builds the nodes of one stream. A `depth` counts the lists and maps around what is being read.
+struct Builder<'a> {
     source: &'a Source,
     parser: Parser<'a, StrInput<'a>>,
+    /// How many lines of the file come before the stream.
     lines_before: usize,
     anchors: HashMap<usize, Rc<Node>>,
+    /// What all the file's aliases so far stand for.
     aliased: &'a mut Size,
 }
 
-impl<'a> Reader<'a> {
-    fn next(&mut self) -> Result<(Event<'a>, Span), Error> {
+impl<'a> Builder<'a> {
+    fn new(source: &'a Source, stream: Stream<'a>, aliased: &'a mut Size) -> Self {
+        let mut options = yaml::Options::default();
+        options.set_emit_comments(false);
+        options.block_scalar_eof_without_line_feed = true;
+        Self {
+            source,
+            parser: Parser::new_from_str_with_options(stream.text, options),
+            lines_before: source.line_at(stream.offset) - 1,
+            anchors: HashMap::new(),
+            aliased,
+        }
+    }
+
+    fn next_event(&mut self) -> Result<(Event<'a>, Span), Error> {
         match self.parser.next() {
-            Some(Ok((event, yaml::Span { start, end, .. }))) => {
-                let width = if end.line() == start.line() {
-                    end.col().saturating_sub(start.col())
-                } else {
-                    1
-                };
-                Ok((
-                    event,
-                    Span {
-                        line: self.lines_before + start.line(),
-                        column: start.col() + 1,
-                        width,
-                    },
-                ))
-            }
+            Some(Ok((event, span))) => Ok((event, self.in_file(span))),
             Some(Err(error)) => {
                 let line = self.lines_before + error.marker().line();
                 if matches!(error.kind(), yaml::ErrorKind::RecursionLimitExceeded) {
                     return Err(self.too_deep(line));
                 }
-                Err(self.source.syntax_error(
-                    line,
-                    &format!("this is not valid YAML or JSON: {}", error.info()),
-                ))
+                let message = format!("this is not valid YAML or JSON: {}", error.info());
+                Err(self.source.syntax_error(line, &message))
             }
-            None => Err(self.source.error(
-                self.source.line_at(self.source.text.len()),
-                "the file ends too early",
-            )),
+            None => {
+                let last_line = self.source.line_at(self.source.text.len());
+                Err(self.source.error(last_line, "the file ends too early"))
+            }
+        }
+    }
+
+    /// A span of several lines becomes its first character.
+    fn in_file(&self, span: yaml::Span) -> Span {
+        let width = if span.end.line() == span.start.line() {
+            span.end.col().saturating_sub(span.start.col())
+        } else {
+            1
+        };
+        Span {
+            line: self.lines_before + span.start.line(),
+            column: span.start.col() + 1,
+            width,
         }
     }
 
     fn too_deep(&self, line: usize) -> Error {
-        self.source.error(
-            line,
-            &format!("lists and maps are nested deeper than the limit of {MAX_DEPTH}"),
-        )
+        let message = format!("lists and maps are nested deeper than the limit of {MAX_DEPTH}");
+        self.source.error(line, &message)
     }
 
-    /// Reads the node that `event` starts, inside `depth` lists and maps.
+    /// Reads the node that `event` starts.
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Rc<Node>, Error> {
         let anchor = event.anchor_id();
         let mut size = Size {
@@ -216,16 +142,13 @@ impl<'a> Reader<'a> {
                 value, style, tag, ..
             } => {
                 size.bytes = value.len();
-                let tag = tag.as_ref().map(|tag| {
-                    tag.suffix_in_namespace("tag:yaml.org,2002:")
-                        .unwrap_or_default()
-                });
-                let resolved = scalar::resolve(
-                    &value,
-                    matches!(style, ScalarStyle::Plain { .. }),
-                    tag.as_deref(),
-                );
-                Content::Scalar(resolved.map_err(|message| self.source.error(span.line, &message))?)
+                let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                let tag = tag
+                    .as_ref()
+                    .map(|tag| tag.suffix_in_namespace(STANDARD_TAGS).unwrap_or_default());
+                let value = scalar::resolve(&value, is_plain, tag.as_deref())
+                    .map_err(|message| self.source.error(span.line, &message))?;
+                Content::Scalar(value)
             }
             _ if depth >= MAX_DEPTH => return Err(self.too_deep(span.line)),
             Event::SequenceStart { .. } => self.list(depth + 1, &mut size)?,
@@ -243,19 +166,18 @@ impl<'a> Reader<'a> {
     }
 
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Rc<Node>, Error> {
+        // The parser knows the anchor, so only its node can be unfinished.
         let Some(node) = self.anchors.get(&anchor) else {
-            return Err(self.source.error(
-                span.line,
-                "this alias is inside the value that it stands for",
-            ));
+            let message = "this alias is inside the value that it stands for";
+            return Err(self.source.error(span.line, message));
         };
-        self.aliased.add(node.size);
+        self.aliased.add_child(node.size);
         if self.aliased.values > MAX_ALIASED_VALUES || self.aliased.bytes > MAX_BYTES {
-            let limit = format!("{MAX_ALIASED_VALUES} values or {} MiB", MAX_BYTES >> 20);
-            return Err(self.source.error(
-                span.line,
-                &format!("aliases expand to more than the limit of {limit}"),
-            ));
+            let message = format!(
+                "aliases expand to more than the limit of {MAX_ALIASED_VALUES} values or {} MiB",
+                MAX_BYTES >> 20
+            );
+            return Err(self.source.error(span.line, &message));
         }
         if depth + node.size.depth > MAX_DEPTH {
             return Err(self.too_deep(span.line));
@@ -266,81 +188,79 @@ impl<'a> Reader<'a> {
     fn list(&mut self, depth: usize, size: &mut Size) -> Result<Content, Error> {
         let mut items = Vec::new();
         loop {
-            let (event, span) = self.next()?;
+            let (event, span) = self.next_event()?;
             if !event.is_node() {
                 return Ok(Content::List(items));
             }
             let item = self.node(event, span, depth)?;
-            size.add(item.size);
+            size.add_child(item.size);
             items.push(item);
         }
     }
 
     fn map(&mut self, depth: usize, size: &mut Size) -> Result<Content, Error> {
-        let mut entries = BTreeMap::<String, Entry>::new();
+        let mut entries = BTreeMap::new();
         loop {
-            let (event, key) = self.next()?;
+            let (event, key) = self.next_event()?;
             if !event.is_node() {
                 return Ok(Content::Map(entries));
             }
             let is_merge = matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. })));
-            let name = match &self.node(event, key, depth)?.content {
-                Content::Scalar(Value::String(name)) => name.clone(),
-                Content::Scalar(other @ (Value::Bool(_) | Value::Number(_))) => other.to_string(),
-                _ => {
-                    return Err(self
-                        .source
-                        .syntax_error(key.line, "a key must be text; quote this one"));
-                }
-            };
-            let (event, span) = self.next()?;
-            let node = self.node(event, span, depth)?;
-            size.add(node.size);
+            let name = self.key(event, key, depth)?;
+            let (event, span) = self.next_event()?;
+            let value = self.node(event, span, depth)?;
+            size.add_child(value.size);
             size.bytes += name.len();
+
             if is_merge {
-                self.merge(&node, key, &mut entries)?;
-            } else {
-                let duplicate = entries.get(&name).is_some_and(|earlier| !earlier.merged);
-                entries.insert(
-                    name,
-                    Entry {
-                        key,
-                        node,
-                        merged: false,
-                        duplicate,
-                    },
-                );
+                self.merge(&value, key, &mut entries)?;
+                continue;
+            }
+            let entry = Entry {
+                key,
+                value,
+                is_merged: false,
+                is_duplicate: entries.get(&name).is_some_and(|earlier| !earlier.is_merged),
+            };
+            entries.insert(name, entry);
+        }
+    }
+
+    /// Reads the key that `event` starts. As in kubectl, a boolean or a number becomes text.
+    fn key(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<String, Error> {
+        match &self.node(event, span, depth)?.content {
+            Content::Scalar(Value::String(name)) => Ok(name.clone()),
+            Content::Scalar(typed @ (Value::Bool(_) | Value::Number(_))) => Ok(typed.to_string()),
+            _ => {
+                let message = "a key must be text; quote this one";
+                Err(self.source.syntax_error(span.line, message))
             }
         }
     }
 
-    /// As in kubectl, and unlike the YAML specification, a merge overrides the keys that are written above it.
+    /// As in kubectl, and unlike the YAML specification, a merge overrides the keys that are
+    /// written above it.
     fn merge(
         &self,
-        from: &Rc<Node>,
+        merged: &Rc<Node>,
         key: Span,
-        into: &mut BTreeMap<String, Entry>,
+        entries: &mut BTreeMap<String, Entry>,
     ) -> Result<(), Error> {
-        let maps = if let Content::List(maps) = &from.content {
-            maps.as_slice()
-        } else {
-            std::slice::from_ref(from)
+        let maps = match &merged.content {
+            Content::List(maps) => maps.as_slice(),
+            _ => slice::from_ref(merged),
         };
+        // Of several maps, the first wins.
         for map in maps.iter().rev() {
-            let Content::Map(entries) = &map.content else {
-                return Err(self
-                    .source
-                    .error(key.line, "`<<` merges a map or a list of maps"));
+            let Content::Map(merged_entries) = &map.content else {
+                let message = "`<<` merges a map or a list of maps";
+                return Err(self.source.error(key.line, message));
             };
-            into.extend(entries.iter().map(|(name, entry)| {
-                (
-                    name.clone(),
-                    Entry {
-                        merged: true,
-                        ..entry.clone()
-                    },
-                )
-            }));
+            for (name, entry) in merged_entries {
+                let mut entry = entry.clone();
+                entry.is_merged = true;
+                entries.insert(name.clone(), entry);
+            }
         }
         Ok(())
     }

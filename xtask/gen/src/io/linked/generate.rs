@@ -1,17 +1,17 @@
-//! The CRDs of the types that are linked into this program, checked, with each finding on its line of Rust.
-
-mod diagnose;
-mod size;
+//! From roots to CRDs, their YAML and their diagnostics.
 
 use crdsmith_convert::crd::{Built, build_all};
 use crdsmith_schema::build::describe::truncate;
 use crdsmith_schema::registry::{CRDSMITH_ROOTS, Root};
 
+use super::size;
+use crate::check;
 use crate::error::{Error, Outcome};
-use crate::io::report::{Diagnostic, Level};
+use crate::io::findings::in_rust::Sources;
+use crate::io::report::Diagnostic;
 use crate::io::yaml;
 
-/// Where their files go, in the workspace or in a crate's `output_root!`.
+/// Where the CRDs' files go, in the workspace or in a crate's `output_root!`.
 pub(crate) const FOLDER: &str = "config/crd/bases";
 
 /// What the roots come to.
@@ -23,47 +23,17 @@ pub struct Generated {
 }
 
 impl Generated {
-    /// Prints the diagnostics, and tells whether any is an error.
+    /// Prints the diagnostics, and tells whether any is more than a warning.
     #[must_use]
     pub fn report(&self) -> Outcome {
-        self.diagnostics.iter().for_each(Diagnostic::print);
-        match self
-            .diagnostics
-            .iter()
-            .any(|diagnostic| diagnostic.level == Level::Error)
-        {
-            true => Outcome::Findings,
-            false => Outcome::Success,
+        let mut outcome = Outcome::Success;
+        for diagnostic in &self.diagnostics {
+            diagnostic.print();
+            if diagnostic.level.stops() {
+                outcome = Outcome::Findings;
+            }
         }
-    }
-}
-
-/// Builds and checks the CRDs of `roots`.
-pub fn generate(
-    roots: impl IntoIterator<Item = &'static Root>,
-    max_desc_len: Option<usize>,
-) -> Generated {
-    let mut all = build_all(roots);
-    let versions = all
-        .iter_mut()
-        .flat_map(|built| &mut built.crd.spec.versions);
-    for schema in
-        versions.filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut())
-    {
-        max_desc_len
-            .into_iter()
-            .for_each(|max| truncate(schema, max));
-    }
-    let mut sources = diagnose::Sources::default();
-    let mut diagnostics = diagnose::all(&all, &mut sources);
-    let with_yaml = |built: Built| {
-        let json = serde_json::to_value(&built.crd).unwrap_or_default();
-        diagnostics.extend(size::warning(&built, &json, &mut sources));
-        (built, yaml::to_string(&json))
-    };
-    Generated {
-        crds: all.into_iter().map(with_yaml).collect(),
-        diagnostics,
+        outcome
     }
 }
 
@@ -74,23 +44,144 @@ pub fn generate(
 /// When no root is linked, which is a slip in the xtask.
 pub fn linked(max_desc_len: Option<usize>) -> Result<Generated, Error> {
     if CRDSMITH_ROOTS.is_empty() {
-        return Err(Error(
-            "this program has no `#[custom_resource(root, ..)]` type linked in\n\
-             help: run the command from an xtask that depends on the crate with your types, and has `use my_api as _;`"
-                .to_owned(),
-        ));
+        let message = "this program has no `#[custom_resource(root, ..)]` type linked in\n\
+                       help: run the command from an xtask that depends on the crate with your \
+                       types, and has `use my_api as _;`";
+        return Err(Error(message.to_owned()));
     }
     Ok(generate(CRDSMITH_ROOTS.iter(), max_desc_len))
+}
+
+/// Builds and checks the CRDs of `roots`, with each description cut to `max_desc_len` bytes.
+pub fn generate(
+    roots: impl IntoIterator<Item = &'static Root>,
+    max_desc_len: Option<usize>,
+) -> Generated {
+    let mut built_crds = build_all(roots);
+    if let Some(max_desc_len) = max_desc_len {
+        for built in &mut built_crds {
+            truncate_descriptions(built, max_desc_len);
+        }
+    }
+    let mut sources = Sources::default();
+    let mut diagnostics = diagnose(&built_crds, &mut sources);
+    let mut crds = Vec::new();
+    for built in built_crds {
+        let json = serde_json::to_value(&built.crd).unwrap_or_default();
+        diagnostics.extend(size::warning(&built, &json, &mut sources));
+        crds.push((built, yaml::to_string(&json)));
+    }
+    Generated { crds, diagnostics }
 }
 
 /// The module that decides which folder a CRD goes to: its storage version's.
 #[must_use]
 pub fn module(built: &Built) -> &'static str {
-    let stored = built
-        .crd
-        .spec
-        .versions
-        .iter()
-        .position(|version| version.storage);
+    let versions = &built.crd.spec.versions;
+    let stored = versions.iter().position(|version| version.storage);
     built.roots[stored.unwrap_or(0)].item().module
+}
+
+fn truncate_descriptions(built: &mut Built, max_desc_len: usize) {
+    for version in &mut built.crd.spec.versions {
+        if let Some(validation) = &mut version.schema
+            && let Some(schema) = &mut validation.open_api_v3_schema
+        {
+            truncate(schema, max_desc_len);
+        }
+    }
+}
+
+/// What is wrong with each CRD and with them all together, in the order of the source.
+fn diagnose(crds: &[Built], sources: &mut Sources) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for built in crds {
+        for fault in built.trace.faults() {
+            diagnostics.push(sources.of_fault(fault.clone()));
+        }
+        // After a failure the schema has stand-ins, which the server's rules would only misjudge.
+        if !built.trace.has_failed() {
+            for finding in check::crd(&built.crd) {
+                diagnostics.extend(sources.of_finding(finding, built, built));
+            }
+        }
+    }
+    for clash in check::together(crds.iter().map(|built| &built.crd)) {
+        let built = &crds[clash.crd];
+        let other = &crds[clash.other];
+        diagnostics.extend(sources.of_finding(clash.finding, built, other));
+    }
+    // A type that is used in many places is wrong in each, and reported once.
+    diagnostics.sort();
+    diagnostics.dedup_by(|a, b| {
+        a.labels.first() == b.labels.first() && a.name == b.name && a.message == b.message
+    });
+    diagnostics
+}
+
+#[cfg(test)]
+mod tests {
+    use crdsmith::custom_resource;
+    use crdsmith_rules::{Level, Problem};
+    use crdsmith_schema::registry::IsRoot;
+    use crdsmith_schema::trace::Fault;
+    use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
+    use super::*;
+    use crate::check::Finding;
+
+    #[custom_resource(root, group = "example.com", version = "v1")]
+    struct Widget {
+        metadata: ObjectMeta,
+        warned: String,
+        #[cr(allow(unusable_default))]
+        allowed: String,
+    }
+
+    fn widget() -> Built {
+        build_all([const { &Widget::ROOT }]).remove(0)
+    }
+
+    /// What `gen-crds` makes of a warning on one of the widget's fields.
+    fn warning_on(field: &str) -> Option<Diagnostic> {
+        let pointer = format!("/spec/versions/0/schema/openAPIV3Schema/properties/{field}");
+        let finding = Finding {
+            level: Level::Warning,
+            ..Finding::new(Problem::UnusableDefault, pointer, "a slip", "")
+        };
+        let widget = widget();
+        Sources::default().of_finding(finding, &widget, &widget)
+    }
+
+    #[test]
+    fn a_warning_is_printed_on_its_line_and_the_command_succeeds() {
+        let warning = warning_on("warned").unwrap();
+        let printed = warning.to_string();
+        assert!(printed.starts_with("warning[unusable_default]: a slip"));
+        assert!(printed.contains("warned: String,"), "{printed}");
+        assert!(printed.contains("add `allow(unusable_default)`"));
+        let generated = Generated {
+            crds: Vec::new(),
+            diagnostics: vec![warning],
+        };
+        assert_eq!(generated.report(), Outcome::Success);
+    }
+
+    #[test]
+    fn allow_lifts_a_warning() {
+        assert_eq!(warning_on("allowed"), None);
+    }
+
+    #[test]
+    fn a_warning_while_building_does_not_hide_the_servers_verdict() {
+        let mut widget = widget();
+        widget.crd.spec.scope = "Nowhere".into();
+        widget.trace.fault(Fault {
+            level: Level::Warning,
+            ..Fault::unplaced(Problem::UnusableDefault, "a slip", "")
+        });
+        let diagnostics = diagnose(&[widget], &mut Sources::default());
+        let levels: Vec<_> = diagnostics.iter().map(|found| found.level).collect();
+        assert_eq!(levels, [Level::Warning, Level::Error]);
+    }
 }

@@ -1,101 +1,142 @@
 //! The warning for a CRD that plain `kubectl apply` can't hold.
+//!
+//! One pass weighs the CRD, and notes the path that takes the heaviest child at each level. The
+//! warning points at one of the user's fields on that path, as the place to cut descriptions.
 
 use crdsmith_convert::crd::Built;
 use crdsmith_schema::pointer::escape;
 use crdsmith_schema::trace::Origin;
 use serde_json::Value;
 
-use super::diagnose::Sources;
+use crate::io::findings::in_rust::Sources;
 use crate::io::report::Diagnostic;
 
-/// Client-side apply copies the whole object into an annotation, and annotations may total this much.
+/// Client-side apply copies the whole object into an annotation, and annotations may total this
+/// many bytes.
 const LIMIT: usize = crdsmith_rules::names::MAX_ANNOTATION_BYTES;
 /// A CRD this near it is a few fields from failing.
 const NEAR: usize = LIMIT * 3 / 4;
+/// A part this small can't be the heavy field, and naming all such would cost more than weighing.
+const NEGLIGIBLE: usize = LIMIT / 64;
 
-pub fn warning(built: &Built, json: &Value, sources: &mut Sources) -> Option<Diagnostic> {
-    let Weight { bytes, heaviest } = weigh(json);
-    if bytes < NEAR {
+/// The warning for `built`, whose CRD is `json`, if it needs one.
+pub(super) fn warning(built: &Built, json: &Value, sources: &mut Sources) -> Option<Diagnostic> {
+    let weight = weigh(json);
+    if weight.bytes < NEAR {
         return None;
     }
     let name = built.crd.metadata.name.as_deref().unwrap_or_default();
-    let relation = if bytes > LIMIT { "over" } else { "near" };
+    let relation = if weight.bytes > LIMIT { "over" } else { "near" };
     let message = format!(
         "`{name}` is {} KiB, {relation} the {} KiB limit of client-side apply",
-        bytes >> 10,
+        weight.bytes >> 10,
         LIMIT >> 10
     );
     let mut warning =
         Diagnostic::warning(message).help("install it with `kubectl apply --server-side`");
-
-    // The deepest of the user's fields on the heaviest path that is still a large part of the whole.
-    let (mut pointer, mut heavy) = (String::new(), None::<(Origin, usize)>);
-    for (step, own) in heaviest.iter().rev() {
-        pointer = format!("{pointer}/{step}");
-        let Some(origin) = built
-            .trace
-            .origin(&pointer)
-            .filter(|origin| origin.field.is_some())
-        else {
-            continue;
-        };
-        let is_new = heavy.is_none_or(|(known, _)| known.site != origin.site);
-        if is_new && (heavy.is_none() || *own >= bytes / 16) {
-            heavy = Some((origin, *own));
-        }
-    }
-    if let Some((origin, own)) = heavy {
-        warning.labels.push(sources.label(
-            origin,
-            format!("`{}` takes {} KiB", origin.owner(), own >> 10),
-        ));
+    if let Some(field) = heavy_field(built, &weight) {
+        let text = format!("`{}` takes {} KiB", field.origin.owner(), field.bytes >> 10);
         warning = warning
+            .label(sources.label(field.origin, text))
             .help("or drop the descriptions below that field with `#[cr(max_desc_len = 0)]`");
     }
     Some(warning)
 }
 
+struct HeavyField {
+    origin: Origin,
+    bytes: usize,
+}
+
+/// The deepest of the user's fields on the heaviest path that is still a large part of the whole.
+fn heavy_field(built: &Built, whole: &Weight) -> Option<HeavyField> {
+    let mut pointer = String::new();
+    let mut deepest: Option<HeavyField> = None;
+    for part in whole.heaviest_path.iter().rev() {
+        pointer = format!("{pointer}/{}", part.step);
+        let origin = built.trace.origin(&pointer);
+        let Some(origin) = origin.filter(|origin| origin.field.is_some()) else {
+            continue;
+        };
+        let is_better = match &deepest {
+            None => true,
+            Some(above) => above.origin.site != origin.site && part.bytes >= whole.bytes / 16,
+        };
+        if is_better {
+            let bytes = part.bytes;
+            deepest = Some(HeavyField { origin, bytes });
+        }
+    }
+    deepest
+}
+
 struct Weight {
     /// As compact JSON, apart from escapes.
     bytes: usize,
-    /// The steps to the heaviest leaf, from that leaf up, each with the weight of what it leads to.
-    heaviest: Vec<(String, usize)>,
+    /// From the heaviest leaf up.
+    heaviest_path: Vec<Part>,
+}
+
+/// One step of a JSON pointer, with the weight of what it leads to.
+struct Part {
+    step: String,
+    bytes: usize,
 }
 
 fn weigh(value: &Value) -> Weight {
-    let mut whole = Weight {
+    let mut weight = Weight {
         bytes: 1,
-        heaviest: Vec::new(),
-    };
-    let mut add = |key: &str, index: usize, child: &Value| {
-        let mut child = weigh(child);
-        whole.bytes += child.bytes + key.len() + if key.is_empty() { 1 } else { 4 };
-        // Small parts can't be the heavy field, and naming them all would cost more than weighing them.
-        if child.bytes > LIMIT / 64
-            && whole
-                .heaviest
-                .last()
-                .is_none_or(|(_, most)| child.bytes > *most)
-        {
-            child.heaviest.push((
-                if key.is_empty() {
-                    index.to_string()
-                } else {
-                    escape(key).into()
-                },
-                child.bytes,
-            ));
-            whole.heaviest = child.heaviest;
-        }
+        heaviest_path: Vec::new(),
     };
     match value {
-        Value::Object(members) => members.iter().for_each(|(key, child)| add(key, 0, child)),
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(index, child)| add("", index, child)),
-        Value::String(text) => whole.bytes = text.len() + 2,
-        _ => whole.bytes = 4,
+        Value::Object(members) => {
+            for (key, child) in members {
+                // The key, its quotes and its colon.
+                weight.bytes += key.len() + 3;
+                weight.add(weigh(child), || escape(key).into());
+            }
+        }
+        Value::Array(items) => {
+            for (index, child) in items.iter().enumerate() {
+                weight.add(weigh(child), || index.to_string());
+            }
+        }
+        Value::String(text) => weight.bytes = text.len() + 2,
+        _ => weight.bytes = 4,
     }
-    whole
+    weight
+}
+
+impl Weight {
+    /// Adds a child, and the comma or the bracket after it.
+    fn add(&mut self, child: Self, step: impl FnOnce() -> String) {
+        self.bytes += child.bytes + 1;
+        let heaviest = self.heaviest_path.last();
+        if child.bytes > heaviest.map_or(NEGLIGIBLE, |part| part.bytes) {
+            self.heaviest_path = child.heaviest_path;
+            self.heaviest_path.push(Part {
+                step: step(),
+                bytes: child.bytes,
+            });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_weight_is_that_of_compact_json_and_the_path_takes_the_heaviest_child() {
+        let value = json!({
+            "a": "x".repeat(NEGLIGIBLE),
+            "b/c": [true, "x".repeat(2 * NEGLIGIBLE)],
+        });
+        let weight = weigh(&value);
+        assert_eq!(weight.bytes, value.to_string().len());
+        let steps: Vec<_> = weight.heaviest_path.iter().map(|part| &part.step).collect();
+        assert_eq!(steps, ["1", "b~1c"]);
+    }
 }

@@ -1,192 +1,99 @@
-//! Writes or checks a command's generated files, and prints to standard output.
+//! Works out how the disk differs from a command's files. It only reads.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use walkdir::WalkDir;
 
-use crate::error::{Error, Outcome};
-use crate::io::report::Diagnostic;
+use super::disk::{failure, folder_of, identity};
+use super::file::{File, has_header, may_have_header, with_lf};
+use crate::error::Error;
 
-/// The extensions of the files that have a header.
-const EXTENSIONS: [&str; 3] = ["yaml", "md", "json"];
-
-/// A file that a command generates.
-#[derive(Clone, Debug)]
-pub struct File {
-    /// Where it goes. The extension is `yaml`, `md` or `json`.
+/// A file's content before and after; `None` where there is no file.
+pub(super) struct Change {
     pub path: PathBuf,
-    /// Its content, without the header. JSON is a pretty-printed object with at least one key.
-    pub text: String,
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Vec<u8>>,
 }
 
-/// Makes the disk hold `files`, or with `check` reports how it differs from them.
-///
-/// Each file gets a header that names `command`, such as `gen-crds`. A file with that header that is not among `files`,
-/// directly in one of `folders` or beside one of `files`, is left over and is removed. A file without it that is in the
-/// way is kept as `NAME.orig`, with a warning.
-///
-/// # Errors
-///
-/// When a file can't be read or written. Nothing has changed then.
-pub fn sync(
+/// The files that are missing or stale, in the order given, and then those that are left over.
+pub(super) fn plan(
     command: &str,
     folders: &[PathBuf],
     files: &[File],
-    check: bool,
-) -> Result<Outcome, Error> {
-    let changes = plan(command, folders, files)?;
-    if check {
-        for change in &changes {
-            change.report(command)?;
+) -> Result<Vec<Change>, Error> {
+    let mut changes = Vec::new();
+    // By identity, so that no file is both wanted and left over.
+    let mut seen = BTreeSet::new();
+    for file in files {
+        if !seen.insert(identity(&file.path)) {
+            let path = file.path.display();
+            return Err(Error(format!("`{command}` would write {path} twice")));
         }
-        return Ok(if changes.is_empty() {
-            Outcome::Success
-        } else {
-            Outcome::Findings
-        });
+        changes.extend(update(command, file)?);
     }
-    let mut steps = Vec::new();
-    let mut warnings = Vec::new();
-    for change in changes {
-        if change
-            .old
-            .as_ref()
-            .is_some_and(|old| !has_header(command, old))
-        {
-            let backup = change.backup(command)?;
-            let (path, kept) = (change.path.display(), backup.path.display());
-            warnings.push(format!(
-                "replaced {path}, which `{command}` did not write; the old file is now {kept}"
-            ));
-            steps.push(backup);
-        }
-        steps.push(change);
-    }
-    apply(&steps)?;
-    for step in &steps {
-        let verb = if step.new.is_some() {
-            "wrote"
-        } else {
-            "removed"
-        };
-        // The files are in place, so a closed standard error is no reason to fail.
-        let _ = writeln!(io::stderr(), "{verb} {}", step.path.display());
-    }
-    warnings
-        .into_iter()
-        .for_each(|warning| Diagnostic::warning(warning).print());
-    Ok(Outcome::Success)
-}
 
-/// Prints `text` to standard output. A reader that has left, as `head` does, is no error.
-///
-/// # Errors
-///
-/// When the output can't be written for another reason, such as a full disk.
-pub fn print(text: &str) -> Result<(), Error> {
-    let mut stdout = io::stdout().lock();
-    match stdout
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error(format!("can't write to standard output: {error}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// A file's content before and after; `None` where there is no file.
-struct Change {
-    path: PathBuf,
-    old: Option<Vec<u8>>,
-    new: Option<Vec<u8>>,
-}
-
-impl Change {
-    fn report(&self, command: &str) -> Result<(), Error> {
-        let path = self.path.display();
-        let problem = match (&self.old, &self.new) {
-            (None, _) => "is missing",
-            (_, None) => "is left over: nothing generates it any more",
-            (Some(old), Some(new)) => {
-                let (old, new) = (lf(old), lf(new));
-                let diff = similar::TextDiff::configure()
-                    .timeout(Duration::from_secs(5))
-                    .diff_lines(&old, &new);
-                print(
-                    &diff
-                        .unified_diff()
-                        .header(&path.to_string(), &format!("{path} (generated)"))
-                        .to_string(),
-                )?;
-                "is stale"
+    let mut searched: BTreeSet<_> = folders.iter().map(PathBuf::as_path).collect();
+    searched.extend(files.iter().map(|file| folder_of(&file.path)));
+    for folder in searched {
+        for path in candidates(folder).map_err(|error| failure("list", folder, &error))? {
+            if seen.insert(identity(&path)) {
+                changes.extend(removal(command, path));
             }
-        };
-        Diagnostic::error(format!("{path} {problem}"))
-            .help(format!("run `{command}` without `--check`"))
-            .print();
-        Ok(())
-    }
-
-    fn backup(&self, command: &str) -> Result<Self, Error> {
-        let path = self.path.with_added_extension("orig");
-        let old = read(&path)?;
-        if old.is_some() && old != self.old {
-            let (ours, kept) = (self.path.display(), path.display());
-            return Err(Error(format!(
-                "`{command}` did not write {ours}, and can't keep it as {kept}: move one away"
-            )));
         }
-        Ok(Self {
-            path,
-            old,
-            new: self.old.clone(),
-        })
     }
+    Ok(changes)
 }
 
-fn header(command: &str) -> String {
-    format!("Generated by crdsmith {command}. Do not edit.")
-}
-
-/// `file`'s text, with the header in its format's comment syntax.
-fn with_header(command: &str, file: &File) -> String {
-    let (header, text) = (header(command), &file.text);
-    match (
-        file.path
-            .extension()
-            .and_then(|extension| extension.to_str()),
-        text.strip_prefix("{\n"),
-    ) {
-        (Some("json"), Some(members)) => format!("{{\n  \"$comment\": \"{header}\",\n{members}"),
-        (Some("md"), _) => format!("<!-- {header} -->\n\n{text}"),
-        _ => format!("# {header}\n{text}"),
+/// The change that keeps, as `NAME.orig`, the file that `change` replaces. There is none if that
+/// file is the command's own.
+pub(super) fn backup(command: &str, change: &Change) -> Result<Option<Change>, Error> {
+    let Some(replaced) = &change.old else {
+        return Ok(None);
+    };
+    if has_header(command, replaced) {
+        return Ok(None);
     }
+    let path = change.path.with_added_extension("orig");
+    let old = read(&path)?;
+    if old.as_ref().is_some_and(|old| old != replaced) {
+        return Err(Error(format!(
+            "`{command}` did not write {}, and can't keep it as {}: move one away",
+            change.path.display(),
+            path.display()
+        )));
+    }
+    let new = Some(replaced.clone());
+    Ok(Some(Change { path, old, new }))
 }
 
-/// Only a header at the very top counts: further down, the words may be someone's prose.
-fn has_header(command: &str, content: &[u8]) -> bool {
-    let header = header(command);
-    let top = String::from_utf8_lossy(&content[..content.len().min(header.len() + 32)]);
-    let top = top.trim_start_matches(['\u{feff}', '{', '\r', '\n', ' ']);
-    ["# ", "<!-- ", "\"$comment\": \""].iter().any(|opening| {
-        top.strip_prefix(opening)
-            .is_some_and(|rest| rest.starts_with(&header))
+/// The change that writes `file`, unless the disk has it already.
+fn update(command: &str, file: &File) -> Result<Option<Change>, Error> {
+    let old = read(&file.path)?;
+    let new = file.with_header(command);
+    if let Some(old) = &old
+        && (old == new.as_bytes() || with_lf(old) == new)
+    {
+        return Ok(None);
+    }
+    Ok(Some(Change {
+        path: file.path.clone(),
+        old,
+        new: Some(new.into_bytes()),
+    }))
+}
+
+/// The change that removes a file, if the command wrote it.
+fn removal(command: &str, path: PathBuf) -> Option<Change> {
+    // A file that can't be read can't be shown to be ours.
+    let old = fs::read(&path).ok()?;
+    has_header(command, &old).then_some(Change {
+        path,
+        old: Some(old),
+        new: None,
     })
-}
-
-/// Git on Windows checks files out with CRLF, which doesn't make them stale.
-fn lf(content: &[u8]) -> String {
-    String::from_utf8_lossy(content).replace("\r\n", "\n")
-}
-
-fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
-    Error(format!("can't {verb} {}: {error}", path.display()))
 }
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
@@ -197,150 +104,22 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
-}
-
-/// One name for a file however its path is spelled, so that it is never both wanted and left over.
-fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
-fn plan(command: &str, folders: &[PathBuf], files: &[File]) -> Result<Vec<Change>, Error> {
-    let mut changes = Vec::new();
-    let mut seen = BTreeSet::new();
-    for file in files {
-        if !seen.insert(identity(&file.path)) {
-            return Err(Error(format!(
-                "`{command}` would write {} twice",
-                file.path.display()
-            )));
-        }
-        let (old, new) = (read(&file.path)?, with_header(command, file));
-        if old
-            .as_ref()
-            .is_none_or(|old| old != new.as_bytes() && lf(old) != new)
-        {
-            changes.push(Change {
-                path: file.path.clone(),
-                old,
-                new: Some(new.into_bytes()),
-            });
-        }
-    }
-    let beside = files.iter().map(|file| folder_of(&file.path));
-    for folder in folders
-        .iter()
-        .map(PathBuf::as_path)
-        .chain(beside)
-        .collect::<BTreeSet<_>>()
-    {
-        for path in candidates(folder).map_err(|error| failure("list", folder, &error))? {
-            // A file that can't be read can't be shown to be ours.
-            if seen.insert(identity(&path))
-                && let Some(old) = fs::read(&path).ok().filter(|old| has_header(command, old))
-            {
-                changes.push(Change {
-                    path,
-                    old: Some(old),
-                    new: None,
-                });
-            }
-        }
-    }
-    Ok(changes)
-}
-
-/// The plain files in `folder` that a command could have written.
-fn candidates(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
-    let mut found = BTreeSet::new();
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(found),
-        entries => entries?,
-    };
+/// The plain files directly in `folder` that a command could have written, by name.
+fn candidates(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    // With a trailing slash, a file in the folder's stead is an error and not an empty folder.
+    let entries = WalkDir::new(folder.join(""))
+        .min_depth(1)
+        .max_depth(1)
+        .sort_by_file_name();
+    let mut paths = Vec::new();
     for entry in entries {
-        let entry = entry?;
-        let path = entry.path();
-        if entry.file_type()?.is_file()
-            && path
-                .extension()
-                .is_some_and(|own| EXTENSIONS.iter().any(|e| own == *e))
-        {
-            found.insert(path);
-        }
-    }
-    Ok(found)
-}
-
-/// Writes every new content beside its file, and only then swaps them in. A swap that fails undoes the earlier ones.
-fn apply(changes: &[Change]) -> Result<(), Error> {
-    let missing = changes
-        .iter()
-        .flat_map(|change| folder_of(&change.path).ancestors());
-    let new_folders: BTreeSet<_> = missing.filter(|folder| !folder.exists()).collect();
-    let result = stage_and_swap(changes);
-    if result.is_err() {
-        new_folders
-            .into_iter()
-            .rev()
-            .for_each(|folder| drop(fs::remove_dir(folder)));
-    }
-    result
-}
-
-fn stage_and_swap(changes: &[Change]) -> Result<(), Error> {
-    let staged = changes
-        .iter()
-        .map(|change| {
-            stage(&change.path, change.new.as_deref())
-                .map_err(|e| failure("write", &change.path, &e))
-        })
-        .collect::<Result<Vec<_>, _>>()?;
-    for (done, (change, staged)) in changes.iter().zip(staged).enumerate() {
-        if let Err(error) = swap(&change.path, staged) {
-            for earlier in &changes[..done] {
-                // The first failure is the one to report.
-                let _ = stage(&earlier.path, earlier.old.as_deref())
-                    .and_then(|old| swap(&earlier.path, old));
+        match entry.map_err(walkdir::Error::into_io_error) {
+            Ok(entry) if entry.file_type().is_file() && may_have_header(entry.path()) => {
+                paths.push(entry.into_path());
             }
-            return Err(failure(
-                if change.new.is_some() {
-                    "write"
-                } else {
-                    "remove"
-                },
-                &change.path,
-                &error,
-            ));
+            Err(Some(error)) if error.kind() != ErrorKind::NotFound => return Err(error),
+            _ => {}
         }
     }
-    Ok(())
-}
-
-fn stage(path: &Path, content: Option<&[u8]>) -> io::Result<Option<NamedTempFile>> {
-    let Some(content) = content else {
-        return Ok(None);
-    };
-    let target = identity(path);
-    let folder = folder_of(&target);
-    fs::create_dir_all(folder)?;
-    // Opened as any new file is, since a temporary file's own mode would hide the result from other users.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(content)?;
-    if let Ok(old) = fs::metadata(&target) {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    Ok(Some(file))
-}
-
-fn swap(path: &Path, staged: Option<NamedTempFile>) -> io::Result<()> {
-    match staged {
-        Some(file) => file
-            .persist(identity(path))
-            .map(drop)
-            .map_err(|failed| failed.error),
-        None => fs::remove_file(path),
-    }
+    Ok(paths)
 }

@@ -1,0 +1,23 @@
+//! What planning and applying both ask of the disk.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::error::Error;
+
+/// The error for what could not be done to `path`.
+pub(super) fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
+    Error(format!("can't {verb} {}: {error}", path.display()))
+}
+
+/// The folder that a file is in, even if its path is a bare name.
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// One name for a file, however its path is spelled and whichever link leads to it.
+pub(super) fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
