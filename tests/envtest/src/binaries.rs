@@ -1,72 +1,89 @@
 //! Finds the control plane's binaries, or installs them.
+//!
+//! An installation goes into a conda prefix in the user's cache folder. Test processes run side by
+//! side, so a lock file lets one install while the others wait.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
-use std::{env, process::Command};
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
 
-use crate::{Error, process};
+use crate::command;
+use crate::error::Error;
+use crate::packages::PACKAGES;
 
-pub(crate) const PACKAGES: [&str; 3] = [
-    "kubernetes-server=1.34.3",
-    "kubernetes-client=1.34.3",
-    "etcd",
-];
+/// In order of preference.
+const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The absolute path of one of the control plane's binaries.
 pub(crate) fn locate(name: &'static str) -> Result<PathBuf, Error> {
     let prefix = prefix();
-    let folders = variable("KUBEBUILDER_ASSETS")
-        .into_iter()
-        .chain(path())
-        .chain(prefix.iter().map(|it| it.join("bin")));
-    if let Some(found) = find(name, folders) {
+    let mut folders = Vec::new();
+    folders.extend(variable("KUBEBUILDER_ASSETS"));
+    folders.extend(folders_on_path());
+    folders.extend(prefix.as_ref().map(|prefix| prefix.join("bin")));
+    if let Some(found) = find(name, &folders) {
         return Ok(found);
     }
-    let installer = ["micromamba", "mamba", "conda"]
-        .into_iter()
-        .find_map(|tool| find(tool, path()));
-    let (Some(installer), Some(prefix)) = (installer, prefix) else {
-        return Err(Error::NotInstalled(name));
-    };
+
+    let installer = installer().ok_or(Error::NotInstalled(name))?;
+    let prefix = prefix.ok_or(Error::NotInstalled(name))?;
     install(name, &installer, &prefix)
 }
 
+/// The path in an environment variable. An empty one counts as unset.
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name)
         .filter(|value| !value.is_empty())
         .map(PathBuf::from)
 }
 
-fn path() -> Vec<PathBuf> {
-    variable("PATH")
-        .map(|path| env::split_paths(&path).collect())
-        .unwrap_or_default()
+fn folders_on_path() -> Vec<PathBuf> {
+    match variable("PATH") {
+        Some(path) => env::split_paths(&path).collect(),
+        None => Vec::new(),
+    }
 }
 
+/// Where the packages are installed, if the user has a cache folder.
 fn prefix() -> Option<PathBuf> {
-    let cache = variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))?;
-    std::path::absolute(cache.join("crdsmith-k8s")).ok()
+    let cache = match variable("XDG_CACHE_HOME") {
+        Some(cache) => cache,
+        None => env::home_dir()?.join(".cache"),
+    };
+    path::absolute(cache.join("crdsmith-k8s")).ok()
 }
 
-fn find(name: &str, folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
-    let executable = |file: &PathBuf| {
-        file.metadata()
-            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-    };
+fn installer() -> Option<PathBuf> {
+    let folders = folders_on_path();
+    INSTALLERS.iter().find_map(|name| find(name, &folders))
+}
+
+/// The first program of this name in `folders`.
+fn find(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     folders
-        .into_iter()
-        .filter_map(|folder| std::path::absolute(folder.join(name)).ok())
-        .find(executable)
+        .iter()
+        .filter_map(|folder| path::absolute(folder.join(name)).ok())
+        .find(|file| is_executable(file))
+}
+
+fn is_executable(file: &Path) -> bool {
+    let Ok(metadata) = file.metadata() else {
+        return false;
+    };
+    metadata.is_file() && metadata.permissions().mode() & 0o111 != 0
 }
 
 /// Installs beside the prefix and renames, so that the prefix is either whole or absent.
-fn install(name: &'static str, installer: &Path, prefix: &Path) -> Result<PathBuf, Error> {
-    let failed = || Error::io(format!("install into {}", prefix.display()));
-    let installed = || find(name, [prefix.join("bin")]);
-    let _lock = lock(&prefix.with_extension("lock")).map_err(failed())?;
-    if let Some(found) = installed() {
+fn install(name: &str, installer: &Path, prefix: &Path) -> Result<PathBuf, Error> {
+    let failed = |cause| Error::io(format!("install into {}", prefix.display()))(cause);
+    let folders = [prefix.join("bin")];
+
+    let _lock = lock(&prefix.with_extension("lock")).map_err(failed)?;
+    // Whoever held the lock may have done the work.
+    if let Some(found) = find(name, &folders) {
         return Ok(found);
     }
 
@@ -78,39 +95,42 @@ fn install(name: &'static str, installer: &Path, prefix: &Path) -> Result<PathBu
         prefix.display()
     );
     let partial = prefix.with_extension("partial");
-    remove(&partial).map_err(failed())?;
-    let mut command = Command::new(installer);
-    command.args([
-        "create",
-        "--quiet",
-        "--yes",
-        "--override-channels",
-        "--channel",
-        "conda-forge",
-        "--prefix",
-    ]);
-    if let Err(error) = process::output(command.arg(&partial).args(PACKAGES), "") {
+    remove_if_present(&partial).map_err(failed)?;
+    if let Err(error) = run_installer(installer, &partial) {
         // The installer's error matters more, and the next attempt removes what is left.
-        let _ = remove(&partial);
+        let _ = remove_if_present(&partial);
         return Err(error);
     }
-    remove(prefix)
-        .and_then(|()| fs::rename(&partial, prefix))
-        .map_err(failed())?;
-    installed().ok_or_else(|| failed()(io::Error::other(format!("the packages hold no `{name}`"))))
+    remove_if_present(prefix).map_err(failed)?;
+    fs::rename(&partial, prefix).map_err(failed)?;
+
+    find(name, &folders)
+        .ok_or_else(|| failed(io::Error::other(format!("the packages hold no `{name}`"))))
 }
 
+fn run_installer(installer: &Path, prefix: &Path) -> Result<(), Error> {
+    let mut create = Command::new(installer);
+    create.args(["create", "--quiet", "--yes"]);
+    create.args(["--override-channels", "--channel", "conda-forge"]);
+    create.arg("--prefix").arg(prefix);
+    create.args(PACKAGES);
+    command::output(&mut create, "")?;
+    Ok(())
+}
+
+/// Waits for the lock, which lasts until the file is dropped.
 fn lock(path: &Path) -> io::Result<File> {
-    path.parent().map(fs::create_dir_all).transpose()?;
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
     let file = File::create(path)?;
     file.lock()?;
     Ok(file)
 }
 
-fn remove(folder: &Path) -> io::Result<()> {
+fn remove_if_present(folder: &Path) -> io::Result<()> {
     if folder.try_exists()? {
-        fs::remove_dir_all(folder)
-    } else {
-        Ok(())
+        fs::remove_dir_all(folder)?;
     }
+    Ok(())
 }

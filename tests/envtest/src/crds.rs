@@ -1,79 +1,155 @@
 //! Installs CRDs.
+//!
+//! All are applied before any is waited for. A CRD is ready when the server has established it,
+//! lists it in discovery, and answers a request for its objects.
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition, CustomResourceDefinitionCondition,
+};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
 use kube::{Api, Client, ResourceExt};
 
-use crate::{Error, wait};
+use crate::error::Error;
+use crate::wait;
 
+/// What the server has made of a CRD that it stored.
+#[derive(Debug, PartialEq, Eq)]
+enum Verdict {
+    Established,
+    /// With the server's reason.
+    Refused(String),
+}
+
+/// Applies the CRDs, and waits until each is served.
 pub(crate) async fn install(
     client: Client,
     crds: &[CustomResourceDefinition],
 ) -> Result<(), Error> {
-    let api = Api::<CustomResourceDefinition>::all(client.clone());
-    let failed = |crd: &CustomResourceDefinition, reason| Error::Crd {
-        name: crd.name_any(),
-        reason,
-    };
+    let api = Api::all(client.clone());
     for crd in crds {
-        let params = PatchParams::apply("crdsmith-envtest").force();
-        api.patch(&crd.name_any(), &params, &Patch::Apply(crd))
-            .await
-            .map_err(|error| match error {
-                kube::Error::Api(status) => failed(crd, status.message),
-                other => Box::new(other).into(),
-            })?;
+        apply(&api, crd).await?;
     }
     for crd in crds {
-        let verdict = wait::poll(async || verdict(&api.get(&crd.name_any()).await.ok()?)).await;
-        verdict.flatten().map_err(|reason| failed(crd, reason))?;
-        wait::poll(async || served(&client, crd).await)
-            .await
-            .map_err(|reason| failed(crd, reason))?;
+        await_established(&api, crd).await?;
+        let served = wait::poll(async || check_served(&client, crd).await).await;
+        served.map_err(|reason| not_served(crd, reason))?;
     }
     Ok(())
 }
 
-/// `None` until the server has either established the CRD or said why it won't.
-fn verdict(crd: &CustomResourceDefinition) -> Option<Result<(), String>> {
-    let conditions = crd.status.as_ref()?.conditions.as_ref()?;
-    let refused = conditions.iter().find(|it| match &*it.type_ {
-        "NamesAccepted" => it.status == "False",
-        "Established" => it.reason.as_deref() == Some("InvalidCABundle"),
-        _ => false,
-    });
-    match refused {
-        Some(condition) => Some(Err(condition.message.clone().unwrap_or_default())),
-        None => conditions
-            .iter()
-            .any(|it| it.type_ == "Established" && it.status == "True")
-            .then_some(Ok(())),
+async fn apply(
+    api: &Api<CustomResourceDefinition>,
+    crd: &CustomResourceDefinition,
+) -> Result<(), Error> {
+    let name = crd.name_any();
+    let params = PatchParams::apply("crdsmith-envtest").force();
+    match api.patch(&name, &params, &Patch::Apply(crd)).await {
+        Ok(_) => Ok(()),
+        Err(kube::Error::Api(status)) => Err(not_served(crd, status.message)),
+        Err(error) => Err(Error::api(error)),
     }
 }
 
-async fn served(
+async fn await_established(
+    api: &Api<CustomResourceDefinition>,
+    crd: &CustomResourceDefinition,
+) -> Result<(), Error> {
+    let ask = async || {
+        let stored = api.get(&crd.name_any()).await.ok()?;
+        verdict(&stored.status?.conditions?)
+    };
+    match wait::poll(ask).await {
+        Ok(Verdict::Established) => Ok(()),
+        Ok(Verdict::Refused(reason)) | Err(reason) => Err(not_served(crd, reason)),
+    }
+}
+
+/// `None` until the server has either established the CRD or said why it won't.
+fn verdict(conditions: &[CustomResourceDefinitionCondition]) -> Option<Verdict> {
+    if let Some(refusal) = conditions.iter().find(|condition| is_refusal(condition)) {
+        let reason = refusal.message.clone().unwrap_or_default();
+        return Some(Verdict::Refused(reason));
+    }
+    let is_established = conditions
+        .iter()
+        .any(|condition| condition.type_ == "Established" && condition.status == "True");
+    is_established.then_some(Verdict::Established)
+}
+
+fn is_refusal(condition: &CustomResourceDefinitionCondition) -> bool {
+    match condition.type_.as_str() {
+        "NamesAccepted" => condition.status == "False",
+        "Established" => condition.reason.as_deref() == Some("InvalidCABundle"),
+        _ => false,
+    }
+}
+
+/// Fails unless discovery has each served version, and the stored one can be listed.
+async fn check_served(
     client: &Client,
     crd: &CustomResourceDefinition,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    let (group, names) = (&crd.spec.group, &crd.spec.names);
+    let group = &crd.spec.group;
+    let names = &crd.spec.names;
     for version in crd.spec.versions.iter().filter(|version| version.served) {
-        let listed = client
-            .list_api_group_resources(&format!("{group}/{}", version.name))
-            .await?;
-        if !listed
-            .resources
-            .iter()
-            .any(|resource| resource.name == names.plural)
-        {
+        let api_version = format!("{group}/{}", version.name);
+        let discovery = client.list_api_group_resources(&api_version).await?;
+        let mut resources = discovery.resources.iter();
+        if !resources.any(|resource| resource.name == names.plural) {
             return Err(format!("discovery lacks it in {}", version.name).into());
         }
         // Other versions may need a conversion webhook that is not up yet.
         if version.storage {
-            let kind = GroupVersionKind::gvk(group, &version.name, &names.kind);
-            let resource = ApiResource::from_gvk_with_plural(&kind, &names.plural);
+            let gvk = GroupVersionKind::gvk(group, &version.name, &names.kind);
+            let resource = ApiResource::from_gvk_with_plural(&gvk, &names.plural);
             let api = Api::<DynamicObject>::all_with(client.clone(), &resource);
             api.list_metadata(&ListParams::default().limit(1)).await?;
         }
     }
     Ok(())
+}
+
+fn not_served(crd: &CustomResourceDefinition, reason: String) -> Error {
+    Error::Crd {
+        name: crd.name_any(),
+        reason,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn condition(type_: &str, status: &str, reason: &str) -> CustomResourceDefinitionCondition {
+        CustomResourceDefinitionCondition {
+            type_: type_.to_owned(),
+            status: status.to_owned(),
+            reason: Some(reason.to_owned()),
+            message: Some(format!("because of {reason}")),
+            ..Default::default()
+        }
+    }
+
+    #[test]
+    fn a_crd_that_is_still_installing_has_no_verdict() {
+        let installing = condition("Established", "False", "Installing");
+        assert_eq!(verdict(&[installing]), None);
+    }
+
+    #[test]
+    fn a_clash_of_names_outweighs_being_established() {
+        let mut conditions = vec![condition("Established", "True", "InitialNamesAccepted")];
+        assert_eq!(verdict(&conditions), Some(Verdict::Established));
+
+        conditions.push(condition("NamesAccepted", "False", "KindConflict"));
+        let refused = Verdict::Refused("because of KindConflict".to_owned());
+        assert_eq!(verdict(&conditions), Some(refused));
+    }
+
+    #[test]
+    fn a_bad_ca_bundle_is_a_refusal() {
+        let bad_bundle = condition("Established", "False", "InvalidCABundle");
+        let refused = Verdict::Refused("because of InvalidCABundle".to_owned());
+        assert_eq!(verdict(&[bad_bundle]), Some(refused));
+    }
 }

@@ -1,17 +1,33 @@
 //! What can go wrong.
 
-use std::{fmt::Display, io};
+use std::fmt::Display;
+use std::io;
 
-use crate::binaries::PACKAGES;
+use crate::packages::PACKAGES;
 
 /// Why the control plane could not do what was asked.
+///
+/// ```
+/// use std::io::ErrorKind;
+/// use std::process::Command;
+///
+/// use crdsmith_envtest::{Error, Process};
+///
+/// let folder = tempfile::tempdir()?;
+/// let log = folder.path().join("missing/log");
+///
+/// let error = Process::spawn(&Command::new("true"), log).unwrap_err();
+/// assert!(error.to_string().starts_with("cannot start true with the log"));
+/// assert!(matches!(error, Error::Io { cause, .. } if cause.kind() == ErrorKind::NotFound));
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// This binary is nowhere, and there is no tool to install it with.
     #[error(
-        "`{0}` was not found: put micromamba, mamba or conda on PATH, to have {packages} installed from conda-forge, \
-         or set KUBEBUILDER_ASSETS to a folder that has it",
+        "`{0}` was not found: put micromamba, mamba or conda on PATH, to have {packages} \
+         installed from conda-forge, or set KUBEBUILDER_ASSETS to a folder that has it",
         packages = PACKAGES.join(", ")
     )]
     NotInstalled(&'static str),
@@ -48,6 +64,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// For `map_err`. A `From` for this would be public.
+    pub(crate) fn api(error: kube::Error) -> Self {
+        Self::Api(Box::new(error))
+    }
+
     /// For `map_err`: names the action that failed.
     pub(crate) fn io(action: impl Display) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io {

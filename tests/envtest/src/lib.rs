@@ -1,38 +1,56 @@
 //! A real Kubernetes control plane on loopback, for tests.
 //!
-//! [`ControlPlane`] runs etcd and kube-apiserver, and kube-controller-manager on request. They are gone when it is
-//! dropped or when the test process ends, however it ends. Unix only.
+//! [`ControlPlane`] runs etcd and kube-apiserver, and kube-controller-manager on request. They are
+//! gone when it is dropped or when the test process ends, however it ends. Unix only.
 //!
-//! ```no_run
+//! ```
 //! use crdsmith_envtest::{ControlPlane, eventually};
 //! use k8s_openapi::api::core::v1::Namespace;
 //!
-//! # async fn test() {
-//! let Some(plane) = ControlPlane::shared() else { return };
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() {
+//! let Some(plane) = ControlPlane::start_or_skip() else {
+//!     return;
+//! };
+//! plane.kubectl(&["create", "namespace", "shop"], "").unwrap();
+//!
 //! let namespaces = kube::Api::<Namespace>::all(plane.client());
-//! eventually("the default namespace exists", async || namespaces.get("default").await).await;
+//! let shop = eventually("the namespace exists", async || namespaces.get("shop").await).await;
+//! assert_eq!(shop.status.unwrap().phase.as_deref(), Some("Active"));
 //! # }
 //! ```
 //!
-//! Each binary is looked for in `KUBEBUILDER_ASSETS`, on `PATH`, and in `crdsmith-k8s` in the user's cache folder. If one
-//! is missing, micromamba, mamba or conda installs all of them there from conda-forge.
+//! A start takes seconds, so tests that keep to names of their own do better with
+//! [`ControlPlane::shared`].
+//!
+//! Each binary is looked for in `KUBEBUILDER_ASSETS`, on `PATH`, and in `crdsmith-k8s` in the
+//! user's cache folder. If one is missing, micromamba, mamba or conda installs all of them there
+//! from conda-forge.
 
+mod accounts;
 mod audit;
 mod binaries;
+mod command;
 mod crds;
 mod error;
+mod folder;
 mod identity;
+mod packages;
 mod plane;
+mod port;
 mod process;
+mod ready;
 mod servers;
 mod skip;
 mod wait;
+mod watchdog;
 
 pub use audit::Request;
 pub use error::Error;
 pub use identity::Identity;
 pub use plane::ControlPlane;
-pub use process::{Process, free_port};
+pub use port::free_port;
+pub use process::Process;
 pub use wait::{Attempt, eventually};
 
 /// For crdsmith's own xtask and tests. Any release may change it.

@@ -1,25 +1,31 @@
 //! The control plane's life, and what a test can ask of it.
+//!
+//! `servers` knows how to start each server, and `ready` when it is up. The running processes are
+//! behind a lock, so that a shared control plane can start and kill them too.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::{panic, thread};
 
-use k8s_openapi::api::authentication::v1::TokenRequest;
-use k8s_openapi::api::core::v1::{Namespace, ServiceAccount};
-use k8s_openapi::api::rbac::v1::ClusterRole;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::api::{GetParams, ObjectMeta, PostParams};
 use kube::{Api, Client};
-use serde_json::json;
 
-use crate::servers::{ADMIN, CONTROLLERS, Servers};
-use crate::{Error, Identity, Process, Request, audit, binaries, crds, process, skip, wait};
+use crate::audit::{self, Request};
+use crate::error::Error;
+use crate::identity::{ADMIN, CONTROLLERS, Identity};
+use crate::process::Process;
+use crate::servers::Servers;
+use crate::{accounts, binaries, command, crds, ready, skip};
+
+/// How often a start is tried again after it lost a port.
+const RETRIES: u32 = 4;
 
 /// etcd and kube-apiserver on free loopback ports, with RBAC on.
 ///
-/// There are no nodes, so no pod runs. Methods that start a server block until it is ready, and may be called inside a
-/// Tokio runtime or outside one.
+/// There are no nodes, so no pod runs. Methods that start a server block until it is ready, and may
+/// be called inside a Tokio runtime or outside one.
+///
+/// The [crate's front page](crate) has an example, and [`Identity`] has one with a second user.
 #[derive(Debug)]
 pub struct ControlPlane {
     // Dropped in this order: the processes, then their folder.
@@ -29,6 +35,7 @@ pub struct ControlPlane {
     kubectl: PathBuf,
 }
 
+/// The servers, in the order in which they are killed.
 #[derive(Debug)]
 struct Running {
     controllers: Option<Process>,
@@ -40,38 +47,38 @@ impl ControlPlane {
     /// Starts a control plane, installing its binaries first if need be.
     ///
     /// # Errors
-    /// [`Error::NotInstalled`] if there are no binaries and no way to get them; otherwise what kept a server from starting.
+    /// [`Error::NotInstalled`] if there are no binaries and no way to get them; otherwise what kept
+    /// a server from starting.
     pub fn start() -> Result<Self, Error> {
         Self::start_with(&[])
     }
 
-    /// Starts a control plane whose API server gets these flags after ours, such as `--feature-gates=..`.
+    /// Starts a control plane whose API server gets these flags after ours, such as
+    /// `--feature-gates=..`.
     ///
     /// # Errors
     /// As for [`start`](Self::start).
     pub fn start_with(api_server_flags: &[&str]) -> Result<Self, Error> {
-        let mut retries = 0..4;
-        loop {
+        for _ in 0..RETRIES {
             match Self::start_once(api_server_flags) {
-                // Another process took a port between our choosing it and the server's binding it.
-                Err(Error::Program { output, .. })
-                    if output.contains("address already in use") && retries.next().is_some() => {}
+                Err(error) if is_lost_port(&error) => continue,
                 result => return result,
             }
         }
+        Self::start_once(api_server_flags)
     }
 
     fn start_once(api_server_flags: &[&str]) -> Result<Self, Error> {
         let kubectl = binaries::locate("kubectl")?;
         let servers = Servers::prepare(api_server_flags)?;
-        let admin = Identity::new(&servers.endpoint, ADMIN, &servers.token(ADMIN), None)?;
-        let running = Mutex::new(Running {
+        let admin = servers.identity(ADMIN)?;
+        let running = Running {
             controllers: None,
             api_server: None,
-            etcd: servers.etcd()?,
-        });
+            etcd: servers.spawn_etcd()?,
+        };
         let plane = Self {
-            running,
+            running: Mutex::new(running),
             servers,
             admin,
             kubectl,
@@ -80,7 +87,8 @@ impl ControlPlane {
         Ok(plane)
     }
 
-    /// Starts a control plane for one test. If there are no binaries, reports the test as skipped and gives `None`.
+    /// Starts a control plane for one test. If there are no binaries, reports the test as skipped
+    /// and gives `None`.
     ///
     /// # Panics
     /// On any other failure, and on missing binaries too when the variable `CI` is set.
@@ -89,22 +97,21 @@ impl ControlPlane {
         Self::start().inspect_err(skip::skip_or_fail).ok()
     }
 
-    /// The one control plane that this process's tests share, started on first use. Each test keeps to names of its own.
+    /// The one control plane that this process's tests share, started on first use. Each test keeps
+    /// to names of its own.
     ///
     /// # Panics
     /// It skips and panics as [`start_or_skip`](Self::start_or_skip) does.
     #[must_use]
     pub fn shared() -> Option<&'static Self> {
         static SHARED: OnceLock<Result<ControlPlane, Error>> = OnceLock::new();
-        SHARED
-            .get_or_init(Self::start)
-            .as_ref()
-            .inspect_err(|error| skip::skip_or_fail(error))
-            .ok()
+
+        let started = SHARED.get_or_init(Self::start).as_ref();
+        started.inspect_err(|error| skip::skip_or_fail(error)).ok()
     }
 
-    /// Starts kube-controller-manager, unless it runs already. It collects garbage, finishes deleting namespaces, and
-    /// fills the roles `admin`, `edit` and `view`.
+    /// Starts kube-controller-manager, unless it runs already. It collects garbage, finishes
+    /// deleting namespaces, and fills the roles `admin`, `edit` and `view`.
     ///
     /// Install CRDs first: the garbage collector takes up to 30 seconds to notice a new kind.
     ///
@@ -113,24 +120,9 @@ impl ControlPlane {
     pub fn start_controllers(&self) -> Result<(), Error> {
         let mut running = self.running();
         if running.controllers.is_none() {
-            let user = Identity::new(
-                &self.servers.endpoint,
-                CONTROLLERS,
-                &self.servers.token(CONTROLLERS),
-                None,
-            )?;
-            let mut controllers = self.servers.controllers(user.kubeconfig())?;
-            self.await_ready(&mut controllers, None, async |client| {
-                let admin = Api::<ClusterRole>::all(client.clone()).get("admin").await;
-                admin.is_ok_and(|role| {
-                    role.rules
-                        .iter()
-                        .flatten()
-                        .flat_map(|it| &it.resources)
-                        .flatten()
-                        .any(|it| it == "pods")
-                })
-            })?;
+            let user = self.servers.identity(CONTROLLERS)?;
+            let mut controllers = self.servers.spawn_controllers(user.kubeconfig())?;
+            ready::await_controllers(&self.admin, &mut controllers)?;
             running.controllers = Some(controllers);
         }
         Ok(())
@@ -148,17 +140,8 @@ impl ControlPlane {
     pub fn start_api_server(&self) -> Result<(), Error> {
         let mut running = self.running();
         if running.api_server.is_none() {
-            let mut api_server = self.servers.api_server()?;
-            self.await_ready(&mut api_server, Some(&mut running.etcd), async |client| {
-                let readyz = kube::core::Request::new("")
-                    .get("readyz", &GetParams::default())
-                    .expect("a valid path");
-                client.request_text(readyz).await.is_ok()
-                    && Api::<Namespace>::all(client.clone())
-                        .get("default")
-                        .await
-                        .is_ok()
-            })?;
+            let mut api_server = self.servers.spawn_api_server()?;
+            ready::await_api_server(&self.admin, &mut api_server, &mut running.etcd)?;
             running.api_server = Some(api_server);
         }
         Ok(())
@@ -182,61 +165,27 @@ impl ControlPlane {
         self.admin.kubeconfig()
     }
 
-    /// A user with only the rights that RBAC gives to this name and these groups. It works by impersonation.
+    /// A user with only the rights that RBAC gives to this name and these groups. It works by
+    /// impersonation.
     ///
     /// # Errors
     /// If its kubeconfig cannot be written.
     pub fn user(&self, name: &str, groups: &[&str]) -> Result<Identity, Error> {
-        Identity::new(
-            &self.servers.endpoint,
-            name,
-            &self.servers.token(ADMIN),
-            Some(groups),
-        )
+        let token = self.servers.token(ADMIN);
+        Identity::impersonated(&self.servers.endpoint, name, groups, &token)
     }
 
-    /// A service account, with a real token that lasts a day. The account is created if it is missing.
+    /// A service account, with a real token that lasts a day. The account is created if it is
+    /// missing.
     ///
     /// # Errors
     /// If the server refuses, as when the namespace does not exist.
     pub async fn service_account(&self, namespace: &str, name: &str) -> Result<Identity, Error> {
-        let (api, params) = (
-            Api::<ServiceAccount>::namespaced(self.client(), namespace),
-            PostParams::default(),
-        );
-        let metadata = ObjectMeta {
-            name: Some(name.to_owned()),
-            ..ObjectMeta::default()
-        };
-        match api
-            .create(
-                &params,
-                &ServiceAccount {
-                    metadata,
-                    ..ServiceAccount::default()
-                },
-            )
-            .await
-        {
-            Err(kube::Error::Api(status)) if status.is_already_exists() => {}
-            result => drop(result.map_err(Box::new)?),
-        }
-        let request = json!({"spec": {"expirationSeconds": 86_400}});
-        let answer: TokenRequest = api
-            .create_subresource("token", name, &params, &request)
-            .await
-            .map_err(Box::new)?;
-        // The field is an `Option` in only some versions of k8s-openapi.
-        let token = json!(answer.status)["token"]
-            .as_str()
-            .unwrap_or_default()
-            .to_owned();
-        Identity::new(
-            &self.servers.endpoint,
-            &format!("system:serviceaccount:{namespace}:{name}"),
-            &token,
-            None,
-        )
+        let api = Api::namespaced(self.client(), namespace);
+        accounts::ensure(&api, name).await?;
+        let token = accounts::token(&api, name).await?;
+        let user = format!("system:serviceaccount:{namespace}:{name}");
+        Identity::with_token(&self.servers.endpoint, &user, &token)
     }
 
     /// Applies CRDs, and waits until each is established and served.
@@ -247,13 +196,13 @@ impl ControlPlane {
         crds::install(self.client(), crds).await
     }
 
-    /// A kubectl command for the administrator. A later `--kubeconfig` or `--as` argument changes the user.
+    /// A kubectl command for the administrator. A later `--kubeconfig` or `--as` argument changes
+    /// the user.
     #[must_use]
     pub fn kubectl_command(&self) -> Command {
         let mut command = Command::new(&self.kubectl);
-        command
-            .env("KUBECONFIG", self.kubeconfig())
-            .env("KUBECACHEDIR", self.servers.folder.path().join("kubectl"));
+        command.env("KUBECONFIG", self.kubeconfig());
+        command.env("KUBECACHEDIR", self.servers.folder.path().join("kubectl"));
         command.env("KUBERC", "off");
         command
     }
@@ -263,53 +212,25 @@ impl ControlPlane {
     /// # Errors
     /// [`Error::Program`], with all that it printed, if it fails.
     pub fn kubectl(&self, args: &[&str], stdin: &str) -> Result<String, Error> {
-        process::output(self.kubectl_command().args(args), stdin)
+        command::output(self.kubectl_command().args(args), stdin)
     }
 
-    /// Every request that `user` has made, oldest first, from the audit log. One appears just after its answer is sent.
+    /// Every request that `user` has made, oldest first, from the audit log. One appears just after
+    /// its answer is sent.
     ///
     /// # Errors
     /// If the log cannot be read.
     pub fn requests(&self, user: &str) -> Result<Vec<Request>, Error> {
-        audit::requests(&self.servers.folder.path().join(audit::FILE), user)
-            .map_err(Error::io("read the audit log"))
+        let log = self.servers.folder.path().join(audit::FILE);
+        audit::requests(&log, user).map_err(Error::io("read the audit log"))
     }
 
     fn running(&self) -> MutexGuard<'_, Running> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    /// Polls `ready` until it holds, or `server` or what it `needs` has exited.
-    fn await_ready(
-        &self,
-        server: &mut Process,
-        mut needs: Option<&mut Process>,
-        ready: impl AsyncFn(&Client) -> bool + Send,
-    ) -> Result<(), Error> {
-        let admin = &self.admin;
-        let wait = move || {
-            let runtime = tokio::runtime::Builder::new_current_thread()
-                .enable_all()
-                .build();
-            let outcome = runtime
-                .map_err(Error::io("start a Tokio runtime"))?
-                .block_on(async {
-                    let client = admin.client();
-                    wait::poll(async || {
-                        // Bounded, as whoever won a race for the port may never answer.
-                        let ready = tokio::time::timeout(wait::DEADLINE / 10, ready(&client)).await
-                            == Ok(true);
-                        let mut processes = needs.as_deref_mut().into_iter().chain([&mut *server]);
-                        let failure = processes
-                            .find_map(|process| process.exit_status().map(|_| process.failure()));
-                        failure.map(Err).or(ready.then_some(Ok(())))
-                    })
-                    .await
-                });
-            outcome.unwrap_or_else(|_| Err(server.failure()))
-        };
-        // On a thread of its own, as the caller may be inside a runtime already.
-        thread::scope(|scope| scope.spawn(wait).join())
-            .unwrap_or_else(|payload| panic::resume_unwind(payload))
-    }
+/// Whether another process took a port between our choosing it and the server's binding it.
+fn is_lost_port(error: &Error) -> bool {
+    matches!(error, Error::Program { output, .. } if output.contains("address already in use"))
 }

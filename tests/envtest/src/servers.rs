@@ -1,66 +1,58 @@
 //! The servers' files and command lines.
+//!
+//! Ports, keys and tokens are chosen once, so a server that is started again is the same to its
+//! clients. Every server runs in the control plane's folder, and its flags name files in there.
 
 use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use rcgen::{CertifiedKey, KeyPair};
+use rcgen::KeyPair;
 
-use crate::identity::Endpoint;
-use crate::process::Folder;
-use crate::{Error, Process, audit, binaries};
-
-pub(crate) const ADMIN: &str = "admin";
-pub(crate) const CONTROLLERS: &str = "system:kube-controller-manager";
+use crate::error::Error;
+use crate::folder::Folder;
+use crate::identity::{ADMIN, CONTROLLERS, Endpoint, Identity};
+use crate::port::free_port;
+use crate::process::Process;
+use crate::{audit, binaries};
 
 /// What one control plane's servers are started with.
 #[derive(Debug)]
 pub(crate) struct Servers {
-    pub endpoint: Endpoint,
-    pub folder: Folder,
+    pub(crate) endpoint: Endpoint,
+    pub(crate) folder: Folder,
     etcd_url: String,
+    /// The random part of each token in `tokens.csv`.
     secret: String,
+    /// The caller's flags, which follow ours.
     api_server_flags: Vec<String>,
 }
 
 impl Servers {
     /// Picks ports, and writes the keys and settings into a new folder.
     pub(crate) fn prepare(api_server_flags: &[&str]) -> Result<Self, Error> {
-        let (port, etcd_port) = (crate::free_port()?, crate::free_port()?);
-        Self::write(
-            port,
-            etcd_port,
-            api_server_flags
-                .iter()
-                .map(|&flag| flag.to_owned())
-                .collect(),
-        )
-        .map_err(Error::io("write the control plane's files"))
+        let port = free_port()?;
+        let etcd_port = free_port()?;
+        Self::write_files(port, etcd_port, api_server_flags)
+            .map_err(Error::io("write the control plane's files"))
     }
 
-    fn write(port: u16, etcd_port: u16, api_server_flags: Vec<String>) -> io::Result<Self> {
-        let new_key = || KeyPair::generate().map_err(io::Error::other);
-        let CertifiedKey { cert, signing_key } =
-            rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])
-                .map_err(io::Error::other)?;
-        let accounts = new_key()?;
-        // A key that is then thrown away is the source of secure random bytes that is at hand.
-        let secret = new_key()?
-            .public_key_raw()
-            .iter()
-            .take(24)
-            .map(|byte| format!("{byte:02x}"))
-            .collect();
+    fn write_files(port: u16, etcd_port: u16, api_server_flags: &[&str]) -> io::Result<Self> {
+        let hosts = ["127.0.0.1".to_owned()];
+        let serving = rcgen::generate_simple_self_signed(hosts).map_err(io::Error::other)?;
+        let accounts_key = new_key()?;
+        let secret = random_secret()?;
 
         let folder = Folder::new()?;
-        folder.write("server.crt", cert.pem())?;
-        folder.write("server.key", signing_key.serialize_pem())?;
-        folder.write("accounts.pub", accounts.public_key_pem())?;
-        folder.write("accounts.key", accounts.serialize_pem())?;
+        folder.write("server.crt", serving.cert.pem())?;
+        folder.write("server.key", serving.signing_key.serialize_pem())?;
+        folder.write("accounts.pub", accounts_key.public_key_pem())?;
+        folder.write("accounts.key", accounts_key.serialize_pem())?;
         folder.write("audit-policy.json", audit::policy())?;
+
         let endpoint = Endpoint {
             port,
-            certificate: cert,
+            certificate: serving.cert,
             folder: folder.path().to_owned(),
         };
         let servers = Self {
@@ -68,20 +60,29 @@ impl Servers {
             folder,
             etcd_url: format!("http://127.0.0.1:{etcd_port}"),
             secret,
-            api_server_flags,
+            api_server_flags: api_server_flags.iter().map(ToString::to_string).collect(),
         };
-        let line = |user| format!("{},{user},{user},system:masters\n", servers.token(user));
-        servers
-            .folder
-            .write("tokens.csv", line(ADMIN) + &line(CONTROLLERS))?;
+        servers.folder.write("tokens.csv", servers.token_table())?;
         Ok(servers)
     }
 
+    /// The users that the API server knows from the start: token, name, UID and group.
+    fn token_table(&self) -> String {
+        let row = |user| format!("{},{user},{user},system:masters\n", self.token(user));
+        row(ADMIN) + &row(CONTROLLERS)
+    }
+
+    /// The token of a user in that table.
     pub(crate) fn token(&self, user: &str) -> String {
         format!("{}-{}", self.secret, user.replace(':', "-"))
     }
 
-    pub(crate) fn etcd(&self) -> Result<Process, Error> {
+    /// The identity of a user in that table.
+    pub(crate) fn identity(&self, user: &str) -> Result<Identity, Error> {
+        Identity::with_token(&self.endpoint, user, &self.token(user))
+    }
+
+    pub(crate) fn spawn_etcd(&self) -> Result<Process, Error> {
         let flags = [
             "--data-dir=etcd",
             "--unsafe-no-fsync",
@@ -92,21 +93,18 @@ impl Servers {
         self.spawn("etcd", flags)
     }
 
-    pub(crate) fn api_server(&self) -> Result<Process, Error> {
-        self.spawn(
-            "kube-apiserver",
-            self.api_server_arguments().iter().map(String::as_str),
-        )
+    pub(crate) fn spawn_api_server(&self) -> Result<Process, Error> {
+        let flags = self.api_server_arguments();
+        self.spawn("kube-apiserver", flags.iter().map(String::as_str))
     }
 
     fn api_server_arguments(&self) -> Vec<String> {
+        let folder_name = self.folder.path().file_name().unwrap_or_default();
         let ours = [
             &format!("--etcd-servers={}", self.etcd_url),
-            // If another control plane's etcd won the race for the port, this keeps us out of its keys.
-            &format!(
-                "--etcd-prefix=/{}",
-                self.folder.path().file_name().unwrap_or_default().display()
-            ),
+            // If another control plane's etcd won the race for the port, this keeps us out of its
+            // keys.
+            &format!("--etcd-prefix=/{}", folder_name.display()),
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",
             &format!("--secure-port={}", self.endpoint.port),
@@ -119,8 +117,8 @@ impl Servers {
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             "--service-cluster-ip-range=10.0.0.0/24",
-            // A webhook's Service is then reached by its endpoints, of which there are none. Otherwise the server dials
-            // the Service's cluster IP, which is not on this machine.
+            // A webhook's Service is then reached by its endpoints, of which there are none.
+            // Otherwise the server dials the Service's cluster IP, which is not on this machine.
             "--enable-aggregator-routing",
             "--disable-admission-plugins=ServiceAccount",
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
@@ -134,7 +132,7 @@ impl Servers {
         arguments
     }
 
-    pub(crate) fn controllers(&self, kubeconfig: &Path) -> Result<Process, Error> {
+    pub(crate) fn spawn_controllers(&self, kubeconfig: &Path) -> Result<Process, Error> {
         let flags = [
             &format!("--kubeconfig={}", kubeconfig.display()),
             "--leader-elect=false",
@@ -153,8 +151,20 @@ impl Servers {
     ) -> Result<Process, Error> {
         let mut command = Command::new(binaries::locate(program)?);
         command.args(flags).current_dir(self.folder.path());
-        Process::spawn(&command, self.folder.path().join(format!("{program}.log")))
+        let log = self.folder.path().join(format!("{program}.log"));
+        Process::spawn(&command, log)
     }
+}
+
+fn new_key() -> io::Result<KeyPair> {
+    KeyPair::generate().map_err(io::Error::other)
+}
+
+fn random_secret() -> io::Result<String> {
+    // A key that is then thrown away is the source of secure random bytes that is at hand.
+    let key = new_key()?;
+    let bytes = key.public_key_raw().iter().take(24);
+    Ok(bytes.map(|byte| format!("{byte:02x}")).collect())
 }
 
 #[cfg(test)]
@@ -167,7 +177,7 @@ mod tests {
             let arguments = Servers::prepare(extra).unwrap().api_server_arguments();
             let routing: Vec<_> = arguments
                 .iter()
-                .filter(|it| it.contains("aggregator-routing"))
+                .filter(|argument| argument.contains("aggregator-routing"))
                 .collect();
             assert_eq!(routing, ["--enable-aggregator-routing"]);
         }

@@ -1,13 +1,26 @@
 //! Tests that cannot run here say so.
+//!
+//! The test harness knows no skipping at run time. So a skipped test passes, prints why, and adds
+//! itself to a list that the xtask shows at the end. In CI, missing binaries fail the test.
 
+use std::ffi::OsStr;
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::{env, thread};
 
-use crate::{Error, binaries};
+use crate::binaries;
+use crate::error::Error;
 
-/// The variable that names a file in which skipped tests are listed, each as `name`, a tab and `why`.
+/// The variable that names a file in which skipped tests are listed, each as `name`, a tab and
+/// `why`.
 pub const SKIP_LOG: &str = "CRDSMITH_SKIP_LOG";
+
+const BINARIES: [&str; 4] = [
+    "kubectl",
+    "etcd",
+    "kube-apiserver",
+    "kube-controller-manager",
+];
 
 /// Reports that the current test is skipped.
 ///
@@ -18,37 +31,40 @@ pub fn skip(why: &str) {
     let test = thread.name().unwrap_or("a test");
     // Not `eprintln!`, which the test harness hides for a test that passes.
     let _ = writeln!(io::stderr(), "skipped {test}: {why}");
-    if let Some(path) = env::var_os(SKIP_LOG) {
-        let file = OpenOptions::new().create(true).append(true).open(&path);
-        let written =
-            file.and_then(|mut file| file.write_all(format!("{test}\t{why}\n").as_bytes()));
-        written.unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
+
+    let Some(path) = env::var_os(SKIP_LOG) else {
+        return;
+    };
+    if let Err(error) = append(&path, &format!("{test}\t{why}\n")) {
+        panic!("cannot write {}: {error}", path.display());
     }
+}
+
+fn append(path: &OsStr, line: &str) -> io::Result<()> {
+    let mut file = OpenOptions::new().create(true).append(true).open(path)?;
+    file.write_all(line.as_bytes())
 }
 
 /// The skip rule, for a test whose control plane another process starts.
 #[must_use]
 pub fn binaries_or_skip() -> bool {
-    let names = [
-        "kubectl",
-        "etcd",
-        "kube-apiserver",
-        "kube-controller-manager",
-    ];
-    names
-        .into_iter()
-        .try_for_each(|name| binaries::locate(name).map(drop))
-        .inspect_err(skip_or_fail)
-        .is_ok()
+    for name in BINARIES {
+        if let Err(error) = binaries::locate(name) {
+            skip_or_fail(&error);
+            return false;
+        }
+    }
+    true
 }
 
 /// Skips the current test if `error` is a missing binary outside CI, and fails it otherwise.
 pub(crate) fn skip_or_fail(error: &Error) {
-    let in_ci =
-        env::var_os("CI").is_some_and(|value| !["", "0", "false"].iter().any(|off| value == *off));
-    assert!(
-        matches!(error, Error::NotInstalled(_)) && !in_ci,
-        "no control plane: {error}"
-    );
+    let may_skip = matches!(error, Error::NotInstalled(_)) && !is_in_ci();
+    assert!(may_skip, "no control plane: {error}");
     skip(&error.to_string());
+}
+
+fn is_in_ci() -> bool {
+    let value = env::var_os("CI").unwrap_or_default();
+    !matches!(value.to_str(), Some("" | "0" | "false"))
 }
