@@ -1,4 +1,7 @@
 //! The kind `Yedek`, which is Turkish for backup.
+//!
+//! The CRD is generated from these types: a doc comment becomes a description, and a `#[cr]` marker
+//! becomes something that the API server checks or shows.
 
 use crdsmith::custom_resource;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta, Time};

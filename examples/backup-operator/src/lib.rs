@@ -1,11 +1,17 @@
 //! The tutorial operator: keeps a CronJob for each backup.
+//!
+//! Read it in this order: `api` declares the kind, `reconcile` is what a pass does, and `cron_job`
+//! builds the CronJob. When a Yedek is deleted, `jobs` finds what is still running, and `store`
+//! deletes the backups.
 
 pub mod api;
 mod cron_job;
+mod jobs;
 mod reconcile;
 mod store;
 
 pub use reconcile::controller;
 pub use store::Store;
 
+// The generators write this crate's `config/` and `docs/` beside its `Cargo.toml`.
 crdsmith::output_root!();
