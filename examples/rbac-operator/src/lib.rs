@@ -1,12 +1,14 @@
 //! Keeps RoleBindings in the namespaces that a template selects.
+//!
+//! `api` declares the kinds. `decide` works out what should happen, in pure functions. `operator`
+//! watches the cluster, asks `decide`, and sends the requests.
 
 pub mod api;
 mod decide;
+mod name;
 mod operator;
 
 pub use operator::{Args, run};
 
-/// The operator's name, which is also its field manager's and its Lease's.
-const NAME: &str = "rbac-operator";
-
+// The generators write this crate's `config/` and `docs/` beside its `Cargo.toml`.
 crdsmith::output_root!();

@@ -1,4 +1,7 @@
-//! The first version of `RoleBindingTemplate`, which is deprecated. It converts to and from [`v1`].
+//! The first version of `RoleBindingTemplate`, which is deprecated.
+//!
+//! It converts to and from [`v1`]. The `convert` markers say how the two differ, and the conversion
+//! follows from them.
 
 use crdsmith::custom_resource;
 use k8s_openapi::api::rbac::v1::Subject;

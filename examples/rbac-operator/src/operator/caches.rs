@@ -1,11 +1,12 @@
-//! What the operator watches, and which templates each change wakes.
+//! What the operator watches and keeps in memory.
+//!
+//! A pass plans from these alone, so at rest it sends nothing. They are kept small: of namespaces
+//! and roles only the metadata, and of bindings only what a decision reads.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crdsmith::controller::{
-    Controller, Index, InformerFactory, Key, Lister, Object, PartialObjectMeta, Reconciler, Result,
-    WatchOptions,
+    Index, InformerFactory, Key, Lister, Object, PartialObjectMeta, Result, WatchOptions,
 };
 use k8s_openapi::api::admissionregistration::v1::{
     ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
@@ -17,22 +18,30 @@ use crate::decide::binding::Binding;
 use crate::decide::guard;
 use crate::decide::template::Template;
 
+/// A namespace, as it is cached.
 pub type NamespaceMeta = PartialObjectMeta<Namespace>;
-type RoleMeta = PartialObjectMeta<ClusterRole>;
+/// A ClusterRole, as it is cached.
+pub type RoleMeta = PartialObjectMeta<ClusterRole>;
 
 /// The caches that both kinds of template read.
 #[derive(Clone)]
 pub struct Shared {
+    /// Every namespace.
     pub namespaces: Lister<NamespaceMeta>,
-    pub roles: Lister<RoleMeta>,
+    roles: Lister<RoleMeta>,
     /// `None` under `--allow-unguarded`.
-    guard: Option<(
-        Lister<ValidatingAdmissionPolicy>,
-        Lister<ValidatingAdmissionPolicyBinding>,
-    )>,
+    guard: Option<Guard>,
+}
+
+/// The admission policy and its binding. Each cache holds at most that one object.
+#[derive(Clone)]
+struct Guard {
+    policies: Lister<ValidatingAdmissionPolicy>,
+    bindings: Lister<ValidatingAdmissionPolicyBinding>,
 }
 
 impl Shared {
+    /// Asks for the watches, which begin when the manager runs.
     #[crdsmith::rbac(resource = Namespace, verbs(list, watch))]
     #[crdsmith::rbac(resource = ClusterRole, verbs(list, watch))]
     #[crdsmith::rbac(
@@ -41,13 +50,12 @@ impl Shared {
         resource_names = ["no-escalation.rbac.crdsmith.io"],
         verbs(get, list, watch)
     )]
-    pub fn new(informers: &InformerFactory, guarded: bool) -> Result<Self> {
-        let by_name = || WatchOptions::default().fields(format!("metadata.name={}", guard::NAME));
-        let guard = if guarded {
-            Some((
-                informers.informer_with(by_name())?.lister(),
-                informers.informer_with(by_name())?.lister(),
-            ))
+    pub fn new(informers: &InformerFactory, is_guarded: bool) -> Result<Self> {
+        let guard = if is_guarded {
+            Some(Guard {
+                policies: only_the_guard(informers)?,
+                bindings: only_the_guard(informers)?,
+            })
         } else {
             None
         };
@@ -58,16 +66,34 @@ impl Shared {
         })
     }
 
+    /// Whether grants depend on the admission policy.
     pub fn is_guarded(&self) -> bool {
         self.guard.is_some()
     }
 
     /// Why nothing may be granted, as far as the caches know.
     pub fn guard_gap(&self) -> Option<String> {
-        let (policies, bindings) = self.guard.as_ref()?;
+        let caches = self.guard.as_ref()?;
         let key = Key::cluster(guard::NAME);
-        guard::gap(policies.get(&key).as_deref(), bindings.get(&key).as_deref())
+        let policy = caches.policies.get(&key);
+        let binding = caches.bindings.get(&key);
+        guard::gap(policy.as_deref(), binding.as_deref())
     }
+
+    /// The namespace of this name.
+    pub fn namespace(&self, name: &str) -> Option<Arc<NamespaceMeta>> {
+        self.namespaces.get(&Key::cluster(name))
+    }
+
+    /// Whether there is a ClusterRole of this name.
+    pub fn has_role(&self, name: &str) -> bool {
+        self.roles.get(&Key::cluster(name)).is_some()
+    }
+}
+
+fn only_the_guard<K: Object>(informers: &InformerFactory) -> Result<Lister<K>> {
+    let by_name = WatchOptions::default().fields(format!("metadata.name={}", guard::NAME));
+    Ok(informers.informer_with(by_name)?.lister())
 }
 
 fn without_annotations<K: Object>(informers: &InformerFactory) -> Lister<K> {
@@ -80,19 +106,23 @@ fn without_annotations<K: Object>(informers: &InformerFactory) -> Lister<K> {
 /// All that a pass over one kind of template reads.
 #[derive(Clone)]
 pub struct Caches<T: Template> {
+    /// Those that the other kind reads too.
     pub shared: Shared,
+    /// Every template of this kind.
     pub templates: Lister<T>,
+    /// By the key of the template that their name spells out.
     bindings: Index<T::Binding>,
 }
 
 impl<T: Template> Caches<T> {
+    /// Asks for the watches of this kind and of its bindings.
     pub fn new(informers: &InformerFactory, shared: Shared) -> Result<Self> {
         // Every binding, not only the labelled: one that loses its labels must still be revoked.
-        let bindings =
-            informers.informer_with::<T::Binding>(WatchOptions::default().keep_managed_fields())?;
-        let bindings = bindings
+        let options = WatchOptions::default().keep_managed_fields();
+        let bindings = informers
+            .informer_with::<T::Binding>(options)?
             .transform(Binding::shed)
-            .index(|binding| binding.template().map(|key| key.to_string()));
+            .index(|binding| binding.template().as_ref().map(Key::to_string));
         Ok(Self {
             shared,
             templates: informers.lister(),
@@ -103,49 +133,5 @@ impl<T: Template> Caches<T> {
     /// The bindings that have the name of this template's, ours or not.
     pub fn bindings(&self, template: &Key) -> Vec<Arc<T::Binding>> {
         self.bindings.get(&template.to_string())
-    }
-
-    pub fn controller<R: Reconciler<Object = T>>(
-        self,
-        name: &str,
-        reconciler: fn(Self) -> R,
-    ) -> Controller<R> {
-        let (templates, guarded) = (self.templates.clone(), self.shared.is_guarded());
-        let keys_where = move |wanted: &dyn Fn(&T) -> bool| -> Vec<Key> {
-            templates
-                .list()
-                .iter()
-                .filter(|template| wanted(template))
-                .map(|template| Key::of(&**template))
-                .collect()
-        };
-        let [for_namespace, for_role, for_policy, for_policy_binding] =
-            std::array::from_fn(|_| keys_where.clone());
-        let controller = Controller::new(name, reconciler(self))
-            .workers(4)
-            // A revocation that failed can't wait the usual quarter of an hour.
-            .backoff(Duration::from_millis(100), Duration::from_secs(30))
-            // This also wakes the key of a template that is gone, which is how orphans are swept.
-            .watches(T::Binding::template)
-            .watches_changes(move |old: Option<&NamespaceMeta>, new| {
-                for_namespace(&|template| {
-                    let reach = template.reach();
-                    let view = |namespace: Option<&NamespaceMeta>| {
-                        namespace.map_or((false, false), |namespace| {
-                            (reach.selects(namespace), reach.admits(namespace))
-                        })
-                    };
-                    view(old) != view(new)
-                })
-            })
-            .watches(move |role: &RoleMeta| {
-                for_role(&|template| role.metadata.name.as_deref() == Some(template.role()))
-            });
-        if !guarded {
-            return controller;
-        }
-        controller
-            .watches(move |_: &ValidatingAdmissionPolicy| for_policy(&|_| true))
-            .watches(move |_: &ValidatingAdmissionPolicyBinding| for_policy_binding(&|_| true))
     }
 }

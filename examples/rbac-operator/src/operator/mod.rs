@@ -1,27 +1,23 @@
 //! The controllers: they read the caches, ask `decide` what to do, and do it.
+//!
+//! A change in the `caches` `wakes` a template, and one of the two `reconcilers` makes a `pass`
+//! over it. The pass plans from the caches, has the server `confirm` what it would grant, and then
+//! runs the `steps`.
 
+mod args;
 mod caches;
 mod confirm;
 mod pass;
 mod reconcilers;
 mod steps;
+mod wakes;
 
-use crdsmith::controller::{Manager, Options, Result};
+use crdsmith::controller::{Manager, Result};
 
+pub use self::args::Args;
 use self::caches::{Caches, Shared};
 use self::reconcilers::{ClusterTemplates, Templates};
-use crate::NAME;
-
-/// The operator's command line.
-#[derive(Debug, clap::Parser)]
-#[command(name = NAME, version, about, long_about = None)]
-pub struct Args {
-    /// Grant even while the admission policy is missing. Whoever can write a template can then become cluster-admin
-    #[arg(long)]
-    allow_unguarded: bool,
-    #[command(flatten)]
-    manager: Options,
-}
+use crate::name::OPERATOR_NAME;
 
 /// Runs the operator until SIGTERM or Ctrl-C.
 ///
@@ -30,18 +26,21 @@ pub struct Args {
 /// When it can't start, or loses its Lease.
 #[crdsmith::rbac(manager)]
 pub async fn run(args: Args) -> Result<()> {
-    let mut manager = Manager::new(NAME, args.manager).await?;
+    let mut manager = Manager::new(OPERATOR_NAME, args.manager).await?;
     if args.allow_unguarded {
         tracing::warn!(
-            "--allow-unguarded: templates are granted even if nothing has checked their authors' rights"
+            "--allow-unguarded: templates are granted even if nothing has checked their authors' \
+             rights"
         );
     }
     let informers = manager.informers().clone();
     let shared = Shared::new(&informers, !args.allow_unguarded)?;
-    manager
-        .add(Caches::new(&informers, shared.clone())?.controller("rolebindingtemplate", Templates));
-    manager.add(
-        Caches::new(&informers, shared)?.controller("clusterrolebindingtemplate", ClusterTemplates),
-    );
+
+    let caches = Caches::new(&informers, shared.clone())?;
+    manager.add(Templates::controller(caches));
+
+    let caches = Caches::new(&informers, shared)?;
+    manager.add(ClusterTemplates::controller(caches));
+
     manager.run().await
 }

@@ -1,14 +1,18 @@
 //! One pass over a template of either kind.
+//!
+//! The pass plans from the caches. If there is work, it makes sure that the server's template asks
+//! the same, and runs the steps. Last it writes the status, and says whether another pass is due.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crdsmith::controller::{Action, Context, Error, Key, Object, Resource, ResourceExt, Result};
 
-use super::caches::Caches;
+use super::caches::{Caches, NamespaceMeta};
 use super::{confirm, steps};
 use crate::decide::binding::{self, Binding};
-use crate::decide::plan::{Plan, Standing, plan};
+use crate::decide::plan::{Plan, Standing, Step};
 use crate::decide::report::{Hold, Report};
 use crate::decide::subjects;
 use crate::decide::template::{Reach, Template};
@@ -16,147 +20,169 @@ use crate::decide::template::{Reach, Template};
 /// For when the cache is behind the server. The watch will usually be sooner.
 pub const LOOK_AGAIN: Action = Action::requeue_after(Duration::from_secs(2));
 
-impl<T: Template> Caches<T> {
-    /// Brings the bindings in line with `template`, and reports on it. Under a `hold` it only revokes.
-    pub async fn converge(
-        &self,
-        template: &T,
-        hold: Option<Hold>,
-        ctx: &Context,
-    ) -> Result<Action> {
-        let (key, reach, wanted) = (Key::of(template), template.reach(), template.wanted()?);
-        let hold = hold.or_else(|| self.hold(&reach, &wanted));
+/// Brings the bindings in line with `template`, and reports on it. Under a `hold` it only revokes.
+pub async fn converge<T: Template>(
+    caches: &Caches<T>,
+    template: &T,
+    hold: Option<Hold>,
+    ctx: &Context,
+) -> Result<Action> {
+    let pass = Pass {
+        caches,
+        template,
+        key: Key::of(template),
+        reach: template.reach(),
+        wanted: template.wanted()?,
+    };
+    let hold = hold.or_else(|| pass.hold());
+    let plan = pass.plan(hold.is_some());
+    let mut report = Report {
+        hold,
+        role_is_missing: !caches.shared.has_role(template.role()),
+        bound: BTreeSet::from_iter(plan.bound),
+        ..Report::default()
+    };
+
+    let mut live = None;
+    let mut confirmation = Ok(());
+    if !plan.steps.is_empty() {
+        live = ctx.get::<T>(&pass.key).await?;
+        if !pass.is_current(live.as_ref()) {
+            return Ok(LOOK_AGAIN);
+        }
+        confirmation = pass.carry_out(plan.steps, &mut report, ctx).await;
+    }
+
+    // Decided before the taken scopes count as failures: the watch tells when such a binding goes,
+    // so trying again would gain nothing.
+    let action = confirmation.and_then(|()| next_action(&report));
+    for scope in plan.taken {
+        report.failed.insert(scope, pass.name_is_taken());
+    }
+
+    announce(template, &report, ctx);
+    // The cached template may be older than the server's, and a write based on it would have to be
+    // repeated.
+    let newest = live.as_ref().unwrap_or(template);
+    ctx.update_status(newest, |copy| report.record(copy))
+        .await?;
+    action
+}
+
+/// A template, and what it asks for.
+struct Pass<'a, T: Template> {
+    caches: &'a Caches<T>,
+    template: &'a T,
+    key: Key,
+    reach: Reach,
+    wanted: T::Binding,
+}
+
+impl<T: Template> Pass<'_, T> {
+    /// Why the guard, or a fault in the template, allows no grant.
+    fn hold(&self) -> Option<Hold> {
+        if let Some(gap) = self.caches.shared.guard_gap() {
+            return Some(Hold::new("Unguarded", gap));
+        }
+        if let Reach::Invalid(fault) = &self.reach {
+            let message = format!("targetNamespaces is invalid: {fault}");
+            return Some(Hold::new("InvalidSelector", message));
+        }
+        let fault = subjects::first_fault(self.wanted.subjects())?;
+        Some(Hold::new("InvalidSubject", fault))
+    }
+
+    fn plan(&self, is_held: bool) -> Plan<T::Binding> {
         // A slip in a selector takes nobody's access away.
-        let cleans_up = template.cleans_up() && !matches!(reach, Reach::Invalid(_));
+        let cleans_up = self.template.cleans_up() && !matches!(self.reach, Reach::Invalid(_));
         let elsewhere = if cleans_up {
             Standing::Cleared
         } else {
             Standing::Kept
         };
-        let Plan {
-            steps,
-            bound,
-            taken,
-        } = plan(
-            &wanted,
-            self.standings(&reach, hold.is_some()),
-            elsewhere,
-            self.bindings(&key),
-        );
+        let standings = self.standings(is_held);
+        let existing = self.caches.bindings(&self.key);
+        Plan::new(&self.wanted, standings, elsewhere, existing)
+    }
 
-        let role_is_missing = self
-            .shared
-            .roles
-            .get(&Key::cluster(template.role()))
-            .is_none();
-        let mut report = Report {
-            hold,
-            role_is_missing,
-            bound: bound.into_iter().collect(),
-            ..Report::default()
+    /// The standing of each scope that is selected.
+    fn standings(&self, is_held: bool) -> BTreeMap<String, Standing> {
+        let if_admitted = if is_held {
+            Standing::Kept
+        } else {
+            Standing::Granted
         };
-        let (mut unconfirmed, mut live) = (None, None);
-        if !steps.is_empty() {
-            live = ctx
-                .get::<T>(&key)
-                .await?
-                .filter(|live| live.asks_the_same(template));
-            if live.is_none() {
-                return Ok(LOOK_AGAIN);
+        let shared = &self.caches.shared;
+        let candidates = match &self.reach {
+            Reach::Only(cluster) if cluster.is_empty() => {
+                return BTreeMap::from([(String::new(), if_admitted)]);
             }
-            let places = steps
-                .iter()
-                .filter(|step| step.grant.is_some())
-                .map(|step| step.place.clone())
-                .collect();
-            let confirmed = confirm::grantable(ctx, &self.shared, &reach, places)
-                .await
-                .unwrap_or_else(|error| {
-                    unconfirmed = Some(error.context("can't confirm what to grant"));
-                    BTreeSet::new()
-                });
-            let may_grant = |place: &str| {
-                confirmed.contains(place) && self.still_grants(template, &reach, place)
-            };
-            steps::run(ctx, &wanted, steps, may_grant, &mut report).await;
-        }
-        // Not what is taken: the watch tells when such a binding goes, so trying again would gain nothing.
-        let unfinished = unconfirmed.map_or_else(|| unfinished(&report), Err);
-        let in_the_way = format!(
-            "another {} has the name {}",
-            T::Binding::kind(&()),
-            binding::name(&key)
-        );
-        report
-            .failed
-            .extend(taken.into_iter().map(|place| (place, in_the_way.clone())));
-
-        announce(template, &report, ctx);
-        // The cached template may be older than the server's, and a write based on it would have to be repeated.
-        ctx.update_status(live.as_ref().unwrap_or(template), |copy| {
-            report.record(copy)
-        })
-        .await?;
-        unfinished
-    }
-
-    fn hold(&self, reach: &Reach, wanted: &T::Binding) -> Option<Hold> {
-        let hold = |reason, message| Hold { reason, message };
-        let invalid_selector = || match reach {
-            Reach::Invalid(fault) => Some(hold(
-                "InvalidSelector",
-                format!("targetNamespaces is invalid: {fault}"),
-            )),
-            _ => None,
+            Reach::Only(name) => Vec::from_iter(shared.namespace(name)),
+            Reach::Matching(_) | Reach::Invalid(_) => shared.namespaces.list(),
         };
-        let unguarded = self.shared.guard_gap().map(|gap| hold("Unguarded", gap));
-        unguarded
-            .or_else(invalid_selector)
-            .or_else(|| Some(hold("InvalidSubject", subjects::fault(wanted.subjects())?)))
-    }
-
-    /// The standing of each place that is selected.
-    fn standings(&self, reach: &Reach, held: bool) -> BTreeMap<String, Standing> {
-        let standing = |admitted| {
-            if admitted && !held {
-                Standing::Granted
+        let standing = |namespace: &NamespaceMeta| {
+            if self.reach.admits(namespace) {
+                if_admitted
             } else {
                 Standing::Kept
             }
         };
-        let namespaces = match reach {
-            Reach::Only(cluster) if cluster.is_empty() => {
-                return [(String::new(), standing(true))].into();
-            }
-            Reach::Only(name) => self
-                .shared
-                .namespaces
-                .get(&Key::cluster(name))
-                .into_iter()
-                .collect(),
-            Reach::Matching(_) | Reach::Invalid(_) => self.shared.namespaces.list(),
-        };
-        let selected = namespaces
+        candidates
             .iter()
-            .map(|namespace| &**namespace)
-            .filter(|namespace| reach.selects(*namespace));
-        selected
-            .map(|namespace| (namespace.name_any(), standing(reach.admits(namespace))))
+            .map(Arc::as_ref)
+            .filter(|&namespace| self.reach.selects(namespace))
+            .map(|namespace| (namespace.name_any(), standing(namespace)))
             .collect()
     }
 
-    fn still_grants(&self, template: &T, reach: &Reach, place: &str) -> bool {
-        let admitted = || {
-            self.shared
-                .namespaces
-                .get(&Key::cluster(place))
-                .is_some_and(|namespace| reach.admits(&*namespace))
+    /// Runs the steps, but grants only where the server confirms it.
+    ///
+    /// If the server can't be asked, the revocations still happen, and that is the error.
+    async fn carry_out(
+        &self,
+        steps: Vec<Step<T::Binding>>,
+        report: &mut Report,
+        ctx: &Context,
+    ) -> Result<()> {
+        let to_grant = steps
+            .iter()
+            .filter(|step| step.grant.is_some())
+            .map(|step| step.scope.clone())
+            .collect();
+        let confirmed = confirm::grantable(ctx, &self.caches.shared, &self.reach, to_grant).await;
+        let may_grant = |scope: &str| match &confirmed {
+            Ok(scopes) => scopes.contains(scope) && self.still_grants(scope),
+            Err(_) => false,
         };
-        self.templates
-            .get(&Key::of(template))
-            .is_some_and(|current| current.asks_the_same(template))
-            && self.shared.guard_gap().is_none()
-            && (place.is_empty() || admitted())
+        steps::run(ctx, &self.wanted, steps, may_grant, report).await;
+
+        confirmed.map_err(|error| error.context("can't confirm what to grant"))?;
+        Ok(())
+    }
+
+    /// Whether the caches, as they are by now, still allow a grant in `scope`.
+    fn still_grants(&self, scope: &str) -> bool {
+        let shared = &self.caches.shared;
+        let cached = self.caches.templates.get(&self.key);
+        if !self.is_current(cached.as_deref()) || shared.guard_gap().is_some() {
+            return false;
+        }
+        if scope.is_empty() {
+            return true;
+        }
+        let namespace = shared.namespace(scope);
+        namespace.is_some_and(|namespace| self.reach.admits(&*namespace))
+    }
+
+    /// Whether the template still exists as `newer`, and asks for what this pass planned on.
+    fn is_current(&self, newer: Option<&T>) -> bool {
+        newer.is_some_and(|newer| newer.asks_the_same(self.template))
+    }
+
+    /// The failure of a scope where another binding is in the way.
+    fn name_is_taken(&self) -> String {
+        let kind = T::Binding::kind(&());
+        format!("another {kind} has the name {}", binding::name(&self.key))
     }
 }
 
@@ -169,10 +195,12 @@ pub fn announce(template: &impl Object, report: &Report, ctx: &Context) {
 }
 
 /// Asks for another pass unless every step was done.
-pub fn unfinished(report: &Report) -> Result<Action> {
-    match report.failures() {
-        Some(failures) => Err(Error::new(failures)),
-        None if report.overtaken.is_empty() => Ok(Action::done()),
-        None => Ok(LOOK_AGAIN),
+pub fn next_action(report: &Report) -> Result<Action> {
+    if let Some(failures) = report.failures() {
+        return Err(Error::new(failures));
     }
+    if !report.overtaken.is_empty() {
+        return Ok(LOOK_AGAIN);
+    }
+    Ok(Action::done())
 }

@@ -1,27 +1,36 @@
 //! Where the two kinds differ: how a template's bindings end.
+//!
+//! A cluster-wide template owns its binding, so the garbage collector removes that. An owner
+//! reference can't cross namespaces, so a namespaced template has a finalizer, which holds it until
+//! the operator has removed its bindings. While a template lives, both kinds make the same pass.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdsmith::controller::{
-    Action, Api, Context, Key, Object, PartialObjectMeta, Reconciler, ResourceExt, Result,
+    Action, Api, Context, Controller, Key, Object, PartialObjectMeta, Reconciler, ResourceExt,
+    Result,
 };
 use crdsmith::kube::api::{ApiResource, DynamicObject, ListParams, Patch, PatchParams};
 use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, RoleBinding};
 use serde_json::json;
 
 use super::caches::Caches;
-use super::pass::{LOOK_AGAIN, announce, unfinished};
-use super::{confirm, steps};
+use super::pass::{LOOK_AGAIN, announce, converge, next_action};
+use super::{confirm, steps, wakes};
 use crate::api::v1::{ClusterRoleBindingTemplate, RoleBindingTemplate};
 use crate::decide::binding::{self, Binding};
-use crate::decide::plan::{Standing, plan};
+use crate::decide::plan::{Plan, Standing};
 use crate::decide::report::{Hold, Report};
 
 const FINALIZER: &str = "rbac.crdsmith.io/bindings";
 
+type TemplateMeta = PartialObjectMeta<RoleBindingTemplate>;
+
 /// Reconciles RoleBindingTemplates, whose bindings a finalizer removes.
-pub struct Templates(pub Caches<RoleBindingTemplate>);
+pub struct Templates {
+    caches: Caches<RoleBindingTemplate>,
+}
 
 impl Reconciler for Templates {
     type Object = RoleBindingTemplate;
@@ -33,101 +42,110 @@ impl Reconciler for Templates {
         if template.metadata.deletion_timestamp.is_some() {
             return self.finalize(&*template, ctx).await;
         }
-        // Nothing is granted that might not be cleaned up, but a template that refuses the finalizer still revokes.
+        // Nothing is granted that might not be cleaned up, but a template that refuses the
+        // finalizer still revokes.
         let added = ctx.add_finalizer(&*template, FINALIZER).await;
-        let refused = |error| Hold {
-            reason: "NoFinalizer",
-            message: format!("the finalizer can't be added: {error}"),
-        };
-        let action = self
-            .0
-            .converge(&template, added.as_ref().err().map(refused), ctx)
-            .await;
-        added.and(action)
+        let hold = added.as_ref().err().map(|error| {
+            let message = format!("the finalizer can't be added: {error}");
+            Hold::new("NoFinalizer", message)
+        });
+        let action = converge(&self.caches, &template, hold, ctx).await;
+        added?;
+        action
     }
 
     /// Sweeps what a template left when its finalizer was taken off by hand.
     async fn deleted(&self, key: &Key, ctx: &Context) -> Result<Action> {
-        let orphans = self.0.bindings(key);
-        if !orphans
+        let orphans = self.caches.bindings(key);
+        let has_work = orphans
             .iter()
-            .any(|binding| binding.is_ours() && !binding.is_spent())
-        {
+            .any(|binding| binding.is_ours() && !binding.is_spent());
+        if !has_work {
             return Ok(Action::done());
         }
-        if ctx
-            .get::<PartialObjectMeta<RoleBindingTemplate>>(key)
-            .await?
-            .is_some()
-        {
+        // The cache may show a new template's bindings before it shows the template.
+        if ctx.get::<TemplateMeta>(key).await?.is_some() {
             return Ok(LOOK_AGAIN);
         }
         let mut report = Report::default();
         remove(orphans, &mut report, ctx).await;
-        report
-            .changes()
-            .inspect(|changes| tracing::info!("the template is gone: {changes}"));
-        unfinished(&report)
+        if let Some(changes) = report.changes() {
+            tracing::info!("the template is gone: {changes}");
+        }
+        next_action(&report)
     }
 
-    async fn undecodable(
-        &self,
-        template: Arc<PartialObjectMeta<RoleBindingTemplate>>,
-        ctx: &Context,
-    ) -> Result<Action> {
+    async fn undecodable(&self, template: Arc<TemplateMeta>, ctx: &Context) -> Result<Action> {
         if template.metadata.deletion_timestamp.is_some() {
-            self.finalize(&*template, ctx).await
-        } else {
-            drop_status(&*template, ctx).await
+            return self.finalize(&*template, ctx).await;
         }
+        drop_status(&*template, ctx).await
     }
 }
 
 impl Templates {
+    /// The controller of this kind.
+    pub fn controller(caches: Caches<RoleBindingTemplate>) -> Controller<Self> {
+        let reconciler = Self {
+            caches: caches.clone(),
+        };
+        wakes::controller("rolebindingtemplate", &caches, reconciler)
+    }
+
+    /// Removes the template's bindings and, once all are gone, its finalizer.
     async fn finalize(&self, template: &impl Object, ctx: &Context) -> Result<Action> {
         let key = Key::of(template);
-        let mut report = Report::default();
-        // A cache that still shows this template may already show the bindings of the next of its name.
-        let live = ctx
-            .get::<PartialObjectMeta<RoleBindingTemplate>>(&key)
-            .await?;
+        // A cache that still shows this template may already show the bindings of the next of its
+        // name.
+        let live = ctx.get::<TemplateMeta>(&key).await?;
         if live.is_none_or(|live| live.uid() != template.uid()) {
             return Ok(Action::done());
         }
-        remove(self.0.bindings(&key), &mut report, ctx).await;
 
+        let mut report = Report::default();
+        remove(self.caches.bindings(&key), &mut report, ctx).await;
         // The cache may lack what an earlier leader made last.
-        let mut left = Vec::new();
-        let by_name =
-            ListParams::default().fields(&format!("metadata.name={}", binding::name(&key)));
-        let listed = confirm::for_each(ctx, by_name, |binding: RoleBinding| {
-            let tried = report.failed.contains_key(binding.place())
-                || report.overtaken.contains(binding.place());
-            left.extend((!tried).then(|| Arc::new(binding)));
-        });
-        let listed = listed.await;
-        remove(left, &mut report, ctx).await;
-
+        let listing = remove_uncached(&key, &mut report, ctx).await;
         announce(template, &report, ctx);
-        listed?;
+        listing?;
+
         if let Some(failures) = report.failures() {
             ctx.warning(template, "CleanupFailed", failures);
         } else if report.overtaken.is_empty() {
             ctx.remove_finalizer(template, FINALIZER).await?;
         }
-        unfinished(&report)
+        next_action(&report)
     }
 }
 
 /// Deletes those of `bindings` that are ours.
 async fn remove(bindings: Vec<Arc<RoleBinding>>, report: &mut Report, ctx: &Context) {
     let nothing = RoleBinding::default();
-    let steps = plan(&nothing, BTreeMap::new(), Standing::Cleared, bindings).steps;
-    steps::run(ctx, &nothing, steps, |_| false, report).await;
+    let plan = Plan::new(&nothing, BTreeMap::new(), Standing::Cleared, bindings);
+    steps::run(ctx, &nothing, plan.steps, |_| false, report).await;
+}
+
+/// Deletes the template's bindings that the server still lists, but for those tried already.
+///
+/// If the listing breaks off, what it has found is deleted all the same.
+async fn remove_uncached(template: &Key, report: &mut Report, ctx: &Context) -> Result<()> {
+    let by_name = format!("metadata.name={}", binding::name(template));
+    let params = ListParams::default().fields(&by_name);
+    let mut untried = Vec::new();
+    let listing = confirm::for_each_listed(ctx, params, |binding: RoleBinding| {
+        if !report.is_unfinished_in(binding.scope()) {
+            untried.push(Arc::new(binding));
+        }
+    })
+    .await;
+    remove(untried, report, ctx).await;
+    listing
 }
 
 /// Reconciles ClusterRoleBindingTemplates, whose binding the garbage collector removes.
-pub struct ClusterTemplates(pub Caches<ClusterRoleBindingTemplate>);
+pub struct ClusterTemplates {
+    caches: Caches<ClusterRoleBindingTemplate>,
+}
 
 impl Reconciler for ClusterTemplates {
     type Object = ClusterRoleBindingTemplate;
@@ -141,17 +159,9 @@ impl Reconciler for ClusterTemplates {
         template: Arc<ClusterRoleBindingTemplate>,
         ctx: &Context,
     ) -> Result<Action> {
-        let deleting = |_| Hold {
-            reason: "Deleting",
-            message: "the template is being deleted".to_owned(),
-        };
-        self.0
-            .converge(
-                &template,
-                template.metadata.deletion_timestamp.as_ref().map(deleting),
-                ctx,
-            )
-            .await
+        let is_deleting = template.metadata.deletion_timestamp.is_some();
+        let hold = is_deleting.then(|| Hold::new("Deleting", "the template is being deleted"));
+        converge(&self.caches, &template, hold, ctx).await
     }
 
     async fn undecodable(
@@ -163,21 +173,32 @@ impl Reconciler for ClusterTemplates {
     }
 }
 
-/// If the fault was in the status, the template now decodes, so no forged status can stop a revocation. If not, it at
-/// least stops claiming to be ready.
+impl ClusterTemplates {
+    /// The controller of this kind.
+    pub fn controller(caches: Caches<ClusterRoleBindingTemplate>) -> Controller<Self> {
+        let reconciler = Self {
+            caches: caches.clone(),
+        };
+        wakes::controller("clusterrolebindingtemplate", &caches, reconciler)
+    }
+}
+
+/// Removes the status of a template that doesn't decode.
+///
+/// If the fault was in the status, the template now decodes, so no forged status can stop a
+/// revocation. If not, it at least stops claiming to be ready.
 async fn drop_status<K: Object>(template: &K, ctx: &Context) -> Result<Action> {
-    let (client, resource) = (ctx.client().clone(), ApiResource::erase::<K>(&()));
+    let client = ctx.client().clone();
+    let resource = ApiResource::erase::<K>(&());
     let api = match template.namespace() {
         Some(namespace) => Api::<DynamicObject>::namespaced_with(client, &namespace, &resource),
         None => Api::all_with(client, &resource),
     };
-    let patch =
-        json!({"metadata": {"resourceVersion": template.resource_version()}, "status": null});
-    api.patch_status(
-        &template.name_any(),
-        &PatchParams::default(),
-        &Patch::Merge(patch),
-    )
-    .await?;
+    let patch = Patch::Merge(json!({
+        "metadata": {"resourceVersion": template.resource_version()},
+        "status": null,
+    }));
+    api.patch_status(&template.name_any(), &PatchParams::default(), &patch)
+        .await?;
     Ok(Action::done())
 }
