@@ -149,7 +149,8 @@ fn a_failed_install_fails_the_test_and_leaves_no_prefix() {
 
 #[test]
 fn a_lost_port_is_retried_and_any_other_failure_shows_the_log() {
-    let (home, assets) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let home = tempfile::tempdir().unwrap();
+    let assets = tempfile::tempdir().unwrap();
     script(assets.path().join("kubectl"), "");
     script(assets.path().join("kube-apiserver"), "exec sleep 600");
     let lose_once =

@@ -76,7 +76,8 @@ fn changes_to_names_and_versions_are_found() {
     });
     let two = edited(&one, |spec| {
         let mut second = widget(&fields(&["a"]))["spec"]["versions"][0].take();
-        (second["name"], second["storage"]) = (json!("v2"), json!(false));
+        second["name"] = json!("v2");
+        second["storage"] = json!(false);
         spec["versions"].as_array_mut().unwrap().push(second);
     });
     let unserved = edited(&two, |spec| spec["versions"][1]["served"] = json!(false));
@@ -164,7 +165,8 @@ fn a_crd_that_the_server_would_refuse_is_not_compared_in_silence() {
 
 #[test]
 fn a_waiver_covers_what_it_names_and_no_more() {
-    let (old, new) = (widget(&fields(&["a", "ab"])), widget(&fields(&[])));
+    let old = widget(&fields(&["a", "ab"]));
+    let new = widget(&fields(&[]));
     let code = |waivers: &[&str]| {
         check(
             &old,

@@ -1,11 +1,14 @@
 //! `import`. What it prints is compiled, and its `gen-crds` is compared with the source.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use crdsmith_gen::__private::input::{self, Document};
+use my_api::workspace::cargo;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -14,55 +17,43 @@ use crate::support::{assert_committed, crdsmith, fixture, git, run, widget};
 /// The arguments that let rustc or rustdoc use crdsmith as this test was built with it.
 ///
 /// A scratch package would build k8s-openapi and kube again, which takes minutes.
-fn dependencies() -> &'static [String] {
-    static ARGUMENTS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([
-            "test",
-            "--workspace",
-            "--test",
-            "commands",
-            "--no-run",
-            "--message-format=json",
-        ]);
-        // What cargo sets for this test would look like a change to the build scripts that watch it.
-        for (name, _) in std::env::vars().filter(|(name, _)| {
-            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
-        }) {
-            cargo.env_remove(name);
+static DEPENDENCIES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let mut messages = build_messages();
+    // A proc macro's copy of a crate is listed too. Ours is the one with more features.
+    messages.sort_by_key(|message| Reverse(message["features"].as_array().map_or(0, Vec::len)));
+
+    let mut arguments = vec!["--edition=2024".to_owned()];
+    let mut wanted = vec!["crdsmith", "crdsmith_gen", "k8s_openapi", "serde_json"];
+    for message in messages {
+        let name = message["target"]["name"].as_str().unwrap_or_default();
+        if wanted.contains(&name)
+            && let Some(library) = library_in(&message)
+        {
+            wanted.retain(|other| *other != name);
+            let folder = Path::new(library).parent().unwrap();
+            arguments.push(format!("--extern={name}={library}"));
+            arguments.push(format!("-Ldependency={}", folder.display()));
         }
-        let messages = run(cargo.current_dir(crdsmith_tests::workspace_root()), "").success();
-        let mut arguments = vec!["--edition=2024".to_owned()];
-        let mut messages: Vec<Value> = messages
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect();
-        // A proc macro's copy of a crate is listed too. Ours is the one with more features.
-        messages.sort_by_key(|message| {
-            std::cmp::Reverse(message["features"].as_array().map_or(0, Vec::len))
-        });
-        let mut wanted = vec!["crdsmith", "crdsmith_gen", "k8s_openapi", "serde_json"];
-        for message in messages {
-            let name = message["target"]["name"].as_str().unwrap_or_default();
-            let mut files = message["filenames"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str);
-            if wanted.contains(&name)
-                && let Some(library) = files.find(|file| file.ends_with(".rlib"))
-            {
-                wanted.retain(|other| *other != name);
-                arguments.push(format!("--extern={name}={library}"));
-                arguments.push(format!(
-                    "-Ldependency={}",
-                    Path::new(library).parent().unwrap().display()
-                ));
-            }
-        }
-        arguments
-    });
-    &ARGUMENTS
+    }
+    arguments
+});
+
+/// What cargo says of each crate that this test was built with.
+fn build_messages() -> Vec<Value> {
+    let mut build = cargo("test --workspace --test commands --no-run --message-format=json");
+    run(&mut build, "")
+        .success()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+fn library_in(message: &Value) -> Option<&str> {
+    let mut files = message["filenames"]
+        .as_array()?
+        .iter()
+        .filter_map(Value::as_str);
+    files.find(|file| file.ends_with(".rlib"))
 }
 
 /// An imported crate, and a user's xtask for it.
@@ -87,19 +78,11 @@ impl Imported {
     /// Runs a tool of the toolchain that built this test, and gives its output.
     fn tool(&self, name: &str, args: &[&str]) -> String {
         let mut command = Command::new(Path::new(env!("CARGO")).with_file_name(name));
-        let dependencies = if name == "rustfmt" {
-            &[]
-        } else {
-            dependencies()
-        };
-        run(
-            command
-                .args(dependencies)
-                .args(args)
-                .current_dir(self.folder.path()),
-            "",
-        )
-        .success()
+        if name != "rustfmt" {
+            command.args(&*DEPENDENCIES);
+        }
+        command.args(args).current_dir(self.folder.path());
+        run(&mut command, "").success()
     }
 
     fn assert_clean(&self) {
@@ -155,27 +138,15 @@ fn stored(documents: Vec<Document>) -> Option<BTreeMap<String, Value>> {
         let mut crd: Value = serde_json::from_str(&answer.unwrap()).unwrap();
         let name = crd["metadata"]["name"].as_str().unwrap().to_owned();
         for mut version in std::mem::take(crd["spec"]["versions"].as_array_mut().unwrap()) {
-            if let Some(Value::Object(fields)) =
-                version.pointer_mut("/schema/openAPIV3Schema/properties")
-            {
-                let is_plain = |field: &Value| {
-                    field
-                        .as_object()
-                        .unwrap()
-                        .keys()
-                        .all(|key| key == "type" || key == "description")
-                };
-                fields.retain(|name, field| {
-                    !["apiVersion", "kind", "metadata"].contains(&name.as_str()) || !is_plain(field)
-                });
-            }
-            flatten(
-                &format!("{name}/{}", version["name"]),
-                &version,
-                &mut leaves,
-            );
+            drop_plain_standard_fields(&mut version);
+            let pointer = format!("{name}/{}", version["name"]);
+            flatten(&pointer, &version, &mut leaves);
         }
-        let kept = json!({"spec": crd["spec"], "labels": crd["metadata"]["labels"], "annotations": crd["metadata"]["annotations"]});
+        let kept = json!({
+            "spec": crd["spec"],
+            "labels": crd["metadata"]["labels"],
+            "annotations": crd["metadata"]["annotations"],
+        });
         flatten(&name, &kept, &mut leaves);
     }
     leaves.retain(|pointer, _| {
@@ -184,13 +155,31 @@ fn stored(documents: Vec<Document>) -> Option<BTreeMap<String, Value>> {
     Some(leaves)
 }
 
+/// Drops `apiVersion`, `kind` and `metadata` where they have only a type and a description.
+fn drop_plain_standard_fields(version: &mut Value) {
+    let Some(Value::Object(fields)) = version.pointer_mut("/schema/openAPIV3Schema/properties")
+    else {
+        return;
+    };
+    let is_plain = |field: &Value| {
+        let mut keys = field.as_object().unwrap().keys();
+        keys.all(|key| key == "type" || key == "description")
+    };
+    for name in ["apiVersion", "kind", "metadata"] {
+        if fields.get(name).is_some_and(is_plain) {
+            fields.remove(name);
+        }
+    }
+}
+
 fn flatten(pointer: &str, value: &Value, leaves: &mut BTreeMap<String, Value>) {
     let key = pointer.rsplit('/').next().unwrap();
     let leaf = match value {
         Value::Object(map) if !map.is_empty() || key == "properties" || key == "subresources" => {
-            return map.iter().for_each(|(key, value)| {
-                flatten(&input::child_pointer(pointer, key), value, leaves)
-            });
+            for (key, value) in map {
+                flatten(&input::child_pointer(pointer, key), value, leaves);
+            }
+            return;
         }
         Value::Array(names) if key == "required" => {
             let mut names: Vec<_> = names.iter().map(Value::to_string).collect();
@@ -350,10 +339,8 @@ fn imported_types_keep_real_objects_unchanged_but_for_defaults() {
         .map(|doc| doc.value)
         .collect();
     let arm = |object: &Value| {
-        let (version, kind) = (
-            object["apiVersion"].as_str().unwrap(),
-            object["kind"].as_str().unwrap(),
-        );
+        let version = object["apiVersion"].as_str().unwrap();
+        let kind = object["kind"].as_str().unwrap();
         let rust_type = format!("{}::{kind}", version.rsplit('/').next().unwrap());
         format!(
             "if o[\"apiVersion\"] == {version:?} && o[\"kind\"] == {kind:?} {{ return serde_json::to_value(serde_json::from_value::<{rust_type}>(o).unwrap()).unwrap(); }}"
@@ -374,10 +361,8 @@ fn imported_types_keep_real_objects_unchanged_but_for_defaults() {
     );
     let crds = [corpus.join("crds/gateway-api")];
     let printed = Imported::new(&[], &crds).run(&main, &[], &json!(objects).to_string());
-    let (again, crds) = (
-        serde_json::from_str::<Vec<Value>>(&printed).unwrap(),
-        input::read_crds(&crds).unwrap(),
-    );
+    let again = serde_json::from_str::<Vec<Value>>(&printed).unwrap();
+    let crds = input::read_crds(&crds).unwrap();
     assert!(!objects.is_empty() && objects.len() == again.len());
     for (mut object, mut again) in objects.into_iter().zip(again) {
         let crd = crds

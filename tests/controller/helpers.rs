@@ -16,7 +16,8 @@ use crate::world::{Log, Running, Widget, World, config_map, logged, logic};
 
 /// A context as a pass would get it, for the test to use itself.
 async fn context(world: &World<'_>) -> (Context, Running) {
-    let (handed, mut manager) = (Log::<Context>::new(), world.manager());
+    let handed = Log::<Context>::new();
+    let mut manager = world.manager();
     manager.add_periodic_task("lend", Duration::MAX, move |ctx| {
         handed.push(ctx);
         std::future::pending()
@@ -30,7 +31,8 @@ async fn create_or_update_says_what_it_did_and_keeps_what_it_was_not_asked_to_ch
     let Some(world) = World::new().await else {
         return;
     };
-    let ((ctx, _running), owner) = (context(&world).await, world.widget("owner").await);
+    let (ctx, _running) = context(&world).await;
+    let owner = world.widget("owner").await;
     let keep = async |value: &str| {
         let edit = |map: &mut ConfigMap| map.data = Some([("key".into(), value.into())].into());
         ctx.create_or_update(&owner, config_map(&world.namespace, "child"), edit)
@@ -61,10 +63,8 @@ async fn create_or_update_never_takes_over() {
     let mut theirs = config_map(&world.namespace, "child");
     set_controller_reference(&world.widget("other").await, &mut theirs).unwrap();
     world.create(&theirs).await;
-    let (owner, initial) = (
-        world.widget("owner").await,
-        config_map(&world.namespace, "child"),
-    );
+    let owner = world.widget("owner").await;
+    let initial = config_map(&world.namespace, "child");
     let overwrite = |map: &mut ConfigMap| *map = initial.clone();
     let error = ctx
         .create_or_update(&owner, initial.clone(), overwrite)
@@ -138,7 +138,8 @@ async fn racing_controllers_change_only_their_own_finalizers() {
     let Some(world) = World::new().await else {
         return;
     };
-    let ((one, _first), (two, _second)) = (context(&world).await, context(&world).await);
+    let (one, _first) = context(&world).await;
+    let (two, _second) = context(&world).await;
     let names = ["a.io/x", "b.io/x", "c.io/x", "d.io/x"];
     let racers = || [&one, &two].into_iter().cycle().zip(names);
     // Each racer starts from the same copy, which all but one find to be stale.
@@ -181,7 +182,8 @@ async fn helpers_leave_a_namesake_alone_and_a_deleted_object_is_no_error() {
     let Some(world) = World::new().await else {
         return;
     };
-    let ((ctx, _running), mut old) = (context(&world).await, world.widget("a").await);
+    let (ctx, _running) = context(&world).await;
+    let mut old = world.widget("a").await;
     old.finalizers_mut().push("a.io/x".into());
     let set_phase =
         |copy: &mut Widget| copy.status.get_or_insert_default().phase = Some("Done".into());
@@ -234,7 +236,8 @@ async fn status_and_finalizer_writes_never_send_the_decoded_object() {
         assert_eq!(ctx.update_status(&widget, edit).await.unwrap(), written);
     }
     let stored = world.stored_widget("a");
-    let (status, conditions) = (&stored["status"], &stored["status"]["conditions"]);
+    let status = &stored["status"];
+    let conditions = &stored["status"]["conditions"];
     assert_eq!(stored["spec"], json!({ "newer": true, "mode": "Slow" }));
     assert_eq!(
         (
@@ -258,7 +261,8 @@ async fn events_keep_their_notes_and_a_refused_one_holds_nothing_up() {
     let Some(world) = World::new().await else {
         return;
     };
-    let ((ctx, running), widget) = (context(&world).await, world.widget(&"w".repeat(253)).await);
+    let (ctx, running) = context(&world).await;
+    let widget = world.widget(&"w".repeat(253)).await;
     ctx.event(&config_map("no-such-namespace", "a"), "Lost", "");
     for note in ["one", "two", &"ç".repeat(2000)] {
         ctx.event(&widget, "Changed", note);

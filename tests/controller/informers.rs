@@ -43,7 +43,8 @@ async fn two_controllers_share_one_watch() {
     let Some(world) = World::new().await else {
         return;
     };
-    let ((one, first), (two, second)) = (logged("one", idle()), logged("two", idle()));
+    let (one, first) = logged("one", idle());
+    let (two, second) = logged("two", idle());
     let mut manager = world.manager();
     let listers = [
         manager.informers().lister::<Widget>(),
@@ -124,10 +125,8 @@ async fn selectors_and_indexes_follow_changes() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (here, there) = (
-        &world.namespace,
-        &new_namespace(world.plane, &world.namespace).await,
-    );
+    let here = &world.namespace;
+    let there = &new_namespace(world.plane, &world.namespace).await;
     for (namespace, name, team) in [
         (here, "a", "red"),
         (here, "b", "blue"),
@@ -149,7 +148,8 @@ async fn selectors_and_indexes_follow_changes() {
     let informer = factory.informer_with::<ConfigMap>(options).unwrap();
     let namespaces = factory.lister::<Namespace>();
     started(&factory).await;
-    let (lister, label) = (informer.lister(), here.clone());
+    let lister = informer.lister();
+    let label = here.clone();
     let by_team = informer.index(move |map| map.labels().get(&label).cloned());
     assert_eq!(names(lister.list()), ["a", "b", "c"]);
     assert_eq!(names(lister.in_namespace(here)), ["a", "b"]);
@@ -219,10 +219,8 @@ async fn an_undecodable_object_is_skipped_until_it_is_mended() {
     world.raw_widget(json!({ "name": "bad" }), json!({ "mode": "Turbo" }));
     world.widget("good").await;
     let factory = InformerFactory::new(world.plane.client(), world.watch());
-    let (log, lister) = (
-        heard(&factory.informer::<Widget>()),
-        factory.lister::<Widget>(),
-    );
+    let log = heard(&factory.informer::<Widget>());
+    let lister = factory.lister::<Widget>();
     started(&factory).await;
     assert_eq!(names(lister.list()), ["good"]);
     assert_eq!(names(lister.undecodable()), ["bad"]);
@@ -268,7 +266,8 @@ async fn watches_outlive_a_restart_and_make_up_for_what_they_missed() {
     }
     let (controller, passes) = logged("restart", idle());
     let mut manager = world.manager();
-    let (informer, gate) = (manager.informers().informer::<Widget>(), Gate::closed());
+    let informer = manager.informers().informer::<Widget>();
+    let gate = Gate::closed();
     let log = heard(&informer);
     // The watch is held here, so that it can't be back before the changes are made.
     informer.on_update(|_, _| gate.block());

@@ -24,7 +24,8 @@ fn electing(world: &World<'_>, lease: Duration) -> Options {
 
 /// A replica, with the passes and task runs that it has made.
 fn replica(world: &World<'_>, options: Options) -> (Running, &'static Log<String>) {
-    let ((controller, log), mut manager) = (logged("replica", idle()), world.manager_with(options));
+    let (controller, log) = logged("replica", idle());
+    let mut manager = world.manager_with(options);
     manager.add(controller).add_task("sweep", async {
         log.push("task");
         Ok(())
@@ -106,11 +107,9 @@ async fn a_leader_that_shuts_down_drains_first_and_then_lets_go() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (options, gate, log) = (
-        electing(&world, Duration::from_hours(1)),
-        Gate::closed(),
-        Log::<String>::new(),
-    );
+    let options = electing(&world, Duration::from_hours(1));
+    let gate = Gate::closed();
+    let log = Log::<String>::new();
     let slow = logic(move |_, _| async move {
         log.push("begun");
         gate.wait().await;
@@ -156,10 +155,8 @@ async fn a_leader_that_cannot_renew_stops() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (namespace, user) = (
-        &*world.namespace,
-        format!("--user={}-limited", world.namespace),
-    );
+    let namespace = &*world.namespace;
+    let user = format!("--user={}-limited", world.namespace);
     let kubectl = |args: &[&str]| {
         world
             .plane

@@ -114,7 +114,8 @@ async fn readiness_waits_for_the_caches_and_for_checks() {
     let user = format!("{}-newcomer", world.namespace);
     let client = world.plane.user(&user, &[]).unwrap().client();
     let mut manager = Manager::with_client("tester", world.options(), client).unwrap();
-    let (mended, counter) = (Log::<()>::new(), Counter::<u64>::default());
+    let mended = Log::<()>::new();
+    let counter = Counter::<u64>::default();
     manager
         .registry()
         .register("backups", "Backups made", counter.clone());
@@ -159,7 +160,8 @@ async fn a_periodic_task_survives_a_failure_and_a_plain_one_stops_the_manager() 
     let Some(world) = World::new().await else {
         return;
     };
-    let (runs, mut manager) = (Log::<()>::new(), world.manager());
+    let runs = Log::<()>::new();
+    let mut manager = world.manager();
     manager.add_periodic_task("sweep", Duration::from_millis(10), move |_| async move {
         runs.push(());
         assert_ne!(runs.all().len(), 1, "a task's own fault");
@@ -192,7 +194,8 @@ async fn shutdown_gives_up_on_a_pass_that_never_ends() {
     };
     let mut options = world.options();
     options.graceful_shutdown_timeout = Duration::from_millis(100);
-    let (begun, mut manager) = (Log::<()>::new(), world.manager_with(options));
+    let begun = Log::<()>::new();
+    let mut manager = world.manager_with(options);
     manager.add(
         logged("hung", logic(|_, _| pending()))
             .0

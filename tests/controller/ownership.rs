@@ -36,11 +36,9 @@ fn a_controller_reference_sets_both_flags_and_a_plain_one_neither() {
 
 #[test]
 fn a_reference_to_the_same_owner_is_updated_in_place() {
-    let (old, new, mut child) = (
-        owner("a", "boss", "1"),
-        owner("a", "boss", "3"),
-        config_map("a", "child"),
-    );
+    let old = owner("a", "boss", "1");
+    let new = owner("a", "boss", "3");
+    let mut child = config_map("a", "child");
     set_controller_reference(&old, &mut child).unwrap();
     set_owner_reference(&owner("a", "friend", "2"), &mut child).unwrap();
     child.owner_references_mut()[0].api_version = "v1beta1".into();
@@ -70,11 +68,9 @@ fn a_second_controller_is_refused() {
 
 #[test]
 fn references_that_the_garbage_collector_would_misread_are_refused() {
-    let (boss, mut elsewhere, mut global) = (
-        owner("a", "boss", "1"),
-        config_map("b", "child"),
-        cluster_scoped(),
-    );
+    let boss = owner("a", "boss", "1");
+    let mut elsewhere = config_map("b", "child");
+    let mut global = cluster_scoped();
     assert!(matches!(
         set_controller_reference(&boss, &mut elsewhere),
         Err(OwnerError::CrossNamespace { .. })
@@ -104,11 +100,9 @@ fn references_that_the_garbage_collector_would_misread_are_refused() {
 
 #[test]
 fn a_transition_time_moves_only_with_the_status() {
-    let (mut object, mut conditions, long_ago) = (
-        config_map("a", "x"),
-        Vec::new(),
-        Time(Timestamp::UNIX_EPOCH),
-    );
+    let mut object = config_map("a", "x");
+    let mut conditions = Vec::new();
+    let long_ago = Time(Timestamp::UNIX_EPOCH);
     object.metadata.generation = Some(1);
     assert!(set_condition(
         &mut conditions,

@@ -12,7 +12,8 @@ async fn workers_share_the_keys_and_no_key_runs_twice_at_once() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (gate, log) = (Gate::closed(), Log::<String>::new());
+    let gate = Gate::closed();
+    let log = Log::<String>::new();
     let held = logic(move |_, _| async move {
         gate.wait().await;
         Ok(Action::done())

@@ -70,10 +70,8 @@ pub fn generated(module: &str) -> Vec<Value> {
 
 #[test]
 fn markers_merge_into_sorted_roles() {
-    let (group, events) = (
-        "controller.crdsmith.io",
-        rule("events.k8s.io", &["events"], &["create", "patch"]),
-    );
+    let group = "controller.crdsmith.io";
+    let events = rule("events.k8s.io", &["events"], &["create", "patch"]);
     let leases = |name| {
         let rule = |verbs| rule("coordination.k8s.io", &["leases"], verbs);
         [rule(&["create"]), named(rule(&["get", "update"]), &[name])]
@@ -119,10 +117,8 @@ struct Xtask {
 #[test]
 fn the_file_is_checked_and_the_server_takes_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (out, file) = (
-        folder.path().to_str().unwrap(),
-        folder.path().join("role.yaml"),
-    );
+    let out = folder.path().to_str().unwrap();
+    let file = folder.path().join("role.yaml");
     let run = |flags: &[&str]| {
         generator::run(
             &Xtask::parse_from([&["xtask", "gen-rbac", "--out", out], flags].concat()).command,

@@ -23,7 +23,8 @@ async fn only_a_controller_reference_wakes_the_owner() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (boss, friend) = (world.widget("boss").await, world.widget("friend").await);
+    let boss = world.widget("boss").await;
+    let friend = world.widget("friend").await;
     let (controller, passes) = logged("owner", idle());
     let _running = world.run(controller.owns::<ConfigMap>());
     world.settle(passes).await;
@@ -165,7 +166,8 @@ async fn a_change_during_a_pass_is_not_lost_behind_the_status_write() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (gate, seen) = (Gate::closed(), Log::<i32>::new());
+    let gate = Gate::closed();
+    let seen = Log::<i32>::new();
     let (controller, _) = logged(
         "raced",
         logic(move |widget, ctx| async move {
@@ -291,10 +293,10 @@ async fn a_pass_never_reads_a_cache_that_lacks_the_last_one_s_writes() {
             seen.push(child.as_ref().map(|child| child.labels().len()));
             let label = Patch::Merge(json!({ "metadata": { "labels": { "a": "b" } } }));
             match (seen.all().len(), child) {
-                (1, _) => drop(
-                    ctx.create(&config_map(key.namespace().unwrap(), key.name()))
-                        .await?,
-                ),
+                (1, _) => {
+                    let child = config_map(key.namespace().unwrap(), key.name());
+                    ctx.create(&child).await?;
+                }
                 (2, _) => drop(ctx.patch::<ConfigMap>(&key, &label).await?),
                 (3, Some(child)) => assert!(ctx.delete(&*child).await?),
                 _ => return Ok(Action::done()),

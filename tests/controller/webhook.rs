@@ -19,12 +19,11 @@ async fn a_standby_serves_conversions_before_its_caches_can_sync() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (plane, system) = (world.plane, "converter-system");
+    let plane = world.plane;
+    let system = "converter-system";
     let _ = plane.kubectl(&["create", "namespace", system], "");
-    let (roles, name) = (
-        generated(module_path!()),
-        v1::RoleBindingTemplate::crd_name(),
-    );
+    let roles = generated(module_path!());
+    let name = v1::RoleBindingTemplate::crd_name();
     assert_eq!(
         roles[0]["rules"][0]["resourceNames"],
         json!([name]),
@@ -79,11 +78,9 @@ async fn a_standby_serves_conversions_before_its_caches_can_sync() {
         .unwrap();
 
     let mut options = world.options();
-    (
-        options.leader_elect,
-        options.no_webhook,
-        options.system_namespace,
-    ) = (true, false, None);
+    options.leader_elect = true;
+    options.no_webhook = false;
+    options.system_namespace = None;
     options.webhook.addr = ([127, 0, 0, 1], free_port().unwrap()).into();
     options.webhook.url = Some(format!("https://{}/convert", options.webhook.addr));
     let manager = Manager::with_client(

@@ -112,7 +112,8 @@ async fn replicas_share_a_certificate_for_the_installed_service_with_few_rights(
         cluster.webhook_as(user.client(), &options[1])
     );
 
-    let (host, trusted) = ("webhook-service.shop.svc", bundle(&cluster).await);
+    let host = "webhook-service.shop.svc";
+    let trusted = bundle(&cluster).await;
     let shown = handshake(a.addr, host, trusted.clone()).await.unwrap();
     assert_eq!(
         handshake(b.addr, host, trusted.clone()).await.unwrap(),
@@ -151,7 +152,8 @@ async fn a_renewed_certificate_is_trusted_before_it_is_served() {
         let terms = &mut secret.data.as_mut().unwrap().get_mut(key).unwrap().0;
         let mut aged: Value = serde_json::from_slice(terms).unwrap();
         let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
-        (aged["issued"], aged["lifetime"]) = (json!(now - sixths * 10_000), json!(60_000));
+        aged["issued"] = json!(now - sixths * 10_000);
+        aged["lifetime"] = json!(60_000);
         *terms = aged.to_string().into_bytes();
         secrets(&cluster)
             .replace(&options.secret, &PostParams::default(), &secret)
@@ -229,7 +231,8 @@ async fn the_crd_can_be_applied_again_and_is_put_right() {
 /// Writes a new self-signed certificate, and gives it as PEM.
 fn issue(dir: &Path) -> Vec<u8> {
     let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let (chain, key) = (issued.cert.pem(), issued.signing_key.serialize_pem());
+    let chain = issued.cert.pem();
+    let key = issued.signing_key.serialize_pem();
     for (name, text) in [("ca.crt", &chain), ("tls.crt", &chain), ("tls.key", &key)] {
         std::fs::write(dir.join(name), text).unwrap();
     }
@@ -298,11 +301,9 @@ async fn bad_settings_are_refused_and_another_secret_is_left_alone() {
             "{url}"
         );
     }
-    let (dir, other, mut options) = (
-        tempfile::tempdir().unwrap(),
-        tempfile::tempdir().unwrap(),
-        local_options(),
-    );
+    let dir = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
+    let mut options = local_options();
     options.cert_dir = Some(dir.path().to_owned());
     assert!(
         bind(&options)

@@ -25,7 +25,8 @@ async fn send(addr: SocketAddr, method: &str, header: &str, body: &str) -> (u16,
     );
     let request = format!("{head}\r\n\r\n{body}");
     let exchange = move || {
-        let (mut stream, mut reply) = (TcpStream::connect(addr).unwrap(), String::new());
+        let mut stream = TcpStream::connect(addr).unwrap();
+        let mut reply = String::new();
         // The server may refuse, and hang up, before it has read all.
         let _ = stream.write_all(request.as_bytes());
         let _ = stream.read_to_string(&mut reply);

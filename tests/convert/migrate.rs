@@ -109,9 +109,9 @@ async fn objects_stored_as_v1alpha1_migrate_and_the_version_can_go() {
             .unwrap();
     }
     let mut versions = crd(TEMPLATES).spec.versions;
-    versions
-        .iter_mut()
-        .for_each(|version| version.served = version.name == "v1");
+    for version in &mut versions {
+        version.served = version.name == "v1";
+    }
     set_spec(&cluster, TEMPLATES, json!({ "versions": versions }))
         .await
         .unwrap();
@@ -261,7 +261,8 @@ async fn each_manager_owns_what_it_would_had_it_written_v1() {
         )
         .await;
 
-    let (code, migrated) = (migrate(&cluster, &[GATES]).await, cluster.get("v1").await);
+    let code = migrate(&cluster, &[GATES]).await;
+    let migrated = cluster.get("v1").await;
     cluster
         .merge("v1", json!({ "metadata": { "finalizers": null } }))
         .await;
@@ -278,11 +279,9 @@ async fn a_run_that_is_killed_trims_nothing_and_the_next_finishes() {
     let mut plain = stored_as(crd(GATES), "v1beta1");
     plain.spec.conversion = None;
     let schema = plain.spec.versions[0].schema.clone();
-    plain
-        .spec
-        .versions
-        .iter_mut()
-        .for_each(|version| version.schema.clone_from(&schema));
+    for version in &mut plain.spec.versions {
+        version.schema.clone_from(&schema);
+    }
     let Some(cluster) = Cluster::with(plain.clone()).await else {
         return;
     };

@@ -103,10 +103,8 @@ impl Cluster {
         static TURN: Mutex<()> = Mutex::const_new(());
         let plane = control_plane()?;
         let turn = TURN.lock().await;
-        let (crds, name) = (
-            Api::<Crd>::all(plane.client()),
-            crd.metadata.name.clone().unwrap(),
-        );
+        let crds = Api::<Crd>::all(plane.client());
+        let name = crd.metadata.name.clone().unwrap();
         // The last test's webhook has gone, and the server reads every object before it deletes a CRD.
         let none = Patch::Merge(
             json!({ "spec": { "conversion": { "strategy": "None", "webhook": null } } }),
@@ -150,7 +148,8 @@ impl Cluster {
         let server = Server::bind(client, &self.namespace, options)
             .await
             .unwrap();
-        let (addr, readiness) = (server.local_addr(), server.readiness());
+        let addr = server.local_addr();
+        let readiness = server.readiness();
         let task = tokio::spawn(server.run(std::future::pending()));
         eventually("the webhook is ready", async || readiness.is_ready()).await;
         Webhook { addr, task }
@@ -201,10 +200,8 @@ impl Cluster {
 
     /// An object named `front`.
     pub fn object(&self, version: &str, spec: Value) -> Value {
-        let (api_version, kind) = (
-            format!("{}/{version}", self.crd.spec.group),
-            &self.crd.spec.names.kind,
-        );
+        let api_version = format!("{}/{version}", self.crd.spec.group);
+        let kind = &self.crd.spec.names.kind;
         json!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": "front" }, "spec": spec })
     }
 
@@ -273,9 +270,8 @@ impl Cluster {
 }
 
 pub fn stored_as(mut crd: Crd, storage: &str) -> Crd {
-    crd.spec
-        .versions
-        .iter_mut()
-        .for_each(|version| version.storage = version.name == storage);
+    for version in &mut crd.spec.versions {
+        version.storage = version.name == storage;
+    }
     crd
 }

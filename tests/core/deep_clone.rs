@@ -102,7 +102,8 @@ fn a_target_that_shared_with_the_source_no_longer_does() {
 
 #[test]
 fn a_used_target_keeps_its_allocations() {
-    let (source, mut target) = (tree(), tree());
+    let source = tree();
+    let mut target = tree();
     let places = |tree: &Tree| {
         (
             tree.list.as_ptr(),

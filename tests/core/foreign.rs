@@ -160,10 +160,8 @@ fn a_foreign_schema_is_made_structural() {
     checked(&[root::<Mixed>()]);
     let schema = schema_of::<Mine>();
     assert_eq!(schema["required"], json!(["one"]));
-    let (one, fields) = (
-        &schema["properties"]["one"],
-        &schema["properties"]["one"]["properties"],
-    );
+    let one = &schema["properties"]["one"];
+    let fields = &schema["properties"]["one"]["properties"];
     assert_eq!(one["required"], json!(["address", "set", "shape", "small"]));
     assert_eq!(
         fields["small"],

@@ -106,16 +106,21 @@ pub fn damage(rng: &mut Rng, value: &mut Value, donor: &Value) {
                 .clone();
             match (rng.u8(..6), donor.as_object()) {
                 (0, _) => drop(members.remove(&key)),
-                (1, Some(donor)) => donor
-                    .iter()
-                    .for_each(|(key, value)| _ = members.entry(key).or_insert(value.clone())),
+                (1, Some(donor)) => {
+                    for (key, value) in donor {
+                        members.entry(key).or_insert(value.clone());
+                    }
+                }
                 _ => damage(rng, &mut members[&key], &donor[&key]),
             }
         }
-        Value::Array(items) if !items.is_empty() && rng.u8(..10) > 0 => match rng.bool() {
-            true => items.push(items[0].clone()),
-            false => damage(rng, &mut items[0], &donor[0]),
-        },
+        Value::Array(items) if !items.is_empty() && rng.u8(..10) > 0 => {
+            if rng.bool() {
+                items.push(items[0].clone());
+            } else {
+                damage(rng, &mut items[0], &donor[0]);
+            }
+        }
         _ => *value = pick(rng, &wrong),
     }
 }

@@ -67,10 +67,8 @@ fn both_paths_read_and_write_alike() {
         if rng.u8(..10) == 0 {
             text = text.replacen("{\"", "{\"firstName\":\"again\",\"", 1);
         }
-        let (ours, theirs) = (
-            outcome::<tables::Outer>(&text),
-            outcome::<derives::Outer>(&text),
-        );
+        let ours = outcome::<tables::Outer>(&text);
+        let theirs = outcome::<derives::Outer>(&text);
         // serde's derive reads a struct from an array too. Nothing from Kubernetes is one.
         if matches!(&ours, Err(error) if error.starts_with("invalid type: sequence, expected struct"))
         {

@@ -45,7 +45,8 @@ async fn the_server_accepts_what_rust_writes_and_rust_reads_what_it_stores() {
         );
     }
 
-    let (mut accepted, mut refused) = (0, 0);
+    let mut accepted = 0;
+    let mut refused = 0;
     for _ in 0..1000 {
         let mut object = encode(&Table::new("damaged", any(&mut rng)));
         let donor = encode(&any::<Rows>(&mut rng));

@@ -198,7 +198,9 @@ fn random_crd(rng: &mut Rng) -> Value {
 #[tokio::test]
 async fn random_crds_get_the_servers_verdict() {
     let Some(plane) = control_plane() else { return };
-    let (client, mut rng, cases) = (plane.client(), random::rng(), random::cases());
+    let client = plane.client();
+    let mut rng = random::rng();
+    let cases = random::cases();
     let crds = stream::iter((0..cases).map(|_| random_crd(&mut rng)));
     let verdicts: Vec<_> = crds
         .map(async |crd| (server::dry_run_crd(&client, &crd).await, crd))

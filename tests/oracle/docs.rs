@@ -30,8 +30,8 @@ fn page() -> String {
             page += &format!("\n## {heading}\n\n| name | cause | cure |\n| --- | --- | --- |\n");
         }
         for problem in problems {
-            let [cause, cure] =
-                [problem.cause(), problem.cure()].map(|text| text.replace('|', "\\|"));
+            let cause = problem.cause().replace('|', "\\|");
+            let cure = problem.cure().replace('|', "\\|");
             page += &format!("| `{problem}` | {cause} | {cure} |\n");
         }
     }

@@ -91,7 +91,9 @@ fn disagreement(
 #[tokio::test]
 async fn random_objects_get_the_servers_verdict() {
     let Some(plane) = control_plane() else { return };
-    let (client, mut rng, cases) = (plane.client(), random::rng(), random::cases());
+    let client = plane.client();
+    let mut rng = random::rng();
+    let cases = random::cases();
     let crds: Vec<_> = (0..cases.div_ceil(200))
         .map(|i| random_crd(&mut rng, &format!("objects{i}.test")))
         .collect();
@@ -157,7 +159,8 @@ async fn the_slips_that_refuse_every_object_do_so() {
         let group = format!("slips{i}.test");
         let mut crd = server::crd(&group, schema);
         crd["spec"]["versions"][0]["subresources"] = json!({"status": {}});
-        let (definition, thing) = (server::decode(&crd), server::thing(&group, json!(1)));
+        let definition = server::decode(&crd);
+        let thing = server::thing(&group, json!(1));
         assert_eq!(check::crd(&definition).len(), 1, "{crd}");
         assert_eq!(check::object(&definition, &thing).len(), 1, "{crd}");
         plane.install_crds(&[definition]).await.unwrap();
@@ -222,7 +225,9 @@ fn mutate(rng: &mut Rng, text: &str) -> String {
 #[tokio::test]
 async fn formats_take_what_the_server_takes() {
     let Some(plane) = control_plane() else { return };
-    let (client, mut rng, cases) = (plane.client(), random::rng(), random::cases() / 4);
+    let client = plane.client();
+    let mut rng = random::rng();
+    let cases = random::cases() / 4;
     let list = |format| json!({"type": "array", "items": {"type": "string", "format": format}});
     let fields: Value = STRING_FORMATS
         .iter()

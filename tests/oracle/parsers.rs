@@ -31,7 +31,8 @@ fn assert_in_bounds<T>(text: &str, parsed: Result<T, SyntaxError>) {
 
 #[test]
 fn no_text_makes_a_parser_panic() {
-    let (mut rng, pieces) = (random::rng(), format!("{PATTERN} {PATH}"));
+    let mut rng = random::rng();
+    let pieces = format!("{PATTERN} {PATH}");
     for i in 0..random::cases() * 20 {
         let text = random::text(&mut rng, [PATTERN, PATH, &pieces][i % 3], 8);
         assert_in_bounds(&text, pattern::check(&text));
@@ -67,7 +68,8 @@ fn deep_nesting_is_refused() {
 #[tokio::test]
 async fn patterns_are_valid_and_match_as_in_go() {
     let Some(plane) = control_plane() else { return };
-    let (client, mut rng) = (plane.client(), random::rng());
+    let client = plane.client();
+    let mut rng = random::rng();
     let mut disagreements = Vec::new();
     let schema = |patterns: &[String]| {
         let list =
@@ -141,8 +143,10 @@ async fn patterns_are_valid_and_match_as_in_go() {
 #[tokio::test]
 async fn a_column_is_a_slip_only_if_it_stays_blank() {
     let Some(plane) = control_plane() else { return };
-    let (client, mut rng) = (plane.client(), random::rng());
-    let (text, count) = (json!({"type": "string"}), json!({"type": "integer"}));
+    let client = plane.client();
+    let mut rng = random::rng();
+    let text = json!({"type": "string"});
+    let count = json!({"type": "integer"});
     let list = json!({"type": "array", "items": object_of(json!({"a": text, "n": count}))});
     let spec = object_of(
         json!({"a": text, "n": count, "list": list, "map": {"type": "object", "additionalProperties": text}}),

@@ -58,15 +58,8 @@ fn each_mistake_gives_one_finding() {
             };
             write!(all, "{problem} at {}", short(&finding.place.pointer)).unwrap();
             if let Some(range) = finding.place.range {
-                write!(
-                    all,
-                    " on `{}`",
-                    &crd.pointer(&finding.place.pointer)
-                        .unwrap()
-                        .as_str()
-                        .unwrap()[range]
-                )
-                .unwrap();
+                let source = crd.pointer(&finding.place.pointer).unwrap();
+                write!(all, " on `{}`", &source.as_str().unwrap()[range]).unwrap();
             }
             if let Some(related) = finding.related {
                 write!(all, " and {}", short(&related.place.pointer)).unwrap();

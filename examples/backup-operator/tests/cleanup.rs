@@ -52,10 +52,8 @@ async fn while_the_store_fails_the_yedek_stays_and_says_why() {
     };
     cluster.start_operator(&[]);
     cluster.schedules("db").await;
-    let (backup, unmounted) = (
-        cluster.back_up("db/1.tar"),
-        cluster.store().with_file_name("unmounted"),
-    );
+    let backup = cluster.back_up("db/1.tar");
+    let unmounted = cluster.store().with_file_name("unmounted");
     fs::rename(cluster.store(), &unmounted).unwrap();
     // Foreground deletion takes the CronJob first, so cleanup has to do without it.
     cluster.kubectl(&["delete", "yedek/db", "--wait=false", "--cascade=foreground"]);

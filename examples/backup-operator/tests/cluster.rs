@@ -24,41 +24,31 @@ pub struct Cluster {
     _turn: tokio::sync::MutexGuard<'static, ()>,
 }
 
+/// Installs `config/`, and gives the operator's service account.
+async fn install(plane: &ControlPlane) -> Identity {
+    let apply = ["apply", "--server-side", "-k", CONFIG];
+    plane.kubectl(&apply, "").unwrap();
+    let crd = format!("crd/{}", Yedek::crd_name());
+    let wait = ["wait", "--for=condition=Established", &crd];
+    eventually("the CRD is served", async || plane.kubectl(&wait, "")).await;
+
+    let namespace = "backup-operator-system";
+    let name = "backup-operator";
+    // `service_account` would make a missing one.
+    let get = ["get", "serviceaccount", name, "-n", namespace];
+    plane.kubectl(&get, "").unwrap();
+    plane.start_controllers().unwrap();
+    plane.service_account(namespace, name).await.unwrap()
+}
+
 impl Cluster {
     pub async fn new(namespace: &str) -> Option<Self> {
         static ACCOUNT: OnceCell<Identity> = OnceCell::const_new();
         static TURN: LazyLock<tokio::sync::Mutex<()>> = LazyLock::new(Default::default);
         let plane = ControlPlane::shared()?;
         let turn = TURN.lock().await;
-        let account = ACCOUNT.get_or_init(async || {
-            plane
-                .kubectl(&["apply", "--server-side", "-k", CONFIG], "")
-                .unwrap();
-            let crd = format!("crd/{}", Yedek::crd_name());
-            eventually("the CRD is served", async || {
-                plane.kubectl(&["wait", "--for=condition=Established", &crd], "")
-            })
-            .await;
-            // `service_account` would make a missing one.
-            plane
-                .kubectl(
-                    &[
-                        "get",
-                        "serviceaccount",
-                        "backup-operator",
-                        "-n",
-                        "backup-operator-system",
-                    ],
-                    "",
-                )
-                .unwrap();
-            plane.start_controllers().unwrap();
-            plane
-                .service_account("backup-operator-system", "backup-operator")
-                .await
-                .unwrap()
-        });
-        let (account, folder) = (account.await, tempfile::tempdir().unwrap());
+        let account = ACCOUNT.get_or_init(|| install(plane)).await;
+        let folder = tempfile::tempdir().unwrap();
         plane
             .kubectl(&["create", "namespace", namespace], "")
             .unwrap();
@@ -219,9 +209,9 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.operators
-                .iter()
-                .for_each(|operator| eprintln!("{}", operator.log()));
+            for operator in &self.operators {
+                eprintln!("{}", operator.log());
+            }
             return;
         }
         let requests = self.plane.requests(self.account.name()).unwrap();

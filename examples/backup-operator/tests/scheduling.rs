@@ -14,7 +14,8 @@ async fn a_yedek_from_creation_to_deletion() {
     let Some(mut cluster) = Cluster::new("magaza").await else {
         return;
     };
-    let (parent, child) = ("yedek/magaza-gece", "cronjob/magaza-gece-yedek");
+    let parent = "yedek/magaza-gece";
+    let child = "cronjob/magaza-gece-yedek";
     cluster.start_operator(&[]);
     cluster.kubectl(&["apply", "-f", &format!("{CONFIG}/samples/yedek.yaml")]);
     let ready = cluster.says("magaza-gece", "Scheduled").await;

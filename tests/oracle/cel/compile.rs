@@ -19,7 +19,9 @@ pub fn random_case(rng: &mut Rng) -> Value {
     };
     let loose = rng.u8(..2) * 4;
     let mut schema = ty.schema(rng, loose);
-    let (flaw, transition, depth) = (rng.u8(..6), rng.u8(..8), rng.u32(1..5));
+    let flaw = rng.u8(..6);
+    let transition = rng.u8(..8);
+    let depth = rng.u32(1..5);
     let mut writer = Writer::new(rng);
     writer.mistakes = if flaw == 0 { 6 } else { 0 };
     writer.declare("self", &ty);
@@ -28,10 +30,8 @@ pub fn random_case(rng: &mut Rng) -> Value {
         1 => writer.declare("oldSelf", &Ty::Of('O', ty.clone().into())),
         _ => {}
     }
-    let (mut source, message) = (
-        writer.write(&Ty::Scalar('b'), depth),
-        writer.write(&Ty::Scalar('s'), 2),
-    );
+    let mut source = writer.write(&Ty::Scalar('b'), depth);
+    let message = writer.write(&Ty::Scalar('s'), 2);
     if flaw == 1 {
         slip(rng, &mut source);
     }
@@ -84,7 +84,8 @@ fn variants(schema: &Value) -> Vec<Value> {
 /// Where we and the server differ on `cases`, each a name and a schema, and how many of them the server accepts.
 async fn compare(cases: &[(String, Value)]) -> Option<(Vec<String>, usize)> {
     let client = control_plane()?.client();
-    let (mut disagreements, mut accepted) = (Vec::new(), 0);
+    let mut disagreements = Vec::new();
+    let mut accepted = 0;
     for batch in cases.chunks(25) {
         let fields: Vec<_> = batch.iter().map(|(_, schema)| variants(schema)).collect();
         let mut theirs = complaints(&client, &fields.concat()).await.into_iter();
@@ -103,11 +104,9 @@ async fn compare(cases: &[(String, Value)]) -> Option<(Vec<String>, usize)> {
             }
             if verdicts[0].2.is_empty() {
                 accepted += 1;
-                disagreements.extend(
-                    demands::unmet(schema)
-                        .into_iter()
-                        .map(|unmet| format!("{name}: {unmet}")),
-                );
+                for unmet in demands::unmet(schema) {
+                    disagreements.push(format!("{name}: {unmet}"));
+                }
             }
         }
     }

@@ -28,32 +28,37 @@ fn kind(schema: &Value) -> Option<Kind> {
 
 /// The schema that `read` leads to, and whether its last step is to an optional field. Null if it is unknown.
 fn follow(root: &Value, read: &Read) -> Result<(Value, bool), String> {
-    read.steps
-        .iter()
-        .try_fold((root.clone(), false), |(parent, _), step| {
-            Ok(match (kind(&parent), &step.access) {
-                (Some(Kind::Object), Access::Field(name))
-                    if matches!(&**name, "metadata" | "kind" | "apiVersion") =>
-                {
-                    (Value::Null, false)
-                }
-                (Some(Kind::Object), Access::Field(name))
-                    if let Some(field) = parent["properties"].get(name) =>
-                {
-                    let required = parent["required"]
-                        .as_array()
-                        .is_some_and(|all| all.contains(&json!(name)));
-                    (field.clone(), !required && field["default"].is_null())
-                }
-                (Some(Kind::Map), Access::Each) => (json!({"type": "string"}), false),
-                (Some(Kind::Map), _) => (parent["additionalProperties"].clone(), false),
-                (Some(Kind::List), Access::Index | Access::Each) => {
-                    (parent["items"].clone(), false)
-                }
-                (None, _) => (Value::Null, false),
-                _ => return Err(format!("{step:?} leads nowhere")),
-            })
-        })
+    let mut schema = root.clone();
+    let mut is_optional = false;
+    for step in &read.steps {
+        let found = child(&schema, &step.access);
+        (schema, is_optional) = found.ok_or_else(|| format!("{step:?} leads nowhere"))?;
+    }
+    Ok((schema, is_optional))
+}
+
+/// One step of [`follow`], or `None` if `parent` allows no such access.
+fn child(parent: &Value, access: &Access) -> Option<(Value, bool)> {
+    let Some(kind) = kind(parent) else {
+        return Some((Value::Null, false));
+    };
+    match (kind, access) {
+        (Kind::Object, Access::Field(name)) => field(parent, name),
+        (Kind::Map, Access::Each) => Some((json!({"type": "string"}), false)),
+        (Kind::Map, _) => Some((parent["additionalProperties"].clone(), false)),
+        (Kind::List, Access::Index | Access::Each) => Some((parent["items"].clone(), false)),
+        _ => None,
+    }
+}
+
+fn field(object: &Value, name: &str) -> Option<(Value, bool)> {
+    if matches!(name, "metadata" | "kind" | "apiVersion") {
+        return Some((Value::Null, false));
+    }
+    let field = object["properties"].get(name)?;
+    let required = object["required"].as_array();
+    let is_required = required.is_some_and(|names| names.contains(&json!(name)));
+    Some((field.clone(), !is_required && field["default"].is_null()))
 }
 
 /// The number of unguarded reads in `source`, or a demand that `schema` does not meet.
@@ -116,21 +121,23 @@ pub fn unmet(schema: &Value) -> Vec<String> {
                 continue;
             };
             match judge(schema, source, expect, rule["optionalOldSelf"] == true) {
-                Ok(0) => {}
-                Ok(lints) => {
-                    let found = findings(schema)
-                        .into_iter()
-                        .filter(|found| found.problem == Problem::UnguardedOptional);
-                    wrong.extend(
-                        (found.count() < lints)
-                            .then(|| format!("{source}: only the macro has a lint")),
-                    );
+                Ok(lints) if lints > 0 && generator_lints(schema) < lints => {
+                    wrong.push(format!("{source}: only the macro has a lint"));
                 }
+                Ok(_) => {}
                 Err(reason) => wrong.push(format!("{source}: {reason}")),
             }
         }
     }
     wrong
+}
+
+/// How many unguarded reads the generator finds in `schema`.
+fn generator_lints(schema: &Value) -> usize {
+    findings(schema)
+        .into_iter()
+        .filter(|found| found.problem == Problem::UnguardedOptional)
+        .count()
 }
 
 /// Checks the rules in and below `schema`, and counts them.

@@ -9,7 +9,8 @@ use super::{GROUP, check, crd, findings, with_rule};
 use crate::server::{decode, thing};
 
 fn describe(fields: &[Value]) -> String {
-    let (crd, mut text) = (crd(GROUP, fields), String::new());
+    let crd = crd(GROUP, fields);
+    let mut text = String::new();
     let short = |pointer: &str| {
         pointer
             .split_once("/spec/properties/")

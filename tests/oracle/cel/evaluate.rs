@@ -23,7 +23,8 @@ struct Case {
 fn random_case(name: &str, rng: &mut Rng) -> Case {
     let ty = Ty::object(rng, 2);
     let mut schema = ty.schema(rng, 0);
-    let (style, depth) = (rng.u8(..8), rng.u32(1..4));
+    let style = rng.u8(..8);
+    let depth = rng.u32(1..4);
     let mut writer = Writer::new(rng);
     writer.declare("self", &ty);
     match style {
@@ -97,10 +98,9 @@ async fn compare(label: &str, cases: &[Case]) {
             .unwrap();
 
         let mut defaulted: Vec<_> = batch.iter().map(|case| case.schema.clone()).collect();
-        defaulted
-            .iter_mut()
-            .zip(batch)
-            .for_each(|(schema, case)| schema["default"] = case.value.clone());
+        for (schema, case) in defaulted.iter_mut().zip(batch) {
+            schema["default"] = case.value.clone();
+        }
         let theirs = complaints(&plane.client(), &defaulted).await;
         for ((case, field), theirs) in batch.iter().zip(&defaulted).zip(theirs) {
             disagreements.extend(

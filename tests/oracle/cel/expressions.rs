@@ -259,7 +259,8 @@ impl<'r> Writer<'r> {
         if forms.is_empty() {
             return paths.first().map_or("dyn(self)", |path| path).to_owned();
         }
-        let ((code, form), mut bound) = (*pick(self.rng, &forms), HashMap::new());
+        let (code, form) = *pick(self.rng, &forms);
+        let mut bound = HashMap::new();
         fits(code, ty, &mut bound);
         let choose = |(at, part): (usize, &'static str)| match at % 2 {
             0 => part,
@@ -273,23 +274,23 @@ impl<'r> Writer<'r> {
         if form == "T" {
             return format!("'{}'", pick(self.rng, TEXTS));
         }
-        let (outer, mut text, mut rest) = (self.scope.len(), String::new(), form.chars());
+        let outer = self.scope.len();
+        let mut text = String::new();
+        let mut rest = form.chars();
         while let Some(next) = rest.next() {
             match next {
                 '$' if !rest.as_str().starts_with('\'') => {
-                    let (ty, depth) = (
-                        self.code(&mut rest, bound, None),
-                        self.rng.u32(depth / 2..=depth),
-                    );
+                    let ty = self.code(&mut rest, bound, None);
+                    let depth = self.rng.u32(depth / 2..=depth);
                     text += &self.write(&ty, depth);
                 }
                 '@' => {
-                    let (name, ty) = (
-                        format!("v{}", self.scope.len()),
-                        self.code(&mut rest, bound, None),
-                    );
+                    let name = format!("v{}", self.scope.len());
+                    let ty = self.code(&mut rest, bound, None);
                     // Several times, so that it is likely to be used.
-                    (0..3).for_each(|_| self.declare(&name, &ty));
+                    for _ in 0..3 {
+                        self.declare(&name, &ty);
+                    }
                     text += &name;
                 }
                 _ => text.push(next),

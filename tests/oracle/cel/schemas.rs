@@ -170,10 +170,8 @@ pub fn value(rng: &mut Rng, schema: &Value) -> Value {
             pick(rng, &[json!(0), json!(2), json!(-1.5), json!(1234.0625)]).clone()
         }
         (Some("array"), _) => {
-            let (mut items, key) = (
-                Vec::<Value>::new(),
-                schema["x-kubernetes-list-map-keys"][0].as_str(),
-            );
+            let mut items = Vec::<Value>::new();
+            let key = schema["x-kubernetes-list-map-keys"][0].as_str();
             for _ in 0..rng.u8(..4) {
                 let null = schema["items"]["nullable"] == true && rng.u8(..3) == 0;
                 let item = if null {

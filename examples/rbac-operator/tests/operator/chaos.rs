@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crdsmith::kube::api::{Patch, PatchParams};
 use fastrand::Rng;
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::RoleBinding;
@@ -93,7 +94,8 @@ impl Model<'_> {
     }
 
     async fn add_namespace(&mut self) {
-        let (word, colour) = (self.new_word(), self.rng.choice(COLOURS));
+        let word = self.new_word();
+        let colour = self.rng.choice(COLOURS);
         self.namespaces
             .insert(self.w.namespace(&word, colour).await, colour);
     }
@@ -111,11 +113,13 @@ impl Model<'_> {
     }
 
     async fn change(&mut self) {
-        let (w, index) = (self.w, self.rng.usize(..self.entries.len()));
+        let w = self.w;
+        let index = self.rng.usize(..self.entries.len());
         let namespace = self.rng.choice(self.namespaces.keys()).unwrap().clone();
         match self.rng.u8(..20) {
             0..=6 => {
-                let (entry, new) = (&mut self.entries[index], Wish::random(&mut self.rng));
+                let entry = &mut self.entries[index];
+                let new = Wish::random(&mut self.rng);
                 entry.wish = if self.rng.bool() {
                     new
                 } else {
@@ -146,30 +150,25 @@ impl Model<'_> {
                 let word = self.new_word();
                 self.add_template(word).await;
             }
-            _ => {
-                // Deleted by force, and made again under the same name.
-                let Entry { template, word, .. } = self.entries.remove(index);
-                template.delete().await;
-                let free =
-                    crdsmith::kube::api::Patch::Merge(json!({"metadata": {"finalizers": null}}));
-                found(
-                    template
-                        .api
-                        .patch(&template.name, &Default::default(), &free)
-                        .await,
-                );
-                template.gone().await;
-                self.add_template(word).await;
-            }
+            _ => self.replace_by_force(index).await,
         }
         self.note_state();
     }
 
+    /// Deletes a template by force, and makes it again under the same name.
+    async fn replace_by_force(&mut self, index: usize) {
+        let Entry { template, word, .. } = self.entries.remove(index);
+        template.delete().await;
+        let free = Patch::Merge(json!({"metadata": {"finalizers": null}}));
+        let params = PatchParams::default();
+        found(template.api.patch(&template.name, &params, &free).await);
+        template.gone().await;
+        self.add_template(word).await;
+    }
+
     async fn tamper(&mut self, index: usize, namespace: &str) {
-        let (entry, api) = (
-            &mut self.entries[index],
-            self.w.api::<RoleBinding>(namespace),
-        );
+        let entry = &mut self.entries[index];
+        let api = self.w.api::<RoleBinding>(namespace);
         if self.rng.bool() {
             found(
                 api.delete(&entry.template.binding, &Default::default())
@@ -183,7 +182,7 @@ impl Model<'_> {
                 .clear();
         } else {
             let add = json!([{"op": "add", "path": "/subjects/-", "value": {"kind": "User", "name": "intruder"}}]);
-            let add = crdsmith::kube::api::Patch::Json::<()>(serde_json::from_value(add).unwrap());
+            let add = Patch::Json::<()>(serde_json::from_value(add).unwrap());
             found(
                 api.patch(&entry.template.binding, &Default::default(), &add)
                     .await,
@@ -197,10 +196,8 @@ impl Model<'_> {
             entry.cleaned |= entry.wish.cleanup;
             for namespace in &self.namespaces {
                 let bounds = entry.bounds.entry(namespace.0.clone()).or_default();
-                let (selected, access) = (
-                    selects(&entry.wish, &self.home, namespace),
-                    entry.wish.access(),
-                );
+                let selected = selects(&entry.wish, &self.home, namespace);
+                let access = entry.wish.access();
                 bounds.was_unselected |= !selected;
                 bounds.least.retain(|pair| {
                     access.contains(pair) && !(entry.cleaned && bounds.was_unselected)
@@ -219,10 +216,8 @@ impl Model<'_> {
                 .bounds
                 .retain(|namespace, _| self.namespaces.contains_key(namespace));
             for namespace in &self.namespaces {
-                let (bounds, access) = (
-                    entry.bounds.get_mut(namespace.0).unwrap(),
-                    entry.wish.access(),
-                );
+                let bounds = entry.bounds.get_mut(namespace.0).unwrap();
+                let access = entry.wish.access();
                 if selects(&entry.wish, &self.home, namespace) {
                     *bounds = Bounds {
                         least: access.clone(),

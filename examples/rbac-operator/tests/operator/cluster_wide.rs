@@ -58,7 +58,8 @@ async fn it_leaves_another_binding_of_its_name_alone_and_takes_the_name_once_fre
     let Some(w) = World::shared().await else {
         return;
     };
-    let (name, ada) = (format!("crbt:{}", w.name("t")), w.name("ada"));
+    let name = format!("crbt:{}", w.name("t"));
+    let ada = w.name("ada");
     let theirs = w
         .create::<ClusterRoleBinding>("", binding(&name, "pods", &[&w.name("owner")]))
         .await;

@@ -9,11 +9,9 @@ use crate::world::*;
 
 /// A template that has bound Ada in two namespaces other than its own.
 async fn spread(w: &World) -> (Template<'_>, [String; 4]) {
-    let (a, b, home) = (
-        w.namespace("a", "on").await,
-        w.namespace("b", "on").await,
-        w.namespace("home", None).await,
-    );
+    let a = w.namespace("a", "on").await;
+    let b = w.namespace("b", "on").await;
+    let home = w.namespace("home", None).await;
     let ada = w.name("ada");
     let template = w
         .template(&home, "t", spec("pods", &[&ada], w.selector("on")))

@@ -13,7 +13,8 @@ const GUARD: &str = "no-escalation.rbac.crdsmith.io";
 
 /// Makes a user who can write any template, and can bind the role `pods` in `namespace`, or with `""` in all.
 async fn author(w: &World, word: &str, namespace: &str) -> crdsmith::kube::Client {
-    let (user, group) = (w.name(word), "rbac.authorization.k8s.io");
+    let user = w.name(word);
+    let group = "rbac.authorization.k8s.io";
     let rules = json!([
         {"apiGroups": [group], "resources": ["rolebindings", "clusterrolebindings"], "verbs": ["create"]},
         {"apiGroups": [group], "resources": ["clusterroles"], "resourceNames": ["pods"], "verbs": ["bind"]},
@@ -57,11 +58,9 @@ async fn a_tenant_grants_only_what_it_could_bind_and_only_there() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (home, other, ada) = (
-        w.namespace("home", None).await,
-        w.namespace("other", "on").await,
-        w.name("ada"),
-    );
+    let home = w.namespace("home", None).await;
+    let other = w.namespace("other", "on").await;
+    let ada = w.name("ada");
     let tenant = author(&w, "tenant", &home).await;
     let create = async |namespace: &str, spec: Value| {
         let template =
@@ -112,11 +111,10 @@ async fn a_tenant_cannot_grant_through_a_template_that_reaches_or_once_reached_f
     let Some(w) = World::shared().await else {
         return;
     };
-    let (home, other) = (
-        w.namespace("home", "on").await,
-        w.namespace("other", "on").await,
-    );
-    let (ada, eve) = (w.name("ada"), w.name("eve"));
+    let home = w.namespace("home", "on").await;
+    let other = w.namespace("other", "on").await;
+    let ada = w.name("ada");
+    let eve = w.name("eve");
     let tenant = api::<RoleBindingTemplate>(author(&w, "tenant", &home).await, &home);
     let platform = api::<RoleBindingTemplate>(author(&w, "platform", "").await, &home);
     let template = w
@@ -124,10 +122,8 @@ async fn a_tenant_cannot_grant_through_a_template_that_reaches_or_once_reached_f
         .await;
     template.binds(&[&home, &other]).await;
 
-    let (add_eve, narrow) = (
-        json!({"spec": {"subjects": users(&[&ada, &eve])}}),
-        json!({"spec": {"targetNamespaces": null}}),
-    );
+    let add_eve = json!({"spec": {"subjects": users(&[&ada, &eve])}});
+    let narrow = json!({"spec": {"targetNamespaces": null}});
     for patch in [&add_eve, &narrow] {
         assert_refused(
             merge(&tenant, &template.name, patch.clone()).await,
@@ -212,12 +208,12 @@ async fn without_the_guard_it_revokes_but_grants_nothing() {
     let Some(w) = World::alone().await else {
         return;
     };
-    let (a, b, c) = (
-        w.namespace("a", "on").await,
-        w.namespace("b", "on").await,
-        w.namespace("c", None).await,
-    );
-    let (ada, bob, eve) = (w.name("ada"), w.name("bob"), w.name("eve"));
+    let a = w.namespace("a", "on").await;
+    let b = w.namespace("b", "on").await;
+    let c = w.namespace("c", None).await;
+    let ada = w.name("ada");
+    let bob = w.name("bob");
+    let eve = w.name("eve");
     let template = w
         .template(
             &a,
@@ -264,10 +260,8 @@ async fn a_weakened_guard_counts_as_missing() {
     let template = w
         .template(&home, "t", spec("pods", &["someone"], Value::Null))
         .await;
-    let (policy, binding) = (
-        w.api::<ValidatingAdmissionPolicy>(""),
-        w.api::<ValidatingAdmissionPolicyBinding>(""),
-    );
+    let policy = w.api::<ValidatingAdmissionPolicy>("");
+    let binding = w.api::<ValidatingAdmissionPolicyBinding>("");
     let creates = json!({"apiGroups": ["*"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["*"]});
     for (api, change, why) in [
         (

@@ -6,11 +6,10 @@ use crate::world::*;
 
 /// A template that has bound Ada and Bob in two namespaces, and now selects only the second.
 async fn one_kept(w: &World) -> (Template<'_>, [String; 4]) {
-    let (kept, selected) = (
-        w.namespace("kept", "on").await,
-        w.namespace("selected", "on").await,
-    );
-    let (ada, bob) = (w.name("ada"), w.name("bob"));
+    let kept = w.namespace("kept", "on").await;
+    let selected = w.namespace("selected", "on").await;
+    let ada = w.name("ada");
+    let bob = w.name("bob");
     let template = w
         .template(
             &selected,

@@ -10,7 +10,8 @@ use crate::world::*;
 
 /// A template that has bound Ada in its own namespace.
 async fn bound(w: &World) -> (Template<'_>, String, String) {
-    let (home, ada) = (w.namespace("home", None).await, w.name("ada"));
+    let home = w.namespace("home", None).await;
+    let ada = w.name("ada");
     let template = w
         .template(&home, "t", spec("pods", &[&ada], Value::Null))
         .await;
@@ -67,11 +68,9 @@ async fn a_binding_that_is_not_ours_is_never_touched() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (free, taken, ada) = (
-        w.namespace("free", "on").await,
-        w.namespace("taken", None).await,
-        w.name("ada"),
-    );
+    let free = w.namespace("free", "on").await;
+    let taken = w.namespace("taken", None).await;
+    let ada = w.name("ada");
     let template = w
         .template(
             &free,
@@ -164,12 +163,11 @@ async fn a_failure_in_one_namespace_does_not_hold_up_the_rest() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (a, b, c) = (
-        w.namespace("a", "on").await,
-        w.namespace("b", "on").await,
-        w.namespace("c", "on").await,
-    );
-    let (policy, ada) = (w.name("closed"), w.name("ada"));
+    let a = w.namespace("a", "on").await;
+    let b = w.namespace("b", "on").await;
+    let c = w.namespace("c", "on").await;
+    let policy = w.name("closed");
+    let ada = w.name("ada");
     let rule = json!({"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": ["rolebindings"]});
     let validation = json!({"expression": format!("request.namespace != '{a}'"), "message": "closed for repairs"});
     let closed =

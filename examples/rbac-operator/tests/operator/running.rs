@@ -97,7 +97,8 @@ async fn a_standby_takes_over_from_a_killed_leader() {
         flags[0]
     );
     let leader = w.spawn_operator(&flags).await;
-    let (home, ada) = (w.namespace("home", None).await, w.name("ada"));
+    let home = w.namespace("home", None).await;
+    let ada = w.name("ada");
     let template = w
         .template(&home, "t", spec("pods", &[&ada], Value::Null))
         .await;

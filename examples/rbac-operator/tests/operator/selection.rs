@@ -9,11 +9,9 @@ async fn no_selector_means_its_own_namespace_and_an_empty_one_means_all() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (home, other, ada) = (
-        w.namespace("home", None).await,
-        w.namespace("other", None).await,
-        w.name("ada"),
-    );
+    let home = w.namespace("home", None).await;
+    let other = w.namespace("other", None).await;
+    let ada = w.name("ada");
     let template = w
         .template(&home, "t", with_cleanup(spec("pods", &[&ada], Value::Null)))
         .await;
@@ -37,11 +35,9 @@ async fn labels_and_all_four_operators_select() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (a, b, c) = (
-        w.namespace("a", "red").await,
-        w.namespace("b", "blue").await,
-        w.namespace("c", None).await,
-    );
+    let a = w.namespace("a", "red").await;
+    let b = w.namespace("b", "blue").await;
+    let c = w.namespace("c", None).await;
     let ours = json!({"key": "kubernetes.io/metadata.name", "operator": "In", "values": [a, b, c]});
     let template = w
         .template(
@@ -72,8 +68,11 @@ async fn an_invalid_selector_selects_nothing_new_and_still_revokes() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (a, b) = (w.namespace("a", "on").await, w.namespace("b", None).await);
-    let (ada, bob, eve) = (w.name("ada"), w.name("bob"), w.name("eve"));
+    let a = w.namespace("a", "on").await;
+    let b = w.namespace("b", None).await;
+    let ada = w.name("ada");
+    let bob = w.name("bob");
+    let eve = w.name("eve");
     let template = w
         .template(
             &a,
@@ -123,7 +122,8 @@ async fn new_relabelled_and_deleted_namespaces_take_effect() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (home, ada) = (w.namespace("home", None).await, w.name("ada"));
+    let home = w.namespace("home", None).await;
+    let ada = w.name("ada");
     let template = w
         .template(
             &home,
@@ -149,10 +149,8 @@ async fn a_terminating_namespace_is_skipped() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (going, staying) = (
-        w.namespace("going", "on").await,
-        w.namespace("staying", "on").await,
-    );
+    let going = w.namespace("going", "on").await;
+    let staying = w.namespace("staying", "on").await;
     w.create::<ConfigMap>(
         &going,
         json!({"metadata": {"name": "anchor", "finalizers": ["test.io/hold"]}}),
@@ -179,16 +177,12 @@ async fn templates_of_one_name_in_two_namespaces_do_not_collide() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (a, b, target) = (
-        w.namespace("a", None).await,
-        w.namespace("b", None).await,
-        w.namespace("c", "on").await,
-    );
-    let (ada, bob, longest) = (
-        w.name("ada"),
-        w.name("bob"),
-        "t".repeat(253 - w.name("").len()),
-    );
+    let a = w.namespace("a", None).await;
+    let b = w.namespace("b", None).await;
+    let target = w.namespace("c", "on").await;
+    let ada = w.name("ada");
+    let bob = w.name("bob");
+    let longest = "t".repeat(253 - w.name("").len());
     let first = w
         .template(&a, &longest, spec("pods", &[&ada], w.selector("on")))
         .await;
@@ -208,7 +202,8 @@ async fn a_service_account_with_no_namespace_is_each_targets_own() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (a, b) = (w.namespace("a", "on").await, w.namespace("b", "on").await);
+    let a = w.namespace("a", "on").await;
+    let b = w.namespace("b", "on").await;
     let subjects = json!([{"kind": "ServiceAccount", "name": "bot"}]);
     w.template(&a, "t", json!({"clusterRoleName": "pods", "subjects": subjects, "targetNamespaces": w.selector("on")}))
         .await;

@@ -28,7 +28,8 @@ async fn a_missing_role_shows_until_it_exists() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (home, role) = (w.namespace("home", None).await, w.name("late"));
+    let home = w.namespace("home", None).await;
+    let role = w.name("late");
     let template = w
         .template(&home, "t", spec(&role, &["someone"], Value::Null))
         .await;
@@ -44,11 +45,9 @@ async fn a_forged_status_is_corrected_and_grants_nothing() {
     let Some(w) = World::shared().await else {
         return;
     };
-    let (home, other, ada) = (
-        w.namespace("home", None).await,
-        w.namespace("other", None).await,
-        w.name("ada"),
-    );
+    let home = w.namespace("home", None).await;
+    let other = w.namespace("other", None).await;
+    let ada = w.name("ada");
     let template = w
         .template(&home, "t", spec("pods", &[&ada], Value::Null))
         .await;
@@ -73,11 +72,9 @@ async fn one_event_sums_up_each_pass_that_changed_something() {
     let Some(w) = World::alone().await else {
         return;
     };
-    let (a, b, c) = (
-        w.namespace("a", "old").await,
-        w.namespace("b", "old").await,
-        w.namespace("c", "new").await,
-    );
+    let a = w.namespace("a", "old").await;
+    let b = w.namespace("b", "old").await;
+    let c = w.namespace("c", "new").await;
     // Restarted so that its first pass is sure to see all three.
     w.start_operator(&[]).await;
     let template = w

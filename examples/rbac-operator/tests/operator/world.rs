@@ -69,10 +69,8 @@ impl World {
     pub async fn alone() -> Option<Self> {
         let world = Self::enter(ControlPlane::shared()?, Box::new(TURN.write().await)).await;
         world.kubectl("delete rbt,crbt --all --all-namespaces --wait=false");
-        let (namespaced, cluster) = (
-            world.api::<RoleBindingTemplate>(""),
-            world.api::<ClusterRoleBindingTemplate>(""),
-        );
+        let namespaced = world.api::<RoleBindingTemplate>("");
+        let cluster = world.api::<ClusterRoleBindingTemplate>("");
         for api in [namespaced, cluster] {
             eventually("no template is left", async || {
                 api.list(&ListParams::default())
@@ -139,16 +137,12 @@ impl World {
         let probe = object::<RoleBindingTemplate>(
             json!({"metadata": {"name": "probe"}, "spec": spec("pods", &[], Value::Null)}),
         );
+        let dry_run = PostParams {
+            dry_run: true,
+            ..PostParams::default()
+        };
         eventually("the guard is enforced", async || {
-            let answer = api
-                .create(
-                    &PostParams {
-                        dry_run: true,
-                        ..PostParams::default()
-                    },
-                    &probe,
-                )
-                .await;
+            let answer = api.create(&dry_run, &probe).await;
             answer.is_err_and(|error| error.to_string().contains("you need permission"))
         })
         .await;
@@ -161,7 +155,8 @@ impl World {
             .service_account("rbac-operator-system", "rbac-operator")
             .await
             .unwrap();
-        let (port, webhook) = (free_port().unwrap(), free_port().unwrap());
+        let port = free_port().unwrap();
+        let webhook = free_port().unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_rbac-operator"));
         command
             .env_clear()
@@ -523,7 +518,8 @@ pub fn api<K: Resource<DynamicType = ()>>(client: Client, namespace: &str) -> Ap
 }
 
 pub fn object<K: Resource<DynamicType = ()>>(mut value: Value) -> DynamicObject {
-    (value["apiVersion"], value["kind"]) = (json!(K::api_version(&())), json!(K::kind(&())));
+    value["apiVersion"] = json!(K::api_version(&()));
+    value["kind"] = json!(K::kind(&()));
     serde_json::from_value(value).unwrap()
 }
 
