@@ -1,4 +1,7 @@
 //! The body of a `ConversionReview`, in and out.
+//!
+//! Its objects are converted in place, and the first that fails is the whole answer. Should a link
+//! ask for an object as it was, the body is parsed again.
 
 use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,7 +9,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ConversionError, kinds};
+use crate::error::ConversionError;
+use crate::link::convert_to;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,20 +40,21 @@ struct Reply<'a> {
 #[serde(rename_all = "camelCase")]
 struct Response<'a> {
     uid: &'a str,
-    result: Status<'a>,
-    converted_objects: Vec<Value>,
+    result: Status,
+    converted_objects: &'a [Value],
 }
 
 #[derive(Serialize)]
-struct Status<'a> {
-    status: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<String>,
+#[serde(tag = "status")]
+enum Status {
+    Success,
+    Failure { message: String },
 }
 
 /// The answer to a review.
 pub struct Answer {
-    /// The JSON to send, with HTTP status 200 even for a failure: the API server shows no other's message.
+    /// The JSON to send, with HTTP status 200 even for a failure: the API server shows no other's
+    /// message.
     pub body: Vec<u8>,
     /// Why the conversion failed, if it did.
     pub failure: Option<ConversionError>,
@@ -61,63 +66,50 @@ pub struct Answer {
 ///
 /// When `body` is not a review, or is nested more than 128 deep.
 pub fn review(body: &[u8]) -> Result<Answer, serde_json::Error> {
-    let Question {
-        api_version,
-        request,
-    } = serde_json::from_slice(body)?;
-    let originals = LazyCell::new(|| {
-        serde_json::from_slice::<Question>(body)
-            .ok()?
-            .request
-            .objects
-    });
-    let converted = request
-        .objects
-        .into_iter()
-        .flatten()
-        .enumerate()
-        .map(|(at, mut object)| {
-            let original = || {
-                Ok(originals
-                    .iter()
-                    .flatten()
-                    .nth(at)
-                    .cloned()
-                    .unwrap_or_default())
-            };
-            // A `with` module is the user's code.
-            let result = catch_unwind(AssertUnwindSafe(|| {
-                kinds::convert(&mut object, &request.desired, &original)
-            }));
-            match result.unwrap_or_else(|_| Err(ConversionError::new("the conversion panicked"))) {
-                Ok(()) => Ok(object),
-                Err(error) => Err(error.of(&object, &request.desired)),
-            }
-        });
-    let (status, converted_objects, failure) = match converted.collect() {
-        Ok(objects) => ("Success", objects, None),
-        Err(error) => ("Failure", Vec::new(), Some(error)),
-    };
-    let result = Status {
-        status,
-        message: failure.as_ref().map(ToString::to_string),
-    };
-    let response = Response {
-        uid: &request.uid,
-        result,
-        converted_objects,
-    };
-    let mut answer = Vec::with_capacity(body.len() + 256);
-    serde_json::to_writer(
-        &mut answer,
-        &Reply {
-            api_version: &api_version,
-            kind: "ConversionReview",
-            response,
+    let question: Question = serde_json::from_slice(body)?;
+    let request = question.request;
+    let converted = convert_all(request.objects.unwrap_or_default(), &request.desired, body);
+    let result = match &converted {
+        Ok(_) => Status::Success,
+        Err(error) => Status::Failure {
+            message: error.to_string(),
         },
-    )?;
+    };
+    let reply = Reply {
+        api_version: &question.api_version,
+        kind: "ConversionReview",
+        response: Response {
+            uid: &request.uid,
+            result,
+            converted_objects: converted.as_deref().unwrap_or_default(),
+        },
+    };
+    let mut reply_body = Vec::with_capacity(body.len() + 256);
+    serde_json::to_writer(&mut reply_body, &reply)?;
     Ok(Answer {
-        body: answer,
-        failure,
+        body: reply_body,
+        failure: converted.err(),
     })
+}
+
+/// `body` is the review that the objects came in.
+fn convert_all(
+    mut objects: Vec<Value>,
+    desired: &str,
+    body: &[u8],
+) -> Result<Vec<Value>, ConversionError> {
+    let originals = LazyCell::new(|| objects_in(body).unwrap_or_default());
+    for (index, object) in objects.iter_mut().enumerate() {
+        let original = || Ok(originals.get(index).cloned().unwrap_or_default());
+        // A `with` module is the user's code.
+        catch_unwind(AssertUnwindSafe(|| convert_to(object, desired, &original)))
+            .unwrap_or_else(|_| Err(ConversionError::new("the conversion panicked")))
+            .map_err(|error| error.about(object, desired))?;
+    }
+    Ok(objects)
+}
+
+fn objects_in(body: &[u8]) -> Option<Vec<Value>> {
+    let question: Question = serde_json::from_slice(body).ok()?;
+    question.request.objects
 }

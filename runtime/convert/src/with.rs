@@ -1,46 +1,66 @@
 //! Calls the two functions of a `convert(with = ..)` module on JSON.
+//!
+//! The macro wraps [`call`] in a closure, which the field's shape stores as a [`With`]. So rustc
+//! holds the functions to the types of the two fields, and the plan needs to know neither type.
 
 use std::borrow::Borrow;
 use std::fmt::Display;
 
+use crdsmith_schema::with::{Fault as WithError, Side, Task, With};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::identity::same;
-use crdsmith_schema::with::{Fault, Side, Task, With};
+use crate::canonical::same;
 
 /// A function from `A` to `B`. `How` tells apart the ways to take `A`, and holds the error's type.
 #[diagnostic::on_unimplemented(
     message = "this function of the `with` module does not convert `{A}` to `{B}`",
-    note = "write `fn to_hub(value: &Own) -> Result<Hubs, E>` and `fn from_hub(value: &Hubs) -> Result<Own, E>`",
+    note = "write `fn to_hub(value: &Own) -> Result<Hubs, E>` and \
+            `fn from_hub(value: &Hubs) -> Result<Own, E>`",
     note = "`Own` and `Hubs` are the two fields' whole types, and `E` is anything with `Display`"
 )]
 pub trait Function<A, B, How> {
+    /// Calls it, and gives any error as text.
     fn call(&self, value: A) -> Result<B, String>;
 }
 
-impl<A, B, E: Display, F: Fn(A) -> Result<B, E>> Function<A, B, (E,)> for F {
+/// By value.
+impl<A, B, E, F> Function<A, B, (E,)> for F
+where
+    E: Display,
+    F: Fn(A) -> Result<B, E>,
+{
     fn call(&self, value: A) -> Result<B, String> {
         self(value).map_err(|error| error.to_string())
     }
 }
 
-impl<A: Borrow<Q>, Q: ?Sized, B, E: Display, F: Fn(&Q) -> Result<B, E>> Function<A, B, (E, Box<Q>)>
-    for F
+/// By reference, to `A` or to what it borrows as, such as `str` for `String`.
+impl<A, Q, B, E, F> Function<A, B, (E, Box<Q>)> for F
+where
+    A: Borrow<Q>,
+    Q: ?Sized,
+    E: Display,
+    F: Fn(&Q) -> Result<B, E>,
 {
     fn call(&self, value: A) -> Result<B, String> {
         self(value.borrow()).map_err(|error| error.to_string())
     }
 }
 
-/// `_field` is never called: it makes `H` the type of the hub's field.
+/// Does `task` on a value of `side`. `_field` is never called: it makes `S` the type of the spoke's
+/// field, and `H` that of the hub's.
+///
+/// # Errors
+///
+/// When the value doesn't decode, or the user's function fails.
 pub fn call<Hub, S, H, Up, Down>(
     _field: fn(&Hub, &S) -> Option<std::marker::PhantomData<H>>,
     to_hub: impl Function<S, H, Up>,
     from_hub: impl Function<H, S, Down>,
     (side, task, value): (Side, Task, &Value),
-) -> Result<Value, Fault>
+) -> Result<Value, WithError>
 where
     S: Serialize + DeserializeOwned,
     H: Serialize + DeserializeOwned,
@@ -51,6 +71,7 @@ where
     }
 }
 
+/// Names the type of the hub's field for [`call`], since the macro can't see it.
 pub fn type_of<T>(_: &T) -> Option<std::marker::PhantomData<T>> {
     None
 }
@@ -59,25 +80,34 @@ fn apply<A, B, How>(
     function: &impl Function<A, B, How>,
     task: Task,
     value: &Value,
-) -> Result<Value, Fault>
+) -> Result<Value, WithError>
 where
     A: Serialize + DeserializeOwned,
     B: Serialize,
 {
-    let fault = |error: serde_json::Error| match error.to_string() {
-        text if text.starts_with("missing field") => Fault::Incomplete,
-        text => Fault::Failed(text),
-    };
-    let decoded = A::deserialize(value).map_err(fault)?;
+    let decoded = A::deserialize(value).map_err(|error| undecodable(&error))?;
     let encoded = match task {
-        Task::Convert => serde_json::to_value(function.call(decoded).map_err(Fault::Failed)?),
+        Task::Convert => {
+            let converted = function.call(decoded).map_err(WithError::Failed)?;
+            serde_json::to_value(converted)
+        }
         Task::Rewrite => serde_json::to_value(decoded),
     };
-    encoded.map_err(|error| Fault::Failed(error.to_string()))
+    encoded.map_err(|error| WithError::Failed(error.to_string()))
 }
 
-/// Whether `value`, as its Rust type reads it, is `written`.
+/// Only its text tells that serde missed a field.
+fn undecodable(error: &serde_json::Error) -> WithError {
+    let text = error.to_string();
+    if text.starts_with("missing field") {
+        WithError::Incomplete
+    } else {
+        WithError::Failed(text)
+    }
+}
+
+/// Whether `value`, as the Rust type of `side` reads it, is `written`.
 pub(crate) fn means(with: With, side: Side, value: &Value, written: &Value) -> bool {
     same(value, written)
-        || with(side, Task::Rewrite, value).is_ok_and(|value| same(&value, written))
+        || with(side, Task::Rewrite, value).is_ok_and(|rewritten| same(&rewritten, written))
 }

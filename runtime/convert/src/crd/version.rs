@@ -1,139 +1,121 @@
-//! One entry of a CRD's `versions`.
+//! One entry of a CRD's `versions`, from a root's shape and markers.
 
-use crdsmith_rules::facts::{Facts, Kind};
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::path::{self, To};
-use crdsmith_rules::verdict;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceColumnDefinition, CustomResourceDefinitionVersion,
-    CustomResourceSubresourceScale, CustomResourceSubresourceStatus, CustomResourceSubresources,
-    CustomResourceValidation, JSONSchemaProps, SelectableField,
-};
-
 use crdsmith_schema::build::Builder;
-use crdsmith_schema::openapi::{SchemaExt, Sight, follow};
+use crdsmith_schema::openapi::Schema;
 use crdsmith_schema::registry::Root;
 use crdsmith_schema::shape::{Marker, find};
 use crdsmith_schema::trace::{Origin, Trace};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinitionVersion, CustomResourceSubresourceScale,
+    CustomResourceSubresourceStatus, CustomResourceSubresources, CustomResourceValidation,
+    SelectableField,
+};
+use serde_json::json;
 
-pub fn build(root: &Root, builder: &mut Builder) -> (CustomResourceDefinitionVersion, Trace) {
-    let (origin, node) = (Origin::of(root.item()), builder.shape(root.shape));
-    let mut version = CustomResourceDefinitionVersion {
-        served: true,
-        ..Default::default()
+use super::column::column;
+
+/// The trace's pointers start at the entry.
+pub(super) fn build(
+    root: &Root,
+    builder: &mut Builder,
+) -> (CustomResourceDefinitionVersion, Trace) {
+    let built = builder.shape(root.shape);
+    let mut entry = Entry {
+        root,
+        version: CustomResourceDefinitionVersion {
+            served: true,
+            ..CustomResourceDefinitionVersion::default()
+        },
+        trace: Trace::default(),
     };
-    let mut trace = Trace::default();
-    trace.source("", origin);
+    entry.trace.source("", Origin::of(root.item()));
     for marker in root.item().markers {
-        let mut source =
-            |pointer: &str, marker: &Marker| trace.source(pointer, origin.at(marker.site));
+        entry.apply(marker, &built.schema);
+    }
+    entry.trace.nest("/schema/openAPIV3Schema", built.trace);
+    entry.version.schema = Some(CustomResourceValidation {
+        open_api_v3_schema: Some(built.schema),
+    });
+    (entry.version, entry.trace)
+}
+
+/// The entry, while the root's markers are applied to it.
+struct Entry<'a> {
+    root: &'a Root,
+    version: CustomResourceDefinitionVersion,
+    trace: Trace,
+}
+
+impl Entry<'_> {
+    fn apply(&mut self, marker: &Marker, schema: &Schema) {
+        let version = &mut self.version;
+        let keyword = marker.key.keyword();
         match marker.key {
             Key::Version => {
-                version.name = root.names.version.to_owned();
-                source("/name", marker);
+                version.name = self.root.names.version.to_owned();
+                self.note("/name", marker);
             }
             Key::StorageVersion => version.storage = true,
             Key::UnservedVersion => version.served = false,
             Key::DeprecatedVersion => {
                 version.deprecated = Some(true);
                 version.deprecation_warning = marker.part(Key::Warning).map(str::to_owned);
-                source(
-                    "/deprecationWarning",
-                    marker.parts().first().unwrap_or(marker),
-                );
+                let warning = marker.parts().first().unwrap_or(marker);
+                self.note(&format!("/{}", Key::Warning.keyword()), warning);
             }
-            Key::Subresource => version.subresources = Some(subresources(marker, &mut source)),
+            Key::Subresource => {
+                version.subresources = Some(subresources(marker));
+                for part in marker.parts() {
+                    self.note_with_parts(&format!("/{keyword}/{}", part.key.keyword()), part);
+                }
+            }
             Key::PrintColumn => {
                 let columns = version.additional_printer_columns.get_or_insert_default();
-                trace_parts(
-                    &format!("/additionalPrinterColumns/{}", columns.len()),
-                    marker,
-                    &mut source,
-                );
-                columns.push(column(marker, &node.schema));
+                let pointer = format!("/{keyword}/{}", columns.len());
+                columns.push(column(marker, schema));
+                self.note_with_parts(&pointer, marker);
             }
             Key::SelectableField => {
                 let fields = version.selectable_fields.get_or_insert_default();
-                source(&format!("/selectableFields/{}", fields.len()), marker);
-                fields.push(SelectableField {
-                    json_path: marker.value.text().to_owned(),
-                });
+                let pointer = format!("/{keyword}/{}", fields.len());
+                let json_path = marker.value.text().to_owned();
+                fields.push(SelectableField { json_path });
+                self.note(&pointer, marker);
             }
             _ => {}
         }
     }
-    trace.nest("/schema/openAPIV3Schema", node.trace);
-    version.schema = Some(CustomResourceValidation {
-        open_api_v3_schema: Some(node.schema),
-    });
-    (version, trace)
-}
 
-fn trace_parts(pointer: &str, marker: &Marker, source: &mut impl FnMut(&str, &Marker)) {
-    source(pointer, marker);
-    for part in marker.parts() {
-        let keyword = part.key.spec().keyword.unwrap_or(part.key.name());
-        source(&format!("{pointer}/{keyword}"), part);
+    /// Notes that `marker` gave what is at `pointer`.
+    fn note(&mut self, pointer: &str, marker: &Marker) {
+        let origin = Origin::of(self.root.item()).at(marker.site);
+        self.trace.source(pointer, origin);
+    }
+
+    fn note_with_parts(&mut self, pointer: &str, marker: &Marker) {
+        self.note(pointer, marker);
+        for part in marker.parts() {
+            if let Some(keyword) = part.key.spec().keyword {
+                self.note(&format!("{pointer}/{keyword}"), part);
+            }
+        }
     }
 }
 
-fn subresources(
-    marker: &Marker,
-    source: &mut impl FnMut(&str, &Marker),
-) -> CustomResourceSubresources {
-    for part in marker.parts() {
-        trace_parts(&format!("/subresources/{}", part.key.name()), part, source);
-    }
+fn subresources(marker: &Marker) -> CustomResourceSubresources {
+    let status = find(marker.parts(), Key::Status);
     CustomResourceSubresources {
-        status: find(marker.parts(), Key::Status)
-            .map(|_| CustomResourceSubresourceStatus(serde_json::json!({}))),
-        scale: find(marker.parts(), Key::Scale).map(|scale| CustomResourceSubresourceScale {
-            spec_replicas_path: scale.part(Key::SpecPath).unwrap_or_default().to_owned(),
-            status_replicas_path: scale.part(Key::StatusPath).unwrap_or_default().to_owned(),
-            label_selector_path: scale.part(Key::SelectorPath).map(str::to_owned),
-        }),
+        status: status.map(|_| CustomResourceSubresourceStatus(json!({}))),
+        scale: find(marker.parts(), Key::Scale).map(scale),
     }
 }
 
-fn column(marker: &Marker, schema: &JSONSchemaProps) -> CustomResourceColumnDefinition {
+fn scale(marker: &Marker) -> CustomResourceSubresourceScale {
     let text = |key| marker.part(key).map(str::to_owned);
-    // The macro has made sure that only `age` leaves these two out.
-    let json_path =
-        text(Key::ColumnPath).unwrap_or_else(|| ".metadata.creationTimestamp".to_owned());
-    CustomResourceColumnDefinition {
-        name: text(Key::ColumnName).unwrap_or_else(|| "Age".to_owned()),
-        type_: text(Key::ColumnType)
-            .unwrap_or_else(|| inferred_type(&json_path, schema).to_owned()),
-        format: text(Key::ColumnFormat),
-        description: text(Key::ColumnDescription),
-        priority: find(marker.parts(), Key::ColumnPriority)
-            .and_then(|part| part.value.number())
-            .map(|n| n as i32),
-        json_path,
-    }
-}
-
-fn inferred_type(json_path: &str, root: &JSONSchemaProps) -> &'static str {
-    let steps = path::column(json_path).unwrap_or_default();
-    let targets: Vec<&To> = steps.iter().map(|step| &step.to).collect();
-    let facts = match targets.as_slice() {
-        // A CRD's schema doesn't describe the metadata.
-        [To::Field(first), To::Field(name)] if first == "metadata" => metadata_facts(name),
-        _ => match follow(root, &steps, Sight::Declared) {
-            Ok(Some(target)) => target.facts(),
-            _ => Facts::UNKNOWN,
-        },
-    };
-    verdict::inferred_column_type(facts)
-}
-
-fn metadata_facts(field: &str) -> Facts {
-    match field {
-        "creationTimestamp" | "deletionTimestamp" => Facts {
-            date_time: true,
-            ..Facts::of(Kind::String)
-        },
-        "generation" | "deletionGracePeriodSeconds" => Facts::of(Kind::Integer),
-        _ => Facts::UNKNOWN,
+    CustomResourceSubresourceScale {
+        spec_replicas_path: text(Key::SpecPath).unwrap_or_default(),
+        status_replicas_path: text(Key::StatusPath).unwrap_or_default(),
+        label_selector_path: text(Key::SelectorPath),
     }
 }

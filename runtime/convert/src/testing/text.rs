@@ -1,37 +1,36 @@
 //! Random strings for a schema's format, pattern and length.
+//!
+//! A format is given a pattern of its own. A string for a pattern is made by going through the
+//! pattern's syntax tree, and choosing at each branch and repetition.
 
 use crdsmith_rules::facts::Measure;
-use fastrand::Rng;
-use regex_syntax::hir::{Class, Hir, HirKind};
-
-use super::sample::size;
 use crdsmith_schema::openapi::Schema;
+use fastrand::Rng;
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
+
+use super::size::size;
+
+/// Few letters, so that equal values turn up, and some that need escaping.
+const LETTERS: [char; 10] = ['a', 'a', 'b', 'Z', '0', '-', ' ', '"', '/', 'é'];
 
 pub(super) fn string(schema: &Schema, rng: &mut Rng) -> String {
-    let own = schema
-        .pattern
-        .as_deref()
-        .and_then(|pattern| crdsmith_rules::pattern::to_rust(pattern).ok());
-    let pattern = schema
-        .format
-        .as_deref()
-        .and_then(format_pattern)
-        .or(own.as_deref());
     let len = size(schema, Measure::Length, 6, rng);
-    let Some(pattern) = pattern.and_then(|pattern| regex_syntax::parse(pattern).ok()) else {
-        // Few letters, so that equal values turn up, and some that need escaping.
-        return (0..len)
-            .filter_map(|_| rng.choice(['a', 'a', 'b', 'Z', '0', '-', ' ', '"', '/', 'é']))
-            .collect();
+    let Some(pattern) = pattern_of(schema) else {
+        return (0..len).filter_map(|_| rng.choice(LETTERS)).collect();
     };
+    let spread = u32::try_from(len).unwrap_or(u32::MAX);
     let mut bytes = Vec::new();
-    push_match(
-        &pattern,
-        u32::try_from(len).unwrap_or(u32::MAX),
-        rng,
-        &mut bytes,
-    );
+    push_match(&pattern, spread, rng, &mut bytes);
     String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// The pattern for the schema's format, or else its own.
+fn pattern_of(schema: &Schema) -> Option<Hir> {
+    if let Some(pattern) = schema.format.as_deref().and_then(format_pattern) {
+        return regex_syntax::parse(pattern).ok();
+    }
+    let pattern = crdsmith_rules::pattern::to_rust(schema.pattern.as_deref()?).ok()?;
+    regex_syntax::parse(&pattern).ok()
 }
 
 /// Matches some of the strings of a format.
@@ -64,31 +63,45 @@ fn push_match(pattern: &Hir, spread: u32, rng: &mut Rng, bytes: &mut Vec<u8>) {
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => bytes.extend(&literal.0),
         HirKind::Class(Class::Bytes(class)) => {
-            bytes.extend(rng.choice(class.ranges()).map(|range| range.start()))
+            if let Some(range) = rng.choice(class.ranges()) {
+                bytes.push(range.start());
+            }
         }
         HirKind::Class(Class::Unicode(class)) => {
-            let printable: Vec<_> = (' '..='~')
-                .filter(|c| class.iter().any(|r| (r.start()..=r.end()).contains(c)))
-                .collect();
-            let chosen = rng
-                .choice(printable)
-                .or_else(|| rng.choice(class.ranges()).map(|range| range.start()));
-            bytes.extend(chosen.map(String::from).unwrap_or_default().bytes());
+            if let Some(member) = member_of(class, rng) {
+                bytes.extend(member.to_string().bytes());
+            }
         }
-        HirKind::Repetition(repeat) => {
-            let most = repeat
-                .max
-                .unwrap_or(u32::MAX)
-                .min(repeat.min.saturating_add(spread));
-            (0..rng.u32(repeat.min..=most))
-                .for_each(|_| push_match(&repeat.sub, spread, rng, bytes));
+        HirKind::Repetition(repetition) => {
+            let allowed = repetition.max.unwrap_or(u32::MAX);
+            let most = allowed.min(repetition.min.saturating_add(spread));
+            for _ in 0..rng.u32(repetition.min..=most) {
+                push_match(&repetition.sub, spread, rng, bytes);
+            }
         }
         HirKind::Capture(group) => push_match(&group.sub, spread, rng, bytes),
-        HirKind::Concat(parts) => parts
-            .iter()
-            .for_each(|part| push_match(part, spread, rng, bytes)),
+        HirKind::Concat(parts) => {
+            for part in parts {
+                push_match(part, spread, rng, bytes);
+            }
+        }
         HirKind::Alternation(choices) => {
-            push_match(&choices[rng.usize(..choices.len())], spread, rng, bytes)
+            let choice = &choices[rng.usize(..choices.len())];
+            push_match(choice, spread, rng, bytes);
         }
     }
+}
+
+/// Printable ASCII, if the class has any.
+fn member_of(class: &ClassUnicode, rng: &mut Rng) -> Option<char> {
+    let is_member = |c: &char| {
+        class
+            .iter()
+            .any(|range| (range.start()..=range.end()).contains(c))
+    };
+    let printable: Vec<char> = (' '..='~').filter(is_member).collect();
+    if printable.is_empty() {
+        return rng.choice(class.ranges()).map(|range| range.start());
+    }
+    rng.choice(printable)
 }

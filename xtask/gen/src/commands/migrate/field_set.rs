@@ -1,192 +1,231 @@
 //! A manager's `fieldsV1`, to and from the parts of an object that it names.
 //!
-//! The set is a tree. `f:NAME` is a field, `k:{KEYS}` an item of a keyed list, `v:VALUE` an item of a set. A node is
-//! owned if it has no children, or has the child `.`.
+//! The set is a tree. `f:NAME` is a field, `k:{KEYS}` an item of a keyed list, `v:VALUE` an item of
+//! a set. A node is owned if it has no children, or has the child `.`.
 
-use crdsmith_convert::Part;
-use serde_json::{Map, Value};
+use crdsmith_convert::ObjectPart;
+use crdsmith_schema::openapi::Schema;
+use serde_json::{Map, Value, json};
+
+use super::merging::Merging;
+
+/// The child by which a node that has others says that it is owned too.
+const ITSELF: &str = ".";
 
 /// The parts of `object` that `set` owns. What it names but the object lacks is left out.
-pub(super) fn parts(set: &Value, object: &Value, schema: &Value) -> Vec<Part> {
+pub(super) fn owned_parts(set: &Value, object: &Value, schema: &Schema) -> Vec<ObjectPart> {
     let mut parts = Vec::new();
-    collect(set, object, Shape::root(schema), &[], &mut parts);
+    collect_owned(set, object, Merging::of_root(schema), &[], &mut parts);
     parts
 }
 
-fn collect(set: &Value, value: &Value, shape: Shape<'_>, path: &[String], parts: &mut Vec<Part>) {
-    for (name, inner) in set.as_object().into_iter().flatten() {
-        let Some((step, value)) = child(name, value) else {
+/// `node` is the set's node for `value`, and `path` leads to that.
+fn collect_owned(
+    node: &Value,
+    value: &Value,
+    merging: Merging<'_>,
+    path: &[String],
+    parts: &mut Vec<ObjectPart>,
+) {
+    for (name, child_node) in node.as_object().into_iter().flatten() {
+        let Some((step, child)) = find_child(name, value) else {
             continue;
         };
-        let (path, shape) = (
-            [path, std::slice::from_ref(&step)].concat(),
-            shape.child(&step),
-        );
-        if inner
-            .as_object()
-            .is_some_and(|inner| inner.is_empty() || inner.contains_key("."))
-        {
-            parts.push(Part {
-                path: path.clone(),
-                whole: name.starts_with("v:") || shape.is_atomic(value),
+        let child_merging = merging.child(&step);
+        let child_path = [path, &[step]].concat();
+        if is_owned(child_node) {
+            parts.push(ObjectPart {
+                path: child_path.clone(),
+                is_whole: name.starts_with("v:") || child_merging.is_atomic(child),
             });
         }
-        collect(inner, value, shape, &path, parts);
+        collect_owned(child_node, child, child_merging, &child_path, parts);
     }
 }
 
-fn child<'a>(name: &str, value: &'a Value) -> Option<(String, &'a Value)> {
-    let (sort, text) = name.split_once(':')?;
-    if sort == "f" {
+fn is_owned(node: &Value) -> bool {
+    node.as_object()
+        .is_some_and(|children| children.is_empty() || children.contains_key(ITSELF))
+}
+
+/// The child of `value` that a node's name stands for, with its key or index.
+fn find_child<'a>(name: &str, value: &'a Value) -> Option<(String, &'a Value)> {
+    let (prefix, text) = name.split_once(':')?;
+    if prefix == "f" {
         return Some((text.to_owned(), value.get(text)?));
     }
     let wanted: Value = serde_json::from_str(text).ok()?;
-    let at = value
-        .as_array()?
-        .iter()
-        .position(|item| match (sort, &wanted) {
-            ("k", Value::Object(keys)) => keys.iter().all(|(key, wanted)| item[key] == *wanted),
-            _ => *item == wanted,
-        })?;
-    Some((at.to_string(), &value[at]))
+    let is_wanted = |item: &Value| match &wanted {
+        Value::Object(keys) if prefix == "k" => keys.iter().all(|(key, text)| item[key] == *text),
+        _ => *item == wanted,
+    };
+    let index = value.as_array()?.iter().position(is_wanted)?;
+    Some((index.to_string(), &value[index]))
 }
 
-/// Adds a part of `object` to `set`, unless the object lacks it.
-pub(super) fn add(set: &mut Value, part: &Part, object: &Value, schema: &Value) {
-    if let Some(tree) =
-        tree(&part.path, part.whole, object, Shape::root(schema)).filter(|_| !part.path.is_empty())
-    {
-        merge(set, tree, true);
+/// Adds a part of `object` to `set`, unless the object lacks it. Nobody owns the root.
+pub(super) fn add(set: &mut Value, part: &ObjectPart, object: &Value, schema: &Schema) {
+    if part.path.is_empty() {
+        return;
+    }
+    if let Some(owning) = node_owning(&part.path, part.is_whole, object, Merging::of_root(schema)) {
+        merge(set, owning);
     }
 }
 
-fn tree(path: &[String], whole: bool, value: &Value, shape: Shape<'_>) -> Option<Value> {
-    let children: Vec<(String, &Value)> = match (path, value) {
-        _ if shape.is_atomic(value) => return Some(Value::Object(Map::new())),
-        ([step, ..], Value::Array(items)) => {
-            vec![(step.clone(), items.get(step.parse::<usize>().ok()?)?)]
-        }
-        ([step, ..], _) => vec![(step.clone(), value.get(step)?)],
-        ([], Value::Array(items)) if whole => items
-            .iter()
-            .enumerate()
-            .map(|(at, item)| (at.to_string(), item))
-            .collect(),
-        ([], Value::Object(entries)) if whole => entries
-            .iter()
-            .map(|(key, value)| (key.clone(), value))
-            .collect(),
-        ([], _) => Vec::new(),
+/// The node for `value` that owns just what `path` leads to. It ends early at an atomic value.
+fn node_owning(
+    path: &[String],
+    is_whole: bool,
+    value: &Value,
+    merging: Merging<'_>,
+) -> Option<Value> {
+    if merging.is_atomic(value) {
+        return Some(json!({}));
+    }
+    let (steps, later_steps) = match path.split_first() {
+        Some((step, later_steps)) => (vec![step.clone()], later_steps),
+        None if is_whole => (steps_into(value), path),
+        None => return Some(json!({})),
     };
+    let keys = merging.list_keys();
     let mut node = Map::new();
-    for (step, inner) in children {
-        let (name, inner) = match (value, shape.keys()) {
-            (Value::Array(_), None) => (format!("v:{inner}"), Value::Object(Map::new())),
-            (_, keys) => {
-                let name = keys.map_or_else(
-                    || format!("f:{step}"),
-                    |keys| format!("k:{}", key_of(inner, keys)),
-                );
-                (
-                    name,
-                    tree(
-                        path.get(1..).unwrap_or_default(),
-                        whole,
-                        inner,
-                        shape.child(&step),
-                    )?,
-                )
-            }
+    for step in steps {
+        let child = child_at(value, &step)?;
+        if value.is_array() && keys.is_empty() {
+            node.insert(format!("v:{child}"), json!({}));
+            continue;
+        }
+        let name = if keys.is_empty() {
+            format!("f:{step}")
+        } else {
+            format!("k:{}", keys_of(child, keys))
         };
-        node.insert(name, inner);
+        let child_node = node_owning(later_steps, is_whole, child, merging.child(&step))?;
+        node.insert(name, child_node);
     }
     if path.is_empty() && !node.is_empty() {
-        node.insert(".".to_owned(), Value::Object(Map::new()));
+        node.insert(ITSELF.to_owned(), json!({}));
     }
     Some(Value::Object(node))
 }
 
-fn key_of(item: &Value, keys: &[Value]) -> Value {
-    let mut keys: Vec<_> = keys.iter().filter_map(Value::as_str).collect();
+/// Each key of an object, or each index of a list.
+fn steps_into(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => (0..items.len()).map(|index| index.to_string()).collect(),
+        Value::Object(entries) => entries.keys().cloned().collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn child_at<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
+    match value {
+        Value::Array(items) => items.get(step.parse::<usize>().ok()?),
+        _ => value.get(step),
+    }
+}
+
+/// An item's keys, sorted as the server writes them.
+fn keys_of(item: &Value, keys: &[String]) -> Value {
+    let mut keys: Vec<&String> = keys.iter().collect();
     keys.sort_unstable();
     keys.into_iter()
         .filter_map(|key| Some((key, item.get(key)?.clone())))
         .collect()
 }
 
-/// Makes `set` the union of the two. An empty root owns nothing, while any other empty node owns itself.
-pub(super) fn merge(set: &mut Value, more: Value, is_root: bool) {
-    let (Value::Object(set), Value::Object(more)) = (set, more) else {
+/// Makes `set` the union of the two.
+pub(super) fn merge(set: &mut Value, more: Value) {
+    let Value::Object(children) = set else {
         return;
     };
-    if !is_root && set.is_empty() != more.is_empty() {
-        set.insert(".".to_owned(), Value::Object(Map::new()));
-    }
-    for (name, inner) in more {
-        match set.get_mut(&name) {
-            Some(known) => merge(known, inner, false),
-            None => drop(set.insert(name, inner)),
+    let Value::Object(more_children) = more else {
+        return;
+    };
+    for (name, node) in more_children {
+        let Some(known) = children.get_mut(&name) else {
+            children.insert(name, node);
+            continue;
+        };
+        // An empty node owns itself, and must say so once it has children. An empty root doesn't.
+        if let Value::Object(known) = known
+            && let Value::Object(node) = &node
+            && known.is_empty() != node.is_empty()
+        {
+            known.insert(ITSELF.to_owned(), json!({}));
         }
+        merge(known, node);
     }
 }
 
-/// What the schema says of how one value merges.
-#[derive(Clone, Copy)]
-struct Shape<'a> {
-    schema: &'a Value,
-    is_resource: bool,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The lists in `metadata`, of which a CRD's schema says nothing.
-static METADATA: std::sync::LazyLock<Value> = std::sync::LazyLock::new(|| {
-    serde_json::json!({ "properties": {
-        "finalizers": { "x-kubernetes-list-type": "set" },
-        "ownerReferences": {
-            "x-kubernetes-list-type": "map",
-            "x-kubernetes-list-map-keys": ["uid"],
-            "items": { "x-kubernetes-map-type": "atomic" },
-        },
-    } })
-});
-
-impl<'a> Shape<'a> {
-    fn root(schema: &'a Value) -> Self {
-        Self {
-            schema,
-            is_resource: true,
-        }
+    fn schema() -> Schema {
+        let schema = json!({"type": "object", "properties": {
+            "args": {"type": "array", "items": {"type": "string"}},
+            "ports": {
+                "type": "array",
+                "x-kubernetes-list-type": "map",
+                "x-kubernetes-list-map-keys": ["name"],
+                "items": {"type": "object"},
+            },
+        }});
+        serde_json::from_value(schema).unwrap()
     }
 
-    fn child(self, step: &str) -> Self {
-        let own = || {
-            self.schema
-                .get("items")
-                .or_else(|| self.schema["properties"].get(step))
-        };
-        let schema = match step {
-            "metadata" if self.is_resource => &METADATA,
-            _ => own().unwrap_or(&self.schema["additionalProperties"]),
-        };
-        Self {
-            schema,
-            is_resource: schema["x-kubernetes-embedded-resource"] == true,
-        }
+    fn object() -> Value {
+        json!({
+            "args": ["a", "b"],
+            "metadata": {"finalizers": ["x", "y"]},
+            "ports": [{"name": "a", "port": 1}, {"name": "b", "port": 2}],
+        })
     }
 
-    fn keys(self) -> Option<&'a [Value]> {
-        self.schema["x-kubernetes-list-map-keys"]
-            .as_array()
-            .map(Vec::as_slice)
+    fn part(path: &str, is_whole: bool) -> ObjectPart {
+        let path = path.split('.').map(str::to_owned).collect();
+        ObjectPart { path, is_whole }
     }
 
-    fn is_atomic(self, value: &Value) -> bool {
-        match value {
-            Value::Array(_) => !matches!(
-                self.schema["x-kubernetes-list-type"].as_str(),
-                Some("set" | "map")
-            ),
-            Value::Object(_) => self.schema["x-kubernetes-map-type"] == "atomic",
-            _ => true,
+    fn set_of(parts: &[ObjectPart]) -> Value {
+        let mut set = json!({});
+        for part in parts {
+            add(&mut set, part, &object(), &schema());
         }
+        set
+    }
+
+    #[test]
+    fn a_set_and_its_parts_give_each_other() {
+        let set = json!({
+            "f:args": {},
+            "f:metadata": {"f:finalizers": {r#"v:"y""#: {}}},
+            "f:ports": {r#"k:{"name":"b"}"#: {".": {}, "f:port": {}}},
+        });
+        let parts = [
+            part("args", true),
+            part("metadata.finalizers.1", true),
+            part("ports.1", false),
+            part("ports.1.port", true),
+        ];
+        assert_eq!(owned_parts(&set, &object(), &schema()), parts);
+        assert_eq!(set_of(&parts), set);
+    }
+
+    #[test]
+    fn a_whole_part_owns_all_inside_and_an_atomic_one_has_no_inside() {
+        let item = json!({".": {}, "f:name": {}, "f:port": {}});
+        let expected = json!({"f:ports": {r#"k:{"name":"a"}"#: item}});
+        assert_eq!(set_of(&[part("ports.0", true)]), expected);
+        assert_eq!(set_of(&[part("args.1", true)]), json!({"f:args": {}}));
+    }
+
+    #[test]
+    fn what_the_object_lacks_is_left_out() {
+        let set = json!({"f:gone": {}, "f:ports": {r#"k:{"name":"z"}"#: {}}});
+        assert_eq!(owned_parts(&set, &object(), &schema()), []);
+        assert_eq!(set_of(&[part("ports.2.port", true)]), json!({}));
     }
 }

@@ -1,0 +1,98 @@
+//! Checks the conversions between the versions of one kind.
+//!
+//! Every version but the hub must link to it, each link must have a plan, and nothing that a plan
+//! keeps in an annotation may be under a CEL rule.
+
+use crdsmith_rules::Problem;
+use crdsmith_rules::markers::Key;
+use crdsmith_schema::build::Builder;
+use crdsmith_schema::registry::Root;
+use crdsmith_schema::shape::allows;
+use crdsmith_schema::trace::{Fault, Origin, Trace};
+use crdsmith_schema::with::Side;
+
+use super::origin::origin_of;
+use super::rules::rule_over;
+use crate::kept::Keepable;
+use crate::link::{CRDSMITH_LINKS, Link};
+use crate::pair::Pair;
+use crate::pairing::last_name;
+use crate::plan::Plan;
+use crate::verdicts;
+
+/// The link of the first of these versions that has one. A lone version has nothing to convert to.
+pub(super) fn first_link(roots: &[&Root]) -> Option<&'static Link> {
+    if roots.len() < 2 {
+        return None;
+    }
+    roots.iter().find_map(|root| link_of(root))
+}
+
+/// The hub of `first_link` is taken for that of all.
+pub(super) fn check(roots: &[&Root], first_link: &Link, trace: &mut Trace) {
+    let hub = first_link.root(Side::Hub).item();
+    for root in roots.iter().filter(|root| !root.item().is(hub)) {
+        match link_of(root) {
+            Some(link) if link.root(Side::Hub).item().is(hub) => match link.plan() {
+                Ok(plan) => check_kept_under_rule(link, plan, trace),
+                Err(fault) => trace.fault(*fault),
+            },
+            _ => trace.fault(not_linked(root, first_link)),
+        }
+    }
+}
+
+fn link_of(spoke: &Root) -> Option<&'static Link> {
+    let mut links = CRDSMITH_LINKS.iter().copied();
+    links.find(|link| link.root(Side::Spoke).item().is(spoke.item()))
+}
+
+fn not_linked(root: &Root, first_link: &Link) -> Fault {
+    let hub = first_link.root(Side::Hub);
+    let message = format!(
+        "`{}` in `{}` doesn't convert to the hub, `{}`",
+        root.names.kind, root.names.version, hub.names.version
+    );
+    let module = last_name(hub.item().module);
+    let help = format!("give it `convert(hub = {module}::{})`", hub.item().name);
+    let other_spoke = origin_of(first_link.root(Side::Spoke), Key::Hub);
+    Fault::unplaced(Problem::InvalidHub, message, help)
+        .at(origin_of(root, Key::Hub))
+        .against(other_spoke, "this version names that hub")
+}
+
+fn check_kept_under_rule(link: &Link, plan: &Plan, trace: &mut Trace) {
+    let versions = Pair::from_fn(|side| Builder::default().shape(link.root(side).shape));
+    // One marker may keep a value on both sides, and its type may be used more than once.
+    let mut reported = Vec::new();
+    for keepable in plan.keepables() {
+        let Some(origin) = keepable.origin else {
+            continue;
+        };
+        let version = &versions[keepable.side];
+        let Some(pointer) = rule_over(&version.schema, &keepable.path.steps) else {
+            continue;
+        };
+        let place = (origin.item.file, origin.site);
+        if is_allowed(keepable, origin) || reported.contains(&place) {
+            continue;
+        }
+        reported.push(place);
+        let mut fault = Fault::from(verdicts::kept_under_rule(&keepable.path.label())).at(origin);
+        if let Some(rule) = version.trace.origin(&pointer) {
+            fault = fault.against(rule, "the rule is here");
+        }
+        trace.fault(fault);
+    }
+}
+
+/// Whether `allow` stands on the kept field, on the spoke's, or on the type that either is in.
+fn is_allowed(keepable: &Keepable, origin: Origin) -> bool {
+    let lifts = |markers| allows(markers, Problem::KeptUnderRule);
+    let on_kept_side = keepable
+        .path
+        .innermost
+        .is_some_and(|kept| lifts(kept.item.markers) || lifts(kept.field.markers));
+    let on_spoke_field = origin.field.is_some_and(|field| lifts(field.markers));
+    on_kept_side || on_spoke_field || lifts(origin.item.markers)
+}

@@ -1,0 +1,145 @@
+//! Whether some CEL rule in a schema can read a given part of an object.
+//!
+//! A rule reads the part if it stands on it or inside it and mentions `self`, or if it stands above
+//! it and selects its way there. The rule's text is only scanned for chains such as `self.a.b`, and
+//! one that stops short counts, since what it selects may be compared or iterated over.
+
+use crdsmith_rules::markers::Key;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::property_pointer;
+
+use crate::kept::Step;
+use crate::wire::FieldKeys;
+
+/// The pointer of a rule that can read the value at `steps`, or any part of it.
+pub(super) fn rule_over(schema: &Schema, steps: &[Step]) -> Option<String> {
+    let mut rules = schema.x_kubernetes_validations.iter().flatten();
+    if let Some(index) = rules.position(|rule| can_read(&rule.rule, steps)) {
+        return Some(format!("/{}/{index}", Key::Rule.keyword()));
+    }
+    let (next, later) = match steps {
+        // These stay in one node of the schema.
+        [Step::Variant(_) | Step::Flattened(..), later @ ..] if !later.is_empty() => {
+            return rule_over(schema, later);
+        }
+        [next, later @ ..] => (Some(next), later),
+        [] => (None, steps),
+    };
+    for (pointer, child) in children(schema, next) {
+        if let Some(inside) = rule_over(child, later) {
+            return Some(pointer + &inside);
+        }
+    }
+    None
+}
+
+/// The nodes that `step` may lead to, with their pointers. With no step, that is every child.
+fn children<'a>(schema: &'a Schema, step: Option<&Step>) -> Vec<(String, &'a Schema)> {
+    let mut children = Vec::new();
+    for (name, field) in schema.fields() {
+        if step.is_none_or(|step| may_lead_to(step, |key| key == name)) {
+            children.push((property_pointer(name), field));
+        }
+    }
+    if matches!(step, Some(Step::Key(_))) {
+        return children;
+    }
+    if let Some(items) = schema.items() {
+        children.push((format!("/{}", Key::Items.keyword()), items));
+    }
+    if let Some(values) = schema.values() {
+        children.push((format!("/{}", Key::Values.keyword()), values));
+    }
+    children
+}
+
+/// Whether a step may go to the key that `is_wanted` picks.
+fn may_lead_to(step: &Step, is_wanted: impl Fn(&str) -> bool) -> bool {
+    match step {
+        Step::Key(key) | Step::Flattened(_, FieldKeys::One(key)) => is_wanted(key),
+        Step::Flattened(_, FieldKeys::Flattened(keys)) => keys.iter().any(|key| is_wanted(key)),
+        Step::Flattened(_, FieldKeys::AllBut(keys)) => !keys.iter().any(|key| is_wanted(key)),
+        Step::Variant(_) | Step::Items | Step::Values => true,
+    }
+}
+
+/// Whether some `self.a.b` in the rule leads to `steps`, into them, or stops short of them, as in
+/// `self == oldSelf`.
+fn can_read(rule: &str, steps: &[Step]) -> bool {
+    let is_in_chain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '?' | '(');
+    let steps = visible_steps(steps);
+    rule.split(|c| !is_in_chain(c))
+        .flat_map(|text| text.split_inclusive('('))
+        .any(|chain| chain_follows(chain, &steps))
+}
+
+/// The steps that a rule spells out. A flattened field at the end stands for any of its keys.
+fn visible_steps(steps: &[Step]) -> Vec<&Step> {
+    let mut visible = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let is_visible = match step {
+            Step::Variant(_) => false,
+            Step::Flattened(..) => index + 1 == steps.len(),
+            Step::Key(_) | Step::Items | Step::Values => true,
+        };
+        if is_visible {
+            visible.push(step);
+        }
+    }
+    visible
+}
+
+/// Whether the chain starts at `self` or `oldSelf`, and agrees with `steps` as far as both go.
+fn chain_follows(chain: &str, steps: &[&Step]) -> bool {
+    let mut names: Vec<&str> = chain
+        .split('.')
+        .map(|name| name.trim_matches('?'))
+        .collect();
+    // The last name of a call is a function's.
+    names.pop_if(|name| name.ends_with('('));
+    let ["self" | "oldSelf", selected @ ..] = names.as_slice() else {
+        return false;
+    };
+    let mut pairs = steps.iter().zip(selected);
+    pairs.all(|(step, name)| may_lead_to(step, |key| is_spelt(key, name)))
+}
+
+/// Whether `name` is how CEL spells `key`.
+fn is_spelt(key: &str, name: &str) -> bool {
+    crdsmith_cel::escape(key).is_some_and(|escaped| escaped == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_chain_reads_what_it_reaches_enters_or_stops_short_of() {
+        let steps = [Step::Key("spec"), Step::Variant("A"), Step::Key("max-age")];
+        let cases = [
+            ("self.spec.max__dash__age > 0", true),
+            ("has(oldSelf.?spec.max__dash__age.unit)", true),
+            ("self == oldSelf", true),
+            ("self.spec.size() > 0", true),
+            ("self.spec.other > 0", false),
+            ("self.status.max__dash__age > 0", false),
+            ("myself.spec > 0", false),
+        ];
+        for (rule, reads) in cases {
+            assert_eq!(can_read(rule, &steps), reads, "{rule}");
+        }
+    }
+
+    #[test]
+    fn a_rule_inside_the_part_counts_but_one_beside_it_does_not() {
+        let ruled = json!({"x-kubernetes-validations": [{"rule": "true"}, {"rule": "self > 0"}]});
+        let schema = json!({"properties": {"ports": {"items": ruled}, "name": {}}});
+        let schema: Schema = serde_json::from_value(schema).unwrap();
+        let pointer = "/properties/ports/items/x-kubernetes-validations/1";
+        let over = |key| rule_over(&schema, &[Step::Key(key)]);
+        assert_eq!(over("ports").as_deref(), Some(pointer));
+        assert_eq!(over("name"), None);
+    }
+}

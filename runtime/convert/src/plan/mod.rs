@@ -1,0 +1,18 @@
+//! What differs between a spoke and its hub, worked out once from their shapes.
+//!
+//! `model` is the plan itself, which `walk` and `relocate` read. The other files make it. The
+//! `planner` goes down both shapes side by side, and a file each adds what it does at `lists`, at
+//! `fields` and at `variants`. `absence` decides what happens when a shared field is left out.
+
+mod absence;
+mod fields;
+mod lists;
+mod model;
+mod planner;
+mod variants;
+
+pub(crate) use self::model::{
+    EnumPlan, FieldPlan, ListPlan, Loss, LossyPlan, OneSidedField, OptionClash, OptionPlan, Plan,
+    SharedField,
+};
+pub(crate) use self::planner::{PlanResult, plan_roots};

@@ -1,0 +1,12 @@
+//! Converts JSON in place by a plan. A value of the wrong type, or a missing one, is left as it is.
+//!
+//! A [`Walker`] is given the values that the object had kept, restores each where it belongs, and
+//! collects what is lost in turn. `walker` has the type, and its way through lists and maps. A file
+//! each adds its way through `fields`, `variants` and `lossy` values.
+
+mod fields;
+mod lossy;
+mod variants;
+mod walker;
+
+pub(crate) use self::walker::{Destination, Walker};
