@@ -6,6 +6,7 @@ mod enums;
 mod every_row;
 mod foreign;
 mod hygiene;
+mod imports;
 mod markers;
 mod random;
 mod reference;
