@@ -149,8 +149,7 @@ const fn leaves_without_value(source: &Field, target: &Field) -> bool {
     let in_source = source.presence_of_keys().on_the_server();
     let in_target = target.presence_of_keys().on_the_server();
     match (in_source, in_target) {
-        // A newtype of an `Option` builds in the first release, and so must still.
-        (Absent::None, Absent::Invalid) => source.is_option(),
+        (Absent::None, Absent::Invalid) => true,
         (Absent::Implied(value), Absent::Invalid | Absent::Defaulted(_)) => {
             value.lit().is_none() && !source.content().is_unseen()
         }
