@@ -10,7 +10,7 @@ use super::git;
 use crate::error::{Error, Outcome};
 use crate::io::input::{self, Crd, Document};
 use crate::io::report::Diagnostic;
-use crate::io::{linked, spelling, wary};
+use crate::io::{lenient, linked, spelling};
 
 /// A CRD as it was, or as it is.
 pub struct Revision {
@@ -32,7 +32,7 @@ pub type Revisions = BTreeMap<String, Revision>;
 
 /// The CRDs in a file, in a folder or on standard input.
 pub fn in_files(path: &Path) -> Result<Revisions, Error> {
-    wary::read_warily(&[path.to_owned()]).map(by_name)
+    lenient::read_crds(&[path.to_owned()]).map(by_name)
 }
 
 /// The CRDs that were under `paths` at a git revision.

@@ -17,7 +17,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
 use crate::io::output::{self, File};
-use crate::io::{linked, spelling, wary};
+use crate::io::{lenient, linked, spelling};
 
 const FOLDER: &str = "docs/api";
 const SCHEMAS: &str = "schemas";
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         folders.all()
     } else {
         let folder = args.out.clone().unwrap_or_else(|| FOLDER.into());
-        for crd in wary::read_warily(&args.files)? {
+        for crd in lenient::read_crds(&args.files)? {
             files.extend(files_of(crd.definition, &folder)?);
         }
         vec![folder]

@@ -12,7 +12,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 
 use super::lints::Lints;
 use crate::check;
-use crate::io::in_yaml::in_crd;
+use crate::io::findings::in_yaml::in_crd;
 use crate::io::input::Crd;
 use crate::io::report::Diagnostic;
 
