@@ -190,7 +190,7 @@ async fn report_failure(
     result
 }
 
-/// A lost race is retried at once, and is nothing to tell the user.
+/// A lost race is routine: the retry mends it, so it is nothing to tell the user.
 fn is_lost_race(error: &Error) -> bool {
     let status = error.api_status();
     status.is_some_and(|status| status.is_conflict())

@@ -25,12 +25,12 @@ pub(crate) fn await_api_server(
     api_server: &mut Process,
     etcd: &mut Process,
 ) -> Result<(), Error> {
-    block_on(async || poll(admin, api_server, Some(etcd), api_server_is_ready).await)
+    block_on(async || await_ready(admin, api_server, Some(etcd), api_server_is_ready).await)
 }
 
 /// Blocks until kube-controller-manager is at work, or has exited.
 pub(crate) fn await_controllers(admin: &Identity, controllers: &mut Process) -> Result<(), Error> {
-    block_on(async || poll(admin, controllers, None, controllers_are_ready).await)
+    block_on(async || await_ready(admin, controllers, None, controllers_are_ready).await)
 }
 
 async fn api_server_is_ready(client: &Client) -> bool {
@@ -56,7 +56,7 @@ async fn controllers_are_ready(client: &Client) -> bool {
 }
 
 /// Asks `is_ready` until it holds, or `server` or its `dependency` has exited.
-async fn poll(
+async fn await_ready(
     admin: &Identity,
     server: &mut Process,
     mut dependency: Option<&mut Process>,

@@ -2,8 +2,8 @@
 
 /// Whether it is a DNS subdomain, as a label key's prefix and the name of a template are.
 pub fn is_subdomain(text: &str) -> bool {
-    let is_letter = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    text.len() <= 253 && text.split('.').all(|part| is_word(part, is_letter, "-"))
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    text.len() <= 253 && text.split('.').all(|part| is_word(part, is_plain, "-"))
 }
 
 /// Whether it is a name, with or without a subdomain and a slash before it.
@@ -23,11 +23,11 @@ fn is_name(text: &str) -> bool {
     text.len() <= 63 && is_word(text, |c| c.is_ascii_alphanumeric(), "-_.")
 }
 
-/// Made of letters, with `joiners` allowed between the first and the last.
-fn is_word(text: &str, is_letter: fn(char) -> bool, joiners: &str) -> bool {
-    text.starts_with(is_letter)
-        && text.ends_with(is_letter)
-        && text.chars().all(|c| is_letter(c) || joiners.contains(c))
+/// Made of the characters that `is_plain` takes, with `joiners` allowed anywhere but at its ends.
+fn is_word(text: &str, is_plain: fn(char) -> bool, joiners: &str) -> bool {
+    text.starts_with(is_plain)
+        && text.ends_with(is_plain)
+        && text.chars().all(|c| is_plain(c) || joiners.contains(c))
 }
 
 #[cfg(test)]

@@ -137,7 +137,8 @@ impl<T: Template> Pass<'_, T> {
 
     /// Runs the steps, but grants only where the server confirms it.
     ///
-    /// If the server can't be asked, the revocations still happen, and that is the error.
+    /// It fails only if the server can't be asked, and then the revocations have still happened.
+    /// What became of each step goes into `report`.
     async fn carry_out(
         &self,
         steps: Vec<Step<T::Binding>>,

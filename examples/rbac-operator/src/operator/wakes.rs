@@ -20,24 +20,21 @@ pub fn controller<T: Template, R: Reconciler<Object = T>>(
     caches: &Caches<T>,
     reconciler: R,
 ) -> Controller<R> {
+    let templates = &caches.templates;
     let controller = Controller::new(name, reconciler)
         .workers(4)
         // A revocation that failed can't wait the usual quarter of an hour.
         .backoff(Duration::from_millis(100), Duration::from_secs(30))
         // This also wakes the key of a template that is gone, which is how orphans are swept.
         .watches(T::Binding::template)
-        .watches_changes(on_namespace(caches.templates.clone()))
-        .watches(on_role(caches.templates.clone()));
+        .watches_changes(on_namespace(templates.clone()))
+        .watches(on_role(templates.clone()));
     if !caches.shared.is_guarded() {
         return controller;
     }
-    controller
-        .watches(on_any::<T, ValidatingAdmissionPolicy>(
-            caches.templates.clone(),
-        ))
-        .watches(on_any::<T, ValidatingAdmissionPolicyBinding>(
-            caches.templates.clone(),
-        ))
+    let on_policy = on_any::<T, ValidatingAdmissionPolicy>(templates.clone());
+    let on_policy_binding = on_any::<T, ValidatingAdmissionPolicyBinding>(templates.clone());
+    controller.watches(on_policy).watches(on_policy_binding)
 }
 
 fn on_namespace<T: Template>(

@@ -19,6 +19,7 @@ pub(crate) enum Write {
     Stored,
     /// The metadata is from before the write, which may have ended the object.
     Superseded,
+    /// The metadata is of the object whose deletion was asked for.
     Deleted,
 }
 

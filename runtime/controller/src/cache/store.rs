@@ -24,7 +24,7 @@ type Transform<K> = Box<dyn Fn(&mut K) + Send>;
 /// How far a cache has come.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
-    /// The highest resource version seen.
+    /// The highest resource version in the last list, or in any event since.
     pub revision: u64,
     pub lists_begun: u64,
     /// The number of the last list that was completed, or 0.
@@ -150,7 +150,6 @@ impl<K: Object> Store<K> {
     pub fn remove(&self, entry: Entry<K>) {
         let seen = revision(entry.metadata());
         let key = Key::from_meta(entry.metadata());
-        drop(entry);
         self.commit(vec![Edit { key, new: None }]);
         self.advance_to(seen);
     }
@@ -180,6 +179,7 @@ impl<K: Object> Store<K> {
             tell(&lock(&self.subscribers), &Notice::Relisted);
         }
         self.progress.send_modify(|progress| {
+            // It may go down, as the versions of a restored etcd do.
             progress.revision = seen;
             progress.list_done = progress.lists_begun;
         });

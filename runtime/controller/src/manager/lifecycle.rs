@@ -40,7 +40,7 @@ impl Manager {
     }
 
     /// Runs until `shutdown` ends. Then it starts no more passes, lets the running ones finish,
-    /// sends the waiting Events and releases the Lease. Dropping the future stops everything at
+    /// releases the Lease and sends the waiting Events. Dropping the future stops everything at
     /// once instead, as a crash would.
     ///
     /// # Errors
