@@ -4,6 +4,9 @@
 //! the mistakes that one item shows, and `emit` turns the model into tokens. No stage imports
 //! another. None stops at a mistake either: each adds it to the `errors` and goes on, so that the
 //! user sees them all at once. `#[rbac]` has the same stages, in a folder of its own.
+//!
+//! Paths and CEL are the exception: `emit` parses them for the `const` checks, so it also reports
+//! their mistakes.
 
 mod cfg;
 mod check;

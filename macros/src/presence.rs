@@ -74,8 +74,10 @@ fn written(item: &Item, field: &Field, absent: Absent<Source<'_>>) -> Written {
         field.markers.has(Key::Nullable) && (is_required || field.markers.has(Key::Default));
     let must_be_written = item.is_metadata(field) || writes_null;
 
-    // On a required field it is recorded even so, for the const check to refuse.
-    if field.serde.skip_serializing_if.is_some() && (!must_be_written || is_required) {
+    // `skip_serializing_if` yields to that, except on a required field. There it is a mistake,
+    // which the `const` check can report only if the shape shows it.
+    let overrides_skipping = must_be_written && !is_required;
+    if field.serde.skip_serializing_if.is_some() && !overrides_skipping {
         return Written::UnlessSkipped;
     }
     if must_be_written || field.is_flattened() {
@@ -149,6 +151,17 @@ mod tests {
         assert_eq!(defaulted.written, Written::Always);
         assert!(!defaulted.null_is_absent);
         assert!(declared(quote!(#[cr(nullable, optional)] a: u8)).null_is_absent);
+    }
+
+    #[test]
+    fn skipping_yields_to_a_null_unless_the_field_is_required() {
+        let written = |markers: TokenStream| {
+            let skipping = quote!(#[serde(skip_serializing_if = "Option::is_none")]);
+            declared(quote!(#[cr(#markers)] #skipping a: Option<u8>)).written
+        };
+        assert_eq!(written(quote!(nullable)), Written::UnlessSkipped);
+        assert_eq!(written(quote!(nullable, default = 1)), Written::Always);
+        assert_eq!(written(quote!(nullable, required)), Written::UnlessSkipped);
     }
 
     #[test]

@@ -69,7 +69,7 @@ impl Asserts<'_> {
         for (index, field) in fields.on_wire().enumerate() {
             let address = [variant_index, index + 1];
             self.is_trusted = !self.item.is_shapeless && !field.has_failed;
-            if shares_its_object || !self.is_plain(field) {
+            if shares_its_object || !self.passes_alone(field) {
                 self.check(field.span, "field", &address);
             }
             if let Some(span) = field.serde.flatten {
@@ -84,7 +84,7 @@ impl Asserts<'_> {
     }
 
     /// Whether nothing about the field itself could fail, apart from its neighbours.
-    fn is_plain(&self, field: &Field) -> bool {
+    fn passes_alone(&self, field: &Field) -> bool {
         let is_status = self.item.is_root() && field.wire == "status";
         !is_status && plain::kind(&field.ty).is_some() && field.serde.skip_serializing_if.is_none()
     }

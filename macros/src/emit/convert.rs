@@ -3,7 +3,7 @@
 //!
 //! As in `asserts`, each check is a `const` of its own, on the span of the name that it looks up in
 //! the hub's shape. It finds its subject in `__SHAPE` by the index of a variant and of a field. A
-//! struct counts as variant 0.
+//! struct counts as variant 0. Unlike in `asserts`, fields count from 0.
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span, TokenStream};

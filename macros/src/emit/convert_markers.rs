@@ -12,7 +12,7 @@ use super::generics::Scope;
 use super::{literal, probe};
 use crate::model::{Field, Item, Marker, Markers, Name, Value, Variant};
 
-/// A `Marker` for each part. Each name in `hub_only` is one, with its own place.
+/// A `Marker` for each part. Each name in `hub_only` is one, with its own site.
 ///
 /// `field` is what `markers` stand on, if that is a field.
 pub fn emit(scope: Scope<'_>, markers: &[Marker], field: Option<&Field>) -> Vec<TokenStream> {

@@ -1,4 +1,4 @@
-//! Markers, doc comments and places, as the static data of a shape.
+//! Markers, doc comments and sites, as the static data of a shape.
 
 use crdsmith_rules::markers::{Form, Key};
 use proc_macro2::{Ident, Literal, Span, TokenStream};

@@ -1,8 +1,9 @@
 //! The `const` checks that can be left out.
 //!
-//! Each costs about a millisecond, and most are on a `String` or an `i32`. Spelling proves nothing:
-//! `String` may be the user's own. So it only ever spares a check that would pass on std's type,
-//! and `gen-crds`, which runs every check again, catches the rest.
+//! Each costs about a millisecond, and most are on a *plain type*: one that is spelled with nothing
+//! but std's commonest names, as `Option<Vec<String>>` is. Spelling proves nothing: `String` may be
+//! the user's own. So it only ever spares a check that would pass on std's type, and `gen-crds`,
+//! which runs every check again, catches the rest.
 //!
 //! The marker table says which markers are bounds, and of what. Any other constraint but `pattern`
 //! keeps its check.
@@ -19,7 +20,7 @@ use crate::model::{Field, JsonValue, Marker, Value};
 /// Every plain integer type holds this range, so a bound within it needs no look at the type.
 const HELD_BY_EVERY_INTEGER: RangeInclusive<i128> = 0..=i32::MAX as i128;
 
-/// What a type would be if each name in it is std's, and it holds nothing but std's plainest types.
+/// The kind of a plain type, if each name in it is std's. Any other type has none.
 pub fn kind(ty: &Type) -> Option<Kind> {
     let last = match ty {
         Type::Path(path) if path.qself.is_none() => path.path.segments.last()?,

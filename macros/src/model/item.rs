@@ -119,7 +119,7 @@ impl Item {
     }
 
     /// The type's own default, which a field of this type has too.
-    pub fn default(&self) -> Option<&Marker> {
+    pub fn own_default(&self) -> Option<&Marker> {
         let on_the_type = self.markers.find(Key::Default);
         on_the_type.or_else(|| self.newtype()?.markers.find(Key::Default))
     }

@@ -18,8 +18,9 @@ pub fn parse(input: ParseStream<'_>) -> Result<Json> {
     nested(input, 0)
 }
 
-/// Items with commas between them, and maybe after the last.
-pub fn separated<T>(
+/// Items with commas between them, and maybe after the last. syn's `parse_terminated` takes no
+/// closure, and one must carry the depth.
+fn separated<T>(
     input: ParseStream<'_>,
     item: impl Fn(ParseStream<'_>) -> Result<T>,
 ) -> Result<Vec<T>> {

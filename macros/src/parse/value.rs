@@ -39,8 +39,9 @@ pub fn names_or_pairs(tokens: TokenStream) -> Result<Value> {
 }
 
 fn list_of<T>(item: fn(ParseStream<'_>) -> Result<T>, tokens: TokenStream) -> Result<Vec<T>> {
-    let parser = |input: ParseStream<'_>| json::separated(input, item);
-    parser.parse2(tokens)
+    let parser = |input: ParseStream<'_>| input.parse_terminated(item, Token![,]);
+    let items = parser.parse2(tokens)?;
+    Ok(items.into_iter().collect())
 }
 
 fn pair(input: ParseStream<'_>) -> Result<Pair> {

@@ -55,7 +55,7 @@ pub struct Decoding {
 /// `present` decodes a value that is there from `__deserializer`. `defaulted_head` is the head of
 /// an impl of `Defaulted`.
 pub fn decoding(item: &Item, present: TokenStream, defaulted_head: &TokenStream) -> Decoding {
-    let Some(default) = item.default() else {
+    let Some(default) = item.own_default() else {
         return Decoding {
             body: present,
             defaulted_impl: None,

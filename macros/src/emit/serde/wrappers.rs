@@ -16,7 +16,7 @@ use crate::model::Item;
 pub fn are_needed(item: &Item) -> bool {
     // With `from` or `into`, the other type has the whole wire form.
     let needs_envelope = item.is_root() && item.serde.opaque.is_none();
-    needs_envelope || item.default().is_some()
+    needs_envelope || item.own_default().is_some()
 }
 
 /// The impls, which call `Self::serialize` and `Self::deserialize`.
