@@ -1,6 +1,6 @@
 //! What a shape holds for `convert(with = ..)`: one function over JSON, for the user's pair.
 
-use std::ops::{Index, Not};
+use std::ops::Not;
 
 use serde_json::Value;
 
@@ -24,14 +24,6 @@ impl Not for Side {
             Self::Spoke => Self::Hub,
             Self::Hub => Self::Spoke,
         }
-    }
-}
-
-impl<T> Index<Side> for [T; 2] {
-    type Output = T;
-
-    fn index(&self, side: Side) -> &T {
-        &self.as_slice()[side as usize]
     }
 }
 
