@@ -3,6 +3,9 @@
 //! A row gives a marker its grammar and its hints in the macro. If it names a keyword, it also
 //! gives the marker its effect on a schema, and tells `import` and `validate` what to call it. A
 //! test holds the marker reference to the table.
+//!
+//! The order of the rows shows: of two names that are equally near a misspelt one, the hint gives
+//! the earlier.
 
 use crate::facts::{Kind, Measure};
 

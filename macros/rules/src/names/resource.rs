@@ -128,15 +128,13 @@ const fn resource_name<'a>(marker: &'static str, name: &'a str, repeatable: bool
     }
     let (first, others) = cut(name, if contains(name, b';') { b';' } else { b',' });
     if repeatable && !others.is_empty() {
+        let before_semicolon = cut(others, b';').0;
+        let second = cut(before_semicolon, b',').0;
         return fail(
             Problem::InvalidName,
             "this is several names in one string",
             "repeat the marker: `{0} = \"{1}\", {0} = \"{2}\"`",
-            &[
-                Words(marker),
-                DnsName(first),
-                DnsName(cut(cut(others, b';').0, b',').0),
-            ],
+            &[Words(marker), DnsName(first), DnsName(second)],
         );
     }
     fail(

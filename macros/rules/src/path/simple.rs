@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::step::{Step, To};
 use crate::finding::SyntaxError;
+use crate::pattern::control_escape;
 use crate::problem::Problem;
 
 /// A path of the scale subresource. The server only splits it at the dots.
@@ -118,16 +119,17 @@ fn tokens(path: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// The name that stands between the quotes, unless it has an unknown escape.
 fn unescape(quoted: &str) -> Option<String> {
     let mut name = String::new();
     let mut chars = quoted.chars();
     while let Some(c) = chars.next() {
-        name.push(match (c == '\\').then(|| chars.next()).flatten() {
+        let escaped = if c == '\\' { chars.next() } else { None };
+        name.push(match escaped {
             None => c,
-            Some(c @ ('\'' | '\\')) => c,
-            Some(letter) => {
-                crate::pattern::control_escape(letter).or((letter == 'b').then_some('\x08'))?
-            }
+            Some(literal @ ('\'' | '\\')) => literal,
+            Some('b') => '\x08',
+            Some(letter) => control_escape(letter)?,
         });
     }
     Some(name)

@@ -43,14 +43,17 @@ struct Atom {
     start: usize,
     /// The largest product of nested repeat counts in it.
     repeats: usize,
+    /// About how many instructions Go compiles it to.
     size: usize,
+    /// It has a repetition already, as in `a*(?i)+`, so another needs a group around it.
     repeated: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Group {
-    /// Where its `(` is in the pattern, and in the output.
+    /// Where its `(` is in the pattern.
     open: usize,
+    /// Where it starts in the output.
     start: usize,
     flags: Flags,
     last: Option<Atom>,

@@ -64,10 +64,8 @@ pub const fn list_items(list_type: &str, items: Facts) -> Verdict<'_> {
 
 /// Whether `list_type` and the number of `list_map_key` markers go together.
 pub const fn list_map_keys(list_type: Option<&str>, keys: usize) -> Verdict<'static> {
-    let (message, help) = match (
-        matches!(list_type, Some(list_type) if eq(list_type, "map")),
-        keys,
-    ) {
+    let is_map = matches!(list_type, Some(list_type) if eq(list_type, "map"));
+    let (message, help) = match (is_map, keys) {
         (true, 0) => (
             "a list of type `map` needs a key",
             "add `list_map_key = \"..\"`, with the wire name of the field that tells the items apart",

@@ -2,6 +2,7 @@
 
 use super::spelling::choice;
 use crate::facts::{Facts, Kind};
+use crate::markers::Key;
 use crate::message::Arg::{Int, Text, Words};
 use crate::message::{Verdict, fail};
 use crate::problem::Problem;
@@ -145,9 +146,9 @@ pub enum ScalePath {
 impl ScalePath {
     const fn marker(self) -> &'static str {
         match self {
-            Self::Spec => "spec_path",
-            Self::Status => "status_path",
-            Self::Selector => "selector_path",
+            Self::Spec => Key::SpecPath.name(),
+            Self::Status => Key::StatusPath.name(),
+            Self::Selector => Key::SelectorPath.name(),
         }
     }
 }
@@ -229,7 +230,9 @@ pub const MAX_SELECTABLE_FIELDS: usize = 8;
 
 /// A `selectable_field`, given those before it. [`crate::path::selectable`] checks its syntax.
 pub const fn selectable_field<'a>(path: &'a str, earlier: &[&str]) -> Verdict<'a> {
-    let (message, help) = if eq(cut(cut(path, b'.').1, b'.').0, "metadata") {
+    let names = cut(path, b'.').1;
+    let first_name = cut(names, b'.').0;
+    let (message, help) = if eq(first_name, "metadata") {
         (
             "a selectable field can't be in `metadata`",
             "remove it: the name and the namespace are always selectable",

@@ -139,6 +139,7 @@ pub const fn check_guards(start: &View, mut reads: &[Read]) -> Verdict<'static> 
             && let End { parent, found, .. } = follow(start, read)
             && let Lookup::Found(view, presence) = found
             && presence.is_optional()
+            // The presence of a field in a flattened `Option` doesn't show its default.
             && !view.has(Key::Default)
             && !(parent.has(Key::Root) && eq(name, "metadata"))
         {

@@ -11,8 +11,8 @@ use crate::asserts::cycle::how_to_cut;
 use crate::shape::Item;
 use crate::trace::Fault;
 
-/// Deeper than this, a type is taken to contain itself. etcd's JSON decoder gives up long after;
-/// people, long before.
+/// Deeper than this, a type is taken to contain itself. Only this ends a cycle of generic types,
+/// whose instantiations can't be told apart.
 const MAX_DEPTH: usize = 128;
 
 thread_local! {

@@ -68,7 +68,7 @@ fn follow_from<'s, 'p>(
                 });
             }
         };
-        // A filter tests stored items, so what the schema declares has no say on it.
+        // A filter may test what is stored and not declared, so only this sight can judge it.
         if let To::Filter(tests) = &step.to
             && let Sight::Stored(_) = sight
         {

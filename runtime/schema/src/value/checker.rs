@@ -106,7 +106,7 @@ impl Checker {
 
     /// The format that the server holds a value to.
     fn format<'s>(&self, schema: &'s Schema) -> Option<&'s str> {
-        match schema.format.as_deref()? {
+        match schema.format_name() {
             "" => None,
             format if self.mode == Mode::Default => Some(format),
             format => verdict::string_format(format),
@@ -120,7 +120,7 @@ impl Checker {
             Mode::Default => schema.kind(),
         };
         let Some(actual) = kind_of(value) else {
-            let admits_null = expected.is_open() || schema.nullable == Some(true);
+            let admits_null = expected.is_open() || schema.is_nullable();
             if !admits_null {
                 let message = format!("expected {}, found null", expected.noun());
                 self.report_blocking(pointer, message, "");
@@ -144,7 +144,7 @@ impl Checker {
     }
 
     fn is_listed(&mut self, schema: &Schema, value: &Value, pointer: &Pointer<'_>) -> bool {
-        let members = schema.enum_.as_deref().unwrap_or_default();
+        let members = schema.members();
         if members.is_empty() || members.iter().any(|member| is_member(value, &member.0)) {
             return true;
         }
@@ -221,9 +221,9 @@ impl Checker {
         if self.mode == Mode::Default {
             return;
         }
-        match schema.x_kubernetes_list_type.as_deref() {
-            Some("set") => self.unique(items, |item| Some(canonical(item)), "", pointer),
-            Some("map") => {
+        match schema.list_type() {
+            "set" => self.unique(items, |item| Some(canonical(item)), "", pointer),
+            "map" => {
                 let keys = schema.list_map_keys();
                 self.unique(items, |item| key_of(item, keys), "the key ", pointer);
             }

@@ -53,6 +53,7 @@ fn outcome(merge: Merge, old: Option<Value>, new: Option<Value>) -> Outcome {
     let Some((old, new)) = old.zip(new) else {
         return Outcome::TakeNew;
     };
+    // Only counts are compared here: a number's bounds have a step of their own.
     match merge {
         Merge::Greater if old.as_i64() > new.as_i64() => Outcome::KeepOld,
         Merge::Lesser if old.as_i64() < new.as_i64() => Outcome::KeepOld,

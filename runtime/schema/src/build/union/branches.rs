@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::{Merge, Spec, TABLE};
 
 use crate::openapi::{Keywords, Schema, SchemaExt, SchemaMut};
@@ -14,7 +13,7 @@ pub fn take_constraints(schema: &mut Schema) -> Schema {
         .filter(|spec| spec.constrains.is_some() || spec.merge == Merge::Both);
     let keywords = constraining.filter_map(Spec::schema_keyword);
     // Its `anyOf` is a part of that type.
-    let is_int_or_string = schema.value_kind() == Kind::IntOrString;
+    let is_int_or_string = schema.is_int_or_string();
     let mut taken = Schema::default();
     for keyword in keywords.chain(["format", "enum", "required"]) {
         if keyword != "anyOf" || !is_int_or_string {

@@ -25,7 +25,7 @@ pub fn move_rules(variant: &mut Schema, tag: &str, whole: &mut Schema) -> Vec<us
 }
 
 fn name_of<'a>(variant: &'a Schema, tag: &str) -> Option<&'a Value> {
-    let names = variant.field(tag)?.enum_.as_ref()?;
+    let names = variant.field(tag)?.members();
     Some(&names.first()?.0)
 }
 
