@@ -127,5 +127,76 @@ impl Misfit {
 }
 
 fn needs_its_key(field: &Field) -> bool {
-    !field.is_flattened() && matches!(field.presence().on_the_server(), Absent::Invalid)
+    !field.is_flattened() && matches!(field.presence_of_keys().on_the_server(), Absent::Invalid)
+}
+
+#[cfg(test)]
+mod tests {
+    use crdsmith_rules::presence::Presence;
+    use crdsmith_schema::shape::{HasShape, Item, Ref, Site};
+    use serde_json::json;
+
+    use super::*;
+
+    fn field(name: &'static str, shape: Ref) -> Field {
+        Field {
+            rust: name,
+            wire: name,
+            doc: "",
+            site: Site(0),
+            shape,
+            markers: &[],
+            packed: Presence::<()>::REQUIRED.pack(),
+        }
+    }
+
+    fn newtype(content: Ref) -> Ref {
+        let shape = Shape::Item(Item {
+            name: "Newtype",
+            module: module_path!(),
+            file: file!(),
+            site: Site(0),
+            doc: "",
+            markers: &[],
+            generic: false,
+            deny_unknown_fields: false,
+            body: Body::Newtype(Box::leak(Box::new(field("0", content)))),
+        });
+        Ref::new(Box::leak(Box::new(shape)))
+    }
+
+    fn variant(name: &'static str, fields: Vec<Field>) -> Variant {
+        Variant {
+            rust: name,
+            wire: name,
+            doc: "",
+            site: Site(0),
+            markers: &[],
+            other: false,
+            payload: Payload::Struct(fields.leak()),
+        }
+    }
+
+    /// The variant of a value that has only `on`, when the first also has a field of this type.
+    fn variant_when_lacking(shape: Ref) -> &'static str {
+        let long = variant(
+            "Long",
+            vec![field("on", bool::SHAPE), field("limit", shape)],
+        );
+        let short = variant("Short", vec![field("on", bool::SHAPE)]);
+        let layout = EnumLayout {
+            tagging: Tagging::Untagged,
+            variants: vec![long, short].leak(),
+        };
+        let recognized = layout.recognize(&json!({"on": true})).unwrap();
+        layout.variants[recognized.index].rust
+    }
+
+    #[test]
+    fn a_missing_field_counts_against_a_variant_unless_it_is_itself_an_option() {
+        let option = Option::<i32>::SHAPE;
+        assert_eq!(variant_when_lacking(option), "Long");
+        assert_eq!(variant_when_lacking(i32::SHAPE), "Short");
+        assert_eq!(variant_when_lacking(newtype(option)), "Short");
+    }
 }
