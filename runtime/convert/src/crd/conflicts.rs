@@ -3,12 +3,10 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::build::describe::same_but_for_docs;
-use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::openapi::root_schema;
 use crdsmith_schema::registry::Root;
 use crdsmith_schema::trace::{Fault, Trace};
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceDefinition, CustomResourceDefinitionVersion,
-};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::origin::{marker_of, origin_of};
 
@@ -115,14 +113,9 @@ fn first_with_another_schema<'a>(
     let index = roots
         .iter()
         .position(|root| std::ptr::eq(*root, compared))?;
-    let schema = schema_of(&versions[index])?;
-    let differs = |other: &Schema| !same_but_for_docs(schema, other);
+    let schema = root_schema(&versions[index]);
     let other = versions
         .iter()
-        .position(|version| schema_of(version).is_some_and(differs))?;
+        .position(|version| !same_but_for_docs(schema, root_schema(version)))?;
     Some(roots[other])
-}
-
-fn schema_of(version: &CustomResourceDefinitionVersion) -> Option<&Schema> {
-    version.schema.as_ref()?.open_api_v3_schema.as_ref()
 }

@@ -13,7 +13,7 @@ use crate::wire::FieldKeys;
 
 /// The pointer of a rule that can read the value at `steps`, or any part of it.
 pub(super) fn rule_over(schema: &Schema, steps: &[Step]) -> Option<String> {
-    let mut rules = schema.x_kubernetes_validations.iter().flatten();
+    let mut rules = schema.rules().iter();
     if let Some(index) = rules.position(|rule| can_read(&rule.rule, steps)) {
         return Some(format!("/{}/{index}", Key::Rule.keyword()));
     }

@@ -18,7 +18,7 @@ pub(super) const TRIES: usize = 200;
 /// `path` leads to the value, and names it in an error.
 pub(super) fn value(schema: &Schema, rng: &mut Rng, path: &str) -> Result<Value, String> {
     let example = schema.example.as_ref().map(|example| &example.0);
-    let has_rules = schema.x_kubernetes_validations.iter().flatten().count() > 0;
+    let has_rules = !schema.rules().is_empty();
     if let Some(example) = example
         && (has_rules || one_in(4, rng))
     {
@@ -43,9 +43,7 @@ fn one_in(times: u8, rng: &mut Rng) -> bool {
 }
 
 fn guess(schema: &Schema, rng: &mut Rng, path: &str) -> Result<Value, String> {
-    if let Some(members) = &schema.enum_
-        && let Some(member) = rng.choice(members)
-    {
+    if let Some(member) = rng.choice(schema.members()) {
         return Ok(member.0.clone());
     }
     if let Some(default) = schema.default_value()
@@ -53,7 +51,7 @@ fn guess(schema: &Schema, rng: &mut Rng, path: &str) -> Result<Value, String> {
     {
         return Ok(default.clone());
     }
-    if schema.facts().nullable && one_in(8, rng) {
+    if schema.is_nullable() && one_in(8, rng) {
         return Ok(Value::Null);
     }
     Ok(match schema.value_kind() {

@@ -4,7 +4,7 @@
 //! pattern's syntax tree, and choosing at each branch and repetition.
 
 use crdsmith_rules::facts::Measure;
-use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 use fastrand::Rng;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 
@@ -26,7 +26,7 @@ pub(super) fn string(schema: &Schema, rng: &mut Rng) -> String {
 
 /// The pattern for the schema's format, or else its own.
 fn pattern_of(schema: &Schema) -> Option<Hir> {
-    if let Some(pattern) = schema.format.as_deref().and_then(format_pattern) {
+    if let Some(pattern) = format_pattern(schema.format_name()) {
         return regex_syntax::parse(pattern).ok();
     }
     let pattern = crdsmith_rules::pattern::to_rust(schema.pattern.as_deref()?).ok()?;

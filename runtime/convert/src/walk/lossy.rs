@@ -66,8 +66,8 @@ impl<'plan> Walker<'plan> {
         }
     }
 
-    /// Converts `value`, and gives what it was if the way back would not. So do those that it
-    /// calls.
+    /// Converts `value`. If converting it back would give something else, this gives the original,
+    /// to be kept. The function for each sort of loss does the same.
     fn convert_with_loss(
         &mut self,
         loss: &'plan Loss,

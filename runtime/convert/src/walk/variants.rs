@@ -1,6 +1,7 @@
 //! Walks an enum's value: takes it apart by one side's tagging, and assembles it by the other's.
 //!
-//! Each function gives what the value was, if the way back would not.
+//! A variant with no counterpart of its own would come back as another. Converting its value then
+//! gives the original too, for `lossy` to keep.
 
 use crdsmith_schema::shape::Tagging;
 use serde_json::{Map, Value};
