@@ -56,11 +56,15 @@ fn find_child<'a>(name: &str, value: &'a Value) -> Option<(String, &'a Value)> {
     }
     let wanted: Value = serde_json::from_str(text).ok()?;
     let is_wanted = |item: &Value| match &wanted {
-        Value::Object(keys) if prefix == "k" => keys.iter().all(|(key, text)| item[key] == *text),
+        Value::Object(keys) if prefix == "k" => has_keys(item, keys),
         _ => *item == wanted,
     };
     let index = value.as_array()?.iter().position(is_wanted)?;
     Some((index.to_string(), &value[index]))
+}
+
+fn has_keys(item: &Value, keys: &Map<String, Value>) -> bool {
+    keys.iter().all(|(key, wanted)| item[key] == *wanted)
 }
 
 /// Adds a part of `object` to `set`, unless the object lacks it. Nobody owns the root.
@@ -83,31 +87,52 @@ fn node_owning(
     if merging.is_atomic(value) {
         return Some(json!({}));
     }
-    let (steps, later_steps) = match path.split_first() {
-        Some((step, later_steps)) => (vec![step.clone()], later_steps),
-        None if is_whole => (steps_into(value), path),
-        None => return Some(json!({})),
-    };
-    let keys = merging.list_keys();
     let mut node = Map::new();
-    for step in steps {
-        let child = child_at(value, &step)?;
-        if value.is_array() && keys.is_empty() {
-            node.insert(format!("v:{child}"), json!({}));
-            continue;
+    if let [step, later_steps @ ..] = path {
+        let child = child_owning(step, later_steps, is_whole, value, merging)?;
+        node.insert(child.name, child.node);
+    } else if is_whole {
+        for step in steps_into(value) {
+            let child = child_owning(&step, &[], is_whole, value, merging)?;
+            node.insert(child.name, child.node);
         }
-        let name = if keys.is_empty() {
-            format!("f:{step}")
-        } else {
-            format!("k:{}", keys_of(child, keys))
-        };
-        let child_node = node_owning(later_steps, is_whole, child, merging.child(&step))?;
-        node.insert(name, child_node);
-    }
-    if path.is_empty() && !node.is_empty() {
-        node.insert(ITSELF.to_owned(), json!({}));
+        if !node.is_empty() {
+            node.insert(ITSELF.to_owned(), json!({}));
+        }
     }
     Some(Value::Object(node))
+}
+
+/// A node, with the name that it has in its parent.
+struct NamedNode {
+    name: String,
+    node: Value,
+}
+
+/// As [`node_owning`], for the child of `parent` at `step`. `merging` is the parent's.
+fn child_owning(
+    step: &str,
+    later_steps: &[String],
+    is_whole: bool,
+    parent: &Value,
+    merging: Merging<'_>,
+) -> Option<NamedNode> {
+    let child = child_at(parent, step)?;
+    let keys = merging.list_keys();
+    // A set's item is named by all of its value, so nothing inside it has an owner of its own.
+    if parent.is_array() && keys.is_empty() {
+        return Some(NamedNode {
+            name: format!("v:{child}"),
+            node: json!({}),
+        });
+    }
+    let name = if keys.is_empty() {
+        format!("f:{step}")
+    } else {
+        format!("k:{}", keys_of(child, keys))
+    };
+    let node = node_owning(later_steps, is_whole, child, merging.child(step))?;
+    Some(NamedNode { name, node })
 }
 
 /// Each key of an object, or each index of a list.

@@ -2,8 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crdsmith_rules::facts::Kind;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{Schema, SchemaExt, or_empty};
 use serde_json::{Value, json};
 
 /// The lists in `metadata`, of which a CRD's schema says nothing.
@@ -23,8 +22,8 @@ static METADATA: LazyLock<Schema> = LazyLock::new(|| {
 /// How one value merges.
 #[derive(Clone, Copy)]
 pub(super) struct Merging<'a> {
-    /// `None` where the schema says nothing.
-    schema: Option<&'a Schema>,
+    /// It is empty where the CRD says nothing.
+    schema: &'a Schema,
     /// It is an object or an embedded one, and so has `metadata`.
     is_resource: bool,
 }
@@ -32,38 +31,35 @@ pub(super) struct Merging<'a> {
 impl<'a> Merging<'a> {
     pub(super) fn of_root(schema: &'a Schema) -> Self {
         Self {
-            schema: Some(schema),
+            schema,
             is_resource: true,
         }
     }
 
     /// That of the value under a key, or at a list's index.
     pub(super) fn child(self, step: &str) -> Self {
-        let schema = match self.schema {
-            Some(_) if self.is_resource && step == "metadata" => Some(&*METADATA),
-            Some(parent) => parent.items().or_else(|| parent.child(step)),
-            None => None,
+        let schema = if self.is_resource && step == "metadata" {
+            &*METADATA
+        } else {
+            or_empty(self.schema.items().or_else(|| self.schema.child(step)))
         };
         Self {
             schema,
-            is_resource: schema.is_some_and(Schema::is_embedded),
+            is_resource: schema.is_embedded(),
         }
     }
 
     /// The keys of a keyed list. Anything else has none.
     pub(super) fn list_keys(self) -> &'a [String] {
-        self.schema.map(Schema::list_map_keys).unwrap_or_default()
+        self.schema.list_map_keys()
     }
 
     /// Whether it is owned and replaced as one. With no schema for it, a list is and an object
     /// is not.
     pub(super) fn is_atomic(self, value: &Value) -> bool {
-        let facts = self.schema.map(Schema::facts);
         match value {
-            Value::Array(_) => facts.is_none_or(|facts| facts.kind != Kind::Array || facts.atomic),
-            Value::Object(_) => {
-                facts.is_some_and(|facts| facts.kind != Kind::Array && facts.atomic)
-            }
+            Value::Array(_) => !matches!(self.schema.list_type(), "set" | "map"),
+            Value::Object(_) => self.schema.is_atomic_map(),
             _ => true,
         }
     }

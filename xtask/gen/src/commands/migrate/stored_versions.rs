@@ -12,7 +12,8 @@ use crate::error::Error;
 #[derive(PartialEq, Eq)]
 pub(super) enum Trim {
     Done,
-    /// Nothing was written, since objects may have been stored in another version meanwhile.
+    /// Nothing was written. The CRD's versions changed, so objects may have been stored in another
+    /// meanwhile, or else it changed in some other way at every attempt.
     CrdChanged,
 }
 

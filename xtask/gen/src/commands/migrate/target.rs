@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use base64::Engine;
-use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::openapi::{Schema, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
 use kube::api::{ApiResource, GroupVersionKind};
@@ -38,11 +38,7 @@ impl Target {
         let mut schemas = BTreeMap::new();
         for version in &spec.versions {
             let api_version = format!("{}/{}", spec.group, version.name);
-            let validation = version.schema.clone().unwrap_or_default();
-            schemas.insert(
-                api_version,
-                validation.open_api_v3_schema.unwrap_or_default(),
-            );
+            schemas.insert(api_version, root_schema(version).clone());
         }
         let gvk = GroupVersionKind::gvk(&spec.group, &storage.name, &spec.names.kind);
         let conversion = spec.conversion.as_ref();
