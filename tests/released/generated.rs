@@ -1,6 +1,6 @@
 //! The files that the release wrote for `program` still pass `--check`, as they must in a user's CI.
 
-use crate::support::{XTASK, command, exits};
+use crate::support::{FIXTURES, UNLINKED, XTASK, command, exits};
 
 #[test]
 fn the_crds_are_the_same() {
@@ -10,4 +10,11 @@ fn the_crds_are_the_same() {
 #[test]
 fn the_roles_are_the_same() {
     exits(0, &mut command(XTASK, &["gen-rbac", "--check"]));
+}
+
+/// These are the RBAC operator's CRDs and pages, as released.
+#[test]
+fn the_pages_and_editor_schemas_are_the_same() {
+    let mut check = command(UNLINKED, &["gen-docs", "crds", "--out", "api", "--check"]);
+    exits(0, check.current_dir(format!("{FIXTURES}/documented")));
 }

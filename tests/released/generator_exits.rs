@@ -128,6 +128,27 @@ fn the_json_report_keeps_its_keys() {
     }
 }
 
+#[test]
+fn a_program_with_nothing_linked_is_bad_usage() {
+    let folder = folder();
+    run(UNLINKED, &folder, 2, "gen-crds --stdout");
+    run(UNLINKED, &folder, 2, "gen-rbac --stdout");
+    run(UNLINKED, &folder, 2, "gen-docs --out docs");
+}
+
+#[test]
+fn a_change_that_only_warns_is_a_success() {
+    let folder = folder();
+    let defaulted = crd(&json!({"type": "integer", "default": 1}));
+    fs::write(folder.path().join("defaulted.json"), defaulted.to_string()).unwrap();
+    let line = "check-compat crd.json defaulted.json --format json";
+    let report: Value = serde_json::from_str(&run(UNLINKED, &folder, 0, line)).unwrap();
+    assert_eq!(report["breaking"], 0);
+    assert_eq!(report["warnings"], 1);
+    assert_eq!(report["findings"][0]["name"], "default_changed");
+    assert_eq!(report["findings"][0]["severity"], "warning");
+}
+
 #[tokio::test]
 async fn migrate_storage() {
     let Some(plane) = ControlPlane::shared() else {

@@ -17,3 +17,4 @@ mod metrics;
 mod operator_flags;
 mod stored;
 mod support;
+mod wire_names;

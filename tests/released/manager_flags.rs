@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use crdsmith::controller::Options;
 
 /// Those that every operator has.
@@ -68,5 +68,33 @@ fn the_webhooks_defaults_are_the_same() {
         assert_eq!(options.cert_dir, None);
         assert_eq!(options.secret, "conversion-webhook-cert");
         assert_eq!(options.cert_lifetime, Duration::from_hours(365 * 24));
+    }
+}
+
+/// An operator's own flags name these in `requires` and `conflicts_with`, and must not clash with
+/// them.
+#[test]
+fn flags_and_groups_keep_their_ids() {
+    let command = Flags::command();
+    for id in [
+        "http_addr",
+        "system_namespace",
+        "leader_elect",
+        "leader_elect_lease_duration",
+        "leader_elect_renew_deadline",
+        "leader_elect_retry_period",
+        "graceful_shutdown_timeout",
+        "no_webhook",
+        "webhook-addr",
+        "webhook-url",
+        "webhook-cert-dir",
+        "webhook-secret",
+    ] {
+        let found = command.get_arguments().any(|flag| flag.get_id() == id);
+        assert!(found, "{id}");
+    }
+    for id in ["crdsmith-manager", "webhook"] {
+        let found = command.get_groups().any(|group| group.get_id() == id);
+        assert!(found, "{id}");
     }
 }

@@ -14,6 +14,7 @@ macro_rules! implements {
     };
 }
 
+mod auto_traits;
 mod caches;
 mod context;
 mod controller;
@@ -25,6 +26,7 @@ mod manager;
 mod objects;
 mod reexports;
 mod root;
+mod spellings;
 mod supplied;
 mod webhook;
 
