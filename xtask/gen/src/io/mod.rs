@@ -7,6 +7,7 @@
 //! - [`findings`] get a line of YAML or of Rust, and [`report`] is the one printer.
 //! - [`spelling`] writes paths and keywords as users do, for pages and messages.
 
+mod disk;
 pub mod findings;
 pub mod folders;
 pub mod input;
@@ -17,10 +18,3 @@ pub mod report;
 pub mod spelling;
 pub mod workspace;
 pub mod yaml;
-
-pub use self::findings::in_yaml;
-
-/// Another name for [`lenient`].
-pub mod wary {
-    pub(crate) use super::lenient::read_crds as read_warily;
-}

@@ -8,10 +8,9 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
-
 use super::limits::MAX_BYTES;
 use crate::error::Error;
+use crate::io::disk::identity;
 
 /// The files under `paths`, each once: in the order given, and by name within a folder.
 pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
@@ -21,7 +20,7 @@ pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
             files.push(path.clone());
             continue;
         }
-        let manifests = search(path)?;
+        let manifests = search(path, &mut BTreeSet::new())?;
         if manifests.is_empty() {
             let folder = path.display();
             return Err(Error(format!("{folder} has no .yaml, .yml or .json files")));
@@ -33,39 +32,33 @@ pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-/// The manifests in `folder` and below it.
-fn search(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    // Many links may lead to one folder.
-    let mut visited = BTreeSet::new();
-    let is_searched = |entry: &DirEntry| {
-        if entry.depth() > 0 && is_hidden(entry.path()) {
-            return false;
-        }
-        !entry.file_type().is_dir() || visited.insert(identity(entry.path()))
-    };
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-
+/// The manifests in `folder` and below it, unless it is among the `visited`: many links may lead to
+/// one folder, and a link may lead back up.
+///
+/// walkdir opens a link's folder before a filter can skip it, and its error then has no path.
+fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+    let failed = |error| unreadable(folder, &error);
+    let real_folder = fs::canonicalize(folder).map_err(failed)?;
+    if !visited.insert(real_folder) {
+        return Ok(Vec::new());
+    }
     let mut manifests = Vec::new();
-    for entry in entries.into_iter().filter_entry(is_searched) {
-        let file = match entry {
-            Ok(entry) if entry.file_type().is_dir() => continue,
-            Ok(entry) => entry.into_path(),
-            Err(error) => {
-                let path = error.path().unwrap_or(folder);
-                match error.io_error() {
-                    // A link that leads back up.
-                    None => continue,
-                    Some(cause) if path.is_dir() => return Err(unreadable(path, cause)),
-                    // A broken link, which matters only if it is to be read.
-                    Some(_) => path.to_owned(),
-                }
-            }
-        };
-        if is_manifest(&file) && !is_hidden(&file) {
-            manifests.push(file);
+    for path in sorted_entries(folder).map_err(failed)? {
+        if is_hidden(&path) {
+            continue;
+        }
+        if path.is_dir() {
+            manifests.extend(search(&path, visited)?);
+        } else if is_manifest(&path) {
+            manifests.push(path);
         }
     }
     Ok(manifests)
+}
+
+fn sorted_entries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
+    let entries = fs::read_dir(folder)?;
+    entries.map(|entry| Ok(entry?.path())).collect()
 }
 
 /// Whether a file in a folder is read, going by its extension.
@@ -84,10 +77,6 @@ fn is_hidden(path: &Path) -> bool {
 
 fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
-}
-
-fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// A file's bytes: at most one more than the limit, as a stream may never end.
@@ -127,7 +116,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::os::unix::fs::symlink;
+    use std::os::unix::fs::{PermissionsExt, symlink};
 
     use super::*;
 
@@ -145,6 +134,31 @@ mod tests {
             symlink("nowhere", root.join(broken)).unwrap();
         }
         let expected = [root.join("broken.yaml"), root.join("linked/a.yaml")];
-        assert_eq!(search(root).unwrap(), expected);
+        assert_eq!(expand(&[root.to_owned()]).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_link_to_an_unreadable_folder_is_named_unless_it_is_hidden() {
+        let locked = tempfile::tempdir().unwrap();
+        let set_mode = |mode| fs::set_permissions(&locked, fs::Permissions::from_mode(mode));
+        let temporary = tempfile::tempdir().unwrap();
+        let root = temporary.path();
+        fs::write(root.join("a.yaml"), "").unwrap();
+
+        set_mode(0o000).unwrap();
+        let refusal = fs::read_dir(&locked).err();
+        symlink(&locked, root.join(".hidden")).unwrap();
+        let with_hidden_link = expand(&[root.to_owned()]);
+        let link = root.join("link");
+        symlink(&locked, &link).unwrap();
+        let with_plain_link = expand(&[root.to_owned()]);
+        set_mode(0o700).unwrap();
+
+        assert_eq!(with_hidden_link.unwrap(), [root.join("a.yaml")]);
+        // No mode keeps the superuser out.
+        if let Some(refusal) = refusal {
+            let expected = format!("can't read {}: {refusal}", link.display());
+            assert_eq!(with_plain_link.unwrap_err().0, expected);
+        }
     }
 }

@@ -10,9 +10,9 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::disk::{failure, folder_of, identity};
 use super::plan::Change;
 use crate::error::Error;
+use crate::io::disk::{failure, folder_of, identity};
 
 pub(super) fn apply(changes: &[Change]) -> Result<(), Error> {
     let new_folders: BTreeSet<_> = changes

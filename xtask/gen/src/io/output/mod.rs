@@ -5,7 +5,6 @@
 //! reports those, or has `apply` make all of them or none.
 
 mod apply;
-mod disk;
 mod file;
 mod plan;
 mod stdout;

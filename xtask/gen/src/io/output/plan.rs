@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::disk::{failure, folder_of, identity};
 use super::file::{File, has_header, may_have_header, with_lf};
 use crate::error::Error;
+use crate::io::disk::{failure, folder_of, identity};
 
 /// A file's content before and after; `None` where there is no file.
 pub(super) struct Change {

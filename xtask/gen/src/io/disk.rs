@@ -1,4 +1,4 @@
-//! What planning and applying both ask of the disk.
+//! What reading and writing ask of a path.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
