@@ -54,8 +54,9 @@ impl Sources {
         {
             see_also = Some(self.label(related, format!("see also `{}`", related.owner())));
         }
-        let finding = finding.map(|_| None).at(label).against(see_also, "");
-        Some(diagnostic(finding))
+        let unplaced = finding.map(|_| None);
+        let labelled = unplaced.at(label).against(see_also, "");
+        Some(diagnostic(labelled))
     }
 
     /// A finding that was made while the schema was built, and so knows its origin already.

@@ -31,7 +31,7 @@ pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document
 /// A finding in an object, with the field's path.
 pub(crate) fn in_object(mut finding: Finding, document: &Document) -> Diagnostic {
     if !finding.place.pointer.is_empty() {
-        let path = field_path(&document.value, &finding.place.pointer);
+        let path = server_path(&document.value, &finding.place.pointer);
         finding.message = format!("{path}: {}", finding.message);
     }
     // The one lint on an object is a rule that can't be evaluated, and that must not pass.
@@ -43,15 +43,16 @@ pub(crate) fn in_object(mut finding: Finding, document: &Document) -> Diagnostic
 
 /// The warning for the key at `pointer`, which is written twice.
 pub(crate) fn duplicate(document: &Document, pointer: &str) -> Diagnostic {
-    let path = field_path(&document.value, pointer);
+    let path = server_path(&document.value, pointer);
     let message = format!("{path}: this key is written twice, and the last one counts");
     Diagnostic::warning(message).label(document.key_label(pointer))
 }
 
 fn diagnostic(finding: Finding, document: &Document, see_also: Option<Label>) -> Diagnostic {
     let label = label(&finding, document);
-    let finding = finding.map(|_| None).at(label).against(see_also, "");
-    Diagnostic::of(finding.problem.name(), finding)
+    let unplaced = finding.map(|_| None);
+    let labelled = unplaced.at(label).against(see_also, "");
+    Diagnostic::of(labelled.problem.name(), labelled)
 }
 
 fn label(finding: &Finding, document: &Document) -> Label {
@@ -69,7 +70,7 @@ fn label(finding: &Finding, document: &Document) -> Label {
 }
 
 /// A pointer into `object` as the server writes it: `spec.rules[0].name`.
-fn field_path(object: &Value, pointer: &str) -> String {
+fn server_path(object: &Value, pointer: &str) -> String {
     let mut path = String::new();
     // This is null below what the document lacks, which a default may have filled in.
     let mut parent = object;
@@ -101,9 +102,9 @@ mod tests {
     #[test]
     fn a_number_is_an_index_unless_the_document_shows_it_to_be_a_key() {
         let object = json!({"list": [{"a.b": 1}], "map": {"0": 1}});
-        assert_eq!(field_path(&object, "/list/0/a.b"), "list[0][a.b]");
-        assert_eq!(field_path(&object, "/map/0"), "map.0");
-        assert_eq!(field_path(&object, "/absent/0/a~1b"), "absent[0].a/b");
+        assert_eq!(server_path(&object, "/list/0/a.b"), "list[0][a.b]");
+        assert_eq!(server_path(&object, "/map/0"), "map.0");
+        assert_eq!(server_path(&object, "/absent/0/a~1b"), "absent[0].a/b");
     }
 
     #[test]

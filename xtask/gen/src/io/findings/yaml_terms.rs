@@ -38,12 +38,14 @@ fn keyword_for(word: &str) -> &str {
     }
 }
 
-/// Findings name only the markers that take one plain value. And a name of one word may as well
-/// be the user's own, or a keyword already.
+/// A code span may as well be the name of a user's field, so only the markers that findings name
+/// are renamed: those that take one plain value, apart from `ca_bundle`. A name of one word may be
+/// a keyword already.
 fn is_renamed(spec: &Spec) -> bool {
     let is_one_of_a_list = spec.position == Position::Root && spec.repeatable;
     let has_parts = matches!(spec.form, Form::JsonList | Form::Group | Form::FlagOrGroup);
-    spec.name.contains('_') && !is_one_of_a_list && !has_parts
+    let is_named_by_findings = !is_one_of_a_list && !has_parts && spec.key != Key::WebhookCaBundle;
+    is_named_by_findings && spec.name.contains('_')
 }
 
 #[cfg(test)]
@@ -57,6 +59,7 @@ mod tests {
             ("use `max_items = 3`", "use `maxItems: 3`"),
             ("add `storage_version`", "add `storage: true`"),
             ("`my_field`, `short_name`", "`my_field`, `short_name`"),
+            ("no field `ca_bundle`", "no field `ca_bundle`"),
             ("`self.a = 1`, `a = b = c`", "`self.a = 1`, `a = b = c`"),
         ];
         for (text, expected) in cases {
