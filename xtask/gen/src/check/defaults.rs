@@ -21,7 +21,7 @@ pub(super) fn apply_defaults_within(schema: &Schema, value: &mut Value, room: us
 
 /// Whether `value` is a null that `schema` does not allow. The server defaults or drops it.
 pub(super) fn is_unwanted_null(schema: &Schema, value: &Value) -> bool {
-    value.is_null() && schema.nullable != Some(true)
+    value.is_null() && !schema.is_nullable()
 }
 
 /// Its methods return `None` once the room is used up.

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema};
 use serde_json::{Value, json};
 
 /// The schema of an object that has only the implicit fields.
@@ -11,7 +11,7 @@ pub(super) static RESOURCE: LazyLock<Schema> = LazyLock::new(resource);
 
 /// Whether every resource has a field of this name.
 pub(super) fn is_implicit(name: &str) -> bool {
-    matches!(name, "apiVersion" | "kind" | "metadata")
+    RESOURCE_FIELDS.contains(&name)
 }
 
 fn resource() -> Schema {

@@ -4,10 +4,11 @@
 //! to one list, each on the JSON pointer of the smallest wrong part, and prints nothing.
 //!
 //! - [`crd`] checks `names`, each `version` and the `conversion` webhook. A version has a `schema`,
-//!   with its `cel` rules, and `paths` into that schema.
+//!   with its `cel` rules, and `paths` to `follow` through that schema. The `size` comes last.
 //! - [`together`] finds the `clashes` among several CRDs.
 //! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
 //!   schema, `embedded` resources, and then the rules.
+//! - `metadata` has the schema of the fields that every resource has, for both kinds of check.
 
 mod cel;
 mod clashes;

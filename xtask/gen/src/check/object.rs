@@ -28,7 +28,7 @@ pub fn object(crd: &CustomResourceDefinition, object: &Value) -> Vec<Finding> {
     let api_version = object["apiVersion"].as_str().unwrap_or_default();
     let name = api_version.rsplit('/').next().unwrap_or_default();
     if let Some(version) = served(crd).find(|version| version.name == name)
-        && let Some(schema) = version::root_schema(version)
+        && let Some(schema) = version::given_schema(version)
     {
         let mut findings = Findings::default();
         let is_namespaced = crd.spec.scope != "Cluster";

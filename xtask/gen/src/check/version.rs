@@ -13,7 +13,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use super::finding::Findings;
 use super::{paths, schema};
 
-pub(super) fn root_schema(version: &Version) -> Option<&Schema> {
+/// The version's schema, for a check that must tell a missing one from an empty one.
+pub(super) fn given_schema(version: &Version) -> Option<&Schema> {
     version.schema.as_ref()?.open_api_v3_schema.as_ref()
 }
 
@@ -72,7 +73,7 @@ pub(super) fn check(version: &Version, pointer: &Pointer<'_>, findings: &mut Fin
     check_deprecation(version, pointer, findings);
 
     let schema_pointer = pointer.key("schema");
-    let Some(root) = root_schema(version) else {
+    let Some(root) = given_schema(version) else {
         let message = "this version has no `schema.openAPIV3Schema`";
         let help = "for one that takes anything, write \
                     `{type: object, x-kubernetes-preserve-unknown-fields: true}`";

@@ -3,10 +3,8 @@
 //! A typed schema holds every bound as a float, and a value from Rust may have `1.0` where a file
 //! has `1`. Both are shown, and compared, with whole numbers as integers and with sorted keys.
 
-use crdsmith_schema::openapi::{Keywords, Schema};
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceDefinition, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
-};
+use crdsmith_schema::openapi::{Keywords, Schema, SchemaMut};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
 
 /// The path of a field, such as `.spec.size`, or `.spec["a.b"]` for a name that isn't a plain word.
@@ -54,10 +52,12 @@ pub fn respell(value: &mut Value) {
 
 /// Respells every default, example and enum in `crd`, so that `==` on its schemas ignores spelling.
 pub fn respell_values(crd: &mut CustomResourceDefinition) {
-    let versions = crd.spec.versions.iter_mut();
-    for root in versions.filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut())
-    {
-        respell_values_below(root);
+    for version in &mut crd.spec.versions {
+        if let Some(validation) = &mut version.schema
+            && let Some(root) = &mut validation.open_api_v3_schema
+        {
+            respell_values_below(root);
+        }
     }
 }
 
@@ -70,22 +70,16 @@ fn respell_values_below(schema: &mut Schema) {
         respell(&mut value.0);
     }
 
-    let mut children = Vec::new();
-    if let Some(fields) = &mut schema.properties {
-        children.extend(fields.values_mut());
-    }
-    if let Some(JSONSchemaPropsOrArray::Schema(items)) = &mut schema.items {
-        children.push(items);
-    }
-    if let Some(JSONSchemaPropsOrBool::Schema(values)) = &mut schema.additional_properties {
-        children.push(values);
+    for child in schema.children_mut() {
+        respell_values_below(child);
     }
     for branches in [&mut schema.all_of, &mut schema.any_of, &mut schema.one_of] {
-        children.extend(branches.iter_mut().flatten());
+        for branch in branches.iter_mut().flatten() {
+            respell_values_below(branch);
+        }
     }
-    children.extend(schema.not.as_deref_mut());
-    for child in children {
-        respell_values_below(child);
+    if let Some(branch) = &mut schema.not {
+        respell_values_below(branch);
     }
 }
 

@@ -172,9 +172,8 @@ fn is_int_or_string(branches: &[Schema]) -> bool {
 
 fn has_only_type(branch: &Schema, type_name: &str) -> bool {
     // In a branch, the server forgets `additionalProperties: false`.
-    let is_harmless = |keyword: &String| {
+    let is_harmless = |keyword: &str| {
         keyword == "type" || (keyword == "additionalProperties" && branch.forbids_other_fields())
     };
-    branch.type_.as_deref() == Some(type_name)
-        && keywords::effective(branch).iter().all(is_harmless)
+    branch.type_name() == type_name && keywords::effective(branch).all(is_harmless)
 }

@@ -38,7 +38,8 @@ pub(super) fn check(
         findings,
     };
 
-    constraints.check_each_applies(!pattern.is_empty() && pattern_error.is_none());
+    let has_valid_pattern = !pattern.is_empty() && pattern_error.is_none();
+    constraints.check_each_applies(has_valid_pattern);
     if constraints.are_sound() {
         constraints.check_number_bounds();
         constraints.check_size_bounds();

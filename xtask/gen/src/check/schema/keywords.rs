@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
+use crdsmith_schema::openapi::{KEYWORDS, Keywords, Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSONSchemaPropsOrArray;
 use serde_json::Value;
@@ -26,22 +26,20 @@ fn has_entries(schemas: Option<&BTreeMap<String, Schema>>) -> bool {
 /// combinator can have none.
 pub(super) fn declarations(schema: &Schema) -> impl Iterator<Item = Key> {
     let is_map = schema.additional_properties.is_some() && !schema.forbids_other_fields();
-    let is_int_or_string = schema.x_kubernetes_int_or_string == Some(true);
-    let rules = schema.x_kubernetes_validations.as_deref();
     let declarations = [
-        (Key::Type, has_text(schema.type_.as_ref())),
+        (Key::Type, !schema.type_name().is_empty()),
         (Key::Title, has_text(schema.title.as_ref())),
-        (Key::Description, has_text(schema.description.as_ref())),
+        (Key::Description, !schema.description_text().is_empty()),
         (Key::Default, schema.default_value().is_some()),
-        (Key::Nullable, schema.nullable == Some(true)),
+        (Key::Nullable, schema.is_nullable()),
         (Key::Values, is_map),
         (Key::PreserveUnknownFields, schema.preserves_unknown()),
         (Key::EmbeddedResource, schema.is_embedded()),
-        (Key::IntOrString, is_int_or_string),
+        (Key::IntOrString, schema.is_int_or_string()),
         (Key::ListType, schema.x_kubernetes_list_type.is_some()),
         (Key::ListMapKey, !schema.list_map_keys().is_empty()),
         (Key::MapType, schema.x_kubernetes_map_type.is_some()),
-        (Key::Rule, rules.is_some_and(|rules| !rules.is_empty())),
+        (Key::Rule, !schema.rules().is_empty()),
     ];
     declarations
         .into_iter()
@@ -80,18 +78,15 @@ pub(super) fn inseparable(root: &Schema) -> impl Iterator<Item = &'static str> {
 
 /// Every keyword that the server's structural form of a node keeps. It is slow, so it is for small
 /// nodes.
-pub(super) fn effective(schema: &Schema) -> Vec<String> {
-    let Ok(Value::Object(keywords)) = serde_json::to_value(schema) else {
-        return Vec::new();
-    };
-    keywords
-        .into_iter()
-        .filter(|(keyword, value)| is_effective(keyword, value))
-        .map(|(keyword, _)| keyword)
-        .collect()
+pub(super) fn effective(schema: &Schema) -> impl Iterator<Item = &'static str> {
+    let keywords = KEYWORDS.iter().copied();
+    keywords.filter(|keyword| is_effective(schema, keyword))
 }
 
-fn is_effective(keyword: &str, value: &Value) -> bool {
+fn is_effective(schema: &Schema, keyword: &str) -> bool {
+    let Some(value) = schema.keyword(keyword) else {
+        return false;
+    };
     match keyword {
         "example" | "externalDocs" => false,
         "default" | "x-kubernetes-list-type" | "x-kubernetes-map-type" => !value.is_null(),
@@ -104,7 +99,7 @@ fn is_effective(keyword: &str, value: &Value) -> bool {
         _ => match value {
             Value::Array(items) => !items.is_empty(),
             Value::Object(entries) => !entries.is_empty(),
-            scalar => *scalar != "" && *scalar != false,
+            scalar => scalar != "" && scalar != false,
         },
     }
 }
@@ -188,6 +183,7 @@ mod tests {
         let declared = Vec::from_iter(declarations(&schema));
         assert_eq!(declared, [Key::Type, Key::Nullable]);
         assert_eq!(Vec::from_iter(inseparable(&schema)), ["nullable", "enum"]);
-        assert_eq!(effective(&schema), ["nullable", "required", "type"]);
+        let kept = Vec::from_iter(effective(&schema));
+        assert_eq!(kept, ["nullable", "required", "type"]);
     }
 }

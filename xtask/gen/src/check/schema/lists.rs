@@ -20,6 +20,7 @@ pub(super) fn check(schema: &Schema, pointer: &Pointer<'_>, findings: &mut Findi
         findings.judge(&pointer.key(MAP_TYPE), verdict);
     }
 
+    // An empty list type is a wrong one, and not the same as none.
     let list_type = schema.x_kubernetes_list_type.as_deref();
     if let Some(list_type) = list_type {
         let items = schema.items().map_or(Facts::UNKNOWN, Schema::facts);

@@ -22,7 +22,7 @@ pub(super) fn check_type(
     findings: &mut Findings,
 ) -> bool {
     let kind = schema.kind();
-    let type_name = schema.type_.as_deref().unwrap_or_default();
+    let type_name = schema.type_name();
     if kind == Kind::Unknown {
         let verdict = verdict::choice(Problem::InvalidType, "type", type_name, TYPES);
         return findings.judge(&pointer.key("type"), verdict);
@@ -37,8 +37,7 @@ pub(super) fn check_type(
         let help = "give it one, or add `preserve_unknown_fields` to take any value";
         return refuse(Key::Type, "this schema has no type", help);
     }
-    let is_int_or_string = schema.x_kubernetes_int_or_string == Some(true);
-    if is_int_or_string && (schema.preserves_unknown() || schema.is_embedded()) {
+    if schema.is_int_or_string() && (schema.preserves_unknown() || schema.is_embedded()) {
         let message = "an integer or a string can't keep unknown fields or embed a resource";
         let help = "remove `int_or_string`, or the other marker";
         return refuse(Key::IntOrString, message, help);
@@ -109,7 +108,7 @@ fn check_implicit_fields(
 }
 
 fn check_root(root: &Schema, pointer: &Pointer<'_>, findings: &mut Findings) {
-    if root.nullable == Some(true) {
+    if root.is_nullable() {
         let pointer = pointer.key("nullable");
         let message = "the root can't be nullable";
         findings.add(Problem::InvalidRoot, &pointer, message, "remove `nullable`");
@@ -141,9 +140,9 @@ fn check_root_metadata(metadata: &Schema, pointer: &Pointer<'_>, findings: &mut 
     }
     for keyword in keywords::effective(metadata) {
         // A default there has a finding of its own.
-        if !matches!(keyword.as_str(), "type" | "properties" | "default") {
+        if !matches!(keyword, "type" | "properties" | "default") {
             let message = format!("the root's `metadata` can't have `{keyword}`");
-            findings.add(Problem::InvalidRoot, &pointer.key(&keyword), message, help);
+            findings.add(Problem::InvalidRoot, &pointer.key(keyword), message, help);
         }
     }
 }

@@ -170,9 +170,10 @@ pub(super) fn check_enum_and_example(
 }
 
 fn check_enum(schema: &Schema, list: &Pointer<'_>, findings: &mut Findings) {
-    let Some(members) = &schema.enum_ else {
+    let members = schema.members();
+    if members.is_empty() {
         return;
-    };
+    }
     // So that a long list is not searched once for each member.
     let without_enum = Schema {
         enum_: None,

@@ -43,7 +43,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn visit(&mut self, schema: &Schema, context: Context, pointer: &Pointer<'_>) {
-        self.rough_size += NODE_SIZE + schema.description.as_ref().map_or(0, String::len);
+        self.rough_size += NODE_SIZE + schema.description_text().len();
         let errors_before = self.findings.errors();
         let mistakes_before = self.findings.errors_and_lints();
 
@@ -76,7 +76,7 @@ impl Walk<'_> {
             structure::check_resource(schema, context, pointer, self.findings);
         }
         let rules = pointer.key(Key::Rule.keyword());
-        for (index, rule) in schema.x_kubernetes_validations.iter().flatten().enumerate() {
+        for (index, rule) in schema.rules().iter().enumerate() {
             self.rough_size += rule.rule.len() + rule.message.as_ref().map_or(0, String::len);
             rule::check(rule, schema, &rules.index(index), self.findings);
         }
