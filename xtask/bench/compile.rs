@@ -42,33 +42,54 @@ const NAMES: &str = r#"group = "bench.example.com", version = "v1""#;
 const PEERS_DERIVES: &str =
     "Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema";
 
-/// Each field's type, its marker, and the peer's attribute for the same constraint. One more holds the next struct.
-const FIELDS: [(&str, &str, &str); 9] = [
-    (
-        "String",
-        "min_length = 1, max_length = 63",
-        "schemars(length(min = 1, max = 63))",
-    ),
-    (
-        "i32",
-        "minimum = 0, maximum = 100",
-        "schemars(range(min = 0, max = 100))",
-    ),
-    (
-        "Vec<String>",
-        "max_items = 16",
-        "schemars(length(max = 16))",
-    ),
-    (
-        "Option<String>",
-        r#"pattern = "^[a-z]+$""#,
-        r#"schemars(regex(pattern = "^[a-z]+$"))"#,
-    ),
-    ("bool", "optional", "serde(default)"),
-    ("Option<i64>", "", ""),
-    ("Option<std::collections::BTreeMap<String, String>>", "", ""),
-    ("Option<LabelSelector>", "", ""),
-    ("String", "", ""),
+struct Field<'a> {
+    ty: &'a str,
+    marker: &'a str,
+    /// The peer's attribute for the same constraint.
+    attribute: &'a str,
+}
+
+impl<'a> Field<'a> {
+    const fn plain(ty: &'a str) -> Self {
+        Self {
+            ty,
+            marker: "",
+            attribute: "",
+        }
+    }
+}
+
+/// The fields of each struct. One more holds the next struct.
+const FIELDS: [Field<'_>; 9] = [
+    Field {
+        ty: "String",
+        marker: "min_length = 1, max_length = 63",
+        attribute: "schemars(length(min = 1, max = 63))",
+    },
+    Field {
+        ty: "i32",
+        marker: "minimum = 0, maximum = 100",
+        attribute: "schemars(range(min = 0, max = 100))",
+    },
+    Field {
+        ty: "Vec<String>",
+        marker: "max_items = 16",
+        attribute: "schemars(length(max = 16))",
+    },
+    Field {
+        ty: "Option<String>",
+        marker: r#"pattern = "^[a-z]+$""#,
+        attribute: r#"schemars(regex(pattern = "^[a-z]+$"))"#,
+    },
+    Field {
+        ty: "bool",
+        marker: "optional",
+        attribute: "serde(default)",
+    },
+    Field::plain("Option<i64>"),
+    Field::plain("Option<std::collections::BTreeMap<String, String>>"),
+    Field::plain("Option<LabelSelector>"),
+    Field::plain("String"),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -139,8 +160,8 @@ impl Package {
         Ok(Self { side, folder })
     }
 
-    /// The CPU seconds that cargo takes once the source is that of so many kinds. A warning fails it, which covers
-    /// rustc's limit on const evaluation.
+    /// The CPU seconds that cargo takes once the source is that of so many kinds. A warning fails
+    /// it, which covers rustc's limit on const evaluation.
     fn time(&self, verb: &str, kinds: usize) -> Result<f64> {
         let mut source =
             "#![deny(warnings)]\nuse k8s_openapi::apimachinery::pkg::apis::meta::v1::*;\n"
@@ -201,21 +222,21 @@ impl Package {
         } else {
             "Option<bool>".to_owned()
         };
-        let fields = FIELDS.into_iter().chain([(next.as_str(), "", "")]);
-        for (index, (ty, marker, attribute)) in fields.enumerate() {
+        let fields = FIELDS.into_iter().chain([Field::plain(&next)]);
+        for (index, field) in fields.enumerate() {
             writeln!(source, "/// What field {index} is for.")?;
             match self.side {
-                _ if marker.is_empty() => {}
-                Side::Ours => writeln!(source, "#[cr({marker})]")?,
-                Side::Peer => writeln!(source, "#[{attribute}]")?,
+                _ if field.marker.is_empty() => {}
+                Side::Ours => writeln!(source, "#[cr({})]", field.marker)?,
+                Side::Peer => writeln!(source, "#[{}]", field.attribute)?,
             }
-            if self.side == Side::Peer && ty.starts_with("Option") {
+            if self.side == Side::Peer && field.ty.starts_with("Option") {
                 writeln!(
                     source,
                     r#"#[serde(skip_serializing_if = "Option::is_none")]"#
                 )?;
             }
-            writeln!(source, "pub field_name_{index}: {ty},")?;
+            writeln!(source, "pub field_name_{index}: {},", field.ty)?;
         }
         Ok(())
     }

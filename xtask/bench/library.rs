@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
-use std::time::Duration;
 
 use crdsmith::{DeepClone, custom_resource};
 use crdsmith_schema::registry::IsRoot;
@@ -18,31 +17,30 @@ use crate::measure::side_by_side;
 use crate::row::{Pair, Row};
 
 pub fn rows() -> Result<Vec<Row>> {
-    Ok([copies()?, json()?, generation()?, conversion()?]
-        .into_iter()
-        .flatten()
-        .collect())
-}
-
-fn row(work: &str, beside: &'static str, times: Pair<Duration>, target: f64) -> Row {
-    let Pair { ours, peer } = times;
-    Row {
-        work: work.to_owned(),
-        beside,
-        seen: format!("{ours:.1?} / {peer:.1?}"),
-        figure: ours.div_duration_f64(peer),
-        target,
-    }
+    let mut rows = copies()?;
+    rows.extend(json()?);
+    rows.push(generation()?);
+    rows.push(conversion()?);
+    Ok(rows)
 }
 
 /// A template with 20 subjects and 200 namespaces. `tag` makes its texts differ from another's.
 fn template(tag: &str) -> Value {
-    let subject = |n| json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": format!("user-{tag}-{n}")});
+    let subject = |n| {
+        let name = format!("user-{tag}-{n}");
+        json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": name})
+    };
     let time = "2026-01-01T00:00:00Z";
     json!({
         "apiVersion": "rbac.crdsmith.io/v1",
         "kind": "RoleBindingTemplate",
-        "metadata": {"name": tag, "namespace": "default", "uid": tag, "resourceVersion": "1", "labels": {"team": tag}},
+        "metadata": {
+            "name": tag,
+            "namespace": "default",
+            "uid": tag,
+            "resourceVersion": "1",
+            "labels": {"team": tag},
+        },
         "spec": {
             "clusterRoleName": "view",
             "autoCleanup": true,
@@ -52,7 +50,13 @@ fn template(tag: &str) -> Value {
         "status": {
             "boundNamespaces": Vec::from_iter((0..200).map(|n| format!("namespace-{tag}-{n}"))),
             "lastSyncTime": time,
-            "conditions": [{"type": "Ready", "status": "True", "reason": "Bound", "message": "", "lastTransitionTime": time}],
+            "conditions": [{
+                "type": "Ready",
+                "status": "True",
+                "reason": "Bound",
+                "message": "",
+                "lastTransitionTime": time,
+            }],
         },
     })
 }
@@ -68,7 +72,7 @@ fn copies() -> Result<Vec<Row>> {
         || [&b, &a].map(|source| *black_box(&mut replaced) = black_box(source).clone()),
     );
     Ok(vec![
-        row(
+        Row::of_times(
             "`deep_clone_into` a used target",
             "`Clone`",
             Pair {
@@ -77,7 +81,7 @@ fn copies() -> Result<Vec<Row>> {
             },
             0.2,
         ),
-        row(
+        Row::of_times(
             "`deep_clone`",
             "`Clone`",
             side_by_side(|| black_box(&a).deep_clone(), || black_box(&a).clone()),
@@ -123,17 +127,28 @@ macro_rules! routes {
 }
 
 routes!(ours, #[custom_resource] optional:);
-routes!(derived, #[derive(Serialize, Deserialize)] #[serde(rename_all = "camelCase")] optional: #[serde(skip_serializing_if = "Option::is_none")]);
+routes!(
+    derived,
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    optional: #[serde(skip_serializing_if = "Option::is_none")]
+);
 
 fn json() -> Result<Vec<Row>> {
     let backend = |n: i32| {
-        let retry = json!({"maxAttempts": 3, "backoffSeconds": 1.5});
-        json!({"serviceName": format!("service-{n}"), "port": 8000 + n, "enabled": true, "paths": ["/api"], "weight": n, "retry": retry})
+        json!({
+            "serviceName": format!("service-{n}"),
+            "port": 8000 + n,
+            "enabled": true,
+            "paths": ["/api"],
+            "weight": n,
+            "retry": {"maxAttempts": 3, "backoffSeconds": 1.5},
+        })
     };
+    let backends = Vec::from_iter((0..20).map(backend));
+    let route = json!({"hostName": "example.com", "labels": {"a": "b"}, "backends": backends});
     // The keys come sorted, as from the API server.
-    let text =
-        json!({"hostName": "example.com", "labels": {"a": "b"}, "backends": Vec::from_iter((0..20).map(backend))})
-            .to_string();
+    let text = route.to_string();
     let own: ours::Route = serde_json::from_str(&text)?;
     let peer: derived::Route = serde_json::from_str(&text)?;
     if serde_json::to_string(&own)? != serde_json::to_string(&peer)? {
@@ -148,8 +163,8 @@ fn json() -> Result<Vec<Row>> {
         || serde_json::to_vec(black_box(&peer)),
     );
     Ok(vec![
-        row("JSON decoding", "serde's derives", decode, 1.15),
-        row("JSON encoding", "serde's derives", encode, 1.15),
+        Row::of_times("JSON decoding", "serde's derives", decode, 1.15),
+        Row::of_times("JSON encoding", "serde's derives", encode, 1.15),
     ])
 }
 
@@ -174,22 +189,28 @@ struct PeerSpec {
     template: PodTemplateSpec,
 }
 
-fn generation() -> Result<Vec<Row>> {
-    let generate = || crdsmith_gen::__private::crds::generate([const { &Workload::ROOT }], None);
-    serde_saphyr::to_string(&Peer::crd())?;
-    let times = side_by_side(generate, || serde_saphyr::to_string(&Peer::crd()));
-    Ok(vec![row(
-        "`gen-crds` on a kind with a pod template",
-        "kube-derive's `crd()` and its YAML",
-        times,
-        1.5,
-    )])
+fn generation() -> Result<Row> {
+    let ours = || crdsmith_gen::__private::crds::generate([const { &Workload::ROOT }], None);
+    let peer = || serde_saphyr::to_string(&Peer::crd());
+    // The time of a failure would mean nothing.
+    peer()?;
+    let times = side_by_side(ours, peer);
+    let work = "`gen-crds` on a kind with a pod template";
+    let beside = "kube-derive's `crd()` and its YAML";
+    Ok(Row::of_times(work, beside, times, 1.5))
 }
 
-fn conversion() -> Result<Vec<Row>> {
-    let request = json!({"uid": "1", "desiredAPIVersion": "rbac.crdsmith.io/v1alpha1", "objects": [template("a")]});
-    let body =
-        json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "ConversionReview", "request": request}).to_string();
+fn conversion() -> Result<Row> {
+    let body = json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "ConversionReview",
+        "request": {
+            "uid": "1",
+            "desiredAPIVersion": "rbac.crdsmith.io/v1alpha1",
+            "objects": [template("a")],
+        },
+    })
+    .to_string();
     let review = || crdsmith_convert::review(black_box(body.as_bytes()));
     if let Some(failure) = review()?.failure {
         return Err(failure.into());
@@ -198,10 +219,7 @@ fn conversion() -> Result<Vec<Row>> {
         serde_json::from_slice::<Value>(black_box(body.as_bytes()))
             .and_then(|json| serde_json::to_vec(&json))
     };
-    Ok(vec![row(
-        "one conversion review",
-        "parsing and rewriting the same JSON",
-        side_by_side(review, rewrite),
-        2.0,
-    )])
+    let times = side_by_side(review, rewrite);
+    let beside = "parsing and rewriting the same JSON";
+    Ok(Row::of_times("one conversion review", beside, times, 2.0))
 }

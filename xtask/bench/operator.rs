@@ -131,10 +131,8 @@ async fn create_namespaces(client: &Client, numbers: Range<usize>) -> Result<()>
             .collect();
         let namespace =
             from_value(json!({"metadata": {"name": format!("team-{number}"), "labels": labels}}))?;
-        Ok(api
-            .create(&PostParams::default(), &namespace)
-            .await
-            .map(drop)?)
+        api.create(&PostParams::default(), &namespace).await?;
+        Ok(())
     })
     .await
 }
@@ -151,17 +149,19 @@ async fn bind_directly(client: &Client, name: &str, namespaces: usize) -> Result
     let start = Instant::now();
     each(0..namespaces, async |number| {
         let api = Api::<RoleBinding>::namespaced(client.clone(), &format!("team-{number}"));
-        Ok(api
-            .create(&PostParams::default(), &binding)
-            .await
-            .map(drop)?)
+        api.create(&PostParams::default(), &binding).await?;
+        Ok(())
     })
     .await?;
     Ok(start.elapsed().as_secs_f64())
 }
 
 async fn bind_by_template(client: &Client, name: &str, namespaces: usize) -> Result<f64> {
-    let spec = json!({"clusterRoleName": "view", "subjects": subjects(), "targetNamespaces": {"matchLabels": {name: ""}}});
+    let spec = json!({
+        "clusterRoleName": "view",
+        "subjects": subjects(),
+        "targetNamespaces": {"matchLabels": {name: ""}},
+    });
     let template = RoleBindingTemplate::new(name, from_value(spec)?);
     let start = Instant::now();
     Api::namespaced(client.clone(), "default")

@@ -1,6 +1,7 @@
 //! One line of the table, and whether it meets its target.
 
 use std::fmt;
+use std::time::Duration;
 
 /// The table's first two lines.
 pub const HEAD: &str =
@@ -32,6 +33,18 @@ impl Row {
             beside,
             seen: format!("{ours:.1} s / {peer:.1} s"),
             figure: ours / peer,
+            target,
+        }
+    }
+
+    /// The ratio of two short times, each shown in a unit that suits it.
+    pub fn of_times(work: &str, beside: &'static str, times: Pair<Duration>, target: f64) -> Self {
+        let Pair { ours, peer } = times;
+        Self {
+            work: work.to_owned(),
+            beside,
+            seen: format!("{ours:.1?} / {peer:.1?}"),
+            figure: ours.div_duration_f64(peer),
             target,
         }
     }

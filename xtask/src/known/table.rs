@@ -75,7 +75,7 @@ fn fetch() -> Result<Schemas> {
     Ok(schemas)
 }
 
-/// For each type, its fields' facts as Rust source.
+/// For each type, its fields' facts as Rust source. The field `""` is the type itself.
 fn facts(schemas: &Schemas) -> BTreeMap<&str, BTreeSet<(&str, String)>> {
     let mut facts = BTreeMap::<_, BTreeSet<_>>::new();
     let mut add = |name, field, fact| facts.entry(name).or_default().insert((field, fact));
@@ -90,8 +90,8 @@ fn facts(schemas: &Schemas) -> BTreeMap<&str, BTreeSet<(&str, String)>> {
             let fact = match keyed(schemas, schema) {
                 Some(Keyed { item, keys }) => {
                     let names: Vec<&str> = keys.iter().map(|key| key.name).collect();
-                    if item.ends_with("Condition") && names == ["type"] && keys[0].default.is_none()
-                    {
+                    let is_keyed_by_type = names == ["type"] && keys[0].default.is_none();
+                    if item.ends_with("Condition") && is_keyed_by_type {
                         add(item, "", "Condition".to_owned());
                     }
                     for key in keys {

@@ -35,7 +35,11 @@ macro_rules! k8s_types {
 ";
 
 /// The first and the last of some minor versions in a row.
-type Run = (u32, u32);
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    first: u32,
+    last: u32,
+}
 
 /// The names of types, by their module.
 type Modules = BTreeMap<String, Vec<String>>;
@@ -60,7 +64,7 @@ pub fn generate() -> Result<String> {
         FIELDWISE.map(|path| format!("::k8s_openapi::{path}")),
     );
     let mut text = format!("{HEAD}        $callback!(fieldwise:\n{fieldwise});\n");
-    for ((first, last), modules) in groups {
+    for (Run { first, last }, modules) in groups {
         text += &format!(
             "        ::k8s_openapi::k8s_if_ge_1_{first}! {{ ::k8s_openapi::k8s_if_le_1_{last}! {{\n"
         );
@@ -85,8 +89,11 @@ fn runs_by_type() -> Result<BTreeMap<String, Vec<Run>>> {
             }
             let runs = runs_by_type.entry(path).or_default();
             match runs.last_mut() {
-                Some((_, last)) if *last + 1 == minor => *last = minor,
-                _ => runs.push((minor, minor)),
+                Some(run) if run.last + 1 == minor => run.last = minor,
+                _ => runs.push(Run {
+                    first: minor,
+                    last: minor,
+                }),
             }
         }
     }
