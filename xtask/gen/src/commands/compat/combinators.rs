@@ -49,6 +49,7 @@ impl Pair<'_> {
             Key::AnyOf => {
                 are_kept(&before) || are_kept(&self.applicable(branches(self.old, Key::OneOf)))
             }
+            // In a `oneOf`, a further branch could be a second match.
             _ => are_kept(&before) && before.len() == after.len(),
         }
     }
@@ -90,6 +91,7 @@ impl Pair<'_> {
     }
 }
 
+/// Those of its `allOf`, `anyOf` or `oneOf`.
 fn branches(schema: &Schema, key: Key) -> &[Schema] {
     let branches = match key {
         Key::AllOf => &schema.all_of,

@@ -9,15 +9,14 @@ use std::process::Command;
 use crate::error::Error;
 use crate::io::input::{self, Document};
 
-/// The documents in the file or folder `path` at `revision`. There are none if it didn't exist
-/// then.
-pub fn read(revision: &str, path: &Path) -> Result<Vec<Document>, Error> {
+/// The documents in the file or folder `path` at `git_ref`. There are none if it didn't exist then.
+pub fn read(git_ref: &str, path: &Path) -> Result<Vec<Document>, Error> {
     let path = std::path::absolute(path)
         .map_err(|error| Error(format!("can't use {}: {error}", path.display())))?;
     // The path itself may be gone from the work tree.
     let folder = path.ancestors().find(|folder| folder.is_dir());
     let git = Git {
-        revision,
+        git_ref,
         path: &path,
         folder: folder.unwrap_or(&path),
     };
@@ -26,7 +25,7 @@ pub fn read(revision: &str, path: &Path) -> Result<Vec<Document>, Error> {
     for file in git.files()? {
         if input::is_manifest(Path::new(&file.name)) || git.folder.join(&file.name) == path {
             let content = git.run(["cat-file", "blob", &file.object])?;
-            let shown_name = format!("{revision}:{}", file.name);
+            let shown_name = format!("{git_ref}:{}", file.name);
             documents.extend(input::parse(&shown_name, &content)?);
         }
     }
@@ -35,7 +34,7 @@ pub fn read(revision: &str, path: &Path) -> Result<Vec<Document>, Error> {
 
 /// Asks git about one path at one revision.
 struct Git<'a> {
-    revision: &'a str,
+    git_ref: &'a str,
     path: &'a Path,
     /// Where git runs: the nearest folder, at or above `path`, that exists.
     folder: &'a Path,
@@ -52,7 +51,7 @@ struct File {
 impl Git<'_> {
     /// The hash of the commit that the revision names.
     fn commit(&self) -> Result<String, Error> {
-        let wanted = format!("{}^{{commit}}", self.revision);
+        let wanted = format!("{}^{{commit}}", self.git_ref);
         let hash = self.run([
             "rev-parse",
             "--verify",
@@ -93,7 +92,7 @@ impl Git<'_> {
         Err(Error(format!(
             "can't read {} at `{}`: {cause}",
             self.path.display(),
-            self.revision
+            self.git_ref
         )))
     }
 }

@@ -11,12 +11,12 @@ use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::{
     RESOURCE_FIELDS, Schema, SchemaExt, SchemaMut, or_empty, root_schema,
 };
+use crdsmith_schema::pointer::property_pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
 
 use super::change::{Change, Finding, Place};
 use super::side::{Side, admitted_kinds, type_name};
 use super::{combinators, rules, values};
-use crate::io::input::child_pointer;
 use crate::io::spelling::field_path;
 
 /// The changes between the schemas of two versions. `pointer` is that of `new` in its CRD.
@@ -49,7 +49,7 @@ impl Site {
     fn field(&self, name: &str) -> Self {
         Self {
             path: field_path(&self.path, name),
-            pointer: child_pointer(&format!("{}/properties", self.pointer), name),
+            pointer: self.pointer.clone() + &property_pointer(name),
         }
     }
 
@@ -240,9 +240,9 @@ impl Walk<'_> {
     ) -> Vec<&'s str> {
         let undeclared = undeclared_resource_fields(old, site);
         let undeclared = undeclared.iter().map(|(name, field)| (*name, field));
-        let mut candidates = HashMap::new();
+        let mut added_by_outline = HashMap::new();
         for &(name, field) in added {
-            candidates.insert(Outline::of(field), name);
+            added_by_outline.insert(Outline::of(field), name);
         }
 
         let mut new_names = Vec::new();
@@ -256,7 +256,7 @@ impl Walk<'_> {
                 Some(kept) => self.node(Side::new(field), kept, &field_site),
                 None if is_supplied => {}
                 None => {
-                    let new_name = candidates.remove(&Outline::of(field));
+                    let new_name = added_by_outline.remove(&Outline::of(field));
                     new_names.extend(new_name);
                     self.removed(&field_site, new_name);
                 }

@@ -70,17 +70,21 @@ fn is_tightened(spec: &Spec, old: &Schema, new: &Schema) -> bool {
         return false;
     };
     let before = old.keyword(keyword);
+    let bounds_a_size =
+        spec.form == Form::Count && matches!(spec.merge, Merge::Greater | Merge::Lesser);
+    if !bounds_a_size {
+        return after != false && before != Some(after);
+    }
+
+    let Some(limit) = after.as_u64() else {
+        return false;
+    };
     let old_limit = before.as_ref().and_then(Value::as_u64);
-    let was_within = |limit| match spec.merge {
+    let was_within = match spec.merge {
         Merge::Greater => old_limit.unwrap_or(0) >= limit,
         _ => old_limit.is_some_and(|old_limit| old_limit <= limit),
     };
-    if spec.form == Form::Count && matches!(spec.merge, Merge::Greater | Merge::Lesser) {
-        let limit = after.as_u64();
-        limit.is_some_and(|limit| !was_within(limit) && !implies_size(old, spec.key, limit))
-    } else {
-        after != false && before != Some(after)
-    }
+    !was_within && !implies_size(old, spec.key, limit)
 }
 
 /// Whether the other keywords of `old` keep its values within this bound on their size.
@@ -126,6 +130,7 @@ fn is_exclusive(schema: &Schema, key: Key) -> bool {
     }
 }
 
+/// The values that an `enum` no longer accepts. A boolean with none has both.
 fn members(old: &Schema, new: &Schema) -> Option<Narrowing> {
     let after: Vec<_> = new.members().iter().map(|member| &member.0).collect();
     if after.is_empty() {

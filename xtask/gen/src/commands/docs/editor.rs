@@ -1,8 +1,8 @@
 //! Turns a version's structural schema into the JSON Schema (draft 7) that editors read.
 //!
 //! Most keywords carry over. Those that the dialects spell differently are translated, and those
-//! that an editor would misread are left out, so that it never refuses what the server accepts. An
-//! unknown field is the exception: the server would drop it, so it is most likely a typo.
+//! that an editor would misread are left out, so that it doesn't refuse what the server stores.
+//! It does refuse an unknown field: the server would drop it, so it is most likely a typo.
 
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::{Schema, SchemaExt, restate_int_or_string, root_schema};
@@ -84,7 +84,7 @@ fn convert(schema: &Schema, context: Context) -> Value {
             out[key.keyword()] = value;
         }
     }
-    add_respelled(schema, &mut out);
+    add_translated(schema, &mut out);
     add_combinators(schema, &mut out);
     add_fields(schema, context, &mut out);
     if let Some(items) = schema.items() {
@@ -102,7 +102,7 @@ fn convert(schema: &Schema, context: Context) -> Value {
 }
 
 /// The keywords about a single value that the two dialects spell differently.
-fn add_respelled(schema: &Schema, out: &mut Value) {
+fn add_translated(schema: &Schema, out: &mut Value) {
     let mut types = if schema.is_int_or_string() {
         vec!["integer", "string"]
     } else {

@@ -245,6 +245,7 @@ impl Builder<'_> {
         }
     }
 
+    /// A struct of its own, which leaves to its slot only the keywords that are [`OF_A_USE`].
     fn choose_struct<'a>(
         &mut self,
         schema: &'a Schema,
@@ -383,8 +384,8 @@ fn is_struct(schema: &Schema, site: &Site) -> bool {
 
 /// The values of `schema`, if a Rust enum can stand for them.
 fn enum_values(schema: &Schema, site: &Site) -> Option<Vec<String>> {
-    // There an `Option` of a Rust enum would move its values under `allOf`, so that the server
-    // takes a null.
+    // In a list or a map, an `Option` of a Rust enum would move its values under `allOf`, so that
+    // the server takes a null.
     let is_nullable_element = schema.is_nullable() && site.ends_as_element();
     if schema.value_kind() != Kind::String || is_nullable_element {
         return None;

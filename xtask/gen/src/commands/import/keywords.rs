@@ -47,14 +47,14 @@ pub fn only_type(name: &str) -> KeywordMap {
 }
 
 /// The markers that turn the keywords `given` by a Rust type into those that are `wanted`. The
-/// keywords of the markers in `unusable` go into `schema`.
-pub fn markers(wanted: KeywordMap, given: &KeywordMap, unusable: &[Key]) -> Vec<Marker> {
+/// keywords of the `misfits`, which the type would refuse as markers, go into `schema`.
+pub fn markers(wanted: KeywordMap, given: &KeywordMap, misfits: &[Key]) -> Vec<Marker> {
     let mut unstated = difference(wanted, given);
     let mut markers = Vec::new();
     for spec in TABLE {
         if let Some(keyword) = spec.schema_keyword()
             && let Some(value) = unstated.get(keyword)
-            && !unusable.contains(&spec.key)
+            && !misfits.contains(&spec.key)
             && let Some(stated) = state(spec.key, value)
         {
             markers.extend(stated);

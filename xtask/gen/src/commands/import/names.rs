@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::model::{Body, Group, Id, Item, Shape, Use};
-use super::words::{Scope, capitalised, is_among, is_pascal, pascal, split};
+use super::words::{LONGEST, Scope, capitalised, is_among, is_pascal, pascal, split};
 
 /// What a module's types must not hide: the prelude, and what any module may import.
 const RESERVED: &str = "Self String Option Some None Result Ok Err Vec Box Clone Copy Debug \
@@ -27,6 +27,9 @@ const PRONOUNS: &str = "This It Each Here There";
 
 /// The most fields whose names go into one type's.
 const MOST_STEPS: usize = 5;
+
+/// The most letters that two fields' names may have together, for a struct to be named after them.
+const LONGEST_PAIR: usize = 16;
 
 /// The name of each item.
 pub fn assign(group: &Group) -> Vec<String> {
@@ -99,6 +102,8 @@ impl Unnamed {
     }
 }
 
+/// The names that would suit `item`, best first: the one in its description, that of the Kubernetes
+/// type that it copies, its field's, and then its field's with more and more parents in front.
 fn candidates(item: &Item) -> Vec<String> {
     let mut uses: Vec<_> = item.uses.iter().collect();
     uses.retain(|used| used.version == item.home);
@@ -145,6 +150,7 @@ fn candidates(item: &Item) -> Vec<String> {
     names
 }
 
+/// Whether `name` can be a type's with no parent in front.
 fn stands_alone(name: &str) -> bool {
     is_pascal(name) && !is_among(name, VAGUE)
 }
@@ -191,13 +197,14 @@ fn last_part(body: &Body, field_names: &BTreeMap<String, usize>) -> String {
     commonest.to_owned()
 }
 
+/// A name from a struct's own fields, such as `NameAndValue`.
 fn name_by_content(body: &Body) -> Option<String> {
     let Body::Struct { fields, .. } = body else {
         return None;
     };
     match fields.as_slice() {
         [] => Some("Empty".to_owned()),
-        [first, second] if first.wire_name.len() + second.wire_name.len() <= 16 => {
+        [first, second] if first.wire_name.len() + second.wire_name.len() <= LONGEST_PAIR => {
             Some(pascal(&first.wire_name) + "And" + &pascal(&second.wire_name))
         }
         _ => None,
@@ -210,7 +217,7 @@ fn described_name(used: &Use) -> Option<String> {
     let mut words = used.description.split_whitespace();
     let name = words.next()?;
     let verb = words.next()?;
-    let is_name = stands_alone(name) && name.len() < 60 && !is_among(name, PRONOUNS);
+    let is_name = stands_alone(name) && name.len() < LONGEST && !is_among(name, PRONOUNS);
     (used.is_bare && is_name && is_among(verb, VERBS)).then(|| name.to_owned())
 }
 

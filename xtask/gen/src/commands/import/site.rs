@@ -1,9 +1,9 @@
 //! Where a schema node is, and what the nodes around it ask of its type.
 
 use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::pointer::property_pointer;
 
 use super::words;
-use crate::io::input::child_pointer;
 
 /// The surroundings of one node.
 pub struct Site<'a> {
@@ -62,10 +62,11 @@ impl<'a> Site<'a> {
 
     /// The pointer of a field of the object here.
     pub fn field_pointer(&self, name: &str) -> String {
-        child_pointer(&format!("{}/properties", self.pointer), name)
+        self.pointer.clone() + &property_pointer(name)
     }
 
-    /// Whether the pointer ends as that of a list's items or a map's values does.
+    /// Whether the pointer ends as that of a list's items or a map's values does. So does that of
+    /// a field with the name `items`.
     pub fn ends_as_element(&self) -> bool {
         self.pointer.ends_with("/items") || self.pointer.ends_with("/additionalProperties")
     }

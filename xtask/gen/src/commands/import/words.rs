@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use crdsmith_rules::case::Case;
 
 /// A longer name would not fit on a line with its type.
-const LONGEST: usize = 60;
+pub const LONGEST: usize = 60;
 
 /// Rust's keywords, of every edition, reserved ones included.
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
