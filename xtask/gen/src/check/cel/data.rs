@@ -31,14 +31,12 @@ pub(super) fn typed(json: &Json, schema: &Schema, is_root: bool) -> Value {
 
 fn fitting(json: &Json, schema: &Schema, is_root: bool) -> Option<Value> {
     Some(match (json, schema.value_kind()) {
-        (Json::Null, _) if schema.facts().nullable => Value::Scalar(Scalar::Null),
+        (Json::Null, _) if schema.is_nullable() => Value::Scalar(Scalar::Null),
         (Json::Bool(value), Kind::Boolean) => (*value).into(),
         (Json::Number(_), Kind::Integer | Kind::IntOrString) => canonical(json).as_i64()?.into(),
         (Json::Number(number), Kind::Number) => number.as_f64()?.into(),
         (Json::String(text), Kind::IntOrString) => text.as_str().into(),
-        (Json::String(text), Kind::String) => {
-            Value::Scalar(string(text, schema.format.as_deref())?)
-        }
+        (Json::String(text), Kind::String) => Value::Scalar(string(text, schema.format_name())?),
         (Json::Array(items), Kind::Array) => Value::List(list(items, schema)?.into()),
         (Json::Object(fields), Kind::Object | Kind::Map) => {
             Value::Map(map(fields, schema, is_root).into())
@@ -47,14 +45,14 @@ fn fitting(json: &Json, schema: &Schema, is_root: bool) -> Option<Value> {
     })
 }
 
-fn string(text: &str, format: Option<&str>) -> Option<Scalar> {
+fn string(text: &str, format: &str) -> Option<Scalar> {
     Some(match format {
-        Some("byte") => Scalar::Bytes(BASE64.decode(text).ok()?.into()),
-        Some("duration") => {
+        "byte" => Scalar::Bytes(BASE64.decode(text).ok()?.into()),
+        "duration" => {
             Scalar::Duration(time::parse_duration(text).or_else(|| spelt_duration(text))?)
         }
-        Some("date") => Scalar::Timestamp(Timestamp::parse(&format!("{text}T00:00:00Z"))?),
-        Some("date-time") => Scalar::Timestamp(Timestamp::parse(text)?),
+        "date" => Scalar::Timestamp(Timestamp::parse(&format!("{text}T00:00:00Z"))?),
+        "date-time" => Scalar::Timestamp(Timestamp::parse(text)?),
         _ => Scalar::String(text.into()),
     })
 }
@@ -96,9 +94,9 @@ fn unit_nanos(word: &str) -> Option<i64> {
 }
 
 fn list(items: &[Json], schema: &Schema) -> Option<List> {
-    let kind = match schema.x_kubernetes_list_type.as_deref() {
-        Some("set") => ListKind::Set(items.iter().map(canonical).collect()),
-        Some("map") => ListKind::Keyed(schema.list_map_keys().to_vec()),
+    let kind = match schema.list_type() {
+        "set" => ListKind::Set(items.iter().map(canonical).collect()),
+        "map" => ListKind::Keyed(schema.list_map_keys().to_vec()),
         _ => ListKind::Atomic,
     };
     let item_schema = schema.items()?;

@@ -37,5 +37,5 @@ fn declares(schema: &Schema, wanted: &Schema) -> bool {
         Some(field) => declares(field, wanted),
         None => false,
     };
-    schema.type_ == wanted.type_ && wanted.fields().all(has_field)
+    schema.type_name() == wanted.type_name() && wanted.fields().all(has_field)
 }

@@ -71,10 +71,7 @@ struct Walk<'s, 'o> {
 
 impl<'s> Walk<'s, '_> {
     fn visit(&mut self, schema: &'s Schema, mut scope: Scope, pointer: &Pointer<'_>) {
-        let rules = schema
-            .x_kubernetes_validations
-            .as_deref()
-            .unwrap_or_default();
+        let rules = schema.rules();
         let needs_type = match scope {
             Scope::Outside => !rules.is_empty(),
             Scope::Unseen => true,
@@ -111,7 +108,7 @@ impl<'s> Walk<'s, '_> {
             );
         }
         if let Some(items) = schema.items() {
-            let is_keyed = schema.x_kubernetes_list_type.as_deref() == Some("map");
+            let is_keyed = schema.list_type() == "map";
             let is_first_unkeyed = !is_keyed && self.unkeyed_list.is_none();
             if is_first_unkeyed {
                 self.unkeyed_list = Some(pointer.to_string());

@@ -72,7 +72,7 @@ fn compile_rules(schema: &Schema, is_root: bool, moment: Moment) -> Vec<Compiled
     let Some(seen) = types::convert(schema, is_root) else {
         return Vec::new();
     };
-    let rules = schema.x_kubernetes_validations.iter().flatten();
+    let rules = schema.rules().iter();
     rules
         .filter_map(|rule| compile_rule(rule, &seen, moment))
         .collect()
@@ -115,7 +115,7 @@ impl<'s> Run<'s> {
         if self.stopped || json.is_null() || schema.value_kind() == Kind::Any {
             return;
         }
-        if schema.x_kubernetes_validations.is_some() {
+        if !schema.rules().is_empty() {
             self.run_rules(schema, json, is_root, pointer);
         }
         if let Some(items) = json.as_array()

@@ -30,7 +30,7 @@ pub(super) fn bound(schema: &Schema) -> Option<u64> {
 pub(super) fn size(schema: &Schema, bound: u64) -> u64 {
     match schema.value_kind() {
         Kind::Array | Kind::Map => bound,
-        Kind::String if schema.format.as_deref() == Some("byte") => bound,
+        Kind::String if schema.format_name() == "byte" => bound,
         _ => bound.wrapping_mul(4),
     }
 }

@@ -68,11 +68,11 @@ fn bounded(schema: &Schema, form: Form, min_bytes: u64, unbounded: u64) -> cel::
 }
 
 fn string(schema: &Schema) -> cel::Schema {
-    match schema.format.as_deref() {
-        Some("byte") => bounded(schema, Form::Scalar(Type::Bytes), DELIMITERS, MAX_CONTENT),
-        Some("duration") => fixed(schema, Form::Scalar(Type::Duration), 3, 32),
-        Some("date") => fixed(schema, Form::Scalar(Type::Timestamp), 12, 12),
-        Some("date-time") => fixed(schema, Form::Scalar(Type::Timestamp), 21, 32),
+    match schema.format_name() {
+        "byte" => bounded(schema, Form::Scalar(Type::Bytes), DELIMITERS, MAX_CONTENT),
+        "duration" => fixed(schema, Form::Scalar(Type::Duration), 3, 32),
+        "date" => fixed(schema, Form::Scalar(Type::Timestamp), 12, 12),
+        "date-time" => fixed(schema, Form::Scalar(Type::Timestamp), 21, 32),
         _ => {
             let longest = longest_member(schema).unwrap_or(MAX_CONTENT);
             bounded(schema, Form::Scalar(Type::String), DELIMITERS, longest)
@@ -82,7 +82,7 @@ fn string(schema: &Schema) -> cel::Schema {
 
 /// The bytes of the longest string in the schema's `enum`, if it has one.
 fn longest_member(schema: &Schema) -> Option<u64> {
-    let members = schema.enum_.iter().flatten();
+    let members = schema.members().iter();
     let lengths = members.map(|member| member.0.as_str().map_or(0, str::len));
     Some(lengths.max()? as u64)
 }

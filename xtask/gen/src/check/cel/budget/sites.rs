@@ -84,10 +84,7 @@ fn visit<'s>(
 /// The server gives a time a fixed size, whatever its bound.
 fn can_be_bounded(schema: &Schema) -> bool {
     match schema.value_kind() {
-        Kind::String => !matches!(
-            schema.format.as_deref(),
-            Some("date" | "date-time" | "duration")
-        ),
+        Kind::String => !matches!(schema.format_name(), "date" | "date-time" | "duration"),
         kind => matches!(kind, Kind::Array | Kind::Map | Kind::IntOrString),
     }
 }
