@@ -122,6 +122,8 @@ fn maps_equal(left: &Map, right: &Map) -> Outcome<bool> {
 }
 
 /// `value` as the server looks it up in a set. A string that became a time is never found there.
+///
+/// Such a value, and a null, get an array for a stand-in, which no scalar on the wire equals.
 pub(super) fn set_member(value: &Value) -> Outcome<Json> {
     Ok(match value {
         Value::Scalar(Scalar::Null) => Json::Array(Vec::new()),

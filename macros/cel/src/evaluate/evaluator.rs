@@ -130,6 +130,7 @@ impl<'a> Evaluator<'a> {
         if selection != Selection::Presence {
             return Ok(found);
         }
+        // `has` is free, once it has succeeded.
         self.meter.refund(1);
         Ok(matches!(found, Value::Optional(Some(_))).into())
     }
@@ -265,6 +266,7 @@ impl<'a> Evaluator<'a> {
             ("or" | "orValue", &[optional, fallback]) => self.or(&call.name, optional, fallback),
             ("[]", &[owner, key]) => self.index(owner, key, false),
             ("[?]", &[owner, key]) => self.index(owner, key, true),
+            // The server folds this to `false`, so the left operand can't fail.
             ("in", &[_, list]) if self.is_empty_list(list) => Ok(false.into()),
             ("+" | "@insert", [first, additions @ ..]) if self.is_accumulator(*first) => {
                 self.accumulate(additions)
@@ -315,6 +317,7 @@ impl<'a> Evaluator<'a> {
         let additions = self.arguments(additions)?;
         self.meter.charge(1)?;
         let slot = self.variable(ACCUMULATOR).ok_or_else(no_overload)?;
+        // Taking it out leaves it unshared, so it is not copied. The loop refills the slot.
         let so_far = mem::replace(slot, Ok(false.into()))?;
         lists::accumulate(so_far, &additions)
     }
@@ -323,6 +326,7 @@ impl<'a> Evaluator<'a> {
     fn strict_call(&mut self, id: Id, call: &Call) -> Outcome<Value> {
         let name = call.name.as_str();
         let args = self.arguments(&call.args)?;
+        // The server builds a constant list into a set ahead of time, and looks into it for free.
         let is_free = self.is_constant(id) || (name == "in" && self.is_constant(call.args[1]));
         self.meter.before_call(call, &args, is_free)?;
         let result = match (name, &args[..]) {
