@@ -55,11 +55,6 @@ pub fn alternatives<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     format!("{} or {last}", quoted.join(", "))
 }
 
-/// Suggests the name that is nearest to a wrong one.
-pub fn did_you_mean(nearest: &str) -> String {
-    format!("did you mean `{nearest}`?")
-}
-
 fn part_names(parent: Key) -> impl Iterator<Item = &'static str> {
     TABLE
         .iter()

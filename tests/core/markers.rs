@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
 use k8s_openapi::apimachinery::pkg::runtime::RawExtension;
 use serde_json::{Value, json};
 
-use crate::support::{checked, fields_of, kind, root, schema_of};
+use crate::support::{checked, decode, fields_of, kind, root, schema_of};
 
 const GROUP: &str = "golden.example.com";
 const LIMIT: usize = 16;
@@ -212,6 +212,18 @@ fn descriptions_are_cut_at_a_sentence_or_a_word() {
     let cut =
         ["sentence", "word", "letter"].map(|name| fields[name]["description"].as_str().unwrap());
     assert_eq!(cut, ["One. Two.", "One two...", "aééééé..."]);
+}
+
+#[test]
+fn a_field_whose_default_is_null_may_be_absent_for_the_server_as_for_rust() {
+    const NOTHING: Value = Value::Null;
+    #[custom_resource]
+    struct Settings {
+        #[cr(default = NOTHING)]
+        extra: Value,
+    }
+    assert_eq!(schema_of::<Settings>().get("required"), None);
+    assert_eq!(decode::<Settings>(json!({})).extra, Value::Null);
 }
 
 #[test]

@@ -199,7 +199,7 @@ fn crds_are_sorted_by_name() {
             generated
                 .crds
                 .iter()
-                .map(|(built, _)| &built.crd.spec.names.kind)
+                .map(|crd| &crd.built.crd.spec.names.kind)
         ),
         ["Aardvark", "Zebra"]
     );

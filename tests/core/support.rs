@@ -1,6 +1,6 @@
 //! Schemas and CRDs as JSON.
 
-use crdsmith_gen::__private::crds::generate;
+use crdsmith_gen::__private::crds::{Rendered, generate};
 use crdsmith_schema::build as schema;
 use crdsmith_schema::registry::IsRoot;
 use crdsmith_schema::registry::Root;
@@ -43,7 +43,7 @@ pub fn checked(roots: &[&'static Root]) -> (Value, String) {
     let mut generated = generate(roots.iter().copied(), None);
     assert!(generated.diagnostics.is_empty(), "{}", diagnostics(roots));
     assert_eq!(generated.crds.len(), 1);
-    let (built, yaml) = generated.crds.remove(0);
+    let Rendered { built, yaml } = generated.crds.remove(0);
     (tidy(serde_json::to_value(built.crd).unwrap()), yaml)
 }
 

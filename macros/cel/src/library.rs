@@ -57,7 +57,7 @@ impl Sig {
 #[derive(Debug)]
 pub(crate) struct Overload {
     /// Whether it is written as a method of its first parameter.
-    pub(crate) method: bool,
+    pub(crate) is_method: bool,
     /// The parameters, with a method's receiver first.
     pub(crate) params: &'static [Sig],
     pub(crate) result: Sig,
@@ -77,7 +77,7 @@ macro_rules! functions {
         &[$(Function {
             names: &[$($name),+],
             overloads: &[$(Overload {
-                method: functions!($style),
+                is_method: functions!($style),
                 params: &[$($param),*],
                 result: $result,
             }),+],

@@ -131,6 +131,15 @@ impl Bounds {
     };
 }
 
+/// The least and the greatest size of a value, by one [`Measure`].
+#[derive(Clone, Copy, Debug)]
+pub struct Sizes {
+    /// The least, if there is a bound.
+    pub min: Option<i64>,
+    /// The greatest, if there is a bound.
+    pub max: Option<i64>,
+}
+
 /// What a pair of `min_` and `max_` markers counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {

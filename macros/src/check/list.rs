@@ -2,13 +2,13 @@
 //! other.
 
 use crdsmith_rules::markers::{Form, Key};
-use crdsmith_rules::text::nearest_of;
+use crdsmith_rules::text::{did_you_mean, nearest_of};
 use crdsmith_rules::{Finding, Problem, pattern, verdict};
 use proc_macro2::{Ident, Span};
 use syn::LitStr;
 
 use crate::errors::Errors;
-use crate::hints::{belongs, did_you_mean};
+use crate::hints::belongs;
 use crate::model::{JsonValue, Marker, Markers, Value};
 
 /// The markers that give a `schemaless` value some schema.

@@ -1,13 +1,13 @@
 //! The markers on a type, against the sort of type that it is.
 
 use crdsmith_rules::markers::{Key, Position};
-use crdsmith_rules::text::nearest_of;
+use crdsmith_rules::text::{did_you_mean, nearest_of};
 use crdsmith_rules::{Finding, Problem};
 use syn::ext::IdentExt;
 
 use super::list;
 use crate::errors::Errors;
-use crate::hints::{alternatives, did_you_mean};
+use crate::hints::alternatives;
 use crate::model::{Field, Fields, Item, Marker, Markers, SUPPLIED};
 
 /// Checks the type's own markers. What only a root has is left to `root`.

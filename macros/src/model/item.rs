@@ -1,7 +1,7 @@
 //! The struct or the enum under the attribute.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::names::default_plural;
+use crdsmith_rules::names::{default_plural, default_singular};
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -97,7 +97,7 @@ impl Item {
         let stated = |key| self.markers.text(key).map(LitStr::value);
         let kind = stated(Key::Kind).unwrap_or_else(|| self.name());
         let plural = stated(Key::Plural).unwrap_or_else(|| default_plural(&kind));
-        let singular = stated(Key::Singular).unwrap_or_else(|| kind.to_lowercase());
+        let singular = stated(Key::Singular).unwrap_or_else(|| default_singular(&kind));
         Names {
             kind,
             plural,

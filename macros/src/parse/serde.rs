@@ -5,14 +5,14 @@
 //! recorded, because `emit` writes its effect itself.
 
 use crdsmith_rules::case::Case;
-use crdsmith_rules::text::nearest_of;
+use crdsmith_rules::text::{did_you_mean, nearest_of};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, Error, ExprPath, LitStr, Meta};
 
 use crate::errors::{Errors, from_syn};
-use crate::hints::{alternatives, did_you_mean};
+use crate::hints::alternatives;
 use crate::model::{MemberSerde, SerdeDefault, TypeSerde};
 use crate::syntax::{attributes_named, first_span, is_punct, split_at_commas};
 

@@ -5,13 +5,13 @@
 //! other position. All of them search the marker table.
 
 use crdsmith_rules::markers::{Form, Position, Spec, TABLE};
-use crdsmith_rules::text::nearest_of;
+use crdsmith_rules::text::{did_you_mean, nearest_of};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 
 use super::host::Host;
-use crate::hints::{belongs, did_you_mean, usage};
+use crate::hints::{belongs, usage};
 use crate::syntax::is_punct;
 
 /// Tokens that don't start with a plain name, such as `+kubebuilder:validation:MaxLength=3`.

@@ -1,7 +1,7 @@
 //! Refuses a rule that the server would refuse, or would accept and never apply.
 
 use crdsmith_rules::names::{is_dns_label, is_dns_subdomain};
-use crdsmith_rules::text::nearest;
+use crdsmith_rules::text::{did_you_mean, nearest};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Span, TokenTree};
 use quote::ToTokens;
@@ -9,7 +9,7 @@ use syn::LitStr;
 
 use super::model::{Marker, usage};
 use crate::errors::Errors;
-use crate::hints::{alternatives, did_you_mean};
+use crate::hints::alternatives;
 
 /// The server takes any word, but these are the ones that it asks about.
 const RESOURCE_VERBS: &[&str] = &[

@@ -87,3 +87,19 @@ pub fn escape(key: &str) -> Cow<'_, str> {
         key.into()
     }
 }
+
+/// The key that one step of a JSON pointer stands for.
+pub fn unescape(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_looks_escaped_comes_back_as_it_was() {
+        assert_eq!(escape("a/~1"), "a~1~01");
+        assert_eq!(unescape("a~1~01"), "a/~1");
+    }
+}

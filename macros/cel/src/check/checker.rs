@@ -137,13 +137,17 @@ impl<'a> Checker<'a> {
         let mut found = match &self.ast[id].expr {
             Expr::Literal(value) => value.value_type(),
             Expr::Name(name) => self.name(id, name),
-            Expr::Select(operand, name, selection) => self.select(id, *operand, name, *selection),
+            Expr::Select {
+                operand,
+                name,
+                selection,
+            } => self.select(id, *operand, name, *selection),
             Expr::Call(call) => self.call(id, call),
-            Expr::Logic(_, terms) => self.logic(terms),
+            Expr::Logic { terms, .. } => self.logic(terms),
             Expr::List(items) => self.list(items),
             Expr::Map(entries) => self.map(entries),
             Expr::Loop(fold) => self.fold(id, fold),
-            Expr::Bind(name, value, body) => self.bind(name, *value, *body),
+            Expr::Bind { name, value, body } => self.bind(name, *value, *body),
         };
         if let Some((_, assumed)) = self.assumed.iter().find(|(node, _)| *node == id) {
             found = assumed.clone();
@@ -264,7 +268,7 @@ impl<'a> Checker<'a> {
         self.unifier.doubt(args);
         let mut common = None;
         for overload in call.function?.overloads {
-            if overload.method != call.method || overload.params.len() != args.len() {
+            if overload.is_method != call.is_method || overload.params.len() != args.len() {
                 continue;
             }
             let Some(result) = self.unifier.apply(overload, args) else {

@@ -71,7 +71,7 @@ impl Constants<'_> {
     fn check_patterns(&mut self, call: &Call) {
         // The server also takes a literal text in `matches(text, pattern)` for a pattern.
         let text = call.args[0];
-        if !call.method && matches!(self.ast[text].expr, Expr::Literal(_)) {
+        if !call.is_method && matches!(self.ast[text].expr, Expr::Literal(_)) {
             self.check_pattern(text);
         }
         self.check_pattern(call.args[1]);

@@ -116,10 +116,14 @@ impl<'a> Walk<'a> {
     fn visit(&mut self, id: Id) -> Option<Source> {
         let source = match &self.ast[id].expr {
             Expr::Name(name) => self.name(id, name),
-            Expr::Select(operand, name, selection) => self.select(id, *operand, name, *selection),
+            Expr::Select {
+                operand,
+                name,
+                selection,
+            } => self.select(id, *operand, name, *selection),
             Expr::Call(call) => self.call(id, call),
             Expr::Loop(fold) => self.fold(id, fold),
-            Expr::Bind(name, value, body) => {
+            Expr::Bind { name, value, body } => {
                 let value = self.visit(*value);
                 self.variables.push((name, value));
                 self.visit(*body);

@@ -89,7 +89,7 @@ impl Estimator<'_, '_> {
             ("in", [_, Sig::List(_)]) => scale(second, 1.0),
             ("startsWith" | "endsWith", _) => scan(second),
             ("contains", _) => scan(first).saturating_mul(scan(second)),
-            ("matches", _) if call.method => search(first, second),
+            ("matches", _) if call.is_method => search(first, second),
             ("isSorted" | "sum" | "max" | "min" | "indexOf" | "lastIndexOf", _) => {
                 self.traversal(call, first)
             }

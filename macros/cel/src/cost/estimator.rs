@@ -100,13 +100,17 @@ impl<'a> Estimator<'a, '_> {
         match &self.program.ast[id].expr {
             Expr::Literal(_) => 0,
             Expr::Name(name) => self.name(id, name),
-            Expr::Select(operand, name, selection) => self.select(id, *operand, name, *selection),
+            Expr::Select {
+                operand,
+                name,
+                selection,
+            } => self.select(id, *operand, name, *selection),
             Expr::Call(call) => self.call(id, call),
-            Expr::Logic(_, terms) => total(terms.iter().map(|term| self.cost(*term))),
+            Expr::Logic { terms, .. } => total(terms.iter().map(|term| self.cost(*term))),
             Expr::List(items) => self.list(id, items),
             Expr::Map(entries) => self.map(id, entries),
             Expr::Loop(fold) => self.fold(id, fold),
-            Expr::Bind(name, value, body) => {
+            Expr::Bind { name, value, body } => {
                 let setup = self.bind(name, *value);
                 let cost = total([NEW_LIST, setup, self.cost(*body)]);
                 self.variables.pop();

@@ -62,13 +62,17 @@ impl<'a> Evaluator<'a> {
         match self.expr(id) {
             Expr::Literal(value) => Ok(Value::Scalar(value.clone())),
             Expr::Name(name) => self.name(name),
-            Expr::Select(operand, name, selection) => self.select(*operand, name, *selection),
+            Expr::Select {
+                operand,
+                name,
+                selection,
+            } => self.select(*operand, name, *selection),
             Expr::Call(call) => self.call(id, call),
-            Expr::Logic(decisive, terms) => self.logic(*decisive, terms),
+            Expr::Logic { decisive, terms } => self.logic(*decisive, terms),
             Expr::List(items) => self.list(id, items),
             Expr::Map(entries) => self.map(id, entries),
             Expr::Loop(fold) => self.fold(fold),
-            Expr::Bind(name, value, body) => {
+            Expr::Bind { name, value, body } => {
                 let value = self.eval(*value);
                 self.variables.push((name, value));
                 let result = self.eval(*body);
@@ -116,7 +120,7 @@ impl<'a> Evaluator<'a> {
     fn path_start(&mut self, id: Id) -> Outcome<Value> {
         let value = self.eval(id)?;
         let is_in_chain = match self.expr(id) {
-            Expr::Select(..) => true,
+            Expr::Select { .. } => true,
             Expr::Call(call) => matches!(call.name.as_str(), "[]" | "[?]" | "?:"),
             _ => false,
         };

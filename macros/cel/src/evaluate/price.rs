@@ -27,7 +27,7 @@ pub(super) fn of_call(call: &Call, args: &[Value]) -> u64 {
         ("isSorted" | "sum" | "max" | "min" | "indexOf" | "lastIndexOf", [receiver, ..]) => {
             traversal(receiver)
         }
-        ("matches" | "find" | "findAll", _) if call.method => search(first, second),
+        ("matches" | "find" | "findAll", _) if call.is_method => search(first, second),
         ("validate", _) => search(second, 60),
         ("contains", _) => scan(first) * scan(second),
         ("replace" | "split" | "ip.isCanonical", _) => scale(first, 0.2),

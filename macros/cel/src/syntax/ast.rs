@@ -48,21 +48,39 @@ pub enum Expr {
     Literal(Scalar),
     /// A variable or the name of a type.
     Name(String),
-    /// The object or map, the field as it is spelt, and how it is selected.
-    Select(Id, String, Selection),
+    /// A field of an object or a map.
+    Select {
+        /// The object or map.
+        operand: Id,
+        /// The field, as it is spelt.
+        name: String,
+        /// How it is selected.
+        selection: Selection,
+    },
     /// An operator or a function.
     Call(Call),
-    /// Terms joined by `||` if the flag is set, and by `&&` if not.
-    /// The flag is the value that decides the result.
-    Logic(bool, Vec<Id>),
+    /// Terms joined by `||` or by `&&`.
+    Logic {
+        /// The value of a term that decides the result: true for `||`, and false for `&&`.
+        decisive: bool,
+        /// Two or more.
+        terms: Vec<Id>,
+    },
     /// `[a, ?b]`
     List(Vec<Element>),
     /// `{a: b, ?c: d}`
     Map(Vec<(Id, Element)>),
     /// A macro over a list or a map.
     Loop(Box<Loop>),
-    /// A variable, its value, and the expression that sees it.
-    Bind(String, Id, Id),
+    /// A variable that is given a value.
+    Bind {
+        /// The variable.
+        name: String,
+        /// Its value.
+        value: Id,
+        /// The expression that sees it.
+        body: Id,
+    },
 }
 
 /// The ways to select a field.
@@ -84,7 +102,7 @@ pub struct Call {
     /// Its declaration, if there is one.
     pub(crate) function: Option<&'static Function>,
     /// Whether it is written as a method of its first argument.
-    pub method: bool,
+    pub is_method: bool,
     /// The arguments, with a method's receiver first.
     pub args: Vec<Id>,
 }
@@ -92,8 +110,8 @@ pub struct Call {
 impl Call {
     /// The arguments' indices, in the order in which the server checks them: a receiver comes last.
     pub(crate) fn checking_order(&self) -> impl Iterator<Item = usize> {
-        let receiver = self.method.then_some(0);
-        let others = usize::from(self.method)..self.args.len();
+        let receiver = self.is_method.then_some(0);
+        let others = usize::from(self.is_method)..self.args.len();
         others.chain(receiver)
     }
 }
@@ -143,15 +161,15 @@ impl Expr {
     pub fn children(&self) -> Vec<Id> {
         match self {
             Self::Literal(_) | Self::Name(_) => Vec::new(),
-            Self::Select(operand, ..) => vec![*operand],
-            Self::Call(Call { args, .. }) | Self::Logic(_, args) => args.clone(),
+            Self::Select { operand, .. } => vec![*operand],
+            Self::Call(Call { args, .. }) | Self::Logic { terms: args, .. } => args.clone(),
             Self::List(items) => items.iter().map(|item| item.value).collect(),
             Self::Map(entries) => entries
                 .iter()
                 .flat_map(|(key, entry)| [*key, entry.value])
                 .collect(),
             Self::Loop(fold) => vec![fold.over, fold.init, fold.condition, fold.step, fold.result],
-            Self::Bind(_, value, body) => vec![*value, *body],
+            Self::Bind { value, body, .. } => vec![*value, *body],
         }
     }
 }

@@ -45,7 +45,11 @@ pub(crate) fn usage(name: &str) -> Option<String> {
 /// Turns the selection `field` into a test of its presence, which stands at `range`.
 pub(super) fn has(tree: &mut Tree, field: Id, range: Range<usize>) -> Parsed<Id> {
     let node = &mut tree[field];
-    let Expr::Select(_, _, selection @ Selection::Plain) = &mut node.expr else {
+    let Expr::Select {
+        selection: selection @ Selection::Plain,
+        ..
+    } = &mut node.expr
+    else {
         let message = "`has` takes a field of an object";
         let help = "write `has(self.name)` on the parent for a field, \
                     or `'key' in self` for a map's key";
@@ -165,7 +169,10 @@ impl Expansion<'_> {
         Ok(Parts {
             init,
             condition: self.call("@notFalse", vec![undecided])?,
-            step: self.add(Expr::Logic(decisive, vec![so_far, test]))?,
+            step: self.add(Expr::Logic {
+                decisive,
+                terms: vec![so_far, test],
+            })?,
             result: so_far,
         })
     }
@@ -213,7 +220,11 @@ impl Expansion<'_> {
         let variable = self.variable(variable)?;
         let is_present = self.tree.method("hasValue", vec![receiver], self.span)?;
         let value = self.tree.method("value", vec![receiver], self.span)?;
-        let mut mapped = self.add(Expr::Bind(variable, value, body))?;
+        let mut mapped = self.add(Expr::Bind {
+            name: variable,
+            value,
+            body,
+        })?;
         if self.name == "optMap" {
             mapped = self.call("optional.of", vec![mapped])?;
         }

@@ -139,7 +139,13 @@ impl Parser<'_> {
             terms.push(self.binary(precedence + 1)?);
         }
         let span = self.span(start, token);
-        self.tree.add(Expr::Logic(precedence == OR, terms), &span)
+        self.tree.add(
+            Expr::Logic {
+                decisive: precedence == OR,
+                terms,
+            },
+            &span,
+        )
     }
 
     fn operation(&mut self, left: Id, start: usize, symbol: &str, precedence: u8) -> Parsed<Id> {
@@ -224,7 +230,11 @@ impl Parser<'_> {
         {
             return self.tree.add(Expr::Name(full_name), span);
         }
-        let field = Expr::Select(operand, name.to_owned(), selection);
+        let field = Expr::Select {
+            operand,
+            name: name.to_owned(),
+            selection,
+        };
         self.tree.add(field, span)
     }
 
@@ -253,7 +263,11 @@ impl Parser<'_> {
     fn qualified(&self, operand: Id, name: &str) -> Option<String> {
         match &self.tree[operand].expr {
             Expr::Name(first) if first != "self" => Some(format!("{first}.{name}")),
-            Expr::Select(inner, second, Selection::Plain) => match &self.tree[*inner].expr {
+            Expr::Select {
+                operand: inner,
+                name: second,
+                selection: Selection::Plain,
+            } => match &self.tree[*inner].expr {
                 Expr::Name(first) => Some(format!("{first}.{second}.{name}")),
                 _ => None,
             },

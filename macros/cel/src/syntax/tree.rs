@@ -82,7 +82,7 @@ impl Tree {
     /// Adds a call of a method of the first of `args`.
     pub fn method(&mut self, name: &str, args: Vec<Id>, span: &Span) -> Parsed<Id> {
         let mut call = global_call(name, args);
-        call.method = true;
+        call.is_method = true;
         self.add(Expr::Call(call), span)
     }
 
@@ -107,7 +107,7 @@ fn global_call(name: &str, args: Vec<Id>) -> Call {
     Call {
         name: name.to_owned(),
         function: library::function(name),
-        method: false,
+        is_method: false,
         args,
     }
 }

@@ -203,6 +203,16 @@ pub fn default_plural(kind: &str) -> String {
     }
 }
 
+/// The singular of a kind that states none, as the server fills it in.
+pub fn default_singular(kind: &str) -> String {
+    kind.to_lowercase()
+}
+
+/// The list kind of a kind that states none, as the server fills it in.
+pub fn default_list_kind(kind: &str) -> String {
+    format!("{kind}List")
+}
+
 /// The `warning` of `deprecated_version`.
 pub const fn deprecation_warning(warning: &str) -> Verdict<'_> {
     const PROBLEM: Problem = Problem::InvalidDeprecationWarning;

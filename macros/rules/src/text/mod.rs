@@ -5,5 +5,5 @@
 mod nearest;
 mod search;
 
-pub use self::nearest::{Nearest, nearest, nearest_of, same_words};
+pub use self::nearest::{Nearest, did_you_mean, nearest, nearest_of, same_words};
 pub use self::search::*;

@@ -141,6 +141,11 @@ pub const fn nearest<'a>(wrong: &str, candidates: &[&'a str]) -> Option<&'a str>
     search.best()
 }
 
+/// The help that suggests `meant` in place of a wrong name.
+pub fn did_you_mean(meant: &str) -> String {
+    format!("did you mean `{meant}`?")
+}
+
 /// [`nearest`], for candidates that come from an iterator.
 pub fn nearest_of<'a>(
     wrong: &str,

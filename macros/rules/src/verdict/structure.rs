@@ -165,7 +165,7 @@ pub const fn embedded_resource(node: Facts) -> Verdict<'static> {
 }
 
 /// A rule, given whether CEL has a type for the value that it is on.
-pub const fn rule_place(is_typed: bool) -> Verdict<'static> {
+pub const fn rule_is_typed(is_typed: bool) -> Verdict<'static> {
     let message =
         "a rule needs a type for `self`, and the schema here, or one in or around it, has none";
     if is_typed {
@@ -181,7 +181,7 @@ pub const fn rule_place(is_typed: bool) -> Verdict<'static> {
 }
 
 /// A rule that reads `oldSelf`, given whether every list around it has keys.
-pub const fn transition_place(is_keyed: bool) -> Verdict<'static> {
+pub const fn old_self_is_correlated(is_keyed: bool) -> Verdict<'static> {
     let message = "this value has no old self, since it is in a list whose items have no keys";
     let help = "give the list `list_type = \"map\"` and a `list_map_key`, or move the rule or `immutable` to the list";
     if is_keyed {

@@ -31,10 +31,7 @@ pub(crate) struct Services {
 /// Reconcilers get one for each pass, and periodic tasks for each run:
 ///
 /// ```
-/// use std::time::Duration;
-///
-/// use crdsmith::controller::{Context, Key, Manager, Operation, Options, Result};
-/// use crdsmith_envtest::ControlPlane;
+/// use crdsmith::controller::{Context, Key, Operation, Result};
 /// use k8s_openapi::api::core::v1::{ConfigMap, Namespace, NamespaceCondition};
 ///
 /// async fn furnish(ctx: &Context) -> Result<()> {
@@ -64,23 +61,24 @@ pub(crate) struct Services {
 ///     ctx.event(&owner, "Furnished", "made its settings");
 ///     Ok(())
 /// }
-///
+/// # use std::time::Duration;
+/// # use crdsmith::controller::{Manager, Options};
+/// # use crdsmith_envtest::ControlPlane;
 /// # #[tokio::main]
 /// # async fn main() -> Result<()> {
-/// let Some(plane) = ControlPlane::start_or_skip() else { return Ok(()) };
-/// let mut manager = Manager::with_client("furnisher", Options::default(), plane.client())?;
-///
-/// let (sender, mut contexts) = tokio::sync::mpsc::unbounded_channel();
-/// manager.add_periodic_task("lend", Duration::from_hours(1), move |ctx| {
-///     _ = sender.send(ctx);
-///     std::future::pending()
-/// });
-/// manager
-///     .run_until(async {
-///         let ctx = contexts.recv().await.unwrap();
-///         furnish(&ctx).await.unwrap();
-///     })
-///     .await
+/// # let Some(plane) = ControlPlane::start_or_skip() else { return Ok(()) };
+/// # let mut manager = Manager::with_client("furnisher", Options::default(), plane.client())?;
+/// # let (sender, mut contexts) = tokio::sync::mpsc::unbounded_channel();
+/// # manager.add_periodic_task("lend", Duration::from_hours(1), move |ctx| {
+/// #     _ = sender.send(ctx);
+/// #     std::future::pending()
+/// # });
+/// # manager
+/// #     .run_until(async {
+/// #         let ctx = contexts.recv().await.unwrap();
+/// #         furnish(&ctx).await.unwrap();
+/// #     })
+/// #     .await
 /// # }
 /// ```
 #[derive(Clone)]

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
+use crdsmith_rules::names::default_list_kind;
 use crdsmith_schema::pointer::escape;
 use crdsmith_schema::registry::Root;
 use crdsmith_schema::shape::Marker;
@@ -121,7 +122,7 @@ impl Merger<'_> {
         let first = self.roots[0];
         let stated = self.stated_for_all(Key::ListKind, |marker| marker.value.text().to_owned());
         let list_kind = stated.unwrap_or_else(|| Stated {
-            value: format!("{}List", first.names.kind),
+            value: default_list_kind(first.names.kind),
             origin: origin_of(first, Key::Kind),
         });
         self.trace

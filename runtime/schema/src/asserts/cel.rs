@@ -48,8 +48,8 @@ pub struct Use {
 
 /// Whether a rule can stand here at all.
 pub const fn can_stand(cursor: &Cursor, is_transition: bool) -> Verdict<'static> {
-    ensure!(verdict::rule_place(!is_untyped(&cursor.view)));
-    verdict::transition_place(!(is_transition && cursor.is_in_unkeyed_list))
+    ensure!(verdict::rule_is_typed(!is_untyped(&cursor.view)));
+    verdict::old_self_is_correlated(!(is_transition && cursor.is_in_unkeyed_list))
 }
 
 /// CEL sees neither a value with no type, nor a field that holds one.

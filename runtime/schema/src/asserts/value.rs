@@ -4,14 +4,13 @@
 //! the value and the view apart together. Patterns, formats and rules wait for `gen-crds`.
 
 use crdsmith_rules::Arg::{Float, Text, Words};
-use crdsmith_rules::facts::{Kind, Measure};
+use crdsmith_rules::facts::{Kind, Measure, Sizes};
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
 use crdsmith_rules::text::{Nearest, char_count, eq};
 use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
 use super::path::no_such_field;
-use crate::shape::facts::Sizes;
 use crate::shape::lookup::Lookup;
 use crate::shape::view::View;
 use crate::shape::{Body, Item, Lit, Shape, Variant};

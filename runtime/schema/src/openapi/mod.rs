@@ -14,4 +14,6 @@ pub use self::edit::SchemaMut;
 pub use self::follow::{DeadEnd, Sight, follow};
 pub use self::keywords::{KEYWORDS, Keywords};
 pub use self::node::{Schema, SchemaExt};
-pub use self::resource::{RESOURCE_FIELDS, or_empty, restate_int_or_string, root_schema};
+pub use self::resource::{
+    RESOURCE_FIELDS, has_webhook, or_empty, restate_int_or_string, root_schema,
+};

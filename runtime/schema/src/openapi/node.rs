@@ -1,6 +1,6 @@
 //! Reads a schema node as the server does, to which an empty value is the same as none.
 
-use crdsmith_rules::facts::{Bounds, Facts, Kind, Measure};
+use crdsmith_rules::facts::{Bounds, Facts, Kind, Measure, Sizes};
 use crdsmith_rules::presence::{Absent, Presence};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSON, JSONSchemaProps, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool, ValidationRule,
@@ -21,7 +21,7 @@ pub trait SchemaExt {
     /// Its constraints on a number.
     fn bounds(&self) -> Bounds;
     /// Its least and greatest size.
-    fn size_bounds(&self, measure: Measure) -> (Option<i64>, Option<i64>);
+    fn sizes(&self, measure: Measure) -> Sizes;
     /// Its default, unless that is null.
     fn default_value(&self) -> Option<&Value>;
     /// The schema of a list's items.
@@ -116,12 +116,13 @@ impl SchemaExt for Schema {
         }
     }
 
-    fn size_bounds(&self, measure: Measure) -> (Option<i64>, Option<i64>) {
-        match measure {
+    fn sizes(&self, measure: Measure) -> Sizes {
+        let (min, max) = match measure {
             Measure::Length => (self.min_length, self.max_length),
             Measure::Items => (self.min_items, self.max_items),
             Measure::Properties => (self.min_properties, self.max_properties),
-        }
+        };
+        Sizes { min, max }
     }
 
     fn default_value(&self) -> Option<&Value> {

@@ -1,8 +1,11 @@
-//! What readers of whole CRDs share: a version's schema, and forms that say nothing of their own.
+//! What readers of whole CRDs share: a version's schema, how versions convert, and forms that say
+//! nothing of their own.
 
 use std::sync::LazyLock;
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinitionSpec, CustomResourceDefinitionVersion,
+};
 
 use super::edit::SchemaMut;
 use super::node::Schema;
@@ -20,6 +23,12 @@ pub fn or_empty(schema: Option<&Schema>) -> &Schema {
 pub fn root_schema(version: &CustomResourceDefinitionVersion) -> &Schema {
     let validation = version.schema.as_ref();
     or_empty(validation.and_then(|validation| validation.open_api_v3_schema.as_ref()))
+}
+
+/// Whether a webhook converts between the CRD's versions.
+pub fn has_webhook(spec: &CustomResourceDefinitionSpec) -> bool {
+    let conversion = spec.conversion.as_ref();
+    conversion.is_some_and(|conversion| conversion.strategy == "Webhook")
 }
 
 /// Whether `branches` are those that may accompany `x-kubernetes-int-or-string`, and say no more.

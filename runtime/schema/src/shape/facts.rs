@@ -2,20 +2,13 @@
 //!
 //! Where several layers state a bound, the tightest holds, as it does when the schema is built.
 
-use crdsmith_rules::facts::{Bounds, Facts, Kind, Measure};
+use crdsmith_rules::facts::{Bounds, Facts, Kind, Measure, Sizes};
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::text::eq;
 
 use super::presence::Presence;
 use super::view::View;
 use super::{Body, Shape, Tagging, find};
-
-/// The least and the greatest size of a value.
-#[derive(Clone, Copy)]
-pub struct Sizes {
-    pub min: Option<i64>,
-    pub max: Option<i64>,
-}
 
 /// Which of several bounds is the tightest.
 #[derive(Clone, Copy)]

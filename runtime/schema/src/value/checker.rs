@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crdsmith_rules::facts::{Kind, Measure};
+use crdsmith_rules::facts::{Kind, Measure, Sizes};
 use crdsmith_rules::{Finding, Problem, Verdict, text, verdict};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 use serde_json::{Map, Number, Value};
@@ -30,7 +30,7 @@ pub struct Violations {
     /// Each is on the wrong part of the value. A missing field is reported on its object.
     pub findings: Vec<Finding<InJson>>,
     /// The server would run no CEL rule on the value, since types or sizes are not as rules assume.
-    pub block_rules: bool,
+    pub blocks_rules: bool,
 }
 
 /// Every way in which `value`, a part of an object, breaks `schema`. Unknown fields are not among
@@ -75,7 +75,7 @@ impl Checker {
     /// Reports what keeps the server from running CEL rules.
     fn report_blocking(&mut self, pointer: &Pointer<'_>, message: String, help: &str) {
         self.report(pointer, message, help);
-        self.found.block_rules = true;
+        self.found.blocks_rules = true;
     }
 
     /// Reports a verdict that failed, and gives whether it passed.
@@ -139,7 +139,7 @@ impl Checker {
             }
         }
         let passed = self.judge(pointer, verdict::value_kind(actual, expected));
-        self.found.block_rules |= !passed;
+        self.found.blocks_rules |= !passed;
         passed
     }
 
@@ -169,10 +169,10 @@ impl Checker {
         size: usize,
         pointer: &Pointer<'_>,
     ) -> bool {
-        let (min, max) = schema.size_bounds(measure);
+        let Sizes { min, max } = schema.sizes(measure);
         let passed = self.judge(pointer, verdict::size(measure, size, min, max));
         // The cost of a rule was estimated from the maximum.
-        self.found.block_rules |= !passed && max.is_some_and(|max| size as i64 > max);
+        self.found.blocks_rules |= !passed && max.is_some_and(|max| size as i64 > max);
         passed
     }
 
@@ -319,7 +319,7 @@ impl Checker {
             reasons.dedup();
             let message = format!("the value fits none of the alternatives in `{combinator}`");
             self.report(pointer, message, &reasons.join("; or "));
-            self.found.block_rules |= failed.iter().any(|branch| branch.block_rules);
+            self.found.blocks_rules |= failed.iter().any(|branch| branch.blocks_rules);
         }
         count
     }
@@ -377,7 +377,7 @@ mod tests {
     #[test]
     fn a_wrong_type_or_too_great_a_size_blocks_rules() {
         let text = schema(json!({"type": "string", "minLength": 2, "maxLength": 3}));
-        let blocks = |value| check(&text, &value).block_rules;
+        let blocks = |value| check(&text, &value).blocks_rules;
         assert!(blocks(json!(1)));
         assert!(blocks(json!("long")));
         assert!(!blocks(json!("a")));

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use crdsmith_rules::Problem;
+use crdsmith_rules::names::{default_list_kind, default_singular};
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionNames,
@@ -80,8 +81,8 @@ fn claims(crd: usize, names: &CustomResourceDefinitionNames) -> Vec<Claim<'_>> {
         name: name.to_owned(),
         pointer: format!("/spec/names/{key}"),
     };
-    let default_list_kind = format!("{kind}List");
-    let default_singular = kind.to_lowercase();
+    let default_list_kind = default_list_kind(kind);
+    let default_singular = default_singular(kind);
     let list_kind = given(names.list_kind.as_ref()).unwrap_or(&default_list_kind);
     let singular = given(names.singular.as_ref()).unwrap_or(&default_singular);
 

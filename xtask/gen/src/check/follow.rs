@@ -8,7 +8,7 @@ use crdsmith_rules::{Arg, Problem, SyntaxError, text, verdict};
 use crdsmith_schema::openapi::{DeadEnd, Schema, SchemaExt, Sight, follow};
 use crdsmith_schema::value::quote;
 
-use super::metadata::RESOURCE;
+use super::implicit::RESOURCE;
 
 /// What a column's or the scale subresource's `path` finds in a stored object.
 pub(super) fn stored(root: &Schema, path: &str, steps: &[Step]) -> Result<Facts, SyntaxError> {

@@ -17,7 +17,7 @@ mod defaults;
 mod embedded;
 mod finding;
 mod follow;
-mod metadata;
+mod implicit;
 mod names;
 mod object;
 mod object_meta;

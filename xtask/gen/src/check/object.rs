@@ -89,7 +89,7 @@ fn create(
         check_scale(scale, &object, findings);
     }
     embedded::check_all(schema, &object, &Pointer::Root, findings);
-    if !violations.block_rules {
+    if !violations.blocks_rules {
         findings.extend(cel::run(schema, &object, true, Moment::Create));
     }
 }

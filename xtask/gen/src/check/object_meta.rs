@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::defaults::apply_defaults;
 use super::finding::Findings;
-use super::metadata::{RESOURCE, is_implicit};
+use super::implicit::{RESOURCE, is_implicit};
 use super::prune::prune;
 
 /// Decodes the `metadata` of the resource at `pointer`, or reports the parts of its implicit fields

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::defaults::is_unwanted_null;
 use super::finding::{Finding, Findings};
-use super::metadata::{RESOURCE, is_implicit};
+use super::implicit::{RESOURCE, is_implicit};
 
 /// Drops the fields that `schema` lacks, and the nulls that it neither allows nor has a default
 /// for. It returns a [`Problem::UnknownField`] for each field dropped as unknown.

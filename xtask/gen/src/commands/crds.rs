@@ -8,7 +8,7 @@ use crdsmith_convert::crd::Built;
 
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
-use crate::io::linked::{FOLDER, linked, module};
+use crate::io::linked::{FOLDER, Rendered, linked, module};
 use crate::io::output::{self, File};
 
 /// The arguments of `gen-crds`.
@@ -34,13 +34,13 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
         return Ok(Outcome::Findings);
     }
     if args.stdout {
-        let documents = generated.crds.iter().map(|(_, yaml)| document(yaml));
+        let documents = generated.crds.iter().map(|crd| document(&crd.yaml));
         output::print(&documents.collect::<String>())?;
         return Ok(Outcome::Success);
     }
     let folders = Folders::new(args.out.as_deref(), FOLDER);
     let mut files = Vec::new();
-    for (built, yaml) in &generated.crds {
+    for Rendered { built, yaml } in &generated.crds {
         files.push(File {
             path: folders.of(module(built)).join(file_name(built)),
             text: document(yaml),

@@ -6,6 +6,7 @@
 //!   [`folders`] in the [`workspace`].
 //! - [`findings`] get a line of YAML or of Rust, and [`report`] is the one printer.
 //! - [`spelling`] writes paths and keywords as users do, for pages and messages.
+//! - [`markdown`] knows the markup that a description may hold.
 
 mod disk;
 pub mod findings;
@@ -13,6 +14,7 @@ pub mod folders;
 pub mod input;
 pub mod lenient;
 pub mod linked;
+pub mod markdown;
 pub mod output;
 pub mod report;
 pub mod spelling;

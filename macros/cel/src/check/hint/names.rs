@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crdsmith_rules::Problem;
-use crdsmith_rules::text::nearest_of;
+use crdsmith_rules::text::{did_you_mean, nearest_of};
 
 use crate::error::Error;
 use crate::escape::escape;
@@ -14,10 +14,6 @@ use crate::types::{Field, Form, Schema, Type};
 
 /// The most fields that a help lists.
 const MAX_LISTED: usize = 12;
-
-fn did_you_mean(name: &str) -> String {
-    format!("did you mean `{name}`?")
-}
 
 /// `variables` are those in scope, with `self` first.
 pub(crate) fn unknown_variable(
@@ -69,7 +65,7 @@ pub(crate) fn unknown_function(ast: &Ast, id: Id, call: &Call) -> Error {
 
 /// The nearest function. A misspelt `sets.contains` arrives as a method of the variable `sets`.
 fn meant_function(ast: &Ast, call: &Call) -> Option<&'static str> {
-    let receiver = call.args.first().filter(|_| call.method);
+    let receiver = call.args.first().filter(|_| call.is_method);
     let full_name = match receiver.map(|receiver| &ast[*receiver].expr) {
         Some(Expr::Name(namespace)) => format!("{namespace}.{}", call.name),
         _ => call.name.clone(),

@@ -67,7 +67,10 @@ pub(crate) fn no_fields(owner: &Type, name: &str, range: Range<usize>) -> Error 
 /// The error for a call that has no signature for `args`.
 pub(crate) fn no_overload(call: &Call, args: &[Type], token: &Range<usize>) -> Error {
     if library::is_spelt(&call.name) {
-        let message = format!("there is no {}", signature(&call.name, call.method, args));
+        let message = format!(
+            "there is no {}",
+            signature(&call.name, call.is_method, args)
+        );
         return mismatch(token, message, &function_help(call, args));
     }
     let message = operator_message(&call.name, args);
@@ -165,7 +168,7 @@ fn all_signatures(call: &Call) -> String {
             .iter()
             .map(|param| param.instantiate(0))
             .collect();
-        signatures.push(signature(&call.name, overload.method, &params));
+        signatures.push(signature(&call.name, overload.is_method, &params));
     }
     format!("there is {}", signatures.join(", "))
 }

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use crate::pointer::unescape;
+
 /// The last step of a `$ref`, which is a JSON pointer in a URI, and so is escaped twice.
 pub fn definition_name(reference: &Value) -> String {
     let pointer = reference.as_str().unwrap_or_default();
     let last_step = pointer.rsplit('/').next().unwrap_or_default();
-    let decoded = percent_decode(last_step);
-    decoded.replace("~1", "/").replace("~0", "~")
+    unescape(&percent_decode(last_step))
 }
 
 fn percent_decode(text: &str) -> String {

@@ -124,7 +124,7 @@ impl<'s> Walk<'s, '_> {
     fn rule(&mut self, rule: &'s ValidationRule, scope: &Scope, pointer: &Pointer<'_>) {
         let rule_pointer = pointer.key("rule");
         let Scope::Seen(seen) = scope else {
-            self.out.judge(&rule_pointer, verdict::rule_place(false));
+            self.out.judge(&rule_pointer, verdict::rule_is_typed(false));
             return;
         };
         let optional_old_self = rule.optional_old_self == Some(true);
@@ -197,7 +197,7 @@ impl<'s> Walk<'s, '_> {
             return;
         };
         if let Some(list) = &self.unkeyed_list
-            && let Err(failure) = verdict::transition_place(false)
+            && let Err(failure) = verdict::old_self_is_correlated(false)
         {
             let finding = self.out.failure(&pointer.key("rule"), &failure);
             finding.place.range = Some(old_self);

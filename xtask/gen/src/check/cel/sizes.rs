@@ -22,8 +22,8 @@ pub(super) fn measure(schema: &Schema) -> Measure {
 
 /// A schema's own bound on the size of its values. A negative one counts as 0.
 pub(super) fn bound(schema: &Schema) -> Option<u64> {
-    let (_, most) = schema.size_bounds(measure(schema));
-    Some(most?.try_into().unwrap_or(0))
+    let most = schema.sizes(measure(schema)).max?;
+    Some(most.try_into().unwrap_or(0))
 }
 
 /// The size that the server assumes for a value with this bound. A character may take four bytes.

@@ -13,7 +13,7 @@ use crdsmith_schema::openapi::{Schema, SchemaExt};
 
 use super::implicit::{self, IMPLICIT};
 use super::sizes::{self, MAX_REQUEST};
-use crate::check::metadata::RESOURCE;
+use crate::check::implicit::RESOURCE;
 
 /// The bytes of a pair of quotes or brackets.
 const DELIMITERS: u64 = 2;

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use crdsmith_rules::facts::{Kind, Measure};
+use crdsmith_rules::facts::{Kind, Measure, Sizes};
 use crdsmith_rules::markers::{Key, TABLE};
 use crdsmith_rules::{Arg, Problem, Verdict, pattern, verdict};
 use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
@@ -13,7 +13,7 @@ use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::quote;
 
 use crate::check::finding::Findings;
-use crate::check::metadata::is_implicit;
+use crate::check::implicit::is_implicit;
 
 /// Checks the constraints in `schema`, on values that `subject` describes. The two differ in a
 /// branch of a combinator.
@@ -139,7 +139,7 @@ impl Constraints<'_> {
 
     fn check_size_bounds(&mut self) {
         for measure in [Measure::Length, Measure::Items, Measure::Properties] {
-            let (min, max) = self.schema.size_bounds(measure);
+            let Sizes { min, max } = self.schema.sizes(measure);
             let Err(failure) = verdict::size_bounds(measure, min, max) else {
                 continue;
             };

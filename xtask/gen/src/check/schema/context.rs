@@ -2,7 +2,7 @@
 
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 
-use crate::check::metadata::is_implicit;
+use crate::check::implicit::is_implicit;
 
 /// What a node's ancestors mean for it.
 #[derive(Clone, Copy, Debug)]

@@ -17,7 +17,7 @@ use crate::check::cel::{self, Moment};
 use crate::check::defaults::apply_defaults_within;
 use crate::check::embedded;
 use crate::check::finding::{Finding, Findings};
-use crate::check::metadata::is_implicit;
+use crate::check::implicit::is_implicit;
 use crate::check::prune::{prune, unknown_in_default};
 
 /// Checks the default of a node that has no errors in it or below it.

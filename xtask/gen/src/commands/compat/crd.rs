@@ -4,7 +4,8 @@
 //! is compared with its namesake. Its schema matters only while it is served, or has stored
 //! objects.
 
-use crdsmith_schema::openapi::{SchemaExt, root_schema};
+use crdsmith_rules::names::{default_list_kind, default_singular};
+use crdsmith_schema::openapi::{SchemaExt, has_webhook, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionNames as Names,
     CustomResourceDefinitionSpec as Spec, CustomResourceDefinitionVersion as Version,
@@ -208,14 +209,9 @@ fn has_stored_objects(crd: &CustomResourceDefinition, version: &Version) -> bool
     version.storage || stored.is_some_and(|names| names.contains(&version.name))
 }
 
-fn has_webhook(spec: &Spec) -> bool {
-    let conversion = spec.conversion.as_ref();
-    conversion.is_some_and(|conversion| conversion.strategy == "Webhook")
-}
-
 fn list_kind(names: &Names) -> String {
     let stated = names.list_kind.clone();
-    stated.unwrap_or_else(|| format!("{}List", names.kind))
+    stated.unwrap_or_else(|| default_list_kind(&names.kind))
 }
 
 /// What `kubectl get` takes in place of the plural.
@@ -223,6 +219,6 @@ fn aliases(names: &Names) -> Vec<String> {
     let mut aliases = names.short_names.clone().unwrap_or_default();
     aliases.extend(names.categories.iter().flatten().cloned());
     let singular = names.singular.clone();
-    aliases.push(singular.unwrap_or_else(|| names.kind.to_lowercase()));
+    aliases.push(singular.unwrap_or_else(|| default_singular(&names.kind)));
     aliases
 }

@@ -64,7 +64,7 @@ pub fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
         return Ok(None);
     }
     let mut revisions = Revisions::new();
-    for (built, _) in generated.crds {
+    for linked::Rendered { built, .. } in generated.crds {
         let name = built.crd.metadata.name.clone().unwrap_or_default();
         revisions.insert(name, Revision::new(built.crd, None));
     }

@@ -165,7 +165,11 @@ impl<'a> Search<'a> {
                 Some((_, value)) => Ok(value.clone()),
                 None => Err(Stop::Opaque),
             },
-            Expr::Select(parent, field, Selection::Presence) => {
+            Expr::Select {
+                operand: parent,
+                name: field,
+                selection: Selection::Presence,
+            } => {
                 let object = self.schemas(ast, *parent).ok_or(Stop::Opaque)?;
                 let is_set = match object.has(field) {
                     Some(is_set) => is_set,
@@ -173,7 +177,7 @@ impl<'a> Search<'a> {
                 };
                 Ok(Known::Bool(is_set))
             }
-            Expr::Logic(decisive, terms) => {
+            Expr::Logic { decisive, terms } => {
                 let value = self.logic(ast, *decisive, terms, variables)?;
                 Ok(Known::Bool(value))
             }
@@ -273,7 +277,11 @@ impl<'a> Search<'a> {
     fn schemas(&self, ast: &Ast, id: Id) -> Option<Pair<'a>> {
         match &ast[id].expr {
             Expr::Name(name) if name == "self" || name == "oldSelf" => Some(self.subject),
-            Expr::Select(parent, field, Selection::Plain) => {
+            Expr::Select {
+                operand: parent,
+                name: field,
+                selection: Selection::Plain,
+            } => {
                 let name = crdsmith_cel::unescape(field)?;
                 self.schemas(ast, *parent)?.field(&name)
             }
@@ -305,10 +313,14 @@ fn spelling(ast: &Ast, id: Id) -> String {
     let expr = &ast[id].expr;
     let head = match expr {
         Expr::Literal(value) => format!("{value:?}"),
-        Expr::Name(name) | Expr::Bind(name, ..) => name.clone(),
-        Expr::Select(_, field, selection) => format!("{selection:?} {field}"),
+        Expr::Name(name) | Expr::Bind { name, .. } => name.clone(),
+        Expr::Select {
+            name: field,
+            selection,
+            ..
+        } => format!("{selection:?} {field}"),
         Expr::Call(call) => call.name.clone(),
-        Expr::Logic(decisive, _) => format!("until {decisive}"),
+        Expr::Logic { decisive, .. } => format!("until {decisive}"),
         Expr::List(items) => {
             let optional: Vec<_> = items.iter().map(|item| item.optional).collect();
             format!("{optional:?}")

@@ -2,6 +2,8 @@
 //!
 //! A CRD may come from anyone, so none of its text may become a tag, a link or the end of a cell.
 
+use crate::io::markdown::bullet_offset;
+
 /// Prose. Its `code spans`, paragraphs and list items survive; nothing else is markup.
 pub fn prose(text: &str) -> String {
     let mut out = String::new();
@@ -11,7 +13,7 @@ pub fn prose(text: &str) -> String {
             gap = "<br><br>";
             continue;
         }
-        if gap == " " && list_marker(line).is_some() {
+        if gap == " " && bullet_offset(line).is_some() {
             gap = "<br>";
         }
         out += gap;
@@ -19,7 +21,7 @@ pub fn prose(text: &str) -> String {
         gap = " ";
     }
     // Only at the very start could it begin a block.
-    if let Some(offset) = list_marker(&out) {
+    if let Some(offset) = bullet_offset(&out) {
         out.insert(offset, '\\');
     } else if out.starts_with(['#', '-', '+', '=']) {
         out.insert(0, '\\');
@@ -39,18 +41,6 @@ fn prose_line(line: &str) -> String {
         out += &if is_code { code(part) } else { escape(part) };
     }
     out
-}
-
-/// The offset of the punctuation that makes `line` a list item.
-fn list_marker(line: &str) -> Option<usize> {
-    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
-    let punctuation: &[char] = if digits == 0 {
-        &['-', '*', '+']
-    } else {
-        &['.', ')']
-    };
-    let after = line[digits..].strip_prefix(punctuation)?;
-    (after.is_empty() || after.starts_with(' ')).then_some(digits)
 }
 
 /// Code, on one line.

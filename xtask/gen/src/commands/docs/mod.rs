@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         if generated.report() == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
-        for (built, _) in generated.crds {
+        for linked::Rendered { built, .. } in generated.crds {
             let folder = folders.of(linked::module(&built));
             files.extend(files_of(built.crd, &folder)?);
         }

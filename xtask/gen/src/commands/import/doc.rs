@@ -5,6 +5,7 @@
 //! right.
 
 use super::literal::needs_escape;
+use crate::io::markdown::bullet_width;
 
 /// Markdown takes a line with this much indentation for code.
 const CODE_INDENT: usize = 4;
@@ -69,22 +70,6 @@ impl OpenItems {
         let begins_block = item.starts_with([' ', '>', '#']) || bullet_width(item).is_some();
         is_aligned && !item.is_empty() && !begins_block
     }
-}
-
-/// The width of the bullet or number that starts `line`, with the space after it.
-fn bullet_width(line: &str) -> Option<usize> {
-    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
-    let punctuation: &[char] = if digits == 0 {
-        &['-', '*', '+']
-    } else {
-        &['.', ')']
-    };
-    let after = line[digits..].strip_prefix(punctuation)?;
-    if after.is_empty() {
-        return Some(line.len());
-    }
-    let item = after.strip_prefix(' ')?;
-    Some(line.len() - item.len())
 }
 
 /// `paragraph` with the inside of its code spans dropped, if it is plain where those are.

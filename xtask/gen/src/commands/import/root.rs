@@ -4,7 +4,7 @@
 //! storage version alone.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::names::default_plural;
+use crdsmith_rules::names::{default_list_kind, default_plural, default_singular};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition, CustomResourceDefinition, CustomResourceDefinitionSpec,
     CustomResourceDefinitionVersion, CustomResourceSubresources, WebhookConversion,
@@ -56,8 +56,8 @@ fn names_and_scope(spec: &CustomResourceDefinitionSpec) -> Vec<Marker> {
         }
     };
     let plural = default_plural(&names.kind);
-    let singular = names.kind.to_lowercase();
-    let list_kind = format!("{}List", names.kind);
+    let singular = default_singular(&names.kind);
+    let list_kind = default_list_kind(&names.kind);
     state(Key::Plural, Some(&names.plural), &plural);
     state(Key::Singular, names.singular.as_deref(), &singular);
     state(Key::ListKind, names.list_kind.as_deref(), &list_kind);

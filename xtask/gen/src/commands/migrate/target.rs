@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use base64::Engine;
-use crdsmith_schema::openapi::{Schema, root_schema};
+use crdsmith_schema::openapi::{Schema, has_webhook, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
 use kube::api::{ApiResource, GroupVersionKind};
@@ -41,10 +41,9 @@ impl Target {
             schemas.insert(api_version, root_schema(version).clone());
         }
         let gvk = GroupVersionKind::gvk(&spec.group, &storage.name, &spec.names.kind);
-        let conversion = spec.conversion.as_ref();
         Ok(Self {
             resource: ApiResource::from_gvk_with_plural(&gvk, &spec.names.plural),
-            has_webhook: conversion.is_some_and(|conversion| conversion.strategy == "Webhook"),
+            has_webhook: has_webhook(spec),
             schemas,
         })
     }

@@ -155,10 +155,11 @@ mod tests {
         set_mode(0o700).unwrap();
 
         assert_eq!(with_hidden_link.unwrap(), [root.join("a.yaml")]);
-        // No mode keeps the superuser out.
-        if let Some(refusal) = refusal {
-            let expected = format!("can't read {}: {refusal}", link.display());
-            assert_eq!(with_plain_link.unwrap_err().0, expected);
-        }
+        let expected = match refusal {
+            Some(refusal) => Err(format!("can't read {}: {refusal}", link.display())),
+            // No mode keeps the superuser out.
+            None => Ok(vec![root.join("a.yaml")]),
+        };
+        assert_eq!(with_plain_link.map_err(|error| error.0), expected);
     }
 }

@@ -1,6 +1,6 @@
 //! JSON pointers as text, which is how a part of a document is named.
 
-use crdsmith_schema::pointer::escape;
+use crdsmith_schema::pointer::{escape, unescape};
 
 /// `pointer` with one more step, escaped as JSON pointers need.
 #[must_use]
@@ -10,10 +10,7 @@ pub fn child_pointer(pointer: &str, key: &str) -> String {
 
 /// The unescaped steps of a JSON pointer.
 pub fn pointer_steps(pointer: &str) -> impl Iterator<Item = String> {
-    pointer
-        .split('/')
-        .skip(1)
-        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+    pointer.split('/').skip(1).map(unescape)
 }
 
 /// The key that a JSON pointer ends in.

@@ -16,10 +16,18 @@ pub(crate) const FOLDER: &str = "config/crd/bases";
 
 /// What the roots come to.
 pub struct Generated {
-    /// Each CRD, sorted by name, with its YAML.
-    pub crds: Vec<(Built, String)>,
+    /// Each CRD, sorted by name.
+    pub crds: Vec<Rendered>,
     /// Errors and warnings, in the order of the source.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A CRD and its text.
+pub struct Rendered {
+    /// The CRD, with its roots and its trace.
+    pub built: Built,
+    /// One YAML document.
+    pub yaml: String,
 }
 
 impl Generated {
@@ -69,7 +77,8 @@ pub fn generate(
     for built in built_crds {
         let json = serde_json::to_value(&built.crd).unwrap_or_default();
         diagnostics.extend(size::warning(&built, &json, &mut sources));
-        crds.push((built, yaml::to_string(&json)));
+        let yaml = yaml::to_string(&json);
+        crds.push(Rendered { built, yaml });
     }
     Generated { crds, diagnostics }
 }
