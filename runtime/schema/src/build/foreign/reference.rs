@@ -1,5 +1,6 @@
 //! The name that a `$ref` refers to.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::pointer::unescape;
@@ -8,18 +9,8 @@ use crate::pointer::unescape;
 pub fn definition_name(reference: &Value) -> String {
     let pointer = reference.as_str().unwrap_or_default();
     let last_step = pointer.rsplit('/').next().unwrap_or_default();
-    unescape(&percent_decode(last_step))
-}
-
-fn percent_decode(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        let (code, literal) = piece.split_at_checked(2).unwrap_or(("", piece));
-        bytes.extend(u8::from_str_radix(code, 16));
-        bytes.extend(literal.bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    let decoded = percent_decode_str(last_step).decode_utf8_lossy();
+    unescape(&decoded)
 }
 
 #[cfg(test)]
