@@ -10,6 +10,8 @@ use fastrand::Rng;
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::RoleBinding;
 
+use crate::objects::users;
+use crate::template::Template;
 use crate::world::*;
 
 const SEED: u64 = 6;

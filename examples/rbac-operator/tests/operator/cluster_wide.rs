@@ -5,6 +5,7 @@ use crdsmith::kube::api::PostParams;
 use k8s_openapi::api::rbac::v1::ClusterRoleBinding;
 use rbac_operator::api::v1::ClusterRoleBindingTemplate;
 
+use crate::objects::{binding, object, spec, users};
 use crate::world::*;
 
 #[tokio::test]

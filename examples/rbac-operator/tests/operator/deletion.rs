@@ -5,6 +5,8 @@ use k8s_openapi::api::rbac::v1::RoleBinding;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use rbac_operator::api::v1::RoleBindingTemplate;
 
+use crate::objects::{spec, users};
+use crate::template::Template;
 use crate::world::*;
 
 /// A template that has bound Ada in two namespaces other than its own.

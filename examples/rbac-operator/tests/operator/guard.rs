@@ -7,6 +7,8 @@ use k8s_openapi::api::admissionregistration::v1::{
 };
 use rbac_operator::api::v1::{ClusterRoleBindingTemplate, RoleBindingTemplate};
 
+use crate::objects::{api, object, spec, users, with_cleanup};
+use crate::template::message;
 use crate::world::*;
 
 const GUARD: &str = "no-escalation.rbac.crdsmith.io";

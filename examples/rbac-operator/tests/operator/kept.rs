@@ -2,6 +2,8 @@
 
 use k8s_openapi::api::rbac::v1::RoleBinding;
 
+use crate::objects::{spec, users};
+use crate::template::Template;
 use crate::world::*;
 
 /// A template that has bound Ada and Bob in two namespaces, and now selects only the second.

@@ -6,6 +6,8 @@ use k8s_openapi::api::admissionregistration::v1::{
 };
 use k8s_openapi::api::rbac::v1::RoleBinding;
 
+use crate::objects::{binding, spec, users, with_cleanup};
+use crate::template::{Template, message};
 use crate::world::*;
 
 /// A template that has bound Ada in its own namespace.

@@ -4,6 +4,7 @@ use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::core::v1::{Pod, Service};
 
+use crate::objects::spec;
 use crate::world::*;
 
 const SYSTEM: &str = "rbac-operator-system";

@@ -2,6 +2,8 @@
 
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
 
+use crate::objects::{spec, with_cleanup};
+use crate::template::message;
 use crate::world::*;
 
 #[tokio::test]

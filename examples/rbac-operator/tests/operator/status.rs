@@ -4,6 +4,8 @@ use crdsmith::kube::api::ListParams;
 use k8s_openapi::api::core::v1::Event;
 use k8s_openapi::api::rbac::v1::ClusterRole;
 
+use crate::objects::{spec, users, with_cleanup};
+use crate::template::{Template, message};
 use crate::world::*;
 
 async fn events(w: &World, template: &Template<'_>, count: usize) -> Vec<String> {
