@@ -378,6 +378,20 @@ problems! {
         "A rule reads an optional field without testing that it is set, so it fails on each object that leaves it out.",
         "Write `!has(self.name) || ..`, or `self.?name.orValue(..)`.";
 
+    // Versions that disagree.
+    LooserVersion "looser_version", Warning,
+        "A served version lacks a bound, a rule, a list key or an `immutable` that another has, so a write through it passes that by.",
+        "Give the field the same markers in each version.";
+    LostSubresource "lost_subresource", Warning,
+        "A served version lacks the status or the scale subresource that another has.",
+        "Give each version the same `subresource(..)`.";
+    LostColumn "lost_column", Warning,
+        "The preferred version lacks a printer column or a selectable field of an older one, so `kubectl get` and selectors change.",
+        "Repeat the `print_column` or the `selectable_field` on the new version.";
+    LossyConversion "lossy_conversion", Warning,
+        "Two values of one version look alike in another, or what an absent field means is unknown, so conversion can change a value.",
+        "Change the type as the message says, or convert the field with `convert(with = module)`.";
+
     // Objects.
     UnknownField "unknown_field", Error,
         "An object has a field that its schema lacks. The server refuses it or, without strict validation, drops it.",
