@@ -2,7 +2,8 @@
 //!
 //! A mistake arrives as a [`Finding`] on a span, as a failed [`Verdict`], or as a [`SyntaxError`]
 //! inside a string. It is dropped if an `allow(..)` in scope lifts it. Otherwise it is rendered as
-//! `const` code renders a failure, so that a compile error reads the same from either stage.
+//! `const` code renders a failure, so that a compile error reads the same from either stage. A
+//! warning is kept apart, for the item's shape to carry to `gen-crds`.
 
 use std::ops::Range;
 
@@ -22,6 +23,7 @@ const QUOTED_AFTER: usize = 20;
 #[derive(Default)]
 pub struct Errors {
     list: Vec<syn::Error>,
+    warnings: Vec<Finding<Span>>,
     /// The names in each `allow(..)` that is in scope.
     allowed: Vec<String>,
 }
@@ -29,6 +31,12 @@ pub struct Errors {
 impl Errors {
     /// Reports a finding.
     pub fn push(&mut self, finding: Finding<Span>) {
+        if !finding.level.stops() {
+            if !self.is_lifted(finding.problem) {
+                self.warnings.push(finding);
+            }
+            return;
+        }
         let args = [Arg::Words(&finding.message), Arg::Words(&finding.help)];
         let help = if finding.help.is_empty() { "" } else { "{1}" };
         let failure = Failure::new(finding.problem, "{0}", help, &args);
@@ -82,14 +90,22 @@ impl Errors {
         self.list.is_empty()
     }
 
-    /// A `compile_error!` for each.
+    /// The warnings so far, which count as no errors.
+    pub fn warnings(&self) -> &[Finding<Span>] {
+        &self.warnings
+    }
+
+    /// A `compile_error!` for each error.
     pub fn into_tokens(self) -> TokenStream {
         self.list.iter().map(syn::Error::to_compile_error).collect()
     }
 
     fn is_stopped_by(&self, problem: Problem) -> bool {
-        let is_lifted = self.allowed.iter().any(|name| problem.is_lifted_by(name));
-        problem.level().stops() && !is_lifted
+        problem.level().stops() && !self.is_lifted(problem)
+    }
+
+    fn is_lifted(&self, problem: Problem) -> bool {
+        self.allowed.iter().any(|name| problem.is_lifted_by(name))
     }
 
     /// The text of each error, for tests.

@@ -1,6 +1,6 @@
 //! Small questions about tokens and syntax trees, which every stage asks.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Data, DeriveInput, Path, Type};
 
@@ -17,6 +17,22 @@ pub fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool
         TokenTree::Group(group) => mentions(group.stream(), is_wanted),
         _ => false,
     })
+}
+
+/// `tokens`, with `self_type` in place of each `Self`.
+pub fn replace_self(tokens: TokenStream, self_type: &TokenStream) -> TokenStream {
+    let mut replaced = TokenStream::new();
+    for token in tokens {
+        match token {
+            TokenTree::Ident(ident) if ident == "Self" => self_type.to_tokens(&mut replaced),
+            TokenTree::Group(group) => {
+                let inner = replace_self(group.stream(), self_type);
+                Group::new(group.delimiter(), inner).to_tokens(&mut replaced);
+            }
+            token => token.to_tokens(&mut replaced),
+        }
+    }
+    replaced
 }
 
 /// Whether `token` is this punctuation character.

@@ -17,10 +17,12 @@ pub use schemars::{JsonSchema, Schema, SchemaGenerator};
 pub use {kube, serde};
 
 // An item's shape, and the schema that is built from it.
+pub use crdsmith_rules::Problem;
 pub use crdsmith_rules::markers::Key;
 pub use crdsmith_schema::build as schema;
 pub use crdsmith_schema::shape::{
-    Body, Field, HasShape, Item, Lit, Marker, Payload, Ref, Shape, Site, Tagging, Variant,
+    Body, Field, Fill, HasShape, Item, Lit, Marker, Payload, Ref, Shape, Site, Tagging, Variant,
+    Warning,
 };
 
 // The `const` checks, and their arguments.
@@ -37,22 +39,24 @@ pub use crdsmith_convert as convert;
 pub use crdsmith_convert::crd;
 
 // What the serde impls call.
+pub use crdsmith_schema::value::{encode, encode_with};
 pub use serde_json::Value;
-pub use serde_json::value::Serializer as ToValue;
 
-pub use crate::wire::{absent, envelope, read, write};
+pub use crate::wire::{absent, envelope, flatten, read, write};
 
 // What a root's kube impls call.
 pub use crate::resource::{Metadata, Optional};
 
 // Questions about a field's type, and copies of its value.
 pub use crate::deep_clone::DeepClone;
-pub use crate::probe::{Of, Probe};
+pub use crate::probe::{Of, Probe, unseen};
 
 /// The traits that probing falls back on. They have no names here, so a glob of them can't hide a
 /// user's type.
 pub mod probes {
-    pub use crate::probe::{AnyType as _, CopyOnTrust as _, CopyThrough as _, ForeignShape as _};
+    pub use crate::probe::{
+        AnyType as _, CopyOnTrust as _, CopyThrough as _, ForeignShape as _, Unencodable as _,
+    };
     pub use crate::wire::write::NeverNone as _;
 }
 

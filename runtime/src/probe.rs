@@ -8,8 +8,11 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crdsmith_schema::shape::{HasShape, Ref, Shape};
+use crdsmith_schema::shape::{Fill, HasShape, Ref, Shape};
+use crdsmith_schema::value::encode;
 use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::deep_clone::DeepClone;
 
@@ -21,6 +24,13 @@ impl<T: HasShape> Probe<T> {
     pub const SHAPE: Ref = T::SHAPE;
     /// For a type that needs no schema: its shape if it happens to have one.
     pub const SHAPE_IF_ANY: Ref = T::SHAPE;
+    /// Its `Default`, where no bound says that it has one.
+    pub const DEFAULT_BY_SHAPE: Option<Fill> = T::DEFAULT;
+}
+
+impl<T: Default + Serialize> Probe<T> {
+    /// Its `Default`.
+    pub const DEFAULT: Option<Fill> = Some(|| encode(&T::default()));
 }
 
 impl<T> Probe<Option<T>> {
@@ -47,12 +57,40 @@ pub trait AnyType {
     const SHAPE_IF_ANY: Ref = Ref::UNKNOWN;
     /// It is no `Option`.
     const IS_OPTION: bool = false;
+    /// It has no `Default` that can be seen.
+    const DEFAULT: Option<Fill> = None;
+    /// Nor has it a shape to tell of one.
+    const DEFAULT_BY_SHAPE: Option<Fill> = None;
 }
 
 impl<T> AnyType for Probe<T> {}
 
 /// A field's value. `Of(&field).copy()` is the best copy that its type allows.
 pub struct Of<'a, T>(pub &'a T);
+
+impl<T: Serialize> Of<'_, T> {
+    /// Its JSON.
+    pub fn json(self) -> serde_json::Result<Value> {
+        encode(self.0)
+    }
+}
+
+/// Stands in for a value that a shape has no way to ask Rust for.
+pub fn unseen() -> serde_json::Result<Value> {
+    Err(serde::ser::Error::custom("it can't be seen from here"))
+}
+
+/// The fallback for a type that only a hand-written impl of its holder can write.
+pub trait Unencodable {
+    /// An error.
+    fn json(self) -> serde_json::Result<Value>;
+}
+
+impl<T> Unencodable for Of<'_, T> {
+    fn json(self) -> serde_json::Result<Value> {
+        unseen()
+    }
+}
 
 impl<T: DeepClone> Of<'_, T> {
     /// The best copy: a deep clone.

@@ -160,6 +160,33 @@ problems! {
     OneOfAlwaysSet "one_of_always_set", Lint,
         "`exactly_one_of`, `at_most_one_of` or `at_least_one_of` names a field that is required or has a default.",
         "Make the field an `Option` with no default.";
+    SerdeDefault "serde_default", Warning,
+        "A field with `#[serde(default)]` is left out when it has that value, where serde would write it. A merge patch then never resets it.",
+        "Write `#[cr(default)]` to have it always written, or `#[cr(optional)]` to keep leaving it out.";
+    DefaultMismatch "default_mismatch", Warning,
+        "A type's `Default` gives a field another value than the schema's default, so absence means two things.",
+        "Derive `Default`, which follows the markers, or state the value once with `#[cr(default)]`.";
+    UnsteadyDefault "unsteady_default", Warning,
+        "A computed default changes from call to call, or is the present time, so it is left out of the schema.",
+        "Make the field an `Option`, and fill it in from the controller.";
+    KubebuilderComment "kubebuilder_comment", Warning,
+        "A doc comment holds a marker, which constrains nothing there and joins the description.",
+        "Write it in `#[cr(..)]`.";
+    AcronymName "acronym_name", Warning,
+        "A variant's acronym is cut apart on the wire, as `GCS` is to `gCS` or `g_c_s`.",
+        "Spell it as a word, such as `Gcs`, or give it `#[serde(rename = \"..\")]`.";
+    SchemaAsMismatch "schema_as_mismatch", Warning,
+        "`schema_as` describes another type of value than Rust reads and writes, and no `with` or `from` converts it.",
+        "Remove `schema_as`, or add serde's `with`.";
+    InexactRule "inexact_rule", Warning,
+        "The server's CEL can't judge a value as Rust decodes it, so `immutable` or a one-of marker may miss a change, or refuse what is none.",
+        "Add the bound or use the type that the message names, or judge the field in an admission webhook.";
+    FlattenMismatch "flatten_mismatch", Warning,
+        "A flattened field can't be told from its neighbours, so one of its markers would bind them, or serde would misread them.",
+        "Give it a field of its own, or do as the message says.";
+    AmbiguousVariant "ambiguous_variant", Warning,
+        "The schema admits a value for one variant that Rust decodes as another, in part, or not at all.",
+        "Add a tag, put the variant that asks for more first, or give the variants' fields different names.";
 
     // Names and metadata.
     InvalidGroup "invalid_group", Error,

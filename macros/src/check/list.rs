@@ -55,6 +55,16 @@ fn check_nested(parts: &[Marker], has_failed: bool, errors: &mut Errors) {
     for convert in parts.each(Key::Convert) {
         errors.push(misplaced(convert));
     }
+    if let Some(default) = parts.find(Key::Default)
+        && default.is_bare()
+    {
+        errors.push(Finding::new(
+            Problem::MalformedMarker,
+            default.name_span,
+            "a bare `default` goes on a field or a type, whose `Default` it takes",
+            "write `default = ..` here",
+        ));
+    }
     errors.allowing(parts, |errors| check(parts, has_failed, errors));
 }
 

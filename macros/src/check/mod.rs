@@ -10,6 +10,7 @@ mod list;
 mod members;
 mod root;
 mod root_markers;
+mod slips;
 mod type_markers;
 mod wire_names;
 
@@ -41,6 +42,7 @@ fn find_failures(item: &Item, errors: &mut Errors) -> Failures {
         root::check(item, errors);
     });
     convert::check(item, errors);
+    slips::check(item, errors);
 
     let mut fields = Vec::new();
     if let Data::Struct(struct_fields) = &item.data {

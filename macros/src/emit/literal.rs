@@ -7,7 +7,7 @@ use syn::ExprPath;
 use syn::ext::IdentExt;
 
 use super::generics::Scope;
-use crate::model::{DocLine, Item, Json, JsonValue, Marker, Pair, Value};
+use crate::model::{DocLine, Json, JsonValue, Marker, Pair, Value};
 
 /// The markers that the shape has a use for. The indexes in an address count only these.
 pub fn in_shape(markers: &[Marker]) -> impl Iterator<Item = &Marker> {
@@ -20,7 +20,7 @@ pub fn in_shape(markers: &[Marker]) -> impl Iterator<Item = &Marker> {
 }
 
 /// A `Marker` for each of those.
-pub fn markers(markers: &[Marker], scope: Scope<'_>) -> Vec<TokenStream> {
+fn markers(markers: &[Marker], scope: Scope<'_>) -> Vec<TokenStream> {
     in_shape(markers)
         .map(|written| marker(written.key, &value(written, scope), written.span()))
         .collect()
@@ -39,14 +39,8 @@ pub fn key(key: Key) -> TokenStream {
     quote!(__cr::Key::#name)
 }
 
-/// An expression for the marker's value as a `serde_json::Value`, in an impl for `item`.
-pub fn to_json(item: &Item, marker: &Marker) -> TokenStream {
-    let value = value(marker, Scope::inside_impl(item));
-    quote!(const { &#value }.to_json())
-}
-
 /// A `Lit`.
-fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
+pub fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
     match &marker.value {
         Value::Flag | Value::Type(_) => quote!(__cr::Lit::Flag),
         Value::Text(text) => quote!(__cr::Lit::Str(#text)),
@@ -74,7 +68,10 @@ fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
 fn constant(path: &ExprPath, form: Form) -> TokenStream {
     match form {
         Form::TextOrConst => quote!(__cr::Lit::Str(#path)),
-        Form::Number | Form::Count => quote!(__cr::Lit::Float(#path as ::core::primitive::f64)),
+        Form::Count => quote!(__cr::Lit::Float(#path as ::core::primitive::f64)),
+        Form::Number => quote! {
+            __cr::Lit::of_const(#path as ::core::primitive::f64, ::core::mem::size_of_val(&#path))
+        },
         _ => quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#path))),
     }
 }
@@ -104,7 +101,7 @@ pub fn doc(lines: &[DocLine]) -> TokenStream {
         return quote!(#text);
     }
     let lines = lines.iter().map(|line| match line {
-        DocLine::Text(text) => quote!(#text),
+        DocLine::Text(text, _) => quote!(#text),
         DocLine::Macro(call) => call.clone(),
     });
     quote!(::core::concat!(#(#lines, "\n"),*))
@@ -114,7 +111,7 @@ fn joined(lines: &[DocLine]) -> Option<String> {
     let mut texts = Vec::new();
     for line in lines {
         match line {
-            DocLine::Text(text) => texts.push(text.as_str()),
+            DocLine::Text(text, _) => texts.push(text.as_str()),
             DocLine::Macro(_) => return None,
         }
     }

@@ -12,6 +12,7 @@ mod cel;
 mod convert;
 mod convert_markers;
 mod deep_clone;
+mod defaults;
 mod generics;
 mod literal;
 mod paths;
@@ -27,7 +28,7 @@ use syn::{DeriveInput, Path};
 
 use crate::errors::Errors;
 use crate::model::Item;
-use crate::syntax::last_name;
+use crate::syntax::{ends_in, last_name};
 
 /// The item and all of its impls. It also reports the mistakes in paths and in CEL.
 ///
@@ -36,13 +37,15 @@ pub fn item(item: &Item, errors: &mut Errors) -> TokenStream {
     let is_sound = errors.is_empty();
     let mut input = item.input.clone();
     let serde = serde::emit(item, &mut input, is_sound);
-    let derives = derives(item);
-    let shape = shape::emit(item, is_sound);
+    let replaces_default = is_sound && defaults::replaces_derive(item);
+    let derives = derives(item, replaces_default);
+    let default = replaces_default.then(|| defaults::default_impl(item));
+    let shape = shape::emit(item, errors.warnings(), is_sound);
     let asserts = asserts::emit(item, errors);
     let resource = resource::emit(item);
     let convert = convert::emit(item, is_sound);
     let deep_clone = item.supplies("DeepClone").then(|| deep_clone::emit(&input));
-    let impls = quote!(#shape #asserts #serde #resource #convert #deep_clone);
+    let impls = quote!(#shape #asserts #serde #default #resource #convert #deep_clone);
     let impls = in_anonymous_const(&item.krate, &impls);
     // Doc comments are descriptions too, and `kubectl explain` shows a URL best without angle
     // brackets.
@@ -74,7 +77,7 @@ fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {
 }
 
 /// std's three, and whatever else the user derives.
-fn derives(item: &Item) -> Vec<TokenStream> {
+fn derives(item: &Item, replaces_default: bool) -> Vec<TokenStream> {
     let mut derives = Vec::new();
     if item.supplies("Clone") {
         derives.push(quote!(::core::clone::Clone));
@@ -87,7 +90,8 @@ fn derives(item: &Item) -> Vec<TokenStream> {
     }
     for path in &item.derives {
         let is_supplied = last_name(path).is_some_and(|name| item.supplies(&name.to_string()));
-        if !is_supplied {
+        let is_replaced = replaces_default && ends_in(path, "Default");
+        if !is_supplied && !is_replaced {
             derives.push(path.to_token_stream());
         }
     }

@@ -23,6 +23,16 @@ pub fn is_option(ty: &impl ToTokens) -> TokenStream {
     constant(ty, "IS_OPTION")
 }
 
+/// The type's `Default` as an `Option<Fill>`.
+pub fn default(ty: &impl ToTokens) -> TokenStream {
+    constant(ty, "DEFAULT")
+}
+
+/// The same for a type of which only its shape is known.
+pub fn default_by_shape(ty: &impl ToTokens) -> TokenStream {
+    constant(ty, "DEFAULT_BY_SHAPE")
+}
+
 fn constant(ty: &impl ToTokens, name: &str) -> TokenStream {
     let span = first_span(ty);
     let name = Ident::new(name, span);

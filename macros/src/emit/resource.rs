@@ -7,7 +7,7 @@ use crdsmith_rules::markers::Key;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::serde::default_value;
+use super::defaults;
 use crate::model::{Field, Item, Marker, Markers, Names, Value};
 use crate::syntax::{first_span, spelled_as};
 
@@ -180,10 +180,8 @@ fn new(item: &Item, spec: &Field, metadata: &Field) -> TokenStream {
             quote!(#as_metadata::named(name))
         } else if name == "spec" {
             quote!(spec)
-        } else if let Some(marker) = field.markers.find(Key::Default)
-            && !field.has_failed
-        {
-            default_value(item, field, marker)
+        } else if let Some(stated) = defaults::stated(item, field) {
+            stated
         } else {
             // The `for<'a>` defers the bound, so that a root with a field that has no `Default`
             // compiles, and only lacks `new`.

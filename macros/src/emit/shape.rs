@@ -3,15 +3,16 @@
 //! A shape is the item as static data: its fields, their markers, and a reference to the shape of
 //! each field's type. It is the one source of the item's schema, its checks and its conversion.
 
+use crdsmith_rules::Finding;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::{Absent, IS_FLATTENED, Presence};
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{ExprPath, Type};
 
 use super::generics::{Scope, bounded, impl_head};
-use super::{convert_markers, literal, plain, probe};
+use super::{convert_markers, defaults, literal, plain, probe};
 use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, TypeSerde, Value, Variant};
 use crate::presence::{self, Source};
 use crate::syntax::first_span;
@@ -20,18 +21,18 @@ use crate::syntax::first_span;
 ///
 /// A recursive type needs its shape in a `static`, which a generic type can't have. There `__SHAPE`
 /// is a copy that knows nothing of the parameters, and each impl has the shape inline.
-pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
+pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStream {
     let outside = Scope::outside_impl(item);
     let for_checks = if item.is_shapeless {
         broken_shape(item)
     } else {
-        shape(outside)
+        shape(outside, warnings)
     };
     // After an error, other items see a broken shape, and so have nothing to say about this one.
     let for_impls = if !is_sound {
         broken_shape(item)
     } else if item.is_generic() {
-        shape(Scope::inside_impl(item))
+        shape(Scope::inside_impl(item), warnings)
     } else {
         quote!(__SHAPE)
     };
@@ -41,9 +42,13 @@ pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
     let json_schema = item
         .supplies("JsonSchema")
         .then(|| json_schema(item, &for_impls, &predicates));
+    let default = probe::default(&quote!(Self));
     quote! {
         static __SHAPE: __cr::Shape = #for_checks;
-        #has_shape { const SHAPE: __cr::Ref = __cr::Ref::new(&#for_impls); }
+        #has_shape {
+            const SHAPE: __cr::Ref = __cr::Ref::new(&#for_impls);
+            const DEFAULT: __cr::Option<__cr::Fill> = #default;
+        }
         #json_schema
     }
 }
@@ -68,12 +73,18 @@ fn head(item: &Item, trait_path: &TokenStream, predicates: &[TokenStream]) -> To
     impl_head(item.ident(), &generics, trait_path)
 }
 
-/// A `Serialize` bound for each generic field whose default is computed, and so must be encoded.
+/// The bounds for each generic field whose default is computed, and so must be encoded.
 fn encodable_defaults(item: &Item) -> Vec<TokenStream> {
-    let mut predicates = Vec::new();
-    for field in item.fields().filter(|field| !field.is_skipped()) {
+    let mut predicates = Vec::from_iter(defaults::needed_by_own(item));
+    for field in item.fields().filter(|field| item.is_generic_in(&field.ty)) {
         let ty = &field.ty;
-        if item.is_generic_in(ty) && computed_default(item, field).is_some() {
+        if field
+            .markers
+            .find(Key::Default)
+            .is_some_and(Marker::is_bare)
+        {
+            predicates.push(quote!(#ty: ::core::default::Default + __cr::serde::Serialize));
+        } else if !field.is_skipped() && computed_default(item, field).is_some() {
             predicates.push(quote!(#ty: __cr::serde::Serialize));
         }
     }
@@ -88,17 +99,47 @@ fn computed_default<'a>(item: &'a Item, field: &'a Field) -> Option<&'a ExprPath
     }
 }
 
-fn shape(scope: Scope<'_>) -> TokenStream {
-    let markers = markers(scope, &scope.item.markers, None);
-    shape_with(scope.item, &markers, &body(scope))
+fn shape(scope: Scope<'_>, warnings: &[Finding<Span>]) -> TokenStream {
+    let item = scope.item;
+    let mut markers = markers(scope, &item.markers, None);
+    if let Some(content) = item.newtype()
+        && item.serde.opaque.is_none()
+    {
+        markers.extend(hidden_type(scope, &item.markers, content));
+    }
+    let rust_default = defaults::rust_default(item);
+    let warnings = warnings.iter().map(warning);
+    let body = body(scope);
+    let contents = quote! {
+        markers: &[#(#markers),*],
+        rust_default: #rust_default,
+        warnings: &[#(#warnings),*],
+        body: __cr::Body::#body,
+    };
+    shape_with(item, &contents)
 }
 
 fn broken_shape(item: &Item) -> TokenStream {
-    shape_with(item, &[], &quote!(Broken))
+    let contents = quote! {
+        markers: &[],
+        rust_default: __cr::Option::None,
+        warnings: &[],
+        body: __cr::Body::Broken,
+    };
+    shape_with(item, &contents)
 }
 
-/// A `Shape`. `body` is a variant of `Body`.
-fn shape_with(item: &Item, markers: &[TokenStream], body: &TokenStream) -> TokenStream {
+fn warning(finding: &Finding<Span>) -> TokenStream {
+    let Finding { message, help, .. } = finding;
+    let problem = format_ident!("{}", format!("{:?}", finding.problem));
+    let site = literal::site(finding.place);
+    quote! {
+        __cr::Warning { problem: __cr::Problem::#problem, site: #site, message: #message, help: #help }
+    }
+}
+
+/// A `Shape`. `contents` are the fields of `Item` that a broken one leaves empty.
+fn shape_with(item: &Item, contents: &TokenStream) -> TokenStream {
     let name = item.name();
     let span = item.ident().span();
     let file = span.unwrap().file();
@@ -106,6 +147,10 @@ fn shape_with(item: &Item, markers: &[TokenStream], body: &TokenStream) -> Token
     let doc = literal::doc(&item.doc);
     let generic = item.is_generic();
     let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
+    let untagged = match item.serde.untagged.map(literal::site) {
+        Some(site) => quote!(Some(#site)),
+        None => quote!(None),
+    };
     quote! {
         __cr::Shape::Item(__cr::Item {
             name: #name,
@@ -113,19 +158,42 @@ fn shape_with(item: &Item, markers: &[TokenStream], body: &TokenStream) -> Token
             file: #file,
             site: #site,
             doc: #doc,
-            markers: &[#(#markers),*],
             generic: #generic,
             deny_unknown_fields: #deny_unknown_fields,
-            body: __cr::Body::#body,
+            untagged: __cr::Option::#untagged,
+            #contents
         })
     }
 }
 
 /// Those of `convert(..)` come last, so that they don't count in an address.
 fn markers(scope: Scope<'_>, markers: &[Marker], field: Option<&Field>) -> Vec<TokenStream> {
-    let mut literals = literal::markers(markers, scope);
+    let mut literals = Vec::new();
+    for marker in literal::in_shape(markers) {
+        let value = match marker.key {
+            Key::Default => defaults::lit(scope, field, marker),
+            _ => literal::value(marker, scope),
+        };
+        literals.push(literal::marker(marker.key, &value, marker.span()));
+    }
     literals.extend(convert_markers::emit(scope, markers, field));
     literals
+}
+
+/// A `schema_as` marker that holds the shape of the field's true type, unless some code of the
+/// user's may make that type fit. `gen-crds` compares the two.
+fn hidden_type(scope: Scope<'_>, markers: &[Marker], field: &Field) -> Option<TokenStream> {
+    let item = scope.item;
+    let cut = markers
+        .cut()
+        .filter(|cut| cut.marker.key == Key::SchemaAs)?;
+    let is_ours = item.supplies("Serialize") && item.supplies("Deserialize");
+    if !is_ours || field.is_opaque() || scope.hides(&field.ty) {
+        return None;
+    }
+    let shape = probe::shape_if_any(&field.ty);
+    let value = quote!(__cr::Lit::Shape(#shape));
+    Some(literal::marker(Key::SchemaAs, &value, cut.marker.span()))
 }
 
 /// A variant of `Body`.
@@ -144,7 +212,8 @@ fn body(scope: Scope<'_>) -> TokenStream {
                 site: #site,
                 shape: #replacement,
                 markers: &[],
-                packed: #required
+                packed: #required,
+                fill: __cr::Option::None
             })
         };
     }
@@ -226,6 +295,8 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     if let Some(function) = computed_default(scope.item, field) {
         markers.push(default_marker(scope, &field.ty, function));
     }
+    markers.extend(hidden_type(scope, &field.markers, field));
+    let fill = defaults::fill(scope, field);
     quote! {
         __cr::Field {
             rust: #rust,
@@ -235,6 +306,7 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
             shape: #shape,
             markers: &[#(#markers),*],
             packed: #packed,
+            fill: #fill,
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::{default_plural, default_singular};
-use proc_macro2::Ident;
-use quote::ToTokens;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{DeriveInput, LitStr, Path, Type};
 
@@ -67,6 +67,14 @@ impl Item {
         self.ident().unraw().to_string()
     }
 
+    /// What `Self` stands for, in a form that suits an expression as well as a type.
+    pub fn path(&self) -> TokenStream {
+        let ident = self.ident();
+        let (_, arguments, _) = self.input.generics.split_for_impl();
+        let arguments = arguments.as_turbofish();
+        quote!(#ident #arguments)
+    }
+
     /// Whether it has generic parameters of any sort.
     pub fn is_generic(&self) -> bool {
         !self.input.generics.params.is_empty()
@@ -122,6 +130,14 @@ impl Item {
     pub fn own_default(&self) -> Option<&Marker> {
         let on_the_type = self.markers.find(Key::Default);
         on_the_type.or_else(|| self.newtype()?.markers.find(Key::Default))
+    }
+
+    /// The entry of `#[derive(..)]` that is std's `Default`.
+    pub fn derived_default(&self) -> Option<&Path> {
+        self.derives.iter().find(|path| {
+            let first = &path.segments[0].ident;
+            ends_in(path, "Default") && ["Default", "core", "std"].iter().any(|name| first == name)
+        })
     }
 
     /// Whether the user takes over this trait, or `new`.

@@ -58,6 +58,11 @@ impl Marker {
         }
     }
 
+    /// Whether it has no value. A bare `default` stands for its type's `Default`.
+    pub fn is_bare(&self) -> bool {
+        matches!(self.value, Value::Flag)
+    }
+
     /// Its value, if that is a string.
     pub fn text(&self) -> Option<&LitStr> {
         match &self.value {

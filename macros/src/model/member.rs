@@ -56,7 +56,7 @@ pub struct Field {
 
 /// One `#[doc]` attribute.
 pub enum DocLine {
-    Text(String),
+    Text(String, Span),
     /// A call such as `include_str!`, which only rustc can expand.
     Macro(TokenStream),
 }

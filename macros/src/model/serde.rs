@@ -37,6 +37,8 @@ pub struct MemberSerde {
     pub opaque: Option<Ident>,
     /// The function that decodes it, whether `with` or `deserialize_with` names it.
     pub deserialize_with: Option<ExprPath>,
+    /// The function that encodes it.
+    pub serialize_with: Option<ExprPath>,
     /// Keys for serde's derive, as written.
     pub forwarded: Vec<TokenStream>,
 }

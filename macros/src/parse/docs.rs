@@ -19,8 +19,9 @@ fn line(attribute: &Attribute) -> Option<DocLine> {
     if let Expr::Lit(literal) = &pair.value
         && let Lit::Str(text) = &literal.lit
     {
-        let text = text.value();
-        return Some(DocLine::Text(without_stars(&text).unwrap_or(text)));
+        let written = text.value();
+        let bare = without_stars(&written).unwrap_or(written);
+        return Some(DocLine::Text(bare, text.span()));
     }
     Some(DocLine::Macro(pair.value.to_token_stream()))
 }

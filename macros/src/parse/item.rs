@@ -6,7 +6,7 @@
 use crdsmith_rules::case::Case;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Finding, Problem};
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, DataEnum, DeriveInput, LitStr, Member, Type, Visibility};
@@ -15,7 +15,7 @@ use super::host::Host;
 use super::{attributes, docs, serde};
 use crate::errors::Errors;
 use crate::model::{Data, Field, Fields, Item, Markers, Style, TypeSerde, Variant};
-use crate::syntax::{first_span, mentions};
+use crate::syntax::{first_span, mentions, replace_self};
 
 /// The struct or the enum under the attribute. Anything else is reported.
 pub fn input(tokens: TokenStream, errors: &mut Errors) -> Option<DeriveInput> {
@@ -186,21 +186,6 @@ fn variant_case(data: &DataEnum, serde: &TypeSerde) -> Option<Case> {
         .any(|variant| !matches!(variant.fields, syn::Fields::Unit));
     let names_are_keys = is_externally_tagged && has_data;
     serde.rename_all.or(names_are_keys.then_some(Case::Camel))
-}
-
-fn replace_self(tokens: TokenStream, self_type: &TokenStream) -> TokenStream {
-    let mut replaced = TokenStream::new();
-    for token in tokens {
-        match token {
-            TokenTree::Ident(ident) if ident == "Self" => self_type.to_tokens(&mut replaced),
-            TokenTree::Group(group) => {
-                let inner = replace_self(group.stream(), self_type);
-                Group::new(group.delimiter(), inner).to_tokens(&mut replaced);
-            }
-            token => token.to_tokens(&mut replaced),
-        }
-    }
-    replaced
 }
 
 #[cfg(test)]

@@ -143,6 +143,7 @@ fn parse_value(
     let content = || in_parentheses(spec, span, after_name);
     match spec.form {
         Form::Flag => flag(spec, span, after_name),
+        Form::Value if spec.key == Key::Default && after_name.is_empty() => Ok(Value::Flag),
         Form::FlagOrGroup if after_name.is_empty() => Ok(Value::Group(Vec::new())),
         Form::Group | Form::FlagOrGroup => Ok(group(content()?, Host::In(spec.key), errors)),
         Form::Nested => Ok(group(content()?, Host::Nested, errors)),

@@ -121,6 +121,7 @@ fn forward_on_member(serde: &mut MemberSerde, key: &str, entry: &Entry<'_>) -> s
         "with" => {
             let module = entry.path()?;
             serde.deserialize_with = Some(syn::parse2(quote!(#module::deserialize))?);
+            serde.serialize_with = Some(syn::parse2(quote!(#module::serialize))?);
             serde.opaque = Some(entry.key.clone());
         }
         "deserialize_with" => {
@@ -128,7 +129,7 @@ fn forward_on_member(serde: &mut MemberSerde, key: &str, entry: &Entry<'_>) -> s
             serde.opaque = Some(entry.key.clone());
         }
         "serialize_with" => {
-            entry.path()?;
+            serde.serialize_with = Some(entry.path()?);
             serde.opaque = Some(entry.key.clone());
         }
         _ => {}

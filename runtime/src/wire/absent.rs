@@ -3,6 +3,7 @@
 //! A type says for itself what its absence means, by decoding as an `Option` does. So a field whose
 //! type has a default needs no word about it, however that type is spelled.
 
+use crdsmith_schema::value::encode;
 use serde::Serialize;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde_json::Value;
@@ -21,11 +22,10 @@ pub fn implied_or_default<T: DeserializeOwned + Default>() -> T {
     implied().unwrap_or_default()
 }
 
-/// Whether an `optional` field can be left out. A zero can't when its type has another default: the
-/// server would put that in its place.
+/// Whether an `optional` field can be left out. It never can if its type has a `default` marker.
 #[inline]
-pub fn is_implied<T: DeserializeOwned + Default + PartialEq>(value: &T) -> bool {
-    is_default(value) && implied::<T>().is_none_or(|implied| implied == *value)
+pub fn is_implied<T: Serialize + DeserializeOwned + Default + PartialEq>(value: &T) -> bool {
+    is_default(value) && (is_none(value) || implied::<T>().is_none())
 }
 
 /// Whether `value` is its type's `Default`.
@@ -74,9 +74,7 @@ pub fn present_or_default<'de, T: Defaulted, D: Deserializer<'de>>(
     }
 }
 
-/// Unwraps a decoded `default` marker. The compiler and `gen-crds` have held it to the field's
-/// schema by now, so this fails only for a `Deserialize` that is stricter than the schema which its
-/// author gave.
+/// Unwraps a decoded `default` marker. `gen-crds` refuses one that doesn't decode.
 pub fn decoded<T>(owner: &str, result: serde_json::Result<T>) -> T {
     result.unwrap_or_else(|error| panic!("the `default` of `{owner}` doesn't decode: {error}"))
 }
@@ -84,7 +82,16 @@ pub fn decoded<T>(owner: &str, result: serde_json::Result<T>) -> T {
 /// The value of `default = PATH`. What JSON can't hold gives null, as `None` does, and so is no
 /// default.
 pub fn encoded<T: Serialize>(value: &T) -> Value {
-    serde_json::to_value(value).unwrap_or_default()
+    encode(value).unwrap_or_default()
+}
+
+/// Gives back a `default` marker's value, if `decode` takes it.
+pub fn decodable<T>(
+    default: Value,
+    decode: impl FnOnce(Value) -> serde_json::Result<T>,
+) -> serde_json::Result<Value> {
+    decode(default.clone())?;
+    Ok(default)
 }
 
 #[cfg(test)]
@@ -106,7 +113,7 @@ mod tests {
         assert!(!is_none(&Value::Null));
     }
 
-    #[derive(Debug, Default, PartialEq)]
+    #[derive(Debug, Default, PartialEq, Serialize)]
     struct Retries(u8);
 
     impl Defaulted for Retries {

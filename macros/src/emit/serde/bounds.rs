@@ -3,13 +3,15 @@
 //! serde can't infer what our functions ask of a generic field, so they are stated for it: its own
 //! trait on each parameter, and on each field whatever its presence needs.
 
+use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Written;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Generics;
 
+use crate::emit::defaults;
 use crate::emit::generics::bounded;
-use crate::model::{Field, Item};
+use crate::model::{Field, Item, Marker, Markers};
 use crate::presence::{self, Source};
 
 /// The item's generics, bounded for each direction.
@@ -35,6 +37,7 @@ impl Bounds {
             to_encode.push(predicate.clone());
             to_decode.push(predicate);
         }
+        to_decode.extend(defaults::needed_by_own(item));
         Self {
             to_encode: bounded(&item.input.generics, &serialize, &to_encode),
             to_decode: bounded(&item.input.generics, &deserialize, &to_decode),
@@ -63,7 +66,11 @@ fn needed_to_omit(item: &Item, field: &Field, deserialize: &TokenStream) -> Opti
 /// What giving an absent field a value asks of its type.
 fn needed_to_fill_in(item: &Item, field: &Field) -> Option<TokenStream> {
     let ty = &field.ty;
-    let needs_default = field.is_skipped() || has_its_types_default(item, field);
+    let is_bare = field
+        .markers
+        .find(Key::Default)
+        .is_some_and(Marker::is_bare);
+    let needs_default = field.is_skipped() || is_bare || has_its_types_default(item, field);
     needs_default.then(|| quote!(#ty: ::core::default::Default))
 }
 

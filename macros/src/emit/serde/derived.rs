@@ -10,11 +10,13 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, DeriveInput, Generics};
 
 use super::bounds::Bounds;
-use super::{parts, wrappers};
+use super::wrappers;
+use crate::emit::defaults;
 use crate::model::{Data, Field, Fields, Item, SerdeDefault, Style, Variant};
 use crate::presence::{self, Source};
+use crate::syntax::{replace_self, spelled_as};
 
-/// Puts serde's attributes on `input`, and returns the code that they call.
+/// Puts serde's attributes on `input` or on its stand-in, and returns the code that they call.
 pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
     let traits: Vec<Ident> = ["Serialize", "Deserialize"]
         .into_iter()
@@ -31,14 +33,15 @@ pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
         bounds: Bounds::of(item),
         helpers: Vec::new(),
     };
-    annotator.annotate_members(&mut input.data);
-    annotator.annotate_type(&traits, &mut input.attrs);
-
-    let mut tokens = annotator.helpers_impl();
-    if wrappers::are_needed(item) {
-        tokens.extend(wrappers::emit(item, &annotator.bounds));
+    if !wrappers::are_needed(item) {
+        annotator.annotate(&traits, input);
+        return annotator.helpers_impl();
     }
-    tokens
+    let mut stand_in = wrappers::stand_in(item);
+    annotator.annotate(&traits, &mut stand_in);
+    let helpers = annotator.helpers_impl();
+    let wrappers = wrappers::emit(item, &annotator.bounds);
+    quote!(#stand_in #helpers #wrappers)
 }
 
 struct Annotator<'a> {
@@ -51,6 +54,11 @@ struct Annotator<'a> {
 }
 
 impl Annotator<'_> {
+    fn annotate(&mut self, traits: &[Ident], target: &mut DeriveInput) {
+        self.annotate_members(&mut target.data);
+        self.annotate_type(traits, &mut target.attrs);
+    }
+
     fn annotate_type(&self, traits: &[Ident], attributes: &mut Vec<Attribute>) {
         let private = &self.private;
         let derive = syn::parse_quote!(#[derive(#(#private::serde::#traits),*)]);
@@ -64,7 +72,7 @@ impl Annotator<'_> {
         let mut keys = item.serde.forwarded.clone();
         keys.push(quoted("crate", &quote!(#private::serde)));
         if wrappers::are_needed(item) {
-            keys.push(quote!(remote = "Self"));
+            keys.push(quoted("remote", item.ident()));
         }
         if item.newtype().is_some() && item.serde.opaque.is_none() {
             keys.push(quote!(transparent));
@@ -116,11 +124,20 @@ impl Annotator<'_> {
                 if let Some(function) = field.serde.default_function() {
                     keys.push(quoted("default", function));
                 }
-            } else if !is_content && !field.is_flattened() {
+            } else if field.is_flattened() {
+                keys.extend(self.flattened_option_key(field));
+            } else if !is_content {
                 keys.extend(self.property_keys(field));
             }
             target.attrs.push(serde_attribute(&quote!(#(#keys),*)));
         }
+    }
+
+    /// The function that it names takes any type, so the spelling decides nothing that is wrong.
+    fn flattened_option_key(&self, field: &Field) -> Option<TokenStream> {
+        let private = &self.private;
+        let is_option = spelled_as(&field.ty, "Option") && !field.is_opaque();
+        is_option.then(|| quoted("deserialize_with", &quote!(#private::flatten::option)))
     }
 
     /// The name and the presence of a field that has a property of its own.
@@ -153,7 +170,7 @@ impl Annotator<'_> {
             Source::Marker(marker) => {
                 let ty = &field.ty;
                 let clause = &self.bounds.to_decode.where_clause;
-                let value = parts::default_value(self.item, field, marker);
+                let value = defaults::of_marker(self.item, field, marker);
                 Some(self.add_helper(&quote!(() -> #ty #clause { #value })))
             }
         }
@@ -170,7 +187,10 @@ impl Annotator<'_> {
         let private = &self.private;
         match written {
             Written::Always => None,
-            Written::UnlessSkipped => Some(field.serde.skip_serializing_if.to_token_stream()),
+            Written::UnlessSkipped => {
+                let test = field.serde.skip_serializing_if.to_token_stream();
+                Some(replace_self(test, &self.item.path()))
+            }
             // The other two tests ask serde, which reaches this type only through `with`.
             _ if field.is_opaque() => Some(quote!(#private::absent::is_default)),
             Written::UnlessNone => Some(quote!(#private::absent::is_none)),
@@ -182,14 +202,11 @@ impl Annotator<'_> {
     fn add_container_test(&mut self, field: &Field, default: &SerdeDefault) -> TokenStream {
         let Field { ty, member, .. } = field;
         let clause = &self.bounds.to_encode.where_clause;
-        let make_default = match &default.function {
-            Some(function) => quote!(#function),
-            None => quote!(::core::default::Default::default),
-        };
+        let whole = defaults::of_container(self.item, default);
         let or_is_none = (!field.is_opaque()).then(|| quote!(|| __cr::absent::is_none(__value)));
         self.add_helper(&quote! {
             (__value: &#ty) -> ::core::primitive::bool #clause {
-                let __whole: Self = #make_default();
+                let __whole: Self = #whole;
                 *__value == __whole.#member #or_is_none
             }
         })
@@ -199,10 +216,8 @@ impl Annotator<'_> {
     fn add_helper(&mut self, after_name: &TokenStream) -> TokenStream {
         let name = format_ident!("__crdsmith_{}", self.helpers.len());
         self.helpers.push(quote!(fn #name #after_name));
-        let ident = self.item.ident();
-        let (_, arguments, _) = self.item.input.generics.split_for_impl();
-        let arguments = arguments.as_turbofish();
-        quote!(#ident #arguments::#name)
+        let path = self.item.path();
+        quote!(#path::#name)
     }
 
     fn helpers_impl(&self) -> TokenStream {

@@ -9,6 +9,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::parts::{self, Decoding};
+use crate::emit::defaults;
 use crate::model::{Field, Fields, Item};
 use crate::presence::{self, Source};
 
@@ -166,7 +167,7 @@ fn slot_value(item: &Item, field: &Field, slot: &Ident) -> TokenStream {
         }
         Some(Source::Function(function)) => quote!(__cr::Option::unwrap_or_else(#slot, #function)),
         Some(Source::Marker(marker)) => {
-            let value = parts::default_value(item, field, marker);
+            let value = defaults::of_marker(item, field, marker);
             quote!(__cr::Option::unwrap_or_else(#slot, || #value))
         }
     }

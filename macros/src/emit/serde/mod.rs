@@ -14,7 +14,6 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-pub use self::parts::default_value;
 use crate::model::Item;
 
 /// The impls. For serde's derives, it puts their attributes on `input` instead.

@@ -1,12 +1,13 @@
-//! The pieces that both ways of implementing serde's traits share: signatures, and default values.
+//! The pieces that both ways of implementing serde's traits share: signatures, and a type's own
+//! default.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Generics;
 
+use crate::emit::defaults;
 use crate::emit::generics::{deserialize_head, impl_head};
-use crate::emit::literal;
-use crate::model::{Field, Item, Marker};
+use crate::model::Item;
 
 /// An impl of `Serialize` whose `body` writes to `__serializer`.
 pub fn serialize_impl(item: &Item, generics: &Generics, body: &TokenStream) -> TokenStream {
@@ -55,13 +56,12 @@ pub struct Decoding {
 /// `present` decodes a value that is there from `__deserializer`. `defaulted_head` is the head of
 /// an impl of `Defaulted`.
 pub fn decoding(item: &Item, present: TokenStream, defaulted_head: &TokenStream) -> Decoding {
-    let Some(default) = item.own_default() else {
+    let Some(json) = defaults::own_json(item) else {
         return Decoding {
             body: present,
             defaulted_impl: None,
         };
     };
-    let json = literal::to_json(item, default);
     let defaulted_impl = quote! {
         #defaulted_head {
             fn present<'de, __D: __cr::serde::Deserializer<'de>>(__deserializer: __D)
@@ -77,15 +77,4 @@ pub fn decoding(item: &Item, present: TokenStream, defaulted_head: &TokenStream)
         body: quote!(__cr::absent::present_or_default(__deserializer)),
         defaulted_impl: Some(defaulted_impl),
     }
-}
-
-/// An expression for a field's `default` marker, as a value of the field's type.
-pub fn default_value(item: &Item, field: &Field, marker: &Marker) -> TokenStream {
-    let owner = format!("{}::{}", item.name(), field.name());
-    let json = literal::to_json(item, marker);
-    let decode = match &field.serde.deserialize_with {
-        Some(function) => quote!(#function),
-        None => quote!(__cr::serde::Deserialize::deserialize),
-    };
-    quote!(__cr::absent::decoded(#owner, #decode(#json)))
 }

@@ -1,16 +1,18 @@
 //! Our own impls around what serde's derives wrote.
 //!
 //! A root needs its `apiVersion` and `kind`, and a type with a default must stand in for an absent
-//! field. With `remote = "Self"` the derives write inherent functions, which leaves the traits for
-//! us to wrap them in.
+//! field. So the derives go on a private copy of the item, whose `remote` they write inherent
+//! functions for. On the item itself, such functions would hide the traits' methods.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
+use syn::{Data, DeriveInput, Fields, Visibility};
 
 use super::bounds::Bounds;
 use super::parts;
 use crate::emit::generics::impl_head;
 use crate::model::Item;
+use crate::syntax::replace_self;
 
 /// Whether the derives' impls would not do.
 pub fn are_needed(item: &Item) -> bool {
@@ -19,7 +21,37 @@ pub fn are_needed(item: &Item) -> bool {
     needs_envelope || item.own_default().is_some()
 }
 
-/// The impls, which call `Self::serialize` and `Self::deserialize`.
+/// The copy of the item, `__Wire`, with none of the attributes that other derives read.
+pub fn stand_in(item: &Item) -> DeriveInput {
+    let mut copy = item.input.clone();
+    copy.ident = format_ident!("__Wire");
+    copy.vis = Visibility::Inherited;
+    copy.attrs = vec![syn::parse_quote!(#[allow(dead_code, nonstandard_style)])];
+    match &mut copy.data {
+        Data::Struct(data) => strip(&mut data.fields, item),
+        Data::Enum(data) => {
+            for variant in &mut data.variants {
+                variant.attrs.clear();
+                variant.discriminant = None;
+                strip(&mut variant.fields, item);
+            }
+        }
+        Data::Union(_) => {}
+    }
+    copy
+}
+
+fn strip(fields: &mut Fields, item: &Item) {
+    for field in fields {
+        field.attrs.clear();
+        field.vis = Visibility::Inherited;
+        let ty = &field.ty;
+        let spelled_out = replace_self(quote!(#ty), &item.path());
+        field.ty = syn::parse_quote!(#spelled_out);
+    }
+}
+
+/// The impls, which call the functions of `__Wire`.
 pub fn emit(item: &Item, bounds: &Bounds) -> TokenStream {
     let mut impls = TokenStream::new();
     if item.supplies("Serialize") {
@@ -37,16 +69,17 @@ pub fn emit(item: &Item, bounds: &Bounds) -> TokenStream {
 
 fn write(item: &Item) -> TokenStream {
     if !item.is_root() {
-        return quote!(Self::serialize(self, __serializer));
+        return quote!(__Wire::serialize(self, __serializer));
     }
     let names = quote!(<Self as __cr::IsRoot>::NAMES);
-    quote!(__cr::envelope::wrap(#names, Self::serialize(self, __cr::ToValue), __serializer))
+    let body = quote!(__cr::encode_with(|__text| __Wire::serialize(self, __text)));
+    quote!(__cr::envelope::wrap(#names, #body, __serializer))
 }
 
 fn read(item: &Item) -> TokenStream {
     if !item.is_root() {
-        return quote!(Self::deserialize(__deserializer));
+        return quote!(__Wire::deserialize(__deserializer));
     }
     let names = quote!(<Self as __cr::IsRoot>::NAMES);
-    quote!(__cr::envelope::unwrap(#names, __deserializer, Self::deserialize))
+    quote!(__cr::envelope::unwrap(#names, __deserializer, __Wire::deserialize))
 }

@@ -147,6 +147,7 @@ mod tests {
             shape,
             markers: &[],
             packed: Presence::<()>::REQUIRED.pack(),
+            fill: None,
         }
     }
 
@@ -160,6 +161,9 @@ mod tests {
             markers: &[],
             generic: false,
             deny_unknown_fields: false,
+            untagged: None,
+            rust_default: None,
+            warnings: &[],
             body: Body::Newtype(Box::leak(Box::new(field("0", content)))),
         });
         Ref::new(Box::leak(Box::new(shape)))

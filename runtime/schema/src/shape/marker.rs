@@ -56,6 +56,24 @@ impl Marker {
 }
 
 impl Lit {
+    /// The value of a numeric const, whose type is `size` bytes wide.
+    ///
+    /// An `f32` of 0.7 widens to 0.699999988, but Rust writes it as 0.7. So it stands for the
+    /// shortest decimal that gives it.
+    pub const fn of_const(widened: f64, size: usize) -> Self {
+        // Greater powers of ten are not exact.
+        const MAX_SCALE: f64 = 1e22;
+        let mut scale = 1.0;
+        while size == size_of::<f32>() && scale <= MAX_SCALE {
+            let decimal = (widened * scale).round() / scale;
+            if decimal as f32 == widened as f32 {
+                return Self::Float(decimal);
+            }
+            scale *= 10.0;
+        }
+        Self::Float(widened)
+    }
+
     /// The string, for a marker whose form is text.
     pub const fn text(&self) -> &'static str {
         match self {
@@ -108,5 +126,21 @@ impl Lit {
                 .collect(),
             Self::Computed(compute) => compute(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_const_is_the_number_that_was_written() {
+        let of_f32 = |value: f32| Lit::of_const(value.into(), 4).number();
+        assert_eq!(of_f32(0.7), Some(0.7));
+        assert_eq!(of_f32(-1234.567), Some(-1234.567));
+        assert_eq!(of_f32(1e-9), Some(1e-9));
+        let greatest = f64::from(i32::MAX);
+        assert_eq!(Lit::of_const(greatest, 4).number(), Some(greatest));
+        assert_eq!(Lit::of_const(0.1 + 0.2, 8).number(), Some(0.1 + 0.2));
     }
 }

@@ -26,7 +26,8 @@ pub mod view;
 
 pub use self::marker::{allows, find};
 pub use self::model::{
-    Body, Field, Item, Lit, Marker, Payload, Ref, Shape, Tagging, Unsupported, Variant,
+    Body, Field, Fill, Item, Lit, Marker, Payload, Ref, Shape, Tagging, Unsupported, Variant,
+    Warning,
 };
 pub use self::site::Site;
 
@@ -37,4 +38,6 @@ pub use self::site::Site;
 pub trait HasShape {
     /// The type's shape.
     const SHAPE: Ref;
+    /// Its `Default`, for a generic field that can't ask for that trait.
+    const DEFAULT: Option<Fill> = None;
 }

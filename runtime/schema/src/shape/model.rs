@@ -3,6 +3,7 @@
 //! These types hold one another, so they share a file. Their methods are in `parts`, `marker` and
 //! `presence`.
 
+use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use serde_json::Value;
 
@@ -122,8 +123,29 @@ pub struct Item {
     pub generic: bool,
     /// It has `#[serde(deny_unknown_fields)]`.
     pub deny_unknown_fields: bool,
+    /// Where its `#[serde(untagged)]` stands.
+    pub untagged: Option<Site>,
+    /// Its `Default`, if it has one that may disagree with its `default` markers.
+    pub rust_default: Option<Fill>,
+    /// The slips that the macro saw in it, and that no `allow` lifts.
+    pub warnings: &'static [Warning],
     /// Its fields or variants.
     pub body: Body,
+}
+
+/// Gives a value that only the user's Rust can make, as it is on the wire.
+pub type Fill = fn() -> serde_json::Result<Value>;
+
+/// A finding of the macro that waits for `gen-crds`, since `-D warnings` would make it an error.
+pub struct Warning {
+    /// What kind of slip it is.
+    pub problem: Problem,
+    /// Where it is.
+    pub site: Site,
+    /// What is wrong.
+    pub message: &'static str,
+    /// The cure.
+    pub help: &'static str,
 }
 
 /// What an item holds.
@@ -203,6 +225,8 @@ pub struct Field {
     pub markers: &'static [Marker],
     /// Its presence as the macro decided it, with the bits `IS_OPTION` and `IS_FLATTENED`.
     pub packed: u8,
+    /// What Rust fills in when it is absent. It is left out where the shape tells as much.
+    pub fill: Option<Fill>,
 }
 
 /// One marker, as written.
@@ -237,7 +261,7 @@ pub enum Lit {
     Group(&'static [Marker]),
     /// A variant or a const, known only once it is serialized.
     Computed(fn() -> Value),
-    /// The type that `convert(hub = ..)` names.
+    /// The type that `convert(hub = ..)` names, or the one that `schema_as` hides.
     Shape(Ref),
     /// The module that `convert(with = ..)` names.
     With(With),

@@ -5,6 +5,7 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Absent;
+use serde_json::Value;
 
 use super::{Body, Field, Item, Lit, Shape, find};
 
@@ -40,6 +41,22 @@ impl Field {
     pub const fn presence(&self) -> Presence {
         let zero = AbsentValue::ZeroOf(self.content());
         self.declared().with_type(self.absent_by_type(), zero)
+    }
+
+    /// What Rust decodes when the field is absent and the schema has no default for it: the real
+    /// `Default` of its type or of its struct, as JSON. Null stands for `None`.
+    ///
+    /// It is `None` for a field that implies no value, and for the few whose value can't be seen,
+    /// such as a generic type's `Default`.
+    pub fn implied_value(&self) -> Option<Value> {
+        if self.declared().absent != Absent::Implied(()) {
+            return None;
+        }
+        match self.fill {
+            Some(fill) => fill().ok(),
+            None if self.is_option() => Some(Value::Null),
+            None => self.shape.get().std_default(),
+        }
     }
 
     /// As [`Self::presence`], but for all the keys that the field writes, which is what conversion
@@ -103,6 +120,15 @@ impl Field {
 }
 
 impl Shape {
+    /// The `Default` of one of std's types, which is its zero.
+    fn std_default(&self) -> Option<Value> {
+        match self {
+            Self::Item(_) => None,
+            Self::Any => Some(Value::Null),
+            _ => self.zero().map(Lit::to_json),
+        }
+    }
+
     /// The wire's `false`, `0`, `""`, `[]` or `{}`, if that is a value of this type.
     pub const fn zero(&self) -> Option<&'static Lit> {
         self.zero_within(DEPTH)

@@ -19,6 +19,7 @@ pub fn field(name: &'static str, shape: Ref, markers: Vec<Marker>) -> Field {
         shape,
         markers: markers.leak(),
         packed: Presence::<()>::REQUIRED.pack(),
+        fill: None,
     }
 }
 
@@ -55,6 +56,9 @@ fn item(name: &'static str, body: Body, markers: Vec<Marker>) -> Ref {
         markers: markers.leak(),
         generic: false,
         deny_unknown_fields: false,
+        untagged: None,
+        rust_default: None,
+        warnings: &[],
         body,
     }))
 }

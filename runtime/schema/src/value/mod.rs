@@ -5,6 +5,7 @@
 //! with the feature `patterns`.
 
 mod checker;
+mod encode;
 mod formats;
 mod json;
 mod matching;
@@ -13,6 +14,7 @@ mod pattern;
 mod wording;
 
 pub use self::checker::{HINTS, Violations, check, check_default};
+pub use self::encode::{encode, encode_with};
 pub use self::formats::has_format;
 pub use self::json::{canonical, kind_of};
 #[cfg(feature = "patterns")]
