@@ -20,12 +20,14 @@
 //! # With a finished schema
 //!
 //! [`openapi`] is the one typed way to read or change a schema, whether it was built here or read
-//! from a file. [`value`] judges a JSON value against one, as the API server does.
+//! from a file. [`value`] judges a JSON value against one, as the API server does, and [`cel`]
+//! gives what its rules see of one.
 //!
 //! [`with`] belongs to conversion. It is here because a shape holds its function.
 
 pub mod asserts;
 pub mod build;
+pub mod cel;
 mod known;
 pub mod openapi;
 pub mod pointer;

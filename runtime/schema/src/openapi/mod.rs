@@ -6,6 +6,7 @@
 
 mod edit;
 mod follow;
+pub mod implicit;
 mod keywords;
 mod node;
 mod resource;

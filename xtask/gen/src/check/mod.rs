@@ -8,7 +8,6 @@
 //! - [`together`] finds the `clashes` among several CRDs.
 //! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
 //!   schema, `embedded` resources, and then the rules.
-//! - `metadata` has the schema of the fields that every resource has, for both kinds of check.
 
 mod cel;
 mod clashes;
@@ -17,7 +16,6 @@ mod defaults;
 mod embedded;
 mod finding;
 mod follow;
-mod implicit;
 mod names;
 mod object;
 mod object_meta;
@@ -27,6 +25,7 @@ mod schema;
 mod size;
 mod version;
 
+use crdsmith_schema::openapi::implicit;
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 

@@ -7,11 +7,10 @@
 
 mod budget;
 mod data;
-mod implicit;
 mod rules;
 mod run;
-mod sizes;
-mod types;
+
+use crdsmith_schema::cel::{implicit, sizes, types};
 
 pub(super) use self::rules::check;
 pub(super) use self::run::{Moment, run};

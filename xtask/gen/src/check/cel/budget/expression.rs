@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use crdsmith_cel::Program;
+use crdsmith_schema::cel::{budget, sizes};
 use crdsmith_schema::openapi::Schema;
-
-use crate::check::cel::sizes::{self, MAX_REQUEST};
 
 /// A bound to take for a node, in place of its own.
 #[derive(Clone, Copy)]
@@ -57,17 +56,12 @@ impl Expression<'_> {
         else {
             return 1;
         };
-        let mut runs: u64 = 1;
-        for collection in collections {
+        let bounds = collections.iter().map(|collection| {
             let assumption = assumed.get(&sizes::id(collection));
             let assumed_bound = assumption.map(|assumption| assumption.bound);
-            let Some(bound) = assumed_bound.or(sizes::bound(collection)) else {
-                // With one bound missing, the server counts the values that fit in a request.
-                return MAX_REQUEST / (min_bytes + 1);
-            };
-            runs = runs.saturating_mul(bound);
-        }
-        runs
+            assumed_bound.or(sizes::bound(collection))
+        });
+        budget::runs(bounds, *min_bytes)
     }
 
     pub(super) fn cost(&self, assumed: &Assumed) -> u64 {

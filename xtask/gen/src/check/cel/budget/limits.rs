@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crdsmith_rules::Problem;
+use crdsmith_schema::cel::budget::{EXPRESSION_BUDGET, SCHEMA_BUDGET};
 use crdsmith_schema::openapi::Schema;
 use crdsmith_schema::pointer::Pointer;
 
@@ -11,8 +12,6 @@ use super::expression::{Assumed, Expression, Role, total};
 use super::sites::{self, Site};
 use crate::check::finding::{Finding, Findings};
 
-const EXPRESSION_BUDGET: u64 = 10_000_000;
-const SCHEMA_BUDGET: u64 = 100_000_000;
 /// The most expressions that advice on the total looks at.
 const MAX_ADVISED: usize = 100;
 

@@ -3,14 +3,16 @@
 
 use std::sync::LazyLock;
 
-use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema};
 use serde_json::{Value, json};
 
+use super::node::Schema;
+use super::resource::RESOURCE_FIELDS;
+
 /// The schema of an object that has only the implicit fields.
-pub(super) static RESOURCE: LazyLock<Schema> = LazyLock::new(resource);
+pub static RESOURCE: LazyLock<Schema> = LazyLock::new(resource);
 
 /// Whether every resource has a field of this name.
-pub(super) fn is_implicit(name: &str) -> bool {
+pub fn is_implicit(name: &str) -> bool {
     RESOURCE_FIELDS.contains(&name)
 }
 

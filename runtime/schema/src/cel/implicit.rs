@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use crdsmith_schema::openapi::{Schema, SchemaExt};
 use serde_json::json;
 
+use crate::openapi::{Schema, SchemaExt};
+
 /// A resource with only those fields.
-pub(super) static IMPLICIT: LazyLock<Schema> = LazyLock::new(|| {
+pub static IMPLICIT: LazyLock<Schema> = LazyLock::new(|| {
     let string = json!({"type": "string"});
     let metadata = json!({
         "type": "object",
@@ -21,7 +22,7 @@ pub(super) static IMPLICIT: LazyLock<Schema> = LazyLock::new(|| {
 
 /// An object's field, as rules see it. The implicit fields replace a resource's own, unless it
 /// declares them all.
-pub(super) fn field<'s>(object: &'s Schema, is_root: bool, name: &str) -> Option<&'s Schema> {
+pub fn field<'s>(object: &'s Schema, is_root: bool, name: &str) -> Option<&'s Schema> {
     if (is_root || object.is_embedded())
         && let Some(implicit) = IMPLICIT.field(name)
         && !declares(object, &IMPLICIT)

@@ -9,11 +9,11 @@ use std::rc::Rc;
 use crdsmith_cel::{self as cel, Field, Form, Type};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::presence::{Absent, Presence};
-use crdsmith_schema::openapi::{Schema, SchemaExt};
 
 use super::implicit::{self, IMPLICIT};
 use super::sizes::{self, MAX_REQUEST};
-use crate::check::implicit::RESOURCE;
+use crate::openapi::implicit::RESOURCE;
+use crate::openapi::{Schema, SchemaExt};
 
 /// The bytes of a pair of quotes or brackets.
 const DELIMITERS: u64 = 2;
@@ -26,7 +26,7 @@ const OTHER_METADATA: &str = "of `metadata`, rules see only `name` and `generate
                               for the rest, use an admission policy";
 
 /// What rules see of `schema`, unless it has no type for them.
-pub(super) fn convert(schema: &Schema, is_root: bool) -> Option<Rc<cel::Schema>> {
+pub fn convert(schema: &Schema, is_root: bool) -> Option<Rc<cel::Schema>> {
     let seen = match schema.value_kind() {
         Kind::Any | Kind::Unknown => return None,
         Kind::IntOrString => bounded(schema, Form::Scalar(Type::Dyn), 1, MAX_CONTENT),
