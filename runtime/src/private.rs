@@ -55,7 +55,8 @@ pub use crate::probe::{Of, Probe, unseen};
 /// user's type.
 pub mod probes {
     pub use crate::probe::{
-        AnyType as _, CopyOnTrust as _, CopyThrough as _, ForeignShape as _, Unencodable as _,
+        AnyType as _, CopyOnTrust as _, CopyThrough as _, CopyThroughTwo as _, ForeignShape as _,
+        Unencodable as _,
     };
     pub use crate::wire::write::NeverNone as _;
 }

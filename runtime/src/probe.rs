@@ -1,12 +1,10 @@
 //! How expansions learn about a field's type, which the macro sees only as tokens.
 //!
 //! An inherent item wins over a trait's where its bounds hold, and a method on `T` wins over one on
-//! `&T`. So the best answer is an inherent item here, and each fallback is a trait's item of the
+//! `&T`, which wins over one on `&mut T`. So the best answer is an inherent item here, and each fallback is a trait's item of the
 //! same name. This works through aliases, and can't be fooled by a user's own `Option`.
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use crdsmith_schema::shape::{Fill, HasShape, Ref, Shape};
 use crdsmith_schema::value::encode;
@@ -15,6 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::deep_clone::DeepClone;
+use crate::deep_clone::foreign::{Behind, Foreign, Trusted, Unshare};
 
 /// Questions about a type. `Probe::<T>::SHAPE` is its shape, or else its `JsonSchema`.
 pub struct Probe<T>(PhantomData<T>);
@@ -106,62 +105,39 @@ impl<T: DeepClone> Of<'_, T> {
     }
 }
 
-/// Second best: an `Arc` around a foreign type is still copied through.
-pub trait CopyThrough<T> {
+/// Second best, for an `Arc` of a foreign type that is itself behind an `Arc`.
+pub trait CopyThroughTwo<T>: Sized {
     /// A copy with `Arc`s of its own.
     fn copy(self) -> T;
 
     /// Makes `target` that copy.
-    fn copy_into(self, target: &mut T)
-    where
-        Self: Sized,
-    {
+    fn copy_into(self, target: &mut T) {
         *target = self.copy();
     }
 }
 
-macro_rules! copy_through {
-    ($($ty:ty, |$value:ident| $copy:expr;)*) => {$(
-        impl<T: Trusted> CopyThrough<$ty> for Of<'_, $ty> {
-            fn copy(self) -> $ty {
-                let $value = self.0;
-                $copy
-            }
-        }
-    )*};
+impl<T: Unshare<Behind<Foreign>>> CopyThroughTwo<T> for Of<'_, T> {
+    fn copy(self) -> T {
+        self.0.unshared()
+    }
 }
 
-copy_through! {
-    Arc<T>, |arc| fresh(arc);
-    Option<Arc<T>>, |option| option.as_ref().map(fresh);
-    Vec<Arc<T>>, |list| fresh_list(list);
-    Option<Vec<Arc<T>>>, |option| option.as_deref().map(fresh_list);
-    BTreeMap<String, Arc<T>>, |map| map.iter().map(fresh_entry).collect();
+/// Third best, for an `Arc` of a foreign type in any of std's containers.
+pub trait CopyThrough<T>: Sized {
+    /// A copy with `Arc`s of its own.
+    fn copy(self) -> T;
+
+    /// Makes `target` that copy.
+    fn copy_into(self, target: &mut T) {
+        *target = self.copy();
+    }
 }
 
-fn fresh<T: Clone>(arc: &Arc<T>) -> Arc<T> {
-    Arc::new(T::clone(arc))
+impl<T: Unshare<Foreign>> CopyThrough<T> for &Of<'_, T> {
+    fn copy(self) -> T {
+        self.0.unshared()
+    }
 }
-
-fn fresh_list<T: Clone>(list: &[Arc<T>]) -> Vec<Arc<T>> {
-    list.iter().map(fresh).collect()
-}
-
-fn fresh_entry<T: Clone>((key, arc): (&String, &Arc<T>)) -> (String, Arc<T>) {
-    (key.clone(), fresh(arc))
-}
-
-/// A foreign type whose `Clone` we take to share nothing.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` can't be deep-cloned",
-    label = "needs `DeepClone`, or else `JsonSchema` and `Clone`",
-    note = "add `#[custom_resource]` or `#[derive(crdsmith::DeepClone)]` to a type of your own",
-    note = "locks, cells and atomics are shared mutable state: keep them outside the resource"
-)]
-pub trait Trusted: Clone {}
-
-#[diagnostic::do_not_recommend]
-impl<T: JsonSchema + Clone> Trusted for T {}
 
 /// The last resort. The bounds are on the methods so that a type with neither trait gets the
 /// message above.
@@ -177,7 +153,7 @@ pub trait CopyOnTrust<T> {
         T: Trusted;
 }
 
-impl<T> CopyOnTrust<T> for &Of<'_, T> {
+impl<T> CopyOnTrust<T> for &mut Of<'_, T> {
     fn copy(self) -> T
     where
         T: Trusted,

@@ -126,3 +126,22 @@ fn any_target_becomes_equal_to_the_source() {
         assert_eq!((&target, &source.deep_clone()), (&source, &source));
     }
 }
+
+#[custom_resource]
+struct Foreigners {
+    hashed: HashMap<String, Vec<Option<Arc<Blank>>>>,
+    nested: Arc<Vec<Arc<Blank>>>,
+}
+
+#[test]
+fn a_foreign_type_is_copied_through_the_containers_around_it() {
+    let blank = Arc::new(Blank { note: None });
+    let source = Foreigners {
+        hashed: [("a".to_owned(), vec![Some(blank.clone())])].into(),
+        nested: Arc::new(vec![blank.clone()]),
+    };
+    let copy = source.deep_clone();
+    assert_eq!(copy, source);
+    assert_eq!(Arc::strong_count(&blank), 3);
+    assert_eq!(Arc::strong_count(&source.nested), 1);
+}

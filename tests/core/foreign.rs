@@ -174,7 +174,7 @@ fn a_foreign_schema_is_made_structural() {
     assert_eq!(fields["set"]["x-kubernetes-list-type"], "set");
     assert_eq!(fields["nested"]["default"], json!({}));
     assert_eq!(fields["shape"]["oneOf"][1]["required"], json!(["radius"]));
-    assert_eq!(fields["address"], json!({"type": "string"}));
+    assert_eq!(fields["address"], schema_of::<std::net::IpAddr>());
     assert_eq!(
         schema["properties"]["many"]["additionalProperties"]["properties"],
         *fields

@@ -8,6 +8,7 @@ mod foreign;
 mod hygiene;
 mod imports;
 mod markers;
+mod meaning;
 mod random;
 mod reference;
 mod roots;

@@ -12,12 +12,12 @@ use crate::every_row::{Rows, Table};
 use crate::random::{any, damage};
 use crate::support::{checked, decode, encode, root};
 
-const DRY_RUN: PostParams = PostParams {
+pub const DRY_RUN: PostParams = PostParams {
     dry_run: true,
     field_manager: None,
 };
 
-async fn install<K: CustomResourceExt + crdsmith_schema::registry::IsRoot>(
+pub async fn install<K: CustomResourceExt + crdsmith_schema::registry::IsRoot>(
     plane: &ControlPlane,
 ) -> (String, Api<DynamicObject>) {
     checked(&[root::<K>()]);
@@ -60,14 +60,7 @@ async fn the_server_accepts_what_rust_writes_and_rust_reads_what_it_stores() {
             Ok(stored) => {
                 accepted += 1;
                 let read = serde_json::from_value::<Table>(encode(&stored));
-                // A foreign type may be stricter than its own schema, as `IpAddr` is.
-                let is_foreign =
-                    |error: &serde_json::Error| error.to_string().contains("IP address");
-                assert!(
-                    read.as_ref().err().is_none_or(is_foreign),
-                    "{read:?}\n{}",
-                    stored.data
-                );
+                assert!(read.is_ok(), "{read:?}\n{}", stored.data);
             }
             Err(kube::Error::Api(status)) if status.code == 422 => refused += 1,
             Err(error) => panic!("{error}"),

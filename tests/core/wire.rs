@@ -292,7 +292,7 @@ fn a_generic_struct_works_at_each_instantiation() {
     let spec = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
     assert_eq!(
         spec["properties"]["first"]["properties"]["first"],
-        json!({"type": "string", "format": "ipv4"})
+        schema_of::<std::net::Ipv4Addr>()
     );
 }
 

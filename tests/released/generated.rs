@@ -1,4 +1,5 @@
 //! The files that the release wrote for `program` still pass `--check`, as they must in a user's CI.
+//! They differ from the release's only by the corrections that `docs/upgrading.md` lists.
 
 use crate::support::{FIXTURES, UNLINKED, XTASK, command, exits};
 

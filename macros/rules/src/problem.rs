@@ -187,6 +187,9 @@ problems! {
     AmbiguousVariant "ambiguous_variant", Warning,
         "The schema admits a value for one variant that Rust decodes as another, in part, or not at all.",
         "Add a tag, put the variant that asks for more first, or give the variants' fields different names.";
+    UncheckedKey "unchecked_key", Warning,
+        "The server admits any string as a map's key, and the Rust type of the keys decodes only some.",
+        "Use `String` keys, or a list with `list_type = \"map\"`.";
 
     // Names and metadata.
     InvalidGroup "invalid_group", Error,

@@ -32,6 +32,7 @@ mod known;
 pub mod openapi;
 pub mod pointer;
 pub mod rbac;
+mod reading;
 pub mod registry;
 pub mod shape;
 pub mod trace;

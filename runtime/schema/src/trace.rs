@@ -4,10 +4,13 @@
 //! schema: when a schema becomes a part of another, so does its trace, under a prefix. A question
 //! about a pointer is answered from the notes at and above it.
 
+use std::collections::BTreeMap;
+
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Finding, Problem};
 
 use crate::pointer::RULES;
+use crate::reading::{Frozen, Reading};
 use crate::shape::{Field, Item, Marker, Site, allows, find};
 
 /// A place in the user's source, and what is declared there.
@@ -61,7 +64,7 @@ impl Origin {
 /// it. Inside a foreign type its place is unknown, until the field that holds that type is reached.
 pub type Fault = Finding<Option<Origin>>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Note {
     /// A type or a marker gave this part.
     Source(Origin),
@@ -69,6 +72,10 @@ enum Note {
     Field(Origin),
     /// This problem is lifted from here down.
     Allow(Problem),
+    /// Rust reads this node so.
+    Reading(Reading),
+    /// `immutable` wrote this rule.
+    Frozen(Frozen),
 }
 
 /// Where the parts of a schema or a CRD came from, and what went wrong while it was built.
@@ -115,6 +122,49 @@ impl Trace {
         self.notes.push((pointer.into(), Note::Allow(problem)));
     }
 
+    /// Drops the warnings so far that the `allow`s among `markers` name.
+    pub(crate) fn lift_warnings(&mut self, markers: &[Marker]) {
+        self.faults
+            .retain(|fault| fault.level.stops() || !allows(markers, fault.problem));
+    }
+
+    /// Notes how Rust reads the node at `pointer`.
+    pub(crate) fn read_as(&mut self, pointer: impl Into<String>, reading: Reading) {
+        self.notes.push((pointer.into(), Note::Reading(reading)));
+    }
+
+    /// Notes what the rule at `pointer` binds, in place of any earlier note of that.
+    pub(crate) fn freeze(&mut self, pointer: String, frozen: Frozen) {
+        self.notes
+            .retain(|(other, note)| *other != pointer || !matches!(note, Note::Frozen(_)));
+        self.notes.push((pointer, Note::Frozen(frozen)));
+    }
+
+    /// How Rust reads the node at `pointer`.
+    pub(crate) fn readings(&self, pointer: &str) -> impl Iterator<Item = Reading> {
+        self.at(pointer).filter_map(|note| match note {
+            Note::Reading(reading) => Some(*reading),
+            _ => None,
+        })
+    }
+
+    /// The fields whose property is at `pointer`. Several variants may share one.
+    pub(crate) fn fields(&self, pointer: &str) -> impl Iterator<Item = Origin> {
+        self.at(pointer).filter_map(|note| match note {
+            Note::Field(origin) => Some(*origin),
+            _ => None,
+        })
+    }
+
+    /// Each rule of `immutable`, by its pointer.
+    pub(crate) fn frozen(&self) -> BTreeMap<String, Frozen> {
+        let rules = self.notes.iter().filter_map(|(pointer, note)| match note {
+            Note::Frozen(frozen) => Some((pointer.clone(), frozen.clone())),
+            _ => None,
+        });
+        rules.collect()
+    }
+
     /// Records a mistake.
     pub fn fault(&mut self, fault: impl Into<Fault>) {
         self.faults.push(fault.into());
@@ -143,7 +193,7 @@ impl Trace {
     /// indexes in `rule_indexes`. The whole stays this one's.
     pub(crate) fn merge(&mut self, mut other: Self, rule_indexes: &[usize]) {
         let claims_the_whole =
-            |(pointer, note): &(String, Note)| pointer.is_empty() && note.origin().is_some();
+            |(pointer, note): &(String, Note)| pointer.is_empty() && note.is_of_the_whole();
         other.notes.retain(|entry| !claims_the_whole(entry));
         for (pointer, _) in &mut other.notes {
             if let Some(moved) = renumber_rule(pointer, rule_indexes) {
@@ -170,7 +220,7 @@ impl Trace {
         for (depth, note) in self.at_or_above(pointer) {
             match note {
                 Note::Field(_) => field_depth = field_depth.max(depth),
-                Note::Allow(lifted) if lifted == problem => {
+                Note::Allow(lifted) if *lifted == problem => {
                     lifted_depth = lifted_depth.max(Some(depth));
                 }
                 _ => {}
@@ -179,22 +229,32 @@ impl Trace {
         lifted_depth.is_some_and(|depth| depth >= field_depth)
     }
 
+    fn at(&self, pointer: &str) -> impl Iterator<Item = &Note> {
+        let here = self.notes.iter().filter(move |(other, _)| other == pointer);
+        here.map(|(_, note)| note)
+    }
+
     /// The notes on the way to `pointer`, each with the length of its own pointer as its depth.
-    fn at_or_above<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = (usize, Note)> + 'a {
+    fn at_or_above<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = (usize, &'a Note)> {
         let on_the_way = self
             .notes
             .iter()
             .filter(|(outer, _)| is_within(pointer, outer));
-        on_the_way.map(|(outer, note)| (outer.len(), *note))
+        on_the_way.map(|(outer, note)| (outer.len(), note))
     }
 }
 
 impl Note {
-    fn origin(self) -> Option<Origin> {
+    fn origin(&self) -> Option<Origin> {
         match self {
-            Self::Source(origin) | Self::Field(origin) => Some(origin),
-            Self::Allow(_) => None,
+            Self::Source(origin) | Self::Field(origin) => Some(*origin),
+            Self::Allow(_) | Self::Reading(_) | Self::Frozen(_) => None,
         }
+    }
+
+    /// Whether it stops being true once its node is merged with others.
+    fn is_of_the_whole(&self) -> bool {
+        self.origin().is_some() || matches!(self, Self::Reading(Reading::Closed))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Copies that share nothing with their source: the trait, and its impls for other crates' types.
 
 mod definition;
+pub mod foreign;
 mod kubernetes;
 mod standard;
 

@@ -22,6 +22,19 @@ pub struct Ast {
     pub root: Id,
 }
 
+impl Ast {
+    /// Whether `self` stands anywhere without a field being selected from it.
+    pub fn reads_self_whole(&self) -> bool {
+        let is_self = |node: &Node| matches!(&node.expr, Expr::Name(name) if name == "self");
+        let selects_from_self = |node: &Node| match node.expr {
+            Expr::Select { operand, .. } => is_self(&self[operand]),
+            _ => false,
+        };
+        let count = |test: &dyn Fn(&Node) -> bool| self.nodes.iter().filter(|it| test(it)).count();
+        count(&is_self) > count(&selects_from_self)
+    }
+}
+
 impl Index<Id> for Ast {
     type Output = Node;
 

@@ -60,7 +60,7 @@ pub const fn list_map_key(cursor: &Cursor) -> Verdict<'static> {
     }
 }
 
-/// A Rust set has list type `set` without a marker to check it on.
+/// A Rust set of what can't be a `set` to the server must say how it is merged.
 pub const fn rust_sets(mut view: View) -> Verdict<'static> {
     let mut budget = MAX_CONTAINERS;
     while budget > 0 {

@@ -203,7 +203,7 @@ const fn shadows(earlier: &'static Variant, later: &'static Variant) -> bool {
         let always_decodes = match lookup(later, field.wire) {
             Lookup::Missing => is_optional,
             Lookup::Found(namesake, presence) if is_optional || presence.is_required() => {
-                holds_every(View::of_field(field).shape, namesake.shape)
+                View::of_field(field).shape.holds_every(namesake.shape)
             }
             _ => false,
         };
@@ -213,21 +213,4 @@ const fn shadows(earlier: &'static Variant, later: &'static Variant) -> bool {
         fields = later_fields;
     }
     true
-}
-
-/// Whether it is certain that `wide` holds every value of `narrow`. Only scalars are compared.
-const fn holds_every(wide: &Shape, narrow: &Shape) -> bool {
-    if let Shape::Int { min, max, .. } = wide
-        && let Shape::Int {
-            min: narrow_min,
-            max: narrow_max,
-            ..
-        } = narrow
-    {
-        return *min <= *narrow_min && *max >= *narrow_max;
-    }
-    matches!(
-        (wide, narrow),
-        (Shape::Str, Shape::Str) | (Shape::Bool, Shape::Bool)
-    )
 }

@@ -6,18 +6,20 @@
 use std::collections::HashSet;
 use std::slice;
 
-use crdsmith_rules::markers::Key;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 
 use super::draft::Draft;
+use super::flatten::{Company, flatten, neighbours};
 use super::foreign::Reader;
-use super::object::Company;
-use super::recursion::OpenItem;
+use super::recursion::{self, OpenItem};
+use super::root::{self, Standing};
 use super::union::{self, Alternative, Decoding};
-use super::{describe, markers, object};
+use super::{describe, immutable, markers, object, slips};
 use crate::asserts::rerun::rerun;
 use crate::openapi::Schema;
-use crate::shape::{Body, Field, Item, Payload, Ref, Shape, Tagging, Variant, find};
+use crate::reading::Reading;
+use crate::shape::view::View;
+use crate::shape::{Body, Field, Item, Payload, Ref, Shape, Tagging, Variant};
 use crate::trace::Origin;
 
 /// Builds schemas. One builder reads each foreign type once, and reports the failed `const` checks
@@ -31,6 +33,19 @@ pub struct Builder {
 impl Builder {
     /// The schema of a type.
     pub fn shape(&mut self, shape: Ref) -> Draft {
+        let mut draft = self.part(shape);
+        immutable::refine(&mut draft);
+        draft
+    }
+
+    /// The schema of one of `item`'s fields, for judging a value without its rules.
+    pub fn field(&mut self, item: &'static Item, field: &'static Field) -> Draft {
+        let _open = OpenItem::open(item);
+        self.property(item, field)
+    }
+
+    /// The schema of a type, before the steps that need the whole.
+    fn part(&mut self, shape: Ref) -> Draft {
         let shape = shape.get();
         match *shape {
             Shape::Bool => Draft::of_type("boolean"),
@@ -53,30 +68,38 @@ impl Builder {
             Shape::Schemaless => Draft::default(),
             Shape::Option(inner) => Draft {
                 is_option: true,
-                ..self.shape(inner)
+                ..self.part(inner)
             },
             Shape::List { item, unique, len } => self.list(item, unique, len),
-            Shape::Map { value, .. } => {
-                let mut draft = Draft::of_type("object");
-                draft.set_values(self.shape(value));
-                draft
-            }
+            Shape::Map { key, value } => self.map(key, value),
             Shape::Foreign(describe, _) => self.foreign.read(describe),
             Shape::Item(ref item) => self.checked_item(shape, item),
         }
     }
 
     /// The schema of one of `item`'s fields.
-    pub fn field(&mut self, item: &'static Item, field: &'static Field) -> Draft {
+    fn property(&mut self, item: &'static Item, field: &'static Field) -> Draft {
         let mut draft = self.content(item, field);
         draft.trace.field(Origin::of_field(item, field));
         draft.trace.allow(item.markers);
         draft
     }
 
+    fn map(&mut self, key: Ref, value: Ref) -> Draft {
+        let mut draft = Draft::of_type("object");
+        draft.set_values(self.part(value));
+        // The const checks have refused the keys that they can see into.
+        if let Shape::Foreign(describe, _) = View::of(key).shape
+            && let Some(warning) = slips::of_key(&self.foreign.read(*describe).schema)
+        {
+            draft.trace.fault(warning);
+        }
+        draft
+    }
+
     fn list(&mut self, item: Ref, is_set: bool, len: Option<usize>) -> Draft {
         let mut draft = Draft::of_type("array");
-        draft.set_items(self.shape(item));
+        draft.set_items(self.part(item));
         let len = len.and_then(|len| len.try_into().ok());
         draft.schema.min_items = len;
         draft.schema.max_items = len;
@@ -84,28 +107,32 @@ impl Builder {
             self.foreign.key_list(*describe, &mut draft.schema);
         }
         if is_set {
-            draft.schema.x_kubernetes_list_type = Some("set".to_owned());
-            draft.schema.x_kubernetes_list_map_keys = None;
+            draft.make_set();
         }
         draft
     }
 
     /// Builds the `item` of `shape` unless it is inside itself, and runs its `const` checks again.
     fn checked_item(&mut self, shape: &'static Shape, item: &'static Item) -> Draft {
+        let standing = if recursion::is_at_the_top() {
+            Standing::Top
+        } else {
+            Standing::Embedded
+        };
         let _open = match OpenItem::open(item) {
             Ok(open) => open,
             Err(fault) => return Draft::failed(fault),
         };
-        let mut draft = self.item(item);
+        let mut draft = self.item(item, standing);
         if self.checked.insert(shape) {
             rerun(shape, &mut draft.trace);
         }
         draft
     }
 
-    fn item(&mut self, item: &'static Item) -> Draft {
+    fn item(&mut self, item: &'static Item, standing: Standing) -> Draft {
         let mut draft = match item.body {
-            Body::Struct(fields) => self.object(item, fields),
+            Body::Struct(fields) => self.object(item, fields, standing),
             Body::Newtype(field) => {
                 let mut draft = self.content(item, field);
                 draft.trace.place_faults(Origin::of_field(item, field));
@@ -115,40 +142,66 @@ impl Builder {
             Body::Enum(tagging, variants) => self.union(item, tagging, variants),
             Body::Broken => Draft::any(),
         };
-        if find(item.markers, Key::Root).is_some() {
-            object::add_type_meta(&mut draft);
+        if item.is_root() {
+            root::add_type_meta(&mut draft, item, standing);
         }
         let origin = Origin::of(item);
         draft.trace.source("", origin);
         draft.schema.description = describe::from_item(item).or(draft.schema.description);
         markers::apply(&mut draft.schema, &mut draft.trace, item.markers, origin);
+        if item.is_root() && standing == Standing::Top {
+            root::spare_what_the_server_writes(&mut draft);
+        }
+        markers::count_as_rust_does(&mut draft);
+        slips::of_item(item, &mut draft);
         draft.trace.place_faults(origin);
+        draft.trace.lift_warnings(item.markers);
         draft
     }
 
     /// A field's type, under the field's doc comment and markers.
     fn content(&mut self, item: &'static Item, field: &'static Field) -> Draft {
         let origin = Origin::of_field(item, field);
-        let mut draft = self.shape(field.shape);
+        let mut draft = self.part(field.shape);
         draft.is_option |= field.is_option();
         draft.schema.description = describe::from_doc(field.doc).or(draft.schema.description);
         markers::apply(&mut draft.schema, &mut draft.trace, field.markers, origin);
+        markers::count_as_rust_does(&mut draft);
+        slips::of_field(item, field, &mut draft);
+        draft.trace.lift_warnings(field.markers);
         draft
     }
 
-    fn object(&mut self, item: &'static Item, fields: &'static [Field]) -> Draft {
+    fn object(
+        &mut self,
+        item: &'static Item,
+        fields: &'static [Field],
+        standing: Standing,
+    ) -> Draft {
         let mut draft = Draft::of_type("object");
         for field in fields.iter().filter(|field| !field.is_flattened()) {
-            object::add_field(&mut draft, item, field, self.field(item, field));
+            let property = if item.is_metadata(field) {
+                root::metadata(item, field, standing)
+            } else {
+                self.property(item, field)
+            };
+            object::add_field(&mut draft, item, field, property);
         }
         // A root has `apiVersion` and `kind` too.
         let company = match fields {
-            [_] if find(item.markers, Key::Root).is_none() => Company::Alone,
+            [_] if !item.is_root() => Company::Alone,
             _ => Company::BesideFields,
         };
         for field in fields.iter().filter(|field| field.is_flattened()) {
-            object::flatten(&mut draft, self.field(item, field), company);
+            flatten(&mut draft, self.property(item, field), company);
+            if let Some(warning) = neighbours::check(item, fields, field) {
+                draft.trace.fault(warning);
+            }
             draft.trace.place_faults(Origin::of_field(item, field));
+            draft.trace.lift_warnings(field.markers);
+        }
+        if item.deny_unknown_fields {
+            draft.trace.read_as("", Reading::Closed);
         }
         draft
     }
@@ -172,8 +225,12 @@ impl Builder {
             let origin = Origin::of(item).at(variant.site);
             draft.trace.allow(variant.markers);
             draft.trace.place_faults(origin);
-            let origin = Some(origin);
-            alternatives.push(Alternative { draft, origin });
+            draft.trace.lift_warnings(variant.markers);
+            alternatives.push(Alternative {
+                draft,
+                origin: Some(origin),
+                variant: Some(variant),
+            });
         }
         let decoding = Decoding {
             is_exclusive: tagging != Tagging::Untagged,
@@ -193,13 +250,13 @@ impl Builder {
         let mut whole = Draft::of_type("object");
         let mut content = match variant.payload {
             Payload::Unit => return whole,
-            Payload::Newtype(field) => self.field(item, field),
-            Payload::Struct(fields) => self.object(item, fields),
+            Payload::Newtype(field) => self.property(item, field),
+            Payload::Struct(fields) => self.object(item, fields, Standing::Embedded),
         };
         let key = match tagging {
             Tagging::Untagged => return content,
             Tagging::Internal { .. } => {
-                object::flatten(&mut whole, content, Company::BesideFields);
+                flatten(&mut whole, content, Company::BesideTag);
                 return whole;
             }
             Tagging::External => {
@@ -211,15 +268,19 @@ impl Builder {
         };
         // A `None` can't be left out here: the key is what tells the variant.
         content.admit_none();
+        // The server would give every other variant this key.
+        content.schema.default = None;
         whole.set_required_field(key, content);
         whole
     }
 }
 
 /// A string that names one of `variants`; any string, if one of them stands for all others.
-fn name_of_one_of(variants: &[Variant]) -> Draft {
+fn name_of_one_of(variants: &'static [Variant]) -> Draft {
     let mut draft = Draft::of_type("string");
-    if !variants.iter().any(|variant| variant.other) {
+    if variants.iter().any(|variant| variant.other) {
+        draft.trace.read_as("", Reading::OrOther(variants));
+    } else {
         draft.schema.enum_ = Some(variants.iter().map(wire_name).collect());
     }
     draft
@@ -227,9 +288,12 @@ fn name_of_one_of(variants: &[Variant]) -> Draft {
 
 /// The tag that selects `variant` among `variants`. That of `#[serde(other)]` is any string that
 /// names none of the others.
-fn tag_of(variant: &Variant, variants: &[Variant]) -> Draft {
-    let mut draft = name_of_one_of(slice::from_ref(variant));
-    if variant.other && variants.len() > 1 {
+fn tag_of(variant: &'static Variant, variants: &'static [Variant]) -> Draft {
+    if !variant.other {
+        return name_of_one_of(slice::from_ref(variant));
+    }
+    let mut draft = name_of_one_of(variants);
+    if variants.len() > 1 {
         let named = variants.iter().filter(|sibling| !sibling.other);
         draft.schema.not = Some(Box::new(Schema {
             enum_: Some(named.map(wire_name).collect()),

@@ -1,20 +1,22 @@
-//! What becomes of a null in a default, which the server doesn't keep.
+//! From a marker's value to a schema's default, which has no null and is the same on every run.
 
 use crdsmith_rules::Problem;
 use serde_json::Value;
 
+use super::decoded::Node;
 use crate::shape::Lit;
 use crate::trace::Fault;
 
 /// The default that a marker's value gives, if any. A null that the user wrote out is a mistake,
 /// but one that comes of serializing a Rust value only stands for `None`.
-pub fn of_marker(value: &Lit) -> Result<Option<Value>, Fault> {
-    let mut json = value.to_json();
-    if let Lit::Computed(_) = value {
+pub fn of_marker(value: &Lit, node: &Node<'_>) -> Result<Option<Value>, Fault> {
+    if let Lit::Computed(compute) = value {
+        let mut json = node.steady_value(|| Some(compute())).ok_or_else(unsteady)?;
         strip_nulls(&mut json);
         // serde's `default = "function"` may well give `None`.
         return Ok((!json.is_null()).then_some(json));
     }
+    let json = value.to_json();
     if json.is_null() {
         let message = "the server drops a default of null";
         return Err(Fault::unplaced(
@@ -24,6 +26,14 @@ pub fn of_marker(value: &Lit) -> Result<Option<Value>, Fault> {
         ));
     }
     Ok(Some(json))
+}
+
+/// The warning for a default that is left out, since it would change the CRD from run to run.
+pub fn unsteady() -> Fault {
+    let message = "this default is not always the same, so the schema goes without it, \
+                   and each read from Rust makes up another";
+    let help = "make the field an `Option`, and fill it in from the controller";
+    Fault::unplaced(Problem::UnsteadyDefault, message, help)
 }
 
 /// Removes null members, which the server refuses in a default.
@@ -47,10 +57,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::build::draft::Draft;
 
     #[test]
     fn only_a_null_that_is_written_out_is_a_mistake() {
-        let default = |value| of_marker(&value).map_err(|fault| fault.problem);
+        let draft = Draft::default();
+        let node = Node::at(&draft.schema, &draft.trace, "");
+        let default = |value| of_marker(&value, &node).map_err(|fault| fault.problem);
         assert_eq!(default(Lit::Null), Err(Problem::InvalidDefault));
         assert_eq!(default(Lit::Computed(|| json!(null))), Ok(None));
         let nested = Lit::Computed(|| json!({"a": null, "b": [null, {"c": null}]}));

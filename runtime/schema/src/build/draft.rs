@@ -1,7 +1,10 @@
 //! A schema under construction.
 
-use crate::openapi::{Schema, SchemaMut};
+use crdsmith_rules::facts::Kind;
+
+use crate::openapi::{Schema, SchemaExt, SchemaMut};
 use crate::pointer::property_pointer;
+use crate::reading::Reading;
 use crate::shape::integer::integer_bounds;
 use crate::trace::{Fault, Trace};
 
@@ -66,6 +69,20 @@ impl Draft {
         items.admit_none();
         self.schema.set_items(items.schema);
         self.trace.nest("/items", items.trace);
+    }
+
+    /// Makes a list stand for a Rust set. Server-side apply fails on a `set` of anything but scalars,
+    /// so any other is `atomic`.
+    pub(super) fn make_set(&mut self) {
+        let is_scalar = |items: &Schema| {
+            let kind = items.value_kind();
+            !items.is_nullable() && !kind.is_open() && !kind.is_object() && kind != Kind::Array
+        };
+        let has_scalars = self.schema.items().is_some_and(is_scalar);
+        let list_type = if has_scalars { "set" } else { "atomic" };
+        self.schema.x_kubernetes_list_type = Some(list_type.to_owned());
+        self.schema.x_kubernetes_list_map_keys = None;
+        self.trace.read_as("", Reading::Unordered);
     }
 
     pub(super) fn set_values(&mut self, mut values: Self) {

@@ -6,13 +6,20 @@
 //! part, so one run finds them all.
 
 mod builder;
+mod decoded;
 mod defaults;
 pub mod describe;
 mod draft;
+mod flatten;
 pub mod foreign;
+mod guard;
+mod immutable;
 mod markers;
 mod object;
 mod recursion;
+mod root;
+mod slips;
+mod steady;
 mod union;
 
 use serde_json::json;

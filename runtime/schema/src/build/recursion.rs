@@ -43,6 +43,11 @@ impl OpenItem {
     }
 }
 
+/// Whether no item is being built, here or around the foreign type that asks.
+pub fn is_at_the_top() -> bool {
+    OPEN.with_borrow(Vec::is_empty)
+}
+
 impl Drop for OpenItem {
     fn drop(&mut self) {
         OPEN.with_borrow_mut(Vec::pop);

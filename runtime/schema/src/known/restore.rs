@@ -9,6 +9,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 use super::fact::Fact;
 use super::{special, table};
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
+use crate::pointer::property_pointer;
+use crate::reading::Reading;
+use crate::trace::Trace;
 
 /// Restores the schema of the type with this schemars name, whose fields are already inlined and
 /// restored. Any type that is not Kubernetes' own is left alone.
@@ -22,14 +25,27 @@ pub fn restore(schema_name: &str, schema: &mut Schema) {
             continue;
         };
         apply(fact, field);
-        if let Fact::KeyDefault(_) = fact
-            && let Some(required) = &mut schema.required
-        {
-            required.retain(|name| name != field_name);
+        if let Fact::KeyDefault(_) = fact {
+            schema.unrequire(field_name);
         }
     }
     schema.required.take_if(|required| required.is_empty());
     special::restore(schema_name, schema);
+}
+
+/// Notes how k8s-openapi reads the type with this schemars name, if it is Kubernetes' own.
+pub fn note_readings(schema_name: &str, schema: &Schema, trace: &mut Trace) {
+    match schema_name.strip_prefix("io.k8s.") {
+        Some("apimachinery.pkg.api.resource.Quantity") => trace.read_as("", Reading::Quantity),
+        Some("apimachinery.pkg.apis.meta.v1.Time") => trace.read_as("", Reading::Seconds),
+        Some("apimachinery.pkg.apis.meta.v1.MicroTime") => trace.read_as("", Reading::Microseconds),
+        Some(_) => {
+            for name in schema.required() {
+                trace.read_as(property_pointer(name), Reading::Fillable);
+            }
+        }
+        None => {}
+    }
 }
 
 /// Gives a user's list of the type with this schemars name the keys that it has unless it is marked

@@ -34,6 +34,8 @@ pub trait SchemaMut {
 
     /// Adds to `required`, which is kept sorted.
     fn require(&mut self, name: &str);
+    /// Takes a name out of `required`.
+    fn unrequire(&mut self, name: &str);
     /// Makes it a list of type `map`, with these keys.
     fn key_by(&mut self, keys: &[&str]);
     /// Adds a CEL rule unless it is there already, and gives its index.
@@ -96,6 +98,13 @@ impl SchemaMut for Schema {
         if let Err(index) = required.binary_search_by(|other| other.as_str().cmp(name)) {
             required.insert(index, name.to_owned());
         }
+    }
+
+    fn unrequire(&mut self, name: &str) {
+        if let Some(required) = &mut self.required {
+            required.retain(|other| other != name);
+        }
+        self.required.take_if(|required| required.is_empty());
     }
 
     fn key_by(&mut self, keys: &[&str]) {

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+use std::net;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, RwLock, atomic};
 
@@ -64,6 +65,18 @@ shapes! {
 fn describe_bytes(_: &mut SchemaGenerator) -> Schema {
     json_schema!({"type": "string", "format": "byte"})
 }
+
+/// The builder restates these formats as what the server can check.
+macro_rules! addresses {
+    ($($ty:ident $format:literal)*) => {
+        shapes!($([] net::$ty => Shape::Foreign(
+            |_| json_schema!({"type": "string", "format": $format}),
+            "",
+        );)*);
+    };
+}
+addresses!(IpAddr "ip" Ipv4Addr "ipv4" Ipv6Addr "ipv6");
+addresses!(SocketAddr "socket" SocketAddrV4 "socket-v4" SocketAddrV6 "socket-v6");
 
 macro_rules! integers {
     ($($ty:ident)*) => {

@@ -2,10 +2,11 @@
 
 use std::slice;
 
+use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::{IS_FLATTENED, IS_OPTION, Presence};
 use crdsmith_rules::text::eq;
 
-use super::{Body, Field, HasShape, Item, Payload, Ref, Shape, Tagging, Variant};
+use super::{Body, Field, HasShape, Item, Payload, Ref, Shape, Tagging, Variant, find};
 
 impl Shape {
     /// A plain list of `item`.
@@ -33,6 +34,23 @@ impl Shape {
             Self::Item(item) => matches!(item.body, Body::Broken),
             _ => false,
         }
+    }
+
+    /// Whether it is certain that it holds every value of `narrow`. Only scalars are compared.
+    pub const fn holds_every(&self, narrow: &Self) -> bool {
+        if let Self::Int { min, max, .. } = self
+            && let Self::Int {
+                min: narrow_min,
+                max: narrow_max,
+                ..
+            } = narrow
+        {
+            return *min <= *narrow_min && *max >= *narrow_max;
+        }
+        matches!(
+            (self, narrow),
+            (Self::Str, Self::Str) | (Self::Bool, Self::Bool)
+        )
     }
 
     /// The item, if it is a type under `#[custom_resource]`.
@@ -67,6 +85,16 @@ impl Item {
             Body::Enum(_, variants) => variants.len(),
             _ => 1,
         }
+    }
+
+    /// Whether it is one version of a kind.
+    pub const fn is_root(&self) -> bool {
+        find(self.markers, Key::Root).is_some()
+    }
+
+    /// Whether `field` is a root's `metadata`.
+    pub const fn is_metadata(&self, field: &Field) -> bool {
+        eq(field.rust, "metadata") && self.is_root()
     }
 
     /// Whether it is an enum that is a plain string on the wire.

@@ -5,10 +5,9 @@
 use crdsmith_rules::facts::{Facts, Kind};
 use crdsmith_rules::path::{Step, To};
 use crdsmith_rules::{Arg, Problem, SyntaxError, text, verdict};
+use crdsmith_schema::openapi::implicit::RESOURCE;
 use crdsmith_schema::openapi::{DeadEnd, Schema, SchemaExt, Sight, follow};
 use crdsmith_schema::value::quote;
-
-use super::implicit::RESOURCE;
 
 /// What a column's or the scale subresource's `path` finds in a stored object.
 pub(super) fn stored(root: &Schema, path: &str, steps: &[Step]) -> Result<Facts, SyntaxError> {

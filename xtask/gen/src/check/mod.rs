@@ -25,7 +25,6 @@ mod schema;
 mod size;
 mod version;
 
-use crdsmith_schema::openapi::implicit;
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 

@@ -3,6 +3,7 @@
 //! Names are not among them: each of the three has its own rule for those.
 
 use crdsmith_rules::{Problem, names};
+use crdsmith_schema::openapi::implicit::{RESOURCE, is_implicit};
 use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::{self, quote};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
@@ -11,7 +12,6 @@ use serde_json::{Map, Value};
 
 use super::defaults::apply_defaults;
 use super::finding::Findings;
-use super::implicit::{RESOURCE, is_implicit};
 use super::prune::prune;
 
 /// Decodes the `metadata` of the resource at `pointer`, or reports the parts of its implicit fields

@@ -4,13 +4,13 @@
 //! is a value but no schema, and there every field is unknown.
 
 use crdsmith_rules::{Arg, Problem, verdict};
+use crdsmith_schema::openapi::implicit::{RESOURCE, is_implicit};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use serde_json::Value;
 
 use super::defaults::is_unwanted_null;
 use super::finding::{Finding, Findings};
-use super::implicit::{RESOURCE, is_implicit};
 
 /// Drops the fields that `schema` lacks, and the nulls that it neither allows nor has a default
 /// for. It returns a [`Problem::UnknownField`] for each field dropped as unknown.

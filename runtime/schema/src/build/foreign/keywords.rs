@@ -143,6 +143,12 @@ fn restate(raw: &mut RawNode) {
             raw.insert(bound.into(), number);
         }
     }
+    // As in the schema of a signed `NonZero`.
+    if let Some(Value::Object(not)) = raw.get_mut("not")
+        && let Some(value) = not.remove("const")
+    {
+        not.insert("enum".into(), vec![value].into());
+    }
     if let Some(examples) = raw.remove("examples")
         && let Some(first) = examples.get(0)
     {

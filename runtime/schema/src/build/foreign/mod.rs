@@ -9,6 +9,7 @@ pub(super) mod fault;
 mod keywords;
 mod reader;
 mod reference;
+mod standard;
 
 pub(super) use self::reader::Reader;
 pub use crate::shape::foreign::describe;

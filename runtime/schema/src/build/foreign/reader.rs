@@ -13,11 +13,16 @@ use serde_json::Value;
 use super::fault;
 use super::keywords::{RawNode, overlay, take_type};
 use super::reference::definition_name;
+use super::standard;
+use crate::build::decoded::Node;
+use crate::build::defaults::unsteady;
 use crate::build::draft::Draft;
-use crate::build::object::{self, Company};
+use crate::build::flatten::{Company, flatten};
+use crate::build::steady::holds_the_time;
 use crate::build::union::{self, Alternative, Decoding};
-use crate::known::restore::{key_list, restore};
+use crate::known::restore::{key_list, note_readings, restore};
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
+use crate::reading::Reading;
 use crate::shape::foreign::Describe;
 
 const COMBINATORS: [&str; 3] = ["allOf", "oneOf", "anyOf"];
@@ -62,11 +67,22 @@ impl Reader {
         self.definitions.insert(name.clone(), None);
         let mut draft = self.node(definition);
         restore(&name, &mut draft.schema);
+        note_readings(&name, &draft.schema, &mut draft.trace);
+        standard::restore_time(&name, &mut draft.schema);
         self.definitions.insert(name, Some(draft.clone()));
         draft
     }
 
     fn node(&mut self, json: Value) -> Draft {
+        let has_default = json.get("default").is_some();
+        let mut draft = self.node_as_described(json);
+        if has_default {
+            settle_default(&mut draft);
+        }
+        draft
+    }
+
+    fn node_as_described(&mut self, json: Value) -> Draft {
         let mut raw = match json {
             Value::Object(raw) => raw,
             Value::Bool(true) => return Draft::any(),
@@ -92,7 +108,7 @@ impl Reader {
         }
         let mut draft = self.body(raw);
         for part in parts {
-            object::flatten(&mut draft, part, Company::BesideFields);
+            flatten(&mut draft, part, Company::BesideFields);
         }
         draft
     }
@@ -137,6 +153,7 @@ impl Reader {
             let alternatives = parts.into_iter().map(|draft| Alternative {
                 draft,
                 origin: None,
+                variant: None,
             });
             parts = vec![union::merge(alternatives.collect(), decoding)];
         }
@@ -153,20 +170,24 @@ impl Reader {
         let values = raw.remove("additionalProperties");
         let is_set = raw.remove("uniqueItems") == Some(Value::Bool(true));
 
+        let address = standard::take_address(&mut raw);
         let mut draft = match take_type(&mut raw) {
             Ok(typed) => overlay(typed, raw),
             Err(why) => return unsupported(why),
         };
+        if let Some(address) = address {
+            draft.trace.read_as("", Reading::Address(address));
+        }
         if let Some(Value::Object(fields)) = fields {
             self.add_fields(&mut draft, fields, &required);
         }
         if draft.schema.kind() == Kind::Array {
             self.add_items(&mut draft, items, is_set);
         }
-        if let Some(values) = values
-            && values != false
-        {
-            self.add_values(&mut draft, values);
+        match values {
+            Some(Value::Bool(false)) => draft.trace.read_as("", Reading::Closed),
+            Some(values) => self.add_values(&mut draft, values),
+            None => {}
         }
         draft
     }
@@ -186,7 +207,7 @@ impl Reader {
         let item_name = items.get("$ref").map(definition_name);
         list.set_items(self.node(items));
         if is_set {
-            make_set(&mut list.schema);
+            list.make_set();
         } else if let Some(item_name) = item_name
             && list.schema.x_kubernetes_list_type.is_none()
         {
@@ -198,7 +219,7 @@ impl Reader {
         let mut map = Draft::of_type("object");
         map.set_values(self.node(values));
         if object.schema.properties.is_some() {
-            object::flatten(object, map, Company::BesideFields);
+            flatten(object, map, Company::BesideFields);
         } else {
             object.schema.additional_properties = map.schema.additional_properties;
             object.trace = map.trace;
@@ -222,15 +243,16 @@ fn declares(branch: &Value) -> bool {
     has("type") || has("$ref") || has("const") || COMBINATORS.into_iter().any(declares_under)
 }
 
-/// The author of a foreign type can't be asked to mark its items, and a set's items are compared
-/// whole anyway.
-fn make_set(list: &mut Schema) {
-    list.x_kubernetes_list_type = Some("set".to_owned());
-    if let Some(items) = list.items_mut()
-        && items.kind().is_object()
-    {
-        items.x_kubernetes_map_type = Some("atomic".to_owned());
+/// schemars has run the type's own function for its default, which must be the same on every run.
+fn settle_default(draft: &mut Draft) {
+    let Some(mut default) = draft.schema.default.take() else {
+        return;
+    };
+    if holds_the_time(&default.0) {
+        return draft.trace.fault(unsteady());
     }
+    Node::at(&draft.schema, &draft.trace, "").sort_sets(&mut default.0);
+    draft.schema.default = Some(default);
 }
 
 #[cfg(test)]

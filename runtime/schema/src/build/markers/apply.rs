@@ -7,6 +7,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 
 use super::application::Application;
 use super::{bounds, plain, rules, verbatim};
+use crate::build::decoded::Node;
 use crate::build::{defaults, describe};
 use crate::openapi::{Schema, SchemaMut};
 use crate::shape::Marker;
@@ -59,7 +60,8 @@ fn apply_one(application: &mut Application<'_>) -> Result<(), Fault> {
 }
 
 fn default(application: &mut Application<'_>) -> Result<(), Fault> {
-    if let Some(value) = defaults::of_marker(&application.marker.value)? {
+    let node = Node::at(application.schema, application.trace, "");
+    if let Some(value) = defaults::of_marker(&application.marker.value, &node)? {
         application.schema.default = Some(JSON(value));
         application.claim_keyword();
     }

@@ -23,29 +23,6 @@ pub fn take_constraints(schema: &mut Schema) -> Schema {
     taken
 }
 
-/// Makes a branch refuse a value that has any of these fields.
-pub fn forbid_fields(branch: &mut Schema, names: Vec<String>) {
-    if names.is_empty() {
-        return;
-    }
-    let requiring = |name| Schema {
-        required: Some(vec![name]),
-        ..Schema::default()
-    };
-    let not = Some(Box::new(Schema {
-        any_of: Some(names.into_iter().map(requiring).collect()),
-        ..Schema::default()
-    }));
-    if branch.not.is_none() {
-        branch.not = not;
-    } else {
-        branch.constrain(Schema {
-            not,
-            ..Schema::default()
-        });
-    }
-}
-
 /// States in the skeleton what holds for every branch: tools and the cost estimate look only there.
 pub fn hoist(skeleton: &mut Schema, branches: &mut [Schema]) {
     hoist_required(skeleton, branches);
@@ -79,10 +56,7 @@ fn hoist_required(skeleton: &mut Schema, branches: &mut [Schema]) {
     for name in common {
         skeleton.require(&name);
         for branch in branches.iter_mut() {
-            if let Some(required) = &mut branch.required {
-                required.retain(|other| *other != name);
-            }
-            branch.required.take_if(|required| required.is_empty());
+            branch.unrequire(&name);
         }
     }
 }

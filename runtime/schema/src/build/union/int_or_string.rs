@@ -28,6 +28,13 @@ pub fn merge(schemas: &[Schema]) -> Option<Schema> {
         merged.pattern = only.pattern;
         merged.min_length = only.min_length;
         merged.max_length = only.max_length;
+        if only.any_of.is_some() || only.all_of.is_some() {
+            merged.constrain(Schema {
+                any_of: only.any_of,
+                all_of: only.all_of,
+                ..Schema::default()
+            });
+        }
     } else {
         merged.constrain(any_of(strings.into_iter().map(string_constraints)));
     }

@@ -2,20 +2,13 @@
 
 use crdsmith_rules::Problem;
 
+use super::alternative::Alternative;
 use super::split::{Clash, Part, Split, split};
-use super::{branches, guards, int_or_string};
+use super::{branches, guards, int_or_string, nulls, overlap};
 use crate::build::draft::Draft;
 use crate::openapi::{Schema, SchemaMut};
 use crate::pointer::rule_pointer;
 use crate::trace::{Fault, Origin};
-
-/// One variant of an enum, or one branch of a foreign type's schema.
-pub struct Alternative {
-    /// The whole value that it stands for.
-    pub draft: Draft,
-    /// The variant, unless the type is foreign.
-    pub origin: Option<Origin>,
-}
 
 /// How a value is matched to an alternative.
 #[derive(Clone, Copy)]
@@ -29,12 +22,19 @@ pub struct Decoding<'a> {
 }
 
 /// One schema for the values of all the alternatives.
-pub fn merge(alternatives: Vec<Alternative>, decoding: Decoding<'_>) -> Draft {
+pub fn merge(mut alternatives: Vec<Alternative>, decoding: Decoding<'_>) -> Draft {
     let mut merged = Draft::default();
+    if !decoding.is_exclusive {
+        overlap::warn(&alternatives, &mut merged.trace);
+    }
+    nulls::share(&mut alternatives, decoding.tag.is_some());
     let mut rule_holder = Schema::default();
     let mut schemas = Vec::new();
     let mut origins = Vec::new();
-    for Alternative { mut draft, origin } in alternatives {
+    for Alternative {
+        mut draft, origin, ..
+    } in alternatives
+    {
         let rule_indexes = match decoding.tag {
             Some(tag) => guards::move_rules(&mut draft.schema, tag, &mut rule_holder),
             None => Vec::new(),
@@ -51,7 +51,12 @@ pub fn merge(alternatives: Vec<Alternative>, decoding: Decoding<'_>) -> Draft {
         origins.push(origin);
     }
     match merge_schemas(schemas, decoding) {
-        Ok(schema) => merged.schema = schema,
+        Ok(Merged { schema, leak }) => {
+            merged.schema = schema;
+            if let Some(leak) = leak {
+                merged.trace.fault(leaked(&leak, origins[leak.alternative]));
+            }
+        }
         Err(clash) => {
             merged.schema = Draft::any().schema;
             let origin = origins[clash.alternative];
@@ -64,9 +69,15 @@ pub fn merge(alternatives: Vec<Alternative>, decoding: Decoding<'_>) -> Draft {
     merged
 }
 
-fn merge_schemas(schemas: Vec<Schema>, decoding: Decoding<'_>) -> Result<Schema, Clash> {
+struct Merged {
+    schema: Schema,
+    /// As in [`Split`].
+    leak: Option<Clash>,
+}
+
+fn merge_schemas(schemas: Vec<Schema>, decoding: Decoding<'_>) -> Result<Merged, Clash> {
     if let Some(schema) = int_or_string::merge(&schemas) {
-        return Ok(schema);
+        return Ok(Merged { schema, leak: None });
     }
     let numbered = schemas.into_iter().enumerate();
     let parts = numbered.map(|(alternative, schema)| Part {
@@ -76,9 +87,27 @@ fn merge_schemas(schemas: Vec<Schema>, decoding: Decoding<'_>) -> Result<Schema,
     let Split {
         mut skeleton,
         branches,
+        leak,
     } = split(parts.collect(), decoding.denies_unknown_fields)?;
     branches::attach(&mut skeleton, branches, decoding.is_exclusive);
-    Ok(skeleton)
+    Ok(Merged {
+        schema: skeleton,
+        leak,
+    })
+}
+
+fn leaked(leak: &Clash, origin: Option<Origin>) -> Fault {
+    let Clash { path, what, .. } = leak;
+    let place = match path.as_str() {
+        "" => String::new(),
+        _ => format!(" at `{path}`"),
+    };
+    let message = format!(
+        "the variants share one schema, which admits {what}{place} for another's sake, \
+         and this one can't hold that"
+    );
+    let help = "give the fields different names, or make the enum externally tagged";
+    Fault::new(Problem::AmbiguousVariant, origin, message, help)
 }
 
 fn conflict(clash: &Clash, origin: Option<Origin>) -> Fault {
@@ -102,6 +131,7 @@ mod tests {
         let alternative = |schema: &Value| Alternative {
             draft: Draft::from(serde_json::from_value::<Schema>(schema.clone()).unwrap()),
             origin: None,
+            variant: None,
         };
         let decoding = Decoding {
             is_exclusive: true,

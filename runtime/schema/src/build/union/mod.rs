@@ -5,10 +5,14 @@
 //! fields, and a *branch* each for what they ask. Integers beside strings are the one mix of types
 //! that the server has a form for, and take another way.
 
+mod alternative;
 mod branches;
 mod guards;
 mod int_or_string;
 mod merge;
+mod nulls;
+mod overlap;
 mod split;
 
-pub use self::merge::{Alternative, Decoding, merge};
+pub use self::alternative::Alternative;
+pub use self::merge::{Decoding, merge};

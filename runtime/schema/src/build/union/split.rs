@@ -6,8 +6,9 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::branches::{forbid_fields, hoist, take_constraints};
+use super::branches::{hoist, take_constraints};
 use crate::build::describe::same_but_for_docs;
+use crate::build::guard::keep_out;
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
 
 /// What one alternative says of the value that is being split.
@@ -22,6 +23,8 @@ pub struct Split {
     pub skeleton: Schema,
     /// One for each part, in their order.
     pub branches: Vec<Schema>,
+    /// What the skeleton admits for some part's sake, and no branch can refuse in the others.
+    pub leak: Option<Clash>,
 }
 
 /// Why two alternatives can't share a schema.
@@ -57,10 +60,15 @@ pub fn split(mut parts: Vec<Part>, denies_unknown_fields: bool) -> Result<Split,
         let branches = vec![Schema::default(); parts.len()];
         let first = parts.into_iter().next();
         let skeleton = first.map(|part| part.schema).unwrap_or_default();
-        return Ok(Split { skeleton, branches });
+        return Ok(Split {
+            skeleton,
+            branches,
+            leak: None,
+        });
     }
 
     let fields = take_fields(&mut parts);
+    let leak = leak(&parts);
     let items = take_items(&mut parts);
     let mut branches = Vec::new();
     // The branches whose values hold no fields but their own.
@@ -72,7 +80,11 @@ pub fn split(mut parts: Vec<Part>, denies_unknown_fields: bool) -> Result<Split,
         }
     }
     let skeleton = agree(parts)?;
-    let mut whole = Split { skeleton, branches };
+    let mut whole = Split {
+        skeleton,
+        branches,
+        leak,
+    };
 
     if items.len() == whole.branches.len() {
         let items = split(items, denies_unknown_fields).map_err(|clash| clash.under("[]"))?;
@@ -84,10 +96,9 @@ pub fn split(mut parts: Vec<Part>, denies_unknown_fields: bool) -> Result<Split,
         let first_owner = parts[0].alternative;
         let field = split(parts, denies_unknown_fields).map_err(|clash| clash.under(&path))?;
         for &stranger in closed.iter().filter(|index| !owners.contains(index)) {
-            // The server gives a default to every variant, so that field can't be forbidden.
-            if field.skeleton.default.is_none() {
-                forbidden[stranger].push(name.clone());
-            } else if denies_unknown_fields {
+            forbidden[stranger].push(name.clone());
+            // The server gives a default to every variant.
+            if field.skeleton.default.is_some() && denies_unknown_fields {
                 return Err(Clash {
                     alternative: first_owner,
                     path,
@@ -101,13 +112,20 @@ pub fn split(mut parts: Vec<Part>, denies_unknown_fields: bool) -> Result<Split,
     hoist(&mut whole.skeleton, &mut whole.branches);
     // A field of another variant would be stored, and then dropped by the first write from Rust.
     for (branch, names) in whole.branches.iter_mut().zip(forbidden) {
-        forbid_fields(branch, names);
+        keep_out(branch, &whole.skeleton, &names);
     }
     Ok(whole)
 }
 
 impl Split {
+    fn note_leak(&mut self, leak: Option<Clash>, path: &str) {
+        if self.leak.is_none() {
+            self.leak = leak.map(|leak| leak.under(path));
+        }
+    }
+
     fn set_items(&mut self, items: Self) {
+        self.note_leak(items.leak, "[]");
         self.skeleton.set_items(items.skeleton);
         for (branch, constraints) in self.branches.iter_mut().zip(items.branches) {
             if constraints != Schema::default() {
@@ -118,6 +136,7 @@ impl Split {
 
     /// `owners` has, for each of the field's branches, the index of the one that it belongs in.
     fn set_field(&mut self, name: &str, field: Self, owners: &[usize]) {
+        self.note_leak(field.leak, &format!(".{name}"));
         self.skeleton.set_field(name, field.skeleton);
         for (&owner, constraints) in owners.iter().zip(field.branches) {
             if constraints != Schema::default() {
@@ -140,6 +159,23 @@ fn take_fields(parts: &mut [Part]) -> BTreeMap<String, SharedField> {
         }
     }
     fields
+}
+
+/// What only some of the parts admit, and the skeleton then admits for all.
+fn leak(parts: &[Part]) -> Option<Clash> {
+    let leak_of = |admits: fn(&Schema) -> bool, what| {
+        let refusing = parts.iter().find(|part| !admits(&part.schema))?;
+        parts
+            .iter()
+            .any(|part| admits(&part.schema))
+            .then(|| Clash {
+                alternative: refusing.alternative,
+                path: String::new(),
+                what,
+            })
+    };
+    leak_of(Schema::is_nullable, "a null")
+        .or_else(|| leak_of(Schema::preserves_unknown, "unknown fields"))
 }
 
 /// The items of those parts that are lists.

@@ -11,11 +11,10 @@ use crdsmith_cel::evaluate::{List, ListKind, Map, MapKind, Value};
 use crdsmith_cel::scalar::Scalar;
 use crdsmith_cel::time::{self, Timestamp};
 use crdsmith_rules::facts::Kind;
+use crdsmith_schema::cel::implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::value::{canonical, regex};
 use serde_json::Value as Json;
-
-use super::implicit;
 
 /// For rules the server decodes the URL alphabet, though the format `byte` asks for the standard
 /// one.

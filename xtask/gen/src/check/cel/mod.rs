@@ -10,7 +10,5 @@ mod data;
 mod rules;
 mod run;
 
-use crdsmith_schema::cel::{implicit, sizes, types};
-
 pub(super) use self::rules::check;
 pub(super) use self::run::{Moment, run};

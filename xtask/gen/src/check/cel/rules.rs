@@ -8,12 +8,12 @@ use std::rc::Rc;
 use crdsmith_cel::{self as cel, Expect, Field, Form, Program};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::{Problem, verdict};
+use crdsmith_schema::cel::types;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
 use super::budget::{self, Expression, Role};
-use super::types;
 use crate::check::finding::Findings;
 
 /// Checks the expressions in a schema that has no other errors.

@@ -11,13 +11,14 @@ use crdsmith_cel::{self as cel, Expect, Program};
 use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::path::{self, To};
+use crdsmith_schema::cel::{sizes, types};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::{has_format, quote, regex};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 use serde_json::Value as Json;
 
-use super::{data, sizes, types};
+use super::data;
 use crate::check::finding::Finding;
 
 /// The longest message that an expression may give, in bytes.

@@ -8,12 +8,12 @@ use std::collections::HashSet;
 use crdsmith_rules::facts::{Kind, Measure, Sizes};
 use crdsmith_rules::markers::{Key, TABLE};
 use crdsmith_rules::{Arg, Problem, Verdict, pattern, verdict};
+use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::quote;
 
 use crate::check::finding::Findings;
-use crate::check::implicit::is_implicit;
 
 /// Checks the constraints in `schema`, on values that `subject` describes. The two differ in a
 /// branch of a combinator.

@@ -1,8 +1,7 @@
 //! What is above a schema node, as far as the server's rules care.
 
+use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
-
-use crate::check::implicit::is_implicit;
 
 /// What a node's ancestors mean for it.
 #[derive(Clone, Copy, Debug)]

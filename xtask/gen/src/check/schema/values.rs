@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 
 use crdsmith_rules::Problem;
+use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::{self, quote, show};
@@ -17,7 +18,6 @@ use crate::check::cel::{self, Moment};
 use crate::check::defaults::apply_defaults_within;
 use crate::check::embedded;
 use crate::check::finding::{Finding, Findings};
-use crate::check::implicit::is_implicit;
 use crate::check::prune::{prune, unknown_in_default};
 
 /// Checks the default of a node that has no errors in it or below it.

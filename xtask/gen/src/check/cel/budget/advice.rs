@@ -6,11 +6,11 @@
 use std::collections::HashSet;
 
 use crdsmith_rules::facts::Measure;
+use crdsmith_schema::cel::sizes;
 use crdsmith_schema::value::quote;
 
 use super::expression::{Assumed, Assumption, Expression, total};
 use super::sites::Site;
-use crate::check::cel::sizes;
 use crate::check::finding::Finding;
 
 /// Bounds to try together.

@@ -1,10 +1,9 @@
 //! The nodes whose size a marker can bound, and how to write that marker.
 
 use crdsmith_rules::facts::Kind;
+use crdsmith_schema::cel::sizes;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
-
-use crate::check::cel::sizes;
 
 /// A node whose size a marker can bound.
 pub(super) struct Site<'s> {

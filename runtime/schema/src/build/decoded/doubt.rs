@@ -1,0 +1,64 @@
+//! Why a test is not exact, and what the user can do about it.
+
+use crdsmith_rules::Problem;
+
+use crate::trace::{Fault, Origin};
+
+/// A part of a value that the server's CEL can't judge as Rust does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    FreeForm,
+    Float32,
+    Bytes,
+    Socket,
+    /// A field that has no name in CEL, or no type, in a struct that is compared field by field.
+    Unreachable,
+    /// What an absent field stands for can't be seen, or is not always the same.
+    UnseenDefault,
+    /// The exact test is over the server's budget, or is too long for it.
+    Costly,
+}
+
+impl Doubt {
+    /// The warning for the marker at `origin`. `path` leads from its value to the doubtful part.
+    pub fn warning(self, marker: &str, path: &str, origin: Origin) -> Fault {
+        let (why, help) = match self {
+            Self::FreeForm => (
+                "the server takes free-form objects with other keys for equal if they have as many",
+                "hold it as a `serde_json::Value` in a struct of its own, and put the marker on that \
+                 struct, which the server compares whole; or hold it as a `String`",
+            ),
+            Self::Float32 => (
+                "Rust rounds an `f32` to some seven digits, and to write that back is a change",
+                "use `f64`",
+            ),
+            Self::Bytes => (
+                "the server's rules fail on base64 that has a `+` or a `/`, even if it is unchanged",
+                "add `format = \"\"` to that field, so that it is compared as text",
+            ),
+            Self::Socket => (
+                "Rust spells an IPv6 address anew, and to write that back is a change",
+                "use `SocketAddrV4`, or an `IpAddr` beside a port",
+            ),
+            Self::Unreachable => (
+                "its fields must be compared one by one, and CEL can't name one of them",
+                "give that field a type and a plain name, or wrap it in a struct of its own",
+            ),
+            Self::UnseenDefault => (
+                "what an absent field stands for can't be known here",
+                "make that field an `Option`, or give it `default = ..`",
+            ),
+            Self::Costly => (
+                "the server's `==` is not Rust's for it, and an exact rule would cost too much",
+                "bound the lists and maps in it and around it with `max_items` and \
+                 `max_properties`, or mark its fields one by one",
+            ),
+        };
+        let part = match path {
+            "" => "this value".to_owned(),
+            _ => format!("`{}`", path.trim_start_matches('.')),
+        };
+        let message = format!("`{marker}` can't judge {part} as Rust does: {why}");
+        Fault::new(Problem::InexactRule, origin, message, help)
+    }
+}

@@ -1,0 +1,121 @@
+//! A flattened `Option` is all there, or not at all.
+//!
+//! Rust gives `None` for half of a struct, so the schema must refuse that half. Its constraints go
+//! into one branch, and another refuses its fields. Its rules run only where it is there.
+
+use crdsmith_rules::Problem;
+use serde_json::json;
+
+use crate::build::decoded::{Node, all, has};
+use crate::build::draft::Draft;
+use crate::build::guard::{excused, guarded, keep_out};
+use crate::openapi::{Keywords, Schema, SchemaExt, SchemaMut};
+use crate::pointer::rule_pointer;
+use crate::reading::Frozen;
+use crate::trace::Fault;
+use crate::value;
+
+/// Restates `flattened` so that it also admits an object without it.
+pub fn all_or_nothing(flattened: &mut Draft) {
+    if can_be_empty(&flattened.schema) {
+        leave_defaults_to_rust(flattened);
+    }
+    guard_rules(flattened);
+
+    let schema = &mut flattened.schema;
+    let mut present = Schema::default();
+    for keyword in ["required", "allOf", "anyOf", "oneOf", "not"] {
+        schema.move_keyword(keyword, &mut present);
+    }
+    let fields: Vec<String> = schema.fields().map(|(wire, _)| wire.to_owned()).collect();
+    let mut absent = Schema::default();
+    keep_out(&mut absent, schema, &fields);
+    if present != Schema::default() && absent != Schema::default() {
+        schema.any_of = Some(vec![present, absent]);
+    }
+}
+
+/// Whether an object in which the user sets none of its fields is one of its values.
+fn can_be_empty(schema: &Schema) -> bool {
+    let mut filled = json!({});
+    for (wire, field) in schema.fields() {
+        if let Some(default) = field.default_value() {
+            filled[wire] = default.clone();
+        }
+    }
+    value::check(schema, &filled).findings.is_empty()
+}
+
+/// The server would give every object these defaults, and so make every `None` a `Some`. But a rule
+/// may count on them.
+fn leave_defaults_to_rust(flattened: &mut Draft) {
+    let fields = flattened.schema.fields();
+    let defaulted = fields.filter(|(_, field)| field.default.is_some());
+    let names: Vec<String> = defaulted.map(|(wire, _)| wire.to_owned()).collect();
+    let frozen = flattened.trace.frozen();
+    let mut rules = flattened.schema.rules().iter().enumerate();
+    let is_the_users = |index| !frozen.contains_key(&rule_pointer(index));
+    if let Some(name) = names.first()
+        && rules.any(|(index, _)| is_the_users(index))
+    {
+        let message = format!(
+            "the server gives every object the default of `{name}`, which this type's rules may \
+             read, so the flattened `Option` is never `None`"
+        );
+        let help = "give it a field of its own, or make one of its fields required";
+        let warning = Fault::unplaced(Problem::FlattenMismatch, message, help);
+        return flattened.trace.fault(warning);
+    }
+    for name in names {
+        flattened.schema.unrequire(&name);
+        if let Some(field) = flattened.schema.field_mut(&name) {
+            field.default = None;
+        }
+    }
+}
+
+fn guard_rules(flattened: &mut Draft) {
+    let signs = signs_of_presence(&Node::at(&flattened.schema, &flattened.trace, ""));
+    if signs.is_empty() {
+        return;
+    }
+    let lacks = |object: &str| all(signs.iter().map(|name| format!("!{}", has(object, name))));
+    let frozen = flattened.trace.frozen();
+    let rules = flattened
+        .schema
+        .x_kubernetes_validations
+        .iter_mut()
+        .flatten();
+    for (index, rule) in rules.enumerate() {
+        let pointer = rule_pointer(index);
+        *rule = match frozen.get(&pointer) {
+            // As any immutable `Option`, it may be set once and never removed.
+            Some(Frozen::Fields(_)) => excused(rule.clone(), &lacks("oldSelf")),
+            _ => guarded(rule.clone(), lacks),
+        };
+        // The const checks have judged the rule as written.
+        flattened.trace.lift(pointer, Problem::UnguardedOptional);
+    }
+}
+
+/// CEL's names for some fields, of which the value has one just when it is there.
+fn signs_of_presence(object: &Node<'_>) -> Vec<String> {
+    let has_no_default = |wire| {
+        object
+            .schema
+            .field(wire)
+            .is_some_and(|it| it.default.is_none())
+    };
+    let needed = object
+        .schema
+        .fields_to_send()
+        .filter_map(|wire| object.member(wire));
+    let mut never_null = needed.filter(|member| !member.node.schema.is_nullable());
+    if let Some(name) = never_null.find_map(|member| member.name()) {
+        return vec![name];
+    }
+    let members = object
+        .members()
+        .filter(|member| has_no_default(member.wire));
+    members.filter_map(|member| member.name()).collect()
+}

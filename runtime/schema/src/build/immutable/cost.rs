@@ -1,0 +1,80 @@
+//! Whether the server would take one of our rules, beside all the others in the schema.
+
+use crdsmith_cel::{Expect, compile};
+use crdsmith_rules::facts::Kind;
+
+use crate::cel::budget::{EXPRESSION_BUDGET, SCHEMA_BUDGET, runs};
+use crate::cel::{sizes, types};
+use crate::openapi::{Schema, SchemaExt};
+
+/// Where a rule stands.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    /// The bound of each list and map around it.
+    bounds: Vec<Option<u64>>,
+    is_nested: bool,
+}
+
+impl Surroundings {
+    /// Those of a field, an item or a value of `parent`, which has these.
+    pub fn inside(&self, parent: &Schema) -> Self {
+        let mut bounds = self.bounds.clone();
+        if matches!(parent.kind(), Kind::Array | Kind::Map) {
+            bounds.push(sizes::bound(parent));
+        }
+        Self {
+            bounds,
+            is_nested: true,
+        }
+    }
+
+    /// The server's estimate for one object, or `None` if the rule doesn't compile on `node`.
+    pub fn cost(&self, node: &Schema, rule: &str, optional_old_self: bool) -> Option<u64> {
+        let seen = types::convert(node, !self.is_nested)?;
+        let program = compile(rule, &seen, Expect::Bool, optional_old_self).ok()?;
+        let once = program.estimate(&mut |seen| seen.max_size).cost;
+        Some(once.saturating_mul(runs(self.bounds.iter().copied(), seen.min_bytes)))
+    }
+
+    /// That of all the rules at and below `node`.
+    fn total(&self, node: &Schema) -> u64 {
+        let own = node
+            .rules()
+            .iter()
+            .filter_map(|rule| self.cost(node, &rule.rule, rule.optional_old_self == Some(true)));
+        let inside = self.inside(node);
+        let fields = node.fields().map(|(_, field)| field);
+        let children = fields.chain(node.items()).chain(node.values());
+        let below = children.map(|child| inside.total(child));
+        own.chain(below).fold(0, u64::saturating_add)
+    }
+}
+
+/// What is left of a version's budget.
+pub struct Budget<'a> {
+    root: &'a Schema,
+    /// It is reckoned when a rule first asks for more, which in most schemas none does.
+    left: Option<u64>,
+}
+
+impl<'a> Budget<'a> {
+    /// The budget of the rules in `root`.
+    pub fn of(root: &'a Schema) -> Self {
+        Self { root, left: None }
+    }
+
+    /// Takes what a rule that costs `cost` needs beyond the `freed` of the one that it replaces, and
+    /// tells whether there was enough.
+    pub fn spend(&mut self, cost: u64, freed: u64) -> bool {
+        // Message expressions count too, and one expression's worth is left for them.
+        let for_rules = SCHEMA_BUDGET - EXPRESSION_BUDGET;
+        let spent = || Surroundings::default().total(self.root);
+        let left = self
+            .left
+            .unwrap_or_else(|| for_rules.saturating_sub(spent()));
+        let after = left.saturating_add(freed).checked_sub(cost);
+        let after = after.filter(|_| cost <= EXPRESSION_BUDGET);
+        self.left = after.or(Some(left));
+        after.is_some()
+    }
+}

@@ -1,0 +1,58 @@
+//! The tests for a value that changes when a field comes or goes.
+//!
+//! A rule runs only where both objects have its value. But Rust takes an absent `optional` field for
+//! its `Default`, so to add or remove one changes it, and all that is in it.
+
+use serde_json::Value;
+
+use crate::build::decoded::{Absence, Member, Node, Writer, has};
+
+/// Whether the part at `way` inside an `optional` field is unchanged, if the field has come or gone.
+/// `way` has wire names, and is empty for the field itself. It is `None` for any other field.
+pub fn survives_absence(writer: &mut Writer, member: &Member<'_>, way: &[&str]) -> Option<String> {
+    let Absence::Is(implied) = member.absence() else {
+        return None;
+    };
+    let name = member.name()?;
+    let node = &member.node;
+    let has_new = has("self", &name);
+    let has_old = has("oldSelf", &name);
+    let may_go = part_equals(writer, node, &format!("oldSelf.{name}"), &implied, way);
+    if is_unset(node, &implied, way) {
+        return Some(format!("!{has_old} || {has_new} || {may_go}"));
+    }
+    let may_come = part_equals(writer, node, &format!("self.{name}"), &implied, way);
+    let if_changed = format!("({has_new} ? ({may_come}) : ({may_go}))");
+    Some(format!("{has_new} == {has_old} || {if_changed}"))
+}
+
+/// Whether the part at `way` inside `subject` is as it is inside `constant`.
+fn part_equals(
+    writer: &mut Writer,
+    node: &Node<'_>,
+    subject: &str,
+    constant: &Value,
+    way: &[&str],
+) -> String {
+    let first = way.first().and_then(|wire| node.member(wire));
+    let Some(member) = first else {
+        return writer.equals(node, subject, constant);
+    };
+    let test = |writer: &mut Writer, node: &Node<'_>, subject: &str, constant: &Value| {
+        part_equals(writer, node, subject, constant, &way[1..])
+    };
+    writer.field_equals(&member, subject, constant.get(member.wire), test)
+}
+
+/// Whether that part of `constant` is `None`, and so may still be set once.
+fn is_unset(node: &Node<'_>, constant: &Value, way: &[&str]) -> bool {
+    let Some(member) = way.first().and_then(|wire| node.member(wire)) else {
+        return false;
+    };
+    let written = constant.get(member.wire).filter(|value| !value.is_null());
+    match (written, member.absence()) {
+        (Some(inner), _) => is_unset(&member.node, inner, &way[1..]),
+        (None, Absence::Is(implied)) => is_unset(&member.node, &implied, &way[1..]),
+        (None, _) => true,
+    }
+}

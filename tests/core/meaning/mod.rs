@@ -1,0 +1,7 @@
+//! Types that mean on a real server what they say in Rust, and the warnings for those that can't.
+
+mod admitted;
+mod defaults;
+mod immutable;
+mod trial;
+mod warnings;
