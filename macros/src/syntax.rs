@@ -85,6 +85,12 @@ pub fn spelled_as(ty: &Type, name: &str) -> bool {
     }
 }
 
+/// Whether a type is spelled `Option<..>`, which a user's own type hardly is.
+pub fn spelled_as_option(ty: &Type) -> bool {
+    let has_argument = ty.to_token_stream().to_string().ends_with('>');
+    spelled_as(ty, "Option") && has_argument
+}
+
 /// The attributes that have this name.
 pub fn attributes_named<'a>(
     attributes: impl IntoIterator<Item = &'a Attribute>,

@@ -58,6 +58,7 @@ pub mod probes {
         AnyType as _, CopyOnTrust as _, CopyThrough as _, CopyThroughTwo as _, ForeignShape as _,
         Unencodable as _,
     };
+    pub use crate::wire::absent::NoOption as _;
     pub use crate::wire::write::NeverNone as _;
 }
 

@@ -164,8 +164,8 @@ problems! {
         "A field with `#[serde(default)]` is left out when it has that value, where serde would write it. A merge patch then never resets it.",
         "Write `#[cr(default)]` to have it always written, or `#[cr(optional)]` to keep leaving it out.";
     DefaultMismatch "default_mismatch", Warning,
-        "A type's `Default` gives a field another value than the schema's default, so absence means two things.",
-        "Derive `Default`, which follows the markers, or state the value once with `#[cr(default)]`.";
+        "An absent field means two things: Rust's `Default` is not the schema's default or breaks its bounds, or a value that is left out reads back as another.",
+        "State the value once, with `#[cr(default = ..)]` and a derived `Default`, or with a bare `#[cr(default)]`.";
     UnsteadyDefault "unsteady_default", Warning,
         "A computed default changes from call to call, or is the present time, so it is left out of the schema.",
         "Make the field an `Option`, and fill it in from the controller.";
@@ -181,6 +181,9 @@ problems! {
     InexactRule "inexact_rule", Warning,
         "The server's CEL can't judge a value as Rust decodes it, so `immutable` or a one-of marker may miss a change, or refuse what is none.",
         "Add the bound or use the type that the message names, or judge the field in an admission webhook.";
+    RemovableImmutable "removable_immutable", Warning,
+        "An `immutable` field is inside an `Option`, so two updates change it: one removes the parent, and one adds another.",
+        "Make the parent required, or `immutable` too.";
     FlattenMismatch "flatten_mismatch", Warning,
         "A flattened field can't be told from its neighbours, so one of its markers would bind them, or serde would misread them.",
         "Give it a field of its own, or do as the message says.";

@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use crate::errors::Errors;
 use crate::model::{DocLine, Field, Item, Markers, Variant};
 use crate::presence;
-use crate::syntax::spelled_as;
+use crate::syntax::{ends_in, first_span, spelled_as};
 
 /// How the markers of Go's generators begin, after their `+`.
 const GO_MARKERS: [&str; 11] = [
@@ -51,6 +51,7 @@ fn check_field(item: &Item, field: &Field, errors: &mut Errors) {
     errors.allowing(&field.markers, |errors| {
         markers_in_doc(&field.doc, errors);
         omitting_serde_default(item, field, errors);
+        skipped_zero(field, errors);
     });
 }
 
@@ -137,6 +138,31 @@ fn omitting_serde_default(item: &Item, field: &Field, errors: &mut Errors) {
     }
 }
 
+/// Only std's tests for an empty value are known to hold for something else than the default.
+fn skipped_zero(field: &Field, errors: &mut Errors) {
+    let serde = &field.serde;
+    let Some((default, test)) = serde
+        .default_function()
+        .zip(serde.skip_serializing_if.as_ref())
+    else {
+        return;
+    };
+    let skips_zero = ["is_empty", "not"]
+        .iter()
+        .any(|name| ends_in(&test.path, name));
+    let gives_zero = ["new", "default"]
+        .iter()
+        .any(|name| ends_in(&default.path, name));
+    if skips_zero && !gives_zero {
+        errors.push(Finding::new(
+            Problem::DefaultMismatch,
+            first_span(test),
+            "each value that this leaves out reads back as the field's default",
+            "remove `skip_serializing_if`",
+        ));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proc_macro2::TokenStream;
@@ -207,6 +233,21 @@ mod tests {
         assert_eq!(documented(" Size.\n +optional\n #[cr(minimum = 1)]"), 2);
         assert_eq!(documented(" Go has +optional.\n + a bullet"), 0);
         assert_eq!(documented("```\n+optional\n```"), 0);
+    }
+
+    #[test]
+    fn an_empty_value_must_not_be_skipped_for_another_default() {
+        let with = |default, test| {
+            count(quote!(
+                struct S {
+                    #[serde(default = #default, skip_serializing_if = #test)]
+                    a: A,
+                }
+            ))
+        };
+        assert_eq!(with("ports", "Vec::is_empty"), 1);
+        assert_eq!(with("Vec::new", "Vec::is_empty"), 0);
+        assert_eq!(with("ports", "are_the_usual"), 0);
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::generics::{Scope, bounded, impl_head};
 use super::{literal, plain, probe};
 use crate::model::{Field, Item, Marker, Markers, SerdeDefault};
 use crate::presence::{self, Source};
-use crate::syntax::spelled_as;
+use crate::syntax::{spelled_as, spelled_as_option};
 
 /// The `Default` of these is empty whatever they hold. Asking for it would compile a way to write
 /// all that they may hold.
@@ -70,8 +70,29 @@ pub fn of_marker(item: &Item, field: &Field, marker: &Marker) -> TokenStream {
     quote!(__cr::absent::decoded(#owner, #decode(const { &#lit }.to_json())))
 }
 
+/// The function that gives a field's `None` its content's own default, if the field may have one.
+pub fn of_content(item: &Item, field: &Field) -> Option<TokenStream> {
+    let ty = &field.ty;
+    let may_have_one =
+        spelled_as_option(ty) && plain::kind(ty).is_none() && !item.is_generic_in(ty);
+    let is_property = !field.is_skipped() && !field.is_flattened() && item.newtype().is_none();
+    let is_as_its_type = !field.is_opaque() && field.markers.cut().is_none();
+    let declares_more = field.markers.has(Key::Nullable)
+        || !matches!(presence::source(item, field), None | Some(Source::Type));
+    (may_have_one && is_property && is_as_its_type && !declares_more)
+        .then(|| quote!(__cr::Probe::<#ty>::or_default))
+}
+
+/// An expression for the value of an absent field, where that may not be its type's `Default`.
+pub fn when_absent(item: &Item, field: &Field) -> Option<TokenStream> {
+    stated(item, field).or_else(|| {
+        let or_default = of_content(item, field)?;
+        Some(quote!(#or_default(::core::default::Default::default())))
+    })
+}
+
 /// An expression for the value that a field states for itself, by a marker or by a function.
-pub fn stated(item: &Item, field: &Field) -> Option<TokenStream> {
+fn stated(item: &Item, field: &Field) -> Option<TokenStream> {
     if let Some(marker) = field.markers.find(Key::Default) {
         return (!field.has_failed).then(|| of_marker(item, field, marker));
     }
@@ -192,7 +213,10 @@ pub fn rust_default(item: &Item) -> TokenStream {
 /// Whether `#[derive(Default)]` would ignore a default that the struct states, and so gives way to
 /// [`default_impl`].
 pub fn replaces_derive(item: &Item) -> bool {
-    let states_any = stated_whole(item).is_some() || has_stated_field(item);
+    let states_any = stated_whole(item).is_some()
+        || item
+            .fields()
+            .any(|field| when_absent(item, field).is_some());
     states_any
         && !item.is_enum()
         && item.derived_default().is_some()
@@ -223,7 +247,7 @@ pub fn default_impl(item: &Item) -> TokenStream {
             predicates.push(quote!(#ty: __cr::serde::de::DeserializeOwned));
         }
         let of_type = || quote_spanned!(*span=> ::core::default::Default::default());
-        let value = stated(item, field).unwrap_or_else(of_type);
+        let value = when_absent(item, field).unwrap_or_else(of_type);
         values.push(quote!(#member: #value));
     }
     let value = match stated_whole(item) {

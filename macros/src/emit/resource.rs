@@ -180,8 +180,8 @@ fn new(item: &Item, spec: &Field, metadata: &Field) -> TokenStream {
             quote!(#as_metadata::named(name))
         } else if name == "spec" {
             quote!(spec)
-        } else if let Some(stated) = defaults::stated(item, field) {
-            stated
+        } else if let Some(value) = defaults::when_absent(item, field) {
+            value
         } else {
             // The `for<'a>` defers the bound, so that a root with a field that has no `Default`
             // compiles, and only lacks `new`.

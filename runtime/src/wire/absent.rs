@@ -9,6 +9,7 @@ use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde_json::Value;
 
 use super::none::{NoneProbe, Nothing};
+use crate::probe::Probe;
 
 /// What `T` decodes from nothing: `None` for an `Option`, and its default for a type with a
 /// `default` marker.
@@ -38,6 +39,25 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub fn is_none<T: Serialize>(value: &T) -> bool {
     value.serialize(NoneProbe).is_ok()
 }
+
+impl<T: Serialize + DeserializeOwned> Probe<Option<T>> {
+    /// Gives `None` the default of `T`, if that has one, as the server does.
+    #[inline]
+    pub fn or_default(value: Option<T>) -> Option<T> {
+        value.or_else(|| implied().filter(|default| !is_none(default)))
+    }
+}
+
+/// What `or_default` does for any other type.
+pub trait NoOption<T> {
+    /// Leaves it as it is.
+    #[inline]
+    fn or_default(value: T) -> T {
+        value
+    }
+}
+
+impl<T> NoOption<T> for Probe<T> {}
 
 /// For a field that is both `optional` and `nullable`.
 pub fn null_as_default<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(

@@ -25,6 +25,7 @@ struct Retention {
     #[serde(default = "eight")]
     weeks: i32,
     tries: Tries,
+    more_tries: Option<Tries>,
     note: Option<String>,
 }
 
@@ -36,7 +37,7 @@ struct Kept {
 
 #[test]
 fn a_derived_default_follows_the_markers() {
-    let expected = json!({"days": 7, "weeks": 8, "tries": 3});
+    let expected = json!({"days": 7, "weeks": 8, "tries": 3, "moreTries": 3});
     assert_eq!(encode(&Retention::default()), expected);
     assert_eq!(decode::<Retention>(json!({})), Retention::default());
     assert_eq!(encode(&decode::<Kept>(json!({})).retention), expected);
@@ -60,15 +61,17 @@ struct Bare<T> {
     #[cr(default)]
     any: T,
     policy: Policy,
+    maybe: Option<Policy>,
 }
 
 #[test]
 fn a_bare_default_is_in_the_schema_and_is_always_written() {
     let expected = json!({
         "ready": false,
-        "retention": {"days": 7, "weeks": 8, "tries": 3},
+        "retention": {"days": 7, "weeks": 8, "tries": 3, "moreTries": 3},
         "any": [],
         "policy": "Delete",
+        "maybe": "Delete",
     });
     assert_eq!(encode(&decode::<Bare<Vec<i32>>>(json!({}))), expected);
     assert_eq!(encode(&Bare::<Vec<i32>>::default()), expected);

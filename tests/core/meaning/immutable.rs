@@ -61,6 +61,12 @@ struct Storage {
 }
 
 #[custom_resource]
+struct Named {
+    #[cr(immutable)]
+    id: String,
+}
+
+#[custom_resource]
 enum Source {
     Empty {},
     Git { url: String },
@@ -106,6 +112,7 @@ cases! {
     }
     flattened: struct OfFlattened { n: i32, #[serde(flatten)] identity: Identity }
     maybe: struct OfMaybe { n: i32, #[serde(flatten)] identity: Option<Identity> }
+    inside: struct Inside { #[serde(flatten)] named: Option<Named> }
     parent: struct OfParent { #[cr(optional)] v: Storage }
     source: struct OfSource { #[cr(immutable)] v: Source }
     tagged: struct OfTagged { v: Tagged }
@@ -209,6 +216,8 @@ async fn a_value_is_compared_as_rust_reads_it() {
     let present = identities.as_array().unwrap()[1..].to_vec();
     trial.is_frozen("flattened", present.into()).await;
     trial.is_set_once("maybe", identities).await;
+    let names = json!([[{}], [{"id": "a"}], [{"id": "b"}]]);
+    trial.is_set_once("inside", names).await;
     let fixed = json!([[{"type": "Fixed", "id": "a"}], [{"type": "Fixed", "id": "b"}]]);
     trial.is_frozen("tagged", of_v(fixed)).await;
 

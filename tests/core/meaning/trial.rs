@@ -152,7 +152,7 @@ macro_rules! cases {
         #[crdsmith::custom_resource]
         #[serde(rename_all = "snake_case")]
         pub struct Cases {
-            $($case: Option<$name>,)*
+            $(#[cr(allow(removable_immutable))] $case: Option<$name>,)*
         }
 
         #[crdsmith::custom_resource(root, group = "meaning.example.com", version = "v1")]

@@ -77,7 +77,30 @@ enum Mode {
     Slow,
 }
 
-kind!(OfDefaults, Defaults);
+#[custom_resource]
+struct Absences {
+    defaults: Defaults,
+    #[cr(optional, minimum = 1)]
+    replicas: i32,
+    #[cr(optional)]
+    switch: Switch,
+    #[cr(nullable)]
+    mode: Option<Mode>,
+}
+
+#[custom_resource]
+struct Switch {
+    #[cr(optional)]
+    on: bool,
+}
+
+impl Default for Switch {
+    fn default() -> Self {
+        Self { on: true }
+    }
+}
+
+kind!(OfDefaults, Absences);
 
 #[test]
 fn defaults_that_fight_rust() {
@@ -111,6 +134,13 @@ struct Inexact {
     listen: SocketAddr,
     #[cr(immutable)]
     sizes: Vec<Quantity>,
+    volume: Option<Claim>,
+}
+
+#[custom_resource]
+struct Claim {
+    #[cr(immutable)]
+    class: String,
 }
 
 #[custom_resource]
@@ -210,6 +240,10 @@ struct Sound {
     ratio: f32,
     #[cr(allow(ambiguous_variant))]
     target: Target,
+    #[cr(immutable)]
+    volume: Option<Claim>,
+    #[cr(optional, min_length = 1)]
+    name: String,
     longest_first: LongestFirst,
     closed: Closed,
     known_first: KnownFirst,

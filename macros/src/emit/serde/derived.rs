@@ -160,6 +160,11 @@ impl Annotator<'_> {
 
     /// The function that gives an absent field its value.
     fn default_function(&mut self, field: &Field) -> Option<TokenStream> {
+        if defaults::of_content(self.item, field).is_some() {
+            let ty = &field.ty;
+            let value = defaults::when_absent(self.item, field);
+            return Some(self.add_helper(&quote!(() -> #ty { #value })));
+        }
         let private = &self.private;
         match presence::source(self.item, field)? {
             // The struct's own `default` is forwarded, and covers it.

@@ -97,7 +97,11 @@ fn from_map(item: &Item, fields: &Fields) -> TokenStream {
             continue;
         }
         let slot = format_ident!("__slot{}", slots.len());
-        values.push(slot_value(item, field, &slot));
+        let value = slot_value(item, field, &slot);
+        values.push(match defaults::of_content(item, field) {
+            Some(or_default) => quote!(#or_default(#value)),
+            None => value,
+        });
         slots.push(slot);
     }
     let members = fields.list.iter().map(|field| &field.member);

@@ -1,13 +1,11 @@
 //! How a named field joins its object.
 
-use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Absent;
 
 use super::draft::Draft;
 use super::markers;
 use crate::openapi::SchemaExt;
-use crate::shape::view::View;
-use crate::shape::{Field, Item, find};
+use crate::shape::{Field, Item};
 use crate::trace::Origin;
 
 /// Adds one of `item`'s named fields, whose schema is `draft`.
@@ -27,9 +25,7 @@ pub fn add_field(object: &mut Draft, item: &'static Item, field: &'static Field,
     }
 
     // The rule on an immutable field doesn't run when the field is gone, or is null.
-    if may_go && View::of_field(field).has(Key::Immutable) {
-        let site = find(field.markers, Key::Immutable).map_or(field.site, |marker| marker.site);
-        let origin = Origin::of_field(item, field).at(site);
-        markers::forbid_removal(object, field.wire, origin);
+    if may_go {
+        markers::forbid_removal(object, Origin::of_field(item, field));
     }
 }

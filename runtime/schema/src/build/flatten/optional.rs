@@ -9,10 +9,10 @@ use serde_json::json;
 use crate::build::decoded::{Node, all, has};
 use crate::build::draft::Draft;
 use crate::build::guard::{excused, guarded, keep_out};
+use crate::build::markers::forbid_removal;
 use crate::openapi::{Keywords, Schema, SchemaExt, SchemaMut};
 use crate::pointer::rule_pointer;
-use crate::reading::Frozen;
-use crate::trace::Fault;
+use crate::trace::{Fault, Origin};
 use crate::value;
 
 /// Restates `flattened` so that it also admits an object without it.
@@ -20,6 +20,7 @@ pub fn all_or_nothing(flattened: &mut Draft) {
     if can_be_empty(&flattened.schema) {
         leave_defaults_to_rust(flattened);
     }
+    keep_immutable_fields(flattened);
     guard_rules(flattened);
 
     let schema = &mut flattened.schema;
@@ -74,6 +75,21 @@ fn leave_defaults_to_rust(flattened: &mut Draft) {
     }
 }
 
+/// A field that was required can now be removed, so an `immutable` one needs the rule against that.
+fn keep_immutable_fields(flattened: &mut Draft) {
+    let object = Node::at(&flattened.schema, &flattened.trace, "");
+    let needed = object
+        .schema
+        .fields_to_send()
+        .filter_map(|wire| object.member(wire));
+    let origins: Vec<Origin> = needed
+        .filter_map(|member| member.origins().next())
+        .collect();
+    for origin in origins {
+        forbid_removal(flattened, origin);
+    }
+}
+
 fn guard_rules(flattened: &mut Draft) {
     let signs = signs_of_presence(&Node::at(&flattened.schema, &flattened.trace, ""));
     if signs.is_empty() {
@@ -90,8 +106,8 @@ fn guard_rules(flattened: &mut Draft) {
         let pointer = rule_pointer(index);
         *rule = match frozen.get(&pointer) {
             // As any immutable `Option`, it may be set once and never removed.
-            Some(Frozen::Fields(_)) => excused(rule.clone(), &lacks("oldSelf")),
-            _ => guarded(rule.clone(), lacks),
+            Some(_) => excused(rule.clone(), &lacks("oldSelf")),
+            None => guarded(rule.clone(), lacks),
         };
         // The const checks have judged the rule as written.
         flattened.trace.lift(pointer, Problem::UnguardedOptional);

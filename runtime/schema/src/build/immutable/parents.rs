@@ -1,11 +1,49 @@
 //! The tests for a value that changes when a field comes or goes.
 //!
 //! A rule runs only where both objects have its value. But Rust takes an absent `optional` field for
-//! its `Default`, so to add or remove one changes it, and all that is in it.
+//! its `Default`, so to add or remove one changes it, and all that is in it. To remove an `Option`
+//! may well be meant, so that only draws a warning.
 
+use crdsmith_rules::Problem;
 use serde_json::Value;
 
 use crate::build::decoded::{Absence, Member, Node, Writer, has};
+use crate::openapi::SchemaExt;
+use crate::shape::{Body, allows};
+use crate::trace::{Fault, Origin};
+
+/// The Rust field of a member that comes and goes alone, by the user's hand. A variant's goes with
+/// its variant, and a root's status is absent until it is first written.
+pub fn lone_field(member: &Member<'_>) -> Option<Origin> {
+    let origin = member.origins().next()?;
+    let is_status = origin.item.is_root() && member.wire == "status";
+    let is_of_a_struct = matches!(origin.item.body, Body::Struct(_));
+    (is_of_a_struct && !is_status && origin.field?.presence().is_optional()).then_some(origin)
+}
+
+/// Whether the user has seen to the member's removal: by a rule on its `object`, or by an `allow`.
+pub fn is_held_by_a_rule(object: &Node<'_>, member: &Member<'_>) -> bool {
+    let name = member.name().unwrap_or_default();
+    let reads_it = |rule: &str| rule.replace('?', "").contains(&format!("oldSelf.{name}"));
+    let mut fields = member.origins().filter_map(|origin| origin.field);
+    object
+        .schema
+        .rules()
+        .iter()
+        .any(|rule| reads_it(&rule.rule))
+        || fields.any(|field| allows(field.markers, Problem::RemovableImmutable))
+}
+
+/// The warning for the `immutable` at `marker`, which is inside the `Option` at `parent`.
+pub fn removable(marker: Origin, parent: Origin) -> Fault {
+    let message = format!(
+        "this can be changed in two updates: one removes `{}`, and one adds it anew",
+        parent.owner()
+    );
+    let help = "make that field required, or `immutable` too";
+    let warning = Fault::new(Problem::RemovableImmutable, marker, message, help);
+    warning.against(parent, "this may be removed")
+}
 
 /// Whether the part at `way` inside an `optional` field is unchanged, if the field has come or gone.
 /// `way` has wire names, and is empty for the field itself. It is `None` for any other field.

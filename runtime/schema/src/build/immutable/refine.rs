@@ -9,14 +9,13 @@ use crdsmith_rules::Problem;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
 use super::cost::{Budget, Surroundings};
-use super::parents::survives_absence;
+use super::parents::{is_held_by_a_rule, lone_field, removable, survives_absence};
 use super::plain::{UNCHANGED, is_kept};
 use crate::build::decoded::{Absence, Doubt, Member, Node, Writer};
 use crate::build::draft::Draft;
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
 use crate::pointer::{rule_pointer, unescape};
 use crate::reading::Frozen;
-use crate::shape::Body;
 use crate::trace::{Fault, Origin, Trace};
 
 const MARKER: &str = "immutable";
@@ -90,19 +89,44 @@ impl<'a> Walk<'a> {
         for element in node.items().into_iter().chain(node.values()) {
             self.visit(&element, &inside);
         }
+        let mut inner = Vec::new();
         for member in node.members() {
-            for mut below in self.visit(&member.node, &inside) {
-                let is_own = below.way.is_empty();
-                if !is_own && is_implied_struct(&member) {
-                    self.guard_parent(node, around, &member, &below);
-                }
-                if is_own || member.absence() != Absence::Unset {
-                    below.way.insert(0, member.wire);
-                    bound.push(below);
-                }
+            let belows = self.visit(&member.node, &inside);
+            // What is inside an immutable value needs no more rules of its own.
+            let is_bound = |below: &Below<'_>| below.way.is_empty() || below.way == [member.wire];
+            if !bound.iter().any(is_bound) {
+                let lifted = belows
+                    .into_iter()
+                    .filter_map(|below| self.lift(node, around, &member, below));
+                inner.extend(lifted);
             }
         }
+        bound.append(&mut inner);
         bound
+    }
+
+    /// Binds what is `below` a member of `node` to the member's coming and going, and gives it as
+    /// seen from `node`.
+    fn lift(
+        &mut self,
+        node: &Node<'a>,
+        around: &Surroundings,
+        member: &Member<'a>,
+        mut below: Below<'a>,
+    ) -> Option<Below<'a>> {
+        let is_own = below.way.is_empty();
+        match (member.absence(), lone_field(member)) {
+            _ if is_own => {}
+            (Absence::Never, _) => {}
+            (Absence::Is(_), Some(_)) => self.guard_parent(node, around, member, &below),
+            (Absence::Unset, Some(parent)) if !is_held_by_a_rule(node, member) => {
+                self.warn(Some(removable(below.marker.origin, parent)), &below.marker);
+                return None;
+            }
+            _ => return None,
+        }
+        below.way.insert(0, member.wire);
+        Some(below)
     }
 
     fn visit_rule(
@@ -234,12 +258,9 @@ impl<'a> Walk<'a> {
     }
 
     fn warn(&mut self, warning: Option<Fault>, marker: &Marked) {
-        if !self
-            .trace
-            .allows(&marker.rule_pointer, Problem::InexactRule)
-        {
-            self.warnings.extend(warning);
-        }
+        let is_lifted = |warning: &Fault| self.trace.allows(&marker.rule_pointer, warning.problem);
+        self.warnings
+            .extend(warning.filter(|warning| !is_lifted(warning)));
     }
 }
 
@@ -264,16 +285,6 @@ fn replacement(writer: &mut Writer, node: &Node<'_>, frozen: &Frozen) -> Option<
     };
     let plain = UNCHANGED.to_owned();
     Some(Replacement { plain, exact })
-}
-
-/// Whether it is an `optional` field that comes and goes alone. A variant's goes with its variant,
-/// and a root's status is absent until it is first written.
-fn is_implied_struct(member: &Member<'_>) -> bool {
-    let is_alone = |origin: Origin| {
-        let is_status = origin.item.is_root() && member.wire == "status";
-        matches!(origin.item.body, Body::Struct(_)) && !is_status
-    };
-    matches!(member.absence(), Absence::Is(_)) && member.origins().all(is_alone)
 }
 
 impl Edit {

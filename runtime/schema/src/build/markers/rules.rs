@@ -15,7 +15,8 @@ use crate::build::immutable::{UNCHANGED, is_kept};
 use crate::openapi::{SchemaExt, SchemaMut};
 use crate::pointer::rule_pointer;
 use crate::reading::Frozen;
-use crate::shape::allows;
+use crate::shape::view::View;
+use crate::shape::{Field, allows, find};
 use crate::trace::{Fault, Origin, Trace};
 
 /// `rule(..)`.
@@ -47,23 +48,26 @@ pub fn immutable(application: &mut Application<'_>) {
     application.claim(rule_pointer(index));
 }
 
-/// The other half of `immutable`, for an optional field: a rule on its `object`.
-pub fn forbid_removal(object: &mut Draft, wire: &'static str, origin: Origin) {
+/// The other half of `immutable`, if the field at `origin` has that: a rule on its `object`.
+pub fn forbid_removal(object: &mut Draft, origin: Origin) {
+    let is_immutable = |field: &&'static Field| View::of_field(field).has(Key::Immutable);
+    let Some(field) = origin.field.filter(is_immutable) else {
+        return;
+    };
+    let marker = find(field.markers, Key::Immutable);
+    let origin = marker.map_or(origin, |marker| origin.at(marker.site));
+    let wire = field.wire;
     let Some(name) = cel_name(wire, &mut object.trace, origin) else {
         return;
     };
     let message = format!("field {wire} is immutable once set");
     let index = object.schema.add_rule(rule(is_kept(&name), message));
-    object
-        .trace
-        .freeze(rule_pointer(index), Frozen::Presence(wire));
-    object.trace.source(rule_pointer(index), origin);
-    if origin
-        .field
-        .is_some_and(|field| allows(field.markers, Problem::InexactRule))
-    {
-        object.trace.lift(rule_pointer(index), Problem::InexactRule);
+    let pointer = rule_pointer(index);
+    object.trace.source(&pointer, origin);
+    if allows(field.markers, Problem::InexactRule) {
+        object.trace.lift(&pointer, Problem::InexactRule);
     }
+    object.trace.freeze(pointer, Frozen::Presence(wire));
 }
 
 /// `at_most_one_of`, `exactly_one_of` or `at_least_one_of`.

@@ -1,0 +1,36 @@
+//! What an item's Rust says against the schema that was built for it.
+//!
+//! `absence` holds each `Default` and each default to the others. `hidden` looks at what the schema
+//! doesn't show: the type behind a `schema_as`, and that of a map's keys.
+
+mod absence;
+mod hidden;
+
+pub use self::hidden::of_key;
+use super::draft::Draft;
+use crate::shape::{Field, Item};
+use crate::trace::{Fault, Origin};
+
+/// Adds what the macro found in `item`, and what is wrong with `draft`, its schema.
+pub fn of_item(item: &'static Item, draft: &mut Draft) {
+    let origin = Origin::of(item);
+    for warning in item.warnings {
+        let origin = origin.at(warning.site);
+        let fault = Fault::new(warning.problem, origin, warning.message, warning.help);
+        draft.trace.fault(fault);
+    }
+    let mut faults = absence::of_item(item, &draft.schema);
+    faults.extend(hidden::of_schema_as(item.markers, origin, &draft.schema));
+    for fault in faults {
+        draft.trace.fault(fault);
+    }
+}
+
+/// Adds what is wrong with one field, whose schema is `draft`.
+pub fn of_field(item: &'static Item, field: &'static Field, draft: &mut Draft) {
+    let origin = Origin::of_field(item, field);
+    let of_type = hidden::of_schema_as(field.markers, origin, &draft.schema);
+    if let Some(fault) = of_type.or_else(|| absence::of_field(field, origin, draft)) {
+        draft.trace.fault(fault);
+    }
+}
