@@ -5,6 +5,7 @@
 //! with the feature `patterns`.
 
 mod checker;
+mod defaults;
 mod encode;
 mod formats;
 mod json;
@@ -14,6 +15,7 @@ mod pattern;
 mod wording;
 
 pub use self::checker::{HINTS, Violations, check, check_default};
+pub use self::defaults::{apply_defaults_within, is_unwanted_null};
 pub use self::encode::{encode, encode_with};
 pub use self::formats::has_format;
 pub use self::json::{canonical, kind_of};
