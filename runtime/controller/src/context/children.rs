@@ -5,6 +5,7 @@
 //! update that is seen to be idle is remembered by a fingerprint, and isn't sent again while the
 //! child stays as it is.
 
+use crdsmith_schema::value::encode;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
@@ -193,7 +194,7 @@ impl Update {
 
 /// The object without the parts that change on their own.
 fn content(object: &impl Object) -> Result<Value> {
-    let mut value = serde_json::to_value(object)?;
+    let mut value = encode(object)?;
     if let Some(fields) = value.as_object_mut() {
         fields.remove("status");
     }

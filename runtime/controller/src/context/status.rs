@@ -4,6 +4,7 @@
 //! subresource as a guarded patch. The version that this makes is noted as an echo, so that the
 //! write doesn't wake its own controller.
 
+use crdsmith_schema::value::encode;
 use kube::core::ObjectMeta;
 use serde_json::{Value, json};
 
@@ -120,7 +121,7 @@ fn status_change<K: Object>(object: &mut K, edit: impl FnOnce(&mut K)) -> Result
 }
 
 fn status_of(object: &impl Object) -> Result<Value> {
-    let mut whole = serde_json::to_value(object)?;
+    let mut whole = encode(object)?;
     Ok(whole.get_mut("status").map(Value::take).unwrap_or_default())
 }
 
