@@ -108,7 +108,8 @@ fn write_object(out: &mut String, object: &Map<String, Value>, zeros: Zeros) -> 
     out.write_char('}')
 }
 
-fn is_zero(value: &Value) -> bool {
+/// Whether it is null, false, 0 or empty, or an object of nothing else.
+pub(crate) fn is_zero(value: &Value) -> bool {
     match value {
         Value::Null => true,
         Value::Bool(flag) => !flag,

@@ -22,7 +22,8 @@
 //! 6. **Relocating managed fields.** A [`Relocation`] follows a path through the same plan, to tell
 //!    `migrate-storage` what a manager's fields are called in the storage version.
 //! 7. **One CRD from the versions.** [`crd`] joins the roots of a kind, and makes the checks that
-//!    need all of them or a finished schema.
+//!    need all of them or a finished schema. It also aligns two versions' schemas, for `gen-crds` to
+//!    compare.
 //! 8. **The round-trip check.** `testing` makes random objects from each version's schema, and
 //!    sees that each comes back from every other version.
 //!
@@ -31,7 +32,8 @@
 //! Say in `pairing` what it pairs, and in `verdicts` what it refuses. If the plan can't yet express
 //! it, add a case to `plan/model.rs`. The compiler then points at the readers of a plan, `walk` and
 //! `relocate`. Whatever the marker may lose needs a `Keepable` in the plan, which gives it an
-//! annotation and puts it under the lint `kept_under_rule`.
+//! annotation and puts it under the lint `kept_under_rule`. `crd/aligned` and `crd/lossy.rs` read
+//! `pairing` and not the plan, so a marker that pairs fields in a new way must be taught to them.
 
 pub mod asserts;
 mod canonical;

@@ -6,6 +6,7 @@
 use std::borrow::Borrow;
 use std::fmt::Display;
 
+use crdsmith_schema::value::encode;
 use crdsmith_schema::with::{Fault as WithError, Side, Task, With};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -89,9 +90,9 @@ where
     let encoded = match task {
         Task::Convert => {
             let converted = function.call(decoded).map_err(WithError::Failed)?;
-            serde_json::to_value(converted)
+            encode(&converted)
         }
-        Task::Rewrite => serde_json::to_value(decoded),
+        Task::Rewrite => encode(&decoded),
     };
     encoded.map_err(|error| WithError::Failed(error.to_string()))
 }

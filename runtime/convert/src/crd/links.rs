@@ -3,17 +3,18 @@
 //! Every version but the hub must link to it, each link must have a plan, and nothing that a plan
 //! keeps in an annotation may be under a CEL rule.
 
-use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
+use crdsmith_rules::{Level, Problem};
 use crdsmith_schema::build::Builder;
 use crdsmith_schema::registry::Root;
 use crdsmith_schema::shape::allows;
 use crdsmith_schema::trace::{Fault, Origin, Trace};
 use crdsmith_schema::with::Side;
 
+use super::lossy;
 use super::origin::origin_of;
-use super::rules::rule_over;
-use crate::kept::Keepable;
+use super::rules::{Reach, rule_over};
+use crate::kept::{Keepable, Reason};
 use crate::link::{CRDSMITH_LINKS, Link};
 use crate::pair::Pair;
 use crate::pairing::last_name;
@@ -34,7 +35,10 @@ pub(super) fn check(roots: &[&Root], first_link: &Link, trace: &mut Trace) {
     for root in roots.iter().filter(|root| !root.item().is(hub)) {
         match link_of(root) {
             Some(link) if link.root(Side::Hub).item().is(hub) => match link.plan() {
-                Ok(plan) => check_kept_under_rule(link, plan, trace),
+                Ok(plan) => {
+                    check_kept_under_rule(link, plan, trace);
+                    lossy::check(link, trace);
+                }
                 Err(fault) => trace.fault(*fault),
             },
             _ => trace.fault(not_linked(root, first_link)),
@@ -42,7 +46,7 @@ pub(super) fn check(roots: &[&Root], first_link: &Link, trace: &mut Trace) {
     }
 }
 
-fn link_of(spoke: &Root) -> Option<&'static Link> {
+pub(super) fn link_of(spoke: &Root) -> Option<&'static Link> {
     let mut links = CRDSMITH_LINKS.iter().copied();
     links.find(|link| link.root(Side::Spoke).item().is(spoke.item()))
 }
@@ -65,12 +69,20 @@ fn check_kept_under_rule(link: &Link, plan: &Plan, trace: &mut Trace) {
     let versions = Pair::from_fn(|side| Builder::default().shape(link.root(side).shape));
     // One marker may keep a value on both sides, and its type may be used more than once.
     let mut reported = Vec::new();
-    for keepable in plan.keepables() {
-        let Some(origin) = keepable.origin else {
-            continue;
+    let mut keepables = plan.keepables();
+    // A warning must not take the place of a lint.
+    keepables.sort_by_key(|keepable| keepable.reason != Reason::Marker);
+    for keepable in keepables {
+        let origin = keepable.origin;
+        let reach = match keepable.reason {
+            Reason::Marker | Reason::Mistaken => Reach::Inside,
+            Reason::EmptyValue => Reach::On,
+            Reason::NoValue => Reach::Above,
+            // What tells its items apart has a keepable of its own.
+            Reason::Items => continue,
         };
         let version = &versions[keepable.side];
-        let Some(pointer) = rule_over(&version.schema, &keepable.path.steps) else {
+        let Some(pointer) = rule_over(&version.schema, &keepable.path.steps, reach) else {
             continue;
         };
         let place = (origin.item.file, origin.site);
@@ -79,6 +91,10 @@ fn check_kept_under_rule(link: &Link, plan: &Plan, trace: &mut Trace) {
         }
         reported.push(place);
         let mut fault = Fault::from(verdicts::kept_under_rule(&keepable.path.label())).at(origin);
+        // The first release let these pass.
+        if keepable.reason != Reason::Marker {
+            fault.level = Level::Warning;
+        }
         if let Some(rule) = version.trace.origin(&pointer) {
             fault = fault.against(rule, "the rule is here");
         }

@@ -11,8 +11,20 @@ use crdsmith_schema::pointer::property_pointer;
 use crate::kept::Step;
 use crate::wire::FieldKeys;
 
-/// The pointer of a rule that can read the value at `steps`, or any part of it.
-pub(super) fn rule_over(schema: &Schema, steps: &[Step]) -> Option<String> {
+/// How far down the rules count. None on a value runs when it is absent, and none inside it when it
+/// is empty.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    Above,
+    On,
+    Inside,
+}
+
+/// The pointer of a rule within `reach` that can read the value at `steps`, or any part of it.
+pub(super) fn rule_over(schema: &Schema, steps: &[Step], reach: Reach) -> Option<String> {
+    if steps.is_empty() && reach == Reach::Above {
+        return None;
+    }
     let mut rules = schema.rules().iter();
     if let Some(index) = rules.position(|rule| can_read(&rule.rule, steps)) {
         return Some(format!("/{}/{index}", Key::Rule.keyword()));
@@ -20,13 +32,14 @@ pub(super) fn rule_over(schema: &Schema, steps: &[Step]) -> Option<String> {
     let (next, later) = match steps {
         // These stay in one node of the schema.
         [Step::Variant(_) | Step::Flattened(..), later @ ..] if !later.is_empty() => {
-            return rule_over(schema, later);
+            return rule_over(schema, later, reach);
         }
+        [] | [Step::Flattened(..)] if reach != Reach::Inside => return None,
         [next, later @ ..] => (Some(next), later),
         [] => (None, steps),
     };
     for (pointer, child) in children(schema, next) {
-        if let Some(inside) = rule_over(child, later) {
+        if let Some(inside) = rule_over(child, later, reach) {
             return Some(pointer + &inside);
         }
     }
@@ -138,8 +151,9 @@ mod tests {
         let schema = json!({"properties": {"ports": {"items": ruled}, "name": {}}});
         let schema: Schema = serde_json::from_value(schema).unwrap();
         let pointer = "/properties/ports/items/x-kubernetes-validations/1";
-        let over = |key| rule_over(&schema, &[Step::Key(key)]);
+        let over = |key| rule_over(&schema, &[Step::Key(key)], Reach::Inside);
         assert_eq!(over("ports").as_deref(), Some(pointer));
         assert_eq!(over("name"), None);
+        assert_eq!(rule_over(&schema, &[Step::Key("ports")], Reach::On), None);
     }
 }

@@ -82,7 +82,8 @@ impl Entry {
             }
             Value::Array(items) if !items.is_empty() && merges_by_item(schema) => {
                 let keys = schema.map(Schema::list_map_keys).unwrap_or_default();
-                let identities = identities(&items, keys);
+                let keys: Vec<_> = keys.iter().map(|key| vec![key.as_str()]).collect();
+                let identities = identities(&items, &keys);
                 for (index, (item, identity)) in items.into_iter().zip(identities).enumerate() {
                     let inside = way_to(Inside::Index(index));
                     give(Self::part(inside, item, Some(identity)));

@@ -7,13 +7,17 @@ use serde_json::{Map, Value, json};
 
 use crate::canonical::{digest, digest_without_zeros};
 
+/// The wire names that lead from an item to one of its keys. There are several only for a key that
+/// is borrowed from a version which flattens what holds it.
+pub(crate) type KeyPath<'a> = Vec<&'a str>;
+
 /// One identity for each item, all different. Each is the first of these that no other item shares:
 ///
 /// 1. its keys;
 /// 2. its content without zero values, which typed clients add and drop;
 /// 3. its exact content, with its rank among its twins and their number. When a twin goes there is
 ///    no telling which, and then none of them is known again.
-pub(crate) fn identities(items: &[Value], keys: &[impl AsRef<str>]) -> Vec<Value> {
+pub(crate) fn identities(items: &[Value], keys: &[KeyPath<'_>]) -> Vec<Value> {
     // Null stands for an item that has none yet.
     let mut identities = vec![Value::Null; items.len()];
     if !keys.is_empty() {
@@ -28,11 +32,11 @@ pub(crate) fn identities(items: &[Value], keys: &[impl AsRef<str>]) -> Vec<Value
     identities
 }
 
-fn by_keys(item: &Value, keys: &[impl AsRef<str>]) -> Value {
+fn by_keys(item: &Value, keys: &[KeyPath<'_>]) -> Value {
     let mut values = Map::new();
     for key in keys {
-        let key = key.as_ref();
-        values.insert(key.to_owned(), item[key].clone());
+        let value = key.iter().fold(item, |object, name| &object[*name]);
+        values.insert(key.join("."), value.clone());
     }
     json!({ "key": values })
 }
@@ -85,6 +89,6 @@ mod tests {
             json!({"exactly": digest(&items[3]), "nth": 0, "of": 1}),
             json!({"exactly": digest(&items[2]), "nth": 1, "of": 2}),
         ];
-        assert_eq!(identities(&items, &["name"]), expected);
+        assert_eq!(identities(&items, &[vec!["name"]]), expected);
     }
 }

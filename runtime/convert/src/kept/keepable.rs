@@ -16,25 +16,48 @@ const MAX_NAME: usize = 63;
 /// What that leaves beside a `-` and a digest.
 const MAX_SHORTENED: usize = MAX_NAME - 17;
 
+/// Why a part may have to be kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// A `convert` marker says that the other side lacks it, or shows it in part.
+    Marker,
+    /// The other side would take it for something else: another variant, or one of its own fields.
+    Mistaken,
+    /// It may be a `None` that shows as a value.
+    NoValue,
+    /// It may be a zero or an empty value that shows as `None`.
+    EmptyValue,
+    /// It is a set, whose items differ only in what is kept for one of the other reasons.
+    Items,
+}
+
 pub(crate) struct Keepable {
     /// The version that has it.
     pub(crate) side: Side,
     pub(crate) path: Path,
     /// What follows the slash in the annotations that hold it.
     pub(crate) name: String,
-    /// The spoke's marker or field that asks for it to be kept, if one does.
-    pub(crate) origin: Option<Origin>,
+    /// The spoke's marker or field that has it kept.
+    pub(crate) origin: Origin,
+    pub(crate) reason: Reason,
     /// Built when a value is first kept or restored here, which for most is never.
     schema: OnceLock<Option<Box<Schema>>>,
 }
 
 impl Keepable {
-    pub(crate) fn new(side: Side, version: &str, path: Path, origin: Option<Origin>) -> Self {
+    pub(crate) fn new(
+        side: Side,
+        version: &str,
+        path: Path,
+        origin: Origin,
+        reason: Reason,
+    ) -> Self {
         Self {
             side,
             name: annotation_name(version, &path.steps),
             path,
             origin,
+            reason,
             schema: OnceLock::new(),
         }
     }

@@ -16,8 +16,8 @@ mod read;
 mod write;
 
 pub(crate) use self::entry::{Entry, keepable_name_in};
-pub(crate) use self::identity::identities;
-pub(crate) use self::keepable::Keepable;
+pub(crate) use self::identity::{KeyPath, identities};
+pub(crate) use self::keepable::{Keepable, Reason};
 pub(crate) use self::path::{Path, Step};
 pub(crate) use self::read::{Address, Kept};
 pub(crate) use self::write::{Lost, store};

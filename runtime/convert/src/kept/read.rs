@@ -1,11 +1,10 @@
 //! Takes the kept values off an object, and files them for the walk to ask for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
 use super::entry::{Entry, keepable_name_in};
-use super::keepable::Keepable;
 use crate::canonical;
 
 /// Which of a keepable's values is meant: a map's key or an item's identity for each container on
@@ -35,8 +34,8 @@ impl Address {
 #[derive(Default)]
 pub(crate) struct Kept {
     by_keepable_name: HashMap<String, HashMap<Address, Value>>,
-    /// Some value is inside a list or a map. If none is, a walk need not work out addresses.
-    pub(crate) is_nested: bool,
+    /// Each map key and item's identity in their addresses.
+    steps: HashSet<Value>,
 }
 
 impl Kept {
@@ -58,10 +57,24 @@ impl Kept {
         let mut address = Address::default();
         for step in &entry.containers {
             address.enter(step);
-            self.is_nested = true;
+            self.steps.insert(step.clone());
         }
         let values = self.by_keepable_name.entry(keepable_name).or_default();
         entry.join(values.entry(address).or_default());
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.by_keepable_name.is_empty()
+    }
+
+    /// Whether some value is inside a list or a map. If none is, a walk needs no addresses.
+    pub(crate) fn is_nested(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    /// Whether some value is inside an item with this identity.
+    pub(crate) fn mentions(&self, identity: &Value) -> bool {
+        self.steps.contains(identity)
     }
 
     /// Forgets the values of every keepable but those with these names.
@@ -70,12 +83,12 @@ impl Kept {
             .retain(|name, _| names.contains(&name.as_str()));
     }
 
-    pub(crate) fn get(&self, keepable: &Keepable, address: &Address) -> Option<&Value> {
-        self.by_keepable_name.get(&keepable.name)?.get(address)
+    pub(crate) fn get(&self, keepable_name: &str, address: &Address) -> Option<&Value> {
+        self.by_keepable_name.get(keepable_name)?.get(address)
     }
 
-    pub(crate) fn remove(&mut self, keepable: &Keepable, address: &Address) -> Option<Value> {
-        let values = self.by_keepable_name.get_mut(&keepable.name)?;
+    pub(crate) fn remove(&mut self, keepable_name: &str, address: &Address) -> Option<Value> {
+        let values = self.by_keepable_name.get_mut(keepable_name)?;
         values.remove(address)
     }
 }
@@ -110,17 +123,9 @@ fn take_entries(object: &mut Value, from: &str, to: &str) -> Vec<(String, Entry)
 
 #[cfg(test)]
 mod tests {
-    use crdsmith_schema::with::Side;
     use serde_json::json;
 
     use super::*;
-    use crate::kept::path::{Path, Step};
-
-    fn keepable(version: &str, key: &'static str) -> Keepable {
-        let mut path = Path::default();
-        path.steps.push(Step::Key(key));
-        Keepable::new(Side::Hub, version, path, None)
-    }
 
     #[test]
     fn only_the_wanted_version_is_read_and_a_third_is_left_alone() {
@@ -132,10 +137,10 @@ mod tests {
             "note": "mine",
         }}});
         let kept = Kept::take(&mut object, "v1", "v2");
-        let get = |version, key| kept.get(&keepable(version, key), &Address::default());
-        assert_eq!(get("v2", "a"), Some(&json!(2)));
-        assert_eq!(get("v2", "b"), None);
-        assert_eq!(get("v1", "a"), None);
+        let get = |name| kept.get(name, &Address::default());
+        assert_eq!(get("v2.a"), Some(&json!(2)));
+        assert_eq!(get("v2.b"), None);
+        assert_eq!(get("v1.a"), None);
         let left = json!({"format1.kept.crdsmith.io/v3.a": r#"{"value":3}"#, "note": "mine"});
         assert_eq!(object["metadata"]["annotations"], left);
     }
@@ -149,10 +154,9 @@ mod tests {
         let kept = Kept::take(&mut object, "v1", "v2");
         let mut address = Address::default();
         let mark = address.enter(&json!("k"));
-        let list = keepable("v2", "a");
-        assert_eq!(kept.get(&list, &address), Some(&json!(["early", "late"])));
+        assert_eq!(kept.get("v2.a", &address), Some(&json!(["early", "late"])));
         address.leave(mark);
-        assert_eq!(kept.get(&list, &address), None);
+        assert_eq!(kept.get("v2.a", &address), None);
         assert_eq!(object, json!({"metadata": {}}));
     }
 }

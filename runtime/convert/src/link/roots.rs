@@ -8,6 +8,7 @@
 use std::sync::OnceLock;
 
 use crdsmith_schema::registry::{IsRoot, Root};
+use crdsmith_schema::value::encode;
 use crdsmith_schema::with::Side;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -44,7 +45,7 @@ impl TypedRoot {
             root: K::ROOT,
             decodes: |object| K::deserialize(object).is_ok(),
             #[cfg(feature = "testing")]
-            rewrite: |object| serde_json::to_value(K::deserialize(object)?),
+            rewrite: |object| encode(&K::deserialize(object)?),
         }
     }
 }
@@ -90,9 +91,9 @@ impl Link {
         from: Side,
         source: &impl Serialize,
     ) -> Result<T, ConversionError> {
-        let encode = || serde_json::to_value(source).map_err(ConversionError::new);
-        let mut object = encode()?;
-        self.convert(&mut object, from, Destination::RustType, &encode)
+        let original = || encode(source).map_err(ConversionError::new);
+        let mut object = original()?;
+        self.convert(&mut object, from, Destination::RustType, &original)
             .and_then(|()| T::deserialize(&object).map_err(ConversionError::new))
             .map_err(|error| error.about(&object, self.api_version(!from)))
     }

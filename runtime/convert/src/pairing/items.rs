@@ -3,6 +3,7 @@
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::text::eq;
 use crdsmith_schema::shape::{Body, Field, Item, Marker, Variant, find};
+use crdsmith_schema::with::Side;
 
 use super::lookup::{HubOnly, field_named, is_newtype, variant_named, variants};
 
@@ -16,6 +17,14 @@ pub(crate) struct ItemPair {
 }
 
 impl ItemPair {
+    /// The type of one side.
+    pub(crate) const fn of(self, side: Side) -> &'static Item {
+        match side {
+            Side::Spoke => self.spoke,
+            Side::Hub => self.hub,
+        }
+    }
+
     /// One of the spoke's `convert` markers, if they count for this pair.
     pub(crate) const fn marker(
         self,

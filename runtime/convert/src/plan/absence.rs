@@ -1,188 +1,219 @@
 //! What to do when a field that both sides have is absent.
 //!
-//! Mostly it stays absent. But absence may mean `None` on one side, and a zero or a default on the
-//! other. The walk then converts a value in its stead, so that the meaning stays.
+//! Where Rust fills in a value, the walk converts that in the field's stead, and leaves the result
+//! out if absence means it in the other version too. An `Option` has no value to convert. Against a
+//! side that is no `Option`, or that flattens it, it gets a lossy plan.
+//!
+//! A field with a default stays absent. The server fills in every complete object, so one that
+//! lacks it is what an apply is pruning, and a field that conversion puts back is never removed.
 
-use crdsmith_rules::presence::Absent;
-use crdsmith_schema::shape::presence::AbsentValue;
-use crdsmith_schema::shape::{Field, Lit};
+use crdsmith_rules::presence::{Absent, Written};
+use crdsmith_schema::openapi::SchemaExt;
+use crdsmith_schema::shape::{Field, Lit, Ref, Shape};
+use crdsmith_schema::value::check;
 use crdsmith_schema::with::{SIDES, Side};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::model::OptionClash;
+use super::model::{Absence, Blank, Plan, Unset};
+use crate::canonical::is_zero;
 use crate::pair::Pair;
-
-pub(super) struct Absence {
-    /// As in `SharedField`.
-    pub(super) when_absent: Pair<Option<Value>>,
-    /// As in `SharedField`.
-    pub(super) left_out: Pair<Option<Value>>,
-    /// The side that alone has an `Option`, if the other can't tell two of its values apart.
-    pub(super) option_clash: Option<(Side, OptionClash)>,
-}
-
-impl Absence {
-    /// `has_with` says that a `with` module converts the field. That takes the field's whole type,
-    /// so it is called on an absent field too, and `None` is its own business.
-    pub(super) fn between(fields: Pair<&'static Field>, has_with: bool) -> Self {
-        Self::decide(&fields.map(Meaning::of), has_with)
-    }
-
-    fn decide(meanings: &Pair<Meaning>, has_with: bool) -> Self {
-        let mut when_absent =
-            Pair::from_fn(|side| meanings[side].when_absent(&meanings[!side], has_with));
-        let left_out = Pair::from_fn(|side| meanings[side].left_out(&meanings[!side], has_with));
-        let mut option_clash = None;
-        for side in SIDES {
-            if !has_with && let Some(clash) = meanings[side].option_clash(&meanings[!side]) {
-                // An absent field must reach the lossy plan: to keep `None`, or to restore `Some`.
-                let absent_side = match clash {
-                    OptionClash::NoneAsDefault(_) => side,
-                    OptionClash::ZeroAsNone(_) | OptionClash::EmptyAsNone => !side,
-                };
-                when_absent[absent_side] = Some(Value::Null);
-                option_clash = Some((side, clash));
-            }
-        }
-        Self {
-            when_absent,
-            left_out,
-            option_clash,
-        }
-    }
-}
-
-/// What the server fills the field with.
-pub(super) fn default_of(field: &Field) -> Option<Value> {
-    field.presence().default()?.lit().map(Lit::to_json)
-}
+use crate::wire::{filled_default, same_meaning};
 
 /// What a field's absence means in one version.
-struct Meaning {
-    absent: Absent<AbsentValue>,
-    /// The `false`, `0`, `""`, `[]` or `{}` of its type, if that has one.
-    zero: Option<Value>,
-    is_flattened: bool,
+pub(crate) enum Meaning {
+    /// Nothing: the object is incomplete.
+    Incomplete,
+    None,
+    /// Rust fills in this value, and the server does not.
+    Implied(Value),
+    /// The server fills in this value.
+    Default(Value),
+    /// It is flattened, and each of its own fields may be absent.
+    Keyless,
+    /// Rust fills in a value that can't be seen.
+    Unknown,
 }
 
 impl Meaning {
-    fn of(field: &'static Field) -> Self {
-        Self {
-            absent: field.presence_of_keys().on_the_server(),
-            zero: field.content().zero().map(Lit::to_json),
-            is_flattened: field.is_flattened(),
+    pub(crate) fn of(field: &'static Field) -> Self {
+        if field.is_flattened() && !field.is_option() {
+            return if can_be_keyless(field) {
+                Self::Keyless
+            } else {
+                Self::Incomplete
+            };
         }
-    }
-
-    fn is_none(&self) -> bool {
-        matches!(self.absent, Absent::None)
-    }
-
-    /// Rust fills in the zero, and the server leaves the field out.
-    fn is_zero(&self) -> bool {
-        matches!(self.absent, Absent::Implied(_) | Absent::Unknown)
-    }
-
-    /// A stored object always has the field.
-    fn needs_a_value(&self) -> bool {
-        matches!(self.absent, Absent::Invalid | Absent::Defaulted(_))
-    }
-
-    /// What to convert when the field is absent here.
-    fn when_absent(&self, other: &Self, has_with: bool) -> Option<Value> {
-        if self.is_none() && has_with {
-            return Some(Value::Null);
+        match field.presence_of_keys().on_the_server() {
+            Absent::Invalid => Self::Incomplete,
+            Absent::Defaulted(_) => filled_default(field).map_or(Self::None, Self::Default),
+            // A struct's own default may have `Some` here.
+            Absent::None => match field.implied_value() {
+                Some(value) if !value.is_null() => Self::Implied(value),
+                _ => Self::None,
+            },
+            Absent::Implied(_) | Absent::Unknown => {
+                field.implied_value().map_or(Self::Unknown, Self::Implied)
+            }
         }
-        // A flattened field may have no keys of its own, and still have values to restore.
-        if self.is_flattened || (self.is_zero() && (has_with || other.needs_a_value())) {
-            return self.zero.clone();
-        }
-        None
-    }
-
-    /// The result that is not written here, when the other side had nothing either.
-    fn left_out(&self, other: &Self, has_with: bool) -> Option<Value> {
-        if self.is_zero() && (has_with || other.is_flattened) {
-            return self.zero.clone();
-        }
-        None
-    }
-
-    /// If the field is an `Option` here, which two of its values the other side takes for one.
-    fn option_clash(&self, other: &Self) -> Option<OptionClash> {
-        if !self.is_none() || self.is_flattened {
-            return None;
-        }
-        if other.is_flattened && other.zero.is_some() {
-            return Some(OptionClash::EmptyAsNone);
-        }
-        if let Absent::Defaulted(AbsentValue::Stated(default)) = other.absent {
-            return Some(OptionClash::NoneAsDefault(default.to_json()));
-        }
-        if other.is_zero() {
-            return other.zero.clone().map(OptionClash::ZeroAsNone);
-        }
-        None
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use crdsmith_schema::shape::Shape;
-    use serde_json::json;
+fn empty_object() -> Value {
+    Value::Object(Map::new())
+}
 
-    use super::*;
+/// Whether the type of a flattened field has a value that writes no key.
+fn can_be_keyless(field: &'static Field) -> bool {
+    let shape = field.content();
+    if shape.zero().is_some() {
+        return true;
+    }
+    let schema = crdsmith_schema::build::of(Ref::new(shape));
+    check(&schema, &empty_object()).findings.is_empty()
+}
 
-    const OPTIONAL: Absent<AbsentValue> = Absent::Implied(AbsentValue::ZeroOf(&Shape::Bool));
-    const DEFAULTED: Absent<AbsentValue> = Absent::Defaulted(AbsentValue::Stated(&Lit::Bool(true)));
+/// A field that both sides have, and what its absence means on each.
+pub(super) struct Absences {
+    fields: Pair<&'static Field>,
+    meanings: Pair<Meaning>,
+}
 
-    /// For a field that is a `bool`.
-    fn decide(spoke: Absent<AbsentValue>, hub: Absent<AbsentValue>, has_with: bool) -> Absence {
-        let meanings = Pair::new(spoke, hub).map(|absent| Meaning {
-            absent,
-            zero: Some(json!(false)),
-            is_flattened: false,
+impl Absences {
+    /// `is_defaulted` tells whether the server fills in the defaults of a side's object.
+    pub(super) fn of(fields: Pair<&'static Field>, is_defaulted: Pair<bool>) -> Self {
+        let meanings = Pair::from_fn(|side| match Meaning::of(fields[side]) {
+            Meaning::Default(value) if !is_defaulted[side] => Meaning::Implied(value),
+            meaning => meaning,
         });
-        Absence::decide(&meanings, has_with)
+        Self { fields, meanings }
     }
 
-    #[test]
-    fn a_zero_is_spelt_out_only_for_a_side_that_needs_a_value() {
-        for needy in [Absent::Invalid, DEFAULTED] {
-            let absence = decide(OPTIONAL, needy, false);
-            assert_eq!(absence.when_absent.spoke, Some(json!(false)));
-            assert_eq!(absence.when_absent.hub, None);
+    fn is_none(&self, side: Side) -> bool {
+        matches!(self.meanings[side], Meaning::None)
+    }
+
+    /// What each side makes of no value, if `None` and `Some` need care. `content` is the plan of
+    /// what the field holds.
+    pub(super) fn blanks(&self, content: &Plan) -> Option<Pair<Blank>> {
+        let is_flattened = self.fields.map(Field::is_flattened);
+        let needs_care = match SIDES.map(|side| self.is_none(side)) {
+            [false, false] => false,
+            [true, true] if is_flattened.spoke && is_flattened.hub && content.is_same() => false,
+            [true, true] => {
+                let may_vanish = |side| is_flattened[side] && can_be_keyless(self.fields[side]);
+                SIDES.into_iter().any(may_vanish)
+            }
+            _ => true,
+        };
+        if !needs_care {
+            return None;
         }
-        assert_eq!(decide(OPTIONAL, OPTIONAL, false).when_absent.spoke, None);
+        Some(Pair::new(self.blank(Side::Spoke)?, self.blank(Side::Hub)?))
     }
 
-    #[test]
-    fn none_is_kept_against_a_default() {
-        let absence = decide(Absent::None, DEFAULTED, false);
-        assert!(matches!(
-            absence.option_clash,
-            Some((Side::Spoke, OptionClash::NoneAsDefault(Value::Bool(true))))
-        ));
-        assert_eq!(absence.when_absent.spoke, Some(Value::Null));
+    fn blank(&self, side: Side) -> Option<Blank> {
+        let field = self.fields[side];
+        let unset = match &self.meanings[side] {
+            Meaning::Incomplete => return None,
+            Meaning::None => Unset::None,
+            Meaning::Default(default) => Unset::Default(default.clone()),
+            Meaning::Implied(value) if is_zero(value) && omits_its_zero(field) => {
+                Unset::Zero(value.clone())
+            }
+            Meaning::Implied(value) => Unset::Implied(value.clone()),
+            Meaning::Keyless if has_defaults(field.content()) => Unset::Implied(empty_object()),
+            Meaning::Keyless => Unset::Zero(empty_object()),
+            Meaning::Unknown => Unset::Zero(zero_of(field)?),
+        };
+        let is_flattened = field.is_flattened();
+        Some(Blank {
+            unset,
+            is_flattened,
+        })
     }
 
-    #[test]
-    fn some_zero_is_restored_when_the_optional_side_is_absent() {
-        let absence = decide(OPTIONAL, Absent::None, false);
-        assert!(matches!(
-            absence.option_clash,
-            Some((Side::Hub, OptionClash::ZeroAsNone(Value::Bool(false))))
-        ));
-        assert_eq!(absence.when_absent.spoke, Some(Value::Null));
-        assert_eq!(absence.when_absent.hub, None);
+    /// For a field whose plan has these `blanks`. That plan sees `None` as null, and an absent zero
+    /// too, which stands for `None`.
+    pub(super) fn beside_option(&self, blanks: &Pair<Blank>) -> Pair<Absence> {
+        Pair::from_fn(|side| Absence {
+            stands_for: match &blanks[side].unset {
+                Unset::None | Unset::Zero(_) => Some(Value::Null),
+                Unset::Implied(value) => Some(value.clone()),
+                Unset::Default(_) => None,
+            },
+            left_out: None,
+            null_is_absent: self.null_is_absent(side),
+        })
     }
 
-    #[test]
-    fn a_with_module_sees_what_rust_would() {
-        let absence = decide(OPTIONAL, Absent::None, true);
-        assert!(absence.option_clash.is_none());
-        assert_eq!(absence.when_absent.spoke, Some(json!(false)));
-        assert_eq!(absence.when_absent.hub, Some(Value::Null));
-        assert_eq!(absence.left_out.spoke, Some(json!(false)));
+    /// For any other field, whose values convert by `plan`.
+    pub(super) fn beside_value(&self, plan: &Plan, has_with: bool) -> Pair<Absence> {
+        let mut absence = Pair::from_fn(|side| Absence {
+            stands_for: self.stands_for(side, has_with),
+            left_out: self.left_out(side, has_with),
+            null_is_absent: self.null_is_absent(side),
+        });
+        for side in SIDES {
+            if plan.is_same()
+                && let Some(value) = &absence[side].stands_for
+                && let Some(left_out) = &absence[!side].left_out
+                && same_meaning(self.fields[!side].content(), value, left_out)
+            {
+                absence[side].stands_for = None;
+            }
+        }
+        absence
     }
+
+    fn stands_for(&self, side: Side, has_with: bool) -> Option<Value> {
+        let other_needs_a_value = matches!(
+            self.meanings[!side],
+            Meaning::Incomplete | Meaning::Default(_)
+        );
+        match &self.meanings[side] {
+            // A `with` module takes the field's whole type, so `None` is its own business.
+            Meaning::None if has_with => Some(Value::Null),
+            Meaning::Implied(value) => Some(value.clone()),
+            Meaning::Keyless => Some(empty_object()),
+            // `gen-crds` warns of this guess.
+            Meaning::Unknown if has_with || other_needs_a_value => zero_of(self.fields[side]),
+            Meaning::Incomplete | Meaning::Default(_) | Meaning::None | Meaning::Unknown => None,
+        }
+    }
+
+    /// A default is never left out: the server fills in none after a conversion, and rules and
+    /// clients count on it.
+    fn left_out(&self, side: Side, has_with: bool) -> Option<Value> {
+        match (&self.meanings[side], &self.meanings[!side]) {
+            (Meaning::Implied(value), _) => Some(value.clone()),
+            (Meaning::Keyless, Meaning::Keyless) => None,
+            (Meaning::Keyless, _) => Some(empty_object()),
+            (Meaning::Unknown, _) if has_with => zero_of(self.fields[side]),
+            _ => None,
+        }
+    }
+
+    /// Whether a null must not pass to the other side, which may not decode it.
+    fn null_is_absent(&self, side: Side) -> bool {
+        let is_none_alone = self.is_none(side) && !self.is_none(!side);
+        is_none_alone || self.fields[side].declared().null_is_absent
+    }
+}
+
+fn zero_of(field: &Field) -> Option<Value> {
+    field.content().zero().map(Lit::to_json)
+}
+
+/// Whether Rust leaves the field out when it has the value that this implies. An `Option` has a
+/// `None` of its own, for which no zero can stand.
+fn omits_its_zero(field: &Field) -> bool {
+    let written = field.declared().written;
+    !field.is_option() && matches!(written, Written::UnlessImplied | Written::UnlessSkipped)
+}
+
+/// Whether the server, or Rust, gives keys to a flattened field of this type that has none.
+fn has_defaults(shape: &'static Shape) -> bool {
+    let schema = crdsmith_schema::build::of(Ref::new(shape));
+    let mut fields = schema.fields();
+    fields.any(|(_, field)| field.default_value().is_some())
 }

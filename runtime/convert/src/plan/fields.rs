@@ -8,13 +8,13 @@ use crdsmith_schema::shape::{Body, Field, Lit, Marker, find};
 use crdsmith_schema::trace::Origin;
 use crdsmith_schema::with::{SIDES, Side};
 
-use super::absence::{Absence, default_of};
-use super::model::{FieldPlan, Loss, OneSidedField, OptionPlan, Plan, SharedField};
+use super::absence::Absences;
+use super::model::{Blank, FieldPlan, Loss, OneSidedField, OptionPlan, Plan, SharedField};
 use super::planner::{MarkersInForce, PlanResult, Planner};
-use crate::kept::Step;
+use crate::kept::{Reason, Step};
 use crate::pair::Pair;
 use crate::pairing::{FieldLists, ItemPair};
-use crate::wire::{FieldKeys, ObjectKeys};
+use crate::wire::{FieldKeys, ObjectKeys, filled_default};
 
 /// The JSON object that holds the fields, on each side.
 struct Objects {
@@ -127,8 +127,10 @@ impl Planner {
         if let Some(marker) = items.marker(fields.spoke.markers, Key::With)
             && let Lit::With(with) = marker.value
         {
-            let origin = self.origin.at(marker.site);
-            return Ok(self.lossy(Loss::With(with), Pair::new(true, true), Some(origin)));
+            let mut inner = self.of(fields.map(Field::content));
+            inner.origin = self.origin.at(marker.site);
+            let reasons = Pair::from_fn(|_| Some(Reason::Marker));
+            return Ok(inner.lossy(Loss::With(with), reasons));
         }
         for side in SIDES {
             markers[side].extend(fields[side].markers);
@@ -144,37 +146,52 @@ impl Planner {
     ) -> PlanResult<Option<FieldPlan>> {
         let items = objects.items;
         let keys = Pair::from_fn(|side| objects.keys_of(side, fields[side]));
-        let mut inner = self.clone();
+        let shapes = fields.map(Field::content);
+        let mut inner = self.of(shapes);
         for side in SIDES {
             inner.enter_field(items, side, fields[side], &keys[side]);
         }
         let mut value = inner.plan_values(items, fields, MarkersInForce::default())?;
 
         let has_with = items.marker(fields.spoke.markers, Key::With).is_some();
-        let absence = Absence::between(fields, has_with);
-        if let Some((side, clash)) = absence.option_clash {
-            let option = OptionPlan {
-                side,
-                clash,
-                content: value,
-            };
-            let may_lose = Pair::from_fn(|loser| loser == side);
-            value = inner.lossy(Loss::Option(option), may_lose, None);
+        let absences = Absences::of(fields, self.is_defaulted);
+        let absence;
+        if !has_with && let Some(blanks) = absences.blanks(&value) {
+            absence = absences.beside_option(&blanks);
+            value = inner.plan_option(blanks, value);
+        } else {
+            absence = absences.beside_value(&value, has_with);
         }
 
-        let when_absent = absence.when_absent;
         let are_flattened = fields.spoke.is_flattened() && fields.hub.is_flattened();
-        let stays_absent = when_absent.spoke.is_none() && when_absent.hub.is_none();
+        let stays_absent = absence.spoke.stands_for.is_none() && absence.hub.stands_for.is_none();
         let needs_no_move = are_flattened || (keys.spoke == keys.hub && stays_absent);
         if value.is_same() && needs_no_move {
             return Ok(None);
         }
         Ok(Some(FieldPlan::Shared(SharedField {
             keys,
-            when_absent,
-            left_out: absence.left_out,
+            absence,
+            shapes,
             value,
         })))
+    }
+
+    /// A side loses a `None` that shows as a value, and a value that shows as none.
+    fn plan_option(&self, blanks: Pair<Blank>, content: Plan) -> Plan {
+        let reasons = Pair::from_fn(|side| {
+            let other = &blanks[!side];
+            if other.value().is_some() {
+                return Some(Reason::NoValue);
+            }
+            other.can_hide_a_value().then_some(Reason::EmptyValue)
+        });
+        let option = OptionPlan {
+            blanks,
+            shapes: self.shapes,
+            content,
+        };
+        self.lossy(Loss::Option(option), reasons)
     }
 
     /// `marker` is the spoke's `spoke_only` or `hub_only`.
@@ -188,11 +205,11 @@ impl Planner {
         let keys = objects.keys_of(side, field);
         let mut inner = self.clone();
         inner.enter_field(objects.items, side, field, &keys);
-        let origin = Origin::of_field(objects.items.spoke, field).at(marker.site);
+        inner.origin = Origin::of_field(objects.items.spoke, field).at(marker.site);
         FieldPlan::OneSided(OneSidedField {
             keys,
-            default: default_of(field),
-            keepable: inner.keepable(side, Some(origin)),
+            default: filled_default(field),
+            keepable: inner.keepable(side, Reason::Marker),
         })
     }
 
@@ -208,7 +225,7 @@ impl Planner {
         FieldPlan::OneSided(OneSidedField {
             keys: FieldKeys::One(key),
             default: None,
-            keepable: inner.keepable(side, None),
+            keepable: inner.keepable(side, Reason::Mistaken),
         })
     }
 
@@ -219,6 +236,8 @@ impl Planner {
         field: &'static Field,
         keys: &FieldKeys,
     ) {
+        let keeps_defaults = self.is_defaulted[side] && !field.is_option();
+        self.is_defaulted[side] = !field.is_flattened() || keeps_defaults;
         self.paths[side].steps.push(Step::to_field(field, keys));
         self.arrive_at(items, side, field);
     }

@@ -4,28 +4,37 @@ use crdsmith_rules::markers::Key;
 use crdsmith_schema::shape::{Marker, Shape};
 use crdsmith_schema::with::Side;
 
-use super::model::{FieldPlan, ListPlan, Loss, Plan};
+use super::model::{FieldPlan, ItemKeys, ListPlan, Loss, Plan};
 use super::planner::{MarkersInForce, Planner};
+use crate::kept::{KeyPath, Reason};
 use crate::pair::Pair;
 
 impl Planner {
-    /// `item` is the plan of its items. `shape` is either side's, since they are of one sort.
-    pub(super) fn plan_list(&self, shape: &Shape, item: Plan, markers: &MarkersInForce) -> Plan {
+    /// `item` is the plan of its items.
+    pub(super) fn plan_list(
+        &self,
+        item_shapes: Pair<&'static Shape>,
+        item: Plan,
+        markers: &MarkersInForce,
+    ) -> Plan {
         if item.is_same() {
             return Plan::Same;
         }
         let keepables = item.keepables();
         // Two items that differ only in what is kept become equal, and a set then holds one.
-        let may_merge = Pair::from_fn(|from| {
-            is_set(shape, &markers[!from]) && keepables.iter().any(|kept| kept.side == from)
+        let reasons = Pair::from_fn(|from| {
+            let may_merge = is_set(self.shapes[!from], &markers[!from])
+                && keepables.iter().any(|kept| kept.side == from);
+            may_merge.then_some(Reason::Items)
         });
         let list = Plan::List(Box::new(ListPlan {
             keys: Pair::from_fn(|side| item_keys(&item, markers, side)),
             has_keepables: !keepables.is_empty(),
             item,
+            item_shapes,
         }));
-        if may_merge.spoke || may_merge.hub {
-            return self.lossy(Loss::Set(list), may_merge, None);
+        if reasons.spoke.is_some() || reasons.hub.is_some() {
+            return self.lossy(Loss::Set(list), reasons);
         }
         list
     }
@@ -42,28 +51,54 @@ fn texts_of(markers: &[&Marker], key: Key) -> Vec<&'static str> {
 }
 
 /// A side's `list_map_key`s. A side with none borrows the other's, if it has all those fields.
-fn item_keys(item: &Plan, markers: &MarkersInForce, side: Side) -> Vec<&'static str> {
-    let declared = texts_of(&markers[side], Key::ListMapKey);
-    if !declared.is_empty() {
-        return declared;
+fn item_keys(item: &Plan, markers: &MarkersInForce, side: Side) -> ItemKeys {
+    let mut keys = ItemKeys::default();
+    for key in texts_of(&markers[side], Key::ListMapKey) {
+        keys.paths.push(vec![key]);
     }
-    let borrowed: Option<Vec<_>> = texts_of(&markers[!side], Key::ListMapKey)
-        .into_iter()
-        .map(|key| key_on_other_side(item, !side, key))
-        .collect();
-    borrowed.unwrap_or_default()
+    if !keys.paths.is_empty() {
+        return keys;
+    }
+    for key in texts_of(&markers[!side], Key::ListMapKey) {
+        let Some(borrowed) = borrow(item, !side, key) else {
+            return ItemKeys::default();
+        };
+        keys.paths.push(borrowed.path);
+        keys.are_through_flatten |= borrowed.is_through_flatten;
+    }
+    keys
 }
 
-/// The other side's name for a key of `side`'s items, if it has one.
-fn key_on_other_side(item: &Plan, side: Side, key: &'static str) -> Option<&'static str> {
-    let Plan::Struct(fields) = item else {
-        return None;
+/// Where one side's key is on the other side.
+struct Borrowed {
+    path: KeyPath<'static>,
+    is_through_flatten: bool,
+}
+
+/// `key` is one of `side`'s, in an object that converts by `plan`.
+fn borrow(plan: &Plan, side: Side, key: &'static str) -> Option<Borrowed> {
+    let fields = match plan {
+        Plan::Same => &[][..],
+        Plan::Struct(fields) => fields,
+        Plan::Lossy(lossy) if let Loss::Option(option) = &lossy.loss => {
+            return borrow(&option.content, side, key);
+        }
+        _ => return None,
     };
+    // The plan leaves out a field that is alike.
+    let mut other_key = key;
     for field in fields {
         match field {
+            FieldPlan::Shared(shared) if shared.keys[side].key() == Some(key) => {
+                other_key = shared.keys[!side].key()?;
+            }
             FieldPlan::Shared(shared) if shared.keys[side].contains(key) => {
-                // A key inside a flattened field is not followed.
-                return shared.keys[side].key().and(shared.keys[!side].key());
+                let mut path = Vec::from_iter(shared.keys[!side].key());
+                path.extend(borrow(&shared.value, side, key)?.path);
+                return Some(Borrowed {
+                    path,
+                    is_through_flatten: true,
+                });
             }
             FieldPlan::OneSided(one_sided)
                 if one_sided.keepable.side == side && one_sided.keys.contains(key) =>
@@ -73,6 +108,8 @@ fn key_on_other_side(item: &Plan, side: Side, key: &'static str) -> Option<&'sta
             _ => {}
         }
     }
-    // The plan leaves out a field that is alike.
-    Some(key)
+    Some(Borrowed {
+        path: vec![other_key],
+        is_through_flatten: false,
+    })
 }

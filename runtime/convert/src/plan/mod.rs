@@ -11,8 +11,9 @@ mod model;
 mod planner;
 mod variants;
 
+pub(crate) use self::absence::Meaning;
 pub(crate) use self::model::{
-    EnumPlan, FieldPlan, ListPlan, Loss, LossyPlan, OneSidedField, OptionClash, OptionPlan, Plan,
-    SharedField,
+    Blank, EnumPlan, FieldPlan, ListPlan, Loss, LossyPlan, OneSidedField, OptionPlan, Plan,
+    SharedField, Unset,
 };
 pub(crate) use self::planner::{PlanResult, plan_roots};

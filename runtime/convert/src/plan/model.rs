@@ -1,9 +1,10 @@
 //! The plan: a tree that serves both directions, and leaves out whatever is alike.
 
+use crdsmith_schema::shape::Shape;
 use crdsmith_schema::with::{Side, With};
 use serde_json::Value;
 
-use crate::kept::Keepable;
+use crate::kept::{Keepable, KeyPath};
 use crate::pair::Pair;
 use crate::wire::{EnumLayout, FieldKeys};
 
@@ -22,10 +23,20 @@ pub(crate) enum Plan {
 
 pub(crate) struct ListPlan {
     pub(crate) item: Plan,
-    /// The wire names that identify an item; empty if none do.
-    pub(crate) keys: Pair<Vec<&'static str>>,
+    pub(crate) item_shapes: Pair<&'static Shape>,
+    pub(crate) keys: Pair<ItemKeys>,
     /// Something in an item may be kept.
     pub(crate) has_keepables: bool,
+}
+
+/// What identifies the items of one side's list.
+#[derive(Default)]
+pub(crate) struct ItemKeys {
+    /// It is empty if they are known by their content.
+    pub(crate) paths: Vec<KeyPath<'static>>,
+    /// They are borrowed through a flattened field. The first release did not, and so its
+    /// annotations know these items by their content.
+    pub(crate) are_through_flatten: bool,
 }
 
 pub(crate) enum FieldPlan {
@@ -36,12 +47,20 @@ pub(crate) enum FieldPlan {
 /// A field that both sides have.
 pub(crate) struct SharedField {
     pub(crate) keys: Pair<FieldKeys>,
-    /// What to convert when the field is absent on a side, if the other would read absence
-    /// otherwise. Null stands for `None`.
-    pub(crate) when_absent: Pair<Option<Value>>,
-    /// A result that a side writes by leaving the field out, if it was absent before.
-    pub(crate) left_out: Pair<Option<Value>>,
+    pub(crate) absence: Pair<Absence>,
+    pub(crate) shapes: Pair<&'static Shape>,
     pub(crate) value: Plan,
+}
+
+/// How one side reads and writes an absent field.
+pub(crate) struct Absence {
+    /// What to convert when it is absent here, if the other side may read absence otherwise. Null
+    /// stands for no value.
+    pub(crate) stands_for: Option<Value>,
+    /// A result that is not written here, if the other side had nothing either.
+    pub(crate) left_out: Option<Value>,
+    /// A null here is converted as absence is.
+    pub(crate) null_is_absent: bool,
 }
 
 /// A field that one side lacks. Its keepable says which side has it.
@@ -58,6 +77,8 @@ pub(crate) struct EnumPlan {
     pub(crate) targets: Pair<Vec<VariantTarget>>,
     /// How the payload of each of the spoke's variants converts.
     pub(crate) payloads: Vec<Plan>,
+    /// A side is untagged, and may take one of its variants for another.
+    pub(crate) has_lookalikes: Pair<bool>,
 }
 
 /// What a variant becomes on the other side.
@@ -74,6 +95,7 @@ pub(crate) struct VariantTarget {
 /// shows the same.
 pub(crate) struct LossyPlan {
     pub(crate) loss: Loss,
+    pub(crate) shapes: Pair<&'static Shape>,
     /// `None` for a side that loses nothing.
     pub(crate) keepables: Pair<Option<Keepable>>,
 }
@@ -86,26 +108,52 @@ pub(crate) enum Loss {
     Variants(EnumPlan),
     /// It is a list that converts so, but the items of a set may become equal.
     Set(Plan),
-    /// It is an `Option` on one side only.
+    /// It is an `Option` that the other side has not, or flattens.
     Option(OptionPlan),
 }
 
 pub(crate) struct OptionPlan {
-    /// The side with the `Option`.
-    pub(crate) side: Side,
-    pub(crate) clash: OptionClash,
-    /// How what the `Option` holds converts.
+    pub(crate) blanks: Pair<Blank>,
+    /// The types of what the `Option` holds.
+    pub(crate) shapes: Pair<&'static Shape>,
+    /// How that converts.
     pub(crate) content: Plan,
 }
 
-/// Which two values of an `Option` are one on the other side.
-pub(crate) enum OptionClash {
-    /// `None` shows as this default.
-    NoneAsDefault(Value),
-    /// The other side's Rust type can't tell `Some` of this zero from `None`.
-    ZeroAsNone(Value),
-    /// `Some({})` is no keys at all, since the other side flattens it.
-    EmptyAsNone,
+/// What one side has in the place of `None`.
+pub(crate) struct Blank {
+    pub(crate) unset: Unset,
+    pub(crate) is_flattened: bool,
+}
+
+/// What a field is when it has no key.
+pub(crate) enum Unset {
+    None,
+    /// This false, 0 or empty value, which converts to `None`.
+    Zero(Value),
+    /// Any other value that Rust fills in, which converts to `Some`.
+    Implied(Value),
+    /// This default, which converts to `Some` too.
+    Default(Value),
+}
+
+impl Blank {
+    /// The value that the other side's `None` shows as, and that it can't be told from.
+    pub(crate) fn value(&self) -> Option<&Value> {
+        match &self.unset {
+            Unset::Implied(value) | Unset::Default(value) => Some(value),
+            Unset::None | Unset::Zero(_) => None,
+        }
+    }
+
+    /// Whether some value is written here just as `None` is.
+    pub(crate) fn can_hide_a_value(&self) -> bool {
+        match self.unset {
+            Unset::None => self.is_flattened,
+            Unset::Zero(_) => true,
+            Unset::Implied(_) | Unset::Default(_) => false,
+        }
+    }
 }
 
 impl Plan {

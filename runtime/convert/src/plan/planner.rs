@@ -6,12 +6,12 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::build::describe::same_but_for_docs;
-use crdsmith_schema::shape::{Body, Field, Item, Marker, Ref, Shape};
+use crdsmith_schema::shape::{Body, Field, Marker, Ref, Shape};
 use crdsmith_schema::trace::{Fault, Origin};
 use crdsmith_schema::with::{SIDES, Side};
 
 use super::model::{Loss, LossyPlan, Plan};
-use crate::kept::{Keepable, Path, Step};
+use crate::kept::{Keepable, Path, Reason, Step};
 use crate::pair::Pair;
 use crate::pairing::{ItemPair, Relation, relation};
 use crate::verdicts;
@@ -29,6 +29,8 @@ pub(crate) fn plan_roots(roots: ItemPair, versions: Pair<&'static str>) -> PlanR
     let planner = Planner {
         versions,
         paths: Pair::default(),
+        shapes: Pair::new(&Shape::Unknown, &Shape::Unknown),
+        is_defaulted: Pair::new(true, true),
         origin: Origin::of(roots.spoke),
     };
     planner.plan_items(roots, MarkersInForce::default())
@@ -38,6 +40,11 @@ pub(crate) fn plan_roots(roots: ItemPair, versions: Pair<&'static str>) -> PlanR
 pub(super) struct Planner {
     versions: Pair<&'static str>,
     pub(super) paths: Pair<Path>,
+    /// The types of the value at hand.
+    pub(super) shapes: Pair<&'static Shape>,
+    /// Whether the server fills in the defaults of the fields at hand. It can't for those of a
+    /// flattened `Option`, since that would make every `None` a `Some`.
+    pub(super) is_defaulted: Pair<bool>,
     /// The spoke's field that is being planned.
     pub(super) origin: Origin,
 }
@@ -63,10 +70,10 @@ impl Planner {
             Relation::Lists(items) => {
                 let item_markers = nested(&markers, Key::Items);
                 let item = self.inside(&Step::Items).plan_shapes(items, item_markers)?;
-                Ok(self.plan_list(shapes.spoke, item, &markers))
+                Ok(self.of(shapes).plan_list(items, item, &markers))
             }
             Relation::Maps { keys, values } => self.plan_map(keys, values, &markers),
-            Relation::Items(items) => self.plan_items(items, markers),
+            Relation::Items(items) => self.of(shapes).plan_items(items, markers),
             Relation::Foreign | Relation::Unrelated(_) | Relation::Different => {
                 Err(self.mismatch("has another type in the hub"))
             }
@@ -97,8 +104,8 @@ impl Planner {
         if let Err(failure) = verdicts::whole_pair(items, &mut 0) {
             return Err(Box::new(Fault::from(failure).at(self.origin)));
         }
-        if let Some(spoke) = enum_layout(items.spoke)
-            && let Some(hub) = enum_layout(items.hub)
+        if let Some(spoke) = EnumLayout::of(items.spoke)
+            && let Some(hub) = EnumLayout::of(items.hub)
         {
             return self.plan_enum(items, Pair { spoke, hub });
         }
@@ -107,6 +114,14 @@ impl Planner {
         match items.fields(0) {
             Some(fields) => self.plan_fields(fields, markers),
             None => Ok(Plan::Same),
+        }
+    }
+
+    /// The planner for a value of these types, at the same place.
+    pub(super) fn of(&self, shapes: Pair<&'static Shape>) -> Self {
+        Self {
+            shapes,
+            ..self.clone()
         }
     }
 
@@ -131,14 +146,18 @@ impl Planner {
     }
 
     /// The value at hand on one side, as something to keep.
-    pub(super) fn keepable(&self, side: Side, origin: Option<Origin>) -> Keepable {
-        Keepable::new(side, self.versions[side], self.paths[side].clone(), origin)
+    pub(super) fn keepable(&self, side: Side, reason: Reason) -> Keepable {
+        let path = self.paths[side].clone();
+        Keepable::new(side, self.versions[side], path, self.origin, reason)
     }
 
-    /// A plan that keeps the value at hand, for each side that `may_lose` it.
-    pub(super) fn lossy(&self, loss: Loss, may_lose: Pair<bool>, origin: Option<Origin>) -> Plan {
-        let keepables = Pair::from_fn(|side| may_lose[side].then(|| self.keepable(side, origin)));
-        Plan::Lossy(Box::new(LossyPlan { loss, keepables }))
+    /// A plan that keeps the value at hand, for each side that has a reason to.
+    pub(super) fn lossy(&self, loss: Loss, reasons: Pair<Option<Reason>>) -> Plan {
+        Plan::Lossy(Box::new(LossyPlan {
+            loss,
+            shapes: self.shapes,
+            keepables: Pair::from_fn(|side| Some(self.keepable(side, reasons[side]?))),
+        }))
     }
 
     fn mismatch(&self, complaint: &str) -> Box<Fault> {
@@ -151,13 +170,6 @@ impl Planner {
 fn have_one_schema(shapes: Pair<&'static Shape>) -> bool {
     let schemas = shapes.map(|shape| crdsmith_schema::build::of(Ref::new(shape)));
     same_but_for_docs(&schemas.spoke, &schemas.hub)
-}
-
-fn enum_layout(item: &Item) -> Option<EnumLayout> {
-    match item.body {
-        Body::Enum(tagging, variants) => Some(EnumLayout { tagging, variants }),
-        _ => None,
-    }
 }
 
 /// Adds the markers on a type under `#[custom_resource]`, and on its content if it is a newtype.

@@ -8,13 +8,12 @@ use crdsmith_schema::shape::{Tagging, Variant};
 use crdsmith_schema::with::SIDES;
 use serde_json::{Map, Value};
 
-use super::absence::default_of;
 use super::model::{EnumPlan, Loss, Plan, VariantTarget};
 use super::planner::{MarkersInForce, PlanResult, Planner};
-use crate::kept::Step;
+use crate::kept::{Reason, Step};
 use crate::pair::Pair;
 use crate::pairing::{HubOnly, ItemPair, variant_named, variants};
-use crate::wire::EnumLayout;
+use crate::wire::{EnumLayout, default_of};
 
 impl Planner {
     pub(super) fn plan_enum(&self, items: ItemPair, layouts: Pair<EnumLayout>) -> PlanResult {
@@ -41,16 +40,20 @@ impl Planner {
             layouts,
             targets,
             payloads,
+            has_lookalikes: layouts.map(|layout| !layout.lookalikes().is_empty()),
         };
         if changes_nothing(&plan) {
             return Ok(Plan::Same);
         }
-        // The other side may have no way to write a name that `#[serde(other)]` stands for.
-        let may_lose = Pair::from_fn(|side| {
-            has_lossy(&plan.targets[side]) || layouts[side].index_of_other().is_some()
+        let reasons = Pair::from_fn(|side| {
+            // The other side may have no way to write a name that `#[serde(other)]` stands for.
+            if has_lossy(&plan.targets[side]) || layouts[side].index_of_other().is_some() {
+                return Some(Reason::Marker);
+            }
+            plan.has_lookalikes[!side].then_some(Reason::Mistaken)
         });
-        if may_lose.spoke || may_lose.hub {
-            return Ok(self.lossy(Loss::Variants(plan), may_lose, Some(self.origin)));
+        if reasons.spoke.is_some() || reasons.hub.is_some() {
+            return Ok(self.lossy(Loss::Variants(plan), reasons));
         }
         Ok(Plan::Enum(Box::new(plan)))
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::value::apply_defaults_within;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -14,8 +15,9 @@ use crate::walk::Destination;
 /// Checks that no value is lost between any two versions of `K`'s kind.
 ///
 /// For each version it makes `cases` objects from the schema, converts each to every other version
-/// and back, and compares. It does so as the webhook does, and again through the Rust types, as
-/// `TryFrom` does. The same `seed` gives the same objects.
+/// and back, and compares. It does so as the webhook does, with and without the values that Rust
+/// leaves out, and again through the Rust types, as `TryFrom` does. The same `seed`
+/// gives the same objects.
 ///
 /// CEL rules are not run. Where a value has a `rule` and an `example`, only the example is used.
 ///
@@ -61,9 +63,9 @@ pub fn check_round_trips<K: kube::Resource<DynamicType = ()>>(
         let mut rng = Rng::with_seed(seed);
         for case in 0..cases {
             let subject = || format!("{kind} {} (seed {seed}, case {case})", home.api_version());
-            let object = sample_object(home, &schema, &kind, &mut rng)
+            let sample = sample_object(home, &schema, &kind, &mut rng)
                 .map_err(|why| RoundTripError(format!("{}: {why}", subject())))?;
-            check_object(&object, home, &versions)
+            check_sample(&sample, home, &versions)
                 .map_err(|why| RoundTripError(format!("{}, {why}", subject())))?;
         }
     }
@@ -82,21 +84,34 @@ impl fmt::Debug for RoundTripError {
     }
 }
 
-/// A valid object, as its Rust type writes it.
+/// One valid object, in two spellings.
+struct Sample {
+    /// As the server may store it, with or without each value that Rust would fill in.
+    sent: Value,
+    /// As its Rust type writes it.
+    written: Value,
+}
+
 fn sample_object(
     version: Version,
     schema: &Schema,
     kind: &str,
     rng: &mut Rng,
-) -> Result<Value, String> {
+) -> Result<Sample, String> {
     let mut why = String::new();
     for _ in 0..sample::TRIES {
         let mut object = sample::value(schema, rng, "")?;
+        apply_defaults_within(schema, &mut object, usize::MAX);
         object["apiVersion"] = version.api_version().into();
         object["kind"] = kind.into();
         object["metadata"] = json!({ "name": "sample" });
         match version.rewrite(&object) {
-            Ok(object) => return Ok(object),
+            Ok(written) => {
+                return Ok(Sample {
+                    sent: object,
+                    written,
+                });
+            }
             Err(error) => {
                 why = format!("the Rust type doesn't decode what its schema allows: {error}");
             }
@@ -105,21 +120,35 @@ fn sample_object(
     Err(why)
 }
 
-/// Takes an object of the version `home` to each of the others and back, in both ways.
-fn check_object(object: &Value, home: Version, versions: &[Version]) -> Result<(), String> {
-    const WAYS: [(Destination, &str); 2] = [
-        (Destination::Json, "the webhook"),
-        (Destination::RustType, "`TryFrom`"),
+/// Takes a sample of the version `home` to each of the others and back, in each way.
+fn check_sample(sample: &Sample, home: Version, versions: &[Version]) -> Result<(), String> {
+    let ways = [
+        Way {
+            name: "the webhook",
+            destination: Destination::Json,
+            object: &sample.written,
+        },
+        Way {
+            name: "`TryFrom`",
+            destination: Destination::RustType,
+            object: &sample.written,
+        },
+        Way {
+            name: "the webhook",
+            destination: Destination::Json,
+            object: &sample.sent,
+        },
     ];
     for &away in versions {
-        let name = away.api_version();
-        if name == home.api_version() {
+        let version = away.api_version();
+        if version == home.api_version() {
             continue;
         }
-        for (destination, way) in WAYS {
-            if let Err(why) = round_trip(object, home, away, destination) {
+        for way in &ways {
+            if let Err(why) = round_trip(way, &sample.written, home, away) {
+                let Way { name, object, .. } = way;
                 return Err(format!(
-                    "to {name} and back by {way}: {why}\nobject: {object:#}"
+                    "to {version} and back by {name}: {why}\nobject: {object:#}"
                 ));
             }
         }
@@ -127,27 +156,30 @@ fn check_object(object: &Value, home: Version, versions: &[Version]) -> Result<(
     Ok(())
 }
 
-fn round_trip(
-    object: &Value,
-    home: Version,
-    away: Version,
+/// An object, and how it travels.
+struct Way<'a> {
+    name: &'static str,
     destination: Destination,
-) -> Result<(), String> {
+    object: &'a Value,
+}
+
+/// `written` is what the object must come back as, once its Rust type has written it.
+fn round_trip(way: &Way<'_>, written: &Value, home: Version, away: Version) -> Result<(), String> {
     let there = away
-        .receive(object, destination)
+        .receive(way.object, way.destination)
         .map_err(|error| error.to_string())?;
     away.rewrite(&there)
         .map_err(|error| format!("that version doesn't decode it: {error}"))?;
     let back = home
-        .receive(&there, destination)
+        .receive(&there, way.destination)
         .map_err(|error| error.to_string())?;
     let mut back = home
         .rewrite(&back)
         .map_err(|error| format!("it no longer decodes: {error}"))?;
     // A version on the way may spell out a zero or a default, which is then kept. That loses
     // nothing.
-    back["metadata"] = object["metadata"].clone();
-    match first_difference(object, &back, "") {
+    back["metadata"] = written["metadata"].clone();
+    match first_difference(written, &back, "") {
         Some(difference) => Err(difference),
         None => Ok(()),
     }

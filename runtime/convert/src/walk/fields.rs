@@ -6,6 +6,7 @@ use super::walker::{WalkResult, Walker};
 use crate::canonical::same;
 use crate::kept::{Entry, Lost};
 use crate::plan::{FieldPlan, OneSidedField, Plan, SharedField};
+use crate::wire::same_meaning;
 
 impl<'plan> Walker<'plan> {
     /// Everything leaves before anything arrives, since two fields may swap names.
@@ -48,32 +49,54 @@ impl<'plan> Walker<'plan> {
         let key = field.keys[self.from].key();
         // A lossy value may turn out absent, so it can't stay where it is.
         let can_stay = !matches!(field.value, Plan::Lossy(_)) && field.keys.spoke == field.keys.hub;
-        if can_stay && let Some(value) = key.and_then(|key| object.get_mut(key)) {
+        if can_stay
+            && let Some(value) = key.and_then(|key| object.get_mut(key))
+            && !value.is_null()
+        {
             self.convert(&field.value, value)
                 .map_err(|error| error.within_key(key))?;
             return Ok(None);
         }
 
-        let present = field.keys[self.from].take(object);
-        let was_absent = present.is_none();
-        let was_null = matches!(present, Some(Value::Null));
-        let Some(mut value) = present.or_else(|| field.when_absent[self.from].clone()) else {
+        let null_is_absent = field.absence[self.from].null_is_absent;
+        let converted = match field.keys[self.from].take(object) {
+            Some(value) if !(value.is_null() && null_is_absent) => {
+                self.convert_present(field, value)
+            }
+            _ => self.convert_absent(field),
+        };
+        converted.map_err(|error| error.within_key(key))
+    }
+
+    fn convert_present(
+        &mut self,
+        field: &'plan SharedField,
+        mut value: Value,
+    ) -> WalkResult<Option<Value>> {
+        let was_null = value.is_null();
+        self.convert(&field.value, &mut value)?;
+        // Null stands for an absent value, unless the client wrote it.
+        Ok((was_null || !value.is_null()).then_some(value))
+    }
+
+    fn convert_absent(&mut self, field: &'plan SharedField) -> WalkResult<Option<Value>> {
+        let Some(mut value) = field.absence[self.from].stands_for.clone() else {
             return Ok(None);
         };
-        self.convert(&field.value, &mut value)
-            .map_err(|error| error.within_key(key))?;
-
-        if was_absent
-            && let Some(left_out) = &field.left_out[self.to]
-            && same(left_out, &value)
-        {
+        let left_out = field.absence[self.to].left_out.as_ref();
+        let mark = self.mark();
+        if let Err(error) = self.convert(&field.value, &mut value) {
+            // A `with` module further in may refuse a part of a `Default` that nobody wrote. That
+            // must not make the object unreadable.
+            if left_out.is_none() || matches!(field.value, Plan::Lossy(_)) {
+                return Err(error);
+            }
+            self.rewind(mark);
             return Ok(None);
         }
-        // Null stands for an absent value, unless the client wrote it.
-        if value.is_null() && !was_null {
-            return Ok(None);
-        }
-        Ok(Some(value))
+        let shape = field.shapes[self.to];
+        let is_implied = left_out.is_some_and(|left_out| same_meaning(shape, left_out, &value));
+        Ok((!is_implied && !value.is_null()).then_some(value))
     }
 
     fn keep_field(&mut self, field: &'plan OneSidedField, object: &mut Map<String, Value>) {
@@ -91,7 +114,7 @@ impl<'plan> Walker<'plan> {
     }
 
     fn restore_field(&mut self, field: &'plan OneSidedField) -> Option<Value> {
-        let value = self.kept.remove(&field.keepable, &self.address)?;
+        let value = self.kept.remove(&field.keepable.name, &self.address)?;
         if !field.keepable.admits(&value) {
             return None;
         }

@@ -7,13 +7,14 @@
 use std::collections::HashSet;
 
 use crdsmith_schema::with::{Fault as WithError, Task, With};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::walker::{Destination, WalkResult, Walker};
+use super::walker::{WalkResult, Walker};
 use crate::canonical::{self, same};
 use crate::error::ConversionError;
 use crate::kept::{Entry, Kept, Lost};
-use crate::plan::{Loss, LossyPlan, OptionClash, OptionPlan, Plan};
+use crate::plan::{Loss, LossyPlan, Plan};
+use crate::wire::{Omit, omitting, same_meaning};
 use crate::with::means;
 
 impl<'plan> Walker<'plan> {
@@ -41,10 +42,10 @@ impl<'plan> Walker<'plan> {
     /// The value that was kept here, if it still stands for `current`.
     fn restore_whole(&mut self, plan: &'plan LossyPlan, current: &Value) -> Option<Value> {
         let keepable = plan.keepables[self.to].as_ref()?;
-        let kept = self.kept.get(keepable, &self.address)?;
+        let kept = self.kept.get(&keepable.name, &self.address)?;
         // Null stands for an absent value.
         let is_valid = kept.is_null() || keepable.admits(kept);
-        if !is_valid || !self.shows_as(&plan.loss, kept, current) {
+        if !is_valid || !self.shows_as(plan, kept, current) {
             return None;
         }
         self.restored.push(&keepable.name);
@@ -52,17 +53,21 @@ impl<'plan> Walker<'plan> {
     }
 
     /// Whether `kept` converts to `current`. If not, someone has edited it since, and that wins.
-    fn shows_as(&self, loss: &Loss, kept: &Value, current: &Value) -> bool {
+    fn shows_as(&self, plan: &LossyPlan, kept: &Value, current: &Value) -> bool {
         let mut shown = kept.clone();
         let mut way_here = Walker::new(self.to, self.destination, Kept::default());
-        if way_here.convert_with_loss(loss, &mut shown).is_err() {
+        if way_here.convert_with_loss(&plan.loss, &mut shown).is_err() {
             return false;
         }
-        match loss {
+        let shape = plan.shapes[self.from];
+        match &plan.loss {
             Loss::With(with) => means(*with, self.from, current, &shown),
-            Loss::Set(_) => same_set(&shown, current),
-            Loss::Option(option) if current.is_null() => reads_as_absent(&option.clash, &shown),
-            Loss::Option(_) | Loss::Variants(_) => same(&shown, current),
+            Loss::Set(_) => {
+                let bare = |set| omitting(Omit::Defaults, shape, set);
+                same_set(&bare(&shown), &bare(current))
+            }
+            Loss::Option(option) => self.same_option(option, &shown, current),
+            Loss::Variants(_) => same_meaning(shape, &shown, current),
         }
     }
 
@@ -106,66 +111,6 @@ impl<'plan> Walker<'plan> {
         items.retain(|item| seen.insert(canonical::text(item)));
         Ok((items.len() < len_before).then_some(original))
     }
-
-    fn convert_option(
-        &mut self,
-        option: &'plan OptionPlan,
-        value: &mut Value,
-    ) -> WalkResult<Option<Value>> {
-        let leaves_option = option.side == self.from;
-        match &option.clash {
-            OptionClash::NoneAsDefault(default) => {
-                if value.is_null() {
-                    return Ok(leaves_option.then(|| std::mem::replace(value, default.clone())));
-                }
-            }
-            OptionClash::ZeroAsNone(zero) => {
-                if value.is_null() {
-                    return Ok(None);
-                }
-                // JSON still shows the zero. Only the Rust type would drop it.
-                let is_dropped = leaves_option && self.destination == Destination::RustType;
-                if is_dropped && same(value, zero) {
-                    return Ok(Some(value.clone()));
-                }
-            }
-            OptionClash::EmptyAsNone => {
-                if leaves_option && is_empty_object(value) {
-                    return Ok(Some(value.clone()));
-                }
-                if !leaves_option && value.is_null() {
-                    self.restore_into_absent(&option.content, value)?;
-                    return Ok(None);
-                }
-            }
-        }
-        self.convert(&option.content, value)?;
-        Ok(None)
-    }
-
-    /// A flattened field with no keys becomes `Some` only if it has kept values to hold.
-    fn restore_into_absent(&mut self, content: &'plan Plan, value: &mut Value) -> WalkResult {
-        let restored_before = self.restored.len();
-        let mut object = Value::Object(Map::new());
-        self.convert(content, &mut object)?;
-        if self.restored.len() > restored_before {
-            *value = object;
-        }
-        Ok(())
-    }
-}
-
-/// Whether the side with no `Option` may write `shown` by leaving the field out.
-fn reads_as_absent(clash: &OptionClash, shown: &Value) -> bool {
-    match clash {
-        OptionClash::NoneAsDefault(_) => shown.is_null(),
-        OptionClash::ZeroAsNone(zero) => same(shown, zero),
-        OptionClash::EmptyAsNone => shown.is_null() || is_empty_object(shown),
-    }
-}
-
-fn is_empty_object(value: &Value) -> bool {
-    value.as_object().is_some_and(Map::is_empty)
 }
 
 /// As [`same`], but two lists may have their items in any order.

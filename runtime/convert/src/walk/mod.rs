@@ -2,10 +2,11 @@
 //!
 //! A [`Walker`] is given the values that the object had kept, restores each where it belongs, and
 //! collects what is lost in turn. `walker` has the type, and its way through lists and maps. A file
-//! each adds its way through `fields`, `variants` and `lossy` values.
+//! each adds its way through `fields`, `variants`, an `option` and `lossy` values.
 
 mod fields;
 mod lossy;
+mod option;
 mod variants;
 mod walker;
 

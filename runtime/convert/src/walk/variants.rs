@@ -1,7 +1,7 @@
 //! Walks an enum's value: takes it apart by one side's tagging, and assembles it by the other's.
 //!
-//! A variant with no counterpart of its own would come back as another. Converting its value then
-//! gives the original too, for `lossy` to keep.
+//! A variant with no counterpart of its own would come back as another, and so would one that looks
+//! like another once untagged. Converting its value then gives the original too, for `lossy` to keep.
 
 use crdsmith_schema::shape::Tagging;
 use serde_json::{Map, Value};
@@ -63,7 +63,8 @@ impl<'plan> Walker<'plan> {
             None
         };
         let is_lossy = target.is_lossy || (has_unknown_name && passed_name.is_none());
-        let original = is_lossy.then(|| value.clone());
+        let may_be_mistaken = plan.has_lookalikes[self.to];
+        let original = (is_lossy || may_be_mistaken).then(|| value.clone());
 
         let payload = match &target.stand_in {
             Some(stand_in) => Some(stand_in.clone()),
@@ -75,7 +76,9 @@ impl<'plan> Walker<'plan> {
             Evidence::Name | Evidence::UnknownName | Evidence::Payload => Tag::Written,
         };
         *value = new_layout.assemble(new_variant, name, tag, payload);
-        Ok(original)
+        let is_other = |recognized: Recognized| recognized.index != target.index;
+        let is_mistaken = may_be_mistaken && new_layout.recognize(value).is_some_and(is_other);
+        Ok(original.filter(|_| is_lossy || is_mistaken))
     }
 
     /// The converted payload of `value`, which is of the variant with this index.

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use crate::error::ConversionError;
 use crate::kept::{Address, Kept, Lost, identities};
 use crate::plan::{ListPlan, Plan};
+use crate::wire::{Omit, omitting};
 
 pub(super) type WalkResult<T = ()> = Result<T, ConversionError>;
 
@@ -35,6 +36,13 @@ pub(crate) struct Walker<'plan> {
     pub(crate) restored: Vec<&'plan str>,
 }
 
+/// How much a walk had lost and restored at some point.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    lost: usize,
+    restored: usize,
+}
+
 impl<'plan> Walker<'plan> {
     pub(crate) fn new(from: Side, destination: Destination, kept: Kept) -> Self {
         Self {
@@ -46,6 +54,23 @@ impl<'plan> Walker<'plan> {
             lost: Vec::new(),
             restored: Vec::new(),
         }
+    }
+
+    pub(super) fn mark(&self) -> Progress {
+        Progress {
+            lost: self.lost.len(),
+            restored: self.restored.len(),
+        }
+    }
+
+    pub(super) fn has_restored_since(&self, mark: Progress) -> bool {
+        self.restored.len() > mark.restored
+    }
+
+    /// Forgets a conversion whose result is not used.
+    pub(super) fn rewind(&mut self, mark: Progress) {
+        self.lost.truncate(mark.lost);
+        self.restored.truncate(mark.restored);
     }
 
     pub(crate) fn convert(&mut self, plan: &'plan Plan, value: &mut Value) -> WalkResult {
@@ -61,8 +86,8 @@ impl<'plan> Walker<'plan> {
     }
 
     fn convert_list(&mut self, list: &'plan ListPlan, items: &mut [Value]) -> WalkResult {
-        let may_restore = list.has_keepables && self.kept.is_nested;
-        let identities_before = may_restore.then(|| identities(items, &list.keys[self.from]));
+        let may_restore = list.has_keepables && self.kept.is_nested();
+        let identities_before = may_restore.then(|| self.known_identities(list, items));
         let first_loss = self.lost.len();
         let mut item_of_each_loss = Vec::new();
         for (index, item) in items.iter_mut().enumerate() {
@@ -74,17 +99,38 @@ impl<'plan> Walker<'plan> {
         if item_of_each_loss.is_empty() {
             return Ok(());
         }
-        let identities_after = identities(items, &list.keys[self.to]);
+        let identities_after = steady_identities(list, self.to, items);
         for (lost, index) in self.lost[first_loss..].iter_mut().zip(item_of_each_loss) {
             lost.entry.enclose_in(identities_after[index].clone());
         }
         Ok(())
     }
 
+    /// The identity under which each item's values were kept. The first release took an item just as
+    /// it was written, and borrowed no key through a flattened field.
+    fn known_identities(&self, list: &ListPlan, items: &[Value]) -> Vec<Value> {
+        let mut known = steady_identities(list, self.from, items);
+        if known.iter().all(|identity| self.kept.mentions(identity)) {
+            return known;
+        }
+        let keys = &list.keys[self.from];
+        let former_keys = if keys.are_through_flatten {
+            &[][..]
+        } else {
+            &keys.paths
+        };
+        for (identity, former) in known.iter_mut().zip(identities(items, former_keys)) {
+            if !self.kept.mentions(identity) {
+                *identity = former;
+            }
+        }
+        known
+    }
+
     fn convert_map(&mut self, plan: &'plan Plan, entries: &mut Map<String, Value>) -> WalkResult {
         for (key, value) in entries {
             let first_loss = self.lost.len();
-            let step = self.kept.is_nested.then(|| Value::from(key.as_str()));
+            let step = self.kept.is_nested().then(|| Value::from(key.as_str()));
             self.convert_inside(step.as_ref(), plan, value)
                 .map_err(|error| error.within(format_args!("[{key:?}]")))?;
             for lost in &mut self.lost[first_loss..] {
@@ -105,8 +151,15 @@ impl<'plan> Walker<'plan> {
             return self.convert(plan, value);
         };
         let mark = self.address.enter(step);
-        self.convert(plan, value)?;
+        let converted = self.convert(plan, value);
         self.address.leave(mark);
-        Ok(())
+        converted
     }
+}
+
+/// The identities of one side's items, which stay when Rust leaves out the values that are implied.
+fn steady_identities(list: &ListPlan, side: Side, items: &[Value]) -> Vec<Value> {
+    let bare = |item| omitting(Omit::Implied, list.item_shapes[side], item);
+    let bare_items: Vec<Value> = items.iter().map(bare).collect();
+    identities(&bare_items, &list.keys[side].paths)
 }

@@ -4,8 +4,10 @@
 //! every key that no other field names.
 
 use crdsmith_schema::openapi::SchemaExt;
-use crdsmith_schema::shape::{Body, Field, Payload, Ref, Shape, Tagging, Variant};
+use crdsmith_schema::shape::{Body, Field, Payload, Shape, Tagging, Variant};
 use serde_json::{Map, Value};
+
+use super::foreign::schema_of;
 
 /// The keys that one field has in its object.
 #[derive(Clone, PartialEq)]
@@ -123,7 +125,7 @@ impl ObjectKeys {
 
     /// For a map or a foreign type, whose shape has no fields.
     fn add_by_schema(&mut self, shape: &'static Shape) {
-        let schema = crdsmith_schema::build::of(Ref::new(shape));
+        let schema = schema_of(shape);
         self.is_open |= schema.properties.is_none() || schema.preserves_unknown();
         for (name, _) in schema.fields() {
             self.add(name);

@@ -3,7 +3,7 @@
 //! Taken apart, a value is a variant's name and a payload. The payload of a unit variant is `{}`,
 //! so that it converts like a variant with no fields.
 
-use crdsmith_schema::shape::{Payload, Tagging, Variant};
+use crdsmith_schema::shape::{Body, Item, Payload, Tagging, Variant};
 use serde_json::{Map, Value};
 
 /// An enum as one version writes it.
@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 pub(crate) struct EnumLayout {
     pub(crate) tagging: Tagging,
     pub(crate) variants: &'static [Variant],
+    pub(crate) denies_unknown_fields: bool,
 }
 
 /// Whether to write a variant's tag. An incomplete object that came without one gets none.
@@ -21,6 +22,18 @@ pub(crate) enum Tag {
 }
 
 impl EnumLayout {
+    /// `None` unless the item is an enum.
+    pub(crate) fn of(item: &Item) -> Option<Self> {
+        let Body::Enum(tagging, variants) = item.body else {
+            return None;
+        };
+        Some(Self {
+            tagging,
+            variants,
+            denies_unknown_fields: item.deny_unknown_fields,
+        })
+    }
+
     /// The key that holds the variant's name, if one does.
     pub(crate) fn tag_key(self) -> Option<&'static str> {
         match self.tagging {
@@ -130,8 +143,11 @@ mod tests {
     };
 
     fn layout(tagging: Tagging) -> EnumLayout {
-        let variants = &[];
-        EnumLayout { tagging, variants }
+        EnumLayout {
+            tagging,
+            variants: &[],
+            denies_unknown_fields: false,
+        }
     }
 
     fn variant(payload: Payload) -> Variant {

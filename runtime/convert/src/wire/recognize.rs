@@ -1,12 +1,14 @@
 //! Tells which variant a value is.
 //!
-//! Its name says so, if it has one. An untagged value has none, and neither may an incomplete one.
-//! It is then the first of the variants that its payload fits best.
+//! Its name says so, if it has one. An untagged value has none, and is the first variant that
+//! decodes it, as in serde. An incomplete value may lack its tag, or decode as no variant. It is
+//! then the first of the variants that its payload fits best.
 
 use crdsmith_rules::presence::Absent;
 use crdsmith_schema::shape::{Body, Field, Payload, Shape, Tagging, Variant};
 use serde_json::Value;
 
+use super::decode::Decodes;
 use super::keys::ObjectKeys;
 use super::layout::EnumLayout;
 
@@ -52,6 +54,12 @@ impl EnumLayout {
             Tagging::Internal { .. } => (value, Evidence::PayloadWithoutTag),
             Tagging::Untagged => (value, Evidence::Payload),
         };
+        let decodes = |variant| self.decodes_payload(variant, payload) != Decodes::No;
+        if self.tagging == Tagging::Untagged
+            && let Some(index) = self.variants.iter().position(decodes)
+        {
+            return Some(Recognized { index, evidence });
+        }
         let candidates = self.variants.iter().enumerate();
         let (_, index) = candidates
             .filter_map(|(index, variant)| Some((Misfit::of_variant(variant, payload)?, index)))
@@ -102,10 +110,7 @@ impl Misfit {
             Shape::Map { .. } => payload.is_object(),
             Shape::Item(item) => match item.body {
                 Body::Newtype(inner) => return Self::of_shape(inner.content(), payload),
-                Body::Enum(tagging, variants) => {
-                    let layout = EnumLayout { tagging, variants };
-                    layout.recognize(payload).is_some()
-                }
+                Body::Enum(..) => EnumLayout::of(item)?.recognize(payload).is_some(),
                 Body::Struct(_) | Body::Broken => {
                     return Self::of_fields(&ObjectKeys::of_shape(shape), item.fields(0), payload);
                 }
@@ -191,16 +196,17 @@ mod tests {
         let layout = EnumLayout {
             tagging: Tagging::Untagged,
             variants: vec![long, short].leak(),
+            denies_unknown_fields: false,
         };
         let recognized = layout.recognize(&json!({"on": true})).unwrap();
         layout.variants[recognized.index].rust
     }
 
     #[test]
-    fn a_missing_field_counts_against_a_variant_unless_it_is_itself_an_option() {
+    fn a_missing_field_rules_out_a_variant_unless_it_decodes_as_an_option() {
         let option = Option::<i32>::SHAPE;
         assert_eq!(variant_when_lacking(option), "Long");
         assert_eq!(variant_when_lacking(i32::SHAPE), "Short");
-        assert_eq!(variant_when_lacking(newtype(option)), "Short");
+        assert_eq!(variant_when_lacking(newtype(option)), "Long");
     }
 }
