@@ -1,13 +1,20 @@
 //! Conversion between versions: by the engine alone, through the webhook on a real server, and `migrate-storage`.
 
+mod absence;
 mod annotations;
 mod api;
 mod certificates;
 mod example;
+mod flatten;
 mod handler;
+mod items;
+mod kinds;
 mod lints;
+mod looser;
 mod migrate;
 mod round_trips;
 mod server;
 mod support;
+mod untagged;
 mod values;
+mod versions;

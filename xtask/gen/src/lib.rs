@@ -56,6 +56,7 @@ mod cli;
 mod commands;
 mod error;
 mod io;
+mod spelling;
 
 pub use cli::main;
 

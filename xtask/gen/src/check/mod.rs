@@ -5,6 +5,8 @@
 //!
 //! - [`crd`] checks `names`, each `version` and the `conversion` webhook. A version has a `schema`,
 //!   with its `cel` rules, and `paths` to `follow` through that schema. The `size` comes last.
+//! - `versions` finds where they disagree, with the help of `narrowing`. For linked types that
+//!   convert, [`converted`] does so field by field.
 //! - [`together`] finds the `clashes` among several CRDs.
 //! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
 //!   schema, `embedded` resources, and then the rules.
@@ -17,6 +19,7 @@ mod embedded;
 mod finding;
 mod follow;
 mod names;
+pub(crate) mod narrowing;
 mod object;
 mod object_meta;
 mod paths;
@@ -24,6 +27,7 @@ mod prune;
 mod schema;
 mod size;
 mod version;
+mod versions;
 
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -34,6 +38,7 @@ pub use self::finding::Finding;
 use self::finding::Findings;
 pub use self::object::object;
 pub use self::prune::prune;
+pub use self::versions::converted;
 
 /// Every reason why the server would refuse to create `crd`, as errors, and every slip that it
 /// would accept, as lints and warnings.
@@ -44,7 +49,7 @@ pub fn crd(crd: &CustomResourceDefinition) -> Vec<Finding> {
     let versions = spec.key("versions");
 
     names::check(crd, &mut findings);
-    version::check_list(&crd.spec.versions, &versions, &mut findings);
+    version::check_list(&crd.spec, &versions, &mut findings);
     if let Some(conversion) = &crd.spec.conversion {
         conversion::check(conversion, &spec.key("conversion"), &mut findings);
     }

@@ -7,11 +7,12 @@ use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceDefinitionVersion as Version, CustomResourceSubresourceScale,
+    CustomResourceDefinitionSpec as Spec, CustomResourceDefinitionVersion as Version,
+    CustomResourceSubresourceScale,
 };
 
 use super::finding::Findings;
-use super::{paths, schema};
+use super::{paths, schema, versions};
 
 /// The version's schema, for a check that must tell a missing one from an empty one.
 pub(super) fn given_schema(version: &Version) -> Option<&Schema> {
@@ -27,8 +28,17 @@ pub(super) fn scale(version: &Version) -> Option<&CustomResourceSubresourceScale
     version.subresources.as_ref()?.scale.as_ref()
 }
 
-/// Checks that the versions have valid and distinct names, and that just one is stored.
-pub(super) fn check_list(versions: &[Version], list: &Pointer<'_>, findings: &mut Findings) {
+/// Checks that the versions have valid and distinct names, and that just one is stored. If so,
+/// it compares them.
+pub(super) fn check_list(spec: &Spec, list: &Pointer<'_>, findings: &mut Findings) {
+    let errors_before = findings.errors();
+    check_names_and_storage(&spec.versions, list, findings);
+    if findings.errors() == errors_before {
+        versions::check(spec, list, findings);
+    }
+}
+
+fn check_names_and_storage(versions: &[Version], list: &Pointer<'_>, findings: &mut Findings) {
     if versions.is_empty() {
         let message = "the CRD has no versions";
         let help = "add one, with `storage: true`";

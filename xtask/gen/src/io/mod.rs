@@ -5,7 +5,6 @@
 //! - Generated files are written as [`yaml`] or other text, and [`output`] puts them in their
 //!   [`folders`] in the [`workspace`].
 //! - [`findings`] get a line of YAML or of Rust, and [`report`] is the one printer.
-//! - [`spelling`] writes paths and keywords as users do, for pages and messages.
 //! - [`markdown`] knows the markup that a description may hold.
 
 mod disk;
@@ -17,6 +16,5 @@ pub mod linked;
 pub mod markdown;
 pub mod output;
 pub mod report;
-pub mod spelling;
 pub mod workspace;
 pub mod yaml;

@@ -2,20 +2,18 @@
 //!
 //! [`revisions`] reads both sides, from files, from [`git`] or from the linked types. [`crd`]
 //! compares two CRDs down to their schemas, and [`schema`] walks those side by side. At each node
-//! it asks [`values`], [`combinators`] and [`rules`] whether the new one refuses what the old one
-//! accepted. [`report`] gathers the findings, applies each [`waiver`], and prints them.
+//! it asks `check::narrowing`, [`combinators`] and [`rules`] whether the new one refuses what the
+//! old one accepted. [`report`] gathers the findings, applies each [`waiver`], and prints them.
 
 mod change;
 mod combinators;
 mod crd;
 mod git;
-mod patterns;
 mod report;
 mod revisions;
 mod rules;
 mod schema;
 mod side;
-mod values;
 mod waiver;
 
 use std::path::{Path, PathBuf};

@@ -10,7 +10,8 @@ use super::git;
 use crate::error::{Error, Outcome};
 use crate::io::input::{self, Crd, Document};
 use crate::io::report::Diagnostic;
-use crate::io::{lenient, linked, spelling};
+use crate::io::{lenient, linked};
+use crate::spelling;
 
 /// A CRD as it was, or as it is.
 pub struct Revision {

@@ -15,9 +15,10 @@ use crdsmith_schema::pointer::property_pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
 
 use super::change::{Change, Finding, Place};
-use super::side::{Side, admitted_kinds, type_name};
-use super::{combinators, rules, values};
-use crate::io::spelling::field_path;
+use super::side::{Side, type_name};
+use super::{combinators, rules};
+use crate::check::narrowing::{self, admitted_kinds};
+use crate::spelling::field_path;
 
 /// The changes between the schemas of two versions. `pointer` is that of `new` in its CRD.
 pub fn compare(old: &Version, new: &Version, pointer: &str) -> Vec<Finding> {
@@ -165,9 +166,15 @@ impl Walk<'_> {
 
     fn constraints(&mut self, before: Side, new: &Schema, site: &Site) {
         let old = before.schema;
-        for narrowing in values::narrowed(old, new) {
+        for narrowing in narrowing::narrowed(old, new) {
             let keyword_site = site.keyword(narrowing.key);
-            self.report(narrowing.change, &keyword_site, &narrowing.predicate);
+            let change = match narrowing.key {
+                Key::EnumValues => Change::EnumNarrowed,
+                Key::Format => Change::FormatChanged,
+                Key::Pattern => Change::PatternNarrowed,
+                _ => Change::BoundTightened,
+            };
+            self.report(change, &keyword_site, &narrowing.predicate);
         }
         let was_closed = before.others().is_none();
         for key in combinators::narrowed(old, new, was_closed) {

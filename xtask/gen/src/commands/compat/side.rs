@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use crdsmith_rules::facts::Kind;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 
 /// The schema of a value that is kept but not described. It is known by its address.
@@ -64,21 +63,6 @@ impl<'a> Side<'a> {
             Some(child) => Some(Self::new(child)),
             None => self.others(),
         }
-    }
-}
-
-/// The JSON types that a node admits. [`Kind::Number`] stands for the numbers with a fraction.
-pub fn admitted_kinds(schema: &Schema) -> &'static [Kind] {
-    use Kind::{Array, Boolean, Integer, Number, Object, String};
-    match schema.value_kind() {
-        Kind::IntOrString => &[Integer, String],
-        String => &[String],
-        Integer => &[Integer],
-        Number => &[Integer, Number],
-        Boolean => &[Boolean],
-        Array => &[Array],
-        Object | Kind::Map => &[Object],
-        Kind::Any | Kind::Unknown => &[String, Integer, Number, Boolean, Array, Object],
     }
 }
 

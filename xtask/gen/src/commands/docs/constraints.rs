@@ -7,7 +7,7 @@ use crdsmith_rules::markers::{Key, TABLE};
 use crdsmith_schema::openapi::{Schema, SchemaExt, restate_int_or_string};
 
 use super::markdown::{code, code_list, prose};
-use crate::io::spelling::written_keyword;
+use crate::spelling::written_keyword;
 
 /// The constraints that a reader, or an editor, can't take just as they are written.
 const NOT_PLAIN: [Key; 5] = [

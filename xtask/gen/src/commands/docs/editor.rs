@@ -12,7 +12,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use serde_json::{Map, Value, json};
 
 use super::constraints::plain_constraints;
-use crate::io::spelling::written_keyword;
+use crate::spelling::written_keyword;
 
 /// What means the same in both dialects, besides the [`plain_constraints`].
 const SHARED: [Key; 5] = [

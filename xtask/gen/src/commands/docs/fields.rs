@@ -10,7 +10,7 @@ use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt, or_empty};
 
 use super::constraints::constraints;
 use super::markdown::{code, escape, link, prose, table, yes_or_no};
-use crate::io::spelling::field_path;
+use crate::spelling::field_path;
 
 /// What a page has to link to so far.
 #[derive(Default)]

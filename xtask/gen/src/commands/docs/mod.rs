@@ -17,7 +17,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
 use crate::io::output::{self, File};
-use crate::io::{lenient, linked, spelling};
+use crate::io::{lenient, linked};
+use crate::spelling;
 
 const FOLDER: &str = "docs/api";
 const SCHEMAS: &str = "schemas";

@@ -18,7 +18,7 @@ use super::lints::Lints;
 use super::model::{Body, Definition, Field, Id, Item, Marker, Shape, Slot, Use};
 use super::site::Site;
 use super::{doc, externs, kubernetes, root};
-use crate::io::spelling::{respell, written_keyword};
+use crate::spelling::{respell, written_keyword};
 
 /// The markers that describe one use of a struct rather than the struct.
 const OF_A_USE: [Key; 6] = [

@@ -11,7 +11,7 @@ use crdsmith_schema::openapi::{KEYWORDS, Schema, SchemaExt};
 use serde_json::Value;
 
 use super::model::Marker;
-use crate::io::spelling::written_keyword;
+use crate::spelling::written_keyword;
 
 /// Some keywords of a schema node, with their values as users write them.
 pub type KeywordMap = BTreeMap<&'static str, Value>;

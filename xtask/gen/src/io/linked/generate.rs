@@ -113,6 +113,9 @@ fn diagnose(crds: &[Built], sources: &mut Sources) -> Vec<Diagnostic> {
             for finding in check::crd(&built.crd) {
                 diagnostics.extend(sources.of_finding(finding, built, built));
             }
+            for fault in check::converted(built) {
+                diagnostics.push(sources.of_fault(fault));
+            }
         }
     }
     for clash in check::together(crds.iter().map(|built| &built.crd)) {

@@ -13,10 +13,8 @@ use crdsmith_rules::verdict::string_format;
 use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
 use serde_json::Value;
 
-use super::change::Change;
 use super::patterns::{self, Inclusion};
-use super::side::admitted_kinds;
-use crate::io::spelling::written_keyword;
+use crate::spelling::written_keyword;
 
 /// The constraints, other than those on sizes, that have a comparison of their own.
 const JUDGED: [Key; 6] = [
@@ -30,12 +28,27 @@ const JUDGED: [Key; 6] = [
 
 /// One way in which a node refuses what it used to accept.
 pub struct Narrowing {
-    /// What kind of change it is.
-    pub change: Change,
     /// The marker whose keyword makes it.
     pub key: Key,
     /// A sentence that goes on from the field's path.
     pub predicate: String,
+    /// It is false for patterns that were too hard to compare.
+    pub is_certain: bool,
+}
+
+/// The JSON types that a node admits. [`Kind::Number`] stands for the numbers with a fraction.
+pub fn admitted_kinds(schema: &Schema) -> &'static [Kind] {
+    use Kind::{Array, Boolean, Integer, Number, Object, String};
+    match schema.value_kind() {
+        Kind::IntOrString => &[Integer, String],
+        String => &[String],
+        Integer => &[Integer],
+        Number => &[Integer, Number],
+        Boolean => &[Boolean],
+        Array => &[Array],
+        Object | Kind::Map => &[Object],
+        Kind::Any | Kind::Unknown => &[String, Integer, Number, Boolean, Array, Object],
+    }
 }
 
 /// How `new` refuses values that `old` accepts.
@@ -108,9 +121,9 @@ fn tightened(key: Key, old: &Schema, new: &Schema) -> Narrowing {
         None => format!("gains a `{keyword}` of {after}"),
     };
     Narrowing {
-        change: Change::BoundTightened,
         key,
         predicate,
+        is_certain: true,
     }
 }
 
@@ -152,9 +165,9 @@ fn members(old: &Schema, new: &Schema) -> Option<Narrowing> {
         format!("no longer accepts {}", listed(&before))
     };
     Some(Narrowing {
-        change: Change::EnumNarrowed,
         key: Key::EnumValues,
         predicate,
+        is_certain: true,
     })
 }
 
@@ -215,9 +228,9 @@ impl OldNumbers<'_> {
         // schema can read it.
         if old.format_name() == "int64" && new.format_name() == "int32" && !self.fit_32_bits() {
             found.push(Narrowing {
-                change: Change::FormatChanged,
                 key: Key::Format,
                 predicate: "narrows from int64 to int32".to_owned(),
+                is_certain: true,
             });
         }
         found
@@ -282,9 +295,9 @@ fn format(old: &Schema, new: &Schema) -> Option<Narrowing> {
         None => format!("gains the format {after}"),
     };
     Some(Narrowing {
-        change: Change::FormatChanged,
         key: Key::Format,
         predicate,
+        is_certain: true,
     })
 }
 
@@ -292,19 +305,23 @@ fn pattern(old: &Schema, new: &Schema) -> Option<Narrowing> {
     if old.pattern == new.pattern {
         return None;
     }
-    let predicate = match old_strings_match(old, new.pattern.as_ref()?) {
+    let inclusion = old_strings_match(old, new.pattern.as_ref()?);
+    let predicate = match &inclusion {
         Inclusion::Included => return None,
         Inclusion::Refused(example) => {
-            format!("has a new pattern, which refuses {}", Value::from(example))
+            format!(
+                "has a new pattern, which refuses {}",
+                Value::from(example.as_str())
+            )
         }
         Inclusion::Unknown => {
             "has a new pattern, which could not be shown to accept all that was valid".to_owned()
         }
     };
     Some(Narrowing {
-        change: Change::PatternNarrowed,
         key: Key::Pattern,
         predicate,
+        is_certain: matches!(inclusion, Inclusion::Refused(_)),
     })
 }
 

@@ -1,0 +1,9 @@
+//! Whether one schema node refuses a value that another accepts.
+//!
+//! `check-compat` asks this of two revisions of a version, and `versions` of two versions of a CRD.
+//! `values` compares the keywords, and leaves two `patterns` to a search.
+
+mod patterns;
+mod values;
+
+pub use self::values::{Narrowing, admitted_kinds, narrowed};
