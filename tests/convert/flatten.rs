@@ -61,10 +61,7 @@ mod as_an_option {
     #[test]
     fn none_has_no_keys() {
         trip::<new::Root, old::Root>(json!({}), json!({}));
-        assert_eq!(
-            convert(&object::<old::Root>(json!({})), "v2")["spec"],
-            json!({})
-        );
+        trip::<old::Root, new::Root>(json!({}), json!({}));
         assert_eq!(printed("FlatOption"), "");
     }
 
@@ -154,5 +151,99 @@ mod against_a_default {
         trip::<old::Root, new::Root>(json!({}), json!({ "log": { "verbose": true } }));
         trip::<new::Root, old::Root>(json!({ "log": {} }), json!({}));
         check_round_trips::<new::Root>(1, 100).unwrap();
+    }
+}
+
+mod with_a_required_field {
+    use super::*;
+
+    #[custom_resource]
+    pub struct Tls {
+        pub secret: String,
+        #[cr(default = 443)]
+        pub port: i32,
+    }
+
+    kind!("FlatRequired",
+        new {
+            #[custom_resource]
+            pub struct Spec {
+                pub tls: Option<Tls>,
+            }
+        }
+        old {
+            #[custom_resource(convert(hub = new::Spec))]
+            pub struct Spec {
+                #[serde(flatten)]
+                pub tls: Option<Tls>,
+            }
+        }
+    );
+
+    #[test]
+    fn a_default_that_the_server_adds_to_none_is_still_none() {
+        trip::<old::Root, new::Root>(json!({ "port": 443 }), json!({}));
+        trip::<old::Root, new::Root>(
+            json!({ "secret": "s" }),
+            json!({ "tls": { "secret": "s" } }),
+        );
+        check_round_trips::<new::Root>(1, 100).unwrap();
+    }
+}
+
+mod guarded {
+    use super::*;
+
+    kind!("Guarded",
+        new {
+            #[custom_resource]
+            pub struct Spec {
+                #[serde(flatten)]
+                pub tls: Option<Tls>,
+                #[cr(optional)]
+                pub disk: Disk,
+            }
+
+            #[custom_resource(rule(expr = "self.?port.orValue(1) > 0"))]
+            pub struct Tls {
+                pub port: Option<i32>,
+                pub added: Option<i32>,
+            }
+
+            #[custom_resource]
+            #[derive(Default)]
+            pub struct Disk {
+                #[cr(immutable)]
+                pub size: i32,
+                pub added: Option<i32>,
+            }
+        }
+        old {
+            #[custom_resource(convert(hub = new::Spec))]
+            pub struct Spec {
+                #[serde(flatten)]
+                pub tls: Option<Tls>,
+                #[cr(optional)]
+                pub disk: Disk,
+            }
+
+            #[custom_resource(convert(hub = new::Tls, hub_only(added)))]
+            #[cr(rule(expr = "self.?port.orValue(1) > 0"))]
+            pub struct Tls {
+                pub port: Option<i32>,
+            }
+
+            #[custom_resource(convert(hub = new::Disk, hub_only(added)))]
+            #[derive(Default)]
+            pub struct Disk {
+                #[cr(immutable)]
+                pub size: i32,
+            }
+        }
+    );
+
+    #[test]
+    fn the_guard_of_a_rule_does_not_put_a_kept_field_under_it() {
+        assert_eq!(printed("Guarded"), "");
     }
 }

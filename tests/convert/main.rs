@@ -4,6 +4,7 @@ mod absence;
 mod annotations;
 mod api;
 mod certificates;
+mod embedded;
 mod example;
 mod flatten;
 mod handler;

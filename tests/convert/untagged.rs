@@ -55,7 +55,7 @@ kind!("Untagged",
             pub allowed: Option<Allowed>,
         }
 
-        #[custom_resource(convert(hub = new::Source))]
+        #[custom_resource(convert(hub = new::Source), allow(ambiguous_variant))]
         #[serde(untagged)]
         pub enum Source {
             Volume(String),
@@ -69,14 +69,14 @@ kind!("Untagged",
             Large(i64),
         }
 
-        #[custom_resource(convert(hub = new::Probe))]
+        #[custom_resource(convert(hub = new::Probe), allow(ambiguous_variant))]
         #[serde(untagged)]
         pub enum Probe {
             Named { via: new::Scheme },
             Other { via: String },
         }
 
-        #[custom_resource(convert(hub = new::Allowed))]
+        #[custom_resource(convert(hub = new::Allowed), allow(ambiguous_variant))]
         #[serde(untagged)]
         pub enum Allowed {
             A(String),

@@ -13,7 +13,7 @@ use crdsmith_schema::with::Side;
 
 use super::lossy;
 use super::origin::origin_of;
-use super::rules::{Reach, rule_over};
+use super::rules::{Reach, RuleSearch};
 use crate::kept::{Keepable, Reason};
 use crate::link::{CRDSMITH_LINKS, Link};
 use crate::pair::Pair;
@@ -78,11 +78,15 @@ fn check_kept_under_rule(link: &Link, plan: &Plan, trace: &mut Trace) {
             Reason::Marker | Reason::Mistaken => Reach::Inside,
             Reason::EmptyValue => Reach::On,
             Reason::NoValue => Reach::Above,
-            // What tells its items apart has a keepable of its own.
-            Reason::Items => continue,
+            // Each has a keepable of its own.
+            Reason::Parts => continue,
         };
         let version = &versions[keepable.side];
-        let Some(pointer) = rule_over(&version.schema, &keepable.path.steps, reach) else {
+        let search = RuleSearch {
+            trace: &version.trace,
+            reach,
+        };
+        let Some(pointer) = search.rule_over(&version.schema, "", &keepable.path.steps) else {
             continue;
         };
         let place = (origin.item.file, origin.site);

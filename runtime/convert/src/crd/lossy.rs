@@ -5,7 +5,7 @@
 
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::shape::{Field, Marker, Shape, allows, find};
+use crdsmith_schema::shape::{Field, Marker, Shape, allows};
 use crdsmith_schema::trace::{Fault, Origin, Trace};
 use crdsmith_schema::with::{SIDES, Side};
 
@@ -78,14 +78,13 @@ impl Search<'_> {
 
     fn fields(&mut self, lists: FieldLists, around: Lifted) {
         let items = lists.items;
-        let is_root = find(items.spoke.markers, Key::Root).is_some();
         for spoke in lists.spoke {
             let Some(hub) = lists.hub_field(spoke) else {
                 continue;
             };
             let fields = Pair { spoke, hub };
             let lifted = around.or_by(fields.map(|field| field.markers));
-            let is_metadata = is_root && spoke.rust == "metadata";
+            let is_metadata = items.spoke.is_metadata(spoke);
             if lifted == Lifted::No && !is_metadata && !lists.is_newtype {
                 self.unknown_absence(items, fields);
             }

@@ -7,7 +7,7 @@
 //! says what a CEL rule can read, or that are `lossy`. `gen-crds` reports them.
 //!
 //! [`aligned()`] restates each spoke and its hub in one set of names, so that `gen-crds` can compare
-//! what they allow.
+//! what they allow. That and `rules` go by the `plain` rule of each marker.
 
 mod aligned;
 mod assemble;
@@ -17,6 +17,7 @@ mod conflicts;
 mod links;
 mod lossy;
 mod origin;
+mod plain;
 mod rules;
 mod version;
 mod webhook;

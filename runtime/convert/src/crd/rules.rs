@@ -7,7 +7,11 @@
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::property_pointer;
+use crdsmith_schema::shape::view::View;
+use crdsmith_schema::shape::{Field, Marker};
+use crdsmith_schema::trace::{Origin, Trace};
 
+use super::plain::expression;
 use crate::kept::Step;
 use crate::wire::FieldKeys;
 
@@ -20,30 +24,76 @@ pub(super) enum Reach {
     Inside,
 }
 
-/// The pointer of a rule within `reach` that can read the value at `steps`, or any part of it.
-pub(super) fn rule_over(schema: &Schema, steps: &[Step], reach: Reach) -> Option<String> {
-    if steps.is_empty() && reach == Reach::Above {
-        return None;
-    }
-    let mut rules = schema.rules().iter();
-    if let Some(index) = rules.position(|rule| can_read(&rule.rule, steps)) {
-        return Some(format!("/{}/{index}", Key::Rule.keyword()));
-    }
-    let (next, later) = match steps {
-        // These stay in one node of the schema.
-        [Step::Variant(_) | Step::Flattened(..), later @ ..] if !later.is_empty() => {
-            return rule_over(schema, later, reach);
+/// A search of one version's schema.
+pub(super) struct RuleSearch<'a> {
+    pub(super) trace: &'a Trace,
+    pub(super) reach: Reach,
+}
+
+impl RuleSearch<'_> {
+    /// The pointer of a rule within reach that can read the value at `steps`, or any part of it.
+    /// `pointer` is that of `schema`.
+    pub(super) fn rule_over(
+        &self,
+        schema: &Schema,
+        pointer: &str,
+        steps: &[Step],
+    ) -> Option<String> {
+        if steps.is_empty() && self.reach == Reach::Above {
+            return None;
         }
-        [] | [Step::Flattened(..)] if reach != Reach::Inside => return None,
-        [next, later @ ..] => (Some(next), later),
-        [] => (None, steps),
+        for (index, rule) in schema.rules().iter().enumerate() {
+            let rule_pointer = format!("{pointer}/{}/{index}", Key::Rule.keyword());
+            if can_read(&self.as_asked(&rule.rule, &rule_pointer), steps) {
+                return Some(rule_pointer);
+            }
+        }
+        let (next, later) = match steps {
+            // These stay in one node of the schema.
+            [Step::Variant(_) | Step::Flattened(..), later @ ..] if !later.is_empty() => {
+                return self.rule_over(schema, pointer, later);
+            }
+            [] | [Step::Flattened(..)] if self.reach != Reach::Inside => return None,
+            [next, later @ ..] => (Some(next), later),
+            [] => (None, steps),
+        };
+        let mut children = children(schema, next).into_iter();
+        children.find_map(|(step, child)| self.rule_over(child, &format!("{pointer}{step}"), later))
+    }
+
+    /// The rule at `pointer` without the guards that the builder has added, which read whatever
+    /// tells that a variant, an `Option` or an `optional` struct is there.
+    fn as_asked(&self, rule: &str, pointer: &str) -> String {
+        let Some(origin) = self.trace.origin(pointer) else {
+            return rule.to_owned();
+        };
+        let markers = origin
+            .field
+            .map_or(origin.item.markers, |field| field.markers);
+        let marker = markers.iter().find(|marker| marker.site == origin.site);
+        let plain = marker
+            .filter(|marker| marker.key != Key::Immutable)
+            .and_then(|marker| expression(marker, origin.item));
+        match plain {
+            Some(plain) => plain,
+            // Whether a `None` is there is just what `immutable` asks of it.
+            None if self.reach == Reach::Above || !is_from_immutable(origin, marker) => {
+                rule.to_owned()
+            }
+            None => rule
+                .replace("has(self.", "has(")
+                .replace("has(oldSelf.", "has("),
+        }
+    }
+}
+
+/// The rule that keeps a field from being removed stands on the field, if its type has the marker.
+fn is_from_immutable(origin: Origin, marker: Option<&Marker>) -> bool {
+    let is_on_its_type = |field: &'static Field| {
+        field.site == origin.site && View::of_field(field).has(Key::Immutable)
     };
-    for (pointer, child) in children(schema, next) {
-        if let Some(inside) = rule_over(child, later, reach) {
-            return Some(pointer + &inside);
-        }
-    }
-    None
+    marker.is_some_and(|marker| marker.key == Key::Immutable)
+        || origin.field.is_some_and(is_on_its_type)
 }
 
 /// The nodes that `step` may lead to, with their pointers. With no step, that is every child.
@@ -151,9 +201,11 @@ mod tests {
         let schema = json!({"properties": {"ports": {"items": ruled}, "name": {}}});
         let schema: Schema = serde_json::from_value(schema).unwrap();
         let pointer = "/properties/ports/items/x-kubernetes-validations/1";
-        let over = |key| rule_over(&schema, &[Step::Key(key)], Reach::Inside);
-        assert_eq!(over("ports").as_deref(), Some(pointer));
-        assert_eq!(over("name"), None);
-        assert_eq!(rule_over(&schema, &[Step::Key("ports")], Reach::On), None);
+        let trace = &Trace::default();
+        let over =
+            |key, reach| RuleSearch { trace, reach }.rule_over(&schema, "", &[Step::Key(key)]);
+        assert_eq!(over("ports", Reach::Inside).as_deref(), Some(pointer));
+        assert_eq!(over("name", Reach::Inside), None);
+        assert_eq!(over("ports", Reach::On), None);
     }
 }

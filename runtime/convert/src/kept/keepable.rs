@@ -27,8 +27,9 @@ pub(crate) enum Reason {
     NoValue,
     /// It may be a zero or an empty value that shows as `None`.
     EmptyValue,
-    /// It is a set, whose items differ only in what is kept for one of the other reasons.
-    Items,
+    /// All that tells it apart is in parts that are kept for one of the other reasons, as with the
+    /// items of a set.
+    Parts,
 }
 
 pub(crate) struct Keepable {

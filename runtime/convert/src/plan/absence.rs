@@ -8,9 +8,8 @@
 //! lacks it is what an apply is pruning, and a field that conversion puts back is never removed.
 
 use crdsmith_rules::presence::{Absent, Written};
-use crdsmith_schema::openapi::SchemaExt;
 use crdsmith_schema::shape::{Field, Lit, Ref, Shape};
-use crdsmith_schema::value::check;
+use crdsmith_schema::value::{apply_defaults_within, check};
 use crdsmith_schema::with::{SIDES, Side};
 use serde_json::{Map, Value};
 
@@ -121,7 +120,9 @@ impl Absences {
                 Unset::Zero(value.clone())
             }
             Meaning::Implied(value) => Unset::Implied(value.clone()),
-            Meaning::Keyless if has_defaults(field.content()) => Unset::Implied(empty_object()),
+            Meaning::Keyless if !defaults_of_keys(field.content()).is_empty() => {
+                Unset::Implied(empty_object())
+            }
             Meaning::Keyless => Unset::Zero(empty_object()),
             Meaning::Unknown => Unset::Zero(zero_of(field)?),
         };
@@ -143,6 +144,7 @@ impl Absences {
             },
             left_out: None,
             null_is_absent: self.null_is_absent(side),
+            stray_defaults: stray_defaults(self.fields[side]),
         })
     }
 
@@ -152,6 +154,7 @@ impl Absences {
             stands_for: self.stands_for(side, has_with),
             left_out: self.left_out(side, has_with),
             null_is_absent: self.null_is_absent(side),
+            stray_defaults: stray_defaults(self.fields[side]),
         });
         for side in SIDES {
             if plan.is_same()
@@ -211,9 +214,26 @@ fn omits_its_zero(field: &Field) -> bool {
     !field.is_option() && matches!(written, Written::UnlessImplied | Written::UnlessSkipped)
 }
 
-/// Whether the server, or Rust, gives keys to a flattened field of this type that has none.
-fn has_defaults(shape: &'static Shape) -> bool {
+/// The default of each of a type's keys that has one.
+fn defaults_of_keys(shape: &'static Shape) -> Map<String, Value> {
     let schema = crdsmith_schema::build::of(Ref::new(shape));
-    let mut fields = schema.fields();
-    fields.any(|(_, field)| field.default_value().is_some())
+    let mut filled = empty_object();
+    apply_defaults_within(&schema, &mut filled, usize::MAX);
+    match filled {
+        Value::Object(defaults) => defaults,
+        _ => Map::new(),
+    }
+}
+
+/// Whether the schema leaves the defaults of a flattened field's keys to Rust. It must for an
+/// `Option` that they would make a `Some`.
+pub(super) fn leaves_defaults_to_rust(field: &'static Field) -> bool {
+    field.is_option() && can_be_keyless(field)
+}
+
+fn stray_defaults(field: &'static Field) -> Map<String, Value> {
+    if field.is_flattened() && field.is_option() && !leaves_defaults_to_rust(field) {
+        return defaults_of_keys(field.content());
+    }
+    Map::new()
 }

@@ -4,11 +4,11 @@
 //! field of that side alone, if the other has a field of that name.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::shape::{Body, Field, Lit, Marker, find};
+use crdsmith_schema::shape::{Body, Field, HasShape, Lit, Marker, find};
 use crdsmith_schema::trace::Origin;
 use crdsmith_schema::with::{SIDES, Side};
 
-use super::absence::Absences;
+use super::absence::{Absences, leaves_defaults_to_rust};
 use super::model::{Blank, FieldPlan, Loss, OneSidedField, OptionPlan, Plan, SharedField};
 use super::planner::{MarkersInForce, PlanResult, Planner};
 use crate::kept::{Reason, Step};
@@ -28,7 +28,7 @@ impl Objects {
         let items = lists.items;
         let fields = Pair::new(lists.spoke, lists.hub);
         let mut keys = fields.map(ObjectKeys::of_fields);
-        if find(items.spoke.markers, Key::Root).is_some() {
+        if items.spoke.is_root() {
             for side in SIDES {
                 keys[side].add("apiVersion");
                 keys[side].add("kind");
@@ -80,6 +80,10 @@ impl Planner {
                 // A plan is made once, and lives as long as the program.
                 plans.push(self.plan_unknown_key(&objects, side, key.leak()));
             }
+        }
+        // The link sets that of the object itself.
+        if items.is_declared && items.spoke.is_root() && !self.paths.spoke.steps.is_empty() {
+            plans.push(plan_api_version(items));
         }
         for spoke in lists.spoke {
             if let Some(hub) = lists.hub_field(spoke) {
@@ -184,7 +188,13 @@ impl Planner {
             if other.value().is_some() {
                 return Some(Reason::NoValue);
             }
-            other.can_hide_a_value().then_some(Reason::EmptyValue)
+            // A flattened value is nothing but its keys.
+            let reason = if blanks[side].is_flattened {
+                Reason::Parts
+            } else {
+                Reason::EmptyValue
+            };
+            other.can_hide_a_value().then_some(reason)
         });
         let option = OptionPlan {
             blanks,
@@ -236,9 +246,26 @@ impl Planner {
         field: &'static Field,
         keys: &FieldKeys,
     ) {
-        let keeps_defaults = self.is_defaulted[side] && !field.is_option();
-        self.is_defaulted[side] = !field.is_flattened() || keeps_defaults;
+        if !field.is_flattened() {
+            self.is_defaulted[side] = true;
+        } else if leaves_defaults_to_rust(field) {
+            self.is_defaulted[side] = false;
+        }
         self.paths[side].steps.push(Step::to_field(field, keys));
         self.arrive_at(items, side, field);
     }
+}
+
+/// A root decodes only its own `apiVersion`, even inside another type.
+fn plan_api_version(roots: ItemPair) -> FieldPlan {
+    let api_versions = Pair::from_fn(|side| {
+        let text = |key| find(roots.of(side).markers, key).map_or("", |marker| marker.value.text());
+        format!("{}/{}", text(Key::Group), text(Key::Version))
+    });
+    FieldPlan::Shared(SharedField {
+        keys: Pair::from_fn(|_| FieldKeys::One("apiVersion")),
+        absence: Pair::default(),
+        shapes: Pair::from_fn(|_| String::SHAPE.get()),
+        value: Plan::Constant(api_versions),
+    })
 }

@@ -25,7 +25,7 @@ impl Planner {
         let reasons = Pair::from_fn(|from| {
             let may_merge = is_set(self.shapes[!from], &markers[!from])
                 && keepables.iter().any(|kept| kept.side == from);
-            may_merge.then_some(Reason::Items)
+            may_merge.then_some(Reason::Parts)
         });
         let list = Plan::List(Box::new(ListPlan {
             keys: Pair::from_fn(|side| item_keys(&item, markers, side)),

@@ -2,8 +2,9 @@
 
 use crdsmith_schema::shape::Shape;
 use crdsmith_schema::with::{Side, With};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use crate::canonical::same;
 use crate::kept::{Keepable, KeyPath};
 use crate::pair::Pair;
 use crate::wire::{EnumLayout, FieldKeys};
@@ -12,6 +13,8 @@ use crate::wire::{EnumLayout, FieldKeys};
 pub(crate) enum Plan {
     /// It stays as it is.
     Same,
+    /// It is this text in each version, as the `apiVersion` of a root inside another is.
+    Constant(Pair<String>),
     List(Box<ListPlan>),
     /// Each of its values converts so, and its keys stay.
     Map(Box<Plan>),
@@ -53,6 +56,7 @@ pub(crate) struct SharedField {
 }
 
 /// How one side reads and writes an absent field.
+#[derive(Default)]
 pub(crate) struct Absence {
     /// What to convert when it is absent here, if the other side may read absence otherwise. Null
     /// stands for no value.
@@ -61,6 +65,25 @@ pub(crate) struct Absence {
     pub(crate) left_out: Option<Value>,
     /// A null here is converted as absence is.
     pub(crate) null_is_absent: bool,
+    /// The defaults that the server adds even to the `None` of a flattened `Option`. With no other
+    /// key beside them, the field is absent.
+    pub(crate) stray_defaults: Map<String, Value>,
+}
+
+impl Absence {
+    /// Whether the field is absent, although the object has this for it.
+    pub(crate) fn takes(&self, value: &Value) -> bool {
+        let is_stray = |(key, value)| {
+            self.stray_defaults
+                .get(key)
+                .is_some_and(|stray| same(stray, value))
+        };
+        match value {
+            Value::Null => self.null_is_absent,
+            Value::Object(entries) => !entries.is_empty() && entries.iter().all(is_stray),
+            _ => false,
+        }
+    }
 }
 
 /// A field that one side lacks. Its keepable says which side has it.
@@ -170,7 +193,7 @@ impl Plan {
 
     fn collect_keepables<'plan>(&'plan self, found: &mut Vec<&'plan Keepable>) {
         match self {
-            Self::Same => {}
+            Self::Same | Self::Constant(_) => {}
             Self::List(list) => list.item.collect_keepables(found),
             Self::Map(value) => value.collect_keepables(found),
             Self::Struct(fields) => {

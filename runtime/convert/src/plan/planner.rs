@@ -42,8 +42,8 @@ pub(super) struct Planner {
     pub(super) paths: Pair<Path>,
     /// The types of the value at hand.
     pub(super) shapes: Pair<&'static Shape>,
-    /// Whether the server fills in the defaults of the fields at hand. It can't for those of a
-    /// flattened `Option`, since that would make every `None` a `Some`.
+    /// Whether the server fills in the defaults of the fields at hand. It may not for those of a
+    /// flattened `Option`.
     pub(super) is_defaulted: Pair<bool>,
     /// The spoke's field that is being planned.
     pub(super) origin: Origin,

@@ -79,7 +79,7 @@ impl Search<'_> {
         match (plan, cursor.remaining.first()) {
             (Plan::Lossy(lossy), _) => self.follow_lossy(lossy, cursor),
             (Plan::Enum(plan), _) => self.follow_enum(plan, cursor),
-            (Plan::Same, _) | (_, None) => self.add_unchanged(cursor),
+            (Plan::Same | Plan::Constant(_), _) | (_, None) => self.add_unchanged(cursor),
             (Plan::List(list), Some(index)) => self.follow(&list.item, cursor.enter_item(index)),
             (Plan::Map(plan), Some(key)) => self.follow(plan, cursor.enter(Some(key), Some(key))),
             (Plan::Struct(fields), Some(key)) => self.follow_field(fields, key, cursor),

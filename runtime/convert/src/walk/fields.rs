@@ -58,11 +58,9 @@ impl<'plan> Walker<'plan> {
             return Ok(None);
         }
 
-        let null_is_absent = field.absence[self.from].null_is_absent;
+        let absence = &field.absence[self.from];
         let converted = match field.keys[self.from].take(object) {
-            Some(value) if !(value.is_null() && null_is_absent) => {
-                self.convert_present(field, value)
-            }
+            Some(value) if !absence.takes(&value) => self.convert_present(field, value),
             _ => self.convert_absent(field),
         };
         converted.map_err(|error| error.within_key(key))

@@ -81,7 +81,14 @@ impl<'plan> Walker<'plan> {
             // An enum that could lose something would have a lossy plan.
             (Plan::Enum(plan), value) => self.convert_enum(plan, value).map(drop),
             (Plan::Lossy(lossy), value) => self.convert_lossy(lossy, value),
-            (Plan::Same | Plan::List(_) | Plan::Map(_) | Plan::Struct(_), _) => Ok(()),
+            (Plan::Constant(texts), Value::String(text)) => {
+                text.clone_from(&texts[self.to]);
+                Ok(())
+            }
+            (
+                Plan::Same | Plan::Constant(_) | Plan::List(_) | Plan::Map(_) | Plan::Struct(_),
+                _,
+            ) => Ok(()),
         }
     }
 

@@ -9,7 +9,7 @@ use crdsmith_schema::build::Builder;
 use crdsmith_schema::openapi::{Schema, SchemaExt, SchemaMut};
 use crdsmith_schema::pointer::property_pointer;
 use crdsmith_schema::shape::view::View;
-use crdsmith_schema::shape::{Body, Field, Marker, Shape, Variant, find};
+use crdsmith_schema::shape::{Body, Field, Marker, Shape, Variant};
 use crdsmith_schema::trace::Origin;
 use crdsmith_schema::with::Side;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
@@ -148,7 +148,7 @@ impl Aligner {
         }
         self.fields(node, lists, &[], pointer);
         // The constraints on a root's name are no part of its field's own schema.
-        if find(lists.items.hub.markers, Key::Root).is_some()
+        if lists.items.hub.is_root()
             && let Some(metadata) = finished.field("metadata")
         {
             node.set_field("metadata", metadata.clone());
@@ -163,12 +163,11 @@ impl Aligner {
         lifting: &'static [Marker],
         pointer: &str,
     ) {
-        let is_root = find(lists.items.hub.markers, Key::Root).is_some();
         for spoke in lists.spoke {
             let Some(hub) = lists.hub_field(spoke) else {
                 continue;
             };
-            if is_root && hub.rust == "metadata" {
+            if lists.items.hub.is_metadata(hub) {
                 continue;
             }
             let fields = Pair { spoke, hub };

@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::path::Step;
+use crdsmith_schema::openapi::implicit::RESOURCE;
 use crdsmith_schema::openapi::{Schema, SchemaExt, Sight, follow, has_webhook, root_schema};
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinitionSpec, CustomResourceDefinitionVersion,
 };
 use kube::core::Version;
-
-use crate::check::implicit::RESOURCE;
 
 pub(super) struct Served<'a> {
     pub version: &'a CustomResourceDefinitionVersion,
