@@ -2,11 +2,10 @@
 
 use crdsmith::custom_resource;
 use crdsmith::testing::check_round_trips;
-use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde_json::json;
 
 use crate::kinds::{kind, object, printed, trip};
-use crate::support::{Cluster, convert, kept};
+use crate::support::{Cluster, convert};
 
 mod defaults {
     use super::*;
@@ -220,39 +219,23 @@ mod alike {
     }
 }
 
-mod options {
+mod of_types {
     use super::*;
 
-    #[custom_resource]
-    #[derive(Default)]
-    pub enum Policy {
-        #[default]
-        Retain,
-        Delete,
-    }
-
-    #[custom_resource]
-    pub struct Retry {
-        #[cr(default = 3)]
-        pub tries: i32,
-    }
-
-    kind!("Options",
+    kind!("OfTypes",
         new {
             #[custom_resource]
             pub struct Spec {
-                pub policy: Option<Policy>,
-                pub port: Option<IntOrString>,
-                pub retry: Option<Retry>,
-                #[cr(nullable)]
-                pub count: Option<i32>,
-                pub limits: Option<Limits>,
+                #[cr(optional)]
+                pub policy: Policy,
             }
 
-            #[custom_resource]
-            pub struct Limits {
-                pub cpu: Option<i32>,
-                pub added: Option<i32>,
+            #[custom_resource(default)]
+            #[derive(Default)]
+            pub enum Policy {
+                Retain,
+                #[default]
+                Delete,
             }
         }
         old {
@@ -260,49 +243,23 @@ mod options {
             pub struct Spec {
                 #[cr(optional)]
                 pub policy: Policy,
-                #[cr(optional)]
-                pub port: IntOrString,
-                #[cr(default = {})]
-                pub retry: Retry,
-                #[cr(optional)]
-                pub count: i32,
-                #[cr(optional)]
-                pub limits: Limits,
             }
 
-            #[custom_resource(convert(hub = new::Limits, hub_only(added)))]
+            #[custom_resource(convert(hub = new::Policy), default)]
             #[derive(Default)]
-            pub struct Limits {
-                pub cpu: Option<i32>,
+            pub enum Policy {
+                #[default]
+                Retain,
+                Delete,
             }
         }
     );
 
     #[test]
-    fn none_and_some_of_the_default_both_come_back() {
-        let cases = [
-            json!({}),
-            json!({ "policy": "Retain", "port": 0, "retry": { "tries": 3 }, "count": 0, "limits": {} }),
-            json!({ "count": null, "limits": { "added": 1 } }),
-        ];
-        for spec in cases {
-            trip::<new::Root, old::Root>(spec, json!({}));
-        }
-        check_round_trips::<new::Root>(1, 100).unwrap();
-        assert_eq!(printed("Options"), "");
-    }
-
-    #[test]
-    fn a_zero_shows_as_none_and_any_other_default_as_itself() {
-        trip::<old::Root, new::Root>(json!({}), json!({ "policy": "Retain", "retry": {} }));
-    }
-
-    #[test]
-    fn an_edit_wins_over_a_kept_none() {
-        let mut old = convert(&object::<new::Root>(json!({})), "v1");
-        assert_eq!(kept(&old), ["v2.spec.policy", "v2.spec.retry"]);
-        old["spec"]["policy"] = "Delete".into();
-        assert_eq!(convert(&old, "v2")["spec"], json!({ "policy": "Delete" }));
+    fn a_types_own_default_converts_although_rust_leaves_it_out() {
+        trip::<old::Root, new::Root>(json!({}), json!({ "policy": "Retain" }));
+        trip::<new::Root, old::Root>(json!({}), json!({ "policy": "Delete" }));
+        check_round_trips::<new::Root>(1, 20).unwrap();
     }
 }
 

@@ -1,5 +1,7 @@
 //! A kept value finds its list item again, however a client has spelt that.
 
+use std::collections::HashSet;
+
 use crdsmith::custom_resource;
 use crdsmith::testing::check_round_trips;
 use serde_json::{Value, json};
@@ -34,6 +36,8 @@ kind!("Items",
         pub struct Step {
             #[cr(optional)]
             pub policy: Policy,
+            #[cr(optional)]
+            pub hosts: HashSet<String>,
             pub weight: Option<i32>,
         }
 
@@ -58,6 +62,8 @@ kind!("Items",
         pub struct Step {
             #[cr(optional)]
             pub policy: Policy,
+            #[cr(optional)]
+            pub hosts: HashSet<String>,
         }
 
         #[custom_resource(convert(hub = new::Route, hub_only(weight)))]
@@ -79,6 +85,14 @@ fn an_item_is_known_after_rust_has_left_out_a_default() {
     );
     trip::<new::Root, old::Root>(spec, json!({ "steps": [{}] }));
     check_round_trips::<new::Root>(1, 100).unwrap();
+}
+
+#[test]
+fn an_item_is_known_after_a_set_in_it_was_reordered() {
+    let spec = json!({ "steps": [{ "hosts": ["b", "a"], "weight": 1 }] });
+    let mut old = convert(&object::<new::Root>(spec), "v1");
+    old["spec"]["steps"][0]["hosts"] = json!(["a", "b"]);
+    assert_eq!(convert(&old, "v2")["spec"]["steps"][0]["weight"], 1);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod kinds;
 mod lints;
 mod looser;
 mod migrate;
+mod options;
 mod round_trips;
 mod server;
 mod support;

@@ -6,6 +6,7 @@
 use std::borrow::Borrow;
 use std::fmt::Display;
 
+use crdsmith_schema::shape::Shape;
 use crdsmith_schema::value::encode;
 use crdsmith_schema::with::{Fault as WithError, Side, Task, With};
 use serde::Serialize;
@@ -13,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::canonical::same;
+use crate::wire::same_meaning;
 
 /// A function from `A` to `B`. `How` tells apart the ways to take `A`, and holds the error's type.
 #[diagnostic::on_unimplemented(
@@ -107,8 +109,8 @@ fn undecodable(error: &serde_json::Error) -> WithError {
     }
 }
 
-/// Whether `value`, as the Rust type of `side` reads it, is `written`.
-pub(crate) fn means(with: With, side: Side, value: &Value, written: &Value) -> bool {
-    same(value, written)
-        || with(side, Task::Rewrite, value).is_ok_and(|rewritten| same(&rewritten, written))
+/// Whether `value`, as the Rust type of `side` reads it, is `written`. `shape` is that type's.
+pub(crate) fn means(with: With, side: Side, shape: &Shape, value: &Value, written: &Value) -> bool {
+    let is_written = |rewritten| same_meaning(shape, &rewritten, written);
+    same(value, written) || with(side, Task::Rewrite, value).is_ok_and(is_written)
 }

@@ -7,69 +7,18 @@
 //! A field with a default stays absent. The server fills in every complete object, so one that
 //! lacks it is what an apply is pruning, and a field that conversion puts back is never removed.
 
-use crdsmith_rules::presence::{Absent, Written};
-use crdsmith_schema::shape::{Field, Lit, Ref, Shape};
-use crdsmith_schema::value::{apply_defaults_within, check};
+use crdsmith_schema::shape::Field;
 use crdsmith_schema::with::{SIDES, Side};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::model::{Absence, Blank, Plan, Unset};
+use super::meaning::{
+    Meaning, can_be_keyless, defaults_of_keys, empty_object, omits_its_zero, stray_defaults,
+    writes_null, zero_of,
+};
+use super::model::{Absence, Blank, NullResult, Plan, Unset};
 use crate::canonical::is_zero;
 use crate::pair::Pair;
-use crate::wire::{filled_default, same_meaning};
-
-/// What a field's absence means in one version.
-pub(crate) enum Meaning {
-    /// Nothing: the object is incomplete.
-    Incomplete,
-    None,
-    /// Rust fills in this value, and the server does not.
-    Implied(Value),
-    /// The server fills in this value.
-    Default(Value),
-    /// It is flattened, and each of its own fields may be absent.
-    Keyless,
-    /// Rust fills in a value that can't be seen.
-    Unknown,
-}
-
-impl Meaning {
-    pub(crate) fn of(field: &'static Field) -> Self {
-        if field.is_flattened() && !field.is_option() {
-            return if can_be_keyless(field) {
-                Self::Keyless
-            } else {
-                Self::Incomplete
-            };
-        }
-        match field.presence_of_keys().on_the_server() {
-            Absent::Invalid => Self::Incomplete,
-            Absent::Defaulted(_) => filled_default(field).map_or(Self::None, Self::Default),
-            // A struct's own default may have `Some` here.
-            Absent::None => match field.implied_value() {
-                Some(value) if !value.is_null() => Self::Implied(value),
-                _ => Self::None,
-            },
-            Absent::Implied(_) | Absent::Unknown => {
-                field.implied_value().map_or(Self::Unknown, Self::Implied)
-            }
-        }
-    }
-}
-
-fn empty_object() -> Value {
-    Value::Object(Map::new())
-}
-
-/// Whether the type of a flattened field has a value that writes no key.
-fn can_be_keyless(field: &'static Field) -> bool {
-    let shape = field.content();
-    if shape.zero().is_some() {
-        return true;
-    }
-    let schema = crdsmith_schema::build::of(Ref::new(shape));
-    check(&schema, &empty_object()).findings.is_empty()
-}
+use crate::wire::{may_be_omitted, same_meaning};
 
 /// A field that both sides have, and what its absence means on each.
 pub(super) struct Absences {
@@ -96,7 +45,7 @@ impl Absences {
     pub(super) fn blanks(&self, content: &Plan) -> Option<Pair<Blank>> {
         let is_flattened = self.fields.map(Field::is_flattened);
         let needs_care = match SIDES.map(|side| self.is_none(side)) {
-            [false, false] => false,
+            [false, false] => writes_null(self.fields.spoke) != writes_null(self.fields.hub),
             [true, true] if is_flattened.spoke && is_flattened.hub && content.is_same() => false,
             [true, true] => {
                 let may_vanish = |side| is_flattened[side] && can_be_keyless(self.fields[side]);
@@ -112,24 +61,30 @@ impl Absences {
 
     fn blank(&self, side: Side) -> Option<Blank> {
         let field = self.fields[side];
+        // Only a `None` that is absent can stand for a zero.
+        let as_zero = if self.is_none(!side) {
+            Unset::Zero
+        } else {
+            Unset::Implied
+        };
         let unset = match &self.meanings[side] {
             Meaning::Incomplete => return None,
             Meaning::None => Unset::None,
             Meaning::Default(default) => Unset::Default(default.clone()),
             Meaning::Implied(value) if is_zero(value) && omits_its_zero(field) => {
-                Unset::Zero(value.clone())
+                as_zero(value.clone())
             }
             Meaning::Implied(value) => Unset::Implied(value.clone()),
             Meaning::Keyless if !defaults_of_keys(field.content()).is_empty() => {
                 Unset::Implied(empty_object())
             }
-            Meaning::Keyless => Unset::Zero(empty_object()),
-            Meaning::Unknown => Unset::Zero(zero_of(field)?),
+            Meaning::Keyless => as_zero(empty_object()),
+            Meaning::Unknown => as_zero(zero_of(field)?),
         };
-        let is_flattened = field.is_flattened();
         Some(Blank {
             unset,
-            is_flattened,
+            is_flattened: field.is_flattened(),
+            writes_null: writes_null(field),
         })
     }
 
@@ -142,7 +97,13 @@ impl Absences {
                 Unset::Implied(value) => Some(value.clone()),
                 Unset::Default(_) => None,
             },
+            omitted_default: self.omitted_default(side),
             left_out: None,
+            null_result: match blanks[side].unset {
+                _ if blanks[side].writes_null => NullResult::Written,
+                Unset::None => NullResult::AsItCame,
+                _ => NullResult::LeftOut,
+            },
             null_is_absent: self.null_is_absent(side),
             stray_defaults: stray_defaults(self.fields[side]),
         })
@@ -152,20 +113,44 @@ impl Absences {
     pub(super) fn beside_value(&self, plan: &Plan, has_with: bool) -> Pair<Absence> {
         let mut absence = Pair::from_fn(|side| Absence {
             stands_for: self.stands_for(side, has_with),
+            omitted_default: self.omitted_default(side),
             left_out: self.left_out(side, has_with),
+            null_result: if has_with && writes_null(self.fields[side]) {
+                NullResult::Written
+            } else {
+                NullResult::AsItCame
+            },
             null_is_absent: self.null_is_absent(side),
             stray_defaults: stray_defaults(self.fields[side]),
         });
+        if !plan.is_same() {
+            return absence;
+        }
         for side in SIDES {
-            if plan.is_same()
-                && let Some(value) = &absence[side].stands_for
-                && let Some(left_out) = &absence[!side].left_out
-                && same_meaning(self.fields[!side].content(), value, left_out)
-            {
-                absence[side].stands_for = None;
+            let shape = self.fields[!side].content();
+            if let Some(left_out) = absence[!side].left_out.clone() {
+                absence[side]
+                    .stands_for
+                    .take_if(|value| same_meaning(shape, value, &left_out));
+            }
+            if let Meaning::Implied(filled) | Meaning::Default(filled) = &self.meanings[!side] {
+                absence[side]
+                    .omitted_default
+                    .take_if(|value| same_meaning(shape, value, filled));
             }
         }
         absence
+    }
+
+    /// What Rust means by leaving out a field that has a default, as it does an `optional` one whose
+    /// type has that.
+    fn omitted_default(&self, side: Side) -> Option<Value> {
+        let field = self.fields[side];
+        let Meaning::Default(default) = &self.meanings[side] else {
+            return None;
+        };
+        let is_omitted = may_be_omitted(field) && !field.is_option();
+        is_omitted.then(|| field.implied_value().unwrap_or_else(|| default.clone()))
     }
 
     fn stands_for(&self, side: Side, has_with: bool) -> Option<Value> {
@@ -201,39 +186,4 @@ impl Absences {
         let is_none_alone = self.is_none(side) && !self.is_none(!side);
         is_none_alone || self.fields[side].declared().null_is_absent
     }
-}
-
-fn zero_of(field: &Field) -> Option<Value> {
-    field.content().zero().map(Lit::to_json)
-}
-
-/// Whether Rust leaves the field out when it has the value that this implies. An `Option` has a
-/// `None` of its own, for which no zero can stand.
-fn omits_its_zero(field: &Field) -> bool {
-    let written = field.declared().written;
-    !field.is_option() && matches!(written, Written::UnlessImplied | Written::UnlessSkipped)
-}
-
-/// The default of each of a type's keys that has one.
-fn defaults_of_keys(shape: &'static Shape) -> Map<String, Value> {
-    let schema = crdsmith_schema::build::of(Ref::new(shape));
-    let mut filled = empty_object();
-    apply_defaults_within(&schema, &mut filled, usize::MAX);
-    match filled {
-        Value::Object(defaults) => defaults,
-        _ => Map::new(),
-    }
-}
-
-/// Whether the schema leaves the defaults of a flattened field's keys to Rust. It must for an
-/// `Option` that they would make a `Some`.
-pub(super) fn leaves_defaults_to_rust(field: &'static Field) -> bool {
-    field.is_option() && can_be_keyless(field)
-}
-
-fn stray_defaults(field: &'static Field) -> Map<String, Value> {
-    if field.is_flattened() && field.is_option() && !leaves_defaults_to_rust(field) {
-        return defaults_of_keys(field.content());
-    }
-    Map::new()
 }

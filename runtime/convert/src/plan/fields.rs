@@ -8,8 +8,9 @@ use crdsmith_schema::shape::{Body, Field, HasShape, Lit, Marker, find};
 use crdsmith_schema::trace::Origin;
 use crdsmith_schema::with::{SIDES, Side};
 
-use super::absence::{Absences, leaves_defaults_to_rust};
-use super::model::{Blank, FieldPlan, Loss, OneSidedField, OptionPlan, Plan, SharedField};
+use super::absence::Absences;
+use super::meaning::leaves_defaults_to_rust;
+use super::model::{Blank, FieldPlan, Loss, OneSidedField, OptionPlan, Plan, SharedField, Unset};
 use super::planner::{MarkersInForce, PlanResult, Planner};
 use crate::kept::{Reason, Step};
 use crate::pair::Pair;
@@ -168,7 +169,7 @@ impl Planner {
         }
 
         let are_flattened = fields.spoke.is_flattened() && fields.hub.is_flattened();
-        let stays_absent = absence.spoke.stands_for.is_none() && absence.hub.stands_for.is_none();
+        let stays_absent = absence.spoke.stays_absent() && absence.hub.stays_absent();
         let needs_no_move = are_flattened || (keys.spoke == keys.hub && stays_absent);
         if value.is_same() && needs_no_move {
             return Ok(None);
@@ -185,7 +186,8 @@ impl Planner {
     fn plan_option(&self, blanks: Pair<Blank>, content: Plan) -> Plan {
         let reasons = Pair::from_fn(|side| {
             let other = &blanks[!side];
-            if other.value().is_some() {
+            let has_none = matches!(blanks[side].unset, Unset::None);
+            if blanks[side].writes_null || (has_none && other.value().is_some()) {
                 return Some(Reason::NoValue);
             }
             // A flattened value is nothing but its keys.

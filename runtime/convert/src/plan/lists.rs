@@ -4,7 +4,7 @@ use crdsmith_rules::markers::Key;
 use crdsmith_schema::shape::{Marker, Shape};
 use crdsmith_schema::with::Side;
 
-use super::model::{FieldPlan, ItemKeys, ListPlan, Loss, Plan};
+use super::model::{FieldPlan, ItemKeys, KeySource, ListPlan, Loss, Plan};
 use super::planner::{MarkersInForce, Planner};
 use crate::kept::{KeyPath, Reason};
 use crate::pair::Pair;
@@ -57,6 +57,7 @@ fn item_keys(item: &Plan, markers: &MarkersInForce, side: Side) -> ItemKeys {
         keys.paths.push(vec![key]);
     }
     if !keys.paths.is_empty() {
+        keys.source = KeySource::Declared;
         return keys;
     }
     for key in texts_of(&markers[!side], Key::ListMapKey) {
@@ -64,7 +65,7 @@ fn item_keys(item: &Plan, markers: &MarkersInForce, side: Side) -> ItemKeys {
             return ItemKeys::default();
         };
         keys.paths.push(borrowed.path);
-        keys.are_through_flatten |= borrowed.is_through_flatten;
+        keys.source = keys.source.max(borrowed.source);
     }
     keys
 }
@@ -72,7 +73,7 @@ fn item_keys(item: &Plan, markers: &MarkersInForce, side: Side) -> ItemKeys {
 /// Where one side's key is on the other side.
 struct Borrowed {
     path: KeyPath<'static>,
-    is_through_flatten: bool,
+    source: KeySource,
 }
 
 /// `key` is one of `side`'s, in an object that converts by `plan`.
@@ -97,7 +98,7 @@ fn borrow(plan: &Plan, side: Side, key: &'static str) -> Option<Borrowed> {
                 path.extend(borrow(&shared.value, side, key)?.path);
                 return Some(Borrowed {
                     path,
-                    is_through_flatten: true,
+                    source: KeySource::ThroughFlatten,
                 });
             }
             FieldPlan::OneSided(one_sided)
@@ -110,6 +111,6 @@ fn borrow(plan: &Plan, side: Side, key: &'static str) -> Option<Borrowed> {
     }
     Some(Borrowed {
         path: vec![other_key],
-        is_through_flatten: false,
+        source: KeySource::Borrowed,
     })
 }

@@ -37,9 +37,20 @@ pub(crate) struct ListPlan {
 pub(crate) struct ItemKeys {
     /// It is empty if they are known by their content.
     pub(crate) paths: Vec<KeyPath<'static>>,
-    /// They are borrowed through a flattened field. The first release did not, and so its
-    /// annotations know these items by their content.
-    pub(crate) are_through_flatten: bool,
+    pub(crate) source: KeySource,
+}
+
+/// Where a list has its keys from. Of several keys, the greatest tells.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum KeySource {
+    /// Its own markers. Such keys are always written.
+    Declared,
+    /// The other side's, if that has any.
+    #[default]
+    Borrowed,
+    /// The other side's, through a flattened field. The first release did not follow these, and so
+    /// its annotations know the items by their content.
+    ThroughFlatten,
 }
 
 pub(crate) enum FieldPlan {
@@ -61,8 +72,11 @@ pub(crate) struct Absence {
     /// What to convert when it is absent here, if the other side may read absence otherwise. Null
     /// stands for no value.
     pub(crate) stands_for: Option<Value>,
+    /// The same for a default. Only an object that comes from a Rust type is complete without it.
+    pub(crate) omitted_default: Option<Value>,
     /// A result that is not written here, if the other side had nothing either.
     pub(crate) left_out: Option<Value>,
+    pub(crate) null_result: NullResult,
     /// A null here is converted as absence is.
     pub(crate) null_is_absent: bool,
     /// The defaults that the server adds even to the `None` of a flattened `Option`. With no other
@@ -70,7 +84,23 @@ pub(crate) struct Absence {
     pub(crate) stray_defaults: Map<String, Value>,
 }
 
+/// What one side does when a field converts to null.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum NullResult {
+    /// It stands for no value, and is written only if the client wrote it.
+    #[default]
+    AsItCame,
+    /// It is this side's `None`.
+    Written,
+    /// This side would not decode it.
+    LeftOut,
+}
+
 impl Absence {
+    pub(crate) fn stays_absent(&self) -> bool {
+        self.stands_for.is_none() && self.omitted_default.is_none()
+    }
+
     /// Whether the field is absent, although the object has this for it.
     pub(crate) fn takes(&self, value: &Value) -> bool {
         let is_stray = |(key, value)| {
@@ -147,6 +177,8 @@ pub(crate) struct OptionPlan {
 pub(crate) struct Blank {
     pub(crate) unset: Unset,
     pub(crate) is_flattened: bool,
+    /// Beside its default it has a `None`, which is a null.
+    pub(crate) writes_null: bool,
 }
 
 /// What a field is when it has no key.

@@ -13,7 +13,7 @@ use super::planner::{MarkersInForce, PlanResult, Planner};
 use crate::kept::{Reason, Step};
 use crate::pair::Pair;
 use crate::pairing::{HubOnly, ItemPair, variant_named, variants};
-use crate::wire::{EnumLayout, default_of};
+use crate::wire::{EnumLayout, filled_default};
 
 impl Planner {
     pub(super) fn plan_enum(&self, items: ItemPair, layouts: Pair<EnumLayout>) -> PlanResult {
@@ -100,7 +100,7 @@ fn target_in_spoke(items: ItemPair, hub_variant: &Variant) -> VariantTarget {
 fn default_payload(variant: &Variant) -> Value {
     let mut payload = Map::new();
     for field in variant.fields() {
-        if let Some(default) = default_of(field) {
+        if let Some(default) = filled_default(field) {
             payload.insert(field.wire.to_owned(), default);
         }
     }

@@ -84,12 +84,14 @@ impl fmt::Debug for RoundTripError {
     }
 }
 
-/// One valid object, in two spellings.
+/// One valid object, in three spellings.
 struct Sample {
     /// As the server may store it, with or without each value that Rust would fill in.
     sent: Value,
     /// As its Rust type writes it.
     written: Value,
+    /// As the server stores that.
+    stored: Value,
 }
 
 fn sample_object(
@@ -107,9 +109,12 @@ fn sample_object(
         object["metadata"] = json!({ "name": "sample" });
         match version.rewrite(&object) {
             Ok(written) => {
+                let mut stored = written.clone();
+                apply_defaults_within(schema, &mut stored, usize::MAX);
                 return Ok(Sample {
                     sent: object,
                     written,
+                    stored,
                 });
             }
             Err(error) => {
@@ -126,7 +131,7 @@ fn check_sample(sample: &Sample, home: Version, versions: &[Version]) -> Result<
         Way {
             name: "the webhook",
             destination: Destination::Json,
-            object: &sample.written,
+            object: &sample.stored,
         },
         Way {
             name: "`TryFrom`",
@@ -179,7 +184,7 @@ fn round_trip(way: &Way<'_>, written: &Value, home: Version, away: Version) -> R
     // A version on the way may spell out a zero or a default, which is then kept. That loses
     // nothing.
     back["metadata"] = written["metadata"].clone();
-    match first_difference(written, &back, "") {
+    match first_difference(&home.comparable(written), &home.comparable(&back), "") {
         Some(difference) => Err(difference),
         None => Ok(()),
     }

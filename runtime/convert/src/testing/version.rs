@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::error::ConversionError;
 use crate::link::{CRDSMITH_LINKS, Link, route};
 use crate::walk::Destination;
+use crate::wire::{Omit, omitting};
 
 /// One end of a link.
 #[derive(Clone, Copy)]
@@ -41,6 +42,15 @@ impl Version {
     /// The object as this version's Rust type writes it.
     pub(super) fn rewrite(self, object: &Value) -> serde_json::Result<Value> {
         self.link.rewrite(self.side, object)
+    }
+
+    /// An object that its Rust type has written, with each set in one order.
+    pub(super) fn comparable(self, written: &Value) -> Value {
+        omitting(
+            Omit::Implied,
+            self.link.root(self.side).shape.get(),
+            written,
+        )
     }
 
     /// Converts an object to this version. If it is bound for a Rust type, it passes through that

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::walker::{WalkResult, Walker};
+use super::walker::{Destination, WalkResult, Walker};
 use crate::canonical::same;
 use crate::kept::{Entry, Lost};
-use crate::plan::{FieldPlan, OneSidedField, Plan, SharedField};
+use crate::plan::{FieldPlan, NullResult, OneSidedField, Plan, SharedField};
 use crate::wire::same_meaning;
 
 impl<'plan> Walker<'plan> {
@@ -73,12 +73,19 @@ impl<'plan> Walker<'plan> {
     ) -> WalkResult<Option<Value>> {
         let was_null = value.is_null();
         self.convert(&field.value, &mut value)?;
-        // Null stands for an absent value, unless the client wrote it.
-        Ok((was_null || !value.is_null()).then_some(value))
+        let is_written = match field.absence[self.to].null_result {
+            NullResult::AsItCame => was_null || !value.is_null(),
+            NullResult::Written => true,
+            NullResult::LeftOut => !value.is_null(),
+        };
+        Ok(is_written.then_some(value))
     }
 
     fn convert_absent(&mut self, field: &'plan SharedField) -> WalkResult<Option<Value>> {
-        let Some(mut value) = field.absence[self.from].stands_for.clone() else {
+        let absence = &field.absence[self.from];
+        let is_from_rust = self.destination == Destination::RustType;
+        let omitted = absence.omitted_default.as_ref().filter(|_| is_from_rust);
+        let Some(mut value) = absence.stands_for.as_ref().or(omitted).cloned() else {
             return Ok(None);
         };
         let left_out = field.absence[self.to].left_out.as_ref();
@@ -92,9 +99,13 @@ impl<'plan> Walker<'plan> {
             self.rewind(mark);
             return Ok(None);
         }
+        if value.is_null() {
+            let is_written = field.absence[self.to].null_result == NullResult::Written;
+            return Ok(is_written.then_some(value));
+        }
         let shape = field.shapes[self.to];
         let is_implied = left_out.is_some_and(|left_out| same_meaning(shape, left_out, &value));
-        Ok((!is_implied && !value.is_null()).then_some(value))
+        Ok((!is_implied).then_some(value))
     }
 
     fn keep_field(&mut self, field: &'plan OneSidedField, object: &mut Map<String, Value>) {

@@ -6,6 +6,7 @@
 
 use std::collections::HashSet;
 
+use crdsmith_schema::shape::Shape;
 use crdsmith_schema::with::{Fault as WithError, Task, With};
 use serde_json::Value;
 
@@ -28,7 +29,7 @@ impl<'plan> Walker<'plan> {
             return Ok(());
         }
         let first_loss = self.lost.len();
-        if let Some(original) = self.convert_with_loss(&plan.loss, value)?
+        if let Some(original) = self.convert_with_loss(plan, value)?
             && let Some(keepable) = &plan.keepables[self.from]
         {
             // The whole has all its parts.
@@ -56,12 +57,12 @@ impl<'plan> Walker<'plan> {
     fn shows_as(&self, plan: &LossyPlan, kept: &Value, current: &Value) -> bool {
         let mut shown = kept.clone();
         let mut way_here = Walker::new(self.to, self.destination, Kept::default());
-        if way_here.convert_with_loss(&plan.loss, &mut shown).is_err() {
+        if way_here.convert_with_loss(plan, &mut shown).is_err() {
             return false;
         }
         let shape = plan.shapes[self.from];
         match &plan.loss {
-            Loss::With(with) => means(*with, self.from, current, &shown),
+            Loss::With(with) => means(*with, self.from, shape, current, &shown),
             Loss::Set(_) => {
                 let bare = |set| omitting(Omit::Defaults, shape, set);
                 same_set(&bare(&shown), &bare(current))
@@ -75,18 +76,23 @@ impl<'plan> Walker<'plan> {
     /// to be kept. The function for each sort of loss does the same.
     fn convert_with_loss(
         &mut self,
-        loss: &'plan Loss,
+        plan: &'plan LossyPlan,
         value: &mut Value,
     ) -> WalkResult<Option<Value>> {
-        match loss {
-            Loss::With(with) => self.convert_by_module(*with, value),
+        match &plan.loss {
+            Loss::With(with) => self.convert_by_module(*with, plan.shapes[self.from], value),
             Loss::Variants(plan) => self.convert_enum(plan, value),
             Loss::Set(list) => self.convert_set(list, value),
             Loss::Option(option) => self.convert_option(option, value),
         }
     }
 
-    fn convert_by_module(&self, with: With, value: &mut Value) -> WalkResult<Option<Value>> {
+    fn convert_by_module(
+        &self,
+        with: With,
+        shape: &Shape,
+        value: &mut Value,
+    ) -> WalkResult<Option<Value>> {
         let shown = match with(self.from, Task::Convert, value) {
             Ok(shown) => shown,
             // Apply only wants to know which fields remain, and a part of this one means nothing
@@ -96,7 +102,7 @@ impl<'plan> Walker<'plan> {
         };
         let back = with(self.to, Task::Convert, &shown);
         let original = std::mem::replace(value, shown);
-        let comes_back = back.is_ok_and(|back| means(with, self.from, &original, &back));
+        let comes_back = back.is_ok_and(|back| means(with, self.from, shape, &original, &back));
         Ok((!comes_back).then_some(original))
     }
 

@@ -43,6 +43,8 @@ impl<'plan> Walker<'plan> {
             return None;
         }
         match &option.blanks[self.to].unset {
+            // It would come back as the default.
+            Unset::None if option.blanks[self.from].writes_null => Some(Value::Null),
             Unset::None | Unset::Zero(_) => None,
             Unset::Implied(_) => Some(Value::Null),
             Unset::Default(default) => Some(std::mem::replace(value, default.clone())),

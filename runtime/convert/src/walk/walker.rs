@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::error::ConversionError;
 use crate::kept::{Address, Kept, Lost, identities};
-use crate::plan::{ListPlan, Plan};
+use crate::plan::{KeySource, ListPlan, Plan};
 use crate::wire::{Omit, omitting};
 
 pub(super) type WalkResult<T = ()> = Result<T, ConversionError>;
@@ -117,14 +117,12 @@ impl<'plan> Walker<'plan> {
     /// it was written, and borrowed no key through a flattened field.
     fn known_identities(&self, list: &ListPlan, items: &[Value]) -> Vec<Value> {
         let mut known = steady_identities(list, self.from, items);
-        if known.iter().all(|identity| self.kept.mentions(identity)) {
-            return known;
-        }
         let keys = &list.keys[self.from];
-        let former_keys = if keys.are_through_flatten {
-            &[][..]
-        } else {
-            &keys.paths
+        let former_keys = match keys.source {
+            KeySource::Declared => return known,
+            _ if known.iter().all(|identity| self.kept.mentions(identity)) => return known,
+            KeySource::Borrowed => &keys.paths[..],
+            KeySource::ThroughFlatten => &[],
         };
         for (identity, former) in known.iter_mut().zip(identities(items, former_keys)) {
             if !self.kept.mentions(identity) {
@@ -166,7 +164,11 @@ impl<'plan> Walker<'plan> {
 
 /// The identities of one side's items, which stay when Rust leaves out the values that are implied.
 fn steady_identities(list: &ListPlan, side: Side, items: &[Value]) -> Vec<Value> {
+    let keys = &list.keys[side];
+    if keys.source == KeySource::Declared {
+        return identities(items, &keys.paths);
+    }
     let bare = |item| omitting(Omit::Implied, list.item_shapes[side], item);
     let bare_items: Vec<Value> = items.iter().map(bare).collect();
-    identities(&bare_items, &list.keys[side].paths)
+    identities(&bare_items, &keys.paths)
 }

@@ -1,5 +1,6 @@
-//! The value that the server gives an absent field.
+//! The value that the server gives an absent field, and whether Rust leaves one out.
 
+use crdsmith_rules::presence::Written;
 use crdsmith_schema::shape::Field;
 use crdsmith_schema::value::apply_defaults_within;
 use serde_json::Value;
@@ -10,7 +11,15 @@ pub(crate) fn default_of(field: &Field) -> Option<Value> {
     (!default.is_null()).then_some(default)
 }
 
-/// That, with the defaults of its own fields, as the server would store it.
+/// Whether Rust leaves the field out for some value, other than by being `None`.
+pub(crate) fn may_be_omitted(field: &Field) -> bool {
+    matches!(
+        field.declared().written,
+        Written::UnlessImplied | Written::UnlessSkipped
+    )
+}
+
+/// The field's `default`, with the defaults of its own fields, as the server would store it.
 pub(crate) fn filled_default(field: &Field) -> Option<Value> {
     let mut default = default_of(field)?;
     if default.is_object() || default.is_array() {

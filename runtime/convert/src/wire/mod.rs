@@ -14,7 +14,7 @@ mod lookalike;
 mod omit;
 mod recognize;
 
-pub(crate) use self::defaults::{default_of, filled_default};
+pub(crate) use self::defaults::{default_of, filled_default, may_be_omitted};
 pub(crate) use self::keys::{FieldKeys, ObjectKeys};
 pub(crate) use self::layout::{EnumLayout, Tag};
 pub(crate) use self::lookalike::Lookalike;

@@ -2,14 +2,15 @@
 //!
 //! One meaning has many spellings: Rust leaves out what is implied, and the server fills in
 //! defaults. What is left when both are taken out is the same for them all, so it can be compared.
+//! For the same reason a set is sorted: Rust writes one in an order of its own.
 
 use crdsmith_rules::presence::Absent;
 use crdsmith_schema::shape::{Body, Field, Payload, Shape};
 use serde_json::Value;
 
-use super::defaults::default_of;
+use super::defaults::{default_of, may_be_omitted};
 use super::layout::EnumLayout;
-use crate::canonical::same;
+use crate::canonical::{self, same};
 
 /// Which fields to leave out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,9 +38,12 @@ impl Omit {
     fn in_value(self, shape: &Shape, value: &mut Value) {
         match (shape, value) {
             (Shape::Option(inner), value) => self.in_value(inner.get(), value),
-            (Shape::List { item, .. }, Value::Array(items)) => {
-                for each in items {
+            (Shape::List { item, unique, .. }, Value::Array(items)) => {
+                for each in items.iter_mut() {
                     self.in_value(item.get(), each);
+                }
+                if *unique {
+                    items.sort_by_cached_key(canonical::text);
                 }
             }
             (Shape::Map { value: inner, .. }, Value::Object(entries)) => {
@@ -101,7 +105,9 @@ impl Omit {
     /// `value` has lost its own needless fields.
     fn is_needless(self, field: &Field, value: &Value) -> bool {
         let absent = match field.presence().absent {
-            Absent::Defaulted(_) if self == Self::Defaults => default_of(field),
+            Absent::Defaulted(_) if self == Self::Defaults || may_be_omitted(field) => {
+                default_of(field)
+            }
             Absent::None => Some(field.implied_value().unwrap_or_default()),
             Absent::Implied(_) => field.implied_value(),
             Absent::Defaulted(_) | Absent::Invalid | Absent::Unknown => None,
