@@ -6,4 +6,5 @@ mod import;
 mod input;
 mod output;
 mod support;
+mod warnings;
 mod yaml;

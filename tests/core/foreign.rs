@@ -83,6 +83,7 @@ fn a_pod_template_keeps_its_labels_and_is_named_as_heavy() {
     }
     kind!(Big, Heavy);
     kind!(Small, Light);
+    kind!(Allowed, Heavy, allow(large_crd));
     let template = fields_of::<Light>()["template"].take();
     let kept: Vec<_> = template["properties"]["metadata"]["properties"]
         .as_object()
@@ -105,15 +106,10 @@ fn a_pod_template_keeps_its_labels_and_is_named_as_heavy() {
     );
 
     let warning = diagnostics(&[root::<Big>()]);
-    assert!(
-        warning.starts_with("warning: `bigs.tests.example.com` is"),
-        "{warning}"
-    );
-    assert!(
-        warning.contains("`Heavy::template` takes") && warning.contains("max_desc_len = 0"),
-        "{warning}"
-    );
+    // The sizes are k8s-openapi's, and the line is this file's.
+    insta::assert_snapshot!(warning.replace(|c: char| c.is_ascii_digit(), "#"));
     checked(&[root::<Small>()]);
+    checked(&[root::<Allowed>()]);
     assert_eq!(generate([root::<Big>()], Some(0)).diagnostics, []);
 }
 

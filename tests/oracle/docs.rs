@@ -6,9 +6,16 @@ use crdsmith_tests::workspace_root;
 const INTRODUCTION: &str = "\
 # Problems
 
-Every mistake that crdsmith reports has a stable name. An **error** is something that the API server refuses, or that
-leaves nothing to send to it. A **lint** is something that the server accepts but is almost surely a slip. A lint stops the
-build too, unless `allow(its_name)` is on the field or the type; `validate` shows it as a warning.
+Every mistake that crdsmith reports has a stable name, and one of three levels.
+
+| level | what it is | effect |
+| --- | --- | --- |
+| [error](#errors) | the API server refuses it, or there is nothing to send | stops the build or `gen-crds` |
+| [lint](#lints) | the server accepts it, but it is almost surely a slip | the same; `validate` shows it as a warning |
+| [warning](#warnings) | the server accepts it, but it does not do what it says | `gen-crds` prints it and exits 0, or 1 with `--deny-warnings` |
+
+`allow(its_name)` on the field or the type lifts a lint or a warning. rustc never shows a warning, so `-D warnings` has no
+effect on them.
 
 This page is made from the table in `macros/rules/src/problem.rs`. After a change there, run
 `INSTA_UPDATE=always cargo test --workspace --test oracle docs`.

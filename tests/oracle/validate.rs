@@ -134,6 +134,7 @@ fn only_errors_fail_the_command() {
         let file = folder.path().join("a.yaml");
         std::fs::write(&file, text).unwrap();
         validate::run(&Args {
+            deny_warnings: false,
             crds: Vec::new(),
             files: vec![file],
         })

@@ -76,7 +76,7 @@ pub fn run() -> Result<Outcome> {
 fn steps() -> Result<Vec<Step>> {
     let mut steps = vec![
         Step::cargo("fmt --all --check"),
-        Step::xtask("gen-crds --check")?,
+        Step::xtask("gen-crds --check --deny-warnings")?,
         Step::xtask("gen-rbac --check")?,
         Step::xtask("gen-docs --check")?,
         Step::xtask("package --no-verify --allow-dirty --offline")?,

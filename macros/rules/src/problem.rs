@@ -411,6 +411,11 @@ problems! {
         "A rule reads an optional field without testing that it is set, so it fails on each object that leaves it out.",
         "Write `!has(self.name) || ..`, or `self.?name.orValue(..)`.";
 
+    // What one version of a finished CRD shows.
+    LargeCrd "large_crd", Warning,
+        "The CRD is near or over the 256 KiB that plain `kubectl apply` can copy into its annotation.",
+        "Install it with `kubectl apply --server-side`, or put `max_desc_len = 0` on the fields that embed large types.";
+
     // Versions that disagree.
     LooserVersion "looser_version", Warning,
         "A served version lacks a bound, a rule, a list key or an `immutable` that another has, so a write through it passes that by.",

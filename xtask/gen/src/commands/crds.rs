@@ -1,6 +1,7 @@
 //! `gen-crds`: checks the linked types as the server would, and writes their CRDs.
 //!
-//! An error or a lint in any CRD means that none is written. A warning stops nothing.
+//! An error or a lint in any CRD means that none is written. A warning stops nothing, unless
+//! `--deny-warnings` is set.
 
 use std::path::PathBuf;
 
@@ -8,7 +9,7 @@ use crdsmith_convert::crd::Built;
 
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
-use crate::io::linked::{FOLDER, Rendered, linked, module};
+use crate::io::linked::{FOLDER, Rendered, Warnings, linked, module};
 use crate::io::output::{self, File};
 
 /// The arguments of `gen-crds`.
@@ -23,6 +24,9 @@ pub struct Args {
     /// Write nothing, and fail with a diff if a file is stale, missing or left over
     #[arg(long)]
     check: bool,
+    /// Fail on a warning, and write nothing
+    #[arg(long)]
+    deny_warnings: bool,
     /// Cut each description to this many bytes, at the end of a sentence; 0 drops them all
     #[arg(long, value_name = "N")]
     max_desc_len: Option<usize>,
@@ -30,7 +34,12 @@ pub struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     let generated = linked(args.max_desc_len)?;
-    if generated.report() == Outcome::Findings {
+    let warnings = if args.deny_warnings {
+        Warnings::Deny
+    } else {
+        Warnings::Print
+    };
+    if generated.report(warnings) == Outcome::Findings {
         return Ok(Outcome::Findings);
     }
     if args.stdout {

@@ -10,6 +10,8 @@ use annotate_snippets::{AnnotationKind, Group, Level as Severity, Origin, Render
 use crdsmith_rules::Finding;
 pub use crdsmith_rules::Level;
 
+use crate::error::Outcome;
+
 /// A place in a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Label {
@@ -127,6 +129,18 @@ impl Diagnostic {
         groups.push(group.elements(help));
         renderer.render(&groups)
     }
+}
+
+/// `--deny-warnings`: if any of the `printed` is a warning, it says so and fails.
+pub fn deny_warnings(printed: &[Diagnostic]) -> Outcome {
+    let warnings = printed.iter().filter(|found| !found.level.stops());
+    let message = match warnings.count() {
+        0 => return Outcome::Success,
+        1 => "there is 1 warning, and `--deny-warnings` is set".to_owned(),
+        count => format!("there are {count} warnings, and `--deny-warnings` is set"),
+    };
+    Diagnostic::error(message).print();
+    Outcome::Findings
 }
 
 impl fmt::Display for Diagnostic {

@@ -61,7 +61,7 @@ pub fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
         return Ok(Some(by_name(crds)));
     }
     let generated = linked::linked(None)?;
-    if generated.report() != Outcome::Success {
+    if generated.report(linked::Warnings::Skip) != Outcome::Success {
         return Ok(None);
     }
     let mut revisions = Revisions::new();

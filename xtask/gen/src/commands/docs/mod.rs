@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let page_folders = if args.files.is_empty() {
         let generated = linked::linked(None)
             .map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
-        if generated.report() == Outcome::Findings {
+        if generated.report(linked::Warnings::Skip) == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
         for linked::Rendered { built, .. } in generated.crds {

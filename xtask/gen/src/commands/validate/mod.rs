@@ -15,6 +15,7 @@ pub use self::judge::report;
 pub use self::report::Report;
 use crate::error::{Error, Outcome};
 use crate::io::input;
+use crate::io::report::deny_warnings;
 
 /// The arguments of `validate`.
 #[derive(Debug, clap::Args)]
@@ -23,6 +24,9 @@ pub struct Args {
     /// among the files
     #[arg(long = "crd", value_name = "PATH")]
     pub crds: Vec<PathBuf>,
+    /// Fail on a warning too
+    #[arg(long)]
+    pub deny_warnings: bool,
     /// Files or folders of CRDs and objects, or `-` for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
@@ -51,9 +55,11 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     }
     // A reader that has gone away changes nothing about the verdict.
     let _ = writeln!(io::stdout(), "{report}");
-    if report.invalid == 0 {
-        Ok(Outcome::Success)
-    } else {
+    if report.invalid > 0 {
         Ok(Outcome::Findings)
+    } else if args.deny_warnings {
+        Ok(deny_warnings(&report.diagnostics))
+    } else {
+        Ok(Outcome::Success)
     }
 }

@@ -96,7 +96,8 @@ impl Sources {
     }
 }
 
-fn diagnostic(finding: crdsmith_rules::Finding<Option<Label>>) -> Diagnostic {
+/// A finding that has its labels, with how to lift it.
+pub fn diagnostic(finding: crdsmith_rules::Finding<Option<Label>>) -> Diagnostic {
     let problem = finding.problem;
     let diagnostic = Diagnostic::of(problem.name(), finding);
     if problem.level().can_be_lifted() {

@@ -8,7 +8,7 @@ use super::size;
 use crate::check;
 use crate::error::{Error, Outcome};
 use crate::io::findings::in_rust::Sources;
-use crate::io::report::Diagnostic;
+use crate::io::report::{Diagnostic, deny_warnings};
 use crate::io::yaml;
 
 /// Where the CRDs' files go, in the workspace or in a crate's `output_root!`.
@@ -31,18 +31,35 @@ pub struct Rendered {
 }
 
 impl Generated {
-    /// Prints the diagnostics, and tells whether any is more than a warning.
+    /// Prints the diagnostics, and tells whether the command must stop.
     #[must_use]
-    pub fn report(&self) -> Outcome {
+    pub fn report(&self, warnings: Warnings) -> Outcome {
         let mut outcome = Outcome::Success;
         for diagnostic in &self.diagnostics {
-            diagnostic.print();
-            if diagnostic.level.stops() {
+            let stops = diagnostic.level.stops();
+            if stops || warnings != Warnings::Skip {
+                diagnostic.print();
+            }
+            if stops {
                 outcome = Outcome::Findings;
             }
         }
+        if warnings == Warnings::Deny && outcome == Outcome::Success {
+            return deny_warnings(&self.diagnostics);
+        }
         outcome
     }
+}
+
+/// What a command does with warnings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Warnings {
+    /// It leaves them to `gen-crds`.
+    Skip,
+    /// It prints them, and goes on.
+    Print,
+    /// It prints them, and fails.
+    Deny,
 }
 
 /// [`generate`] for every linked root.
@@ -166,7 +183,7 @@ mod tests {
     }
 
     #[test]
-    fn a_warning_is_printed_on_its_line_and_the_command_succeeds() {
+    fn a_warning_is_printed_on_its_line_and_fails_only_if_denied() {
         let warning = warning_on("warned").unwrap();
         let printed = warning.to_string();
         assert!(printed.starts_with("warning[unusable_default]: a slip"));
@@ -176,7 +193,9 @@ mod tests {
             crds: Vec::new(),
             diagnostics: vec![warning],
         };
-        assert_eq!(generated.report(), Outcome::Success);
+        assert_eq!(generated.report(Warnings::Print), Outcome::Success);
+        assert_eq!(generated.report(Warnings::Skip), Outcome::Success);
+        assert_eq!(generated.report(Warnings::Deny), Outcome::Findings);
     }
 
     #[test]

@@ -7,4 +7,4 @@ mod generate;
 mod size;
 
 pub(crate) use self::generate::FOLDER;
-pub use self::generate::{Generated, Rendered, generate, linked, module};
+pub use self::generate::{Generated, Rendered, Warnings, generate, linked, module};

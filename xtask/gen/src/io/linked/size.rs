@@ -4,11 +4,12 @@
 //! warning points at one of the user's fields on that path, as the place to cut descriptions.
 
 use crdsmith_convert::crd::Built;
+use crdsmith_rules::{Finding, Problem};
 use crdsmith_schema::pointer::escape;
 use crdsmith_schema::trace::Origin;
 use serde_json::Value;
 
-use crate::io::findings::in_rust::Sources;
+use crate::io::findings::in_rust::{self, Sources};
 use crate::io::report::Diagnostic;
 
 /// Client-side apply copies the whole object into an annotation, and annotations may total this
@@ -25,6 +26,14 @@ pub(super) fn warning(built: &Built, json: &Value, sources: &mut Sources) -> Opt
     if weight.bytes < NEAR {
         return None;
     }
+    let field = heavy_field(built, &weight);
+    let pointer = field.as_ref().map_or("", |field| &field.pointer);
+    // The whole CRD is too large, so the root may lift this as well as the field.
+    let is_lifted_at = |pointer| built.trace.allows(pointer, Problem::LargeCrd);
+    if is_lifted_at("") || is_lifted_at(pointer) {
+        return None;
+    }
+
     let name = built.crd.metadata.name.as_deref().unwrap_or_default();
     let relation = if weight.bytes > LIMIT { "over" } else { "near" };
     let message = format!(
@@ -32,18 +41,21 @@ pub(super) fn warning(built: &Built, json: &Value, sources: &mut Sources) -> Opt
         weight.bytes >> 10,
         LIMIT >> 10
     );
-    let mut warning =
-        Diagnostic::warning(message).help("install it with `kubectl apply --server-side`");
-    if let Some(field) = heavy_field(built, &weight) {
+    let mut help = "install it with `kubectl apply --server-side`".to_owned();
+    let label = if let Some(field) = field {
+        help += ", or drop the descriptions below that field with `#[cr(max_desc_len = 0)]`";
         let text = format!("`{}` takes {} KiB", field.origin.owner(), field.bytes >> 10);
-        warning = warning
-            .label(sources.label(field.origin, text))
-            .help("or drop the descriptions below that field with `#[cr(max_desc_len = 0)]`");
-    }
-    Some(warning)
+        Some(sources.label(field.origin, text))
+    } else {
+        let root = built.trace.origin("");
+        root.map(|root| sources.label(root, String::new()))
+    };
+    let finding = Finding::new(Problem::LargeCrd, label, message, help);
+    Some(in_rust::diagnostic(finding))
 }
 
 struct HeavyField {
+    pointer: String,
     origin: Origin,
     bytes: usize,
 }
@@ -63,8 +75,11 @@ fn heavy_field(built: &Built, whole: &Weight) -> Option<HeavyField> {
             Some(above) => above.origin.site != origin.site && part.bytes >= whole.bytes / 16,
         };
         if is_better {
-            let bytes = part.bytes;
-            deepest = Some(HeavyField { origin, bytes });
+            deepest = Some(HeavyField {
+                pointer: pointer.clone(),
+                origin,
+                bytes: part.bytes,
+            });
         }
     }
     deepest
