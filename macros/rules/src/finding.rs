@@ -26,8 +26,10 @@ pub struct Finding<Place, Kind = Problem> {
     pub level: Level,
     /// The smallest wrong part.
     pub place: Place,
-    /// What that part conflicts with.
-    pub related: Option<Related<Place>>,
+    /// What that part conflicts with. It is boxed, as a finding is the error of many a `Result`.
+    pub related: Option<Box<Related<Place>>>,
+    /// Any further places that have a part in it.
+    pub involved: Vec<Place>,
     /// What is wrong.
     pub message: String,
     /// The cure. It may be empty.
@@ -56,6 +58,7 @@ impl<Place> Finding<Place> {
             level: problem.level(),
             place: place.into(),
             related: None,
+            involved: Vec::new(),
             message: message.into(),
             help: help.into(),
         }
@@ -101,28 +104,31 @@ impl<Place, Kind> Finding<Place, Kind> {
     #[must_use]
     pub fn against(mut self, place: impl Into<Place>, note: &'static str) -> Self {
         let place = place.into();
-        self.related = Some(Related { place, note });
+        self.related = Some(Box::new(Related { place, note }));
         self
     }
 
     /// Names a second place, which needs no words of its own.
     pub fn relate(&mut self, place: impl Into<Place>) {
         let place = place.into();
-        self.related = Some(Related { place, note: "" });
+        self.related = Some(Box::new(Related { place, note: "" }));
     }
 
-    /// Restates both places in the next stage's terms.
+    /// Restates each place in the next stage's terms.
     pub fn map<Outer>(self, mut restate: impl FnMut(Place) -> Outer) -> Finding<Outer, Kind> {
         let place = restate(self.place);
-        let related = self.related.map(|related| Related {
-            place: restate(related.place),
-            note: related.note,
+        let related = self.related.map(|related| {
+            Box::new(Related {
+                place: restate(related.place),
+                note: related.note,
+            })
         });
         Finding {
             problem: self.problem,
             level: self.level,
             place,
             related,
+            involved: self.involved.into_iter().map(restate).collect(),
             message: self.message,
             help: self.help,
         }

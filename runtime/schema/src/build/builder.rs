@@ -3,7 +3,9 @@
 //! Scalars and containers are built here. An item's fields are put together by `object`, and its
 //! variants by `union`, each of which is first built as the whole value that it writes.
 
+use crdsmith_rules::markers::Key;
 use std::collections::HashSet;
+
 use std::slice;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
@@ -19,7 +21,7 @@ use crate::asserts::rerun::rerun;
 use crate::openapi::Schema;
 use crate::reading::Reading;
 use crate::shape::view::View;
-use crate::shape::{Body, Field, Item, Payload, Ref, Shape, Tagging, Variant};
+use crate::shape::{Body, Field, Item, Payload, Ref, Shape, Tagging, Variant, find};
 use crate::trace::Origin;
 
 /// Builds schemas. One builder reads each foreign type once, and reports the failed `const` checks
@@ -80,7 +82,14 @@ impl Builder {
     /// The schema of one of `item`'s fields.
     fn property(&mut self, item: &'static Item, field: &'static Field) -> Draft {
         let mut draft = self.content(item, field);
-        draft.trace.field(Origin::of_field(item, field));
+        let origin = Origin::of_field(item, field);
+        draft.trace.field(origin);
+        // A finding on the default that a field lacks belongs on the marker that stands in its stead.
+        if let Some(optional) = find(field.markers, Key::Optional)
+            && draft.schema.default.is_none()
+        {
+            draft.trace.source("/default", origin.at(optional.site));
+        }
         draft.trace.allow(item.markers);
         draft
     }

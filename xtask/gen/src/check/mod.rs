@@ -18,6 +18,7 @@ mod defaults;
 mod embedded;
 mod finding;
 mod follow;
+mod inclusion;
 mod names;
 pub(crate) mod narrowing;
 mod object;

@@ -57,6 +57,8 @@ impl Diagnostic {
         if let Some(related) = finding.related {
             diagnostic.labels.extend(related.place);
         }
+        let involved = finding.involved.into_iter().flatten();
+        diagnostic.labels.extend(involved);
         diagnostic.help(finding.help)
     }
 

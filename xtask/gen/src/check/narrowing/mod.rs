@@ -3,7 +3,6 @@
 //! `check-compat` asks this of two revisions of a version, and `versions` of two versions of a CRD.
 //! `values` compares the keywords, and leaves two `patterns` to a search.
 
-mod patterns;
 mod values;
 
 pub use self::values::{Narrowing, admitted_kinds, narrowed};

@@ -13,7 +13,7 @@ use crdsmith_rules::verdict::string_format;
 use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
 use serde_json::Value;
 
-use super::patterns::{self, Inclusion};
+use crate::check::inclusion::{self, Inclusion};
 use crate::spelling::written_keyword;
 
 /// The constraints, other than those on sizes, that have a comparison of their own.
@@ -330,11 +330,11 @@ fn old_strings_match(old: &Schema, pattern: &str) -> Inclusion {
     let members = old.members();
     if !members.is_empty() {
         let texts = members.iter().filter_map(|member| member.0.as_str());
-        return patterns::match_all(texts, pattern);
+        return inclusion::match_all(texts, pattern);
     }
     let old_pattern = old.pattern.as_deref().unwrap_or_default();
     let min_length = old.min_length.unwrap_or(0).try_into().unwrap_or(0);
-    patterns::includes(old_pattern, min_length, pattern)
+    inclusion::includes(old_pattern, min_length, pattern)
 }
 
 #[cfg(test)]

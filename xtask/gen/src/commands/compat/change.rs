@@ -38,6 +38,7 @@ impl Change {
             level: self.level(),
             place,
             related: None,
+            involved: Vec::new(),
             message,
             help: self.help().to_owned(),
         }

@@ -48,15 +48,26 @@ impl Sources {
         {
             narrow_in_rust(label, range);
         }
-        let mut see_also = None;
-        if let Some(related) = related_origin
-            && !origin.is_some_and(|origin| start_together(origin, related))
-        {
-            see_also = Some(self.label(related, format!("see also `{}`", related.owner())));
+        let mut shown = Vec::from_iter(origin);
+        let see_also = self.see_also(related_origin, &mut shown);
+        let mut involved = Vec::new();
+        for place in &finding.involved {
+            involved.push(self.see_also(built.trace.origin(&place.pointer), &mut shown));
         }
         let unplaced = finding.map(|_| None);
-        let labelled = unplaced.at(label).against(see_also, "");
+        let mut labelled = unplaced.at(label).against(see_also, "");
+        labelled.involved = involved;
         Some(diagnostic(labelled))
+    }
+
+    /// A label for a further place, unless that is among those that are `shown` already.
+    fn see_also(&mut self, origin: Option<Origin>, shown: &mut Vec<Origin>) -> Option<Label> {
+        let origin = origin?;
+        if shown.iter().any(|other| start_together(*other, origin)) {
+            return None;
+        }
+        shown.push(origin);
+        Some(self.label(origin, format!("see also `{}`", origin.owner())))
     }
 
     /// A finding that was made while the schema was built, and so knows its origin already.

@@ -4,6 +4,7 @@
 //! take the document.
 
 use crdsmith_rules::Problem;
+use crdsmith_schema::pointer::InJson;
 use crdsmith_schema::value::quote;
 use serde_json::Value;
 
@@ -21,11 +22,16 @@ pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document
     if !finding.is_error() {
         finding.level = Level::Warning;
     }
-    let see_also = finding.related.as_ref().map(|related| Label {
+    let related = finding.related.as_ref();
+    let related = related.map(|related| see_also(other, &related.place));
+    diagnostic(finding, document, related)
+}
+
+fn see_also(document: &Document, place: &InJson) -> Label {
+    Label {
         text: "see also".into(),
-        ..other.label(&related.place.pointer)
-    });
-    diagnostic(finding, document, see_also)
+        ..document.label(&place.pointer)
+    }
 }
 
 /// A finding in an object, with the field's path.
@@ -48,10 +54,14 @@ pub(crate) fn duplicate(document: &Document, pointer: &str) -> Diagnostic {
     Diagnostic::warning(message).label(document.key_label(pointer))
 }
 
-fn diagnostic(finding: Finding, document: &Document, see_also: Option<Label>) -> Diagnostic {
+fn diagnostic(finding: Finding, document: &Document, related: Option<Label>) -> Diagnostic {
     let label = label(&finding, document);
+    let involved = finding.involved.iter();
+    let involved = involved.map(|place| Some(see_also(document, place)));
+    let involved = involved.collect();
     let unplaced = finding.map(|_| None);
-    let labelled = unplaced.at(label).against(see_also, "");
+    let mut labelled = unplaced.at(label).against(related, "");
+    labelled.involved = involved;
     Diagnostic::of(labelled.problem.name(), labelled)
 }
 

@@ -17,7 +17,7 @@ const MAX_STATES: usize = 20_000;
 const MAX_MIN_LENGTH: u64 = 16;
 
 /// Whether a pattern matches all of some strings.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Inclusion {
     /// It does.
     Included,
