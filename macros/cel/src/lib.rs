@@ -32,7 +32,7 @@ pub use self::check::demands::{Demands, Pair, demands};
 pub use self::check::kinds::{Kind, Kinds};
 pub use self::check::options::Expect;
 pub use self::check::program::{Program, compile};
-pub use self::check::reads::{Access, Read, Step};
+pub use self::check::reads::{Access, Read, Reads, Source, Step};
 pub use self::cost::Estimate;
 pub use self::error::Error;
 pub use self::escape::{escape, unescape};

@@ -58,6 +58,16 @@ impl Program {
         &self.typing.overloads[id]
     }
 
+    /// Its tree.
+    pub fn ast(&self) -> &Ast {
+        &self.ast
+    }
+
+    /// The paths that it reads from `self` and `oldSelf`.
+    pub fn reads(&self) -> Reads {
+        Reads::of(&self.ast, self.options)
+    }
+
     /// Where it first names `oldSelf`, which makes it a transition rule.
     pub fn old_self(&self) -> Option<Range<usize>> {
         self.typing.old_self.clone()
@@ -66,7 +76,7 @@ impl Program {
     /// The lint for each optional field that it reads with no [guard](Step::guarded).
     pub fn unguarded(&self, source: &str) -> Vec<Error> {
         let mut lints = Vec::new();
-        for read in Reads::of(&self.ast, self.options).reads {
+        for read in self.reads().reads {
             if let Some(field) = unguarded_field(&self.schema, &read) {
                 let path = &source[read.range.clone()];
                 lints.push(hint::unguarded(source, path, field.range.clone()));

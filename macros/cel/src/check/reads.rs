@@ -57,7 +57,7 @@ pub enum Access {
 
 /// A value that comes from a read.
 #[derive(Clone, Copy)]
-pub(super) struct Source {
+pub struct Source {
     /// The read's index.
     pub read: usize,
     /// It is wrapped in an optional.
@@ -66,14 +66,16 @@ pub(super) struct Source {
     filtered: bool,
 }
 
-pub(super) struct Reads {
+/// All that an expression reads.
+pub struct Reads {
+    /// Each path, once.
     pub reads: Vec<Read>,
     /// The nodes that give each read's value.
     pub sources: BTreeMap<Id, Source>,
 }
 
 impl Reads {
-    pub fn of(ast: &Ast, options: Options) -> Self {
+    pub(super) fn of(ast: &Ast, options: Options) -> Self {
         let mut walk = Walk {
             ast,
             options,

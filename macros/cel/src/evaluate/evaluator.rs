@@ -3,6 +3,7 @@
 //! This has the forms that decide what is evaluated: variables, logic, loops and a few calls. Each
 //! charges the meter just where the server does, so that both stop at the same budget.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::rc::Rc;
 
@@ -30,6 +31,22 @@ pub fn evaluate(
     host: Host,
     meter: &mut Meter,
 ) -> Result<Value, RuntimeError> {
+    evaluate_blind(program, &BTreeSet::new(), value, old_value, host, meter)
+}
+
+/// Like [`evaluate`], but the values of the `blind` subexpressions are taken to be unknown. So a
+/// result holds whatever they are.
+///
+/// # Errors
+/// As for [`evaluate`]. It is [`RuntimeError::Unsupported`] if the result depends on one of them.
+pub fn evaluate_blind(
+    program: &Program,
+    blind: &BTreeSet<Id>,
+    value: &Value,
+    old_value: Option<Value>,
+    host: Host,
+    meter: &mut Meter,
+) -> Result<Value, RuntimeError> {
     let mut variables = vec![("self", value.clone().readable())];
     if let Some(old_value) = old_value {
         variables.push(("oldSelf", old_value.readable()));
@@ -37,6 +54,7 @@ pub fn evaluate(
     meter.start_expression();
     let mut evaluator = Evaluator {
         program,
+        blind,
         variables,
         host,
         meter,
@@ -46,6 +64,7 @@ pub fn evaluate(
 
 struct Evaluator<'a> {
     program: &'a Program,
+    blind: &'a BTreeSet<Id>,
     /// A loop's accumulator can hold an error, which a later round may absorb.
     variables: Vec<(&'a str, Outcome<Value>)>,
     host: Host,
@@ -59,6 +78,14 @@ impl<'a> Evaluator<'a> {
 
     fn eval(&mut self, id: Id) -> Outcome<Value> {
         self.meter.work(1)?;
+        let value = self.eval_form(id)?;
+        if self.blind.contains(&id) {
+            return Err(RuntimeError::Unsupported("a value is unknown".to_owned()));
+        }
+        Ok(value)
+    }
+
+    fn eval_form(&mut self, id: Id) -> Outcome<Value> {
         match self.expr(id) {
             Expr::Literal(value) => Ok(Value::Scalar(value.clone())),
             Expr::Name(name) => self.name(name),
@@ -108,6 +135,7 @@ impl<'a> Evaluator<'a> {
     /// Evaluates a branch of `?:`, where the server does not charge for a variable.
     fn branch(&mut self, id: Id) -> Outcome<Value> {
         if let Expr::Name(name) = self.expr(id)
+            && !self.blind.contains(&id)
             && let Some(value) = self.variable(name)
         {
             return value.clone().map(Value::resolved);

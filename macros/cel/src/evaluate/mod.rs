@@ -20,7 +20,7 @@ mod tests;
 mod value;
 
 pub use self::error::RuntimeError;
-pub use self::evaluator::evaluate;
+pub use self::evaluator::{evaluate, evaluate_blind};
 pub use self::host::Host;
 pub use self::meter::Meter;
 pub use self::value::{List, ListKind, Map, MapKind, Value};
