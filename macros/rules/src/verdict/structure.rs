@@ -40,13 +40,16 @@ pub const fn list_items(list_type: &str, items: Facts) -> Verdict<'_> {
             "remove `nullable` from the items",
         ),
         Kind::Object | Kind::Map if set && !items.atomic => (
-            "the items of a set must be scalars or atomic, and each of these is {1} that is merged field by field",
-            "use `list_type = \"map\"` with a `list_map_key`, or `list_type = \"atomic\"`, \
-             or add `items(map_type = \"atomic\")`",
+            "the items of a set must be scalars, and each of these is {1} that is merged field by field",
+            "use `list_type = \"map\"` with a `list_map_key`, or `list_type = \"atomic\"`",
         ),
         Kind::Array if set && !items.atomic => (
-            "the lists in a set must be atomic",
-            "write `items(list_type = \"atomic\")`",
+            "the items of a set must be scalars, and each of these is a list that is merged item by item",
+            "use `list_type = \"atomic\"` for the outer list",
+        ),
+        Kind::Array if map => (
+            "the items of a list of type `map` must be structs, and each of these is {1}",
+            "use `list_type = \"atomic\"`",
         ),
         kind if map && !kind.is_object() => (
             "the items of a list of type `map` must be structs, and each of these is {1}",

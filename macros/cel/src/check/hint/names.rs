@@ -158,7 +158,7 @@ fn list_fields(wires: &[&str]) -> String {
 pub(crate) fn unguarded(source: &str, path: &str, field: Range<usize>) -> Error {
     let name = &source[field.clone()];
     let message =
-        format!("`{name}` is optional, and the rule fails on any object that leaves it out");
+        format!("`{name}` is optional, and the rule can fail on an object that leaves it out");
     let help = format!("test it first, as in `!has({path}) || ..`, or give it a default");
     Error::new(Problem::UnguardedOptional, field, message, help)
 }

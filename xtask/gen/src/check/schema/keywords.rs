@@ -140,7 +140,10 @@ pub(super) fn check_supported(schema: &Schema, pointer: &Pointer<'_>, findings: 
         refuse("dependencies", "use a `rule`");
     }
     if schema.unique_items == Some(true) {
-        refuse("uniqueItems", "use `list_type = \"set\"`");
+        refuse(
+            "uniqueItems",
+            "use `list_type = \"set\"` for scalars, or `list_type = \"map\"` for structs",
+        );
     }
     if schema.x_kubernetes_preserve_unknown_fields == Some(false) {
         refuse("x-kubernetes-preserve-unknown-fields: false", "remove it");
