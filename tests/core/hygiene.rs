@@ -54,7 +54,7 @@ mod hostile {
         None,
     }
 
-    #[custom_resource(crate = renamed, root, group = "hostile.example.com", version = "v1")]
+    #[custom_resource(crate = renamed, root, group = "hostile.example.com", version = "v1", subresource(status))]
     pub struct Root {
         pub metadata: ObjectMeta,
         pub spec: Option,

@@ -15,6 +15,7 @@ mod roots;
 mod serde_parity;
 mod server;
 mod support;
+mod warnings;
 mod wire;
 
 #[test]

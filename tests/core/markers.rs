@@ -162,7 +162,7 @@ fn a_fields_markers_add_to_its_types() {
         min_length = 2,
         max_length = 10,
         pattern = "^a",
-        rule(expr = "self != 'aa'")
+        rule(expr = "self != 'aaz'")
     )]
     struct Name(String);
     #[custom_resource]
@@ -178,7 +178,7 @@ fn a_fields_markers_add_to_its_types() {
             max_length = 5,
             pattern = "z$",
             rule(expr = "self != 'az'"),
-            rule(expr = "self != 'aa'")
+            rule(expr = "self != 'aaz'")
         )]
         name: Name,
         #[cr(minimum = 5, maximum = 200, exclusive_maximum)]
@@ -190,7 +190,7 @@ fn a_fields_markers_add_to_its_types() {
         "name": {
             "type": "string", "description": "A name.", "minLength": 2, "maxLength": 5,
             "pattern": "^a", "allOf": [{"pattern": "z$"}],
-            "x-kubernetes-validations": [{"rule": "self != 'aa'"}, {"rule": "self != 'az'"}],
+            "x-kubernetes-validations": [{"rule": "self != 'aaz'"}, {"rule": "self != 'az'"}],
         },
         "share": {"type": "integer", "format": "int32", "minimum": 5, "maximum": 100},
     });

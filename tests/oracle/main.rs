@@ -13,3 +13,4 @@ mod problems;
 mod random;
 mod server;
 mod validate;
+mod warnings;

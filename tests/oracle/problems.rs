@@ -40,7 +40,9 @@ fn cases() -> Vec<(String, Value)> {
 fn each_mistake_gives_one_finding() {
     let mut all = String::new();
     for (problem, crd) in cases() {
-        let findings = check::crd(&server::decode(&crd));
+        // The valid CRD that each case changes is not free of warnings, which have tests of their own.
+        let mut findings = check::crd(&server::decode(&crd));
+        findings.retain(|finding| finding.level.stops());
         let names: Vec<_> = findings
             .iter()
             .map(|finding| finding.problem.name())

@@ -293,7 +293,7 @@ problems! {
         "Put it on a struct with fields, or add `preserve_unknown_fields`.";
     InvalidListType "invalid_list_type", Error,
         "`list_type` is unknown, is not on a list, or does not fit the list's items.",
-        "Use `set` for scalars and atomic items, `map` with `list_map_key` for structs, and otherwise `atomic`.";
+        "Use `set` for scalars, `map` with `list_map_key` for structs, and otherwise `atomic`.";
     InvalidListMapKey "invalid_list_map_key", Error,
         "A list of type `map` has no key, or a key is repeated, unknown, optional, nullable or not a scalar.",
         "Name, by its wire name, a scalar field of the items that is required or has a default.";
@@ -408,13 +408,76 @@ problems! {
         "A rule needs what only the server has, such as a named time zone, so its verdict on a default or an object is unknown.",
         "Try the CRD or the object with `kubectl apply --dry-run=server`.";
     UnguardedOptional "unguarded_optional", Lint,
-        "A rule reads an optional field without testing that it is set, so it fails on each object that leaves it out.",
+        "A rule reads an optional field without testing that it is set, so it can fail on an object that leaves it out.",
         "Write `!has(self.name) || ..`, or `self.?name.orValue(..)`.";
 
     // What one version of a finished CRD shows.
     LargeCrd "large_crd", Warning,
         "The CRD is near or over the 256 KiB that plain `kubectl apply` can copy into its annotation.",
         "Install it with `kubectl apply --server-side`, or put `max_desc_len = 0` on the fields that embed large types.";
+    StatusWithoutSubresource "status_without_subresource", Warning,
+        "The root has a `status` field and no status subresource, so `/status` is a 404 and anyone who edits the object can set it.",
+        "Add `subresource(status)` to the root.";
+    BrokenScale "broken_scale", Warning,
+        "The replicas of the scale subresource may be unset, which makes reading the scale a 500, or they are immutable.",
+        "Give the field a `default` or make it required, and let it change.";
+    BuiltinColumn "builtin_column", Warning,
+        "A printer column is named `Name` or `Namespace`, as one of `kubectl`'s own is.",
+        "Rename it after what it shows, or remove it.";
+    BlankColumn "blank_column", Warning,
+        "A printer column can't show its value: its filter never matches, its field is never set, or its type does not fit.",
+        "Correct the path, or write `type = \"string\"`.";
+    UnmergeableSet "unmergeable_set", Warning,
+        "The items of a set are objects or lists, on which server-side apply fails with a 500.",
+        "Use `list_type = \"map\"` with a `list_map_key`, or `list_type = \"atomic\"`.";
+    MiswrittenPattern "miswritten_pattern", Warning,
+        "A pattern means something else than it seems to: it lacks an anchor, anchors one alternative, or has a typo such as `A-z`.",
+        "Write it as `^(..)$`, with no slashes around it. To let anything follow, end it with `.*`.";
+    VacuousConstraint "vacuous_constraint", Warning,
+        "Every value meets a pattern or a combinator, as every text matches `[a-z]*`.",
+        "Anchor the pattern with `^` and `$`, correct the branches, or remove the constraint.";
+    ImpossibleConstraint "impossible_constraint", Warning,
+        "No value meets a pattern, or a pattern and a length or a format, or a combinator, or the `min_items` of a set.",
+        "Correct one of the constraints.";
+    TruncatedConstraint "truncated_constraint", Warning,
+        "A bound or a `multiple_of` has a fraction that the server cuts off for a whole number, so `minimum = 0.5` lets 0 through.",
+        "State the bound as a `rule`, or count in a smaller unit with an integer.";
+    ConflictingDefault "conflicting_default", Warning,
+        "The defaults of an object's fields fail a rule above them, or fight its `oneOf` or its `max_properties`.",
+        "Change or remove a default, or change the constraint.";
+    ImpossibleComparison "impossible_comparison", Warning,
+        "A rule compares a value with a constant that it can never be, such as a text that its enum lacks, or with itself.",
+        "Correct the constant. An enum's values go by their wire names.";
+    OrderedAsText "ordered_as_text", Warning,
+        "A rule orders quantities, durations, versions or an enum's values letter by letter, so `9Gi` comes after `10Gi`.",
+        "Convert both sides, with `quantity(..)`, `duration(..)`, `semver(..)` or `int(..)`.";
+    UnreliableEquality "unreliable_equality", Warning,
+        "A rule uses `==` on a set of objects, bytes or times, or on a list with a key such as `namespace`, which the server can't compare.",
+        "Use `list_type = \"atomic\"`, or compare the items' fields with `all` and `exists`.";
+    RuleAlwaysPasses "rule_always_passes", Warning,
+        "Every value that the schema admits passes a rule, as when it tests `has` of a field with a default, or repeats a bound.",
+        "Correct the rule, or remove it.";
+    RuleNeverPasses "rule_never_passes", Warning,
+        "No value that the schema admits passes a rule, or two rules together.",
+        "Correct the rule, or the constraints on what it reads.";
+    RuleNeedsStatus "rule_needs_status", Warning,
+        "A rule on the root needs `status`, which the status subresource drops from every new object, so none can be created.",
+        "Start the rule with `!has(self.status) ||`.";
+    RuleForcesField "rule_forces_field", Warning,
+        "A rule refuses every object that lacks an optional field, as `has(self.a) && ..` does, or every one that has it.",
+        "Write `!has(self.a) || ..`, or make the field required. `has` is always true of a field with a default.";
+    RuleRefusesUnchanged "rule_refuses_unchanged", Warning,
+        "A rule such as `self > oldSelf` refuses a value that has not changed, and so blocks every other update of the object.",
+        "Let an unchanged value pass.";
+    RuleCanError "rule_can_error", Warning,
+        "A rule ends in an error on a valid value: its guard is inverted or missing, or it divides by zero, or meets the wrong type.",
+        "Guard the read, or bound the value. The message shows a value that fails.";
+    MessageCanError "message_can_error", Warning,
+        "A `message_expression` ends in an error on a value that its rule refuses, so the server shows another message.",
+        "Guard the read, or use a fixed `message`.";
+    MisleadingFieldPath "misleading_field_path", Warning,
+        "A rule's `field_path` names a field that the rule does not read, so a refusal blames the wrong one.",
+        "Name a field that the rule reads.";
 
     // Versions that disagree.
     LooserVersion "looser_version", Warning,

@@ -4,7 +4,8 @@
 //! to one list, each on the JSON pointer of the smallest wrong part, and prints nothing.
 //!
 //! - [`crd`] checks `names`, each `version` and the `conversion` webhook. A version has a `schema`,
-//!   with its `cel` rules, and `paths` to `follow` through that schema. The `size` comes last.
+//!   with its `cel` rules, and `paths` to `follow` through that schema. Then come the `size`
+//!   and, if there is no error, the `warnings`.
 //! - `versions` finds where they disagree, with the help of `narrowing`. For linked types that
 //!   convert, [`converted`] does so field by field.
 //! - [`together`] finds the `clashes` among several CRDs.
@@ -29,6 +30,7 @@ mod schema;
 mod size;
 mod version;
 mod versions;
+mod warnings;
 
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -45,6 +47,24 @@ pub use self::versions::converted;
 /// would accept, as lints and warnings.
 #[must_use]
 pub fn crd(crd: &CustomResourceDefinition) -> Vec<Finding> {
+    let mut findings = without_search(crd);
+    if !findings.iter().any(Finding::is_error) {
+        let warnings = warnings::check(crd, &findings);
+        findings.extend(warnings);
+    }
+    findings
+}
+
+/// Just the errors of [`crd`], which take less work to find.
+#[must_use]
+pub fn errors(crd: &CustomResourceDefinition) -> Vec<Finding> {
+    let mut findings = without_search(crd);
+    findings.retain(Finding::is_error);
+    findings
+}
+
+/// The findings that need no search for `warnings`.
+fn without_search(crd: &CustomResourceDefinition) -> Vec<Finding> {
     let mut findings = Findings::default();
     let spec = Pointer::Root.key("spec");
     let versions = spec.key("versions");

@@ -12,11 +12,9 @@ use crate::io::report::Level;
 pub(crate) fn read_crds(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
     let crds = input::read_crds(paths)?;
     for crd in &crds {
-        for mut finding in check::crd(&crd.definition) {
-            if finding.is_error() {
-                finding.level = Level::Warning;
-                in_yaml::in_crd(finding, &crd.document, &crd.document).print();
-            }
+        for mut finding in check::errors(&crd.definition) {
+            finding.level = Level::Warning;
+            in_yaml::in_crd(finding, &crd.document, &crd.document).print();
         }
     }
     Ok(crds)

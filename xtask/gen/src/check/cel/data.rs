@@ -24,7 +24,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// `json` as a rule sees it. `is_root` is set for a whole object.
-pub(super) fn typed(json: &Json, schema: &Schema, is_root: bool) -> Value {
+pub(crate) fn typed(json: &Json, schema: &Schema, is_root: bool) -> Value {
     fitting(json, schema, is_root).unwrap_or_else(|| Value::Untyped(json.clone().into()))
 }
 

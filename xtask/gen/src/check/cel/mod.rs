@@ -10,5 +10,6 @@ mod data;
 mod rules;
 mod run;
 
+pub(super) use self::data::typed;
 pub(super) use self::rules::check;
-pub(super) use self::run::{Moment, run};
+pub(super) use self::run::{HOST, Moment, Run, compile_rules, run};

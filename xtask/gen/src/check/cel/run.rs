@@ -25,7 +25,7 @@ use crate::check::finding::Finding;
 const MAX_MESSAGE: usize = 5 << 10;
 
 /// Rules have the same patterns and formats as a schema's keywords.
-const HOST: Host = Host { regex, has_format };
+pub(crate) const HOST: Host = Host { regex, has_format };
 
 /// When a value is judged, which decides what `oldSelf` is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,25 +51,20 @@ impl Moment {
 /// The value is of its schema's types. Rules that don't compile are left out: checking the schema
 /// reports them.
 pub(crate) fn run(schema: &Schema, value: &Json, is_root: bool, moment: Moment) -> Vec<Finding> {
-    let mut run = Run {
-        moment,
-        compiled: HashMap::new(),
-        meter: Meter::default(),
-        stopped: false,
-        findings: Vec::new(),
-    };
+    let mut run = Run::new(moment);
     run.visit(schema, value, is_root, &Pointer::Root);
     run.findings
 }
 
-struct Compiled<'s> {
-    rule: &'s ValidationRule,
-    program: Program,
-    message: Option<Program>,
+/// A rule, with its expressions compiled.
+pub(crate) struct Compiled<'s> {
+    pub rule: &'s ValidationRule,
+    pub program: Program,
+    pub message: Option<Program>,
 }
 
 /// The rules of a node that run at `moment`.
-fn compile_rules(schema: &Schema, is_root: bool, moment: Moment) -> Vec<Compiled<'_>> {
+pub(crate) fn compile_rules(schema: &Schema, is_root: bool, moment: Moment) -> Vec<Compiled<'_>> {
     let Some(seen) = types::convert(schema, is_root) else {
         return Vec::new();
     };
@@ -100,17 +95,39 @@ fn compile_rule<'s>(
     })
 }
 
-struct Run<'s> {
+/// Runs rules on one value or on several, and compiles each once.
+pub(crate) struct Run<'s> {
     moment: Moment,
     /// The rules of each node so far, by its [`sizes::id`].
     compiled: HashMap<usize, Rc<[Compiled<'s>]>>,
     meter: Meter,
     /// A budget is spent, so no more rules run.
     stopped: bool,
+    /// A rule has given `false`, or can't be evaluated here.
+    may_refuse: bool,
     findings: Vec<Finding>,
 }
 
 impl<'s> Run<'s> {
+    pub fn new(moment: Moment) -> Self {
+        Self {
+            moment,
+            compiled: HashMap::new(),
+            meter: Meter::default(),
+            stopped: false,
+            may_refuse: false,
+            findings: Vec::new(),
+        }
+    }
+
+    /// Whether some rule may give `false` on `value`. One that ends in an error does not.
+    pub fn may_refuse(&mut self, schema: &'s Schema, value: &Json, is_root: bool) -> bool {
+        self.may_refuse = false;
+        self.visit(schema, value, is_root, &Pointer::Root);
+        self.findings.clear();
+        self.may_refuse || self.stopped
+    }
+
     fn visit(&mut self, schema: &'s Schema, json: &Json, is_root: bool, pointer: &Pointer<'_>) {
         // The server runs no rule on null, nor below a value that has no type.
         if self.stopped || json.is_null() || schema.value_kind() == Kind::Any {
@@ -145,11 +162,13 @@ impl<'s> Run<'s> {
             match self.holds(compiled, &value) {
                 Ok(true) => {}
                 Ok(false) => {
+                    self.may_refuse = true;
                     let computed = self.computed_message(compiled, &value);
                     self.findings
                         .push(refusal(compiled.rule, computed.as_deref(), pointer));
                 }
                 Err(error) => {
+                    self.may_refuse |= !matches!(error, RuntimeError::Failed(_));
                     self.findings
                         .push(breakdown(compiled.rule, &error, pointer));
                     if error.is_fatal() {

@@ -123,8 +123,7 @@ fn judge_object(object: &Document, known: &Known<'_>, report: &mut Report) {
 /// Reports the errors of a CRD that is not among the documents, and tells whether it has none. Its
 /// slips were not asked about, and it is not counted.
 fn judge_known(known: &Known<'_>, report: &mut Report) -> bool {
-    let mut errors = check::crd(known.definition);
-    errors.retain(Finding::is_error);
+    let errors = check::errors(known.definition);
     let is_sound = errors.is_empty();
     for error in errors {
         report.diagnostics.push(match known.document {

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::fs;
 
 use crdsmith_convert::crd::Built;
+use crdsmith_rules::Problem;
 use crdsmith_schema::trace::{Fault, Origin};
 
 use super::underline::narrow_in_rust;
@@ -30,12 +31,12 @@ impl Sources {
         built: &Built,
         other: &Built,
     ) -> Option<Diagnostic> {
-        if built.trace.allows(&finding.place.pointer, finding.problem) {
+        if is_lifted(built, &finding.place.pointer, finding.problem) {
             return None;
         }
         let mut related_origin = None;
         if let Some(related) = &finding.related {
-            if other.trace.allows(&related.place.pointer, finding.problem) {
+            if is_lifted(other, &related.place.pointer, finding.problem) {
                 return None;
             }
             related_origin = other.trace.origin(&related.place.pointer);
@@ -105,6 +106,16 @@ impl Sources {
         let text = self.texts.entry(file).or_insert_with(read);
         text.lines().nth(number.checked_sub(1)?)
     }
+}
+
+fn is_lifted(built: &Built, pointer: &str, problem: Problem) -> bool {
+    // Whoever allows the lint on a one-of marker has accepted what its rule then does.
+    let follows_from_one_of = matches!(
+        problem,
+        Problem::RuleAlwaysPasses | Problem::RuleNeverPasses | Problem::RuleForcesField
+    );
+    let allows = |problem| built.trace.allows(pointer, problem);
+    allows(problem) || (follows_from_one_of && allows(Problem::OneOfAlwaysSet))
 }
 
 /// A finding that has its labels, with how to lift it.

@@ -1,0 +1,110 @@
+//! The work that one CRD's warnings may take.
+//!
+//! A small schema can stand for a huge number of values, and a short pattern for a huge automaton.
+//! So both are rationed. Once a ration is spent the answer is "unknown", which draws no warning.
+
+use std::collections::HashMap;
+
+use crdsmith_cel::evaluate::Meter;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::value;
+use serde_json::Value;
+
+use crate::check::inclusion::{Inclusion, includes};
+
+/// A unit of work is about one JSON value that is made or looked at.
+const WORK: usize = 2_000_000;
+const SEARCHES: usize = 400;
+/// A search that gives up has taken as long as this many others.
+const FAILED_SEARCH: usize = 100;
+/// A pattern that no text matches.
+const NOTHING: &str = "a^";
+
+/// What is left of it, and the answers that it has paid for.
+pub(super) struct Allowance {
+    /// Shared by every evaluation of a rule.
+    pub meter: Meter,
+    work: usize,
+    searches: usize,
+    answers: HashMap<Question, Inclusion>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Question {
+    narrow: String,
+    wide: String,
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self {
+            meter: Meter::default(),
+            work: WORK,
+            searches: SEARCHES,
+            answers: HashMap::new(),
+        }
+    }
+}
+
+impl Allowance {
+    /// Takes this much work, if it is left.
+    pub fn spend(&mut self, units: usize) -> Option<()> {
+        self.work = self.work.checked_sub(units)?;
+        Some(())
+    }
+
+    /// Whether it is certain that `wide` matches every text that `narrow` does.
+    pub fn includes(&mut self, narrow: &str, wide: &str) -> bool {
+        self.search(narrow, wide) == Inclusion::Included
+    }
+
+    /// The shortest text that `pattern` matches. It is `Ok(None)` if there is none.
+    pub fn shortest_match(&mut self, pattern: &str) -> Result<Option<String>, Unknown> {
+        match self.search(pattern, NOTHING) {
+            Inclusion::Refused(text) => Ok(Some(text)),
+            Inclusion::Included => Ok(None),
+            Inclusion::Unknown => Err(Unknown),
+        }
+    }
+
+    /// Why `schema` does not admit the scalar `value`, if it doesn't.
+    pub fn objection(&mut self, schema: &Schema, value: &Value) -> Result<Option<String>, Unknown> {
+        self.spend(1 + schema.members().len()).ok_or(Unknown)?;
+        // A pattern that can be searched is also cheap to compile.
+        if let Some(pattern) = &schema.pattern {
+            self.shortest_match(pattern)?;
+        }
+        let mut findings = value::check(schema, value).findings.into_iter();
+        Ok(findings.next().map(|finding| finding.message))
+    }
+
+    /// Whether it is certain that `schema` admits the scalar `value`.
+    pub fn admits(&mut self, schema: &Schema, value: &Value) -> bool {
+        self.objection(schema, value) == Ok(None)
+    }
+
+    fn search(&mut self, narrow: &str, wide: &str) -> Inclusion {
+        let question = Question {
+            narrow: narrow.to_owned(),
+            wide: wide.to_owned(),
+        };
+        if let Some(answer) = self.answers.get(&question) {
+            return answer.clone();
+        }
+        if self.searches == 0 {
+            return Inclusion::Unknown;
+        }
+        let answer = includes(narrow, 0, wide);
+        let price = match answer {
+            Inclusion::Unknown => FAILED_SEARCH,
+            _ => 1,
+        };
+        self.searches = self.searches.saturating_sub(price);
+        self.answers.insert(question, answer.clone());
+        answer
+    }
+}
+
+/// The question is too hard, or the allowance is spent.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Unknown;
