@@ -9,6 +9,12 @@ use crate::kinds::{kind, printed};
 mod loose {
     use super::*;
 
+    #[custom_resource]
+    pub struct Port {
+        pub port: i32,
+        pub protocol: String,
+    }
+
     kind!("Loose",
         new {
             #[custom_resource]
@@ -28,6 +34,8 @@ mod loose {
                 pub routes: Vec<Route>,
                 #[cr(values(pattern = "^a+$"))]
                 pub labels: BTreeMap<String, String>,
+                #[cr(list_type = "map", list_map_key = "port", list_map_key = "protocol")]
+                pub ports: Vec<Port>,
                 pub store: Store,
                 #[serde(flatten)]
                 pub auth: Auth,
@@ -69,6 +77,8 @@ mod loose {
                 pub owner: String,
                 pub routes: Vec<Route>,
                 pub labels: BTreeMap<String, String>,
+                #[cr(list_type = "map", list_map_key = "port")]
+                pub ports: Vec<Port>,
                 pub store: Store,
                 pub auth: Auth,
             }
@@ -105,7 +115,7 @@ mod strict {
         new {
             #[custom_resource]
             #[cr(rule(expr = "self.low <= self.high && self.auth.tries > 0"), exactly_one_of(a, b))]
-            #[cr(rule(expr = "self.mode != 'Snapshot' || self.low > 0"), allow(kept_under_rule))]
+            #[cr(rule(expr = "self.mode != 'Snapshot' || self.high > 1"), allow(kept_under_rule))]
             pub struct Spec {
                 #[cr(minimum = 1)]
                 pub low: i32,

@@ -1,7 +1,9 @@
 //! Compares each spoke with its hub, field by field as their `convert` markers pair them.
 
 use crdsmith_convert::crd::{Aligned, Built, aligned};
-use crdsmith_schema::trace::Fault;
+use crdsmith_rules::markers::Key;
+use crdsmith_schema::shape::find;
+use crdsmith_schema::trace::{Fault, Origin};
 
 use super::looser;
 use super::outline::Outline;
@@ -40,6 +42,17 @@ fn in_rust(finding: Finding, looser: &Aligned, stricter: &Aligned) -> Option<Fau
     // A marker on a type is missing from the type that converts to it.
     let on_type = looser.types.get(pointer).filter(|_| marker.field.is_none());
     let place = on_type.copied().or(looser.trace.origin(pointer))?;
-    let fault = Fault::new(problem, place, finding.message, finding.help);
+    let mut fault = Fault::new(problem, place, finding.message, finding.help);
+    fault.involved.extend(other_line(place).map(Some));
     Some(fault.against(marker, "see also the stricter version"))
+}
+
+/// What else to quote of a declaration: the field that a marker stands on, or the marker that pairs
+/// a type with its hub.
+fn other_line(place: Origin) -> Option<Origin> {
+    let site = match place.field {
+        Some(field) => field.site,
+        None => find(place.item.markers, Key::Hub)?.site,
+    };
+    (site.line() != place.site.line()).then(|| place.at(site))
 }

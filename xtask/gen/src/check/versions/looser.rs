@@ -6,7 +6,7 @@
 
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
 use crdsmith_schema::pointer::property_pointer;
 
 use super::clauses::{self, Clause};
@@ -123,6 +123,13 @@ impl<'a> Comparison<'a> {
             return;
         }
         let [looser, stricter] = self.nodes(pointer);
+        // If it has a marker of that name, that is what to change.
+        let place = |key: Key| {
+            if looser.has_keyword(key.keyword()) {
+                return format!("{pointer}/{}", key.keyword());
+            }
+            pointer.to_owned()
+        };
         let gaps = keywords::value_gaps(looser, stricter);
         if gaps.is_empty() && keywords::refuses_default(looser, stricter) {
             let complaint = "lets this be absent, which stands for a value that is refused by";
@@ -134,7 +141,7 @@ impl<'a> Comparison<'a> {
             let complaint = format!("lets a write pass by the `{name}` of");
             let help = format!("give it the same `{name}` in both versions");
             let related = format!("{pointer}{keyword}");
-            findings.push(self.finding(pointer, &related, &complaint, &help));
+            findings.push(self.finding(&place(key), &related, &complaint, &help));
         }
         if let Some(gap) = keywords::list_gap(self.looser.outline, self.stricter.outline, pointer) {
             let complaint = "lets this list hold two items that count as one in";
@@ -145,7 +152,7 @@ impl<'a> Comparison<'a> {
                 _ => "give it the same `list_type` in both versions",
             };
             let related = format!("{pointer}{}", gap.keyword);
-            findings.push(self.finding(pointer, &related, complaint, help));
+            findings.push(self.finding(&place(gap.key), &related, complaint, help));
         }
     }
 
