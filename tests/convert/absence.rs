@@ -263,6 +263,47 @@ mod of_types {
     }
 }
 
+mod needed {
+    use super::*;
+
+    #[custom_resource]
+    #[derive(Default)]
+    pub enum Policy {
+        #[default]
+        Retain,
+        Delete,
+    }
+
+    kind!("Needed",
+        new {
+            #[custom_resource]
+            pub struct Spec {
+                pub required: Policy,
+                #[cr(default = "Delete")]
+                pub defaulted: Policy,
+            }
+        }
+        old {
+            #[custom_resource(convert(hub = new::Spec))]
+            pub struct Spec {
+                #[cr(optional)]
+                pub required: Policy,
+                #[cr(optional)]
+                pub defaulted: Policy,
+            }
+        }
+    );
+
+    #[test]
+    fn a_version_that_needs_a_value_gets_the_others_default() {
+        trip::<old::Root, new::Root>(
+            json!({}),
+            json!({ "required": "Retain", "defaulted": "Retain" }),
+        );
+        check_round_trips::<new::Root>(1, 20).unwrap();
+    }
+}
+
 mod refused {
     use super::*;
 

@@ -151,7 +151,8 @@ const fn leaves_without_value(source: &Field, target: &Field) -> bool {
     match (in_source, in_target) {
         (Absent::None, Absent::Invalid) => true,
         (Absent::Implied(value), Absent::Invalid | Absent::Defaulted(_)) => {
-            value.lit().is_none() && !source.content().is_unseen()
+            // Should the `Default` turn out to be out of sight, `gen-crds` warns.
+            source.fill.is_none() && value.lit().is_none() && !source.content().is_unseen()
         }
         _ => false,
     }
