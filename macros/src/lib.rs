@@ -43,6 +43,13 @@ pub fn deep_clone(item: TokenStream) -> TokenStream {
     output.into()
 }
 
+/// Lets `#[serde(..)]` stay on an item that serde's derives are not on, for other derives to read.
+#[doc(hidden)]
+#[proc_macro_derive(KeepSerdeAttributes, attributes(serde))]
+pub fn keep_serde_attributes(_: TokenStream) -> TokenStream {
+    TokenStream::new()
+}
+
 #[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
 #[proc_macro_attribute]
 pub fn rbac(arguments: TokenStream, item: TokenStream) -> TokenStream {

@@ -39,6 +39,7 @@ pub use crdsmith_convert as convert;
 pub use crdsmith_convert::crd;
 
 // What the serde impls call.
+pub use crdsmith_macros::KeepSerdeAttributes;
 pub use crdsmith_schema::value::{encode, encode_with};
 pub use serde_json::Value;
 

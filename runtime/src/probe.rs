@@ -1,8 +1,9 @@
 //! How expansions learn about a field's type, which the macro sees only as tokens.
 //!
 //! An inherent item wins over a trait's where its bounds hold, and a method on `T` wins over one on
-//! `&T`, which wins over one on `&mut T`. So the best answer is an inherent item here, and each fallback is a trait's item of the
-//! same name. This works through aliases, and can't be fooled by a user's own `Option`.
+//! `&T`, which wins over one on `&mut T`. So the best answer is an inherent item here, and each
+//! fallback is a trait's item of the same name. This works through aliases, and can't be fooled by a
+//! user's own `Option`.
 
 use std::marker::PhantomData;
 

@@ -7,9 +7,9 @@ use crdsmith_rules::{Finding, Problem};
 use syn::ext::IdentExt;
 
 use crate::errors::Errors;
-use crate::model::{DocLine, Field, Item, Markers, Variant};
+use crate::model::{DocLine, Field, Item, JsonValue, Markers, Value, Variant};
 use crate::presence;
-use crate::syntax::{ends_in, first_span, spelled_as};
+use crate::syntax::{ends_in, first_span, last_name};
 
 /// How the markers of Go's generators begin, after their `+`.
 const GO_MARKERS: [&str; 11] = [
@@ -52,6 +52,7 @@ fn check_field(item: &Item, field: &Field, errors: &mut Errors) {
         markers_in_doc(&field.doc, errors);
         omitting_serde_default(item, field, errors);
         skipped_zero(field, errors);
+        underived_default(item, field, errors);
     });
 }
 
@@ -122,10 +123,10 @@ fn omitting_serde_default(item: &Item, field: &Field, errors: &mut Errors) {
         return;
     };
     let is_omitted = presence::of(item, field).written == Written::UnlessImplied;
-    let is_meant = field.markers.has(Key::Optional) || spelled_as(&field.ty, "Option");
+    let is_meant = field.markers.has(Key::Optional);
     if is_omitted && !is_meant && item.supplies("Serialize") {
         let name = field.name();
-        errors.push(Finding::new(
+        let warning = Finding::new(
             Problem::SerdeDefault,
             default.span,
             format!(
@@ -134,7 +135,8 @@ fn omitting_serde_default(item: &Item, field: &Field, errors: &mut Errors) {
             ),
             "write `#[cr(default)]` to have it always written, \
              or `#[cr(optional)]` to keep leaving it out",
-        ));
+        );
+        errors.push(warning.against(field.span, ""));
     }
 }
 
@@ -150,15 +152,45 @@ fn skipped_zero(field: &Field, errors: &mut Errors) {
     let skips_zero = ["is_empty", "not"]
         .iter()
         .any(|name| ends_in(&test.path, name));
-    let gives_zero = ["new", "default"]
-        .iter()
-        .any(|name| ends_in(&default.path, name));
+    let name = last_name(&default.path)
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let first_word = name.split('_').next().unwrap_or_default();
+    let gives_zero =
+        matches!(name.as_str(), "new" | "default") || matches!(first_word, "empty" | "no");
     if skips_zero && !gives_zero {
         errors.push(Finding::new(
             Problem::DefaultMismatch,
             first_span(test),
             "each value that this leaves out reads back as the field's default",
             "remove `skip_serializing_if`",
+        ));
+    }
+}
+
+/// A derived `Default` has no bound by which to decode a generic field's marker.
+fn underived_default(item: &Item, field: &Field, errors: &mut Errors) {
+    let Some(marker) = field.markers.find(Key::Default) else {
+        return;
+    };
+    let is_empty = match &marker.value {
+        Value::Json(json) => match &json.value {
+            JsonValue::List(items) => items.is_empty(),
+            JsonValue::Map(entries) => entries.is_empty(),
+            _ => false,
+        },
+        _ => marker.is_bare(),
+    };
+    if !is_empty
+        && item.is_generic_in(&field.ty)
+        && item.derived_default().is_some()
+        && !item.is_enum()
+    {
+        errors.push(Finding::new(
+            Problem::DefaultMismatch,
+            marker.span(),
+            "the derived `Default` can't follow this marker, as the field's type is generic",
+            "write a bare `default`, or implement `Default` yourself",
         ));
     }
 }

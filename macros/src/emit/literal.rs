@@ -70,7 +70,9 @@ fn constant(path: &ExprPath, form: Form) -> TokenStream {
         Form::TextOrConst => quote!(__cr::Lit::Str(#path)),
         Form::Count => quote!(__cr::Lit::Float(#path as ::core::primitive::f64)),
         Form::Number => quote! {
-            __cr::Lit::of_const(#path as ::core::primitive::f64, ::core::mem::size_of_val(&#path))
+            const {
+                __cr::Lit::of_const(#path as ::core::primitive::f64, ::core::mem::size_of_val(&#path))
+            }
         },
         _ => quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#path))),
     }

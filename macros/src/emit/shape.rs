@@ -78,11 +78,7 @@ fn encodable_defaults(item: &Item) -> Vec<TokenStream> {
     let mut predicates = Vec::from_iter(defaults::needed_by_own(item));
     for field in item.fields().filter(|field| item.is_generic_in(&field.ty)) {
         let ty = &field.ty;
-        if field
-            .markers
-            .find(Key::Default)
-            .is_some_and(Marker::is_bare)
-        {
+        if field.has_bare_default() {
             predicates.push(quote!(#ty: ::core::default::Default + __cr::serde::Serialize));
         } else if !field.is_skipped() && computed_default(item, field).is_some() {
             predicates.push(quote!(#ty: __cr::serde::Serialize));
@@ -133,8 +129,22 @@ fn warning(finding: &Finding<Span>) -> TokenStream {
     let Finding { message, help, .. } = finding;
     let problem = format_ident!("{}", format!("{:?}", finding.problem));
     let site = literal::site(finding.place);
+    let field = optional_site(finding.related.as_ref().map(|field| field.place));
     quote! {
-        __cr::Warning { problem: __cr::Problem::#problem, site: #site, message: #message, help: #help }
+        __cr::Warning {
+            problem: __cr::Problem::#problem,
+            site: #site,
+            field: #field,
+            message: #message,
+            help: #help,
+        }
+    }
+}
+
+fn optional_site(span: Option<Span>) -> TokenStream {
+    match span.map(literal::site) {
+        Some(site) => quote!(__cr::Option::Some(#site)),
+        None => quote!(__cr::Option::None),
     }
 }
 
@@ -147,10 +157,7 @@ fn shape_with(item: &Item, contents: &TokenStream) -> TokenStream {
     let doc = literal::doc(&item.doc);
     let generic = item.is_generic();
     let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
-    let untagged = match item.serde.untagged.map(literal::site) {
-        Some(site) => quote!(Some(#site)),
-        None => quote!(None),
-    };
+    let untagged = optional_site(item.serde.untagged);
     quote! {
         __cr::Shape::Item(__cr::Item {
             name: #name,
@@ -160,7 +167,7 @@ fn shape_with(item: &Item, contents: &TokenStream) -> TokenStream {
             doc: #doc,
             generic: #generic,
             deny_unknown_fields: #deny_unknown_fields,
-            untagged: __cr::Option::#untagged,
+            untagged: #untagged,
             #contents
         })
     }
@@ -188,7 +195,8 @@ fn hidden_type(scope: Scope<'_>, markers: &[Marker], field: &Field) -> Option<To
         .cut()
         .filter(|cut| cut.marker.key == Key::SchemaAs)?;
     let is_ours = item.supplies("Serialize") && item.supplies("Deserialize");
-    if !is_ours || field.is_opaque() || scope.hides(&field.ty) {
+    // A generic type's shape can't name itself, and `schema_as` may be what cuts that cycle.
+    if !is_ours || field.is_opaque() || item.is_generic() {
         return None;
     }
     let shape = probe::shape_if_any(&field.ty);

@@ -10,7 +10,7 @@ use syn::{DeriveInput, LitStr, Path, Type};
 use super::marker::{Marker, Markers, Value};
 use super::member::{DocLine, Field, Fields, Style, Variant};
 use super::serde::TypeSerde;
-use crate::syntax::{ends_in, mentions};
+use crate::syntax::{attributes_named, ends_in, member_attributes, mentions};
 
 /// The traits that the attribute implements.
 pub const SUPPLIED: [&str; 7] = [
@@ -134,6 +134,11 @@ impl Item {
 
     /// The entry of `#[derive(..)]` that is std's `Default`.
     pub fn derived_default(&self) -> Option<&Path> {
+        // Another crate's derive of that name reads this attribute on fields.
+        let attributes = member_attributes(&self.input);
+        if !self.is_enum() && attributes_named(attributes, "default").next().is_some() {
+            return None;
+        }
         self.derives.iter().find(|path| {
             let first = &path.segments[0].ident;
             ends_in(path, "Default") && ["Default", "core", "std"].iter().any(|name| first == name)

@@ -1,10 +1,11 @@
 //! An item's members: its variants and its fields.
 
+use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::{Member, Type};
 
-use super::marker::Marker;
+use super::marker::{Marker, Markers};
 use super::serde::MemberSerde;
 
 /// One variant of an enum.
@@ -97,6 +98,11 @@ impl Field {
     /// Whether serde's `flatten` puts its fields among those of its parent.
     pub fn is_flattened(&self) -> bool {
         self.serde.flatten.is_some()
+    }
+
+    /// Whether it has the bare marker `default`.
+    pub fn has_bare_default(&self) -> bool {
+        self.markers.find(Key::Default).is_some_and(Marker::is_bare)
     }
 
     /// Whether a function of the user's decides its wire form, as with serde's `with`.

@@ -44,6 +44,7 @@ pub fn item(arguments: TokenStream, mut input: DeriveInput, errors: &mut Errors)
 
     let ident = &input.ident;
     let (_, type_arguments, _) = input.generics.split_for_impl();
+    let type_arguments = type_arguments.as_turbofish();
     let mut parser = MemberParser {
         self_type: quote!(#ident #type_arguments),
         schemars_is_read: markers
@@ -71,7 +72,7 @@ pub fn item(arguments: TokenStream, mut input: DeriveInput, errors: &mut Errors)
 }
 
 struct MemberParser<'a> {
-    /// What `Self` stands for.
+    /// What `Self` stands for, in a type or in an expression.
     self_type: TokenStream,
     /// The user derives `JsonSchema`, so `#[schemars]` attributes have a reader.
     schemars_is_read: bool,
@@ -137,7 +138,7 @@ impl MemberParser<'_> {
     fn field(&mut self, field: &mut syn::Field, index: usize, case: Case) -> Field {
         let count_before = self.errors.count();
         let markers = attributes::cr_markers(&field.attrs, Host::Field, self.errors);
-        let serde = serde::on_field(&field.attrs, self.errors);
+        let serde = serde::on_field(&field.attrs, &self.self_type, self.errors);
         let doc = docs::parse(&field.attrs);
         self.strip(&mut field.attrs);
 
@@ -224,6 +225,6 @@ mod tests {
     fn self_is_spelled_out() {
         let item = parsed(quote! { struct S<T> { next: [Self; 2] } });
         let ty = item.field("next").unwrap().ty.to_token_stream();
-        assert_eq!(ty.to_string(), quote!([S<T>; 2]).to_string());
+        assert_eq!(ty.to_string(), quote!([S::<T>; 2]).to_string());
     }
 }

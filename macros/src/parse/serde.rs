@@ -61,9 +61,35 @@ pub fn on_variant(attributes: &[Attribute], errors: &mut Errors) -> MemberSerde 
     on_member(attributes, VARIANT_KEYS, errors)
 }
 
-/// The keys on a field.
-pub fn on_field(attributes: &[Attribute], errors: &mut Errors) -> MemberSerde {
-    on_member(attributes, FIELD_KEYS, errors)
+/// The keys on a field of the type at `self_path`. Its functions are also named from outside that
+/// type's impls, so `Self` is spelled out in their paths.
+pub fn on_field(
+    attributes: &[Attribute],
+    self_path: &TokenStream,
+    errors: &mut Errors,
+) -> MemberSerde {
+    let mut attributes: Vec<Attribute> = attributes_named(attributes, "serde").cloned().collect();
+    for attribute in &mut attributes {
+        if let Meta::List(list) = &mut attribute.meta {
+            let tokens = list.tokens.clone().into_iter();
+            list.tokens = tokens.map(|token| without_self(token, self_path)).collect();
+        }
+    }
+    on_member(&attributes, FIELD_KEYS, errors)
+}
+
+fn without_self(token: TokenTree, self_path: &TokenStream) -> TokenTree {
+    let text = syn::parse2::<LitStr>(token.clone().into()).map(|text| text.value());
+    match text
+        .as_ref()
+        .ok()
+        .and_then(|text| text.strip_prefix("Self::"))
+    {
+        Some(name) => LitStr::new(&format!("{self_path}::{name}"), token.span())
+            .token()
+            .into(),
+        None => token,
+    }
 }
 
 fn on_member(attributes: &[Attribute], keys: &[&str], errors: &mut Errors) -> MemberSerde {

@@ -3,6 +3,8 @@
 //! A rule that must judge a value as Rust decodes it needs these facts. They are noted in the
 //! [trace](crate::trace), which keeps each with its node however the schema is put together.
 
+use crdsmith_rules::markers::Key;
+
 use crate::shape::Variant;
 
 /// One way in which Rust reads a node otherwise than the server compares it.
@@ -24,6 +26,9 @@ pub enum Reading {
     Constant,
     /// A required field that Rust decodes all the same when it is absent.
     Fillable,
+    /// A field whose default the server fills in even while its variant, or its flattened `Option`,
+    /// is not there. Rust ignores it then.
+    Stray,
     /// An object that doesn't decode if it has an unknown field.
     Closed,
 }
@@ -49,4 +54,38 @@ pub enum Frozen {
     Fields(Vec<String>),
     /// Whether it has this field.
     Presence(&'static str),
+}
+
+impl Frozen {
+    /// What one rule binds that two markers wrote alike.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Fields(mut fields), Self::Fields(more)) => {
+                fields.extend(more);
+                fields.sort();
+                fields.dedup();
+                Self::Fields(fields)
+            }
+            (Self::Fields(_), whole) | (whole, _) => whole,
+        }
+    }
+}
+
+/// What the rule of a one-of marker counts. It too is made exact at the end.
+#[derive(Clone)]
+pub struct Choice {
+    /// The marker.
+    pub key: Key,
+    /// The wire names of its fields.
+    pub fields: Vec<&'static str>,
+}
+
+/// A rule that is added only at the end, and only if the server would take it. Any earlier, it could
+/// set one variant's schema against another's, or be over the budget.
+#[derive(Clone)]
+pub struct Wanted {
+    /// Its CEL.
+    pub expression: String,
+    /// Its message.
+    pub message: String,
 }

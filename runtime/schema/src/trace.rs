@@ -4,13 +4,11 @@
 //! schema: when a schema becomes a part of another, so does its trace, under a prefix. A question
 //! about a pointer is answered from the notes at and above it.
 
-use std::collections::BTreeMap;
-
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Finding, Problem};
 
 use crate::pointer::RULES;
-use crate::reading::{Frozen, Reading};
+use crate::reading::{Choice, Frozen, Reading, Wanted};
 use crate::shape::{Field, Item, Marker, Site, allows, find};
 
 /// A place in the user's source, and what is declared there.
@@ -76,6 +74,10 @@ enum Note {
     Reading(Reading),
     /// `immutable` wrote this rule.
     Frozen(Frozen),
+    /// A one-of marker did.
+    Choice(Choice),
+    /// This node should get a rule, for the sake of what is declared there.
+    Wanted(Wanted, Option<Origin>),
 }
 
 /// Where the parts of a schema or a CRD came from, and what went wrong while it was built.
@@ -156,13 +158,39 @@ impl Trace {
         })
     }
 
-    /// Each rule of `immutable`, by its pointer.
-    pub(crate) fn frozen(&self) -> BTreeMap<String, Frozen> {
-        let rules = self.notes.iter().filter_map(|(pointer, note)| match note {
-            Note::Frozen(frozen) => Some((pointer.clone(), frozen.clone())),
+    /// What the rule at `pointer` binds, if `immutable` wrote it.
+    pub(crate) fn frozen(&self, pointer: &str) -> Option<Frozen> {
+        let notes = self.at(pointer).filter_map(|note| match note {
+            Note::Frozen(frozen) => Some(frozen.clone()),
             _ => None,
         });
-        rules.collect()
+        notes.reduce(Frozen::and)
+    }
+
+    /// Notes what the rule at `pointer` counts.
+    pub(crate) fn choose(&mut self, pointer: String, choice: Choice) {
+        self.notes.push((pointer, Note::Choice(choice)));
+    }
+
+    /// What the rule at `pointer` counts, if a one-of marker wrote it.
+    pub(crate) fn choice(&self, pointer: &str) -> Option<&Choice> {
+        self.at(pointer).find_map(|note| match note {
+            Note::Choice(choice) => Some(choice),
+            _ => None,
+        })
+    }
+
+    /// Asks for a rule on the whole of this.
+    pub(crate) fn want(&mut self, rule: Wanted, origin: Option<Origin>) {
+        self.notes.push((String::new(), Note::Wanted(rule, origin)));
+    }
+
+    /// The rules that were asked for, each with the pointer of its node.
+    pub(crate) fn wanted(&self) -> impl Iterator<Item = (&str, &Wanted, Option<Origin>)> {
+        self.notes.iter().filter_map(|(pointer, note)| match note {
+            Note::Wanted(rule, origin) => Some((pointer.as_str(), rule, *origin)),
+            _ => None,
+        })
     }
 
     /// Records a mistake.
@@ -229,7 +257,7 @@ impl Trace {
         lifted_depth.is_some_and(|depth| depth >= field_depth)
     }
 
-    fn at(&self, pointer: &str) -> impl Iterator<Item = &Note> {
+    fn at<'t>(&'t self, pointer: &str) -> impl Iterator<Item = &'t Note> {
         let here = self.notes.iter().filter(move |(other, _)| other == pointer);
         here.map(|(_, note)| note)
     }
@@ -248,7 +276,7 @@ impl Note {
     fn origin(&self) -> Option<Origin> {
         match self {
             Self::Source(origin) | Self::Field(origin) => Some(*origin),
-            Self::Allow(_) | Self::Reading(_) | Self::Frozen(_) => None,
+            _ => None,
         }
     }
 

@@ -3,6 +3,8 @@
 //! A type says for itself what its absence means, by decoding as an `Option` does. So a field whose
 //! type has a default needs no word about it, however that type is spelled.
 
+use std::cell::RefCell;
+
 use crdsmith_schema::value::encode;
 use serde::Serialize;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
@@ -90,7 +92,7 @@ pub fn present_or_default<'de, T: Defaulted, D: Deserializer<'de>>(
 
     match Option::deserialize(deserializer)? {
         Some(Present(value)) => Ok(value),
-        None => T::present(T::default_json()).map_err(de::Error::custom),
+        None => T::present(&T::default_json()).map_err(de::Error::custom),
     }
 }
 
@@ -105,12 +107,34 @@ pub fn encoded<T: Serialize>(value: &T) -> Value {
     encode(value).unwrap_or_default()
 }
 
+/// A field's value in its struct's `Default`, which is that of its default `function`. That may
+/// itself start from the struct's `Default`, and then finds the zero there, as it would with std's
+/// derive. `owner` names the field.
+pub fn unless_reentered<T: Default>(owner: &'static str, function: impl FnOnce() -> T) -> T {
+    thread_local!(static OPEN: RefCell<Vec<&'static str>> = const { RefCell::new(Vec::new()) });
+
+    struct Open;
+
+    impl Drop for Open {
+        fn drop(&mut self) {
+            OPEN.with_borrow_mut(Vec::pop);
+        }
+    }
+
+    if OPEN.with_borrow(|open| open.contains(&owner)) {
+        return T::default();
+    }
+    OPEN.with_borrow_mut(|open| open.push(owner));
+    let _open = Open;
+    function()
+}
+
 /// Gives back a `default` marker's value, if `decode` takes it.
 pub fn decodable<T>(
     default: Value,
-    decode: impl FnOnce(Value) -> serde_json::Result<T>,
+    decode: impl FnOnce(&Value) -> serde_json::Result<T>,
 ) -> serde_json::Result<Value> {
-    decode(default.clone())?;
+    decode(&default)?;
     Ok(default)
 }
 

@@ -57,6 +57,8 @@ enum Probe {
     Http {
         #[cr(default = 80)]
         port: i32,
+        #[cr(default = [1.0])]
+        weights: Vec<f64>,
     },
     Exec,
 }
@@ -118,7 +120,10 @@ async fn what_is_stored_decodes_whole() {
             [{"type": "Name", "value": null}, {"type": "Name"}],
         ],
         "retry": [[{"times": 1}, {"until": "noon"}], [{}]],
-        "probe": [[{"type": "Exec"}, {"type": "Http", "port": 1}], [{"type": "Exec", "port": 1}]],
+        "probe": [
+            [{"type": "Exec"}, {"type": "Http", "port": 1}],
+            [{"type": "Exec", "port": 1}, {"type": "Exec", "weights": []}],
+        ],
         "peers": [[{"v": [{"host": "a"}, {"host": "b"}]}], []],
         "embedded": [[], [{"v": {"kind": "Other", "spec": {"host": "a"}}}]],
         "ratio": [[{}, {"v": 0.7}], [{"v": 0.71}]],

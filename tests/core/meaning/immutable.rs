@@ -23,8 +23,10 @@ enum Policy {
 }
 
 #[custom_resource]
+#[derive(Default)]
 enum Color {
     Red,
+    #[default]
     #[serde(other)]
     Other,
 }
@@ -64,6 +66,24 @@ struct Storage {
 struct Named {
     #[cr(immutable)]
     id: String,
+}
+
+#[custom_resource(immutable)]
+struct Region {
+    region: String,
+}
+
+#[custom_resource]
+struct Listener {
+    host: String,
+    #[cr(immutable, default = 443)]
+    port: i32,
+}
+
+#[custom_resource]
+struct Outer {
+    #[cr(default = {})]
+    disk: Disk,
 }
 
 #[custom_resource]
@@ -113,6 +133,10 @@ cases! {
     flattened: struct OfFlattened { n: i32, #[serde(flatten)] identity: Identity }
     maybe: struct OfMaybe { n: i32, #[serde(flatten)] identity: Option<Identity> }
     inside: struct Inside { #[serde(flatten)] named: Option<Named> }
+    two: struct Two { #[serde(flatten)] first: Identity, #[serde(flatten)] second: Region }
+    other: struct OfOther { #[cr(optional, immutable)] v: Color }
+    stray: struct OfStray { #[serde(flatten)] listener: Option<Listener> }
+    nested: struct OfNested { #[cr(immutable, default = {})] v: Outer }
     parent: struct OfParent { #[cr(optional)] v: Storage }
     source: struct OfSource { #[cr(immutable)] v: Source }
     tagged: struct OfTagged { v: Tagged }
@@ -218,6 +242,16 @@ async fn a_value_is_compared_as_rust_reads_it() {
     trial.is_set_once("maybe", identities).await;
     let names = json!([[{}], [{"id": "a"}], [{"id": "b"}]]);
     trial.is_set_once("inside", names).await;
+    let pairs = ["a1", "a2", "b1"].map(|pair| json!([{"id": pair[..1], "region": pair[1..]}]));
+    trial.is_frozen("two", json!(pairs)).await;
+    let colors = json!([[{}, {"v": "Blue"}, {"v": "Other"}], [{"v": "Red"}]]);
+    trial.is_frozen("other", colors).await;
+    let ports = json!([[{}], [{"host": "a", "port": 1}], [{"host": "a", "port": 2}]]);
+    trial.is_set_once("stray", ports).await;
+    let ports = json!([[{"host": "a"}, {"host": "b"}], [{"host": "a", "port": 1}]]);
+    trial.is_frozen("stray", ports).await;
+    let outers = json!([[{}, {"v": {"disk": {"name": ""}}}], [{"v": {"disk": {"name": "a"}}}]]);
+    trial.is_frozen("nested", outers).await;
     let fixed = json!([[{"type": "Fixed", "id": "a"}], [{"type": "Fixed", "id": "b"}]]);
     trial.is_frozen("tagged", of_v(fixed)).await;
 

@@ -3,5 +3,6 @@
 mod admitted;
 mod defaults;
 mod immutable;
+mod still_builds;
 mod trial;
 mod warnings;

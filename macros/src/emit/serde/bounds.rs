@@ -3,7 +3,6 @@
 //! serde can't infer what our functions ask of a generic field, so they are stated for it: its own
 //! trait on each parameter, and on each field whatever its presence needs.
 
-use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Written;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -11,7 +10,7 @@ use syn::Generics;
 
 use crate::emit::defaults;
 use crate::emit::generics::bounded;
-use crate::model::{Field, Item, Marker, Markers};
+use crate::model::{Field, Item};
 use crate::presence::{self, Source};
 
 /// The item's generics, bounded for each direction.
@@ -66,11 +65,8 @@ fn needed_to_omit(item: &Item, field: &Field, deserialize: &TokenStream) -> Opti
 /// What giving an absent field a value asks of its type.
 fn needed_to_fill_in(item: &Item, field: &Field) -> Option<TokenStream> {
     let ty = &field.ty;
-    let is_bare = field
-        .markers
-        .find(Key::Default)
-        .is_some_and(Marker::is_bare);
-    let needs_default = field.is_skipped() || is_bare || has_its_types_default(item, field);
+    let needs_default =
+        field.is_skipped() || field.has_bare_default() || has_its_types_default(item, field);
     needs_default.then(|| quote!(#ty: ::core::default::Default))
 }
 
@@ -80,9 +76,8 @@ fn needed_for_container_default(item: &Item) -> Option<TokenStream> {
     if default.function.is_some() || !item.is_generic() {
         return None;
     }
-    let ident = item.ident();
-    let (_, arguments, _) = item.input.generics.split_for_impl();
-    Some(quote!(#ident #arguments: ::core::default::Default))
+    let path = item.path();
+    Some(quote!(#path: ::core::default::Default))
 }
 
 fn has_its_types_default(item: &Item, field: &Field) -> bool {

@@ -14,9 +14,9 @@ use super::wrappers;
 use crate::emit::defaults;
 use crate::model::{Data, Field, Fields, Item, SerdeDefault, Style, Variant};
 use crate::presence::{self, Source};
-use crate::syntax::{replace_self, spelled_as};
+use crate::syntax::spelled_as_option;
 
-/// Puts serde's attributes on `input` or on its stand-in, and returns the code that they call.
+/// Puts serde's attributes on `input`, and returns the code that they call.
 pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
     let traits: Vec<Ident> = ["Serialize", "Deserialize"]
         .into_iter()
@@ -33,15 +33,22 @@ pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
         bounds: Bounds::of(item),
         helpers: Vec::new(),
     };
-    if !wrappers::are_needed(item) {
-        annotator.annotate(&traits, input);
-        return annotator.helpers_impl();
-    }
-    let mut stand_in = wrappers::stand_in(item);
-    annotator.annotate(&traits, &mut stand_in);
+    annotator.annotate_members(&mut input.data);
+    let keys = annotator.type_keys();
+    input.attrs.insert(0, serde_attribute(&quote!(#(#keys),*)));
     let helpers = annotator.helpers_impl();
+
+    let derive: Attribute = syn::parse_quote!(#[derive(#(#krate::__private::serde::#traits),*)]);
+    if !wrappers::are_needed(item) {
+        input.attrs.insert(0, derive);
+        return helpers;
+    }
+    let stand_in = wrappers::stand_in(item, input);
     let wrappers = wrappers::emit(item, &annotator.bounds);
-    quote!(#stand_in #helpers #wrappers)
+    let keep = syn::parse_quote!(#[derive(#krate::__private::KeepSerdeAttributes)]);
+    input.attrs.insert(0, keep);
+    let remote = quoted("remote", item.ident());
+    quote!(#derive #[serde(#remote)] #stand_in #helpers #wrappers)
 }
 
 struct Annotator<'a> {
@@ -54,25 +61,15 @@ struct Annotator<'a> {
 }
 
 impl Annotator<'_> {
-    fn annotate(&mut self, traits: &[Ident], target: &mut DeriveInput) {
-        self.annotate_members(&mut target.data);
-        self.annotate_type(traits, &mut target.attrs);
-    }
-
-    fn annotate_type(&self, traits: &[Ident], attributes: &mut Vec<Attribute>) {
-        let private = &self.private;
-        let derive = syn::parse_quote!(#[derive(#(#private::serde::#traits),*)]);
-        let keys = self.type_keys();
-        attributes.splice(0..0, [derive, serde_attribute(&quote!(#(#keys),*))]);
-    }
-
     fn type_keys(&self) -> Vec<TokenStream> {
         let item = self.item;
         let private = &self.private;
         let mut keys = item.serde.forwarded.clone();
         keys.push(quoted("crate", &quote!(#private::serde)));
-        if wrappers::are_needed(item) {
-            keys.push(quoted("remote", item.ident()));
+        // serde would ask the stand-in for its `Default`.
+        let bare_default = keys.iter_mut().find(|key| key.to_string() == "default");
+        if let Some(key) = bare_default.filter(|_| wrappers::are_needed(item)) {
+            *key = quoted("default", &quote!(::core::default::Default::default));
         }
         if item.newtype().is_some() && item.serde.opaque.is_none() {
             keys.push(quote!(transparent));
@@ -136,7 +133,9 @@ impl Annotator<'_> {
     /// The function that it names takes any type, so the spelling decides nothing that is wrong.
     fn flattened_option_key(&self, field: &Field) -> Option<TokenStream> {
         let private = &self.private;
-        let is_option = spelled_as(&field.ty, "Option") && !field.is_opaque();
+        // serde infers no bound for a field with a function, and the user's own may lack it.
+        let lacks_bound = self.item.serde.has_bound && self.item.is_generic_in(&field.ty);
+        let is_option = spelled_as_option(&field.ty) && !field.is_opaque() && !lacks_bound;
         is_option.then(|| quoted("deserialize_with", &quote!(#private::flatten::option)))
     }
 
@@ -192,10 +191,7 @@ impl Annotator<'_> {
         let private = &self.private;
         match written {
             Written::Always => None,
-            Written::UnlessSkipped => {
-                let test = field.serde.skip_serializing_if.to_token_stream();
-                Some(replace_self(test, &self.item.path()))
-            }
+            Written::UnlessSkipped => Some(field.serde.skip_serializing_if.to_token_stream()),
             // The other two tests ask serde, which reaches this type only through `with`.
             _ if field.is_opaque() => Some(quote!(#private::absent::is_default)),
             Written::UnlessNone => Some(quote!(#private::absent::is_none)),

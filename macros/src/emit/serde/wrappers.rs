@@ -6,7 +6,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Fields, Visibility};
+use syn::{Attribute, Data, DeriveInput, Fields, Visibility};
 
 use super::bounds::Bounds;
 use super::parts;
@@ -21,17 +21,19 @@ pub fn are_needed(item: &Item) -> bool {
     needs_envelope || item.own_default().is_some()
 }
 
-/// The copy of the item, `__Wire`, with none of the attributes that other derives read.
-pub fn stand_in(item: &Item) -> DeriveInput {
-    let mut copy = item.input.clone();
+/// A copy of the `annotated` item, `__Wire`, with none of its attributes but serde's.
+pub fn stand_in(item: &Item, annotated: &DeriveInput) -> DeriveInput {
+    let mut copy = annotated.clone();
     copy.ident = format_ident!("__Wire");
     copy.vis = Visibility::Inherited;
-    copy.attrs = vec![syn::parse_quote!(#[allow(dead_code, nonstandard_style)])];
+    copy.attrs.retain(is_serdes);
+    copy.attrs
+        .push(syn::parse_quote!(#[allow(dead_code, nonstandard_style)]));
     match &mut copy.data {
         Data::Struct(data) => strip(&mut data.fields, item),
         Data::Enum(data) => {
             for variant in &mut data.variants {
-                variant.attrs.clear();
+                variant.attrs.retain(is_serdes);
                 variant.discriminant = None;
                 strip(&mut variant.fields, item);
             }
@@ -41,9 +43,13 @@ pub fn stand_in(item: &Item) -> DeriveInput {
     copy
 }
 
+fn is_serdes(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("serde")
+}
+
 fn strip(fields: &mut Fields, item: &Item) {
     for field in fields {
-        field.attrs.clear();
+        field.attrs.retain(is_serdes);
         field.vis = Visibility::Inherited;
         let ty = &field.ty;
         let spelled_out = replace_self(quote!(#ty), &item.path());

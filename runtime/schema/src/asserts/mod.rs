@@ -20,7 +20,7 @@ mod lists;
 mod marker;
 mod path;
 pub(crate) mod rerun;
-mod supported;
+pub(crate) mod supported;
 mod value;
 mod variant;
 

@@ -15,12 +15,25 @@ use crate::shape::{Ref, Shape, Unsupported};
 pub const fn check(shape: Ref) -> Verdict<'static> {
     match shape.get() {
         Shape::Option(inner) | Shape::List { item: inner, .. } => check(*inner),
+        Shape::Map { value, .. } if holds_an_address(*value) => Ok(()),
         Shape::Map { key, value } => {
             ensure!(check(*value));
             map_key(&View::of(*key))
         }
         Shape::Unsupported(why) => unsupported(*why),
         _ => Ok(()),
+    }
+}
+
+/// The first release took a map of std's addresses whatever its keys, so those only draw a warning.
+pub const fn holds_an_address(shape: Ref) -> bool {
+    match shape.get() {
+        Shape::Option(inner)
+        | Shape::List { item: inner, .. }
+        | Shape::Map { value: inner, .. } => holds_an_address(*inner),
+        // Any other foreign type with a shape has a path.
+        Shape::Foreign(_, path) => path.is_empty(),
+        _ => false,
     }
 }
 

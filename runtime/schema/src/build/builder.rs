@@ -16,8 +16,9 @@ use super::foreign::Reader;
 use super::recursion::{self, OpenItem};
 use super::root::{self, Standing};
 use super::union::{self, Alternative, Decoding};
-use super::{describe, immutable, markers, object, slips};
+use super::{describe, exact, markers, object, slips};
 use crate::asserts::rerun::rerun;
+use crate::asserts::supported::holds_an_address;
 use crate::openapi::Schema;
 use crate::reading::Reading;
 use crate::shape::view::View;
@@ -36,7 +37,8 @@ impl Builder {
     /// The schema of a type.
     pub fn shape(&mut self, shape: Ref) -> Draft {
         let mut draft = self.part(shape);
-        immutable::refine(&mut draft);
+        // Inside a foreign type, nothing is known of the lists around it.
+        exact::refine(&mut draft, recursion::is_at_the_top());
         draft
     }
 
@@ -98,9 +100,9 @@ impl Builder {
         let mut draft = Draft::of_type("object");
         draft.set_values(self.part(value));
         // The const checks have refused the keys that they can see into.
-        if let Shape::Foreign(describe, _) = View::of(key).shape
-            && let Some(warning) = slips::of_key(&self.foreign.read(*describe).schema)
-        {
+        let is_unjudged =
+            matches!(View::of(key).shape, Shape::Foreign(..)) || holds_an_address(value);
+        if is_unjudged && let Some(warning) = slips::of_key(&self.part(key).schema) {
             draft.trace.fault(warning);
         }
         draft
@@ -161,7 +163,6 @@ impl Builder {
         if item.is_root() && standing == Standing::Top {
             root::spare_what_the_server_writes(&mut draft);
         }
-        markers::count_as_rust_does(&mut draft);
         slips::of_item(item, &mut draft);
         draft.trace.place_faults(origin);
         draft.trace.lift_warnings(item.markers);
@@ -175,7 +176,6 @@ impl Builder {
         draft.is_option |= field.is_option();
         draft.schema.description = describe::from_doc(field.doc).or(draft.schema.description);
         markers::apply(&mut draft.schema, &mut draft.trace, field.markers, origin);
-        markers::count_as_rust_does(&mut draft);
         slips::of_field(item, field, &mut draft);
         draft.trace.lift_warnings(field.markers);
         draft
@@ -199,6 +199,7 @@ impl Builder {
         // A root has `apiVersion` and `kind` too.
         let company = match fields {
             [_] if !item.is_root() => Company::Alone,
+            _ if item.is_root() && standing == Standing::Top => Company::AtTheRoot,
             _ => Company::BesideFields,
         };
         for field in fields.iter().filter(|field| field.is_flattened()) {

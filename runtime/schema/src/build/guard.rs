@@ -5,8 +5,13 @@
 //! the part is there, and a branch refuses its fields where it is not.
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSON, ValidationRule};
+use serde_json::Value;
 
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
+use crate::value::apply_defaults_within;
+
+/// A default with more values than this is too large to repeat in a branch.
+const MAX_VALUES: usize = 256;
 
 /// The rule, made to pass if an object that it reads lacks the part. `lacks` writes that test for
 /// `self` or for `oldSelf`.
@@ -33,20 +38,16 @@ pub fn excused(mut rule: ValidationRule, excuse: &str) -> ValidationRule {
 
 /// Makes a branch refuse what Rust would drop: a value in any of these fields of `whole`.
 ///
-/// The server gives a default to every object, so such a field can only be held to that. It adds to
-/// a default that is an object or a list, which is then left alone.
+/// The server gives a default to every object, so such a field can only be held to that.
 pub fn keep_out(branch: &mut Schema, whole: &Schema, names: &[String]) {
     let mut forbidden = Vec::new();
     for name in names {
-        match whole.field(name).and_then(Schema::default_value) {
+        match whole.field(name).filter(|field| field.default.is_some()) {
             None => forbidden.push(requiring(name)),
-            Some(default) if default.is_object() || default.is_array() => {}
-            Some(default) => {
-                let only_the_default = Schema {
-                    enum_: Some(vec![JSON(default.clone())]),
-                    ..Schema::default()
-                };
-                branch.set_field(name, only_the_default);
+            Some(field) => {
+                if let Some(constraint) = only_its_default(field) {
+                    branch.set_field(name, constraint);
+                }
             }
         }
     }
@@ -64,6 +65,24 @@ pub fn keep_out(branch: &mut Schema, whole: &Schema, names: &[String]) {
             not,
             ..Schema::default()
         });
+    }
+}
+
+/// The server adds the defaults inside a default, and may drop a null in it.
+fn only_its_default(field: &Schema) -> Option<Schema> {
+    let mut default = field.default_value()?.clone();
+    let is_filled = apply_defaults_within(field, &mut default, MAX_VALUES);
+    (is_filled && !holds_null(&default)).then(|| Schema {
+        enum_: Some(vec![JSON(default)]),
+        ..Schema::default()
+    })
+}
+
+fn holds_null(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(holds_null),
+        Value::Object(entries) => entries.values().any(holds_null),
+        scalar => scalar.is_null(),
     }
 }
 

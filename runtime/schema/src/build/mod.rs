@@ -10,10 +10,10 @@ mod decoded;
 mod defaults;
 pub mod describe;
 mod draft;
+mod exact;
 mod flatten;
 pub mod foreign;
 mod guard;
-mod immutable;
 mod markers;
 mod object;
 mod recursion;
@@ -28,6 +28,7 @@ pub use self::builder::Builder;
 pub use self::draft::Draft;
 use crate::openapi::Schema;
 use crate::shape::Ref;
+use crate::trace::Fault;
 
 /// The schema of one type. What is wrong with it is for `gen-crds` to say.
 pub fn of(shape: Ref) -> Schema {
@@ -38,8 +39,8 @@ pub fn of(shape: Ref) -> Schema {
 pub fn json_schema(shape: Ref) -> schemars::Schema {
     let draft = Builder::default().shape(shape);
     let mut json = serde_json::to_value(&draft.schema).unwrap_or_else(|_| json!({}));
-    if let Some(fault) = draft.trace.faults().find(|fault| fault.level.stops()) {
-        foreign::fault::stow(fault, &mut json);
-    }
+    // Whoever asks from outside a build of ours has no use for a warning.
+    let is_wanted = |fault: &&Fault| fault.level.stops() || !recursion::is_at_the_top();
+    foreign::fault::stow(draft.trace.faults().filter(is_wanted), &mut json);
     json.try_into().unwrap_or_default()
 }

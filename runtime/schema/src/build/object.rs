@@ -17,15 +17,15 @@ pub fn add_field(object: &mut Draft, item: &'static Item, field: &'static Field,
         None => Absent::Invalid,
     };
     let is_required = field.declared().with_type(by_type, ()).is_required();
-    let may_go = !is_required || draft.schema.is_nullable();
-    if is_required {
-        object.set_required_field(field.wire, draft);
-    } else {
-        object.set_field(field.wire, draft);
-    }
 
     // The rule on an immutable field doesn't run when the field is gone, or is null.
-    if may_go {
-        markers::forbid_removal(object, Origin::of_field(item, field));
+    let origin = Origin::of_field(item, field);
+    if !is_required {
+        object.set_field(field.wire, draft);
+        return markers::forbid_removal(object, origin);
     }
+    if draft.schema.is_nullable() {
+        markers::forbid_loss(&mut object.trace, origin);
+    }
+    object.set_required_field(field.wire, draft);
 }

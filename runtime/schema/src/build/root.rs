@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::markers;
 use crate::openapi::implicit::{RESOURCE, is_implicit};
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
-use crate::pointer::{RULES, property_pointer};
+use crate::pointer::{property_pointer, rule_pointer};
 use crate::reading::{Frozen, Reading};
 use crate::shape::{Field, Item, find};
 use crate::trace::Origin;
@@ -90,8 +90,12 @@ pub fn spare_what_the_server_writes(root: &mut Draft) {
         .map(|(wire, _)| wire)
         .filter(is_the_users);
     let fields: Vec<String> = wires.map(str::to_owned).collect();
-    for (pointer, frozen) in root.trace.frozen() {
-        if pointer.starts_with(RULES) && matches!(frozen, Frozen::Value) {
+    for index in 0..root.schema.rules().len() {
+        let pointer = rule_pointer(index);
+        // No rule can name the keys of a flattened map, so that rule stays, and draws a warning.
+        if matches!(root.trace.frozen(&pointer), Some(Frozen::Value))
+            && !root.schema.preserves_unknown()
+        {
             root.trace.freeze(pointer, Frozen::Fields(fields.clone()));
         }
     }

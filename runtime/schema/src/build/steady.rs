@@ -1,53 +1,63 @@
 //! Tells a computed value that is the same on every run from one that is not.
 //!
 //! A schema must not change between runs, and a default may be any function of the user's. One that
-//! is random or counts shows when it is called again. A clock in whole seconds does not, so a value
-//! is also searched for the present time.
+//! is random or counts shows when it is called again. A clock in whole seconds shows only later, so
+//! a value with a recent time in it is asked for once more, after a second.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::thread::sleep;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 /// A coin that is tossed this often gives itself away.
 const CALLS: usize = 24;
-/// How near the clock, in seconds, a time is taken to have been read from it. That takes in "an
-/// hour from now", and no constant that a program would keep for long.
-const NEAR: i64 = 3600 + 60;
+const TICK: Duration = Duration::from_millis(1050);
+/// How near the clock, in seconds, a time may have been reckoned from it.
+const RECENT: i64 = 400 * 86_400;
+/// How near it a time is taken to be the present, where it can't be asked for again.
+const PRESENT: i64 = 60;
 /// Smaller numbers are no times since 1970, and need no look at the clock.
-const EARLIEST: i64 = 1_000_000_000;
+const EARLIEST: i64 = 1_500_000_000;
 
 /// What `compute` gives, if that is always the same.
 pub fn steady(compute: impl Fn() -> Option<Value>) -> Option<Value> {
     let first = compute()?;
-    let repeats = (1..CALLS).all(|_| compute().as_ref() == Some(&first));
-    (repeats && !holds_the_time(&first)).then_some(first)
+    let is_the_same = || compute().as_ref() == Some(&first);
+    if !(1..CALLS).all(|_| is_the_same()) {
+        return None;
+    }
+    if holds_a_time(&first, RECENT) {
+        sleep(TICK);
+    }
+    is_the_same().then_some(first)
 }
 
-/// Whether some part of `value` is the present time: as text, or in seconds or milliseconds.
+/// Whether some part of `value` is the present time.
 pub fn holds_the_time(value: &Value) -> bool {
+    holds_a_time(value, PRESENT)
+}
+
+/// A time may be text, or a count of seconds or of milliseconds.
+fn holds_a_time(value: &Value, within: i64) -> bool {
+    let is_near = |seconds: i64| seconds >= EARLIEST && (seconds - now()).abs() <= within;
     match value {
         Value::String(text) => text
             .parse()
-            .is_ok_and(|time: Timestamp| is_now(time.as_second())),
+            .is_ok_and(|time: Timestamp| is_near(time.as_second())),
         Value::Number(number) => {
             let count = number.as_i64().unwrap_or(0);
-            is_now(count) || is_now(count / 1000)
+            is_near(count) || is_near(count / 1000)
         }
-        Value::Array(items) => items.iter().any(holds_the_time),
-        Value::Object(entries) => entries.values().any(holds_the_time),
+        Value::Array(items) => items.iter().any(|item| holds_a_time(item, within)),
+        Value::Object(entries) => entries.values().any(|entry| holds_a_time(entry, within)),
         Value::Null | Value::Bool(_) => false,
     }
 }
 
-fn is_now(seconds: i64) -> bool {
-    if seconds < EARLIEST {
-        return false;
-    }
-    let now = SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default();
-    (seconds - now.as_secs() as i64).abs() <= NEAR
+fn now() -> i64 {
+    let since = SystemTime::now().duration_since(UNIX_EPOCH);
+    since.unwrap_or_default().as_secs() as i64
 }
 
 #[cfg(test)]
@@ -63,10 +73,9 @@ mod tests {
         let calls = Cell::new(0);
         assert_eq!(steady(|| Some(json!(calls.replace(calls.get() + 1)))), None);
 
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap();
-        let text = Timestamp::from_second(now.as_secs() as i64).unwrap();
-        assert_eq!(steady(|| Some(json!({"at": [text.to_string()]}))), None);
-        assert_eq!(steady(|| Some(json!(now.as_millis() as u64))), None);
+        let tomorrow = || Timestamp::from_second(now() + 86_400).unwrap().to_string();
+        assert_eq!(steady(|| Some(json!({"at": [tomorrow()]}))), None);
+        assert!(holds_the_time(&json!(now() * 1000)));
 
         let fixed = json!(["2001-01-01T00:00:00Z", 1 << 30]);
         assert_eq!(steady(|| Some(fixed.clone())), Some(fixed));

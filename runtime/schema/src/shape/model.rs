@@ -142,6 +142,8 @@ pub struct Warning {
     pub problem: Problem,
     /// Where it is.
     pub site: Site,
+    /// Where the field is declared that it is about, if that field's type may make it moot.
+    pub field: Option<Site>,
     /// What is wrong.
     pub message: &'static str,
     /// The cure.
@@ -225,7 +227,8 @@ pub struct Field {
     pub markers: &'static [Marker],
     /// Its presence as the macro decided it, with the bits `IS_OPTION` and `IS_FLATTENED`.
     pub packed: u8,
-    /// What Rust fills in when it is absent. It is left out where the shape tells as much.
+    /// What Rust fills in when it is absent, or why it can't: a `default` may not decode. It is left
+    /// out where the shape tells as much.
     pub fill: Option<Fill>,
 }
 

@@ -7,7 +7,7 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Absent;
 use serde_json::Value;
 
-use super::{Body, Field, Item, Lit, Shape, find};
+use super::{Body, Field, Fill, Item, Lit, Shape, find};
 
 /// Newtypes and flattened structs are followed this deep. Only a recursive type, which is an error,
 /// goes deeper.
@@ -36,6 +36,12 @@ impl AbsentValue {
     }
 }
 
+/// Runs the user's code, which may count on what only the operator has. If it panics, the value is
+/// merely unknown.
+pub(crate) fn run(fill: Fill) -> Option<serde_json::Result<Value>> {
+    std::panic::catch_unwind(fill).ok()
+}
+
 impl Field {
     /// Whether its key may be absent, and what the field then is.
     pub const fn presence(&self) -> Presence {
@@ -53,7 +59,7 @@ impl Field {
             return None;
         }
         match self.fill {
-            Some(fill) => fill().ok(),
+            Some(fill) => run(fill)?.ok(),
             None if self.is_option() => Some(Value::Null),
             None => self.shape.get().std_default(),
         }

@@ -2,7 +2,7 @@
 
 use crdsmith_rules::Problem;
 
-use crate::trace::{Fault, Origin};
+use crate::trace::Fault;
 
 /// A part of a value that the server's CEL can't judge as Rust does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +20,8 @@ pub enum Doubt {
 }
 
 impl Doubt {
-    /// The warning for the marker at `origin`. `path` leads from its value to the doubtful part.
-    pub fn warning(self, marker: &str, path: &str, origin: Origin) -> Fault {
+    /// The warning for what a message calls `marker`. `path` leads from its value to the doubtful part.
+    pub fn warning(self, marker: &str, path: &str) -> Fault {
         let (why, help) = match self {
             Self::FreeForm => (
                 "the server takes free-form objects with other keys for equal if they have as many",
@@ -49,7 +49,7 @@ impl Doubt {
                 "make that field an `Option`, or give it `default = ..`",
             ),
             Self::Costly => (
-                "the server's `==` is not Rust's for it, and an exact rule would cost too much",
+                "a rule that did would cost the server too much",
                 "bound the lists and maps in it and around it with `max_items` and \
                  `max_properties`, or mark its fields one by one",
             ),
@@ -58,7 +58,7 @@ impl Doubt {
             "" => "this value".to_owned(),
             _ => format!("`{}`", path.trim_start_matches('.')),
         };
-        let message = format!("`{marker}` can't judge {part} as Rust does: {why}");
-        Fault::new(Problem::InexactRule, origin, message, help)
+        let message = format!("{marker} can't judge {part} as Rust does: {why}");
+        Fault::unplaced(Problem::InexactRule, message, help)
     }
 }

@@ -12,12 +12,15 @@ use crate::openapi::SchemaExt;
 
 impl Writer {
     /// Whether `self` has the field, with another value than its absence implies.
-    pub fn is_set(&mut self, member: &Member<'_>, name: &str) -> String {
+    pub fn has_a_value(&mut self, member: &Member<'_>, name: &str) -> String {
         let is_there = has("self", name);
         match member.absence() {
             Absence::Is(implied) => {
-                let is_implied = self.equals(&member.node, &format!("self.{name}"), &implied);
-                format!("({is_there} && !({is_implied}))")
+                let subject = format!("self.{name}");
+                match self.without_doubt(|writer| writer.equals(&member.node, &subject, &implied)) {
+                    Some(is_implied) => format!("({is_there} && !({is_implied}))"),
+                    None => is_there,
+                }
             }
             Absence::Unseen => {
                 self.doubt(Doubt::UnseenDefault, &member.node);
@@ -33,7 +36,10 @@ impl Writer {
             Value::Null => format!("type({subject}) == null_type"),
             Value::Array(constants) => self.equals_list(node, subject, constants),
             Value::Object(entries) => self.equals_object(node, subject, entries),
-            scalar => equals_scalar(node, subject, scalar),
+            scalar => match literal(node, scalar) {
+                Some(literal) => self.same_as_literal(node, subject, &literal),
+                None => "false".to_owned(),
+            },
         }
     }
 
@@ -44,7 +50,7 @@ impl Writer {
         };
         let item_at = |index: usize| format!("{subject}[{index}]");
         for (index, constant) in constants.iter().enumerate() {
-            let places = if node.is_set() {
+            let places = if node.is_a_set() {
                 0..constants.len()
             } else {
                 index..index + 1
@@ -113,26 +119,26 @@ impl Writer {
         };
         let is_equal = test(self, node, &format!("{object}.{name}"), constant);
         match absence {
-            Absence::Never => is_equal,
+            Absence::Never if node.schema.default.is_none() => is_equal,
+            // The server runs rules on a default before it fills in the defaults inside that.
+            Absence::Never => any([format!("!{is_there}"), is_equal]),
             _ if implied == Some(constant) => any([format!("!{is_there}"), is_equal]),
             _ => all([is_there, is_equal]),
         }
     }
 }
 
-/// JSON's strings are CEL's too.
-fn equals_scalar(node: &Node<'_>, subject: &str, scalar: &Value) -> String {
-    let format = node.schema.format_name();
-    // An empty `String` may be implied, but the server stores none of these formats.
-    if scalar == "" && matches!(format, "date-time" | "date" | "duration" | "byte") {
-        return "false".to_owned();
-    }
-    let literal = match (node.schema.value_kind(), format) {
-        (Kind::Number, _) => format!("{:?}", scalar.as_f64().unwrap_or_default()),
-        (Kind::String, "date-time") => format!("timestamp({scalar})"),
-        (Kind::String, "date") => format!("timestamp({scalar} + 'T00:00:00Z')"),
-        (Kind::String, "duration") => format!("duration({scalar})"),
-        _ => scalar.to_string(),
-    };
-    format!("{subject} == {literal}")
+/// The scalar in CEL, whose strings are JSON's. An empty `String` may be implied, but the server
+/// stores none that has one of these formats.
+fn literal(node: &Node<'_>, scalar: &Value) -> Option<String> {
+    Some(
+        match (node.schema.value_kind(), node.schema.format_name()) {
+            (_, "date-time" | "date" | "duration" | "byte") if scalar == "" => return None,
+            (Kind::Number, _) => format!("{:?}", scalar.as_f64().unwrap_or_default()),
+            (Kind::String, "date-time") => format!("timestamp({scalar})"),
+            (Kind::String, "date") => format!("timestamp({scalar} + 'T00:00:00Z')"),
+            (Kind::String, "duration") => format!("duration({scalar})"),
+            _ => scalar.to_string(),
+        },
+    )
 }

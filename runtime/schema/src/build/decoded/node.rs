@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use crate::build::steady::steady;
 use crate::cel::types;
 use crate::openapi::{Schema, SchemaExt};
-use crate::pointer::property_pointer;
-use crate::reading::Reading;
+use crate::pointer::{property_pointer, rule_pointer};
+use crate::reading::{Choice, Frozen, Reading};
 use crate::trace::{Origin, Trace};
 
 /// One node.
@@ -51,6 +51,23 @@ impl<'a> Node<'a> {
             pointer: pointer.to_owned(),
             path: String::new(),
         }
+    }
+
+    /// The same node, for a walk that begins there.
+    pub fn afresh(&self) -> Self {
+        Self::at(self.schema, self.trace, &self.pointer)
+    }
+
+    /// What its rule with this index binds, if `immutable` wrote it.
+    pub fn frozen(&self, index: usize) -> Option<Frozen> {
+        self.trace
+            .frozen(&format!("{}{}", self.pointer, rule_pointer(index)))
+    }
+
+    /// What its rule with this index counts, if a one-of marker wrote it.
+    pub fn choice(&self, index: usize) -> Option<&'a Choice> {
+        self.trace
+            .choice(&format!("{}{}", self.pointer, rule_pointer(index)))
     }
 
     fn below(&self, schema: &'a Schema, pointer_step: &str, path_step: &str) -> Self {
@@ -99,12 +116,15 @@ impl<'a> Node<'a> {
     }
 
     /// Whether it is a set, to Rust or to the server.
-    pub fn is_set(&self) -> bool {
-        let is_unordered = |reading| matches!(reading, Reading::Unordered);
-        self.schema.list_type() == "set" || self.is_read(is_unordered)
+    pub fn is_a_set(&self) -> bool {
+        self.schema.list_type() == "set" || self.is_unordered()
     }
 
-    /// Puts the items of each set in `value` in order, which those of a `HashSet` are not.
+    fn is_unordered(&self) -> bool {
+        self.is_read(|reading| matches!(reading, Reading::Unordered))
+    }
+
+    /// Puts the items of each Rust set in `value` in order, which those of a `HashSet` are not.
     pub fn sort_sets(&self, value: &mut Value) {
         match value {
             Value::Array(items) => {
@@ -112,7 +132,7 @@ impl<'a> Node<'a> {
                 for item in items.iter_mut() {
                     node.sort_sets(item);
                 }
-                if self.is_set() {
+                if self.is_unordered() {
                     items.sort_by_cached_key(|item| (item.as_i64(), item.to_string()));
                 }
             }
@@ -156,6 +176,12 @@ impl Member<'_> {
     /// Whether a stored object may lack its key.
     pub fn may_be_absent(&self) -> bool {
         Presence::in_schema(self.is_required, self.node.schema.default_value()).may_be_unset()
+    }
+
+    /// Whether Rust may write it back as absent, though it was there.
+    pub fn may_be_left_out(&self) -> bool {
+        let omits_null = self.node.schema.is_nullable() && self.may_be_absent();
+        omits_null || matches!(self.absence(), Absence::Is(_))
     }
 
     /// What it is when `has` doesn't find it.

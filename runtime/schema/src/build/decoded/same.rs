@@ -40,6 +40,23 @@ impl Writer {
         all(tests)
     }
 
+    /// Whether a scalar is the same as a literal.
+    pub(super) fn same_as_literal(
+        &mut self,
+        node: &Node<'_>,
+        subject: &str,
+        literal: &str,
+    ) -> String {
+        let sides = Sides {
+            new: subject,
+            old: literal,
+        };
+        match respelling(node) {
+            Some(_) => self.same_scalar(node, sides),
+            None => format!("{subject} == {literal}"),
+        }
+    }
+
     fn same(&mut self, node: &Node<'_>, sides: Sides<'_>) -> String {
         if is_plain(node) {
             return self.plainly(node, sides);
@@ -134,7 +151,9 @@ impl Writer {
         let has_old = has(objects.old, &name);
         let same = self.same(node, Sides { new, old });
         match member.absence() {
-            Absence::Never => same,
+            Absence::Never if node.schema.default.is_none() => same,
+            // The server runs rules on a default before it fills in the defaults inside that.
+            Absence::Never => any([format!("!{has_new}"), format!("!{has_old}"), same]),
             Absence::Is(implied) => {
                 let new_is_implied = self.equals(node, new, &implied);
                 let old_is_implied = self.equals(node, old, &implied);
@@ -170,7 +189,7 @@ impl Writer {
 
     fn same_list(&mut self, list: &Node<'_>, items: &Node<'_>, sides: Sides<'_>) -> String {
         let Sides { new, old } = sides;
-        let is_unordered = list.is_set() || list.schema.list_type() == "map";
+        let is_unordered = list.is_a_set() || list.schema.list_type() == "map";
         if is_unordered && is_plain(items) {
             return format!("sets.equivalent({new}, {old})");
         }
@@ -257,7 +276,7 @@ fn is_plain_list(list: &Node<'_>, items: &Node<'_>) -> bool {
             let mut keys = list.schema.list_map_keys().iter();
             keys.all(|key| crdsmith_cel::escape(key).is_none_or(|escaped| escaped == *key))
         }
-        _ => !list.is_set(),
+        _ => !list.is_a_set(),
     };
     finds_its_items && is_plain(items)
 }
@@ -273,6 +292,6 @@ fn respelling(node: &Node<'_>) -> Option<Reading> {
         Reading::Quantity | Reading::OrOther(_) | Reading::Constant => true,
         Reading::Seconds | Reading::Microseconds => is_time,
         Reading::Address(address) => *address != Address::Canonical,
-        Reading::Unordered | Reading::Fillable | Reading::Closed => false,
+        Reading::Unordered | Reading::Fillable | Reading::Stray | Reading::Closed => false,
     })
 }

@@ -2,7 +2,7 @@
 
 use super::doubt::Doubt;
 use super::node::Node;
-use crate::trace::{Fault, Origin};
+use crate::trace::Fault;
 
 /// Writes tests, and keeps the first doubt about them.
 #[derive(Default)]
@@ -29,15 +29,27 @@ impl Writer {
         }
     }
 
-    /// The warning for the `marker` at `origin`, if one of the tests so far is not exact.
-    pub fn warning(&self, marker: &str, origin: Origin) -> Option<Fault> {
+    /// The warning for what a message calls `marker`, if one of the tests so far is not exact.
+    pub fn warning(&self, marker: &str) -> Option<Fault> {
         let DoubtAt { doubt, path } = self.doubt.as_ref()?;
-        Some(doubt.warning(marker, path, origin))
+        Some(doubt.warning(marker, path))
     }
 
     pub(super) fn doubt(&mut self, doubt: Doubt, node: &Node<'_>) {
         let path = node.path.clone();
         self.doubt.get_or_insert(DoubtAt { doubt, path });
+    }
+
+    /// The test that `write` gives, unless it has a doubt. That is kept all the same.
+    pub(super) fn without_doubt(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> String,
+    ) -> Option<String> {
+        let earlier = self.doubt.take();
+        let test = write(self);
+        let is_exact = self.doubt.is_none();
+        self.doubt = earlier.or(self.doubt.take());
+        is_exact.then_some(test)
     }
 
     /// A name that no enclosing loop has.

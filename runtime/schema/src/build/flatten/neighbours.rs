@@ -2,7 +2,7 @@
 //!
 //! serde hands the keys that no named field has to each flattened field in turn. A plain struct, and
 //! an enum with an external or an adjacent tag, take theirs away. Anything else only looks, so its
-//! keys are still there for a map that keeps the rest, and for `deny_unknown_fields`.
+//! keys are still there for a map that keeps the rest.
 
 use crdsmith_rules::Problem;
 
@@ -27,21 +27,11 @@ pub fn check(
             .filter(is_another)
             .find(|other| keeps_the_rest(other))
     };
-    let name = field.rust;
-    let (message, help) = match rest {
-        Some(rest) => (
-            format!(
-                "serde gives the keys of `{name}` to `{}` as well, which then writes its stale copy",
-                rest.rust
-            ),
-            "give one of them a field of its own, or flatten only plain structs, before the map",
-        ),
-        None if item.deny_unknown_fields && !takes_its_keys(field) => (
-            format!("serde takes the keys of `{name}` for unknown fields, so nothing decodes"),
-            "remove `deny_unknown_fields`",
-        ),
-        None => return None,
-    };
+    let message = format!(
+        "serde gives the keys of `{}` to `{}` as well, which then writes its stale copy",
+        field.rust, rest?.rust
+    );
+    let help = "give one of them a field of its own, or flatten only plain structs, before the map";
     let origin = Origin::of_field(item, field);
     Some(Fault::new(Problem::FlattenMismatch, origin, message, help))
 }

@@ -9,30 +9,80 @@ use serde_json::json;
 use crate::build::decoded::{Node, all, has};
 use crate::build::draft::Draft;
 use crate::build::guard::{excused, guarded, keep_out};
-use crate::build::markers::forbid_removal;
+use crate::build::markers::forbid_loss;
 use crate::openapi::{Keywords, Schema, SchemaExt, SchemaMut};
-use crate::pointer::rule_pointer;
+use crate::pointer::{property_pointer, rule_pointer};
+use crate::reading::{Reading, Wanted};
 use crate::trace::{Fault, Origin};
 use crate::value;
 
-/// Restates `flattened` so that it also admits an object without it.
-pub fn all_or_nothing(flattened: &mut Draft) {
+const BRANCHING: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
+
+/// Restates `flattened` so that it also admits an object without it. `can_branch` is false at a root,
+/// where the server may allow no `anyOf`.
+pub fn all_or_nothing(flattened: &mut Draft, can_branch: bool) {
     if can_be_empty(&flattened.schema) {
         leave_defaults_to_rust(flattened);
     }
     keep_immutable_fields(flattened);
     guard_rules(flattened);
+    note_strays(flattened);
+    if !can_branch {
+        want_whole_or_none(flattened);
+    }
 
     let schema = &mut flattened.schema;
     let mut present = Schema::default();
-    for keyword in ["required", "allOf", "anyOf", "oneOf", "not"] {
+    for keyword in BRANCHING.into_iter().chain(["required"]) {
         schema.move_keyword(keyword, &mut present);
     }
     let fields: Vec<String> = schema.fields().map(|(wire, _)| wire.to_owned()).collect();
     let mut absent = Schema::default();
     keep_out(&mut absent, schema, &fields);
-    if present != Schema::default() && absent != Schema::default() {
+    if can_branch && present != Schema::default() && absent != Schema::default() {
         schema.any_of = Some(vec![present, absent]);
+    }
+}
+
+fn note_strays(flattened: &mut Draft) {
+    for (wire, field) in flattened.schema.fields() {
+        if field.default.is_some() {
+            flattened
+                .trace
+                .read_as(property_pointer(wire), Reading::Stray);
+        }
+    }
+}
+
+/// A rule can ask for the required fields. It can't stand in for branches.
+fn want_whole_or_none(flattened: &mut Draft) {
+    let schema = &flattened.schema;
+    let object = Node::at(schema, &flattened.trace, "");
+    let needed: Vec<&str> = schema.fields_to_send().collect();
+    let mut is_whole = Vec::new();
+    let mut is_absent = Vec::new();
+    for member in object
+        .members()
+        .filter(|member| member.node.schema.default.is_none())
+    {
+        let Some(name) = member.name() else { continue };
+        is_absent.push(format!("!{}", has("self", &name)));
+        if needed.contains(&member.wire) {
+            is_whole.push(has("self", &name));
+        }
+    }
+    if BRANCHING.iter().any(|keyword| schema.has_keyword(keyword)) {
+        let message = "a root's schema can't have branches, so it admits what this reads as `None`";
+        let help = "give it a field of its own";
+        let warning = Fault::unplaced(Problem::FlattenMismatch, message, help);
+        flattened.trace.fault(warning);
+    }
+    if !is_whole.is_empty() {
+        let wanted = Wanted {
+            expression: format!("{} || {}", all(is_whole), all(is_absent)),
+            message: format!("the fields in [{}] must be set together", needed.join(" ")),
+        };
+        flattened.trace.want(wanted, flattened.trace.origin(""));
     }
 }
 
@@ -53,9 +103,8 @@ fn leave_defaults_to_rust(flattened: &mut Draft) {
     let fields = flattened.schema.fields();
     let defaulted = fields.filter(|(_, field)| field.default.is_some());
     let names: Vec<String> = defaulted.map(|(wire, _)| wire.to_owned()).collect();
-    let frozen = flattened.trace.frozen();
     let mut rules = flattened.schema.rules().iter().enumerate();
-    let is_the_users = |index| !frozen.contains_key(&rule_pointer(index));
+    let is_the_users = |index| flattened.trace.frozen(&rule_pointer(index)).is_none();
     if let Some(name) = names.first()
         && rules.any(|(index, _)| is_the_users(index))
     {
@@ -86,7 +135,7 @@ fn keep_immutable_fields(flattened: &mut Draft) {
         .filter_map(|member| member.origins().next())
         .collect();
     for origin in origins {
-        forbid_removal(flattened, origin);
+        forbid_loss(&mut flattened.trace, origin);
     }
 }
 
@@ -96,7 +145,6 @@ fn guard_rules(flattened: &mut Draft) {
         return;
     }
     let lacks = |object: &str| all(signs.iter().map(|name| format!("!{}", has(object, name))));
-    let frozen = flattened.trace.frozen();
     let rules = flattened
         .schema
         .x_kubernetes_validations
@@ -104,7 +152,7 @@ fn guard_rules(flattened: &mut Draft) {
         .flatten();
     for (index, rule) in rules.enumerate() {
         let pointer = rule_pointer(index);
-        *rule = match frozen.get(&pointer) {
+        *rule = match flattened.trace.frozen(&pointer) {
             // As any immutable `Option`, it may be set once and never removed.
             Some(_) => excused(rule.clone(), &lacks("oldSelf")),
             None => guarded(rule.clone(), lacks),

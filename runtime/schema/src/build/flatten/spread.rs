@@ -16,15 +16,20 @@ pub enum Company {
     /// A variant's content has only the tag beside it.
     BesideTag,
     BesideFields,
+    /// As that, at the top of a CRD.
+    AtTheRoot,
 }
 
 /// Merges what `#[serde(flatten)]` spreads into `object`.
 pub fn flatten(object: &mut Draft, mut flattened: Draft, company: Company) {
     if company != Company::Alone || flattened.is_option {
-        narrow::to_its_own_fields(&mut flattened, company == Company::BesideFields);
+        narrow::to_its_own_fields(
+            &mut flattened,
+            matches!(company, Company::BesideFields | Company::AtTheRoot),
+        );
     }
     if flattened.is_option {
-        optional::all_or_nothing(&mut flattened);
+        optional::all_or_nothing(&mut flattened, company != Company::AtTheRoot);
     }
     let mut inner = flattened.schema;
     let kind = match inner.kind() {

@@ -4,24 +4,31 @@
 //! one travels inside the schema, under a key of our own.
 
 use crdsmith_rules::Problem;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::asserts::cycle::how_to_cut;
 use crate::trace::Fault;
 
 const FAULT_KEY: &str = "x-crdsmith-fault";
 
-/// Puts a fault into a schema that is handed to schemars.
-pub fn stow(fault: &Fault, schema: &mut Value) {
-    schema[FAULT_KEY] = json!([fault.problem.name(), fault.message, fault.help]);
+/// Puts the faults into a schema that is handed to schemars.
+pub fn stow<'f>(faults: impl Iterator<Item = &'f Fault>, schema: &mut Value) {
+    let stowed = faults.map(|fault| json!([fault.problem.name(), fault.message, fault.help]));
+    let stowed: Vec<Value> = stowed.collect();
+    if !stowed.is_empty() {
+        schema[FAULT_KEY] = stowed.into();
+    }
 }
 
 /// Takes out what [`stow`] put in.
-pub fn take_stowed(keywords: &mut Map<String, Value>) -> Option<Fault> {
-    let stowed = keywords.remove(FAULT_KEY)?;
-    let [name, message, help]: [String; 3] = serde_json::from_value(stowed).ok()?;
-    let problem = Problem::from_name(&name).unwrap_or(Problem::UnsupportedType);
-    Some(Fault::unplaced(problem, message, help))
+pub fn take_stowed(node: &mut Value) -> Vec<Fault> {
+    let stowed = node.as_object_mut().and_then(|node| node.remove(FAULT_KEY));
+    let rows: Option<Vec<[String; 3]>> = stowed.and_then(|rows| serde_json::from_value(rows).ok());
+    let fault = |[name, message, help]: [String; 3]| {
+        let problem = Problem::from_name(&name).unwrap_or(Problem::UnsupportedType);
+        Fault::unplaced(problem, message, help)
+    };
+    rows.into_iter().flatten().map(fault).collect()
 }
 
 /// `why` completes "a part of it".

@@ -73,11 +73,18 @@ impl Reader {
         draft
     }
 
-    fn node(&mut self, json: Value) -> Draft {
+    fn node(&mut self, mut json: Value) -> Draft {
+        let faults = fault::take_stowed(&mut json);
+        if let Some(fatal) = faults.iter().find(|fault| fault.level.stops()) {
+            return Draft::failed(fatal.clone());
+        }
         let has_default = json.get("default").is_some();
         let mut draft = self.node_as_described(json);
         if has_default {
             settle_default(&mut draft);
+        }
+        for warning in faults {
+            draft.trace.fault(warning);
         }
         draft
     }
@@ -88,9 +95,6 @@ impl Reader {
             Value::Bool(true) => return Draft::any(),
             _ => return unsupported("admits no value"),
         };
-        if let Some(fault) = fault::take_stowed(&mut raw) {
-            return Draft::failed(fault);
-        }
         if raw.contains_key("prefixItems") || raw.get("items").is_some_and(Value::is_array) {
             return unsupported("is a tuple");
         }

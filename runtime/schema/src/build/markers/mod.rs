@@ -12,4 +12,4 @@ mod rules;
 mod verbatim;
 
 pub use self::apply::apply;
-pub use self::rules::{count_as_rust_does, forbid_removal, on_count};
+pub use self::rules::{forbid_loss, forbid_removal};

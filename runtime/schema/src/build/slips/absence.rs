@@ -8,13 +8,14 @@ use serde_json::Value;
 use crate::build::decoded::{Absence, Node};
 use crate::build::draft::Draft;
 use crate::openapi::{Schema, SchemaExt};
+use crate::shape::presence::run;
 use crate::shape::{Body, Field, Item, allows, find};
 use crate::trace::{Fault, Origin};
 use crate::value::{self, canonical, kind_of, show};
 
 /// Where the item's `Default` gives something else than the defaults in `schema`.
 pub fn of_item(item: &'static Item, schema: &Schema) -> Vec<Fault> {
-    let Some(Ok(whole)) = item.rust_default.map(|fill| fill()) else {
+    let Some(Ok(whole)) = item.rust_default.and_then(run) else {
         return Vec::new();
     };
     // A type's own default is what its absence stands for, whatever its fields' are.
@@ -28,6 +29,10 @@ pub fn of_item(item: &'static Item, schema: &Schema) -> Vec<Fault> {
     };
     let faults = fields.iter().filter(is_checked).filter_map(|field| {
         let origin = Origin::of_field(item, field);
+        // What the user's test leaves out is taken to be the default.
+        if field.declared().written == Written::UnlessSkipped {
+            whole.get(field.wire)?;
+        }
         other_default(&whole[field.wire], schema.field(field.wire)?, origin)
     });
     faults.collect()
@@ -47,7 +52,7 @@ pub fn of_field(field: &'static Field, origin: Origin, draft: &Draft) -> Option<
     if schema.default.is_some() {
         // The type's own check tells if its `Default` is the one that differs.
         let of_type = field.content().item().and_then(|item| item.rust_default);
-        let is_the_types = of_type.and_then(|fill| fill().ok()).as_ref() == Some(&implied);
+        let is_the_types = of_type.and_then(|fill| run(fill)?.ok()).as_ref() == Some(&implied);
         return other_default(&implied, schema, origin).filter(|_| !is_the_types);
     }
     out_of_bounds(&implied, schema, origin).or_else(|| unlike_an_empty_one(&implied, draft, origin))
@@ -61,7 +66,7 @@ fn undecodable_default(field: &Field, origin: Origin, schema: &Schema) -> Option
     if field.declared().absent != Absent::Defaulted(()) || !fits {
         return None;
     }
-    let error = field.fill?().err()?;
+    let error = run(field.fill?)?.err()?;
     let message = format!("Rust can't decode this default: {error}");
     let help = "write a value of the field's type, as it is on the wire";
     Some(Fault::new(
@@ -139,8 +144,13 @@ fn other_default(actual: &Value, schema: &Schema, origin: Origin) -> Option<Faul
         "the schema's default is {}, but `Default` gives {actual}",
         show(stated)
     );
-    let help = "derive `Default` for a struct, which then follows the markers, \
-                or write a bare `default`, which follows `Default`";
+    let help = match origin.item.body {
+        Body::Enum(..) => "write a bare `default`, which follows `Default`",
+        _ => {
+            "derive `Default`, which then follows the markers, \
+              or write a bare `default`, which follows `Default`"
+        }
+    };
     Some(Fault::new(
         Problem::DefaultMismatch,
         at_default(origin),
@@ -165,7 +175,7 @@ fn agrees(stated: &Value, actual: &Value, schema: &Schema) -> bool {
             pair.is_none_or(|(actual, child)| agrees(stated, actual, child))
         }),
         (Value::Array(stated), Value::Array(actual)) => stated.len() == actual.len(),
-        (_, Value::Null) => false,
+        (_, Value::Null) => stated.is_null(),
         _ if schema.is_int_or_string() => kind_of(stated) != kind_of(actual) || stated == actual,
         _ if matches!(schema.format_name(), "date-time" | "ipv6") => true,
         _ => canonical(stated) == canonical(actual),

@@ -63,6 +63,7 @@ pub fn of_key(key: &Schema) -> Option<Fault> {
         || key.format.is_some()
         || key.enum_.is_some()
         || key.any_of.is_some()
+        || key.min_length.or(key.max_length).is_some()
         || key.value_kind() != Kind::String;
     let message = "the server admits any string as a key, and this map can't hold one";
     let help = "use `String` keys, or a list with `list_type = \"map\"`";

@@ -8,13 +8,17 @@ mod hidden;
 
 pub use self::hidden::of_key;
 use super::draft::Draft;
-use crate::shape::{Field, Item};
+use crate::shape::{Field, Item, Warning};
 use crate::trace::{Fault, Origin};
 
 /// Adds what the macro found in `item`, and what is wrong with `draft`, its schema.
 pub fn of_item(item: &'static Item, draft: &mut Draft) {
     let origin = Origin::of(item);
-    for warning in item.warnings {
+    for warning in item
+        .warnings
+        .iter()
+        .filter(|warning| !is_moot(item, warning))
+    {
         let origin = origin.at(warning.site);
         let fault = Fault::new(warning.problem, origin, warning.message, warning.help);
         draft.trace.fault(fault);
@@ -33,4 +37,12 @@ pub fn of_field(item: &'static Item, field: &'static Field, draft: &mut Draft) {
     if let Some(fault) = of_type.or_else(|| absence::of_field(field, origin, draft)) {
         draft.trace.fault(fault);
     }
+}
+
+/// The macro can't see that a field's type has a default, or is an `Option`. Either is written as
+/// serde would have it.
+fn is_moot(item: &Item, warning: &Warning) -> bool {
+    let mut fields = (0..item.variant_count()).flat_map(|variant| item.fields(variant));
+    let field = fields.find(|field| Some(field.site) == warning.field);
+    field.is_some_and(|field| field.is_option() || field.presence().default().is_some())
 }

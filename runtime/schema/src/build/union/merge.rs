@@ -4,7 +4,7 @@ use crdsmith_rules::Problem;
 
 use super::alternative::Alternative;
 use super::split::{Clash, Part, Split, split};
-use super::{branches, guards, int_or_string, nulls, overlap};
+use super::{branches, guards, int_or_string, overlap, shared};
 use crate::build::draft::Draft;
 use crate::openapi::{Schema, SchemaMut};
 use crate::pointer::rule_pointer;
@@ -27,7 +27,8 @@ pub fn merge(mut alternatives: Vec<Alternative>, decoding: Decoding<'_>) -> Draf
     if !decoding.is_exclusive {
         overlap::warn(&alternatives, &mut merged.trace);
     }
-    nulls::share(&mut alternatives, decoding.tag.is_some());
+    shared::share_nulls(&mut alternatives, decoding.tag);
+    shared::note_strays(&alternatives, &mut merged.trace);
     let mut rule_holder = Schema::default();
     let mut schemas = Vec::new();
     let mut origins = Vec::new();

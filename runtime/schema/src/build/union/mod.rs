@@ -10,8 +10,8 @@ mod branches;
 mod guards;
 mod int_or_string;
 mod merge;
-mod nulls;
 mod overlap;
+mod shared;
 mod split;
 
 pub use self::alternative::Alternative;

@@ -23,8 +23,14 @@ pub fn lone_field(member: &Member<'_>) -> Option<Origin> {
 
 /// Whether the user has seen to the member's removal: by a rule on its `object`, or by an `allow`.
 pub fn is_held_by_a_rule(object: &Node<'_>, member: &Member<'_>) -> bool {
-    let name = member.name().unwrap_or_default();
-    let reads_it = |rule: &str| rule.replace('?', "").contains(&format!("oldSelf.{name}"));
+    let path = format!("oldSelf.{}", member.name().unwrap_or_default());
+    let reads_it = |rule: &str| {
+        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        let text = rule.replace('?', "");
+        text.split(&path)
+            .skip(1)
+            .any(|after| !after.starts_with(is_in_name))
+    };
     let mut fields = member.origins().filter_map(|origin| origin.field);
     object
         .schema
@@ -34,14 +40,14 @@ pub fn is_held_by_a_rule(object: &Node<'_>, member: &Member<'_>) -> bool {
         || fields.any(|field| allows(field.markers, Problem::RemovableImmutable))
 }
 
-/// The warning for the `immutable` at `marker`, which is inside the `Option` at `parent`.
-pub fn removable(marker: Origin, parent: Origin) -> Fault {
+/// The warning for an `immutable` that is inside the `Option` at `parent`.
+pub fn removable(parent: Origin) -> Fault {
     let message = format!(
         "this can be changed in two updates: one removes `{}`, and one adds it anew",
         parent.owner()
     );
     let help = "make that field required, or `immutable` too";
-    let warning = Fault::new(Problem::RemovableImmutable, marker, message, help);
+    let warning = Fault::unplaced(Problem::RemovableImmutable, message, help);
     warning.against(parent, "this may be removed")
 }
 

@@ -2,6 +2,7 @@
 
 use crdsmith_cel::{Expect, compile};
 use crdsmith_rules::facts::Kind;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
 use crate::cel::budget::{EXPRESSION_BUDGET, SCHEMA_BUDGET, runs};
 use crate::cel::{sizes, types};
@@ -16,6 +17,14 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
+    /// The worst that they may be: a list with no bound.
+    pub fn unknown() -> Self {
+        Self {
+            bounds: vec![None],
+            is_nested: true,
+        }
+    }
+
     /// Those of a field, an item or a value of `parent`, which has these.
     pub fn inside(&self, parent: &Schema) -> Self {
         let mut bounds = self.bounds.clone();
@@ -29,19 +38,17 @@ impl Surroundings {
     }
 
     /// The server's estimate for one object, or `None` if the rule doesn't compile on `node`.
-    pub fn cost(&self, node: &Schema, rule: &str, optional_old_self: bool) -> Option<u64> {
+    pub fn cost(&self, node: &Schema, rule: &ValidationRule) -> Option<u64> {
+        let optional_old_self = rule.optional_old_self == Some(true);
         let seen = types::convert(node, !self.is_nested)?;
-        let program = compile(rule, &seen, Expect::Bool, optional_old_self).ok()?;
+        let program = compile(&rule.rule, &seen, Expect::Bool, optional_old_self).ok()?;
         let once = program.estimate(&mut |seen| seen.max_size).cost;
         Some(once.saturating_mul(runs(self.bounds.iter().copied(), seen.min_bytes)))
     }
 
     /// That of all the rules at and below `node`.
     fn total(&self, node: &Schema) -> u64 {
-        let own = node
-            .rules()
-            .iter()
-            .filter_map(|rule| self.cost(node, &rule.rule, rule.optional_old_self == Some(true)));
+        let own = node.rules().iter().filter_map(|rule| self.cost(node, rule));
         let inside = self.inside(node);
         let fields = node.fields().map(|(_, field)| field);
         let children = fields.chain(node.items()).chain(node.values());

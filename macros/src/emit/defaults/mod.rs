@@ -1,0 +1,15 @@
+//! The value of an absent field, for all who need it.
+//!
+//! `values` writes the expressions, which the decoder and `new` use as they are. `fills` wraps them
+//! in functions for the shape, since only the user's own code can run a `Default`. `derived` makes
+//! `Default` of them. All come of the field's one presence, so they can't disagree.
+
+mod derived;
+mod fills;
+mod values;
+
+pub use self::derived::{default_impl, replaces_derive};
+pub use self::fills::{fill, rust_default};
+pub use self::values::{
+    lit, needed_by_own, of_container, of_content, of_marker, own_json, when_absent,
+};

@@ -1,0 +1,73 @@
+//! The walk over a finished schema.
+
+use super::cost::Surroundings;
+use super::immutable::{self, Bound};
+use super::plan::{Marked, Plan, Spot};
+use super::{count, plain};
+use crate::build::decoded::Node;
+use crate::build::draft::Draft;
+
+/// Makes each of our rules in `draft` exact, or warns that it can't be. `is_whole` says that nothing
+/// is around it.
+pub fn refine(draft: &mut Draft, is_whole: bool) {
+    let top = Spot {
+        node: Node::at(&draft.schema, &draft.trace, ""),
+        around: if is_whole {
+            Surroundings::default()
+        } else {
+            Surroundings::unknown()
+        },
+    };
+    let mut plan = Plan::of(draft);
+    visit(&top, &mut plan);
+    plan.into_changes().apply(draft);
+}
+
+/// Gives the immutable values at and below `spot` that would go if it went.
+fn visit<'a>(spot: &Spot<'a>, plan: &mut Plan<'a>) -> Vec<Bound<'a>> {
+    let node = &spot.node;
+    let mut bound = immutable::refine_rules(spot, plan);
+    count::refine(spot, plan);
+    add_wanted(spot, plan);
+
+    let around = spot.around.inside(node.schema);
+    let visit_child = |node: &Node<'a>, plan: &mut Plan<'a>| {
+        let child = Spot {
+            node: node.afresh(),
+            around: around.clone(),
+        };
+        visit(&child, plan)
+    };
+    for element in node.items().into_iter().chain(node.values()) {
+        visit_child(&element, plan);
+    }
+    let mut inner = Vec::new();
+    for member in node.members() {
+        let below = visit_child(&member.node, plan);
+        // What is inside an immutable value needs no more rules of its own.
+        if !bound.iter().any(|outer| outer.covers(member.wire)) {
+            let lifted = below
+                .into_iter()
+                .filter_map(|it| immutable::lift(spot, &member, it, plan));
+            inner.extend(lifted);
+        }
+    }
+    bound.append(&mut inner);
+    bound
+}
+
+fn add_wanted(spot: &Spot<'_>, plan: &mut Plan<'_>) {
+    let pointer = &spot.node.pointer;
+    for (_, wanted, origin) in plan.trace.wanted().filter(|(at, ..)| at == pointer) {
+        let marker = Marked {
+            name: "the schema",
+            origin,
+            pointer: pointer.clone(),
+        };
+        plan.add(
+            spot,
+            plain::rule(&wanted.expression, &wanted.message),
+            &marker,
+        );
+    }
+}
