@@ -16,6 +16,7 @@ mod migrate;
 mod options;
 mod round_trips;
 mod server;
+mod strays;
 mod support;
 mod untagged;
 mod values;

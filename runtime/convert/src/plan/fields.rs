@@ -171,7 +171,8 @@ impl Planner {
         let are_flattened = fields.spoke.is_flattened() && fields.hub.is_flattened();
         let stays_absent = absence.spoke.stays_absent() && absence.hub.stays_absent();
         let needs_no_move = are_flattened || (keys.spoke == keys.hub && stays_absent);
-        if value.is_same() && needs_no_move {
+        let has_same_strays = absence.spoke.stray_defaults == absence.hub.stray_defaults;
+        if value.is_same() && needs_no_move && has_same_strays {
             return Ok(None);
         }
         Ok(Some(FieldPlan::Shared(SharedField {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::canonical::same;
 use crate::kept::{Keepable, KeyPath};
 use crate::pair::Pair;
-use crate::wire::{EnumLayout, FieldKeys};
+use crate::wire::{EnumLayout, FieldKeys, Stray};
 
 /// How one value converts.
 pub(crate) enum Plan {
@@ -142,6 +142,8 @@ pub(crate) struct VariantTarget {
     pub(crate) stand_in: Option<Value>,
     /// The way back leads to another variant.
     pub(crate) is_lossy: bool,
+    /// What the server adds to the variant here, and would not add to that.
+    pub(crate) strays: Vec<Stray>,
 }
 
 /// A value that the other side may show only in part. It is then kept whole, and restored while it

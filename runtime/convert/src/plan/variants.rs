@@ -13,7 +13,7 @@ use super::planner::{MarkersInForce, PlanResult, Planner};
 use crate::kept::{Reason, Step};
 use crate::pair::Pair;
 use crate::pairing::{HubOnly, ItemPair, variant_named, variants};
-use crate::wire::{EnumLayout, filled_default};
+use crate::wire::{EnumLayout, Stray, filled_default};
 
 impl Planner {
     pub(super) fn plan_enum(&self, items: ItemPair, layouts: Pair<EnumLayout>) -> PlanResult {
@@ -26,6 +26,7 @@ impl Planner {
                 index: hub_index,
                 stand_in: None,
                 is_lossy: items.spoke_variant(hub) != Some(index),
+                strays: Vec::new(),
             });
             let inner = self.inside_variants(layouts, Pair { spoke, hub });
             payloads.push(match items.fields(index) {
@@ -35,6 +36,13 @@ impl Planner {
         }
         for hub in layouts.hub.variants {
             targets.hub.push(target_in_spoke(items, hub));
+        }
+        let strays = Pair::from_fn(|side| Stray::of_each_variant(self.shapes[side], layouts[side]));
+        for side in SIDES {
+            for (target, own) in targets[side].iter_mut().zip(&strays[side]) {
+                let is_unwanted = |stray: &&Stray| !strays[!side][target.index].contains(stray);
+                target.strays = own.iter().filter(is_unwanted).cloned().collect();
+            }
         }
         let plan = EnumPlan {
             layouts,
@@ -82,6 +90,7 @@ fn target_in_spoke(items: ItemPair, hub_variant: &Variant) -> VariantTarget {
             index,
             stand_in: None,
             is_lossy: false,
+            strays: Vec::new(),
         };
     }
     let spoke_variants = variants(items.spoke);
@@ -93,6 +102,7 @@ fn target_in_spoke(items: ItemPair, hub_variant: &Variant) -> VariantTarget {
         index,
         stand_in: Some(default_payload(&spoke_variants[index])),
         is_lossy: true,
+        strays: Vec::new(),
     }
 }
 
@@ -114,7 +124,9 @@ fn has_lossy(targets: &[VariantTarget]) -> bool {
 fn changes_nothing(plan: &EnumPlan) -> bool {
     let Pair { spoke, hub } = plan.layouts;
     let mut pairs = spoke.variants.iter().zip(&plan.targets.spoke);
+    let mut targets = plan.targets.spoke.iter().chain(&plan.targets.hub);
     spoke.tagging == hub.tagging
+        && targets.all(|target| target.strays.is_empty())
         && plan.payloads.iter().all(Plan::is_same)
         && !has_lossy(&plan.targets.spoke)
         && !has_lossy(&plan.targets.hub)

@@ -66,6 +66,9 @@ impl<'plan> Walker<'plan> {
         let may_be_mistaken = plan.has_lookalikes[self.to];
         let original = (is_lossy || may_be_mistaken).then(|| value.clone());
 
+        for stray in &target.strays {
+            stray.remove_from(value);
+        }
         let payload = match &target.stand_in {
             Some(stand_in) => Some(stand_in.clone()),
             None => self.convert_payload(plan, index, value.take())?,

@@ -93,6 +93,13 @@ impl ObjectKeys {
         keys
     }
 
+    /// Those of the payloads of any of these variants.
+    pub(crate) fn of_payloads(variants: &[Variant]) -> Self {
+        let mut keys = Self::default();
+        keys.add_payloads(variants);
+        keys
+    }
+
     pub(crate) fn names(&self, key: &str) -> bool {
         self.named.iter().any(|named| named == key)
     }

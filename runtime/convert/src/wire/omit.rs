@@ -5,10 +5,11 @@
 //! For the same reason a set is sorted: Rust writes one in an order of its own.
 
 use crdsmith_rules::presence::Absent;
-use crdsmith_schema::shape::{Body, Field, Payload, Shape};
+use crdsmith_schema::shape::{Body, Field, Payload, Shape, Tagging, Variant};
 use serde_json::Value;
 
 use super::defaults::{default_of, may_be_omitted};
+use super::keys::ObjectKeys;
 use super::layout::EnumLayout;
 use crate::canonical::{self, same};
 
@@ -72,12 +73,16 @@ impl Omit {
             Some(key) => value.get_mut(key),
             None => Some(value),
         };
-        match (&variant.payload, payload) {
-            (Payload::Newtype(content), Some(payload)) => {
-                self.in_value(content.shape.get(), payload);
-            }
-            (Payload::Struct(fields), Some(payload)) => self.in_fields(fields, payload),
-            _ => {}
+        let Some(payload) = payload else {
+            return;
+        };
+        if layout.tagging != Tagging::External {
+            drop_other_variants_keys(layout, variant, payload);
+        }
+        match variant.payload {
+            Payload::Newtype(content) => self.in_value(content.shape.get(), payload),
+            Payload::Struct(fields) => self.in_fields(fields, payload),
+            Payload::Unit => {}
         }
     }
 
@@ -113,5 +118,17 @@ impl Omit {
             Absent::Defaulted(_) | Absent::Invalid | Absent::Unknown => None,
         };
         absent.is_some_and(|absent| same(value, &omitting(self, field.content(), &absent)))
+    }
+}
+
+/// The server fills in the defaults of every variant, and Rust reads only those of this one.
+fn drop_other_variants_keys(layout: EnumLayout, variant: &Variant, payload: &mut Value) {
+    let Value::Object(object) = payload else {
+        return;
+    };
+    let own = ObjectKeys::of_payloads(std::slice::from_ref(variant));
+    if !own.is_open {
+        let any = ObjectKeys::of_payloads(layout.variants);
+        object.retain(|key, _| own.names(key) || !any.names(key));
     }
 }
