@@ -3,6 +3,7 @@
 //! The random tests are seeded. `CRDSMITH_ORACLE_SEED` and `CRDSMITH_ORACLE_CASES` change the seed and the size.
 
 mod cel;
+mod claims;
 mod corpus;
 mod crds;
 mod docs;

@@ -50,8 +50,8 @@ enum Probe {
     ReadScale(Value),
     Scale(Value),
     WriteStatus(Value),
-    /// Create it, and find a value in its last column.
-    Show(Value),
+    /// Create it with the first, and find the second in its last column.
+    Show([Value; 2]),
     /// Be refused with the computed message, which has the word `computed`.
     Explain(Value),
 }
@@ -213,7 +213,7 @@ impl Thing<'_> {
             | Probe::ReadScale(spec)
             | Probe::Scale(spec)
             | Probe::WriteStatus(spec)
-            | Probe::Show(spec) => spec,
+            | Probe::Show([spec, _]) => spec,
         };
         self.create(existing).await.unwrap();
         let merge = async |part, patch| self.patch(part, Patch::Merge(patch)).await;
@@ -225,10 +225,14 @@ impl Thing<'_> {
                 let request = Request::new(self.url()).get_subresource("scale", "a");
                 outcome(self.client.request(request.unwrap()).await)
             }
-            Probe::Show(_) => match self.last_cell().await {
-                cell if cell.is_null() || cell == "<invalid>" => Err(cell.to_string()),
-                _ => Ok(()),
-            },
+            Probe::Show([_, wanted]) => {
+                let cell = self.last_cell().await;
+                if cell == *wanted {
+                    Ok(())
+                } else {
+                    Err(cell.to_string())
+                }
+            }
             _ => merge(None, json!({"metadata": {"labels": {"a": "b"}}})).await,
         }
     }

@@ -37,21 +37,21 @@ spec:
   properties: {runs: {type: array, items: {type: object, properties: {mode: {type: string, enum: [Full, Incremental]}}}}}
 version: {additionalPrinterColumns: [{name: Run, type: string, jsonPath: ".spec.runs[?(@.mode=='full')].mode"}]}
 mend: ['''full''', '''Full''']
-fails: {show: {runs: [{mode: Full}]}}
+fails: {show: [{runs: [{mode: Full}]}, Full]}
 ---
 warns: blank_column
 spec:
   properties: {size: {x-kubernetes-int-or-string: true, maxLength: 20, pattern: '^[0-9]+([KMG]i)?$'}}
 version: {additionalPrinterColumns: [{name: Size, type: integer, jsonPath: ".spec.size"}]}
 mend: ['"type":"integer"', '"type":"string"']
-fails: {show: {size: 1Gi}}
+fails: {show: [{size: 1Gi}, 1Gi]}
 ---
 warns: blank_column
 spec:
   properties: {day: {type: string, format: date}}
 version: {additionalPrinterColumns: [{name: Day, type: date, jsonPath: ".spec.day"}]}
 mend: ['"type":"date"', '"type":"string"']
-fails: {show: {day: "2001-02-03"}}
+fails: {show: [{day: "2001-02-03"}, "2001-02-03"]}
 ---
 warns: unmergeable_set
 spec: {type: array, maxItems: 9, x-kubernetes-list-type: set, items: {type: object, x-kubernetes-map-type: atomic, required: [a], properties: {a: {type: integer}}}}
@@ -566,3 +566,48 @@ spec:
   required: [mode, room]
   properties: {mode: {type: string, enum: [Incremental]}, room: {type: integer}}
   rules: [{rule: "size(self.mode) <= self.room"}]
+---
+warns: blank_column
+spec: {properties: {hosts: {type: array, items: {type: string}}}}
+version: {additionalPrinterColumns: [{name: Hosts, type: string, jsonPath: ".spec.hosts[*]"}]}
+mend: ['[*]', '']
+fails: {show: [{hosts: [a, b]}, '["a","b"]']}
+---
+warns: blank_column
+spec: {properties: {ratio: {type: number}}}
+version: {additionalPrinterColumns: [{name: Ratio, type: integer, jsonPath: .spec.ratio}]}
+mend: ['"type":"integer"', '"type":"string"']
+fails: {show: [{ratio: 0.75}, "0.75"]}
+---
+warns: impossible_constraint
+root: {properties: {metadata: {type: object, properties: {name: {type: string, pattern: '^[A-Z]+$'}}}}}
+mend: ['A-Z', 'a-z']
+fails: {create: {}}
+---
+warns: removable_immutable
+spec: {properties: {id: {type: integer, rules: [{rule: self == oldSelf}]}}}
+mend: ['}]}},"type":"object"', '}]}},"type":"object","x-kubernetes-validations":[{"rule":"!has(oldSelf.id) || has(self.id)"}]']
+passes: {change: [{id: 1}, {id: null}]}
+---
+warns: conflicting_default
+spec:
+  required: [max]
+  properties: {min: {type: integer, default: 20}, max: {type: integer, maximum: 10}}
+  rules: [{rule: self.min <= self.max}]
+mend: [':20', ':2']
+fails: {create: {max: 10}}
+---
+warns: rule_can_error
+spec: {type: string, maxLength: 9, pattern: '^[0-9]+[smhd]$', rules: [{rule: "duration(self) >= duration('1s')"}]}
+mend: ['duration(self)', "self.endsWith('d') || duration(self)"]
+fails: {create: 1d}
+---
+warns: rule_can_error
+spec: {type: '', x-kubernetes-int-or-string: true, rules: [{rule: int(self) > 0}]}
+mend: ['int(self)', 'type(self) == string || int(self)']
+fails: {create: 1%}
+---
+# A `LocalObjectReference` whose name is required.
+spec:
+  properties: {name: {type: string, default: ''}}
+  rules: [{rule: "has(self.name) && self.name != ''"}]

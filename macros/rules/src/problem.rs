@@ -182,8 +182,8 @@ problems! {
         "The server's CEL can't judge a value as Rust decodes it, so `immutable` or a one-of marker may miss a change, or refuse what is none.",
         "Add the bound or use the type that the message names, or judge the field in an admission webhook.";
     RemovableImmutable "removable_immutable", Warning,
-        "An `immutable` field is inside an `Option`, so two updates change it: one removes the parent, and one adds another.",
-        "Make the parent required, or `immutable` too.";
+        "An `immutable` field is inside an `Option`, or a hand-written `self == oldSelf` is on one. Two updates change it: one removes the `Option`, and one adds another.",
+        "Make the `Option` required, or mark it `immutable`.";
     FlattenMismatch "flatten_mismatch", Warning,
         "A flattened field can't be told from its neighbours, so one of its markers would bind them, or serde would misread them.",
         "Give it a field of its own, or do as the message says.";
@@ -425,7 +425,7 @@ problems! {
         "A printer column is named `Name` or `Namespace`, as one of `kubectl`'s own is.",
         "Rename it after what it shows, or remove it.";
     BlankColumn "blank_column", Warning,
-        "A printer column can't show its value: its filter never matches, its field is never set, or its type does not fit.",
+        "A printer column can't show its value: its filter never matches, its field is never set, its type does not fit, or `[*]` shows one item.",
         "Correct the path, or write `type = \"string\"`.";
     UnmergeableSet "unmergeable_set", Warning,
         "The items of a set are objects or lists, on which server-side apply fails with a 500.",
@@ -470,7 +470,7 @@ problems! {
         "A rule such as `self > oldSelf` refuses a value that has not changed, and so blocks every other update of the object.",
         "Let an unchanged value pass.";
     RuleCanError "rule_can_error", Warning,
-        "A rule ends in an error on a valid value: its guard is inverted or missing, or it divides by zero, or meets the wrong type.",
+        "A rule ends in an error on a valid value: its guard is inverted or missing, or it divides by zero, meets the wrong type, or can't parse `1d`.",
         "Guard the read, or bound the value. The message shows a value that fails.";
     MessageCanError "message_can_error", Warning,
         "A `message_expression` ends in an error on a value that its rule refuses, so the server shows another message.",

@@ -13,6 +13,8 @@ use regex_automata::nfa::thompson;
 
 /// The search gives up after this many states.
 const MAX_STATES: usize = 20_000;
+/// To build one state of a machine takes about as long as this many steps.
+const STEPS_TO_BUILD: usize = 30;
 /// A longer minimum length is taken as this, which only makes the answer more careful.
 const MAX_MIN_LENGTH: u64 = 16;
 
@@ -43,10 +45,23 @@ pub fn match_all<'a>(mut texts: impl Iterator<Item = &'a str>, pattern: &str) ->
 
 /// Whether `new` matches every string of at least `min_length` characters that `old` matches.
 pub fn includes(old: &str, min_length: u64, new: &str) -> Inclusion {
-    let machines = Machines::new(old, min_length, new);
-    machines
-        .and_then(Machines::search)
-        .unwrap_or(Inclusion::Unknown)
+    let mut unlimited = usize::MAX;
+    includes_within(old, min_length, new, &mut unlimited)
+}
+
+/// Like [`includes`], but it takes from `steps_left`, and gives up once there are none.
+pub fn includes_within(old: &str, min_length: u64, new: &str, steps_left: &mut usize) -> Inclusion {
+    if *steps_left == 0 {
+        return Inclusion::Unknown;
+    }
+    let Some(machines) = Machines::new(old, min_length, new) else {
+        // It may have been built up to the limit of its size.
+        *steps_left = steps_left.saturating_sub(MAX_STATES * STEPS_TO_BUILD);
+        return Inclusion::Unknown;
+    };
+    let size = machines.old.size() + machines.new.size();
+    *steps_left = steps_left.saturating_sub(size * STEPS_TO_BUILD);
+    machines.search(steps_left).unwrap_or(Inclusion::Unknown)
 }
 
 /// The machines that run together. Throughout, `None` says that one of them gave up.
@@ -83,7 +98,7 @@ impl Machines {
     }
 
     /// Breadth first, for the shortest string that was valid and that the new pattern refuses.
-    fn search(mut self) -> Option<Inclusion> {
+    fn search(mut self, steps_left: &mut usize) -> Option<Inclusion> {
         let alphabet = self.alphabet();
         let start = self.start()?;
         let mut seen = HashSet::from([start]);
@@ -92,13 +107,14 @@ impl Machines {
             if self.tell_apart(states)? {
                 return Some(Inclusion::Refused(String::from_utf8(text).ok()?));
             }
+            *steps_left = steps_left.saturating_sub(alphabet.len());
             for &byte in &alphabet {
                 let next = self.step(states, byte)?;
                 if !next.is_hopeless() && seen.insert(next) {
                     queue.push_back((next, [text.as_slice(), &[byte]].concat()));
                 }
             }
-            if seen.len() > MAX_STATES {
+            if seen.len() > MAX_STATES || *steps_left == 0 {
                 return None;
             }
         }
@@ -176,6 +192,11 @@ impl Machine {
             cache: dfa.create_cache(),
             dfa,
         })
+    }
+
+    /// How many states its NFA has.
+    fn size(&self) -> usize {
+        self.dfa.get_nfa().states().len()
     }
 
     fn start(&mut self) -> Option<State> {

@@ -10,13 +10,12 @@ use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::value;
 use serde_json::Value;
 
-use crate::check::inclusion::{Inclusion, includes};
+use crate::check::inclusion::{Inclusion, includes_within};
 
-/// A unit of work is about one JSON value that is made or looked at.
-const WORK: usize = 2_000_000;
-const SEARCHES: usize = 400;
-/// A search that gives up has taken as long as this many others.
-const FAILED_SEARCH: usize = 100;
+/// A unit of work is about one JSON value that is made, or one node of a rule that is evaluated.
+const WORK: usize = 5_000_000;
+/// The steps of all searches through patterns.
+const SEARCH_STEPS: usize = 2_000_000;
 /// A pattern that no text matches.
 const NOTHING: &str = "a^";
 
@@ -25,7 +24,7 @@ pub(super) struct Allowance {
     /// Shared by every evaluation of a rule.
     pub meter: Meter,
     work: usize,
-    searches: usize,
+    search_steps: usize,
     answers: HashMap<Question, Inclusion>,
 }
 
@@ -40,7 +39,7 @@ impl Default for Allowance {
         Self {
             meter: Meter::default(),
             work: WORK,
-            searches: SEARCHES,
+            search_steps: SEARCH_STEPS,
             answers: HashMap::new(),
         }
     }
@@ -91,15 +90,7 @@ impl Allowance {
         if let Some(answer) = self.answers.get(&question) {
             return answer.clone();
         }
-        if self.searches == 0 {
-            return Inclusion::Unknown;
-        }
-        let answer = includes(narrow, 0, wide);
-        let price = match answer {
-            Inclusion::Unknown => FAILED_SEARCH,
-            _ => 1,
-        };
-        self.searches = self.searches.saturating_sub(price);
+        let answer = includes_within(narrow, 0, wide, &mut self.search_steps);
         self.answers.insert(question, answer.clone());
         answer
     }

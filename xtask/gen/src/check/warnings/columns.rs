@@ -1,4 +1,4 @@
-//! Printer columns that repeat one of `kubectl`'s own, or that can never show a value.
+//! Printer columns that repeat one of `kubectl`'s own, or that can't show their value.
 
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::path::{self, Step, To};
@@ -31,6 +31,13 @@ pub(super) fn check(
         if !is_namespaced && column.json_path == ".metadata.namespace" {
             let message = "a cluster-scoped object has no namespace, so this column is blank";
             findings.add(Problem::BlankColumn, &path_pointer, message, "remove it");
+        }
+        if let Some(start) = column.json_path.find("[*]") {
+            let message = "a column shows only the first value that its path finds";
+            let help = "end the path at the list to show it whole, or write `[0]`";
+            let range = start..start + "[*]".len();
+            let finding = SyntaxError::new(Problem::BlankColumn, range, message, help);
+            findings.syntax(&path_pointer, finding);
         }
         let Ok(steps) = path::column(&column.json_path) else {
             continue;
@@ -106,6 +113,7 @@ fn unfit_type(column_type: &str, target: &Schema) -> Option<&'static str> {
         ("integer" | "number", Kind::IntOrString) => {
             Some("this column is blank whenever the value is a string, such as `1Gi` or `50%`")
         }
+        ("integer", Kind::Number) => Some("this column cuts off the fraction, so 0.75 shows as 0"),
         ("date", Kind::String) if is_never_a_time(target) => {
             Some("this field never holds a date with a time, so the column shows `<invalid>`")
         }

@@ -1,8 +1,9 @@
-//! A node of a schema, with what is around it.
+//! A node of a schema, with what is around it, and what several checks ask of one.
 
 use crdsmith_rules::presence::Presence;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
 /// A node that the walk has reached.
 #[derive(Clone, Copy)]
@@ -28,4 +29,10 @@ pub(super) fn may_be_absent(object: &Schema, name: &str) -> bool {
     let is_required = object.required().iter().any(|required| required == name);
     let default = object.field(name).and_then(Schema::default_value);
     Presence::in_schema(is_required, default).may_be_unset()
+}
+
+/// Whether the rule is `self == oldSelf`.
+pub(super) fn forbids_change(rule: &ValidationRule) -> bool {
+    let compact: String = rule.rule.split_whitespace().collect();
+    matches!(compact.as_str(), "self==oldSelf" | "oldSelf==self")
 }

@@ -7,7 +7,7 @@ use crdsmith_schema::pointer::{Pointer, property_pointer};
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
 
-use super::node::may_be_absent;
+use super::node::{forbids_change, may_be_absent};
 use crate::check::finding::Findings;
 use crate::check::version::scale;
 
@@ -61,7 +61,7 @@ pub(super) fn check_scale(
                 pointer: field_pointer.clone(),
             });
         }
-        if let Some(index) = immutability(field) {
+        if let Some(index) = field.rules().iter().position(forbids_change) {
             let rule = format!("{field_pointer}/x-kubernetes-validations/{index}/rule");
             let message = format!("`{so_far}` is immutable, so every attempt to scale is refused");
             let help = "let the replicas change, or remove the scale subresource";
@@ -84,12 +84,4 @@ pub(super) fn check_scale(
 struct Gap {
     path: String,
     pointer: String,
-}
-
-/// The index of the rule that forbids any change to `field`.
-fn immutability(field: &Schema) -> Option<usize> {
-    field.rules().iter().position(|rule| {
-        let compact: String = rule.rule.split_whitespace().collect();
-        matches!(compact.as_str(), "self==oldSelf" | "oldSelf==self")
-    })
 }

@@ -34,6 +34,10 @@ pub(super) fn check(node: Node<'_, '_>, allowance: &mut Allowance, findings: &mu
     let pointer = node.pointer.key(Key::Pattern.keyword());
     if let Some(flaw) = flaw(pattern, allowance).or_else(|| open_end(pattern)) {
         findings.push(flaw.map(|()| (&pointer).into()));
+    } else if is_own_name(node) && allowance.includes(pattern, "[^a-z0-9.-]") {
+        let message = "each text that matches has a character that no object's name may have";
+        let help = "a name has only lower-case letters, digits, `-` and `.`";
+        findings.add(Problem::ImpossibleConstraint, &pointer, message, help);
     } else if let Some(conflict) = conflict(schema, pattern, format, allowance) {
         let help = "correct one of them";
         let finding = findings.add(
@@ -44,6 +48,15 @@ pub(super) fn check(node: Node<'_, '_>, allowance: &mut Allowance, findings: &mu
         );
         finding.relate(&node.pointer.key(conflict.with.keyword()));
     }
+}
+
+/// Whether the node is the root's `metadata.name`.
+fn is_own_name(node: Node<'_, '_>) -> bool {
+    let name = node
+        .ancestors
+        .first()
+        .and_then(|root| root.field("metadata")?.field("name"));
+    name.is_some_and(|name| std::ptr::eq(name, node.schema))
 }
 
 /// What every text of a format has.

@@ -41,6 +41,10 @@ pub(super) fn check(
     if is_in_a_list && rule.test.ids().any(is_other_loop) {
         return None;
     }
+    // Kubernetes' own types default a name to `""`, and a rule that refuses that asks for a name.
+    if defaults.iter().all(|default| default.is_empty_text) {
+        return None;
+    }
     let (last, others) = defaults.split_last()?;
     if !refuses_all(node, &[rule], Premise::Defaults, allowance) {
         return None;

@@ -180,6 +180,15 @@ impl<'s> Expression<'s> {
         })
     }
 
+    /// The constant patterns that it searches for.
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.ids().filter_map(|id| {
+            let mut searches = ["matches", "find", "findAll"].into_iter();
+            let args = searches.find_map(|function| self.call(id, function))?;
+            self.text(*args.get(1)?)
+        })
+    }
+
     pub fn comparisons(&self) -> impl Iterator<Item = Comparison> {
         self.ids().filter_map(|id| self.comparison(id))
     }

@@ -2,7 +2,8 @@
 //!
 //! Each warning has a witness: a sample on which the error occurs, and that the schema and its
 //! other rules admit once it is complete. Only errors that a guard should prevent count. A text
-//! that `duration(..)` can't parse is refused, which is what its rule is for.
+//! that `duration(..)` can't parse is refused, which is what its rule is for, unless the schema
+//! admits that very form on purpose.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -22,7 +23,7 @@ use crate::check::cel::Run;
 use crate::check::finding::Finding;
 use crate::check::warnings::allowance::Allowance;
 use crate::check::warnings::node::Node;
-use crate::check::warnings::samples::complete;
+use crate::check::warnings::samples::{UNPARSED, complete};
 
 /// How many failing cases of one rule are tried as witnesses.
 const MAX_ATTEMPTS: usize = 24;
@@ -83,6 +84,8 @@ pub(super) fn of_rule<'s>(
         let Some(reason) = failure(&whole, allowance) else {
             continue;
         };
+        let sizes = node.schema.rules().iter().map(|other| other.rule.len());
+        allowance.spend(sizes.sum())?;
         let mut values = [&whole.new].into_iter().chain(&whole.old);
         if !values.any(|value| other_rules.may_refuse(node.schema, value, node.is_root())) {
             let message = format!(
@@ -164,6 +167,12 @@ fn completed(node: Node<'_, '_>, case: &Case, allowance: &mut Allowance) -> Opti
 }
 
 fn cure(reason: &str) -> Option<&'static str> {
+    let is_quoted = |text: &&str| reason.starts_with(&format!("'{text}' is not a valid"));
+    if UNPARSED.iter().any(is_quoted) {
+        return Some(
+            "handle that form first, or narrow the schema: a duration has no unit above `h`",
+        );
+    }
     let (_, cure) = CURES.iter().find(|(start, _)| reason.starts_with(start))?;
     Some(cure)
 }

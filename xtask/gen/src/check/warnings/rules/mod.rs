@@ -42,6 +42,7 @@ pub(super) fn check<'s>(
                 .or_else(|| failures::of_rule(node, rule, run, allowance))
                 .or_else(|| verdicts::of_rule(node, rule, allowance))
                 .or_else(|| defaults::check(node, rule, allowance))
+                .or_else(|| shape::can_be_removed(node, rule, allowance))
                 .or_else(|| shape::finds_itself(rule))
                 .or_else(|| shape::requires_guarded_field(node, rule));
             slips.extend(slip);

@@ -1,16 +1,21 @@
-//! Slips that show in the shape of a rule: a guard that requires its field, a search in which each
-//! item finds itself, and a `fieldPath` to a field that the rule never reads.
+//! Slips that show in the shape of a rule: a guard that requires its field, a frozen field that can
+//! be removed, a search in which each item finds itself, and a `fieldPath` to a field that is not
+//! read.
 
 use crdsmith_cel::ast::{Expr, Id, Loop};
+use crdsmith_cel::escape;
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::path::{self, To};
+use crdsmith_schema::openapi::SchemaExt;
 use crdsmith_schema::value::quote;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
 use super::expression::{Expression, field_names};
 use super::rule::Rule;
 use crate::check::finding::Finding;
-use crate::check::warnings::node::{Node, may_be_absent};
+use crate::check::warnings::allowance::Allowance;
+use crate::check::warnings::node::{Node, forbids_change, may_be_absent};
 
 /// Words by which a rule's message says that it means to require a field.
 const REQUIRING: [&str; 8] = [
@@ -77,6 +82,42 @@ fn means_empty(test: &Expression<'_>, value: Id, constant: Id) -> bool {
     let is_size = test.operand(value).is_some_and(|operand| operand.is_size);
     let constant = test.json(constant).unwrap_or_default();
     constant == "" || (is_size && (constant == 0 || constant == 1))
+}
+
+/// A hand-written `self == oldSelf` on an optional field, which runs only while the field is set.
+/// The marker `immutable` is judged where it is written.
+pub(super) fn can_be_removed(
+    node: Node<'_, '_>,
+    rule: &Rule<'_>,
+    allowance: &mut Allowance,
+) -> Option<Finding> {
+    let is_of_the_marker = rule.written.message.as_deref() == Some("field is immutable");
+    if !forbids_change(rule.written) || is_of_the_marker {
+        return None;
+    }
+    let parent = node.ancestors.last()?;
+    let is_field = parent
+        .field(node.name)
+        .is_some_and(|field| std::ptr::eq(field, node.schema));
+    // Go's types leave `spec` optional, and an object without it is of no use.
+    let is_top_level = node.ancestors.len() == 1;
+    if !is_field || is_top_level || !may_be_absent(parent, node.name) {
+        return None;
+    }
+    let name = escape(node.name)?;
+    let mut rules_above = node.ancestors.iter().flat_map(|above| above.rules());
+    let may_hold_it = |above: &ValidationRule| {
+        allowance.spend(1 + above.rule.len() / 64).is_none()
+            || forbids_change(above)
+            || (above.rule.contains("oldSelf") && above.rule.contains(node.name))
+    };
+    if rules_above.any(may_hold_it) {
+        return None;
+    }
+    let message = "this runs only while the field is set, so two updates change it: one removes \
+                   it, and one adds it anew";
+    let help = format!("add the rule `!has(oldSelf.{name}) || has(self.{name})` to its parent");
+    Some(rule.warn(Problem::RemovableImmutable, message, help))
 }
 
 /// A test for duplicates that forgets that each item is in its own list, as in

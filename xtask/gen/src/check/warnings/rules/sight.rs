@@ -14,6 +14,7 @@ use crdsmith_rules::facts::Kind;
 use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::property_pointer;
+use serde_json::Value;
 
 use super::expression::{Expression, Operand};
 use crate::check::warnings::node::Node;
@@ -74,6 +75,7 @@ pub(super) struct Defaulted {
     /// That of its default, from the node of `self`.
     pub pointer: String,
     pub is_in_a_list: bool,
+    pub is_empty_text: bool,
 }
 
 impl Defaulted {
@@ -94,7 +96,8 @@ impl Defaulted {
                 found.path.push('.');
             }
             found.path += name;
-            if schema.default_value().is_some() {
+            if let Some(default) = schema.default_value() {
+                found.is_empty_text = default == "";
                 found.pointer += "/default";
                 return Some(found);
             }
@@ -189,8 +192,13 @@ impl Sight<'_> {
         {
             return true;
         }
-        // The samples are not near a default, nor near the length of a member.
-        let is_far = self.is_fixed(other) || (other.is_size && other.schema.is_some_and(is_finite));
+        // The samples are near a number's own default, but not near any other fixed value, nor near
+        // the length of a member.
+        let own_default = other.schema.and_then(Schema::default_value);
+        let has_own_number =
+            own_default.is_some_and(Value::is_number) && other.read.steps.len() == 1;
+        let is_member_length = other.is_size && other.schema.is_some_and(is_finite);
+        let is_far = is_member_length || (self.is_fixed(other) && !has_own_number);
         if is_far || class != Class::of(other) {
             return false;
         }

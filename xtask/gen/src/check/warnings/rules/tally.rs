@@ -34,7 +34,6 @@ impl Tally {
         if !trial.is_exhaustive {
             return None;
         }
-        allowance.spend(trial.cases.len() * rules.len())?;
         let blind_spots_of = |test: &&Expression<'_>| blind_spots(node, test, &tests, premise);
         let blind: Vec<_> = tests.iter().map(blind_spots_of).collect();
 

@@ -50,6 +50,10 @@ impl Trial {
             return None;
         }
         allowance.spend(size)?;
+        // A pattern that can be searched is also cheap to compile.
+        for pattern in expressions.iter().flat_map(|each| each.patterns()) {
+            allowance.shortest_match(pattern).ok()?;
+        }
         let mut demand = demand(expressions);
         if premise == Premise::Created {
             demand.fields.remove("status");
@@ -119,6 +123,8 @@ impl Case {
         blind: &BTreeSet<Id>,
         allowance: &mut Allowance,
     ) -> Result<evaluate::Value, RuntimeError> {
+        let size = expression.program.ast().root + 1;
+        allowance.spend(size).ok_or(RuntimeError::TooMuchWork)?;
         let as_seen = |json| typed(json, node.schema, node.is_root());
         let new = as_seen(&self.new);
         let mut old = self.old.as_ref().map(as_seen);
@@ -160,6 +166,9 @@ fn landmarks(expressions: &[&Expression<'_>]) -> Landmarks {
         }
         for schema in expression.reads().filter_map(|(_, schema)| schema) {
             add_bounds(schema, &mut landmarks.numbers);
+            landmarks
+                .numbers
+                .extend(schema.default_value().and_then(Value::as_f64));
         }
         for comparison in expression.comparisons() {
             let sides = [comparison.left, comparison.right];

@@ -187,7 +187,7 @@ pub(super) fn of_all(
         .collect();
     for (index, later) in plain.iter().enumerate() {
         for earlier in &plain[..index] {
-            allowance.spend(1)?;
+            allowance.spend(earlier.test.ids().count() + later.test.ids().count())?;
             if read_alike(&earlier.test, &later.test)
                 && refuses_all(node, &[earlier, later], Premise::Any, allowance)
             {

@@ -14,4 +14,4 @@ pub(super) use self::complete::complete;
 pub(super) use self::demand::Demand;
 pub(super) use self::domain::{Defaults, Domain};
 pub(super) use self::landmarks::Landmarks;
-pub(super) use self::scalars::{is_finite, is_plain_text, numbers};
+pub(super) use self::scalars::{UNPARSED, is_finite, is_plain_text, numbers};

@@ -28,6 +28,9 @@ const FORMATTED: [&str; 9] = [
     "00000000-0000-4000-8000-000000000000",
 ];
 
+/// Texts that schemas admit on purpose, and that `duration(..)` or `int(..)` can't parse.
+pub(crate) const UNPARSED: [&str; 3] = ["1d", "1w", "1%"];
+
 /// Whether every value of `schema` is a sample.
 pub(crate) fn is_finite(schema: &Schema) -> bool {
     let is_listed = (1..=MAX_MEMBERS).contains(&schema.members().len());
@@ -125,6 +128,10 @@ fn texts(
     let mut samples: Vec<Value> = Vec::new();
     if let Some(pattern) = &schema.pattern {
         samples.extend(allowance.shortest_match(pattern).ok()?.map(Value::from));
+    }
+    // A pattern that admits any unit leaves it to the rule to refuse the wrong ones.
+    if schema.pattern.is_some() && !allowance.admits(schema, &"1x".into()) {
+        samples.extend(UNPARSED.map(Value::from));
     }
     let format = schema.format_name();
     if !format.is_empty() {
