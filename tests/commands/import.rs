@@ -1,6 +1,5 @@
 //! `import`. What it prints is compiled, and its `gen-crds` is compared with the source.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,53 +7,17 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use crdsmith_gen::__private::input::{self, Document};
-use my_api::workspace::cargo;
+use crdsmith_tests::toolchain;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{assert_committed, crdsmith, fixture, git, run, widget};
 
 /// The arguments that let rustc or rustdoc use crdsmith as this test was built with it.
-///
-/// A scratch package would build k8s-openapi and kube again, which takes minutes.
 static DEPENDENCIES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let mut messages = build_messages();
-    // A proc macro's copy of a crate is listed too. Ours is the one with more features.
-    messages.sort_by_key(|message| Reverse(message["features"].as_array().map_or(0, Vec::len)));
-
-    let mut arguments = vec!["--edition=2024".to_owned()];
-    let mut wanted = vec!["crdsmith", "crdsmith_gen", "k8s_openapi", "serde_json"];
-    for message in messages {
-        let name = message["target"]["name"].as_str().unwrap_or_default();
-        if wanted.contains(&name)
-            && let Some(library) = library_in(&message)
-        {
-            wanted.retain(|other| *other != name);
-            let folder = Path::new(library).parent().unwrap();
-            arguments.push(format!("--extern={name}={library}"));
-            arguments.push(format!("-Ldependency={}", folder.display()));
-        }
-    }
-    arguments
+    let crates = ["crdsmith", "crdsmith_gen", "k8s_openapi", "serde_json"];
+    toolchain::dependencies("commands", &crates)
 });
-
-/// What cargo says of each crate that this test was built with.
-fn build_messages() -> Vec<Value> {
-    let mut build = cargo("test --workspace --test commands --no-run --message-format=json");
-    run(&mut build, "")
-        .success()
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
-}
-
-fn library_in(message: &Value) -> Option<&str> {
-    let mut files = message["filenames"]
-        .as_array()?
-        .iter()
-        .filter_map(Value::as_str);
-    files.find(|file| file.ends_with(".rlib"))
-}
 
 /// An imported crate, and a user's xtask for it.
 struct Imported {
@@ -77,7 +40,7 @@ impl Imported {
 
     /// Runs a tool of the toolchain that built this test, and gives its output.
     fn tool(&self, name: &str, args: &[&str]) -> String {
-        let mut command = Command::new(Path::new(env!("CARGO")).with_file_name(name));
+        let mut command = toolchain::tool(name);
         if name != "rustfmt" {
             command.args(&*DEPENDENCIES);
         }

@@ -4,6 +4,7 @@
 //! `let Some(corpus) = shared_path("corpus") else { return };`. Either `None` has reported the test as skipped.
 
 pub mod pages;
+pub mod toolchain;
 
 use std::path::{Path, PathBuf};
 
