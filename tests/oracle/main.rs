@@ -8,6 +8,7 @@ mod corpus;
 mod crds;
 mod docs;
 mod linked;
+mod meaning;
 mod objects;
 mod parsers;
 mod problems;
