@@ -4,6 +4,7 @@
 //! for the ways in which a value can be spelt. Those say nothing of what the user asked for.
 
 use crdsmith_rules::markers::Key;
+use crdsmith_schema::build::UNCHANGED;
 use crdsmith_schema::shape::{Item, Marker};
 
 use crate::pairing::field_named;
@@ -12,7 +13,7 @@ use crate::pairing::field_named;
 pub(super) fn expression(marker: &Marker, item: &Item) -> Option<String> {
     match marker.key {
         Key::Rule => marker.part(Key::Expr).map(str::to_owned),
-        Key::Immutable => Some("self == oldSelf".to_owned()),
+        Key::Immutable => Some(UNCHANGED.to_owned()),
         Key::AtLeastOneOf => Some(at_least_one(&tests(marker, item))),
         Key::AtMostOneOf => Some(at_most_one(&tests(marker, item))),
         Key::ExactlyOneOf => {

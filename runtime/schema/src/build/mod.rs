@@ -26,6 +26,7 @@ use serde_json::json;
 
 pub use self::builder::Builder;
 pub use self::draft::Draft;
+pub use self::exact::{IMMUTABLE, UNCHANGED};
 use crate::openapi::Schema;
 use crate::shape::Ref;
 use crate::trace::Fault;

@@ -1,7 +1,7 @@
 //! Defaulting of a whole object, which may grow only as far as the server could store it.
 
 use crdsmith_schema::openapi::Schema;
-pub(super) use crdsmith_schema::value::{apply_defaults_within, is_unwanted_null};
+use crdsmith_schema::value::apply_defaults_within;
 use serde_json::Value;
 
 use super::size::MAX_STORED;

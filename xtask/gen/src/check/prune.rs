@@ -7,9 +7,9 @@ use crdsmith_rules::{Arg, Problem, verdict};
 use crdsmith_schema::openapi::implicit::{RESOURCE, is_implicit};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
+use crdsmith_schema::value::is_unwanted_null;
 use serde_json::Value;
 
-use super::defaults::is_unwanted_null;
 use super::finding::{Finding, Findings};
 
 /// Drops the fields that `schema` lacks, and the nulls that it neither allows nor has a default

@@ -13,5 +13,5 @@ mod plain;
 mod plan;
 mod refine;
 
-pub use self::plain::{UNCHANGED, choice, is_kept, rule};
+pub use self::plain::{IMMUTABLE, UNCHANGED, choice, is_kept, rule};
 pub use self::refine::refine;

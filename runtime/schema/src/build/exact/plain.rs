@@ -5,6 +5,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::Validati
 
 /// The rule on an immutable value.
 pub const UNCHANGED: &str = "self == oldSelf";
+/// The message of that rule, by which a check can tell it from one that a user wrote.
+pub const IMMUTABLE: &str = "field is immutable";
 
 /// The rule on the parent of the immutable field that CEL calls `name`.
 pub fn is_kept(name: &str) -> String {

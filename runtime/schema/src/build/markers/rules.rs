@@ -10,7 +10,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::Validati
 use super::application::Application;
 use crate::build::decoded::has;
 use crate::build::draft::Draft;
-use crate::build::exact::{UNCHANGED, choice, is_kept, rule};
+use crate::build::exact::{IMMUTABLE, UNCHANGED, choice, is_kept, rule};
 use crate::openapi::SchemaMut;
 use crate::pointer::rule_pointer;
 use crate::reading::{Choice, Frozen, Wanted};
@@ -41,7 +41,7 @@ pub fn written(application: &mut Application<'_>) {
 
 /// `immutable`.
 pub fn immutable(application: &mut Application<'_>) {
-    let rule = rule(UNCHANGED, "field is immutable");
+    let rule = rule(UNCHANGED, IMMUTABLE);
     let index = application.schema.add_rule(rule);
     application.trace.freeze(rule_pointer(index), Frozen::Value);
     application.claim(rule_pointer(index));

@@ -10,12 +10,11 @@ use crdsmith_rules::Problem;
 use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
-use crdsmith_schema::value::{self, quote, show};
+use crdsmith_schema::value::{self, apply_defaults_within, quote, show};
 use serde_json::{Value, json};
 
 use super::context::Context;
 use crate::check::cel::{self, Moment};
-use crate::check::defaults::apply_defaults_within;
 use crate::check::embedded;
 use crate::check::finding::{Finding, Findings};
 use crate::check::prune::{prune, unknown_in_default};

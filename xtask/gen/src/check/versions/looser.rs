@@ -112,7 +112,7 @@ impl<'a> Comparison<'a> {
     /// Whether a rule that only the looser version has may do the work of a keyword here.
     fn has_own_rule_over(&self, pointer: &str) -> bool {
         let reads_it = |clause: &Clause| {
-            clause.reads.contains(pointer) || { clause.is_partial && clause.touches(pointer) }
+            clause.reads.contains(pointer) || (clause.is_partial && clause.touches(pointer))
         };
         self.own_clauses()
             .any(|clause| !clause.is_transition && reads_it(clause))

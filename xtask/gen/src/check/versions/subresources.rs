@@ -5,10 +5,10 @@
 
 use crdsmith_rules::{Problem, path};
 use crdsmith_schema::openapi::SchemaExt;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceSubresourceScale;
 
 use super::served::{Counterpart, Served};
 use crate::check::finding::Findings;
+use crate::check::version::{has_status, scale};
 
 pub(super) fn check(served: &[Served<'_>], findings: &mut Findings) {
     for lacking in served {
@@ -17,20 +17,11 @@ pub(super) fn check(served: &[Served<'_>], findings: &mut Findings) {
     }
 }
 
-fn has_status(served: &Served<'_>) -> bool {
-    let subresources = served.version.subresources.as_ref();
-    subresources.is_some_and(|subresources| subresources.status.is_some())
-}
-
-fn scale<'a>(served: &Served<'a>) -> Option<&'a CustomResourceSubresourceScale> {
-    served.version.subresources.as_ref()?.scale.as_ref()
-}
-
 fn check_status(lacking: &Served<'_>, served: &[Served<'_>], findings: &mut Findings) {
-    if has_status(lacking) || lacking.root.field("status").is_none() {
+    if has_status(lacking.version) || lacking.root.field("status").is_none() {
         return;
     }
-    let Some(other) = served.iter().find(|other| has_status(other)) else {
+    let Some(other) = served.iter().find(|other| has_status(other.version)) else {
         return;
     };
     let message = format!(
@@ -46,7 +37,7 @@ fn check_status(lacking: &Served<'_>, served: &[Served<'_>], findings: &mut Find
 }
 
 fn check_scale(lacking: &Served<'_>, served: &[Served<'_>], findings: &mut Findings) {
-    if scale(lacking).is_some() {
+    if scale(lacking.version).is_some() {
         return;
     }
     let Some(other) = served.iter().find(|other| could_scale_as(lacking, other)) else {
@@ -65,7 +56,7 @@ fn check_scale(lacking: &Served<'_>, served: &[Served<'_>], findings: &mut Findi
 
 /// Whether `other` has the scale subresource, on fields that `lacking` has too.
 fn could_scale_as(lacking: &Served<'_>, other: &Served<'_>) -> bool {
-    let Some(scale) = scale(other) else {
+    let Some(scale) = scale(other.version) else {
         return false;
     };
     let has_field =

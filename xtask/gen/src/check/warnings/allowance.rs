@@ -14,6 +14,7 @@ use crate::check::inclusion::{Inclusion, includes_within};
 
 /// A unit of work is about one JSON value that is made, or one node of a rule that is evaluated.
 const WORK: usize = 5_000_000;
+const BYTES_PER_UNIT: usize = 64;
 /// The steps of all searches through patterns.
 const SEARCH_STEPS: usize = 2_000_000;
 /// A pattern that no text matches.
@@ -50,6 +51,11 @@ impl Allowance {
     pub fn spend(&mut self, units: usize) -> Option<()> {
         self.work = self.work.checked_sub(units)?;
         Some(())
+    }
+
+    /// Takes the work of looking through `text` for a word, if it is left.
+    pub fn scan(&mut self, text: &str) -> Option<()> {
+        self.spend(1 + text.len() / BYTES_PER_UNIT)
     }
 
     /// Whether it is certain that `wide` matches every text that `narrow` does.

@@ -192,7 +192,7 @@ fn is_guarded_from_above(
     }
     let mut rules_above = node.ancestors.iter().flat_map(|above| above.rules());
     rules_above.any(|above| {
-        let has_allowance = allowance.spend(1 + above.rule.len() / 64).is_some();
+        let has_allowance = allowance.scan(&above.rule).is_some();
         let mut words = above.rule.split(|c: char| c != '_' && !c.is_alphanumeric());
         !has_allowance || words.any(|word| names.contains(word))
     })

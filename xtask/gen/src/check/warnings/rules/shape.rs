@@ -7,6 +7,7 @@ use crdsmith_cel::escape;
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::path::{self, To};
+use crdsmith_schema::build::IMMUTABLE;
 use crdsmith_schema::openapi::SchemaExt;
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
@@ -91,7 +92,7 @@ pub(super) fn can_be_removed(
     rule: &Rule<'_>,
     allowance: &mut Allowance,
 ) -> Option<Finding> {
-    let is_of_the_marker = rule.written.message.as_deref() == Some("field is immutable");
+    let is_of_the_marker = rule.written.message.as_deref() == Some(IMMUTABLE);
     if !forbids_change(rule.written) || is_of_the_marker {
         return None;
     }
@@ -107,7 +108,7 @@ pub(super) fn can_be_removed(
     let name = escape(node.name)?;
     let mut rules_above = node.ancestors.iter().flat_map(|above| above.rules());
     let may_hold_it = |above: &ValidationRule| {
-        allowance.spend(1 + above.rule.len() / 64).is_none()
+        allowance.scan(&above.rule).is_none()
             || forbids_change(above)
             || (above.rule.contains("oldSelf") && above.rule.contains(node.name))
     };

@@ -2,16 +2,15 @@
 
 use crdsmith_rules::facts::Kind;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
-use crdsmith_schema::value;
+use crdsmith_schema::value::{self, apply_defaults_within};
 use serde_json::{Map, Value};
 
 use super::landmarks::Landmarks;
 use super::scalars::scalars;
-use crate::check::defaults::apply_defaults_within;
 use crate::check::warnings::allowance::Allowance;
 
-/// The most values that defaults may add.
-const ROOM: usize = 1000;
+/// The most values that defaults may add to a sample.
+pub(super) const ROOM: usize = 1000;
 
 /// `sample` with its required fields and its defaults, if the keywords of `schema` admit that.
 pub(crate) fn complete(

@@ -6,17 +6,15 @@
 use crdsmith_rules::facts::{Kind, Measure};
 use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::value::apply_defaults_within;
 use serde_json::{Map, Value, json};
 
+use super::complete::ROOM;
 use super::demand::Demand;
 use super::landmarks::Landmarks;
 use super::scalars::{is_finite, scalars, sizes};
-use crate::check::defaults::apply_defaults_within;
 use crate::check::warnings::allowance::Allowance;
 use crate::check::warnings::node::may_be_absent;
-
-/// The most values that the defaults inside one default may add.
-const ROOM: usize = 1000;
 
 /// What a field that has a default is given.
 #[derive(Clone, Copy, PartialEq, Eq)]
