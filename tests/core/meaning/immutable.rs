@@ -100,6 +100,24 @@ enum Tagged {
 }
 
 #[custom_resource]
+#[serde(tag = "type")]
+enum Retries {
+    Some {
+        #[cr(immutable, default = 3)]
+        tries: i32,
+    },
+    /// Its own marker and its field's come to one expression.
+    Frozen(FrozenDelay),
+    Never,
+}
+
+#[custom_resource(immutable)]
+struct FrozenDelay {
+    #[cr(immutable, default = 1)]
+    delay: i32,
+}
+
+#[custom_resource]
 struct Wrapped {
     json: Value,
 }
@@ -140,6 +158,7 @@ cases! {
     parent: struct OfParent { #[cr(optional)] v: Storage }
     source: struct OfSource { #[cr(immutable)] v: Source }
     tagged: struct OfTagged { v: Tagged }
+    retries: struct OfRetries { #[serde(flatten)] v: Retries }
     wrapped: struct OfWrapped { #[cr(immutable)] v: Wrapped }
     bytes: struct OfBytes { #[cr(immutable, format = "")] v: k8s_openapi::ByteString }
 }
@@ -254,6 +273,13 @@ async fn a_value_is_compared_as_rust_reads_it() {
     trial.is_frozen("nested", outers).await;
     let fixed = json!([[{"type": "Fixed", "id": "a"}], [{"type": "Fixed", "id": "b"}]]);
     trial.is_frozen("tagged", of_v(fixed)).await;
+
+    let tries = |tries: i32| json!({"type": "Some", "tries": tries});
+    let never = json!({"type": "Never"});
+    trial
+        .is_frozen("retries", json!([[tries(3)], [tries(4)], [tries(5)]]))
+        .await;
+    trial.is_frozen("retries", json!([[tries(4), never]])).await;
 
     let plain = json!([{}, {"v": {"size": 1}}, {"v": {"encrypted": false}}]);
     trial

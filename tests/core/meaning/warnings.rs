@@ -135,6 +135,17 @@ struct Inexact {
     #[cr(immutable)]
     sizes: Vec<Quantity>,
     volume: Option<Claim>,
+    source: Source,
+}
+
+#[custom_resource]
+#[serde(tag = "type")]
+enum Source {
+    Volume {
+        #[cr(default = {"class": "fast"})]
+        claim: Claim,
+    },
+    Memory,
 }
 
 #[custom_resource]

@@ -4,6 +4,9 @@
 use std::collections::BTreeMap;
 
 use crdsmith_tests::ControlPlane;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::{Patch, PatchParams};
+use kube::{Api, Client};
 use serde_json::{Value as Json, json};
 
 use super::generate::{Case, Home};
@@ -111,6 +114,16 @@ fn varying(
     found
 }
 
+/// Server-side apply asks more of a CRD than a create does.
+async fn try_applying(client: &Client, group: &str, root: Json) -> kube::Result<()> {
+    let crds = Api::<CustomResourceDefinition>::all(client.clone());
+    let params = PatchParams::apply("oracle").dry_run();
+    let patch = Patch::Apply(server::crd(group, root));
+    crds.patch(&format!("things.{group}"), &params, &patch)
+        .await?;
+    Ok(())
+}
+
 /// Takes the cases that the server refuses out of a root's schema, so that the rest can be tried.
 async fn remove_refused(
     plane: &ControlPlane,
@@ -120,19 +133,16 @@ async fn remove_refused(
 ) -> Vec<Disagreement> {
     let client = plane.client();
     let mut found = Vec::new();
-    if server::dry_run_crd(&client, &server::crd(group, root.clone()))
-        .await
-        .is_ok()
-    {
+    if try_applying(&client, group, root.clone()).await.is_ok() {
         return found;
     }
     for case in cases {
         let Some(schema) = case_schema(root, case) else {
             continue;
         };
-        let alone = server::crd(group, server::object_of(json!({"spec": schema})));
-        if let Err(status) = server::dry_run_crd(&client, &alone).await {
-            let evidence = format!("server: {}", status.message);
+        let alone = server::object_of(json!({"spec": schema}));
+        if let Err(error) = try_applying(&client, group, alone).await {
+            let evidence = format!("server: {error}");
             found.push(Disagreement {
                 case: case.number,
                 fault: Fault::CrdRefused,

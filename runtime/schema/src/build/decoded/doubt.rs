@@ -15,6 +15,8 @@ pub enum Doubt {
     Unreachable,
     /// What an absent field stands for can't be seen, or is not always the same.
     UnseenDefault,
+    /// It is inside a default that the server fills in even where its variant is not there.
+    InStrayDefault,
     /// The exact test is over the server's budget, or is too long for it.
     Costly,
 }
@@ -47,6 +49,11 @@ impl Doubt {
             Self::UnseenDefault => (
                 "what an absent field stands for can't be known here",
                 "make that field an `Option`, or give it `default = ..`",
+            ),
+            Self::InStrayDefault => (
+                "the server fills in the default around it even where its variant or its flattened \
+                 `Option` is not there, so to enter or leave that counts as a change",
+                "put the marker on the field that has the default, or remove that default",
             ),
             Self::Costly => (
                 "a rule that did would cost the server too much",

@@ -10,6 +10,7 @@ use crate::openapi::{Schema, SchemaExt};
 use crate::pointer::{property_pointer, rule_pointer};
 use crate::reading::{Choice, Frozen, Reading};
 use crate::trace::{Origin, Trace};
+use crate::value::apply_defaults_within;
 
 /// One node.
 #[derive(Clone)]
@@ -113,6 +114,16 @@ impl<'a> Node<'a> {
     /// Whether one of its readings is wanted.
     pub fn is_read(&self, is_wanted: fn(Reading) -> bool) -> bool {
         self.readings().any(is_wanted)
+    }
+
+    /// Its default as the server stores it, if that is filled in even where Rust has no such field.
+    pub fn stray_default(&self) -> Option<Value> {
+        let mut default = self.schema.default_value()?.clone();
+        if !self.is_read(|reading| matches!(reading, Reading::Stray)) {
+            return None;
+        }
+        apply_defaults_within(self.schema, &mut default, usize::MAX);
+        Some(default)
     }
 
     /// Whether it is a set, to Rust or to the server.

@@ -5,7 +5,7 @@ use super::plain::{self, UNCHANGED, is_kept};
 use super::plan::{Marked, Plan, Spot};
 use crate::build::decoded::{Absence, Doubt, Member, Node, Writer};
 use crate::openapi::SchemaExt;
-use crate::reading::{Frozen, Reading};
+use crate::reading::Frozen;
 
 /// An immutable value at or below a node, with nothing on the way that may be `None`.
 pub struct Bound<'a> {
@@ -30,6 +30,10 @@ pub fn refine_rules<'a>(spot: &Spot<'a>, plan: &mut Plan<'a>) -> Vec<Bound<'a>> 
             continue;
         };
         let marker = plan.marker_of("`immutable`", spot, index);
+        let is_the_stray = matches!(frozen, Frozen::Value) && node.stray_default().is_some();
+        if spot.stray.is_some() && !is_the_stray {
+            plan.doubt(Doubt::InStrayDefault, &marker);
+        }
         let mut bind = |way| {
             let marker = marker.clone();
             bound.push(Bound { way, marker });
@@ -54,17 +58,15 @@ pub fn refine_rules<'a>(spot: &Spot<'a>, plan: &mut Plan<'a>) -> Vec<Bound<'a>> 
     bound
 }
 
-/// A stray default is no value yet. The rule on its parent knows whether it is one.
+/// A stray default may be no value at all. The rule on its parent knows whether it is one.
 fn is_unchanged(writer: &mut Writer, node: &Node<'_>) -> String {
     let same = writer.is_unchanged(node);
-    match node.schema.default_value().filter(|_| is_stray(node)) {
-        Some(default) => format!("{} || {same}", writer.equals(node, "oldSelf", default)),
-        None => same,
-    }
-}
-
-fn is_stray(node: &Node<'_>) -> bool {
-    node.is_read(|reading| matches!(reading, Reading::Stray))
+    let Some(default) = node.stray_default() else {
+        return same;
+    };
+    let was_absent = writer.equals(node, "oldSelf", &default);
+    let is_absent = writer.equals(node, "self", &default);
+    format!("{was_absent} || {is_absent} || {same}")
 }
 
 fn refine_presence(
@@ -83,7 +85,7 @@ fn refine_presence(
         return plan.doubt(Doubt::UnseenDefault, marker);
     }
     plan.rewrite(spot, index, &plain, marker, |writer| {
-        if is_stray(&member.node) {
+        if member.node.stray_default().is_some() {
             return writer.are_unchanged(node, &[wire.to_owned()]);
         }
         survives_absence(writer, &member, &[]).unwrap_or_else(|| plain.clone())

@@ -5,6 +5,7 @@
 
 use crdsmith_rules::Problem;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
+use serde_json::Value;
 
 use super::cost::{Budget, Surroundings};
 use crate::build::decoded::{Doubt, Node, Writer};
@@ -17,6 +18,8 @@ use crate::trace::{Fault, Origin, Trace};
 pub struct Spot<'a> {
     pub node: Node<'a>,
     pub around: Surroundings,
+    /// What a stray default has here, if one reaches this far.
+    pub stray: Option<Value>,
 }
 
 /// The marker that a rule is written for.
@@ -117,7 +120,7 @@ impl<'a> Plan<'a> {
 
     fn try_edit(
         &mut self,
-        Spot { node, around }: &Spot<'_>,
+        Spot { node, around, .. }: &Spot<'_>,
         rule: ValidationRule,
         replaces: Option<usize>,
         marker: &Marked,

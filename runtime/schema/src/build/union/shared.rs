@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::alternative::Alternative;
 use super::guards::is_another;
 use crate::build::decoded::{Absence, Node, has};
-use crate::openapi::{SchemaExt, SchemaMut};
+use crate::openapi::{Schema, SchemaExt, SchemaMut};
 use crate::pointer::property_pointer;
 use crate::reading::{Reading, Wanted};
 use crate::trace::Trace;
@@ -54,10 +54,22 @@ fn admit_null(alternative: &mut Alternative, wire: &str, tag: Option<&str>) -> O
 
 /// Notes each field with a default that some of the alternatives lack.
 pub fn note_strays(alternatives: &[Alternative], trace: &mut Trace) {
-    let schemas = || alternatives.iter().map(|each| &each.draft.schema);
-    for (wire, field) in schemas().flat_map(|schema| schema.fields()) {
-        if field.default.is_some() && schemas().any(|schema| schema.field(wire).is_none()) {
-            trace.read_as(property_pointer(wire), Reading::Stray);
+    let schemas = Vec::from_iter(alternatives.iter().map(|each| &each.draft.schema));
+    note_strays_at("", &schemas, trace);
+}
+
+/// `objects` are what some alternatives have at `pointer`.
+fn note_strays_at(pointer: &str, objects: &[&Schema], trace: &mut Trace) {
+    let fields = objects.iter().flat_map(|object| object.fields());
+    let names: BTreeSet<&str> = fields.map(|(wire, _)| wire).collect();
+    for wire in names {
+        let owned = Vec::from_iter(objects.iter().filter_map(|object| object.field(wire)));
+        let pointer = format!("{pointer}{}", property_pointer(wire));
+        if owned.len() < objects.len() && owned.iter().any(|field| field.default.is_some()) {
+            trace.read_as(pointer.clone(), Reading::Stray);
+        }
+        if owned.len() > 1 {
+            note_strays_at(&pointer, &owned, trace);
         }
     }
 }
