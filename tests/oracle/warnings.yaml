@@ -511,6 +511,11 @@ spec: {type: number, multipleOf: 0.25}
 mend: ['"multipleOf":0.25,', '']
 fails: {create: 2}
 ---
+warns: truncated_constraint
+spec: {type: number, enum: [1, 2]}
+mend: ['"number"', '"integer"']
+passes: {create: 1.5}
+---
 spec: {type: number, minimum: -0.5, maximum: 0.7}
 ---
 warns: miswritten_pattern

@@ -5,6 +5,9 @@
 
 use std::cell::RefCell;
 
+use crdsmith_rules::markers::Key;
+use crdsmith_schema::shape::HasShape;
+use crdsmith_schema::shape::view::View;
 use crdsmith_schema::value::encode;
 use serde::Serialize;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
@@ -25,10 +28,10 @@ pub fn implied_or_default<T: DeserializeOwned + Default>() -> T {
     implied().unwrap_or_default()
 }
 
-/// Whether an `optional` field can be left out. It never can if its type has a `default` marker.
+/// Whether an `optional` field can be left out.
 #[inline]
-pub fn is_implied<T: Serialize + DeserializeOwned + Default + PartialEq>(value: &T) -> bool {
-    is_default(value) && (is_none(value) || implied::<T>().is_none())
+pub fn is_implied<T: DeserializeOwned + Default + PartialEq>(value: &T) -> bool {
+    is_default(value) && implied::<T>().is_none_or(|implied| implied == *value)
 }
 
 /// Whether `value` is its type's `Default`.
@@ -42,11 +45,13 @@ pub fn is_none<T: Serialize>(value: &T) -> bool {
     value.serialize(NoneProbe).is_ok()
 }
 
-impl<T: Serialize + DeserializeOwned> Probe<Option<T>> {
-    /// Gives `None` the default of `T`, if that has one, as the server does.
+impl<T: Serialize + DeserializeOwned + HasShape> Probe<Option<T>> {
+    /// Gives `None` the default of `T`, if that has a marker for one, as the server does. Other
+    /// types decode from nothing too, as `ByteString` does.
     #[inline]
     pub fn or_default(value: Option<T>) -> Option<T> {
-        value.or_else(|| implied().filter(|default| !is_none(default)))
+        let is_marked = |default: &T| !is_none(default) && View::of(T::SHAPE).has(Key::Default);
+        value.or_else(|| implied().filter(is_marked))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crdsmith::custom_resource;
+use k8s_openapi::ByteString;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -96,6 +97,35 @@ struct Hashed {
 fn a_set_in_a_default_is_in_order() {
     let sorted = json!(["a", "b", "c", "d", "e", "f", "g", "h"]);
     assert_eq!(fields_of::<Hashed>()["letters"]["default"], sorted);
+}
+
+#[custom_resource]
+struct Bytes {
+    maybe: Option<ByteString>,
+    #[cr(optional)]
+    empty: ByteString,
+}
+
+#[test]
+fn a_type_that_decodes_from_nothing_has_no_default_for_that() {
+    let absent = decode::<Bytes>(json!({}));
+    assert_eq!(absent.maybe, None);
+    assert_eq!(encode(&absent), json!({}));
+}
+
+fn holes() -> BTreeMap<String, Option<i32>> {
+    [("a".to_owned(), None)].into()
+}
+
+#[custom_resource]
+struct Holes {
+    #[serde(default = "holes")]
+    holes: BTreeMap<String, Option<i32>>,
+}
+
+#[test]
+fn a_default_keeps_a_null_that_is_a_value() {
+    assert_eq!(fields_of::<Holes>()["holes"]["default"], json!({"a": null}));
 }
 
 #[custom_resource]

@@ -136,6 +136,32 @@ struct Inexact {
     sizes: Vec<Quantity>,
     volume: Option<Claim>,
     source: Source,
+    #[cr(optional)]
+    retention: Retention,
+    #[serde(flatten)]
+    owner: Option<Owner>,
+}
+
+#[custom_resource]
+#[serde(tag = "type")]
+enum Retention {
+    Weeks {
+        #[cr(immutable)]
+        weeks: i32,
+    },
+    Forever,
+}
+
+impl Default for Retention {
+    fn default() -> Self {
+        Self::Weeks { weeks: 4 }
+    }
+}
+
+#[custom_resource(immutable)]
+enum Owner {
+    User(Option<String>),
+    Group(String),
 }
 
 #[custom_resource]
@@ -189,6 +215,38 @@ enum Kind {
 }
 
 kind!(OfMixed, Mixed);
+
+#[custom_resource]
+struct Faint {
+    #[serde(flatten)]
+    tls: Option<Tls>,
+    #[serde(flatten)]
+    proxy: Option<Proxy>,
+}
+
+#[custom_resource]
+struct Tls {
+    #[cr(optional)]
+    insecure: bool,
+}
+
+#[custom_resource]
+struct Proxy {
+    #[serde(flatten)]
+    login: Login,
+}
+
+#[custom_resource]
+struct Login {
+    user: Option<String>,
+}
+
+kind!(OfFaint, Faint);
+
+#[test]
+fn a_flattened_option_whose_none_and_some_look_alike() {
+    insta::assert_snapshot!(diagnostics(&[root::<OfFaint>()]));
+}
 
 #[test]
 fn flattened_fields_that_bind_their_neighbours() {

@@ -30,7 +30,7 @@ mod versions;
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use crdsmith_tests::{ControlPlane, control_plane};
 
@@ -46,9 +46,9 @@ fn generated_types_mean_what_they_say() {
     let Some(plane) = control_plane() else { return };
     let seed = setting("CRDSMITH_ORACLE_SEED").unwrap_or(1);
     let count = setting("CRDSMITH_MEANING_TYPES").unwrap_or(60) as usize;
-    let only = setting("CRDSMITH_MEANING_CASE");
-    let numbers = match only {
-        Some(number) => vec![number as usize],
+    let only = env::var("CRDSMITH_MEANING_CASE").ok();
+    let numbers: Vec<usize> = match &only {
+        Some(list) => list.split(',').map(|it| it.parse().unwrap()).collect(),
         None => (0..count).collect(),
     };
 

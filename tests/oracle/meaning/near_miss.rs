@@ -91,6 +91,23 @@ pub fn missing<'a>(json: &'a Json, written: &Json) -> Vec<Place<'a>> {
     lacking
 }
 
+/// `json` without the fields at the `path` of a [`Place`].
+pub fn without(json: &Json, path: &str) -> Json {
+    match json {
+        Json::Object(object) => {
+            let kept = object.iter().filter_map(|(key, value)| {
+                let rest = path.strip_prefix(&format!(".{key}")).unwrap_or("?");
+                (!rest.is_empty()).then(|| (key.clone(), without(value, rest)))
+            });
+            Json::Object(kept.collect())
+        }
+        Json::Array(items) if let Some(rest) = path.strip_prefix("[]") => {
+            items.iter().map(|item| without(item, rest)).collect()
+        }
+        _ => json.clone(),
+    }
+}
+
 /// What becomes of a near miss on its way through the server and Rust.
 pub struct Passage<'a> {
     pub sent: &'a Json,

@@ -14,7 +14,7 @@ use super::generate::{Case, Home};
 use super::guest::Reading;
 use super::leaves::FRACTIONAL_TIME;
 use super::model::{Type, Value};
-use super::near_miss::{Passage, missing, near_miss};
+use super::near_miss::{Passage, missing, near_miss, without};
 use super::probe::{Probe, object};
 use super::property::{Disagreement, Fault};
 use super::spell::{Style, spell};
@@ -311,11 +311,17 @@ impl<'a> Trial<'a> {
             written: &self.written(&reading),
             restored: &restored,
         };
-        match passage.dropped() {
-            Some(path) => Err(Fault::FieldDropped
-                .because(format!("decoded: {}\ndropped: {path}", reading.meaning))),
-            None => Ok(()),
+        let Some(path) = passage.dropped() else {
+            return Ok(());
+        };
+        // What the server would have added by itself says nothing.
+        let unsent = without(json, &path);
+        let store = self.store(self.home);
+        if store.try_create(&self.case.name(), &unsent).await == Ok(stored) {
+            return Ok(());
         }
+        let answer = format!("decoded: {}\ndropped: {path}", reading.meaning);
+        Err(Fault::FieldDropped.because(answer))
     }
 
     fn try_from(&mut self, stored: &Json, expected: Option<&str>, original: &str) -> Step<()> {

@@ -11,7 +11,7 @@ use std::slice;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 
 use super::draft::Draft;
-use super::flatten::{Company, flatten, neighbours};
+use super::flatten::{Company, check_keyless, flatten, neighbours};
 use super::foreign::Reader;
 use super::recursion::{self, OpenItem};
 use super::root::{self, Standing};
@@ -203,8 +203,13 @@ impl Builder {
             _ => Company::BesideFields,
         };
         for field in fields.iter().filter(|field| field.is_flattened()) {
-            flatten(&mut draft, self.property(item, field), company);
-            if let Some(warning) = neighbours::check(item, fields, field) {
+            let flattened = self.property(item, field);
+            let keyless = check_keyless(field, &flattened);
+            flatten(&mut draft, flattened, company);
+            for warning in neighbours::check(item, fields, field)
+                .into_iter()
+                .chain(keyless)
+            {
                 draft.trace.fault(warning);
             }
             draft.trace.place_faults(Origin::of_field(item, field));

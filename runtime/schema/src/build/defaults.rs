@@ -1,9 +1,10 @@
-//! From a marker's value to a schema's default, which has no null and is the same on every run.
+//! From a marker's value to a schema's default, which has no stray null and is the same on every run.
 
 use crdsmith_rules::Problem;
 use serde_json::Value;
 
 use super::decoded::Node;
+use crate::openapi::{Schema, SchemaExt, or_empty};
 use crate::shape::Lit;
 use crate::trace::Fault;
 
@@ -12,7 +13,7 @@ use crate::trace::Fault;
 pub fn of_marker(value: &Lit, node: &Node<'_>) -> Result<Option<Value>, Fault> {
     if let Lit::Computed(compute) = value {
         let mut json = node.steady_value(|| Some(compute())).ok_or_else(unsteady)?;
-        strip_nulls(&mut json);
+        strip_nulls(&mut json, node.schema);
         // serde's `default = "function"` may well give `None`.
         return Ok((!json.is_null()).then_some(json));
     }
@@ -36,16 +37,17 @@ pub fn unsteady() -> Fault {
     Fault::unplaced(Problem::UnsteadyDefault, message, help)
 }
 
-/// Removes null members, which the server refuses in a default.
-pub fn strip_nulls(value: &mut Value) {
+/// Removes the null members that the server refuses in a default: all but the `nullable` ones.
+pub fn strip_nulls(value: &mut Value, schema: &Schema) {
     match value {
-        Value::Object(members) => members.retain(|_, member| {
-            strip_nulls(member);
-            !member.is_null()
+        Value::Object(members) => members.retain(|key, member| {
+            let schema = or_empty(schema.child(key));
+            strip_nulls(member, schema);
+            !member.is_null() || schema.is_nullable()
         }),
         Value::Array(items) => {
             for item in items {
-                strip_nulls(item);
+                strip_nulls(item, or_empty(schema.items()));
             }
         }
         _ => {}

@@ -4,8 +4,8 @@
 //! Such a part has no node of its own. So its rules stand on the whole, where they first ask whether
 //! the part is there, and a branch refuses its fields where it is not.
 
+use crdsmith_rules::facts::Kind;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSON, ValidationRule};
-use serde_json::Value;
 
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
 use crate::value::apply_defaults_within;
@@ -68,22 +68,23 @@ pub fn keep_out(branch: &mut Schema, whole: &Schema, names: &[String]) {
     }
 }
 
-/// The server adds the defaults inside a default, and may drop a null in it.
+/// A constraint that only the field's default meets, with the defaults inside that.
 fn only_its_default(field: &Schema) -> Option<Schema> {
     let mut default = field.default_value()?.clone();
+    // The server would take 0.3 for a member 0.
+    let is_whole = |number: &f64| field.kind() == Kind::Number && number.fract() == 0.0;
+    if let Some(whole) = default.as_f64().filter(is_whole) {
+        return Some(Schema {
+            minimum: Some(whole),
+            maximum: Some(whole),
+            ..Schema::default()
+        });
+    }
     let is_filled = apply_defaults_within(field, &mut default, MAX_VALUES);
-    (is_filled && !holds_null(&default)).then(|| Schema {
+    is_filled.then(|| Schema {
         enum_: Some(vec![JSON(default)]),
         ..Schema::default()
     })
-}
-
-fn holds_null(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(holds_null),
-        Value::Object(entries) => entries.values().any(holds_null),
-        scalar => scalar.is_null(),
-    }
 }
 
 fn requiring(name: &str) -> Schema {

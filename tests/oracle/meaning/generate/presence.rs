@@ -109,7 +109,7 @@ impl Generator {
         }
         item.has_serde_default = true;
         for (field, value) in item.fields.iter_mut().zip(values) {
-            if absent(field).is_none() {
+            if absent(field).is_none() || matches!(field.presence, Presence::OfType(_)) {
                 field.presence = Presence::OfStruct(value);
             }
         }

@@ -17,6 +17,10 @@ pub enum Doubt {
     UnseenDefault,
     /// It is inside a default that the server fills in even where its variant is not there.
     InStrayDefault,
+    /// It is in a variant of the `Default` that an absent field stands for.
+    InImpliedVariant,
+    /// It is a flattened `Option` that may show by nothing but a null.
+    LoneNull,
     /// The exact test is over the server's budget, or is too long for it.
     Costly,
 }
@@ -54,6 +58,15 @@ impl Doubt {
                 "the server fills in the default around it even where its variant or its flattened \
                  `Option` is not there, so to enter or leave that counts as a change",
                 "put the marker on the field that has the default, or remove that default",
+            ),
+            Self::InImpliedVariant => (
+                "an absent field around it stands for this variant, so to add or remove that field \
+                 changes it unseen",
+                "make that field required, or give it a `default`",
+            ),
+            Self::LoneNull => (
+                "a rule takes a null for an absent field, and so this flattened `Option` for `None`",
+                "give it a field of its own",
             ),
             Self::Costly => (
                 "a rule that did would cost the server too much",

@@ -1,5 +1,7 @@
 //! The rules of `immutable`: on a value, and on the object that may lose it.
 
+use serde_json::Value;
+
 use super::parents::{is_held_by_a_rule, lone_field, removable, survives_absence};
 use super::plain::{self, UNCHANGED, is_kept};
 use super::plan::{Marked, Plan, Spot};
@@ -12,12 +14,21 @@ pub struct Bound<'a> {
     /// Wire names.
     way: Vec<&'a str>,
     marker: Marked,
+    /// It goes with its variant, so it may be removed.
+    is_in_variant: bool,
 }
 
 impl Bound<'_> {
     /// Whether it takes in the whole of the node's field with this name.
     pub fn covers(&self, wire: &str) -> bool {
         self.way.is_empty() || self.way == [wire]
+    }
+
+    /// Whether its way begins in this value of the node.
+    fn is_within(&self, value: &Value) -> bool {
+        self.way
+            .first()
+            .is_some_and(|wire| value.get(wire).is_some())
     }
 }
 
@@ -35,8 +46,11 @@ pub fn refine_rules<'a>(spot: &Spot<'a>, plan: &mut Plan<'a>) -> Vec<Bound<'a>> 
             plan.doubt(Doubt::InStrayDefault, &marker);
         }
         let mut bind = |way| {
-            let marker = marker.clone();
-            bound.push(Bound { way, marker });
+            bound.push(Bound {
+                way,
+                marker: marker.clone(),
+                is_in_variant: false,
+            });
         };
         match frozen {
             Frozen::Value => {
@@ -106,17 +120,28 @@ pub fn lift<'a>(
     match (member.absence(), lone_field(member)) {
         _ if is_kept => {}
         (Absence::Never, _) => {}
+        (Absence::Is(implied), _) if bound.is_in_variant => {
+            if bound.is_within(&implied) {
+                plan.doubt(Doubt::InImpliedVariant, &bound.marker);
+            }
+            return None;
+        }
+        (_, Some(_)) if bound.is_in_variant => return None,
         (Absence::Is(_), Some(_)) => guard_parent(spot, member, &bound, plan),
         (Absence::Unset, Some(parent)) if !is_held_by_a_rule(node, member) => {
             plan.warn(Some(removable(parent)), &bound.marker);
             return None;
         }
+        (_, None) if is_union(node) => {}
         _ => return None,
     }
     bound.way.insert(0, member.wire);
-    // A variant's fields go with it, whatever is around it.
-    let is_union = node.schema.one_of.is_some() || node.schema.any_of.is_some();
-    (!is_union).then_some(bound)
+    bound.is_in_variant |= is_union(node);
+    Some(bound)
+}
+
+fn is_union(node: &Node<'_>) -> bool {
+    node.schema.one_of.is_some() || node.schema.any_of.is_some()
 }
 
 /// Adds a rule to the object that holds the `optional` struct that `bound` is in.

@@ -10,4 +10,5 @@ pub mod neighbours;
 mod optional;
 mod spread;
 
+pub use self::optional::check_keyless;
 pub use self::spread::{Company, flatten};

@@ -6,13 +6,14 @@
 use crdsmith_rules::Problem;
 use serde_json::json;
 
-use crate::build::decoded::{Node, all, has};
+use crate::build::decoded::{Doubt, Member, Node, all, has};
 use crate::build::draft::Draft;
 use crate::build::guard::{excused, guarded, keep_out};
 use crate::build::markers::forbid_loss;
 use crate::openapi::{Keywords, Schema, SchemaExt, SchemaMut};
 use crate::pointer::{property_pointer, rule_pointer};
-use crate::reading::{Reading, Wanted};
+use crate::reading::{Frozen, Reading, Wanted};
+use crate::shape::Field;
 use crate::trace::{Fault, Origin};
 use crate::value;
 
@@ -42,6 +43,33 @@ pub fn all_or_nothing(flattened: &mut Draft, can_branch: bool) {
     if can_branch && present != Schema::default() && absent != Schema::default() {
         schema.any_of = Some(vec![present, absent]);
     }
+}
+
+/// The warning for a flattened `field`, whose type has this draft, if it is an `Option` whose `None`
+/// and `Some` can be written alike.
+pub fn check_keyless(field: &'static Field, flattened: &Draft) -> Option<Fault> {
+    if !flattened.is_option || !can_be_empty(&flattened.schema) {
+        return None;
+    }
+    let inner_fields = field
+        .content()
+        .item()
+        .map_or(&[][..], |item| item.fields(0));
+    let object = Node::at(&flattened.schema, &flattened.trace, "");
+    let is_always_written = |member: Member<'_>| member.node.schema.default.is_some();
+    let message = if inner_fields.iter().any(Field::is_flattened) {
+        "this struct requires nothing and flattens another, so `None` reads back as `Some`"
+            .to_owned()
+    } else if object.members().any(is_always_written) {
+        return None;
+    } else {
+        let omitted = object.members().find(Member::may_be_left_out)?.wire;
+        format!(
+            "Rust may leave out `{omitted}` and every other key, and `Some` then reads back as `None`"
+        )
+    };
+    let help = "give it a field of its own, or make one of its fields required";
+    Some(Fault::unplaced(Problem::FlattenMismatch, message, help))
 }
 
 fn note_strays(flattened: &mut Draft) {
@@ -144,6 +172,9 @@ fn guard_rules(flattened: &mut Draft) {
     if signs.is_empty() {
         return;
     }
+    let is_nullable = |(_, field): (&str, &Schema)| field.is_nullable();
+    let may_hide = flattened.schema.fields_to_send().next().is_none()
+        && flattened.schema.fields().any(is_nullable);
     let lacks = |object: &str| all(signs.iter().map(|name| format!("!{}", has(object, name))));
     let rules = flattened
         .schema
@@ -157,6 +188,11 @@ fn guard_rules(flattened: &mut Draft) {
             Some(_) => excused(rule.clone(), &lacks("oldSelf")),
             None => guarded(rule.clone(), lacks),
         };
+        if may_hide && matches!(flattened.trace.frozen(&pointer), Some(Frozen::Fields(_))) {
+            let marker = flattened.trace.origin(&pointer);
+            let warning = Doubt::LoneNull.warning("`immutable`", "");
+            flattened.trace.fault(warning.at(marker));
+        }
         // The const checks have judged the rule as written.
         flattened.trace.lift(pointer, Problem::UnguardedOptional);
     }

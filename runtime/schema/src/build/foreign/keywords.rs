@@ -158,7 +158,7 @@ fn restate(raw: &mut RawNode) {
         members.retain(|member| !member.is_null());
     }
     if let Some(default) = raw.get_mut("default") {
-        strip_nulls(default);
+        strip_nulls(default, &Schema::default());
     }
 }
 

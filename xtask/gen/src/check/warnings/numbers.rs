@@ -1,9 +1,10 @@
-//! Bounds and factors with a fraction, which the server cuts off before it judges a whole number.
+//! Bounds, factors and members, where the server cuts off a fraction before it judges a number.
 
 use crdsmith_rules::facts::{Bounds, Kind};
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Problem, verdict};
 use crdsmith_schema::openapi::SchemaExt;
+use crdsmith_schema::value;
 
 use super::node::Node;
 use crate::check::finding::Findings;
@@ -15,6 +16,7 @@ pub(super) fn check(node: Node<'_, '_>, findings: &mut Findings) {
     if !matches!(node.schema.value_kind(), Kind::Integer | Kind::Number) {
         return;
     }
+    check_members(node, findings);
     let bounds = node.schema.bounds();
     let keywords = [
         (Key::Minimum, bounds.minimum),
@@ -60,6 +62,27 @@ pub(super) fn check(node: Node<'_, '_>, findings: &mut Findings) {
             _ => "state the bound as a `rule` instead, as in `self >= 0.5`",
         };
         let pointer = node.pointer.key(key.keyword());
+        findings.add(Problem::TruncatedConstraint, &pointer, message, help);
+    }
+}
+
+/// The server casts a number to the type of a member before it compares them.
+fn check_members(node: Node<'_, '_>, findings: &mut Findings) {
+    let schema = node.schema;
+    if schema.value_kind() != Kind::Number || !schema.rules().is_empty() {
+        return;
+    }
+    let members = Vec::from_iter(schema.members().iter().filter_map(|it| it.0.as_f64()));
+    let wholes = members.iter().filter(|member| member.fract() == 0.0);
+    let mut strangers = wholes.map(|whole| whole + 0.5_f64.copysign(*whole));
+    let is_admitted = |number: &f64| value::check(schema, &(*number).into()).findings.is_empty();
+    if let Some(stranger) = strangers.find(|it| !members.contains(it) && is_admitted(it)) {
+        let message = format!(
+            "the server cuts the fraction off a number before it looks for it among whole members, \
+             so {stranger} passes"
+        );
+        let help = "use an integer, or state the members as a `rule`, as in `self in [0.5, 1.0]`";
+        let pointer = node.pointer.key(Key::EnumValues.keyword());
         findings.add(Problem::TruncatedConstraint, &pointer, message, help);
     }
 }
