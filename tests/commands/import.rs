@@ -149,6 +149,14 @@ fn flatten(pointer: &str, value: &Value, leaves: &mut BTreeMap<String, Value>) {
             names.sort();
             names.into()
         }
+        // Spaces tell apart two rules of one expression, which server-side apply needs.
+        Value::Array(rules) if key == "x-kubernetes-validations" => {
+            let mut rules = rules.clone();
+            for rule in &mut rules {
+                rule["rule"] = rule["rule"].as_str().unwrap().trim_end_matches(' ').into();
+            }
+            rules.into()
+        }
         Value::String(text) if key == "description" => text
             .trim()
             .lines()

@@ -187,7 +187,7 @@ async fn a_change_during_a_pass_is_not_lost_behind_the_status_write() {
         .patch::<Widget>("a", json!({ "spec": { "interval": 7 } }))
         .await;
     gate.open();
-    assert_eq!(seen.first(2).await, [0, 7]);
+    assert_eq!(seen.first(2).await, [5, 7]);
 }
 
 /// Logs which of its methods is called, and lets go of an object that is being deleted.

@@ -440,8 +440,8 @@ problems! {
         "No value meets a pattern, or a pattern and a length or a format, or a combinator, or the `min_items` of a set.",
         "Correct one of the constraints.";
     TruncatedConstraint "truncated_constraint", Warning,
-        "A bound or a `multiple_of` has a fraction that the server cuts off for a whole number, so `minimum = 0.5` lets 0 through.",
-        "State the bound as a `rule`, or count in a smaller unit with an integer.";
+        "A bound or a `multiple_of` has a fraction that the server cuts off for a whole number, so `minimum = 0.5` lets 0 through; or a float has whole `enum_values`, so 1.5 passes for 1.",
+        "State the bound or the members as a `rule`, or count in a smaller unit with an integer.";
     ConflictingDefault "conflicting_default", Warning,
         "The defaults of an object's fields fail a rule above them, or fight its `oneOf` or its `max_properties`.",
         "Change or remove a default, or change the constraint.";
