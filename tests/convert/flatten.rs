@@ -62,7 +62,13 @@ mod as_an_option {
     fn none_has_no_keys() {
         trip::<new::Root, old::Root>(json!({}), json!({}));
         trip::<old::Root, new::Root>(json!({}), json!({}));
-        assert_eq!(printed("FlatOption"), "");
+    }
+
+    #[test]
+    fn only_the_option_that_rust_may_write_with_no_key_draws_a_warning() {
+        let printed = printed("FlatOption");
+        assert_eq!(printed.matches("warning[").count(), 1, "{printed}");
+        assert!(printed.contains("on `Spec::log`"), "{printed}");
     }
 
     #[test]

@@ -29,6 +29,7 @@ mod prune;
 mod schema;
 mod size;
 mod version;
+mod version_parts;
 mod versions;
 mod warnings;
 

@@ -17,7 +17,7 @@ use super::cel::{self, Moment};
 use super::defaults::apply_defaults;
 use super::finding::{Finding, Findings};
 use super::prune::prune;
-use super::{embedded, object_meta, version};
+use super::{embedded, object_meta, version_parts};
 
 /// Every reason why a server that has `crd` would refuse to create `object`, with strict field
 /// validation.
@@ -28,7 +28,7 @@ pub fn object(crd: &CustomResourceDefinition, object: &Value) -> Vec<Finding> {
     let api_version = object["apiVersion"].as_str().unwrap_or_default();
     let name = api_version.rsplit('/').next().unwrap_or_default();
     if let Some(version) = served(crd).find(|version| version.name == name)
-        && let Some(schema) = version::given_schema(version)
+        && let Some(schema) = version_parts::given_schema(version)
     {
         let mut findings = Findings::default();
         let is_namespaced = crd.spec.scope != "Cluster";
@@ -76,7 +76,7 @@ fn create(
     let Some(fields) = object.as_object_mut() else {
         return;
     };
-    if version::has_status(version) {
+    if version_parts::has_status(version) {
         fields.remove("status");
     }
     if !admit_metadata(fields, is_namespaced, findings) {
@@ -85,7 +85,7 @@ fn create(
 
     let violations = value::check(schema, &object);
     findings.extend(violations.findings);
-    if let Some(scale) = version::scale(version) {
+    if let Some(scale) = version_parts::scale(version) {
         check_scale(scale, &object, findings);
     }
     embedded::check_all(schema, &object, &Pointer::Root, findings);

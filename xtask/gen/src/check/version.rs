@@ -8,25 +8,11 @@ use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinitionSpec as Spec, CustomResourceDefinitionVersion as Version,
-    CustomResourceSubresourceScale,
 };
 
 use super::finding::Findings;
+use super::version_parts::{given_schema, has_status, scale};
 use super::{paths, schema, versions};
-
-/// The version's schema, for a check that must tell a missing one from an empty one.
-pub(super) fn given_schema(version: &Version) -> Option<&Schema> {
-    version.schema.as_ref()?.open_api_v3_schema.as_ref()
-}
-
-pub(super) fn has_status(version: &Version) -> bool {
-    let subresources = version.subresources.as_ref();
-    subresources.is_some_and(|subresources| subresources.status.is_some())
-}
-
-pub(super) fn scale(version: &Version) -> Option<&CustomResourceSubresourceScale> {
-    version.subresources.as_ref()?.scale.as_ref()
-}
 
 /// Checks that the versions have valid and distinct names, and that just one is stored. If so,
 /// it compares them.

@@ -8,7 +8,7 @@ use crdsmith_schema::openapi::SchemaExt;
 
 use super::served::{Counterpart, Served};
 use crate::check::finding::Findings;
-use crate::check::version::{has_status, scale};
+use crate::check::version_parts::{has_status, scale};
 
 pub(super) fn check(served: &[Served<'_>], findings: &mut Findings) {
     for lacking in served {

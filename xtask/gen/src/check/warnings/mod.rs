@@ -30,7 +30,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use self::allowance::Allowance;
 use super::finding::{Finding, Findings};
-use super::version::{given_schema, has_status};
+use super::version_parts::{given_schema, has_status};
 
 /// The warnings of `crd`, which has no errors. `earlier` is what the other checks found.
 pub(super) fn check(crd: &CustomResourceDefinition, earlier: &[Finding]) -> Vec<Finding> {

@@ -9,7 +9,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use super::node::{forbids_change, may_be_absent};
 use crate::check::finding::Findings;
-use crate::check::version::scale;
+use crate::check::version_parts::scale;
 
 /// Checks the version at `pointer`, which has no status subresource.
 pub(super) fn check_status(

@@ -9,7 +9,7 @@ use super::node::Node;
 use super::{collections, combinators, numbers, rules, texts};
 use crate::check::cel::{Moment, Run};
 use crate::check::finding::Findings;
-use crate::check::version::has_status;
+use crate::check::version_parts::has_status;
 
 /// Checks the schema `root` of the version at `pointer`.
 pub(super) fn check(

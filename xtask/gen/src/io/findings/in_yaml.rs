@@ -56,7 +56,9 @@ pub(crate) fn duplicate(document: &Document, pointer: &str) -> Diagnostic {
 
 fn diagnostic(finding: Finding, document: &Document, related: Option<Label>) -> Diagnostic {
     let label = label(&finding, document);
+    // A keyword that is missing is shown on its field, where the finding may stand already.
     let involved = finding.involved.iter();
+    let involved = involved.filter(|place| document.value.pointer(&place.pointer).is_some());
     let involved = involved.map(|place| Some(see_also(document, place)));
     let involved = involved.collect();
     let unplaced = finding.map(|_| None);
