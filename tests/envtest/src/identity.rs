@@ -19,17 +19,25 @@ pub(crate) const ADMIN: &str = "admin";
 pub(crate) const CONTROLLERS: &str = "system:kube-controller-manager";
 
 /// Where the API server listens, and how to recognise it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Endpoint {
     pub(crate) port: u16,
     pub(crate) certificate: rcgen::Certificate,
-    /// Holds the certificate as `server.crt`.
+    /// Holds the certificate as `server.crt`, and its key as `server.key`.
     pub(crate) folder: PathBuf,
 }
 
 impl Endpoint {
     pub(crate) fn url(&self) -> String {
         format!("https://127.0.0.1:{}", self.port)
+    }
+
+    /// The settings of a client that presents no credentials.
+    pub(crate) fn config(&self) -> Config {
+        let url = self.url().parse().expect("a loopback URL is valid");
+        let mut config = Config::new(url);
+        config.root_cert = Some(vec![self.certificate.der().to_vec()]);
+        config
     }
 
     /// Writes a new kubeconfig file whose user has these credentials, and gives its path.
@@ -85,6 +93,7 @@ impl Endpoint {
 #[derive(Clone, Debug)]
 pub struct Identity {
     name: String,
+    credentials: Value,
     config: Config,
     kubeconfig: PathBuf,
 }
@@ -106,15 +115,19 @@ impl Identity {
         Self::new(endpoint, name, credentials)
     }
 
+    /// The same user, at another address.
+    pub(crate) fn at(&self, endpoint: &Endpoint) -> Result<Self, Error> {
+        Self::new(endpoint, &self.name, self.credentials.clone())
+    }
+
     fn new(endpoint: &Endpoint, name: &str, credentials: Value) -> Result<Self, Error> {
         let kubeconfig = endpoint.write_kubeconfig(&credentials)?;
-        let url = endpoint.url().parse().expect("a loopback URL is valid");
-        let mut config = Config::new(url);
-        config.root_cert = Some(vec![endpoint.certificate.der().to_vec()]);
+        let mut config = endpoint.config();
         config.auth_info =
-            serde_json::from_value(credentials).expect("these are a kubeconfig's keys");
+            serde_json::from_value(credentials.clone()).expect("these are a kubeconfig's keys");
         Ok(Self {
             name: name.to_owned(),
+            credentials,
             config,
             kubeconfig,
         })

@@ -21,7 +21,7 @@
 //! ```
 //!
 //! A start takes seconds, so tests that keep to names of their own do better with
-//! [`ControlPlane::shared`].
+//! [`ControlPlane::shared`]. A [`Proxy`] puts a faulty network in front of one.
 //!
 //! Each binary is looked for in `KUBEBUILDER_ASSETS`, on `PATH`, and in `crdsmith-k8s` in the
 //! user's cache folder. If one is missing, micromamba, mamba or conda installs all of them there
@@ -35,10 +35,12 @@ mod crds;
 mod error;
 mod folder;
 mod identity;
+mod odd;
 mod packages;
 mod plane;
 mod port;
 mod process;
+mod proxy;
 mod ready;
 mod servers;
 mod skip;
@@ -51,10 +53,12 @@ pub use identity::Identity;
 pub use plane::ControlPlane;
 pub use port::free_port;
 pub use process::Process;
+pub use proxy::Proxy;
 pub use wait::{Attempt, eventually};
 
 /// For crdsmith's own xtask and tests. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::odd::{ODD_TIMES, nested, odd_metadata_patches};
     pub use crate::skip::{SKIP_LOG, binaries_or_skip, skip};
 }

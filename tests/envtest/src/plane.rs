@@ -14,6 +14,7 @@ use crate::audit::{self, Request};
 use crate::error::Error;
 use crate::identity::{ADMIN, CONTROLLERS, Identity};
 use crate::process::Process;
+use crate::proxy::Proxy;
 use crate::servers::Servers;
 use crate::{accounts, binaries, command, crds, ready, skip};
 
@@ -186,6 +187,14 @@ impl ControlPlane {
         let token = accounts::token(&api, name).await?;
         let user = format!("system:serviceaccount:{namespace}:{name}");
         Identity::with_token(&self.servers.endpoint, &user, &token)
+    }
+
+    /// Starts a proxy in front of the API server, for a test of a faulty network.
+    ///
+    /// # Errors
+    /// If it cannot listen.
+    pub fn proxy(&self) -> Result<Proxy, Error> {
+        Proxy::start(&self.servers.endpoint).map_err(Error::io("start a proxy"))
     }
 
     /// Applies CRDs, and waits until each is established and served.
