@@ -10,7 +10,7 @@
 /// ```
 /// // This crate's CRDs go to `config/crd/bases`, beside its `Cargo.toml`.
 /// crdsmith::output_root!();
-/// # let roots = &crdsmith::__private::registry::CRDSMITH_OUTPUT_ROOTS;
+/// # let roots = Vec::from_iter(crdsmith::__private::registry::output_roots());
 /// # assert!(roots.iter().any(|root| root.relative.is_empty()));
 /// ```
 ///
@@ -19,7 +19,7 @@
 /// ```
 /// // This crate's CRDs go to `../deploy/config/crd/bases`.
 /// crdsmith::output_root!("../deploy");
-/// # let roots = &crdsmith::__private::registry::CRDSMITH_OUTPUT_ROOTS;
+/// # let roots = Vec::from_iter(crdsmith::__private::registry::output_roots());
 /// # let root = roots.iter().find(|root| root.relative == "../deploy").unwrap();
 /// # assert_eq!(root.manifest_dir, env!("CARGO_MANIFEST_DIR"));
 /// ```
@@ -29,17 +29,12 @@ macro_rules! output_root {
         $crate::output_root!("");
     };
     ($relative:literal) => {
-        const _: () = {
-            #[$crate::__private::linkme::distributed_slice(
-                $crate::__private::registry::CRDSMITH_OUTPUT_ROOTS
-            )]
-            #[linkme(crate = $crate::__private::linkme)]
-            static OUTPUT_ROOT: $crate::__private::registry::OutputRoot =
-                $crate::__private::registry::OutputRoot {
-                    module: ::core::module_path!(),
-                    manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
-                    relative: $relative,
-                };
-        };
+        $crate::__private::register!($crate::__private::registry::Entry::OutputRoot(
+            $crate::__private::registry::OutputRoot {
+                module: ::core::module_path!(),
+                manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
+                relative: $relative,
+            }
+        ));
     };
 }

@@ -29,10 +29,9 @@ pub use crdsmith_schema::shape::{
 pub use crdsmith_schema::asserts;
 pub use crdsmith_schema::asserts::{Read, Step, Use};
 
-// The lists that the linker makes.
-pub use crdsmith_schema::registry;
+// The list that the linker makes.
 pub use crdsmith_schema::registry::{IsRoot, Names};
-pub use linkme;
+pub use crdsmith_schema::{register, registry};
 
 // Conversion between versions, and the one CRD that they make.
 pub use crdsmith_convert as convert;
@@ -65,7 +64,7 @@ pub mod probes {
 
 /// What `#[rbac]` names: an entry in the linked list of markers.
 pub mod rbac {
-    pub use crdsmith_schema::rbac::{CRDSMITH_RBAC, Marker, Subject};
+    pub use crdsmith_schema::rbac::{Marker, Subject};
 
     pub use crate::rbac::NamesResource;
 }

@@ -7,6 +7,7 @@ mod every_row;
 mod foreign;
 mod hygiene;
 mod imports;
+mod linking;
 mod markers;
 mod meaning;
 mod random;

@@ -108,9 +108,7 @@ fn link(spoke: &Ident, hub: &Type) -> TokenStream {
     quote! {
         static __LINK: __cr::convert::Link = __cr::convert::Link::new::<#spoke, #hub>();
 
-        #[__cr::linkme::distributed_slice(__cr::convert::CRDSMITH_LINKS)]
-        #[linkme(crate = __cr::linkme)]
-        static __LINKED: &__cr::convert::Link = &__LINK;
+        __cr::register!(__cr::registry::Entry::Link(&__LINK));
 
         #to_hub
         #from_hub

@@ -50,9 +50,7 @@ fn registration(item: &Item) -> TokenStream {
             };
         }
 
-        #[__cr::linkme::distributed_slice(__cr::registry::CRDSMITH_ROOTS)]
-        #[linkme(crate = __cr::linkme)]
-        static __ROOT: __cr::registry::Root = <#ident as __cr::IsRoot>::ROOT;
+        __cr::register!(__cr::registry::Entry::Root(<#ident as __cr::IsRoot>::ROOT));
     }
 }
 
@@ -107,7 +105,7 @@ fn custom_resource_ext(item: &Item) -> TokenStream {
     quote! {
         #[automatically_derived]
         impl __cr::kube::CustomResourceExt for #ident {
-            fn crd() -> __cr::CustomResourceDefinition { __cr::crd::alone(&__ROOT) }
+            fn crd() -> __cr::CustomResourceDefinition { __cr::crd::alone(&<Self as __cr::IsRoot>::ROOT) }
 
             fn api_resource() -> __cr::kube::core::ApiResource {
                 __cr::kube::core::ApiResource::erase::<Self>(&())

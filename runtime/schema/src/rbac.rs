@@ -1,4 +1,4 @@
-//! The linked `#[rbac]` markers, and the names that the manager and its roles must agree on.
+//! What an `#[rbac]` marker says, and the names that the manager and its roles must agree on.
 
 /// Where the webhook keeps its certificates, unless told otherwise.
 pub const WEBHOOK_SECRET: &str = "conversion-webhook-cert";
@@ -44,7 +44,3 @@ pub enum Subject {
     /// What the manager needs for itself, with the operator's name if that isn't the package's.
     Manager(Option<&'static str>),
 }
-
-/// Every `#[rbac]` marker in the program.
-#[linkme::distributed_slice]
-pub static CRDSMITH_RBAC: [Marker];

@@ -1,8 +1,54 @@
-//! What the linked crates declare. The linker makes these lists, so they can't go stale.
+//! What the linked crates declare. The linker makes the list, so it can't go stale.
 //!
-//! An expansion adds an entry to a list with `linkme`, and whoever links that crate finds it there.
+//! An expansion adds an [`Entry`] with [`register!`](crate::register), and whoever links that crate
+//! finds it in [`entries`]. WebAssembly's linker makes no such list, so there it is empty.
 
+use std::any::Any;
+
+#[doc(hidden)]
+pub use linkme;
+
+use crate::rbac::Marker;
 use crate::shape::{HasShape, Item, Ref};
+
+/// One thing that a crate declares.
+pub enum Entry {
+    /// A `#[custom_resource(root)]`.
+    Root(Root),
+    /// An `output_root!`.
+    OutputRoot(OutputRoot),
+    /// An `#[rbac]`.
+    Rbac(Marker),
+    /// A root's conversion to its hub, whose type is `crdsmith-convert`'s.
+    Link(&'static (dyn Any + Sync)),
+}
+
+#[cfg(not(target_family = "wasm"))]
+include!(concat!(env!("OUT_DIR"), "/entries.rs"));
+
+#[cfg(target_family = "wasm")]
+static ENTRIES: [Entry; 0] = [];
+
+/// Adds an [`Entry`](crate::registry::Entry) to the program's list.
+#[macro_export]
+macro_rules! register {
+    ($entry:expr) => {
+        const _: () = {
+            #[cfg_attr(target_family = "wasm", used)]
+            #[cfg_attr(
+                        not(target_family = "wasm"),
+                        $crate::registry::linkme::distributed_slice($crate::registry::ENTRIES),
+                        linkme(crate = $crate::registry::linkme)
+                    )]
+            static __CRDSMITH_ENTRY: $crate::registry::Entry = $entry;
+        };
+    };
+}
+
+/// Every entry in the program, in no fixed order.
+pub fn entries() -> &'static [Entry] {
+    &ENTRIES
+}
 
 /// What Kubernetes calls one version of one kind.
 #[derive(Debug)]
@@ -34,7 +80,7 @@ impl Names {
 pub trait IsRoot: HasShape {
     /// Its names.
     const NAMES: &'static Names;
-    /// Its entry in [`CRDSMITH_ROOTS`].
+    /// Its entry in [`roots`].
     const ROOT: Root = Root {
         names: Self::NAMES,
         shape: Self::SHAPE,
@@ -57,8 +103,12 @@ impl Root {
 }
 
 /// Every root in the program, in no fixed order.
-#[linkme::distributed_slice]
-pub static CRDSMITH_ROOTS: [Root];
+pub fn roots() -> impl Iterator<Item = &'static Root> {
+    entries().iter().filter_map(|entry| match entry {
+        Entry::Root(root) => Some(root),
+        _ => None,
+    })
+}
 
 /// A crate's `output_root!`.
 pub struct OutputRoot {
@@ -71,8 +121,20 @@ pub struct OutputRoot {
 }
 
 /// Every `output_root!` in the program.
-#[linkme::distributed_slice]
-pub static CRDSMITH_OUTPUT_ROOTS: [OutputRoot];
+pub fn output_roots() -> impl Iterator<Item = &'static OutputRoot> {
+    entries().iter().filter_map(|entry| match entry {
+        Entry::OutputRoot(root) => Some(root),
+        _ => None,
+    })
+}
+
+/// Every `#[rbac]` marker in the program.
+pub fn rbac_markers() -> impl Iterator<Item = &'static Marker> {
+    entries().iter().filter_map(|entry| match entry {
+        Entry::Rbac(marker) => Some(marker),
+        _ => None,
+    })
+}
 
 /// The crate's name in a `module_path!()`.
 pub fn crate_of(module: &str) -> &str {

@@ -3,6 +3,8 @@
 //! [`check`] walks the value and the schema together. Where the server is laxer or stricter than
 //! OpenAPI says, this follows the server. CEL rules are not run here, and patterns are matched only
 //! with the feature `patterns`.
+//!
+//! [`Raw`] and [`Shallow`] read stored JSON that a plain `Value` can't hold.
 
 mod checker;
 mod defaults;
@@ -12,6 +14,8 @@ mod json;
 mod matching;
 #[cfg(feature = "patterns")]
 mod pattern;
+mod raw;
+mod shallow;
 mod wording;
 
 pub use self::checker::{HINTS, Violations, check, check_default};
@@ -21,4 +25,6 @@ pub use self::formats::has_format;
 pub use self::json::{canonical, kind_of};
 #[cfg(feature = "patterns")]
 pub use self::pattern::regex;
+pub use self::raw::Raw;
+pub use self::shallow::{Need, Shallow};
 pub use self::wording::{quote, show};
