@@ -115,9 +115,9 @@ problems! {
     ConflictingMarkers "conflicting_markers", Error,
         "Two markers contradict each other, in one place or on a field and its type.",
         "Remove one, or make them agree.";
-    UnknownVerb "unknown_verb", Error,
+    UnknownVerb "unknown_verb", Lint,
         "An `rbac` marker has a verb that the API server never asks about, so it would grant nothing.",
-        "Use a verb from `docs/rbac.md`.";
+        "Use a verb from `docs/rbac.md`. If a webhook or a later server asks about yours, add `allow(unknown_verb)` to the marker.";
     InvalidRbac "invalid_rbac", Error,
         "An `rbac` marker has a name that can match nothing, or keys that don't go together.",
         "Write it as the message shows; `docs/rbac.md` lists the keys.";
@@ -494,6 +494,9 @@ problems! {
         "Change the type as the message says, or convert the field with `convert(with = module)`.";
 
     // Objects.
+    UnboundedKept "unbounded_kept", Warning,
+        "A version can't show a list or a map that has no bound. It is kept in annotations, and past their 256 KiB the lists and watches of that version fail.",
+        "Give it `max_items` or `max_properties`, or let every version have it.";
     UnknownField "unknown_field", Error,
         "An object has a field that its schema lacks. The server refuses it or, without strict validation, drops it.",
         "Correct the field's name, or remove it.";

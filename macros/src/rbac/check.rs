@@ -1,39 +1,14 @@
 //! Refuses a rule that the server would refuse, or would accept and never apply.
 
 use crdsmith_rules::names::{is_dns_label, is_dns_subdomain};
-use crdsmith_rules::text::{did_you_mean, nearest};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Span, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
 
 use super::model::{Marker, usage};
+use super::verbs;
 use crate::errors::Errors;
-use crate::hints::alternatives;
-
-/// The server takes any word, but these are the ones that it asks about.
-const RESOURCE_VERBS: &[&str] = &[
-    "get",
-    "list",
-    "watch",
-    "create",
-    "update",
-    "patch",
-    "delete",
-    "deletecollection",
-    "bind",
-    "escalate",
-    "impersonate",
-    "approve",
-    "sign",
-    "attest",
-    "use",
-    "proxy",
-    "*",
-];
-const URL_VERBS: &[&str] = &[
-    "get", "head", "post", "put", "patch", "delete", "options", "*",
-];
 
 /// A key that says what a rule is about.
 struct Subject {
@@ -71,7 +46,7 @@ const SUBJECTS: [Subject; 5] = [
     },
 ];
 const NARROWING_KEYS: &[&str] = &["subresource", "resource_names", "namespace"];
-const KEYS_OF_ANY_SUBJECT: &[&str] = &["role_name", "crate"];
+const KEYS_OF_ANY_SUBJECT: &[&str] = &["role_name", "allow", "crate"];
 
 impl Subject {
     fn admits(&self, key: &str) -> bool {
@@ -93,7 +68,7 @@ struct TextCheck<'a> {
 /// Checks that the keys go together, and each of their values.
 pub fn marker(marker: &Marker, errors: &mut Errors) {
     check_keys(marker, errors);
-    check_verbs(marker, errors);
+    verbs::check(marker, errors);
     check_texts(marker, errors);
     refuse_second_subresource(marker, errors);
     refuse_self(marker, errors);
@@ -136,40 +111,6 @@ fn refuse_missing_keys(marker: &Marker, subject: Option<&Subject>, errors: &mut 
             usage(missing),
         ));
     }
-}
-
-fn check_verbs(marker: &Marker, errors: &mut Errors) {
-    let is_for_urls = marker.has("urls");
-    let known = if is_for_urls {
-        URL_VERBS
-    } else {
-        RESOURCE_VERBS
-    };
-    for literal in &marker.verbs {
-        let verb = literal.value();
-        // What was unreadable may have been `urls`.
-        let may_be_for_urls = marker.is_garbled && URL_VERBS.contains(&verb.as_str());
-        if known.contains(&verb.as_str()) || may_be_for_urls {
-            continue;
-        }
-        let scope = if is_for_urls { " for URLs" } else { "" };
-        errors.push(Finding::new(
-            Problem::UnknownVerb,
-            literal.span(),
-            format!("there is no verb `{verb}`{scope}"),
-            unknown_verb_help(&verb, known),
-        ));
-    }
-}
-
-fn unknown_verb_help(verb: &str, known: &[&str]) -> String {
-    if let Some(meant) = nearest(verb, known) {
-        return did_you_mean(meant);
-    }
-    if verb == "apply" {
-        return "server-side apply takes `patch`, and `create` for a new object".to_owned();
-    }
-    format!("use {}", alternatives(known.iter().copied()))
 }
 
 fn check_texts(marker: &Marker, errors: &mut Errors) {

@@ -21,20 +21,16 @@ pub fn registration(marker: &Marker) -> TokenStream {
     let resource_names = &marker.resource_names;
     let verbs = &marker.verbs;
     quote! {
-        const _: () = {
-            #[#krate::__private::linkme::distributed_slice(#rbac::CRDSMITH_RBAC)]
-            #[linkme(crate = #krate::__private::linkme)]
-            static __CRDSMITH_RBAC: #rbac::Marker = #rbac::Marker {
-                module: ::core::module_path!(),
-                package: ::core::env!("CARGO_PKG_NAME"),
-                role_name: #role_name,
-                namespace: #namespace,
-                subject: #rbac::Subject::#subject,
-                subresource: #subresource,
-                resource_names: &[#(#resource_names),*],
-                verbs: &[#(#verbs),*],
-            };
-        };
+        #krate::__private::register!(#krate::__private::registry::Entry::Rbac(#rbac::Marker {
+            module: ::core::module_path!(),
+            package: ::core::env!("CARGO_PKG_NAME"),
+            role_name: #role_name,
+            namespace: #namespace,
+            subject: #rbac::Subject::#subject,
+            subresource: #subresource,
+            resource_names: &[#(#resource_names),*],
+            verbs: &[#(#verbs),*],
+        }));
     }
 }
 

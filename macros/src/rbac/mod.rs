@@ -9,6 +9,7 @@ mod emit;
 mod function;
 mod model;
 mod parse;
+mod verbs;
 
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Span, TokenStream};

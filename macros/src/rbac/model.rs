@@ -4,7 +4,7 @@ use proc_macro2::Span;
 use syn::{LitStr, Path, Type};
 
 /// Each key, and how it is written.
-const KEYS: [(&str, &str); 11] = [
+const KEYS: [(&str, &str); 12] = [
     ("resource", "resource = CronJob"),
     ("subresource", "subresource = \"status\""),
     ("group", "group = \"batch\""),
@@ -15,6 +15,7 @@ const KEYS: [(&str, &str); 11] = [
     ("namespace", "namespace = \"name\""),
     ("role_name", "role_name = \"name\""),
     ("manager", "manager = \"my-operator\""),
+    ("allow", "allow(unknown_verb)"),
     ("crate", "crate = some::path"),
 ];
 
@@ -48,6 +49,7 @@ pub struct Marker {
     pub namespace: Option<LitStr>,
     pub role_name: Option<LitStr>,
     pub manager: Option<LitStr>,
+    pub allows_unknown_verb: bool,
     pub krate: Option<Path>,
 }
 

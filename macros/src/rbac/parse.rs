@@ -64,8 +64,8 @@ fn given_twice(key: GivenKey) -> Finding<Span> {
 }
 
 fn malformed(key: GivenKey, after_key: &[TokenTree], error: &syn::Error) -> Finding<Span> {
-    // With no value to point at, syn would blame the whole attribute. Only `verbs` has no `=`.
-    let tokens_before_value = if key.name == "verbs" { 0 } else { 1 };
+    // With no value to point at, syn would blame the whole attribute. Two keys have no `=`.
+    let tokens_before_value = usize::from(!matches!(key.name, "verbs" | "allow"));
     let has_value = after_key.len() > tokens_before_value;
     let span = if has_value { error.span() } else { key.span };
     let message = format!("`{}` is malformed: {error}", key.name);
@@ -85,6 +85,7 @@ fn read_value(key: &str, input: ParseStream<'_>, marker: &mut Marker) -> syn::Re
         "role_name" => marker.role_name = Some(assigned(input)?),
         "manager" if input.is_empty() => {}
         "manager" => marker.manager = Some(assigned(input)?),
+        "allow" => marker.allows_unknown_verb = allowance(input)?,
         "crate" => marker.krate = Some(assigned(input)?),
         _ => unreachable!("`{key}` is in the table of keys, and has no reader"),
     }
@@ -109,6 +110,17 @@ fn verbs(input: ParseStream<'_>) -> syn::Result<Vec<LitStr>> {
     let parentheses = syn::parenthesized!(content in input);
     let verbs = Punctuated::parse_terminated_with(&content, verb)?;
     not_empty(verbs, parentheses.span.join())
+}
+
+/// `(unknown_verb)`, which is the only lint of this marker.
+fn allowance(input: ParseStream<'_>) -> syn::Result<bool> {
+    let content;
+    syn::parenthesized!(content in input);
+    let name: Ident = content.parse()?;
+    if !Problem::UnknownVerb.is_lifted_by(&name.to_string()) {
+        return Err(syn::Error::new(name.span(), "there is no such lint here"));
+    }
+    Ok(true)
 }
 
 /// A word, a `*` or a string.
