@@ -19,7 +19,16 @@ const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The absolute path of one of the control plane's binaries.
 pub(crate) fn locate(name: &'static str) -> Result<PathBuf, Error> {
-    let prefix = prefix();
+    locate_in(name, "crdsmith-k8s", &PACKAGES)
+}
+
+/// The absolute path of a program that `packages` have, which are installed into the cache's `folder`.
+pub(crate) fn locate_in(
+    name: &'static str,
+    folder: &str,
+    packages: &[&str],
+) -> Result<PathBuf, Error> {
+    let prefix = prefix(folder);
     let mut folders = Vec::new();
     folders.extend(variable("KUBEBUILDER_ASSETS"));
     folders.extend(folders_on_path());
@@ -30,7 +39,7 @@ pub(crate) fn locate(name: &'static str) -> Result<PathBuf, Error> {
 
     let installer = installer().ok_or(Error::NotInstalled(name))?;
     let prefix = prefix.ok_or(Error::NotInstalled(name))?;
-    install(name, &installer, &prefix)
+    install(name, packages, &installer, &prefix)
 }
 
 /// The path in an environment variable. An empty one counts as unset.
@@ -48,12 +57,12 @@ fn folders_on_path() -> Vec<PathBuf> {
 }
 
 /// Where the packages are installed, if the user has a cache folder.
-fn prefix() -> Option<PathBuf> {
+fn prefix(folder: &str) -> Option<PathBuf> {
     let cache = match variable("XDG_CACHE_HOME") {
         Some(cache) => cache,
         None => env::home_dir()?.join(".cache"),
     };
-    path::absolute(cache.join("crdsmith-k8s")).ok()
+    path::absolute(cache.join(folder)).ok()
 }
 
 fn installer() -> Option<PathBuf> {
@@ -77,7 +86,12 @@ fn is_executable(file: &Path) -> bool {
 }
 
 /// Installs beside the prefix and renames, so that the prefix is either whole or absent.
-fn install(name: &str, installer: &Path, prefix: &Path) -> Result<PathBuf, Error> {
+fn install(
+    name: &str,
+    packages: &[&str],
+    installer: &Path,
+    prefix: &Path,
+) -> Result<PathBuf, Error> {
     let failed = |cause| Error::io(format!("install into {}", prefix.display()))(cause);
     let folders = [prefix.join("bin")];
 
@@ -91,12 +105,12 @@ fn install(name: &str, installer: &Path, prefix: &Path) -> Result<PathBuf, Error
     let _ = writeln!(
         io::stderr(),
         "installing {} into {}",
-        PACKAGES.join(", "),
+        packages.join(", "),
         prefix.display()
     );
     let partial = prefix.with_extension("partial");
     remove_if_present(&partial).map_err(failed)?;
-    if let Err(error) = run_installer(installer, &partial) {
+    if let Err(error) = run_installer(installer, packages, &partial) {
         // The installer's error matters more, and the next attempt removes what is left.
         let _ = remove_if_present(&partial);
         return Err(error);
@@ -108,12 +122,12 @@ fn install(name: &str, installer: &Path, prefix: &Path) -> Result<PathBuf, Error
         .ok_or_else(|| failed(io::Error::other(format!("the packages hold no `{name}`"))))
 }
 
-fn run_installer(installer: &Path, prefix: &Path) -> Result<(), Error> {
+fn run_installer(installer: &Path, packages: &[&str], prefix: &Path) -> Result<(), Error> {
     let mut create = Command::new(installer);
     create.args(["create", "--quiet", "--yes"]);
     create.args(["--override-channels", "--channel", "conda-forge"]);
     create.arg("--prefix").arg(prefix);
-    create.args(PACKAGES);
+    create.args(packages);
     command::output(&mut create, "")?;
     Ok(())
 }

@@ -60,5 +60,5 @@ pub use wait::{Attempt, eventually};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::odd::{ODD_TIMES, nested, odd_metadata_patches};
-    pub use crate::skip::{SKIP_LOG, binaries_or_skip, skip};
+    pub use crate::skip::{SKIP_LOG, binaries_or_skip, skip, tool_or_skip};
 }

@@ -6,6 +6,7 @@
 use std::ffi::OsStr;
 use std::fs::OpenOptions;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::{env, thread};
 
 use crate::binaries;
@@ -55,6 +56,25 @@ pub fn binaries_or_skip() -> bool {
         }
     }
     true
+}
+
+/// The skip rule, for a test that needs this program too. conda-forge's package of that name is
+/// installed if need be.
+///
+/// # Panics
+/// If it can't be had, and the variable `CI` is set.
+#[must_use]
+pub fn tool_or_skip(name: &'static str) -> Option<PathBuf> {
+    match binaries::locate_in(name, &format!("crdsmith-{name}"), &[name]) {
+        Ok(path) => Some(path),
+        Err(Error::NotInstalled(_)) if !is_in_ci() => {
+            skip(&format!(
+                "`{name}` was not found: put it, or micromamba, on PATH"
+            ));
+            None
+        }
+        Err(error) => panic!("no {name}: {error}"),
+    }
 }
 
 /// Skips the current test if `error` is a missing binary outside CI, and fails it otherwise.
