@@ -21,7 +21,7 @@ pub mod v1 {
         pub status: Option<GateStatus>,
     }
 
-    #[custom_resource]
+    #[custom_resource(allow(unbounded_kept))]
     pub struct GateSpec {
         pub host_name: String,
         #[cr(max_length = 20, pattern = "^[a-z-]+$")]
@@ -116,7 +116,7 @@ pub mod v1 {
         pub min_version: Option<String>,
     }
 
-    #[custom_resource]
+    #[custom_resource(allow(unbounded_kept))]
     pub struct Limits {
         pub cpu: Option<i32>,
         #[cr(optional)]

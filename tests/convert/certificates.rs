@@ -38,11 +38,11 @@ async fn handshake(
     tokio::task::spawn_blocking(connect).await.unwrap()
 }
 
-async fn client_config(cluster: &Cluster) -> Value {
+pub async fn client_config(cluster: &Cluster) -> Value {
     json!(cluster.installed().await.spec.conversion)["webhook"]["clientConfig"].take()
 }
 
-async fn bundle(cluster: &Cluster) -> Vec<u8> {
+pub async fn bundle(cluster: &Cluster) -> Vec<u8> {
     let config = cluster
         .installed()
         .await

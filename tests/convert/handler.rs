@@ -4,6 +4,9 @@ use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 
 use axum::Router;
+use crdsmith::controller::prometheus_client::encoding::text::encode;
+use crdsmith::controller::prometheus_client::registry::Registry;
+use crdsmith_tests::eventually;
 use serde_json::{Value, json};
 
 use crate::support::{gate, question};
@@ -121,4 +124,58 @@ async fn bad_requests_are_refused() {
             .0,
         413
     );
+}
+
+fn metric(name: &str) -> u64 {
+    let mut registry = Registry::default();
+    crdsmith::webhook::register_metrics(&mut registry);
+    let mut text = String::new();
+    encode(&mut text, &registry).unwrap();
+    let line = text.lines().find(|line| line.starts_with(name)).unwrap();
+    line.rsplit(' ').next().unwrap().parse().unwrap()
+}
+
+#[tokio::test]
+async fn annotations_near_their_limit_and_past_it_are_counted() {
+    let addr = serve().await;
+    let keep = async |kibibytes: usize| {
+        let selector = json!({ "matchLabels": { "a": "x".repeat(kibibytes << 10) } });
+        let object = gate("v1", json!({ "hostName": "a", "selector": selector }));
+        post(
+            addr,
+            &question(&[&object], "convert.example.com/v1beta1").to_string(),
+        )
+        .await
+        .1
+    };
+    let crowded = "crdsmith_conversion_crowded_objects_total";
+    assert!(keep(100).await.contains("Success") && metric(crowded) == 0);
+    assert!(keep(200).await.contains("Success") && metric(crowded) == 1);
+
+    let failures = metric("crdsmith_conversion_failures_total");
+    assert!(keep(300).await.contains("past their limit"));
+    assert!(metric("crdsmith_conversion_failures_total") > failures);
+}
+
+#[tokio::test]
+async fn a_third_large_review_waits_its_turn_and_a_small_one_does_not() {
+    let addr = serve().await;
+    // Each is told to go on once it has its turn.
+    let begin_large = || {
+        let mut stream = TcpStream::connect(addr).unwrap();
+        let head = "POST /hooks/convert HTTP/1.1\r\nHost: a\r\nContent-Length: 1000000\r\nExpect: 100-continue";
+        write!(stream, "{head}\r\n\r\n").unwrap();
+        stream.set_nonblocking(true).unwrap();
+        stream
+    };
+    let has_turn = |stream: &TcpStream| stream.peek(&mut [0]).is_ok();
+    let holders = [begin_large(), begin_large()];
+    eventually("both have a turn", async || holders.iter().all(has_turn)).await;
+
+    let third = begin_large();
+    let small = question(&[], "convert.example.com/v1").to_string();
+    assert_eq!(post(addr, &small).await.0, 200);
+    assert!(!has_turn(&third));
+    drop(holders);
+    eventually("the third has its turn", async || has_turn(&third)).await;
 }

@@ -6,7 +6,7 @@ use crdsmith::ConversionError;
 use crdsmith_gen::__private::check::apply_defaults;
 use crdsmith_gen::__private::crds::generate;
 use crdsmith_schema::openapi::root_schema;
-use crdsmith_schema::registry::CRDSMITH_ROOTS;
+use crdsmith_schema::registry;
 use kube::{CustomResourceExt, Resource};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -93,7 +93,7 @@ where
 
 /// All that `gen-crds` prints for a kind.
 pub fn printed(kind: &str) -> String {
-    let roots = CRDSMITH_ROOTS.iter().filter(|root| root.names.kind == kind);
+    let roots = registry::roots().filter(|root| root.names.kind == kind);
     let diagnostics = generate(roots, None).diagnostics;
     let texts: Vec<String> = diagnostics.iter().map(ToString::to_string).collect();
     texts.join("\n\n")

@@ -2,7 +2,7 @@
 
 use crdsmith::custom_resource;
 use crdsmith_convert::crd::build_all;
-use crdsmith_schema::registry::CRDSMITH_ROOTS;
+use crdsmith_schema::registry;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::json;
 
@@ -10,7 +10,7 @@ use crate::support::{GATES, crd};
 
 /// Each fault's name and message.
 fn faults(kind: &str) -> Vec<String> {
-    let built = build_all(CRDSMITH_ROOTS.iter().filter(|root| root.names.kind == kind)).remove(0);
+    let built = build_all(registry::roots().filter(|root| root.names.kind == kind)).remove(0);
     built
         .trace
         .faults()

@@ -18,7 +18,7 @@ struct Xtask {
 }
 
 /// As from an xtask that links this binary's kinds.
-async fn migrate(cluster: &Cluster, args: &'static [&'static str]) -> ExitCode {
+pub async fn migrate(cluster: &Cluster, args: &'static [&'static str]) -> ExitCode {
     let kubeconfig = cluster.plane.kubeconfig().to_str().unwrap();
     let xtask = Xtask::parse_from(
         ["xtask", "migrate-storage", "--kubeconfig", kubeconfig]

@@ -87,12 +87,7 @@ impl ConversionError {
 
     /// Names the object, and the API version that it was to have.
     pub(crate) fn about(mut self, object: &Value, desired: &str) -> Self {
-        let kind = object["kind"].as_str().unwrap_or("object");
-        let name = object["metadata"]["name"].as_str().unwrap_or("(unnamed)");
-        self.subject = match object["metadata"]["namespace"].as_str() {
-            Some(namespace) => format!("{kind} {namespace}/{name} to {desired}"),
-            None => format!("{kind} {name} to {desired}"),
-        };
+        self.subject = format!("{} to {desired}", name_of(object));
         self
     }
 
@@ -102,6 +97,16 @@ impl ConversionError {
     pub fn field(&self) -> Option<&str> {
         let field = self.field.trim_start_matches('.');
         (!field.is_empty()).then_some(field)
+    }
+}
+
+/// As in `Backup shop/nightly`.
+pub(crate) fn name_of(object: &Value) -> String {
+    let kind = object["kind"].as_str().unwrap_or("object");
+    let name = object["metadata"]["name"].as_str().unwrap_or("(unnamed)");
+    match object["metadata"]["namespace"].as_str() {
+        Some(namespace) => format!("{kind} {namespace}/{name}"),
+        None => format!("{kind} {name}"),
     }
 }
 

@@ -56,6 +56,6 @@ pub mod with;
 pub use crdsmith_schema::with::Side;
 
 pub use self::error::ConversionError;
-pub use self::link::{CRDSMITH_LINKS, Link, crd_names};
+pub use self::link::{Link, crd_names};
 pub use self::relocate::{ObjectPart, Relocation};
 pub use self::review::{Answer, review};

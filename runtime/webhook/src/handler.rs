@@ -11,23 +11,28 @@ use axum::body::{Body, HttpBody};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, post};
-use crdsmith_convert::review;
+use crdsmith_convert::{Answer, review};
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
 use crate::log::LOG_TARGET;
+use crate::metrics::{InFlight, METRICS};
 
 /// Ten times the largest request that the API server itself takes.
 const MAX_BODY: usize = 32 << 20;
-/// Larger reviews leave the async workers free.
+/// A larger review takes one of the [`TURNS`], and leaves the async workers free.
 const MAX_INLINE: usize = 256 << 10;
 /// The API server has given up by then.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// The large reviews that may be in memory at once. The others wait unread, and no small one waits.
+static TURNS: Semaphore = Semaphore::const_new(2);
+
 /// Answers `ConversionReview`s by `POST`, for an axum router of your own.
 ///
-/// TLS and the CRDs' `caBundle` are then yours to arrange. It takes bodies of up to 32 MiB and 128
-/// levels.
+/// TLS and the CRDs' `caBundle` are then yours to arrange. It takes bodies of up to 32 MiB, and
+/// works on two of over 256 KiB at a time.
 ///
 /// ```
 /// use axum::{Router, body::Body, http::Request};
@@ -81,45 +86,74 @@ impl Refusal {
     }
 }
 
+/// A whole body, and its turn if it is large.
+struct Received {
+    bytes: Vec<u8>,
+    turn: Option<SemaphorePermit<'static>>,
+}
+
 async fn respond(body: Body) -> Response {
-    match answer(body).await {
+    let request = InFlight::begin();
+    let response = match answer(body).await {
         Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
         Err(refusal) => {
             tracing::warn!(target: LOG_TARGET, "refused a request: {refusal}");
             (refusal.status(), refusal.to_string()).into_response()
         }
-    }
+    };
+    request.end(response.status());
+    response
 }
 
 /// The JSON that answers the review in `body`.
 async fn answer(body: Body) -> Result<Vec<u8>, Refusal> {
     let in_time = timeout(READ_TIMEOUT, read(body)).await;
-    let body = in_time.map_err(|_| Refusal::Late)??;
-    let reviewed = if body.len() <= MAX_INLINE {
-        review(&body)
-    } else {
-        let reviewing = spawn_blocking(move || review(&body));
-        reviewing.await.map_err(|_| Refusal::Stopping)?
+    let Received { bytes, turn } = in_time.map_err(|_| Refusal::Late)??;
+    let reviewed = match turn {
+        None => review(&bytes),
+        // The turn goes along, since the work goes on even if the client leaves.
+        Some(turn) => {
+            let reviewing = spawn_blocking(move || (review(&bytes), turn));
+            reviewing.await.map_err(|_| Refusal::Stopping)?.0
+        }
     };
     let answer = reviewed.map_err(Refusal::NotAReview)?;
-    if let Some(failure) = &answer.failure {
-        tracing::warn!(target: LOG_TARGET, "{failure}");
-    }
+    report(&answer);
     Ok(answer.body)
 }
 
+fn report(answer: &Answer) {
+    if let Some(failure) = &answer.failure {
+        METRICS.failures.inc();
+        tracing::warn!(target: LOG_TARGET, "{failure}");
+    }
+    for object in &answer.crowded {
+        METRICS.crowded.inc();
+        tracing::warn!(
+            target: LOG_TARGET,
+            "what {object} keeps in annotations is near their limit of 256 KiB, past which it \
+             fails the lists and watches of that version"
+        );
+    }
+}
+
 /// Reads the whole body. axum's `to_bytes` would read up to the limit before it refused one.
-async fn read(mut body: Body) -> Result<Vec<u8>, Refusal> {
+async fn read(mut body: Body) -> Result<Received, Refusal> {
     let mut bytes = Vec::new();
+    let mut turn = None;
     loop {
-        // The hint is what `Content-Length` still promises, so most large bodies are refused
-        // unread.
-        let promised = body.size_hint().lower();
-        if promised.saturating_add(bytes.len() as u64) > MAX_BODY as u64 {
+        // The hint is what `Content-Length` still promises, so most large bodies are judged unread.
+        let promised = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+        let length = promised.saturating_add(bytes.len());
+        if length > MAX_BODY {
             return Err(Refusal::TooLarge);
         }
+        if length > MAX_INLINE && turn.is_none() {
+            turn = Some(TURNS.acquire().await.map_err(|_| Refusal::Stopping)?);
+        }
+        bytes.reserve(promised);
         let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await else {
-            return Ok(bytes);
+            return Ok(Received { bytes, turn });
         };
         let frame = frame.map_err(Refusal::Unreadable)?;
         if let Some(data) = frame.data_ref() {

@@ -8,16 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use futures::StreamExt;
+use crdsmith_net::{Connection, Kind};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
-use kube::Client;
-use kube::api::{Api, Patch, PatchParams};
+use kube::api::{Patch, PatchParams};
 use serde_json::Value;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use crate::certificates::{Certificates, SecretStore, folder};
-use crate::crds::{self, Sighting};
+use crate::crds::{self, Rivalry, Settings, Sighting};
 use crate::error::Error;
 use crate::log::LOG_TARGET;
 use crate::names::{FIELD_MANAGER, crd_names};
@@ -28,8 +28,6 @@ use crate::tls;
 const RETRY: Duration = Duration::from_secs(1);
 /// A request that hangs must not stop renewals.
 const PASS_TIMEOUT: Duration = Duration::from_secs(30);
-/// The most changes to CRDs that are taken in between two passes.
-const SIGHTINGS_PER_PASS: usize = 64;
 
 /// Where the certificates come from.
 enum Source {
@@ -38,13 +36,17 @@ enum Source {
 }
 
 pub(crate) struct Keeper {
-    api: Api<Crd>,
+    connection: Connection,
     source: Source,
     url: Option<String>,
     /// The CRDs to keep right.
     names: Vec<String>,
     /// Those that have been listed; `None` for one that is not installed.
     seen: BTreeMap<String, Option<Crd>>,
+    /// By the CRD's name.
+    rivalries: BTreeMap<String, Rivalry>,
+    /// Whether the last pass left some CRD to a rival.
+    is_yielding: bool,
     identity: tls::Identity,
     ready: watch::Sender<bool>,
 }
@@ -52,7 +54,7 @@ pub(crate) struct Keeper {
 impl Keeper {
     /// Checks what can be checked without the cluster: the URL, and the certificate folder.
     pub fn new(
-        client: Client,
+        connection: Connection,
         namespace: &str,
         options: &Options,
         identity: tls::Identity,
@@ -70,7 +72,7 @@ impl Keeper {
                 Source::Folder(dir.clone())
             }
             None => {
-                let store = SecretStore::new(client.clone(), namespace, options);
+                let store = SecretStore::new(connection.clone(), namespace, options);
                 Source::Secret(Box::new(store))
             }
         };
@@ -81,11 +83,13 @@ impl Keeper {
             crd_names()
         };
         Ok(Self {
-            api: Api::all(client),
+            connection,
             source,
             url: options.url.clone(),
             names,
             seen: BTreeMap::new(),
+            rivalries: BTreeMap::new(),
+            is_yielding: false,
             identity,
             ready: watch::Sender::new(false),
         })
@@ -97,8 +101,17 @@ impl Keeper {
     }
 
     /// Never returns.
-    pub async fn run(mut self) {
-        let mut sightings = crds::watch(&self.api, &self.names).ready_chunks(SIGHTINGS_PER_PASS);
+    pub async fn run(self) {
+        let (sender, sightings) = unbounded_channel();
+        let connection = self.connection.clone();
+        let names = self.names.clone();
+        tokio::join!(
+            crds::watch(&connection, &names, &sender),
+            self.keep(sightings)
+        );
+    }
+
+    async fn keep(mut self, mut sightings: UnboundedReceiver<Sighting>) {
         let mut last_fault = None;
         loop {
             let fault = match timeout(PASS_TIMEOUT, self.pass()).await {
@@ -117,22 +130,22 @@ impl Keeper {
             last_fault = fault;
 
             let pause = match &self.source {
-                Source::Secret(store) if last_fault.is_none() => store.period(),
+                Source::Secret(store) if last_fault.is_none() && !self.is_yielding => {
+                    store.period()
+                }
                 _ => RETRY,
             };
-            tokio::select! {
-                Some(batch) = sightings.next() => {
-                    for Sighting { name, crd } in batch {
-                        self.seen.insert(name, crd);
-                    }
-                }
-                () = sleep(pause) => {}
+            let mut batch = Vec::new();
+            // When the time is up, a pass is due all the same.
+            let _ = timeout(pause, sightings.recv_many(&mut batch, usize::MAX)).await;
+            for Sighting { name, crd } in batch {
+                self.seen.insert(name, crd);
             }
         }
     }
 
     /// A CRD that can't be patched holds up no other, and the last such failure is the result.
-    async fn pass(&self) -> Result<(), String> {
+    async fn pass(&mut self) -> Result<(), String> {
         // Read afresh on each pass: a CRD may have changed because another replica renewed the
         // certificate.
         let Some(Certificates { pair, ca_bundle }) = self.certificates().await? else {
@@ -140,15 +153,14 @@ impl Keeper {
         };
         self.identity.set(pair);
 
-        let mut is_settled = self.has_seen_all();
+        let url = self.url.clone();
+        let ours = Settings { url, ca_bundle };
+        let patches = self.due_patches(&ours);
+        // Ready only once the watch shows each change, which is when the API server acts on it too.
+        let is_settled = self.has_seen_all() && patches.is_empty();
         let mut result = Ok(());
-        for (name, crd) in self.installed() {
-            let patch = crds::next_patch(crd, self.url.as_deref(), ca_bundle.as_deref());
-            let Some(patch) = patch else { continue };
-            // Ready only once the watch shows the change, which is when the API server acts on it
-            // too.
-            is_settled = false;
-            if let Err(error) = self.patch(name, patch).await {
+        for (name, patch) in patches {
+            if let Err(error) = self.patch(&name, patch, &ours).await {
                 result = Err(format!("can't patch CRD {name}: {error}"));
             }
         }
@@ -156,6 +168,23 @@ impl Keeper {
             self.ready.send_replace(true);
         }
         result
+    }
+
+    /// The patch of each installed CRD that needs one and is not left to a rival, by its name.
+    fn due_patches(&mut self, ours: &Settings) -> Vec<(String, Value)> {
+        let mut patches = Vec::new();
+        self.is_yielding = false;
+        for (name, crd) in &self.seen {
+            let Some(crd) = crd else { continue };
+            let rivalry = self.rivalries.entry(name.clone()).or_default();
+            if rivalry.yields(crd, ours) {
+                self.is_yielding = true;
+                continue;
+            }
+            let patch = crds::next_patch(crd, ours.url.as_deref(), ours.ca_bundle.as_deref());
+            patches.extend(patch.map(|patch| (name.clone(), patch)));
+        }
+        patches
     }
 
     /// `None` while it is too early to say which hosts a self-made certificate must name.
@@ -191,13 +220,19 @@ impl Keeper {
             .filter_map(|(name, crd)| Some((name, crd.as_ref()?)))
     }
 
-    async fn patch(&self, name: &str, patch: Value) -> kube::Result<()> {
+    async fn patch(&mut self, name: &str, patch: Value, ours: &Settings) -> kube::Result<()> {
         let params = PatchParams {
             field_manager: Some(FIELD_MANAGER.to_owned()),
             ..PatchParams::default()
         };
-        match self.api.patch(name, &params, &Patch::Merge(patch)).await {
-            Ok(_) => {
+        let kind = Kind::of::<Crd>().metadata_only();
+        let request = kind
+            .requests(None)
+            .patch(name, &params, &Patch::Merge(patch));
+        match self.connection.send(&kind, request).await {
+            Ok(answer) => {
+                let rivalry = self.rivalries.entry(name.to_owned()).or_default();
+                rivalry.hold(ours, answer.version());
                 tracing::info!(target: LOG_TARGET, crd = name, "updated the conversion settings");
                 Ok(())
             }

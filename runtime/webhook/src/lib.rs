@@ -14,6 +14,7 @@ mod error;
 mod handler;
 mod keeper;
 mod log;
+mod metrics;
 mod names;
 mod options;
 mod server;
@@ -21,6 +22,7 @@ mod tls;
 
 pub use self::error::Error;
 pub use self::handler::handler;
+pub use self::metrics::register_metrics;
 pub use self::names::crd_names;
 pub use self::options::Options;
 pub use self::server::{Readiness, Server, serve};

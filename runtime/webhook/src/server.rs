@@ -5,10 +5,10 @@
 //! that holds the certificate.
 
 use std::fmt;
-use std::future::IntoFuture;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use crdsmith_net::{Connection, Terms};
 use kube::Client;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -93,7 +93,8 @@ impl Server {
     /// logs it and tries again.
     pub async fn bind(client: Client, namespace: &str, options: &Options) -> Result<Self, Error> {
         let identity = tls::Identity::default();
-        let keeper = Keeper::new(client, namespace, options, identity.clone())?;
+        let connection = Connection::over(client, Terms::default());
+        let keeper = Keeper::new(connection, namespace, options, identity.clone())?;
         let cannot_listen = |cause| Error::Listen {
             addr: options.addr,
             cause,
@@ -127,12 +128,8 @@ impl Server {
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
         tracing::info!(target: LOG_TARGET, addr = %self.addr, "serving conversions");
         let stop = CancellationToken::new();
-        // Also when this future is dropped, so that no connection outlives it.
-        let _stop_on_drop = stop.drop_guard_ref();
-
         let app = axum::Router::new().fallback_service(handler::<()>());
-        let stopped = stop.clone().cancelled_owned();
-        let serving = axum::serve(self.listener, app).with_graceful_shutdown(stopped);
+        let serving = crdsmith_net::serve(self.listener, app, stop.clone());
         let keep_then_drain = async {
             tokio::select! {
                 () = self.keeper.run() => {}
@@ -143,7 +140,7 @@ impl Server {
         };
         // It ends with the last request, or when the time for requests is up.
         tokio::select! {
-            _ = serving.into_future() => {}
+            () = serving => {}
             () = keep_then_drain => {}
         }
     }

@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
+use crdsmith_net::MAX_CONNECTIONS;
 use rustls::crypto::CryptoProvider;
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
@@ -85,8 +86,9 @@ impl axum::serve::Listener for Listener {
 
     async fn accept(&mut self) -> Connection {
         loop {
+            let has_room = self.handshakes.len() < MAX_CONNECTIONS;
             tokio::select! {
-                (stream, peer) = axum::serve::Listener::accept(&mut self.socket) => {
+                (stream, peer) = axum::serve::Listener::accept(&mut self.socket), if has_room => {
                     self.handshakes.spawn(handshake(self.acceptor.clone(), stream, peer));
                 }
                 Some(done) = self.handshakes.join_next() => {

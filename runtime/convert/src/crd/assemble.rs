@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::build::Builder;
-use crdsmith_schema::registry::{CRDSMITH_ROOTS, Root};
+use crdsmith_schema::registry::{self, Root};
 use crdsmith_schema::trace::Trace;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
@@ -44,7 +44,7 @@ use super::{common, conflicts, links, version, webhook};
 /// ```
 #[must_use]
 pub fn crds() -> Vec<CustomResourceDefinition> {
-    let built = build_all(CRDSMITH_ROOTS.iter());
+    let built = build_all(registry::roots());
     built.into_iter().map(|built| built.crd).collect()
 }
 

@@ -7,15 +7,14 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Level, Problem};
 use crdsmith_schema::build::Builder;
 use crdsmith_schema::registry::Root;
-use crdsmith_schema::shape::allows;
-use crdsmith_schema::trace::{Fault, Origin, Trace};
+use crdsmith_schema::trace::{Fault, Trace};
 use crdsmith_schema::with::Side;
 
-use super::lossy;
-use super::origin::origin_of;
+use super::origin::{is_allowed, origin_of};
 use super::rules::{Reach, RuleSearch};
-use crate::kept::{Keepable, Reason};
-use crate::link::{CRDSMITH_LINKS, Link};
+use super::{lossy, unbounded};
+use crate::kept::Reason;
+use crate::link::{Link, links};
 use crate::pair::Pair;
 use crate::pairing::last_name;
 use crate::plan::Plan;
@@ -38,6 +37,7 @@ pub(super) fn check(roots: &[&Root], first_link: &Link, trace: &mut Trace) {
                 Ok(plan) => {
                     check_kept_under_rule(link, plan, trace);
                     lossy::check(link, trace);
+                    unbounded::check(plan, trace);
                 }
                 Err(fault) => trace.fault(*fault),
             },
@@ -47,8 +47,7 @@ pub(super) fn check(roots: &[&Root], first_link: &Link, trace: &mut Trace) {
 }
 
 pub(super) fn link_of(spoke: &Root) -> Option<&'static Link> {
-    let mut links = CRDSMITH_LINKS.iter().copied();
-    links.find(|link| link.root(Side::Spoke).item().is(spoke.item()))
+    links().find(|link| link.root(Side::Spoke).item().is(spoke.item()))
 }
 
 fn not_linked(root: &Root, first_link: &Link) -> Fault {
@@ -90,7 +89,7 @@ fn check_kept_under_rule(link: &Link, plan: &Plan, trace: &mut Trace) {
             continue;
         };
         let place = (origin.item.file, origin.site);
-        if is_allowed(keepable, origin) || reported.contains(&place) {
+        if is_allowed(keepable, Problem::KeptUnderRule) || reported.contains(&place) {
             continue;
         }
         reported.push(place);
@@ -104,15 +103,4 @@ fn check_kept_under_rule(link: &Link, plan: &Plan, trace: &mut Trace) {
         }
         trace.fault(fault);
     }
-}
-
-/// Whether `allow` stands on the kept field, on the spoke's, or on the type that either is in.
-fn is_allowed(keepable: &Keepable, origin: Origin) -> bool {
-    let lifts = |markers| allows(markers, Problem::KeptUnderRule);
-    let on_kept_side = keepable
-        .path
-        .innermost
-        .is_some_and(|kept| lifts(kept.item.markers) || lifts(kept.field.markers));
-    let on_spoke_field = origin.field.is_some_and(|field| lifts(field.markers));
-    on_kept_side || on_spoke_field || lifts(origin.item.markers)
 }

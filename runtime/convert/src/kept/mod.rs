@@ -20,4 +20,4 @@ pub(crate) use self::identity::{KeyPath, identities};
 pub(crate) use self::keepable::{Keepable, Reason};
 pub(crate) use self::path::{Path, Step};
 pub(crate) use self::read::{Address, Kept};
-pub(crate) use self::write::{Lost, store};
+pub(crate) use self::write::{Lost, is_crowded, store};

@@ -10,6 +10,8 @@ use crate::error::ConversionError;
 
 /// What the API server allows an object's annotations, keys and values together.
 const MAX_BYTES: usize = 256 << 10;
+/// From this many on, they are near that.
+const CROWDED_BYTES: usize = MAX_BYTES / 4 * 3;
 
 /// A value, or a part of one, that the version being converted to can't show.
 pub(crate) struct Lost<'plan> {
@@ -29,11 +31,24 @@ pub(crate) fn store(object: &mut Value, lost: &[Lost<'_>]) -> Result<(), Convers
         let text = serde_json::to_string(entry).map_err(ConversionError::new)?;
         annotations.insert(entry.key(&keepable.name), text.into());
     }
-    let total = annotations.iter().map(|(key, text)| bytes(key, text)).sum();
+    let total = total_bytes(annotations);
     if total > MAX_BYTES {
         return Err(too_large(annotations, lost, total));
     }
     Ok(())
+}
+
+/// Whether the object keeps a value, and its annotations are near their limit.
+pub(crate) fn is_crowded(object: &Value) -> bool {
+    let Some(annotations) = object["metadata"]["annotations"].as_object() else {
+        return false;
+    };
+    let mut keys = annotations.keys();
+    total_bytes(annotations) >= CROWDED_BYTES && keys.any(|key| keepable_name_in(key).is_some())
+}
+
+fn total_bytes(annotations: &Map<String, Value>) -> usize {
+    annotations.iter().map(|(key, text)| bytes(key, text)).sum()
 }
 
 /// The object's annotations, which are added if it has none.

@@ -3,7 +3,7 @@
 use crdsmith_schema::with::Side;
 use serde_json::Value;
 
-use super::registry::CRDSMITH_LINKS;
+use super::registry::links;
 use super::roots::{Link, Original};
 use crate::error::ConversionError;
 use crate::walk::Destination;
@@ -61,7 +61,7 @@ pub(crate) fn route(object: &Value, to: &str) -> Result<Vec<Hop>, ConversionErro
 /// The link whose spoke is this version of the kind. `None` if that is the hub.
 fn link_to_hub(kind: &str, api_version: &str) -> Result<Option<&'static Link>, ConversionError> {
     let link_with_it_as = |side| {
-        CRDSMITH_LINKS.iter().copied().find(|link| {
+        links().find(|link| {
             link.root(Side::Spoke).names.kind == kind && link.api_version(side) == api_version
         })
     };

@@ -5,7 +5,7 @@ use crdsmith_schema::with::Side;
 use serde_json::Value;
 
 use crate::error::ConversionError;
-use crate::link::{CRDSMITH_LINKS, Link, route};
+use crate::link::{Link, links, route};
 use crate::walk::Destination;
 use crate::wire::{Omit, omitting};
 
@@ -20,7 +20,7 @@ impl Version {
     /// The hub and its spokes, sorted. There are none if the kind has no spoke.
     pub(super) fn all_of(group: &str, kind: &str) -> Vec<Self> {
         let mut versions = Vec::new();
-        for &link in CRDSMITH_LINKS.iter() {
+        for link in links() {
             let names = link.root(Side::Hub).names;
             if names.group == group && names.kind == kind {
                 versions.extend([Side::Hub, Side::Spoke].map(|side| Self { link, side }));

@@ -7,9 +7,10 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use crdsmith_net::{Connection, Kind};
 use k8s_openapi::api::core::v1::Secret;
-use kube::api::{Api, PostParams};
-use kube::{Client, ResourceExt};
+use kube::ResourceExt;
+use kube::api::PostParams;
 
 use super::issued::{Data, Issued, Terms};
 use super::pem::Certificates;
@@ -29,7 +30,7 @@ const MAX_LIFETIME: Duration = Duration::from_hours(100 * 365 * 24);
 
 /// The Secret, and how long the certificates that go into it live.
 pub(crate) struct SecretStore {
-    api: Api<Secret>,
+    connection: Connection,
     namespace: String,
     name: String,
     lifetime: Duration,
@@ -45,6 +46,8 @@ struct Held {
 enum Fault {
     #[error(transparent)]
     Api(#[from] kube::Error),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
     #[error(
         "it holds someone else's data; mount it as the certificate folder, or name another Secret"
     )]
@@ -54,9 +57,9 @@ enum Fault {
 }
 
 impl SecretStore {
-    pub fn new(client: Client, namespace: &str, options: &Options) -> Self {
+    pub fn new(connection: Connection, namespace: &str, options: &Options) -> Self {
         Self {
-            api: Api::namespaced(client, namespace),
+            connection,
             namespace: namespace.to_owned(),
             name: options.secret.clone(),
             lifetime: options.cert_lifetime.clamp(MIN_LIFETIME, MAX_LIFETIME),
@@ -84,8 +87,7 @@ impl SecretStore {
     }
 
     async fn try_sync(&self, hosts: &BTreeSet<String>) -> Result<Certificates, Fault> {
-        let stored = self.api.get_opt(&self.name).await?;
-        let mut secret = stored.unwrap_or_else(|| self.blank());
+        let mut secret = self.read().await?;
         let data = secret.data.take().unwrap_or_default();
         let is_empty = data.values().all(|value| value.0.is_empty());
         if !is_ours(&secret) && !is_empty {
@@ -106,6 +108,18 @@ impl SecretStore {
             }
         };
         Ok(held.into_certificates(hosts, now))
+    }
+
+    /// The stored Secret, or else a new one.
+    async fn read(&self) -> Result<Secret, Fault> {
+        let kind = Kind::of::<Secret>();
+        let stored = self
+            .connection
+            .get(&kind, Some(&self.namespace), &self.name);
+        match stored.await? {
+            Some(stored) => Ok(stored.decode()?),
+            None => Ok(self.blank()),
+        }
     }
 
     fn blank(&self) -> Secret {
@@ -137,7 +151,7 @@ impl SecretStore {
         Ok(Held { newest, previous })
     }
 
-    async fn write(&self, mut secret: Secret, held: &Held) -> Result<(), kube::Error> {
+    async fn write(&self, mut secret: Secret, held: &Held) -> Result<(), Fault> {
         let labels = secret.labels_mut();
         labels.insert(MANAGED_BY.to_owned(), FIELD_MANAGER.to_owned());
         secret.data = Some(held.to_data());
@@ -146,11 +160,14 @@ impl SecretStore {
             field_manager: Some(FIELD_MANAGER.to_owned()),
             ..PostParams::default()
         };
-        if secret.metadata.resource_version.is_some() {
-            self.api.replace(&self.name, &params, &secret).await?;
-        } else {
-            self.api.create(&params, &secret).await?;
-        }
+        let kind = Kind::of::<Secret>();
+        let requests = kind.requests(Some(&self.namespace));
+        let body = serde_json::to_vec(&secret)?;
+        let request = match secret.metadata.resource_version {
+            Some(_) => requests.replace(&self.name, &params, body),
+            None => requests.create(&params, body),
+        };
+        self.connection.send(&kind, request).await?;
         tracing::info!(
             target: LOG_TARGET,
             hosts = ?held.newest.terms.hosts,

@@ -2,73 +2,81 @@
 //!
 //! Each has a watch of its own, because selecting by name lets a role grant just that CRD.
 
-use std::future::ready;
-
-use futures::stream::{self, Stream, StreamExt};
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
-use kube::Api;
-use kube::runtime::WatchStreamExt;
-use kube::runtime::watcher::{self, Event, watcher};
+use crdsmith_net::{Connection, Event, Kind, Stored, follow};
+use futures::future::join_all;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceConversion, CustomResourceDefinition as Crd,
+};
+use kube::api::ListParams;
+use serde::Deserialize;
+use tokio::sync::mpsc::UnboundedSender;
 
 use crate::log::LOG_TARGET;
 
 /// A new state of one CRD.
 pub(crate) struct Sighting {
     pub name: String,
-    /// `None` when it is not installed.
+    /// Its metadata and its conversion. `None` when it is not installed.
     pub crd: Option<Crd>,
 }
 
-/// Each new state of the CRDs with these names, starting with the present one.
-pub(crate) fn watch(
-    api: &Api<Crd>,
+/// A CRD without its schemas and its status, which may be too deep or too odd to decode.
+#[derive(Deserialize)]
+struct Outline {
+    spec: OutlineSpec,
+}
+
+#[derive(Deserialize)]
+struct OutlineSpec {
+    conversion: Option<CustomResourceConversion>,
+}
+
+/// Sends each new state of the CRDs with these names, starting with the present one.
+pub(crate) async fn watch(
+    connection: &Connection,
     names: &[String],
-) -> impl Stream<Item = Sighting> + Send + Unpin + use<> {
-    let watches = names
-        .iter()
-        .map(|name| watch_one(api.clone(), name.clone()).boxed());
-    stream::select_all(watches)
+    sightings: &UnboundedSender<Sighting>,
+) {
+    join_all(
+        names
+            .iter()
+            .map(|name| watch_one(connection, name, sightings)),
+    )
+    .await;
 }
 
-fn watch_one(api: Api<Crd>, name: String) -> impl Stream<Item = Sighting> + Send {
-    let config = watcher::Config::default().fields(&format!("metadata.name={name}"));
-    let mut follower = Follower { name, listed: None };
-    watcher(api, config)
-        .default_backoff()
-        .filter_map(move |event| ready(follower.take_in(event)))
+async fn watch_one(connection: &Connection, name: &str, sightings: &UnboundedSender<Sighting>) {
+    let report = |stored: Option<Stored>| {
+        let name = name.to_owned();
+        let crd = stored.as_ref().map(decode);
+        // The keeper ends together with the watches.
+        let _ = sightings.send(Sighting { name, crd });
+    };
+    // Only the end of a list shows that it found nothing.
+    let mut listed = None;
+    let hear = |event| match event {
+        Event::ListBegun => listed = None,
+        Event::Listed(crd) => listed = Some(crd),
+        Event::ListDone => report(listed.take()),
+        Event::Changed(crd) => report(Some(crd)),
+        Event::Deleted(_) => report(None),
+        Event::Quiet => {}
+        Event::Failed(error) => tracing::warn!(
+            target: LOG_TARGET,
+            crd = name,
+            "the conversion webhook can't watch its CRD: {error}"
+        ),
+    };
+    let by_name = ListParams::default().fields(&format!("metadata.name={name}"));
+    follow(connection, &Kind::of::<Crd>(), None, &by_name, hear).await;
 }
 
-/// Turns the watcher's events into states.
-struct Follower {
-    name: String,
-    /// What the list that is under way has found. Only its end shows that it found nothing.
-    listed: Option<Crd>,
-}
-
-impl Follower {
-    fn take_in(&mut self, event: watcher::Result<Event<Crd>>) -> Option<Sighting> {
-        let crd = match event {
-            Ok(Event::Init) => {
-                self.listed = None;
-                return None;
-            }
-            Ok(Event::InitApply(crd)) => {
-                self.listed = Some(crd);
-                return None;
-            }
-            Ok(Event::InitDone) => self.listed.take(),
-            Ok(Event::Apply(crd)) => Some(crd),
-            Ok(Event::Delete(_)) => None,
-            Err(error) => {
-                tracing::warn!(
-                    target: LOG_TARGET,
-                    crd = self.name,
-                    "the conversion webhook can't watch its CRD: {error}"
-                );
-                return None;
-            }
-        };
-        let name = self.name.clone();
-        Some(Sighting { name, crd })
-    }
+fn decode(stored: &Stored) -> Crd {
+    let mut crd = Crd {
+        metadata: stored.metadata(),
+        ..Crd::default()
+    };
+    let outline = stored.decode::<Outline>().ok();
+    crd.spec.conversion = outline.and_then(|outline| outline.spec.conversion);
+    crd
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crdsmith_schema::registry::{CRDSMITH_OUTPUT_ROOTS, OutputRoot, crate_of};
+use crdsmith_schema::registry::{self, OutputRoot, crate_of};
 
 use crate::io::workspace;
 
@@ -28,16 +28,14 @@ impl Folders {
 
     /// The folder for what is declared in this `module_path!()`.
     pub fn of(&self, module: &str) -> PathBuf {
-        let root = CRDSMITH_OUTPUT_ROOTS
-            .iter()
-            .find(|root| crate_of(root.module) == crate_of(module));
+        let root = registry::output_roots().find(|root| crate_of(root.module) == crate_of(module));
         self.under(root)
     }
 
     /// Every folder that may hold a left-over file, sorted.
     pub fn all(&self) -> Vec<PathBuf> {
         let mut folders = BTreeSet::from([self.under(None)]);
-        for root in CRDSMITH_OUTPUT_ROOTS {
+        for root in registry::output_roots() {
             folders.insert(self.under(Some(root)));
         }
         Vec::from_iter(folders)

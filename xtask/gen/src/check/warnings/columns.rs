@@ -99,7 +99,7 @@ fn idle_filter(root: &Schema, path: &str, steps: &[Step]) -> Option<SyntaxError>
         "the field is never `{}`, so the filter finds nothing and the column is blank",
         quote(wanted)
     );
-    let help = match text::nearest_of(wanted, members.into_iter()) {
+    let help = match text::nearest_of(wanted, members) {
         Some(meant) => text::did_you_mean(meant),
         None => "compare it with one of its members".to_owned(),
     };

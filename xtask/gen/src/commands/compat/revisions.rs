@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crdsmith_schema::registry::CRDSMITH_ROOTS;
+use crdsmith_schema::registry;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use super::git;
@@ -56,7 +56,7 @@ pub fn in_git(git_ref: &str, paths: &[PathBuf]) -> Result<Revisions, Error> {
 /// The CRDs of the linked types, or `None` if they have errors. With no linked types, those that
 /// were last written to `folders`.
 pub fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
-    if CRDSMITH_ROOTS.is_empty() {
+    if registry::roots().next().is_none() {
         let crds = input::read_crds(folders)?;
         return Ok(Some(by_name(crds)));
     }

@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::Api;
 
 use super::args::Args;
-use super::client::{connect, get_crd};
+use super::client::connect;
+use super::crd::get_crd;
 use super::objects::{Tally, rewrite_all};
 use super::stored_versions::{Trim, trim};
 use super::target::Target;
@@ -23,16 +23,15 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
 }
 
 async fn migrate(args: &Args) -> Result<Outcome, Error> {
-    let client = connect(args)
+    let connection = connect(args)
         .await
         .map_err(|error| Error(format!("can't use the kubeconfig: {error}")))?;
-    let crds = Api::all(client.clone());
-    let crd = get_crd(&crds, &args.crd).await?;
+    let crd = get_crd(&connection, &args.crd).await?;
     let target = Target::of(&crd)?;
     let storage = &target.resource.version;
-    target.wait_until_stored(&client).await?;
+    target.wait_until_stored(connection.client()).await?;
 
-    let tally = rewrite_all(&client, &target, args).await?;
+    let tally = rewrite_all(&connection, &target, args).await?;
     say_rewritten(&tally, storage, args);
     if tally.failed > 0 {
         let cause = format!("{} objects could not be rewritten", tally.failed);
@@ -42,7 +41,7 @@ async fn migrate(args: &Args) -> Result<Outcome, Error> {
         ));
     }
 
-    if trim(&crds, &crd, storage, args).await? == Trim::CrdChanged {
+    if trim(&connection, &crd, storage, args).await? == Trim::CrdChanged {
         let cause = format!("the versions of {} changed during the run", args.crd);
         return Ok(not_trimmed(&cause, "run this again"));
     }

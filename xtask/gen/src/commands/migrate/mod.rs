@@ -3,7 +3,8 @@
 //! `command` waits until the server stores the `target` version, has it write each of the `objects`
 //! again, and trims the `stored_versions`. With each write, `owners` moves the object's
 //! `managedFields` to that version too. Those hold a `field_set`, whose form depends on the
-//! `merging` that the schema asks for. `client` connects, and reads the server's errors.
+//! `merging` that the schema asks for. `client` connects and reads the server's errors, and `crd`
+//! reads the CRD.
 //!
 //! Each write stands alone and is guarded by the object's `resourceVersion`, and `storedVersions`
 //! is trimmed last. So a run can stop anywhere, and the next starts afresh.
@@ -11,6 +12,7 @@
 mod args;
 mod client;
 mod command;
+mod crd;
 mod field_set;
 mod merging;
 mod objects;

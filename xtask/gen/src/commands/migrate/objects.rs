@@ -5,13 +5,13 @@
 
 use std::io::Write;
 
+use crdsmith_net::{Connection, Kind, Pages, Stored, has_code};
 use futures::StreamExt;
-use kube::api::{Api, DynamicObject, ListParams, Patch};
-use kube::{Client, ResourceExt};
+use kube::api::{ListParams, ObjectMeta, Patch};
 use serde_json::json;
 
 use super::args::Args;
-use super::client::{ATTEMPTS, CONFLICT, GONE, NOT_FOUND, explain, has_code};
+use super::client::{ATTEMPTS, CONFLICT, GONE, NOT_FOUND, explain};
 use super::owners::moved_entries;
 use super::target::Target;
 use crate::error::Error;
@@ -68,22 +68,22 @@ impl Tally {
 }
 
 pub(super) async fn rewrite_all(
-    client: &Client,
+    connection: &Connection,
     target: &Target,
     args: &Args,
 ) -> Result<Tally, Error> {
-    let api = Api::<DynamicObject>::all_with(client.clone(), &target.resource);
-    let mut params = ListParams::default().limit(args.page_size.get());
+    let kind = Kind::dynamic(&target.resource);
+    let params = ListParams::default().limit(args.page_size.get());
+    let mut pages = Pages::new(connection, &kind, None, &params);
     let mut tally = Tally::default();
     loop {
-        let page = match api.list(&params).await {
-            Ok(page) => page,
+        let page = match pages.next().await {
+            Ok(Some(page)) => page,
+            Ok(None) => return Ok(tally),
             // The snapshot has expired. Whatever was written since is in the storage version, so
             // carry on without it.
-            Err(kube::Error::Api(status))
-                if status.code == GONE && params.continue_token.is_some() =>
-            {
-                params.continue_token = status.metadata.and_then(|metadata| metadata.continue_);
+            Err(error) if let Some(token) = later_snapshot(&error) => {
+                pages.resume(token);
                 continue;
             }
             Err(error) => {
@@ -92,61 +92,77 @@ pub(super) async fn rewrite_all(
             }
         };
         let rewrites = page.items.into_iter().map(|object| async move {
-            let name = qualified_name(&object);
-            (name, rewrite(client, target, object, args).await)
+            let name = qualified_name(&object.metadata());
+            (name, rewrite(connection, target, object, args).await)
         });
         let mut rewrites = futures::stream::iter(rewrites).buffered(IN_FLIGHT);
         while let Some((name, rewrite)) = rewrites.next().await {
             tally.record(&name, rewrite);
         }
         tally.show_progress(&args.crd, page.metadata.remaining_item_count);
-        params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-        if params.continue_token.is_none() {
-            return Ok(tally);
-        }
     }
 }
 
-fn qualified_name(object: &DynamicObject) -> String {
-    match object.namespace() {
-        Some(namespace) => format!("{namespace}/{}", object.name_any()),
-        None => object.name_any(),
+/// The token that the server offers in the place of one that has expired.
+fn later_snapshot(error: &kube::Error) -> Option<String> {
+    match error {
+        kube::Error::Api(status) if status.code == GONE => status.metadata.clone()?.continue_,
+        _ => None,
+    }
+}
+
+fn qualified_name(metadata: &ObjectMeta) -> String {
+    let name = metadata.name.clone().unwrap_or_default();
+    match &metadata.namespace {
+        Some(namespace) => format!("{namespace}/{name}"),
+        None => name,
     }
 }
 
 async fn rewrite(
-    client: &Client,
+    connection: &Connection,
     target: &Target,
-    mut object: DynamicObject,
+    mut object: Stored,
     args: &Args,
 ) -> Rewrite {
-    let api: Api<DynamicObject> = match object.namespace() {
-        Some(namespace) => Api::namespaced_with(client.clone(), &namespace, &target.resource),
-        None => Api::all_with(client.clone(), &target.resource),
-    };
-    let name = object.name_any();
+    let kind = Kind::dynamic(&target.resource);
+    let metadata = object.metadata();
+    let namespace = metadata.namespace.as_deref();
+    let name = metadata.name.as_deref().unwrap_or_default();
     let params = args.patch_params();
     for _ in 0..ATTEMPTS {
-        let entries = match moved_entries(&json!(object), target) {
-            Ok(entries) => entries,
+        let (patch, moved_owners) = match patch_for(&object, target) {
+            Ok(planned) => planned,
             Err(cause) => return Rewrite::Failed(cause),
         };
-        let moved_owners = entries.is_some();
-        let mut patch = json!({ "metadata": { "resourceVersion": object.resource_version() } });
-        if let Some(entries) = entries {
-            patch["metadata"]["managedFields"] = entries.into();
-        }
-        match api.patch(&name, &params, &Patch::Merge(patch)).await {
+        // The patch is text already, as it may be too deep for anything else.
+        let request = kind
+            .requests(namespace)
+            .patch(name, &params, &Patch::Merge(()));
+        let request = request.map(|request| request.map(|_| patch.into_bytes()));
+        match connection.send(&kind, request).await {
             Ok(_) => return Rewrite::Done { moved_owners },
             // It has changed or gone since it was read.
             Err(error) if has_code(&error, CONFLICT) || has_code(&error, NOT_FOUND) => {}
             Err(error) => return Rewrite::Failed(explain(&error)),
         }
-        object = match api.get(&name).await {
-            Ok(fresh) => fresh,
-            Err(error) if has_code(&error, NOT_FOUND) => return Rewrite::Deleted,
+        object = match connection.get(&kind, namespace, name).await {
+            Ok(Some(fresh)) => fresh,
+            Ok(None) => return Rewrite::Deleted,
             Err(error) => return Rewrite::Failed(explain(&error)),
         };
     }
     Rewrite::Failed("it keeps changing".to_owned())
+}
+
+/// The patch that rewrites `object`, and whether it moves owners.
+fn patch_for(object: &Stored, target: &Target) -> Result<(String, bool), String> {
+    let shallow = object.shallow().map_err(|error| error.to_string())?;
+    let entries = moved_entries(&shallow.value, target)?;
+    let moves_owners = entries.is_some();
+    let mut patch = json!({ "metadata": { "resourceVersion": object.version() } });
+    if let Some(entries) = entries {
+        patch["metadata"]["managedFields"] = entries.into();
+    }
+    Ok((shallow.write(&patch), moves_owners))
 }

@@ -1,12 +1,14 @@
 //! Trims a CRD's `status.storedVersions` to the storage version.
 
+use crdsmith_net::{Connection, Kind, has_code};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::ResourceExt;
-use kube::api::{Api, Patch};
+use kube::api::Patch;
 use serde_json::json;
 
 use super::args::Args;
-use super::client::{ATTEMPTS, CONFLICT, explain, get_crd, has_code};
+use super::client::{ATTEMPTS, CONFLICT, explain};
+use super::crd::get_crd;
 use crate::error::Error;
 
 #[derive(PartialEq, Eq)]
@@ -19,15 +21,17 @@ pub(super) enum Trim {
 
 /// Trims it only while the CRD has the versions of `at_start`, as the run found it.
 pub(super) async fn trim(
-    crds: &Api<CustomResourceDefinition>,
+    connection: &Connection,
     at_start: &CustomResourceDefinition,
     storage: &str,
     args: &Args,
 ) -> Result<Trim, Error> {
     let name = at_start.name_any();
     let params = args.patch_params();
+    let kind = Kind::of::<CustomResourceDefinition>();
+    let requests = kind.requests(None);
     for _ in 0..ATTEMPTS {
-        let current = get_crd(crds, &name).await?;
+        let current = get_crd(connection, &name).await?;
         if current.uid() != at_start.uid() || current.spec.versions != at_start.spec.versions {
             break;
         }
@@ -35,7 +39,8 @@ pub(super) async fn trim(
             "metadata": { "resourceVersion": current.resource_version() },
             "status": { "storedVersions": [storage] },
         }));
-        match crds.patch_status(&name, &params, &patch).await {
+        let request = requests.patch_subresource("status", &name, &params, &patch);
+        match connection.send(&kind, request).await {
             Ok(_) => return Ok(Trim::Done),
             Err(error) if has_code(&error, CONFLICT) => {}
             Err(error) => {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use crdsmith_convert::crd_names;
 use crdsmith_schema::rbac::{Marker, Subject, WEBHOOK_SECRET, system_namespace};
-use crdsmith_schema::registry::{CRDSMITH_ROOTS, crate_of};
+use crdsmith_schema::registry::{self, crate_of};
 
 use super::grants::Grants;
 use super::role_set::{RoleSet, package_name, role_name};
@@ -84,8 +84,7 @@ impl<'a> ManagerNeeds<'a> {
 }
 
 fn crds_defined_in(crate_name: &str) -> BTreeSet<String> {
-    CRDSMITH_ROOTS
-        .iter()
+    registry::roots()
         .filter(|root| crate_of(root.item().module) == crate_name)
         .map(|root| root.names.crd_name())
         .collect()

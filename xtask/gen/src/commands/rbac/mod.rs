@@ -11,7 +11,8 @@ mod roles;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crdsmith_schema::rbac::{CRDSMITH_RBAC, Marker};
+use crdsmith_schema::rbac::Marker;
+use crdsmith_schema::registry;
 
 pub use self::roles::roles;
 use crate::error::{Error, Outcome};
@@ -37,11 +38,11 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
-    if CRDSMITH_RBAC.is_empty() {
+    if registry::rbac_markers().next().is_none() {
         return Err(Error(NO_MARKERS.to_owned()));
     }
     if args.stdout {
-        let markers = Vec::from_iter(CRDSMITH_RBAC);
+        let markers = Vec::from_iter(registry::rbac_markers());
         output::print(&documents(&markers))?;
         return Ok(Outcome::Success);
     }
@@ -53,7 +54,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
 /// A `role.yaml` for each folder that has markers.
 fn role_files(folders: &Folders) -> Vec<File> {
     let mut markers_by_folder: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for marker in CRDSMITH_RBAC {
+    for marker in registry::rbac_markers() {
         let folder = folders.of(marker.module);
         markers_by_folder.entry(folder).or_default().push(marker);
     }

@@ -2,7 +2,7 @@
 
 use crdsmith_convert::crd::{Built, build_all};
 use crdsmith_schema::build::describe::truncate;
-use crdsmith_schema::registry::{CRDSMITH_ROOTS, Root};
+use crdsmith_schema::registry::{self, Root};
 
 use super::size;
 use crate::check;
@@ -68,13 +68,13 @@ pub enum Warnings {
 ///
 /// When no root is linked, which is a slip in the xtask.
 pub fn linked(max_desc_len: Option<usize>) -> Result<Generated, Error> {
-    if CRDSMITH_ROOTS.is_empty() {
+    if registry::roots().next().is_none() {
         let message = "this program has no `#[custom_resource(root, ..)]` type linked in\n\
                        help: run the command from an xtask that depends on the crate with your \
                        types, and has `use my_api as _;`";
         return Err(Error(message.to_owned()));
     }
-    Ok(generate(CRDSMITH_ROOTS.iter(), max_desc_len))
+    Ok(generate(registry::roots(), max_desc_len))
 }
 
 /// Builds and checks the CRDs of `roots`, with each description cut to `max_desc_len` bytes.

@@ -1,0 +1,139 @@
+//! Notices that someone else sets a CRD's webhook too, and backs off.
+//!
+//! Two replicas with different URLs or certificates would otherwise undo each other's patch as fast
+//! as the server takes them. Neither can tell whether the other is about to leave, as in a rolling
+//! update, so each takes the CRD back, after a pause that doubles.
+
+use std::time::Duration;
+
+use crdsmith_net::Backoff;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
+use kube::ResourceExt;
+use tokio::time::Instant;
+
+use super::address::client_config;
+use crate::log::LOG_TARGET;
+
+const PAUSES: Backoff = Backoff {
+    first: Duration::from_secs(5),
+    longest: Duration::from_hours(1),
+};
+/// A rival that has left our settings alone for this long has gone.
+const FORGOTTEN_AFTER: Duration = PAUSES.longest.saturating_mul(2);
+
+/// What we want a CRD to have. `None` is a part that isn't ours to set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Settings {
+    pub url: Option<String>,
+    pub ca_bundle: Option<Vec<u8>>,
+}
+
+/// What has become of our settings on one CRD.
+#[derive(Default)]
+pub(crate) struct Rivalry {
+    /// Our last patch, until someone undoes it.
+    written: Option<Written>,
+    /// How often in a row someone has.
+    losses: u32,
+    truce_until: Option<Instant>,
+}
+
+struct Written {
+    settings: Settings,
+    /// The resource version that it made. Those of one kind only grow.
+    revision: Option<u64>,
+    time: Instant,
+}
+
+impl Rivalry {
+    /// Notes that we have given the CRD `ours`, as this resource version.
+    pub fn hold(&mut self, ours: &Settings, version: Option<String>) {
+        self.written = Some(Written {
+            settings: ours.clone(),
+            revision: version.and_then(|version| version.parse().ok()),
+            time: Instant::now(),
+        });
+        self.truce_until = None;
+    }
+
+    /// Whether to leave `crd` as it is for now, although it lacks `ours`.
+    pub fn yields(&mut self, crd: &Crd, ours: &Settings) -> bool {
+        // An apply that puts the Service back, or takes the bundle away, is no rival.
+        let Some(difference) = rival_setting(crd, ours) else {
+            return false;
+        };
+        let revision = crd.resource_version().and_then(|it| it.parse().ok());
+        let is_undone = |ours_then: &mut Written| ours_then.revision < revision;
+        if let Some(undone) = self.written.take_if(is_undone)
+            && undone.settings == *ours
+        {
+            if undone.time.elapsed() > FORGOTTEN_AFTER {
+                self.losses = 0;
+            }
+            let pause = PAUSES.delay(self.losses);
+            self.losses = self.losses.saturating_add(1);
+            self.truce_until = Some(Instant::now() + pause);
+            tracing::warn!(
+                target: LOG_TARGET,
+                crd = crd.name_any(),
+                "someone else has set {difference}, so this replica leaves the CRD alone for \
+                 {pause:?}; give all replicas the same --webhook-url and certificates"
+            );
+        }
+        self.truce_until.is_some_and(|end| Instant::now() < end)
+    }
+}
+
+/// What the CRD has in the place of one of our settings.
+fn rival_setting(crd: &Crd, ours: &Settings) -> Option<String> {
+    let config = client_config(crd)?;
+    if let Some((ours, theirs)) = ours.url.as_ref().zip(config.url.as_ref())
+        && ours != theirs
+    {
+        return Some(format!("the webhook's URL to {theirs} in place of {ours}"));
+    }
+    let (ours, theirs) = ours.ca_bundle.as_ref().zip(config.ca_bundle.as_ref())?;
+    (*ours != theirs.0).then(|| "another caBundle".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn crd(config: &Value) -> Crd {
+        let spec = json!({ "conversion": { "webhook": { "clientConfig": config } } });
+        serde_json::from_value(json!({ "metadata": { "resourceVersion": "9" }, "spec": spec }))
+            .unwrap()
+    }
+
+    fn ours(bundle: &str) -> Settings {
+        Settings {
+            url: Some("https://a".into()),
+            ca_bundle: Some(bundle.into()),
+        }
+    }
+
+    #[test]
+    fn only_another_value_in_the_place_of_one_that_we_held_is_a_rival() {
+        let taken = crd(&json!({ "url": "https://b" }));
+        let applied_again = crd(&json!({ "service": { "name": "a", "namespace": "b" } }));
+        let before_renewal = crd(&json!({ "url": "https://a", "caBundle": "b2xk" }));
+        let mut rivalry = Rivalry::default();
+        assert!(!rivalry.yields(&taken, &ours("old")));
+
+        rivalry.hold(&ours("old"), Some("8".into()));
+        assert!(!rivalry.yields(&applied_again, &ours("old")));
+        assert!(!rivalry.yields(&before_renewal, &ours("new")));
+
+        // The watch has yet to show our patch.
+        rivalry.hold(&ours("old"), Some("10".into()));
+        assert!(!rivalry.yields(&taken, &ours("old")));
+
+        rivalry.hold(&ours("old"), Some("8".into()));
+        assert!(rivalry.yields(&taken, &ours("old")));
+        assert!(rivalry.yields(&taken, &ours("old")));
+        assert_eq!(rivalry.losses, 1);
+    }
+}
