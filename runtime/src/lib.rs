@@ -179,7 +179,7 @@ pub use crdsmith_macros::DeepClone;
 /// Says which rights a function needs, so that `gen-rbac` can write the roles.
 ///
 /// It is repeatable, and leaves the function as it is. `docs/rbac.md` in the repository lists its
-/// keys. An unknown verb is a compile error.
+/// keys. An unknown verb is a compile error, which `allow(unknown_verb)` lifts.
 ///
 /// ```
 /// use k8s_openapi::api::batch::v1::CronJob;
@@ -191,7 +191,7 @@ pub use crdsmith_macros::DeepClone;
 /// }
 ///
 /// assert_eq!(reconcile("nightly"), "nightly is up to date");
-/// # let markers = &crdsmith::__private::rbac::CRDSMITH_RBAC;
+/// # let markers = Vec::from_iter(crdsmith::__private::registry::rbac_markers());
 /// # assert!(markers.iter().any(|marker| marker.verbs == ["get", "list", "watch"]));
 /// # assert!(markers.iter().any(|marker| marker.namespace == Some("backups")));
 /// ```

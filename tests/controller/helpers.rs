@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crdsmith::controller::{
-    Action, Context, Operation, OwnerError, ResourceExt, condition, is_controlled_by,
-    set_condition, set_controller_reference,
+    Action, Operation, OwnerError, ResourceExt, condition, is_controlled_by, set_condition,
+    set_controller_reference,
 };
 use crdsmith_tests::eventually;
 use futures::future::try_join_all;
@@ -12,26 +12,14 @@ use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Service};
 use kube::api::{Api, ListParams, Patch, PatchParams};
 use serde_json::json;
 
-use crate::world::{Log, Running, Widget, World, config_map, logged, logic};
-
-/// A context as a pass would get it, for the test to use itself.
-async fn context(world: &World<'_>) -> (Context, Running) {
-    let handed = Log::<Context>::new();
-    let mut manager = world.manager();
-    manager.add_periodic_task("lend", Duration::MAX, move |ctx| {
-        handed.push(ctx);
-        std::future::pending()
-    });
-    let running = Running::start(manager);
-    (handed.first(1).await.remove(0), running)
-}
+use crate::world::{Log, Widget, World, config_map, logged, logic};
 
 #[tokio::test]
 async fn create_or_update_says_what_it_did_and_keeps_what_it_was_not_asked_to_change() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (ctx, _running) = context(&world).await;
+    let (ctx, _running) = world.context().await;
     let owner = world.widget("owner").await;
     let keep = async |value: &str| {
         let edit = |map: &mut ConfigMap| map.data = Some([("key".into(), value.into())].into());
@@ -59,7 +47,7 @@ async fn create_or_update_never_takes_over() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (ctx, _running) = context(&world).await;
+    let (ctx, _running) = world.context().await;
     let mut theirs = config_map(&world.namespace, "child");
     set_controller_reference(&world.widget("other").await, &mut theirs).unwrap();
     world.create(&theirs).await;
@@ -138,8 +126,8 @@ async fn racing_controllers_change_only_their_own_finalizers() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (one, _first) = context(&world).await;
-    let (two, _second) = context(&world).await;
+    let (one, _first) = world.context().await;
+    let (two, _second) = world.context().await;
     let names = ["a.io/x", "b.io/x", "c.io/x", "d.io/x"];
     let racers = || [&one, &two].into_iter().cycle().zip(names);
     // Each racer starts from the same copy, which all but one find to be stale.
@@ -182,7 +170,7 @@ async fn helpers_leave_a_namesake_alone_and_a_deleted_object_is_no_error() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (ctx, _running) = context(&world).await;
+    let (ctx, _running) = world.context().await;
     let mut old = world.widget("a").await;
     old.finalizers_mut().push("a.io/x".into());
     let set_phase =
@@ -209,7 +197,7 @@ async fn status_and_finalizer_writes_never_send_the_decoded_object() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (ctx, _running) = context(&world).await;
+    let (ctx, _running) = world.context().await;
     world.raw_widget(json!({ "name": "a" }), json!({ "newer": true }));
     let widget = world.api::<Widget>().get("a").await.unwrap();
     assert_eq!(widget.spec.interval, 5);
@@ -261,7 +249,7 @@ async fn events_keep_their_notes_and_a_refused_one_holds_nothing_up() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (ctx, running) = context(&world).await;
+    let (ctx, running) = world.context().await;
     let widget = world.widget(&"w".repeat(253)).await;
     ctx.event(&config_map("no-such-namespace", "a"), "Lost", "");
     for note in ["one", "two", &"ç".repeat(2000)] {
@@ -302,7 +290,7 @@ async fn a_refusal_reads_as_the_server_s_own_sentence() {
     let Some(world) = World::new().await else {
         return;
     };
-    let (ctx, _running) = context(&world).await;
+    let (ctx, _running) = world.context().await;
     let refusal = ctx
         .create(&config_map("no-such-namespace", "a"))
         .await

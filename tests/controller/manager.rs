@@ -12,14 +12,14 @@ use crate::world::{Log, Running, World, idle, logged, logic};
 
 /// An operator's own description.
 #[derive(Debug, Parser)]
-struct Flags {
+pub struct Flags {
     #[command(flatten)]
-    manager: Options,
+    pub manager: Options,
     #[arg(long)]
     own: Option<String>,
 }
 
-fn parse(line: &str) -> Result<Flags, clap::Error> {
+pub fn parse(line: &str) -> Result<Flags, clap::Error> {
     Flags::try_parse_from(["operator"].into_iter().chain(line.split_whitespace()))
 }
 
@@ -63,6 +63,26 @@ fn flags_flatten_into_an_operator_s_own() {
     );
 }
 
+#[test]
+fn an_operator_s_own_flag_wins_over_one_that_the_manager_got_later() {
+    #[derive(Parser)]
+    struct Older {
+        #[arg(long)]
+        watch_namespace: Option<String>,
+        #[command(flatten)]
+        manager: Options,
+        #[arg(long, alias = "log-encoding")]
+        log: Option<String>,
+    }
+    let line = "operator --watch-namespace a --log-encoding xml --kube-api-timeout 9s \
+                --crdsmith-watch-namespace b";
+    let flags = Older::try_parse_from(line.split_whitespace()).unwrap();
+    assert_eq!(flags.watch_namespace.unwrap(), "a");
+    assert_eq!(flags.log.unwrap(), "xml");
+    assert_eq!(flags.manager.watch_namespaces, ["b"]);
+    assert_eq!(flags.manager.kube_api_timeout, Duration::from_secs(9));
+}
+
 #[tokio::test]
 async fn bad_settings_are_refused_with_their_cause() {
     let Some(world) = World::new().await else {
@@ -91,6 +111,8 @@ async fn bad_settings_are_refused_with_their_cause() {
             "--leader-elect --leader-elect-renew-deadline 20s",
             "lease duration > renew deadline",
         ),
+        ("backup", "--watch-namespace a,B", "--watch-namespace \"B\""),
+        ("backup", "--kube-api-timeout 1s", "at least 3s"),
         ("backup", &taken, &taken),
     ] {
         let error = make(name, line).unwrap_err().to_string();

@@ -11,7 +11,7 @@ use std::process::{Command, ExitCode};
 use clap::Parser;
 use crdsmith::controller::PartialObjectMeta;
 use crdsmith_gen::__private::{self as generator, rbac::roles};
-use crdsmith_schema::rbac::CRDSMITH_RBAC;
+use crdsmith_schema::registry;
 use crdsmith_tests::control_plane;
 use k8s_openapi::api::core::v1::{ConfigMap, Pod, Secret};
 use serde_json::{Value, json};
@@ -62,9 +62,7 @@ fn named(mut rule: Value, names: &[&str]) -> Value {
 /// The roles from one module's markers.
 pub fn generated(module: &str) -> Vec<Value> {
     roles(&Vec::from_iter(
-        CRDSMITH_RBAC
-            .iter()
-            .filter(|marker| marker.module == module),
+        registry::rbac_markers().filter(|marker| marker.module == module),
     ))
 }
 
@@ -100,7 +98,7 @@ fn markers_merge_into_sorted_roles() {
 
 #[test]
 fn the_order_of_markers_does_not_show() {
-    let mut markers = Vec::from_iter(CRDSMITH_RBAC);
+    let mut markers = Vec::from_iter(registry::rbac_markers());
     let expected = roles(&markers);
     for seed in 0..20 {
         fastrand::Rng::with_seed(seed).shuffle(&mut markers);

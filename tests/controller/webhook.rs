@@ -108,6 +108,12 @@ async fn a_standby_serves_conversions_before_its_caches_can_sync() {
     running
         .shows_metric(r#"leader_election_master_status{name="converter"} 0"#)
         .await;
+    for series in [
+        r#"controller_runtime_webhook_requests_total{webhook="/convert",code="200"}"#,
+        r#"controller_runtime_webhook_latency_seconds_count{webhook="/convert"}"#,
+    ] {
+        running.measures(series, |count| count >= 1.0).await;
+    }
     plane
         .kubectl(
             &["get", "secret", "conversion-webhook-cert", "-n", system],

@@ -135,6 +135,28 @@ impl<'a> World<'a> {
         Running::start(manager)
     }
 
+    /// A context as a pass would get it, for the test to use itself.
+    pub async fn context(&self) -> (Context, Running) {
+        lend_context(self.manager()).await
+    }
+
+    /// Sends a JSON patch as it is written, which `serde_json` may be unable to hold.
+    pub fn spoil(&self, object: &str, patch: &str) {
+        let arguments = [
+            "--type=json",
+            "--patch-file=/dev/stdin",
+            "-n",
+            &self.namespace,
+        ];
+        let command = [&["patch", object], &arguments[..]].concat();
+        self.plane.kubectl(&command, patch).unwrap();
+    }
+
+    pub fn kubectl(&self, arguments: &[&str]) -> String {
+        let command = [arguments, &["-n", &self.namespace]].concat();
+        self.plane.kubectl(&command, "").unwrap()
+    }
+
     pub async fn widget(&self, name: &str) -> Widget {
         self.api()
             .create(
@@ -243,6 +265,16 @@ impl<'a> World<'a> {
     }
 }
 
+pub async fn lend_context(mut manager: Manager) -> (Context, Running) {
+    let handed = Log::<Context>::new();
+    manager.add_periodic_task("lend", std::time::Duration::MAX, move |ctx| {
+        handed.push(ctx);
+        std::future::pending()
+    });
+    let running = Running::start(manager);
+    (handed.first(1).await.remove(0), running)
+}
+
 pub fn config_map(namespace: &str, name: &str) -> ConfigMap {
     let metadata = ObjectMeta {
         namespace: Some(namespace.into()),
@@ -304,6 +336,19 @@ impl Running {
             answer[9..12].parse().unwrap(),
             answer.split_once("\r\n\r\n").unwrap().1.into(),
         )
+    }
+
+    /// Waits until the series that starts so has a value that is `wanted`.
+    pub async fn measures(&self, series: &str, wanted: impl Fn(f64) -> bool) {
+        eventually(series, async || {
+            let (_, text) = self.get("/metrics").await;
+            let line = text.lines().find(|line| line.starts_with(series));
+            let value = line.and_then(|line| line.rsplit(' ').next()?.parse().ok());
+            value
+                .filter(|value| wanted(*value))
+                .ok_or(line.map(str::to_owned))
+        })
+        .await;
     }
 
     pub async fn shows_metric(&self, line: &str) {

@@ -8,7 +8,9 @@ use std::fmt::{self, Debug, Display};
 
 use kube::core::Status;
 
-type Cause = Box<dyn StdError + Send + Sync>;
+type AnyError = dyn StdError + Send + Sync;
+/// Whatever holds an error: a box, or a type like `anyhow::Error`.
+type Cause = Box<dyn AsRef<AnyError> + Send + Sync>;
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -41,11 +43,45 @@ pub struct Error {
 impl Error {
     /// An error from a message or from another error. The pass is retried with backoff.
     pub fn new(cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
-        Self {
-            cause: cause.into(),
+        Self::wrap(cause.into())
+    }
+
+    /// An error from an `anyhow::Error`, an `eyre::Report` or a boxed error. It keeps every cause,
+    /// and is terminal if one of them came from a terminal error.
+    ///
+    /// ```
+    /// use anyhow::Context as _;
+    /// use crdsmith::controller::Error;
+    /// use crdsmith::kube::{self, core::Status};
+    ///
+    /// let refusal = Status::failure("it is forbidden", "Forbidden").with_code(403);
+    /// let ours: anyhow::Result<()> = Err(kube::Error::Api(refusal.boxed())).context("listing");
+    ///
+    /// let error = ours.map_err(Error::wrap).unwrap_err();
+    /// assert_eq!(error.to_string(), "listing: it is forbidden");
+    /// assert_eq!(error.api_status().unwrap().code, 403);
+    ///
+    /// let theirs = anyhow::Error::from(error.terminal().into_std());
+    /// assert!(theirs.chain().any(|cause| cause.is::<kube::Error>()));
+    /// assert!(Error::wrap(theirs).is_terminal());
+    /// ```
+    pub fn wrap(cause: impl AsRef<dyn StdError + Send + Sync> + Send + Sync + 'static) -> Self {
+        let mut error = Self {
+            cause: Box::new(cause),
             context: Vec::new(),
             terminal: false,
-        }
+        };
+        let earlier = error.downcast_ref::<Standard>();
+        error.terminal = earlier.is_some_and(|earlier| earlier.0.terminal);
+        error
+    }
+
+    /// The same as a [`std::error::Error`], which `?` turns into an `anyhow::Error` or the like. It
+    /// prints as this does, and its sources are the causes. The example of [`wrap`](Self::wrap)
+    /// runs it.
+    #[must_use]
+    pub fn into_std(self) -> impl StdError + Send + Sync + 'static {
+        Standard(self)
     }
 
     /// Marks it as one that no retry can mend: the object waits for its next change.
@@ -79,15 +115,38 @@ impl Error {
     /// The API server's answer, when a refusal of its caused the error.
     #[must_use]
     pub fn api_status(&self) -> Option<&Status> {
-        match self.downcast_ref()? {
-            kube::Error::Api(status) => Some(status),
-            _ => None,
-        }
+        // anyhow's box hides the type of the error in it, but not that of its source.
+        self.downcast_ref::<Box<Status>>().map(Box::as_ref)
     }
 
     fn causes(&self) -> impl Iterator<Item = &(dyn StdError + 'static)> {
-        let outermost: &(dyn StdError + 'static) = &*self.cause;
-        std::iter::successors(Some(outermost), |&cause| cause.source())
+        std::iter::successors(Some(self.outermost()), |&cause| cause.source())
+    }
+
+    fn outermost(&self) -> &(dyn StdError + 'static) {
+        (*self.cause).as_ref()
+    }
+}
+
+/// An [`Error`] that is a [`std::error::Error`].
+struct Standard(Error);
+
+impl StdError for Standard {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(self.0.outermost())
+    }
+}
+
+impl Display for Standard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(&self.0, f)
+    }
+}
+
+/// A `main` that returns the box prints this.
+impl Debug for Standard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(&self.0, f)
     }
 }
 
@@ -99,13 +158,13 @@ impl<E: StdError + Send + Sync + 'static> From<E> for Error {
 
 impl From<Error> for Box<dyn StdError + Send + Sync> {
     fn from(error: Error) -> Self {
-        error.to_string().into()
+        Box::new(error.into_std())
     }
 }
 
 impl From<Error> for Box<dyn StdError> {
     fn from(error: Error) -> Self {
-        error.to_string().into()
+        Box::new(error.into_std())
     }
 }
 
@@ -155,6 +214,19 @@ mod tests {
     fn context_reads_from_the_outside_in() {
         let error = Error::new("refused").context("inner").context("outer");
         assert_eq!(error.to_string(), "outer: inner: refused");
+    }
+
+    #[test]
+    fn a_trip_through_a_box_keeps_the_message_the_causes_and_the_mark() {
+        let status = Status::failure("it is gone", "Gone").with_code(410);
+        let error = Error::from(kube::Error::Api(status.boxed())).context("reading");
+        let boxed: Box<AnyError> = error.terminal().into();
+        assert_eq!(boxed.to_string(), "reading: it is gone");
+
+        let again = Error::new(boxed);
+        assert_eq!(again.to_string(), "reading: it is gone");
+        assert_eq!(again.api_status().unwrap().code, 410);
+        assert!(again.is_terminal());
     }
 
     #[test]

@@ -9,17 +9,17 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use crdsmith_net::{Connection, Kind, has_code};
 use k8s_openapi::api::core::v1::ObjectReference;
 use k8s_openapi::api::events::v1::Event;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
 use kube::api::{Patch, PatchParams, PostParams};
 use kube::core::ObjectMeta;
-use kube::{Api, Client, ResourceExt};
-use serde_json::json;
-use tokio::sync::mpsc;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
-use tokio_util::sync::CancellationToken;
 
 use crate::error::Result;
 use crate::log::LOG_TARGET;
@@ -63,12 +63,22 @@ pub(crate) struct Report {
     pub time: Timestamp,
 }
 
+enum Message {
+    Report(Box<Report>),
+    /// It is answered once all that came before it is sent.
+    Flush(oneshot::Sender<()>),
+}
+
 /// Makes the two ends of an operator's queue. `instance` tells its replicas apart.
-pub(crate) fn channel(client: Client, operator: &str, instance: &str) -> (Recorder, Publisher) {
+pub(crate) fn channel(
+    connection: Connection,
+    operator: &str,
+    instance: &str,
+) -> (Recorder, Publisher) {
     let (sender, queue) = mpsc::channel(QUEUE_LIMIT);
     let publisher = Publisher {
         queue,
-        client,
+        connection,
         operator: operator.into(),
         instance: shorten(instance.into(), WORD_LIMIT),
         warnings: HashMap::new(),
@@ -78,26 +88,34 @@ pub(crate) fn channel(client: Client, operator: &str, instance: &str) -> (Record
 
 /// The end of the queue that passes hold.
 #[derive(Clone)]
-pub(crate) struct Recorder(mpsc::Sender<Report>);
+pub(crate) struct Recorder(mpsc::Sender<Message>);
 
 impl Recorder {
     /// Queues `report`, or drops it if there is no room.
     pub fn record(&self, mut report: Report) {
         report.note = shorten(report.note, NOTE_LIMIT);
-        if let Err(error) = self.0.try_send(report) {
-            tracing::warn!(
+        match self.0.try_reserve() {
+            Ok(room) => room.send(Message::Report(Box::new(report))),
+            Err(_) => tracing::warn!(
                 target: LOG_TARGET,
-                reason = error.into_inner().reason,
+                reason = report.reason,
                 "dropped an Event, as the queue is full or closed"
-            );
+            ),
         }
+    }
+
+    /// Waits until what is queued has been sent, or the publisher has gone.
+    pub async fn flush(&self) {
+        let (sender, flushed) = oneshot::channel();
+        let _ = self.0.send(Message::Flush(sender)).await;
+        let _ = flushed.await;
     }
 }
 
 /// The end of the queue that talks to the server.
 pub(crate) struct Publisher {
-    queue: mpsc::Receiver<Report>,
-    client: Client,
+    queue: mpsc::Receiver<Message>,
+    connection: Connection,
     operator: String,
     instance: String,
     /// The recent warnings.
@@ -120,15 +138,16 @@ struct Series {
 }
 
 impl Publisher {
-    /// Publishes until `flush` is cancelled and the queue is empty.
-    pub async fn run(mut self, flush: CancellationToken) {
-        loop {
-            let next = tokio::select! {
-                biased;
-                next = self.queue.recv() => next,
-                () = flush.cancelled() => None,
+    /// Publishes for as long as there is a recorder.
+    pub async fn run(mut self) {
+        while let Some(message) = self.queue.recv().await {
+            let report = match message {
+                Message::Report(report) => report,
+                Message::Flush(flushed) => {
+                    let _ = flushed.send(());
+                    continue;
+                }
             };
-            let Some(report) = next else { return };
             if let Err(error) = self.publish_in_time(&report).await {
                 tracing::warn!(
                     target: LOG_TARGET,
@@ -147,7 +166,8 @@ impl Publisher {
     async fn publish(&mut self, report: &Report) -> kube::Result<()> {
         // The server wants Events about cluster-scoped objects in `default`.
         let namespace = report.regarding.namespace.as_deref().unwrap_or("default");
-        let api = Api::<Event>::namespaced(self.client.clone(), namespace);
+        let kind = Kind::of::<Event>().metadata_only();
+        let requests = kind.requests(Some(namespace));
         let is_warning = report.type_ == EventType::Warning;
         let id = SeriesId {
             object_uid: report.regarding.uid.clone(),
@@ -158,18 +178,22 @@ impl Publisher {
         self.warnings
             .retain(|_, series| series.last_seen.elapsed() < SERIES_WINDOW);
         if is_warning && let Some(series) = self.warnings.get_mut(&id) {
-            match series.repeat(&api, report.time).await {
+            let patch = series.repeat(report.time);
+            let request = requests.patch(&series.event_name, &PatchParams::default(), &patch);
+            match self.connection.send(&kind, request).await {
                 // The Event has expired, so start again.
-                Err(kube::Error::Api(status)) if status.is_not_found() => {}
-                other => return other,
+                Err(error) if has_code(&error, 404) => {}
+                other => return other.map(drop),
             }
         }
 
         let event = self.event(report);
-        let created = api.create(&PostParams::default(), &event).await?;
+        let body = serde_json::to_vec(&event).map_err(kube::Error::SerdeError)?;
+        let request = requests.create(&PostParams::default(), body);
+        self.connection.send(&kind, request).await?;
         if is_warning && self.warnings.len() < SERIES_LIMIT {
             let series = Series {
-                event_name: created.name_any(),
+                event_name: event.name_any(),
                 count: 1,
                 last_seen: Instant::now(),
             };
@@ -199,16 +223,13 @@ impl Publisher {
 }
 
 impl Series {
-    /// Raises the count, here and on the Event.
-    async fn repeat(&mut self, api: &Api<Event>, time: Timestamp) -> kube::Result<()> {
+    /// Raises the count, and gives the patch that does so on the Event.
+    fn repeat(&mut self, time: Timestamp) -> Patch<Value> {
         self.count = self.count.saturating_add(1);
         self.last_seen = Instant::now();
-        let patch = Patch::Merge(json!({
+        Patch::Merge(json!({
             "series": { "count": self.count, "lastObservedTime": MicroTime(time) },
-        }));
-        api.patch(&self.event_name, &PatchParams::default(), &patch)
-            .await?;
-        Ok(())
+        }))
     }
 }
 

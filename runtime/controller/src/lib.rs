@@ -34,6 +34,7 @@ mod conditions;
 mod context;
 mod error;
 mod events;
+mod excerpt;
 mod log;
 mod manager;
 mod metrics;
@@ -41,17 +42,21 @@ mod object;
 mod owner;
 mod reconcile;
 mod support;
+mod testing;
 
-pub use kube::core::{Expression, PartialObjectMeta, Selector, SelectorExt};
+pub use kube::core::{
+    ApiResource, DynamicObject, Expression, PartialObjectMeta, Selector, SelectorExt,
+};
 pub use kube::{Api, Client, Resource, ResourceExt};
-pub use {clap, prometheus_client, tokio, tracing};
+pub use {axum, clap, prometheus_client, rustls, tokio, tracing};
 
 pub use self::cache::{Index, Informer, InformerFactory, Lister, WatchOptions};
 pub use self::conditions::{condition, find_condition, now, set_condition};
-pub use self::context::{Context, Operation};
+pub use self::context::{Applicable, Context, Operation};
 pub use self::error::{Error, Result};
-pub use self::manager::{Manager, Options};
-pub use self::object::{Key, Object};
+pub use self::excerpt::Excerpt;
+pub use self::manager::{LogEncoding, Manager, Options};
+pub use self::object::{Cacheable, Key, Object};
 pub use self::owner::{
     OwnerError, controller_of, is_controlled_by, set_controller_reference, set_owner_reference,
 };

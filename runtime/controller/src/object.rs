@@ -1,10 +1,9 @@
 //! What the runtime needs of a type, and how it names one object.
 
-use std::any::TypeId;
 use std::fmt::{self, Debug, Display};
 
 use kube::Resource;
-use kube::core::{ClusterResourceScope, ObjectMeta};
+use kube::core::ObjectMeta;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -35,10 +34,15 @@ impl<K> Object for K where
 {
 }
 
-/// `namespace`, unless `K` is cluster-scoped.
-pub(crate) fn scoped<K: Object>(namespace: Option<&str>) -> Option<&str> {
-    let is_cluster_scoped = TypeId::of::<K::Scope>() == TypeId::of::<ClusterResourceScope>();
-    if is_cluster_scoped { None } else { namespace }
+/// A type that a cache can hold: any [`Object`], or a [`DynamicObject`](kube::core::DynamicObject).
+pub trait Cacheable:
+    Resource + Clone + Debug + Serialize + DeserializeOwned + Send + Sync + 'static
+{
+}
+
+impl<K> Cacheable for K where
+    K: Resource + Clone + Debug + Serialize + DeserializeOwned + Send + Sync + 'static
+{
 }
 
 /// The resource version as a number. Within one resource, etcd's only grow.

@@ -4,11 +4,12 @@
 //! refused here. Two references name one owner when their group, kind and name agree, whatever
 //! their versions.
 
+use crdsmith_net::Kind;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::core::ObjectMeta;
 use kube::{Resource, ResourceExt};
 
-use crate::object::{Key, Object, scoped};
+use crate::object::{Key, Object};
 
 /// Why an owner reference was refused. The object is left as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -170,8 +171,11 @@ pub fn controller_of(object: &impl Resource) -> Option<&OwnerReference> {
 /// # Ok::<(), crdsmith::controller::OwnerError>(())
 /// ```
 pub fn is_controlled_by(owner: &impl Resource, object: &impl Resource) -> bool {
-    let owner_uid = owner.meta().uid.as_ref();
-    controller_of(object).is_some_and(|reference| Some(&reference.uid) == owner_uid)
+    controls(owner.meta(), object.meta())
+}
+
+pub(crate) fn controls(owner: &ObjectMeta, object: &ObjectMeta) -> bool {
+    controller_in(object).is_some_and(|reference| Some(&reference.uid) == owner.uid.as_ref())
 }
 
 /// The key of the `O` that controls the object. The reference may name any version of `O`.
@@ -180,7 +184,7 @@ pub(crate) fn controller_key<O: Object>(meta: &ObjectMeta) -> Option<Key> {
     if reference.kind != O::kind(&()) || group(reference) != O::group(&()) {
         return None;
     }
-    let namespace = scoped::<O>(meta.namespace.as_deref());
+    let namespace = Kind::of::<O>().scoped(meta.namespace.as_deref());
     Some(Key::new(namespace, &reference.name))
 }
 

@@ -3,44 +3,36 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use crdsmith_net::Connection;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use kube::Client;
 use kube::core::ObjectMeta;
-use tokio::sync::watch::Sender;
 
-use super::options::WatchOptions;
-use super::store::{Progress, Store};
+use super::feed::Feed;
+use super::store::Store;
 use super::watch;
-use crate::object::{Key, Object};
+use crate::object::{Cacheable, Key};
 
 /// A store, whatever its type.
 pub(super) trait AnyStore: Any + Send + Sync {
-    /// The [`resource_name`] of its type.
-    fn resource_name(&self) -> String;
-
-    fn options(&self) -> &WatchOptions;
-
-    fn progress(&self) -> &Sender<Progress>;
+    fn feed(&self) -> &Feed;
 
     /// Whether it has an object with this key that passes `test`.
     fn holds(&self, key: &Key, test: &dyn Fn(&ObjectMeta) -> bool) -> bool;
 
+    /// Shows `visit` the metadata of each object in `namespace`, or in all.
+    fn visit(&self, namespace: Option<&str>, visit: &mut dyn FnMut(&ObjectMeta));
+
+    /// How many objects it has that don't decode.
+    fn count_undecodable(&self) -> usize;
+
     /// Keeps it up to date, for ever.
-    fn watch(self: Arc<Self>, client: Client) -> BoxFuture<'static, ()>;
+    fn watch(self: Arc<Self>, connection: Connection) -> BoxFuture<'static, ()>;
 }
 
-impl<K: Object> AnyStore for Store<K> {
-    fn resource_name(&self) -> String {
-        resource_name::<K>()
-    }
-
-    fn options(&self) -> &WatchOptions {
-        &self.options
-    }
-
-    fn progress(&self) -> &Sender<Progress> {
-        &self.progress
+impl<K: Cacheable> AnyStore for Store<K> {
+    fn feed(&self) -> &Feed {
+        &self.feed
     }
 
     fn holds(&self, key: &Key, test: &dyn Fn(&ObjectMeta) -> bool) -> bool {
@@ -49,13 +41,25 @@ impl<K: Object> AnyStore for Store<K> {
         entry.is_some_and(|entry| test(entry.metadata()))
     }
 
-    fn watch(self: Arc<Self>, client: Client) -> BoxFuture<'static, ()> {
-        async move { watch::run(client, &self).await }.boxed()
+    fn visit(&self, namespace: Option<&str>, visit: &mut dyn FnMut(&ObjectMeta)) {
+        for entry in self.read().within(namespace) {
+            visit(entry.metadata());
+        }
+    }
+
+    fn count_undecodable(&self) -> usize {
+        let contents = self.read();
+        let entries = contents.entries.values();
+        entries.filter(|entry| entry.decoded().is_none()).count()
+    }
+
+    fn watch(self: Arc<Self>, connection: Connection) -> BoxFuture<'static, ()> {
+        async move { watch::run(&connection, &self).await }.boxed()
     }
 }
 
-/// As kubectl spells it: `cronjobs.batch`, or `pods` in the core group.
-pub(super) fn resource_name<K: Object>() -> String {
-    let name = format!("{}.{}", K::plural(&()), K::group(&()));
-    name.trim_end_matches('.').into()
+/// The store as what it is, if it holds `K`s.
+pub(super) fn downcast<K: Cacheable>(store: &Arc<dyn AnyStore>) -> Option<Arc<Store<K>>> {
+    let store: Arc<dyn Any + Send + Sync> = store.clone();
+    store.downcast().ok()
 }

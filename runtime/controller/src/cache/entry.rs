@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use crdsmith_net::Stored;
 use kube::core::{ObjectMeta, PartialObjectMeta};
 
-use crate::object::{Key, Object};
+use crate::object::{Cacheable, Key};
+use crate::support::contain;
 
 /// An object as the server sent it.
 #[derive(Clone, Debug)]
@@ -18,7 +20,14 @@ pub(crate) enum Entry<K> {
     },
 }
 
-impl<K: Object> Entry<K> {
+impl<K: Cacheable> Entry<K> {
+    /// Decodes an object, or says why not. That runs the user's code, which may panic.
+    pub fn decode(stored: &Stored) -> Result<K, String> {
+        let decoded = contain("decoding an object", || stored.decode());
+        let decoded = decoded.ok_or("decoding it panicked")?;
+        decoded.map_err(|error| error.to_string())
+    }
+
     pub fn metadata(&self) -> &ObjectMeta {
         match self {
             Self::Decoded(object) => object.meta(),

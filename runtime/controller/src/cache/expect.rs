@@ -9,7 +9,7 @@ use std::sync::Arc;
 use kube::core::ObjectMeta;
 
 use super::any_store::AnyStore;
-use super::store::Progress;
+use super::feed::{Part, Progress};
 use crate::object::{Key, revision};
 
 /// What a write did. It comes with the object's metadata.
@@ -26,6 +26,8 @@ pub(crate) enum Write {
 /// A write that one cache will show.
 pub(crate) struct Expectation {
     store: Arc<dyn AnyStore>,
+    /// The number of the watch that would report it.
+    part: usize,
     /// Any list that is begun after this many holds the write.
     lists_begun: u64,
     sign: Sign,
@@ -42,10 +44,13 @@ enum Sign {
 }
 
 impl Expectation {
-    /// `None` when it would need a resource version, and that is no number.
+    /// `None` when the store doesn't watch the object's namespace, or a resource version is needed
+    /// and is no number.
     pub(super) fn new(store: &Arc<dyn AnyStore>, write: Write, meta: &ObjectMeta) -> Option<Self> {
+        let feed = store.feed();
+        let part = feed.part_for(meta.namespace.as_deref())?;
         let sign = match write {
-            Write::Stored if store.options().surely_selects(meta) => Sign::Reaches {
+            Write::Stored if feed.options.surely_selects(meta) => Sign::Reaches {
                 revision: revision(meta)?,
             },
             Write::Stored => Sign::Passes {
@@ -61,17 +66,22 @@ impl Expectation {
                 uid: meta.uid.clone(),
             },
         };
-        let lists_begun = store.progress().borrow().lists_begun;
+        let lists_begun = feed.parts[part].progress.borrow().lists_begun;
         Some(Self {
             store: store.clone(),
+            part,
             lists_begun,
             sign,
         })
     }
 
+    fn part(&self) -> &Part {
+        &self.store.feed().parts[self.part]
+    }
+
     /// Whether the cache shows the write now.
     pub fn is_met(&self) -> bool {
-        let progress: Progress = *self.store.progress().borrow();
+        let progress: Progress = *self.part().progress.borrow();
         if progress.list_done > self.lists_begun {
             return true;
         }
@@ -92,7 +102,7 @@ impl Expectation {
 
     /// Waits until the cache shows the write.
     pub async fn met(&self) {
-        let mut progress = self.store.progress().subscribe();
+        let mut progress = self.part().progress.subscribe();
         while !self.is_met() {
             if progress.changed().await.is_err() {
                 return;
@@ -108,11 +118,11 @@ mod tests {
     use super::*;
     use crate::cache::options::WatchOptions;
     use crate::cache::store::Store;
-    use crate::cache::store::tests::{entry, list};
+    use crate::cache::store::tests::{empty, entry, list, part};
 
     /// A cache that holds `a` at revision 1.
     fn store(options: WatchOptions) -> Arc<Store<Namespace>> {
-        let store = Arc::new(Store::new(options));
+        let store = Arc::new(empty(options));
         list(&store, &[entry("a", "1", 1)]);
         store
     }
@@ -126,9 +136,9 @@ mod tests {
     fn a_watch_that_selects_the_object_must_reach_the_write() {
         let store = store(WatchOptions::default());
         let expectation = expect(&store, Write::Stored, 5);
-        store.insert(entry("b", "2", 4));
+        store.insert(part(&store), entry("b", "2", 4));
         assert!(!expectation.is_met());
-        store.insert(entry("a", "1", 5));
+        store.insert(part(&store), entry("a", "1", 5));
         assert!(expectation.is_met());
     }
 
@@ -136,9 +146,9 @@ mod tests {
     fn any_other_must_only_lose_the_old_state() {
         let store = store(WatchOptions::default().fields("status.phase=Active"));
         let expectation = expect(&store, Write::Stored, 5);
-        store.insert(entry("b", "2", 9));
+        store.insert(part(&store), entry("b", "2", 9));
         assert!(!expectation.is_met());
-        store.remove(entry("a", "1", 5));
+        store.remove(part(&store), entry("a", "1", 5));
         assert!(expectation.is_met());
     }
 
@@ -147,16 +157,16 @@ mod tests {
         let store = store(WatchOptions::default());
         let expectation = expect(&store, Write::Deleted, 1);
         assert!(!expectation.is_met());
-        store.insert(entry("a", "2", 2));
+        store.insert(part(&store), entry("a", "2", 2));
         assert!(expectation.is_met());
     }
 
     #[test]
     fn only_a_list_that_was_begun_after_the_write_settles_it() {
         let store = store(WatchOptions::default());
-        store.begin_list();
+        part(&store).begin_list();
         let expectation = expect(&store, Write::Stored, 5);
-        store.finish_list(Default::default());
+        store.finish_list(part(&store), Default::default());
         assert!(!expectation.is_met());
         list(&store, &[]);
         assert!(expectation.is_met());

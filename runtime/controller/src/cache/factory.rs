@@ -3,23 +3,24 @@
 //! One lock covers both the list of stores and whether the factory has started, so each store's
 //! watch is spawned exactly once: by `start`, or when the store is made after that.
 
-use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use crdsmith_net::{Connection, Kind, Terms};
 use kube::Client;
-use kube::core::ObjectMeta;
+use kube::core::{ApiResource, DynamicObject};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use super::any_store::{AnyStore, resource_name};
-use super::expect::{Expectation, Write};
+use super::any_store::{AnyStore, downcast};
+use super::feed::Feed;
 use super::informer::Informer;
 use super::lister::Lister;
 use super::options::WatchOptions;
-use super::store::{Progress, Store};
+use super::store::Store;
+use super::survey::Survey;
 use crate::error::{Error, Result};
-use crate::object::Object;
+use crate::object::{Cacheable, Object};
 use crate::support::lock;
 
 /// Keeps one watch and one cache for each type, however many ask for it.
@@ -54,8 +55,10 @@ use crate::support::lock;
 pub struct InformerFactory(Arc<Shared>);
 
 struct Shared {
-    client: Client,
+    connection: Connection,
     defaults: WatchOptions,
+    /// The namespaces of each informer whose options name none. Empty means all.
+    namespaces: Vec<String>,
     stop: CancellationToken,
     state: Mutex<State>,
 }
@@ -63,6 +66,8 @@ struct Shared {
 #[derive(Default)]
 struct State {
     stores: Vec<Arc<dyn AnyStore>>,
+    /// Those that everyone who asks for their type gets.
+    shared: Vec<Arc<dyn AnyStore>>,
     /// Where the watches run, once started.
     runtime: Option<Handle>,
 }
@@ -72,9 +77,19 @@ impl InformerFactory {
     /// [`informer_with`](Self::informer_with) makes them.
     #[must_use]
     pub fn new(client: Client, defaults: WatchOptions) -> Self {
+        let connection = Connection::over(client, Terms::default());
+        Self::within(connection, defaults, Vec::new())
+    }
+
+    pub(crate) fn within(
+        connection: Connection,
+        defaults: WatchOptions,
+        namespaces: Vec<String>,
+    ) -> Self {
         Self(Arc::new(Shared {
-            client,
+            connection,
             defaults,
+            namespaces,
             stop: CancellationToken::new(),
             state: Mutex::default(),
         }))
@@ -89,7 +104,7 @@ impl InformerFactory {
         let mut state = lock(&self.0.state);
         match state.find() {
             Some(informer) => informer,
-            None => self.add(&mut state, self.0.defaults.clone()),
+            None => self.add_shared(&mut state, self.0.defaults.clone()),
         }
     }
 
@@ -104,10 +119,41 @@ impl InformerFactory {
         if state.find::<K>().is_some() {
             let kind = K::kind(&());
             return Err(Error::new(format!(
-                "{kind} has an informer already: call `informer_with` before other uses"
+                "{kind} has an informer already: call `informer_with` before other uses, or make \
+                 a `separate_informer`"
             )));
         }
-        Ok(self.add(&mut state, options))
+        Ok(self.add_shared(&mut state, options))
+    }
+
+    /// Makes one more informer for `K`, which nothing shares. A controller takes it by
+    /// [`watches_from`](crate::Controller::watches_from) and its like.
+    ///
+    /// ```
+    /// use crdsmith::controller::{Informer, InformerFactory, WatchOptions};
+    /// use k8s_openapi::api::core::v1::Secret;
+    ///
+    /// fn certificates_and_tokens(informers: &InformerFactory) -> [Informer<Secret>; 2] {
+    ///     ["kubernetes.io/tls", "kubernetes.io/service-account-token"].map(|type_| {
+    ///         informers.separate_informer(WatchOptions::default().fields(format!("type={type_}")))
+    ///     })
+    /// }
+    /// ```
+    #[must_use]
+    pub fn separate_informer<K: Object>(&self, options: WatchOptions) -> Informer<K> {
+        self.add(&mut lock(&self.0.state), Kind::of::<K>(), options)
+    }
+
+    /// Makes an informer for a kind that has no Rust type. A cluster-scoped one needs
+    /// [`all_namespaces`](WatchOptions::all_namespaces) under `--watch-namespace`. The example of
+    /// [`optional`](WatchOptions::optional) makes one.
+    #[must_use]
+    pub fn dynamic_informer(
+        &self,
+        resource: &ApiResource,
+        options: WatchOptions,
+    ) -> Informer<DynamicObject> {
+        self.add(&mut lock(&self.0.state), Kind::dynamic(resource), options)
     }
 
     /// Short for `informer().lister()`.
@@ -138,10 +184,8 @@ impl InformerFactory {
     pub async fn wait_for_sync(&self) -> bool {
         let synced = async {
             // Asked anew each time, as informers may be added meanwhile.
-            while let Some(store) = self.unsynced_stores().pop() {
-                let mut progress = store.progress().subscribe();
-                // The store owns the sender, so this can't fail.
-                let _ = progress.wait_for(Progress::has_synced).await;
+            while let Some(store) = self.survey().unsynced_store() {
+                store.feed().synced().await;
             }
         };
         self.0.stop.run_until_cancelled(synced).await.is_some()
@@ -152,29 +196,9 @@ impl InformerFactory {
         self.0.stop.cancel();
     }
 
-    /// The resources whose first list isn't in yet.
-    pub(crate) fn unsynced(&self) -> Vec<String> {
-        let stores = self.unsynced_stores();
-        stores.iter().map(|store| store.resource_name()).collect()
-    }
-
-    /// The cache of `K`, if it has one that is synced.
-    pub(crate) fn cached<K: Object>(&self) -> Option<Lister<K>> {
-        let informer = lock(&self.0.state).find::<K>()?;
-        informer.has_synced().then(|| informer.lister())
-    }
-
-    /// What each cache of the resource will show of a write, whatever Rust type or version it
-    /// holds.
-    pub(crate) fn expect<K: Object>(&self, write: Write, meta: &ObjectMeta) -> Vec<Expectation> {
-        let written = resource_name::<K>();
-        let state = lock(&self.0.state);
-        state
-            .stores
-            .iter()
-            .filter(|store| store.resource_name() == written)
-            .filter_map(|store| Expectation::new(store, write, meta))
-            .collect()
+    /// The caches that there are now.
+    pub(crate) fn survey(&self) -> Survey {
+        Survey::of(lock(&self.0.state).stores.clone())
     }
 
     /// Cancelling it is a [`shutdown`](Self::shutdown).
@@ -182,18 +206,22 @@ impl InformerFactory {
         self.0.stop.clone()
     }
 
-    fn unsynced_stores(&self) -> Vec<Arc<dyn AnyStore>> {
-        let state = lock(&self.0.state);
-        state
-            .stores
-            .iter()
-            .filter(|store| !store.progress().borrow().has_synced())
-            .cloned()
-            .collect()
+    fn add_shared<K: Object>(&self, state: &mut State, options: WatchOptions) -> Informer<K> {
+        let informer = self.add(state, Kind::of::<K>(), options);
+        state.shared.push(informer.0.clone());
+        informer
     }
 
-    fn add<K: Object>(&self, state: &mut State, options: WatchOptions) -> Informer<K> {
-        let store = Arc::new(Store::<K>::new(options));
+    fn add<K: Cacheable>(
+        &self,
+        state: &mut State,
+        kind: Kind,
+        mut options: WatchOptions,
+    ) -> Informer<K> {
+        if options.namespaces.is_none() {
+            options = options.namespaces(&self.0.namespaces);
+        }
+        let store = Arc::new(Store::<K>::new(Feed::new(kind, options)));
         if let Some(runtime) = &state.runtime {
             self.spawn_watch(runtime, store.clone());
         }
@@ -202,17 +230,14 @@ impl InformerFactory {
     }
 
     fn spawn_watch(&self, runtime: &Handle, store: Arc<dyn AnyStore>) {
-        let watch = store.watch(self.0.client.clone());
+        let watch = store.watch(self.0.connection.clone());
         runtime.spawn(self.stop_token().run_until_cancelled_owned(watch));
     }
 }
 
 impl State {
     fn find<K: Object>(&self) -> Option<Informer<K>> {
-        self.stores.iter().find_map(|store| {
-            let store: Arc<dyn Any + Send + Sync> = store.clone();
-            store.downcast().ok().map(Informer)
-        })
+        self.shared.iter().find_map(downcast).map(Informer)
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::entry::Entry;
-use crate::object::{Key, Object};
+use crate::object::{Cacheable, Key};
 use crate::support::contain;
 
 /// Gives the values under which an object is found.
@@ -18,7 +18,7 @@ pub(super) struct IndexTable<K> {
     keys_by_value: HashMap<String, BTreeSet<Key>>,
 }
 
-impl<K: Object> IndexTable<K> {
+impl<K: Cacheable> IndexTable<K> {
     pub fn new(indexer: Indexer<K>) -> Self {
         Self {
             indexer,

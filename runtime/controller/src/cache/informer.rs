@@ -2,14 +2,15 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::entry::{Entry, Notice};
 use super::lister::{Index, Lister};
 use super::store::Store;
-use crate::object::Object;
+use crate::object::Cacheable;
 use crate::support::lock;
 
-/// A handle on the one watch and cache of type `K` in an
+/// A handle on a watch and cache of type `K` in an
 /// [`InformerFactory`](crate::InformerFactory), whose example runs one.
 ///
 /// Handlers run one at a time on the watch's task, after the cache holds the change. They may read
@@ -34,7 +35,7 @@ use crate::support::lock;
 #[derive(Clone)]
 pub struct Informer<K>(pub(super) Arc<Store<K>>);
 
-impl<K: Object> Informer<K> {
+impl<K: Cacheable> Informer<K> {
     /// A reader of the cache.
     #[must_use]
     pub fn lister(&self) -> Lister<K> {
@@ -57,7 +58,11 @@ impl<K: Object> Informer<K> {
 
     /// Edits each object before it is cached, usually to drop what nobody reads. Set it before the
     /// factory starts. The namespace, name, UID and resource version always stay.
+    ///
+    /// The helpers of a [`Context`](crate::Context) can't tell what it dropped, so for this type
+    /// they read the object from the server.
     pub fn transform(&self, edit: impl Fn(&mut K) + Send + 'static) -> &Self {
+        self.0.feed.is_trimmed.store(true, Ordering::Relaxed);
         lock(&self.0.transforms).push(Box::new(edit));
         self
     }
@@ -100,7 +105,14 @@ impl<K: Object> Informer<K> {
     /// Whether the first list is in the cache.
     #[must_use]
     pub fn has_synced(&self) -> bool {
-        self.0.has_synced()
+        self.0.feed.has_synced()
+    }
+
+    /// Whether the server has the kind. It is false until the informer has synced, and while an
+    /// [`optional`](crate::WatchOptions::optional) kind is absent.
+    #[must_use]
+    pub fn is_served(&self) -> bool {
+        self.has_synced() && !self.0.feed.is_absent()
     }
 
     /// Calls `handler` with the old and the new state, where one that doesn't decode is `None`.
@@ -122,8 +134,8 @@ impl<K: Object> Informer<K> {
     }
 }
 
-impl<K: Object> fmt::Debug for Informer<K> {
+impl<K: Cacheable> fmt::Debug for Informer<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Informer<{}>", K::kind(&()))
+        write!(f, "Informer<{}>", self.0.feed.kind.resource.kind)
     }
 }

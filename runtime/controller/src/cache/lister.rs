@@ -4,16 +4,18 @@
 //! moment, and no caller can hold up the watch.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, RwLockReadGuard};
 
 use kube::core::PartialObjectMeta;
 
 use super::entry::Entry;
-use super::store::Store;
-use crate::object::{Key, Object};
+use super::store::{Contents, Store};
+use super::unsynced::before_reading;
+use crate::object::{Cacheable, Key};
 
 /// Reads one type's cache. Lists are sorted by namespace, then name, and leave out undecodable
-/// objects.
+/// objects. A pass that reads it before its first list waits for that; other code must
+/// [`wait_for_sync`](crate::InformerFactory::wait_for_sync).
 ///
 /// Every reader shares the objects, so they come as `Arc<K>`: change a `deep_clone` of one. The
 /// example of [`InformerFactory`](crate::InformerFactory) runs a lister.
@@ -33,46 +35,43 @@ use crate::object::{Key, Object};
 #[derive(Clone)]
 pub struct Lister<K>(pub(super) Arc<Store<K>>);
 
-impl<K: Object> Lister<K> {
+impl<K: Cacheable> Lister<K> {
     /// The object with this key.
     #[must_use]
     pub fn get(&self, key: &Key) -> Option<Arc<K>> {
-        self.0.read().entries.get(key)?.decoded().cloned()
+        synced(&self.0).entries.get(key)?.decoded().cloned()
     }
 
     /// Every object.
     #[must_use]
     pub fn list(&self) -> Vec<Arc<K>> {
-        let contents = self.0.read();
+        let contents = synced(&self.0);
         decoded(contents.entries.values())
     }
 
     /// The objects in one namespace, found without looking at the others.
     #[must_use]
     pub fn in_namespace(&self, namespace: &str) -> Vec<Arc<K>> {
-        let contents = self.0.read();
-        let lowest_key = Key::namespaced(namespace, "");
-        let onwards = contents.entries.range(lowest_key..);
-        let within = onwards.take_while(|(key, _)| key.namespace() == Some(namespace));
-        decoded(within.map(|(_, entry)| entry))
+        let contents = synced(&self.0);
+        decoded(contents.within(Some(namespace)))
     }
 
     /// The key of every object, undecodable ones included.
     #[must_use]
     pub fn keys(&self) -> Vec<Key> {
-        self.0.read().entries.keys().cloned().collect()
+        synced(&self.0).entries.keys().cloned().collect()
     }
 
     /// The metadata of the objects that exist but don't decode as `K`.
     #[must_use]
     pub fn undecodable(&self) -> Vec<Arc<PartialObjectMeta<K>>> {
-        let contents = self.0.read();
+        let contents = synced(&self.0);
         let entries = contents.entries.values();
         entries.filter_map(Entry::undecodable).cloned().collect()
     }
 
     pub(crate) fn entry(&self, key: &Key) -> Option<Entry<K>> {
-        self.0.read().entries.get(key).cloned()
+        synced(&self.0).entries.get(key).cloned()
     }
 }
 
@@ -98,11 +97,11 @@ pub struct Index<K> {
     pub(super) number: usize,
 }
 
-impl<K: Object> Index<K> {
+impl<K: Cacheable> Index<K> {
     /// The objects that have `value`, sorted by namespace, then name.
     #[must_use]
     pub fn get(&self, value: &str) -> Vec<Arc<K>> {
-        let contents = self.store.read();
+        let contents = synced(&self.store);
         let keys = contents.indexes[self.number].keys(value);
         decoded(keys.filter_map(|key| contents.entries.get(key)))
     }
@@ -110,24 +109,29 @@ impl<K: Object> Index<K> {
     /// Every value that some object has, sorted.
     #[must_use]
     pub fn values(&self) -> Vec<String> {
-        let mut values = self.store.read().indexes[self.number].values();
+        let mut values = synced(&self.store).indexes[self.number].values();
         values.sort_unstable();
         values
     }
 }
 
-fn decoded<'a, K: Object>(entries: impl Iterator<Item = &'a Entry<K>>) -> Vec<Arc<K>> {
+fn synced<K: Cacheable>(store: &Store<K>) -> RwLockReadGuard<'_, Contents<K>> {
+    before_reading(&store.feed);
+    store.read()
+}
+
+fn decoded<'a, K: Cacheable>(entries: impl Iterator<Item = &'a Entry<K>>) -> Vec<Arc<K>> {
     entries.filter_map(Entry::decoded).cloned().collect()
 }
 
-impl<K: Object> fmt::Debug for Lister<K> {
+impl<K: Cacheable> fmt::Debug for Lister<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Lister<{}>", K::kind(&()))
+        write!(f, "Lister<{}>", self.0.feed.kind.resource.kind)
     }
 }
 
-impl<K: Object> fmt::Debug for Index<K> {
+impl<K: Cacheable> fmt::Debug for Index<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Index<{}>", K::kind(&()))
+        write!(f, "Index<{}>", self.store.feed.kind.resource.kind)
     }
 }

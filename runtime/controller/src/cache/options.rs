@@ -1,8 +1,9 @@
 //! What an informer watches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use kube::api::ListParams;
 use kube::core::{ObjectMeta, Selector, SelectorExt};
 
 /// What an informer watches. By default that is every object of its type, with a resync every ten
@@ -25,21 +26,24 @@ use kube::core::{ObjectMeta, Selector, SelectorExt};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct WatchOptions {
-    pub(super) namespace: Option<String>,
+    /// An empty set is all of them. With `None`, `--watch-namespace` decides.
+    pub(super) namespaces: Option<BTreeSet<String>>,
     pub(super) labels: Selector,
     pub(super) fields: Option<String>,
     pub(super) resync: Duration,
     pub(super) managed_fields: bool,
+    pub(super) is_optional: bool,
 }
 
 impl Default for WatchOptions {
     fn default() -> Self {
         Self {
-            namespace: None,
+            namespaces: None,
             labels: Selector::default(),
             fields: None,
             resync: Duration::from_hours(10),
             managed_fields: false,
+            is_optional: false,
         }
     }
 }
@@ -47,9 +51,54 @@ impl Default for WatchOptions {
 impl WatchOptions {
     /// Watches one namespace. Cluster-scoped types ignore it.
     pub fn namespace(self, namespace: impl Into<String>) -> Self {
-        let namespace = namespace.into();
+        self.namespaces([namespace])
+    }
+
+    /// Watches these namespaces into one cache, with a watch for each, so a Role in each is enough.
+    /// None, or an empty name, means all. Cluster-scoped types ignore it.
+    ///
+    /// ```
+    /// use crdsmith::controller::{Informer, Manager, WatchOptions};
+    /// use k8s_openapi::api::core::v1::Secret;
+    ///
+    /// fn watch_two_teams(manager: &Manager) -> crdsmith::controller::Result<Informer<Secret>> {
+    ///     let teams = WatchOptions::default().namespaces(["shop", "bank"]);
+    ///     manager.informers().informer_with(teams)
+    /// }
+    /// ```
+    pub fn namespaces(self, namespaces: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let mut namespaces: BTreeSet<String> = namespaces.into_iter().map(Into::into).collect();
+        if namespaces.contains("") {
+            namespaces.clear();
+        }
         Self {
-            namespace: (!namespace.is_empty()).then_some(namespace),
+            namespaces: Some(namespaces),
+            ..self
+        }
+    }
+
+    /// Watches every namespace, whatever `--watch-namespace` says.
+    pub fn all_namespaces(self) -> Self {
+        self.namespace("")
+    }
+
+    /// Does without the kind while the server lacks it, as when its CRD is not installed. The cache
+    /// then counts as synced and empty. The watch begins within five seconds of the kind's arrival,
+    /// which wakes every key of the controllers that watch it.
+    ///
+    /// ```
+    /// use crdsmith::controller::{ApiResource, DynamicObject, Informer, Manager, WatchOptions};
+    /// use crdsmith::kube::core::GroupVersionKind;
+    ///
+    /// fn service_monitors(manager: &Manager) -> Informer<DynamicObject> {
+    ///     let kind = GroupVersionKind::gvk("monitoring.coreos.com", "v1", "ServiceMonitor");
+    ///     let if_installed = WatchOptions::default().optional();
+    ///     manager.informers().dynamic_informer(&ApiResource::from_gvk(&kind), if_installed)
+    /// }
+    /// ```
+    pub fn optional(self) -> Self {
+        Self {
+            is_optional: true,
             ..self
         }
     }
@@ -88,16 +137,20 @@ impl WatchOptions {
         }
     }
 
-    /// Whether the watch is sure to report the object.
+    /// Its label and field selectors.
+    pub(super) fn selectors(&self) -> ListParams {
+        let has_labels = !self.labels.selects_all();
+        ListParams {
+            label_selector: has_labels.then(|| self.labels.to_string()),
+            field_selector: self.fields.clone(),
+            ..ListParams::default()
+        }
+    }
+
+    /// Whether a watch of the object's namespace is sure to report it.
     pub(super) fn surely_selects(&self, meta: &ObjectMeta) -> bool {
         // Only the server can judge a field selector.
         if self.fields.is_some() {
-            return false;
-        }
-        if let Some(watched) = &self.namespace
-            && let Some(namespace) = &meta.namespace
-            && namespace != watched
-        {
             return false;
         }
         let no_labels = BTreeMap::new();
@@ -118,13 +171,8 @@ mod tests {
             namespace: Some("shop".into()),
             ..ObjectMeta::default()
         };
-        let cluster_scoped = ObjectMeta::default();
         let watch = WatchOptions::default;
-
-        assert!(watch().namespace("shop").surely_selects(&in_shop));
-        assert!(watch().namespace("").surely_selects(&in_shop));
-        assert!(!watch().namespace("bank").surely_selects(&in_shop));
-        assert!(watch().namespace("bank").surely_selects(&cluster_scoped));
+        assert!(watch().surely_selects(&in_shop));
 
         let labelled = Expression::Exists("owner".into());
         assert!(!watch().labels(labelled).surely_selects(&in_shop));

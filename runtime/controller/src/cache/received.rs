@@ -1,56 +1,38 @@
-//! An object on its way from the server into a store.
-//!
-//! kube's watcher fails a whole list or watch over one object that doesn't decode. [`Received`]
-//! stands in for the real type: it names the same resource, and decodes whenever the metadata does.
+//! An object on its way from the server into a store: decoded, and trimmed as the store says.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use kube::Resource;
-use kube::core::{DynamicResourceScope, ObjectMeta, PartialObjectMeta, PartialObjectMetaExt};
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use crdsmith_net::Stored;
+use kube::core::{ObjectMeta, PartialObjectMetaExt};
 
 use super::entry::Entry;
 use super::store::Store;
-use crate::object::Object;
+use crate::object::Cacheable;
 use crate::support::{contain, lock};
 
-/// A `K` whose failure to decode doesn't fail the list or the watch around it. Unlike kube's
-/// `DeserializeGuard`, it keeps a metadata-only `K` metadata-only, and copies nothing.
-#[derive(Clone, Debug)]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "a `K` holds the same metadata, and more"
-)]
-pub(super) enum Received<K> {
-    Decoded(K),
-    Undecodable {
-        object: PartialObjectMeta<K>,
-        error: String,
-    },
-}
-
-impl<K: Object> Received<K> {
-    /// Trims the object as the store's options and transforms say.
-    pub fn into_entry(mut self, store: &Store<K>) -> Entry<K> {
-        if !store.options.managed_fields {
-            self.meta_mut().managed_fields = None;
+pub(super) fn entry_for<K: Cacheable>(store: &Store<K>, stored: &Stored) -> Entry<K> {
+    let shed = |meta: &mut ObjectMeta| {
+        if !store.feed.options.managed_fields {
+            meta.managed_fields = None;
         }
-        match self {
-            Self::Decoded(mut object) => {
-                for transform in lock(&store.transforms).iter() {
-                    let identity = Identity::of(object.meta());
-                    contain("an informer's transform", || transform(&mut object));
-                    identity.restore(object.meta_mut());
-                }
-                Entry::Decoded(Arc::new(object))
+    };
+    match Entry::<K>::decode(stored) {
+        Ok(mut object) => {
+            shed(object.meta_mut());
+            for transform in lock(&store.transforms).iter() {
+                let identity = Identity::of(object.meta());
+                contain("an informer's transform", || transform(&mut object));
+                identity.restore(object.meta_mut());
             }
-            Self::Undecodable { object, error } => Entry::Undecodable {
-                object: Arc::new(object),
+            Entry::Decoded(Arc::new(object))
+        }
+        Err(error) => {
+            let mut meta = stored.metadata();
+            shed(&mut meta);
+            Entry::Undecodable {
+                object: Arc::new(meta.into_response_partial()),
                 error: error.into(),
-            },
+            }
         }
     }
 }
@@ -78,59 +60,5 @@ impl Identity {
         meta.name = self.name;
         meta.uid = self.uid;
         meta.resource_version = self.resource_version;
-    }
-}
-
-impl<'de, K: Object> Deserialize<'de> for Received<K> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let value = Value::deserialize(deserializer)?;
-        let error = match K::deserialize(&value) {
-            Ok(object) => return Ok(Self::Decoded(object)),
-            Err(error) => error,
-        };
-        let meta = ObjectMeta::deserialize(&value["metadata"]).map_err(D::Error::custom)?;
-        Ok(Self::Undecodable {
-            object: meta.into_response_partial(),
-            error: error.to_string(),
-        })
-    }
-}
-
-impl<K: Object> Resource for Received<K> {
-    type DynamicType = ();
-    type Scope = DynamicResourceScope;
-
-    fn kind(dynamic_type: &()) -> Cow<'_, str> {
-        K::kind(dynamic_type)
-    }
-
-    fn group(dynamic_type: &()) -> Cow<'_, str> {
-        K::group(dynamic_type)
-    }
-
-    fn version(dynamic_type: &()) -> Cow<'_, str> {
-        K::version(dynamic_type)
-    }
-
-    fn plural(dynamic_type: &()) -> Cow<'_, str> {
-        K::plural(dynamic_type)
-    }
-
-    fn metadata_api() -> bool {
-        K::metadata_api()
-    }
-
-    fn meta(&self) -> &ObjectMeta {
-        match self {
-            Self::Decoded(object) => object.meta(),
-            Self::Undecodable { object, .. } => &object.metadata,
-        }
-    }
-
-    fn meta_mut(&mut self) -> &mut ObjectMeta {
-        match self {
-            Self::Decoded(object) => object.meta_mut(),
-            Self::Undecodable { object, .. } => &mut object.metadata,
-        }
     }
 }

@@ -7,40 +7,20 @@
 
 use std::collections::BTreeMap;
 use std::slice;
-use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
-
-use tokio::sync::watch;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::entry::{Entry, Notice};
+use super::feed::{Feed, Part};
 use super::index_table::{IndexTable, Indexer};
-use super::options::WatchOptions;
-use crate::object::{Key, Object, revision};
+use crate::object::{Cacheable, Key, revision};
 use crate::support::{contain, lock};
 
 pub(super) type Entries<K> = BTreeMap<Key, Entry<K>>;
 type Subscriber<K> = Box<dyn Fn(&Notice<'_, K>) + Send>;
 type Transform<K> = Box<dyn Fn(&mut K) + Send>;
 
-/// How far a cache has come.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Progress {
-    /// The highest resource version in the last list, or in any event since.
-    pub revision: u64,
-    pub lists_begun: u64,
-    /// The number of the last list that was completed, or 0.
-    pub list_done: u64,
-}
-
-impl Progress {
-    /// Whether the first list is in the cache.
-    pub fn has_synced(&self) -> bool {
-        self.list_done > 0
-    }
-}
-
 pub(super) struct Store<K> {
-    pub options: WatchOptions,
-    pub progress: watch::Sender<Progress>,
+    pub feed: Arc<Feed>,
     pub transforms: Mutex<Vec<Transform<K>>>,
     /// Held from a change until all have heard of it, so that a new subscriber neither misses nor
     /// repeats one.
@@ -66,11 +46,10 @@ struct Change<K> {
     new: Option<Entry<K>>,
 }
 
-impl<K: Object> Store<K> {
-    pub fn new(options: WatchOptions) -> Self {
+impl<K: Cacheable> Store<K> {
+    pub fn new(feed: Feed) -> Self {
         Self {
-            options,
-            progress: watch::Sender::default(),
+            feed: Arc::new(feed),
             transforms: Mutex::default(),
             subscribers: Mutex::default(),
             contents: RwLock::new(Contents {
@@ -88,10 +67,6 @@ impl<K: Object> Store<K> {
         self.contents
             .write()
             .unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn has_synced(&self) -> bool {
-        self.progress.borrow().has_synced()
     }
 
     /// Adds an index over present and future objects, and returns its number.
@@ -138,47 +113,35 @@ impl<K: Object> Store<K> {
     }
 
     /// Takes in an object that the watch reports as new or changed.
-    pub fn insert(&self, entry: Entry<K>) {
+    pub fn insert(&self, part: &Part, entry: Entry<K>) {
         let seen = revision(entry.metadata());
         let key = Key::from_meta(entry.metadata());
         let new = Some(entry);
         self.commit(vec![Edit { key, new }]);
-        self.advance_to(seen);
+        part.advance_to(seen);
     }
 
     /// Takes in the last state of an object that the watch reports as deleted.
-    pub fn remove(&self, entry: Entry<K>) {
+    pub fn remove(&self, part: &Part, entry: Entry<K>) {
         let seen = revision(entry.metadata());
         let key = Key::from_meta(entry.metadata());
         self.commit(vec![Edit { key, new: None }]);
-        self.advance_to(seen);
+        part.advance_to(seen);
     }
 
-    fn advance_to(&self, seen: Option<u64>) {
-        let seen = seen.unwrap_or_default();
-        self.progress
-            .send_modify(|progress| progress.revision = progress.revision.max(seen));
-    }
-
-    /// Notes that the watch has begun a list.
-    pub fn begin_list(&self) {
-        self.progress
-            .send_modify(|progress| progress.lists_begun += 1);
-    }
-
-    /// Takes in a whole list at once. What it lacks was deleted.
-    pub fn finish_list(&self, listed: Entries<K>) {
+    /// Takes in a whole list at once. What it lacks in the part's namespace was deleted.
+    pub fn finish_list(&self, part: &Part, listed: Entries<K>) {
         let revisions = listed
             .values()
             .filter_map(|entry| revision(entry.metadata()));
         let seen = revisions.max().unwrap_or_default();
 
-        let edits = self.read().edits_to_reach(listed);
+        let edits = self.read().edits_to_reach(part, listed);
         self.commit(edits);
-        if self.has_synced() {
+        if part.progress.borrow().has_synced() {
             tell(&lock(&self.subscribers), &Notice::Relisted);
         }
-        self.progress.send_modify(|progress| {
+        part.progress.send_modify(|progress| {
             // It may go down, as the versions of a restored etcd do.
             progress.revision = seen;
             progress.list_done = progress.lists_begun;
@@ -197,12 +160,19 @@ impl<K: Object> Store<K> {
     }
 }
 
-impl<K: Object> Contents<K> {
-    /// The edits that turn the entries into `listed`, deletions first.
-    fn edits_to_reach(&self, listed: Entries<K>) -> Vec<Edit<K>> {
+impl<K: Cacheable> Contents<K> {
+    /// The entries in `namespace`, found without looking at the others, or else all.
+    pub fn within<'a>(&'a self, namespace: Option<&'a str>) -> impl Iterator<Item = &'a Entry<K>> {
+        let onwards = self.entries.range(Key::new(namespace, "")..);
+        let is_within = move |key: &Key| namespace.is_none() || key.namespace() == namespace;
+        onwards.map_while(move |(key, entry)| is_within(key).then_some(entry))
+    }
+
+    /// The edits that turn the part's entries into `listed`, deletions first.
+    fn edits_to_reach(&self, part: &Part, listed: Entries<K>) -> Vec<Edit<K>> {
         let mut edits = Vec::new();
         for key in self.entries.keys() {
-            if !listed.contains_key(key) {
+            if part.covers(key.namespace()) && !listed.contains_key(key) {
                 let key = key.clone();
                 edits.push(Edit { key, new: None });
             }
@@ -229,7 +199,7 @@ impl<K: Object> Contents<K> {
     }
 }
 
-impl<K: Object> Change<K> {
+impl<K: Cacheable> Change<K> {
     fn announce(&self, subscribers: &[Subscriber<K>]) {
         let key = &self.key;
         let tell_of = |old, new| tell(subscribers, &Notice::Changed { key, old, new });
@@ -252,11 +222,21 @@ fn tell<K>(subscribers: &[Subscriber<K>], notice: &Notice<'_, K>) {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use std::sync::{Arc, mpsc};
+    use std::sync::mpsc;
 
+    use crdsmith_net::Kind;
     use k8s_openapi::api::core::v1::Namespace;
 
     use super::*;
+    use crate::cache::options::WatchOptions;
+
+    pub fn empty(options: WatchOptions) -> Store<Namespace> {
+        Store::new(Feed::new(Kind::of::<Namespace>(), options))
+    }
+
+    pub fn part(store: &Store<Namespace>) -> &Part {
+        &store.feed.parts[0]
+    }
 
     pub fn entry(name: &str, uid: &str, revision: u64) -> Entry<Namespace> {
         let mut object = Namespace::default();
@@ -268,8 +248,8 @@ pub(super) mod tests {
 
     pub fn list(store: &Store<Namespace>, entries: &[Entry<Namespace>]) {
         let keyed = |entry: &Entry<_>| (Key::from_meta(entry.metadata()), entry.clone());
-        store.begin_list();
-        store.finish_list(entries.iter().map(keyed).collect());
+        part(store).begin_list();
+        store.finish_list(part(store), entries.iter().map(keyed).collect());
     }
 
     fn describe(notice: &Notice<'_, Namespace>) -> String {
@@ -285,7 +265,7 @@ pub(super) mod tests {
 
     #[test]
     fn a_second_list_tells_only_what_differs() {
-        let store = Store::new(WatchOptions::default());
+        let store = empty(WatchOptions::default());
         let first = ["a", "b", "c", "d"].map(|name| entry(name, "1", 1));
         list(&store, &first);
         let (sender, heard) = mpsc::channel();
@@ -299,21 +279,21 @@ pub(super) mod tests {
         list(&store, &second);
         let expected = ["deleted d", "updated b", "deleted c", "added c", "relisted"];
         assert_eq!(Vec::from_iter(heard.try_iter()), expected);
-        assert_eq!(store.progress.borrow().revision, 3);
+        assert_eq!(part(&store).progress.borrow().revision, 3);
     }
 
     #[test]
     fn an_index_forgets_a_value_with_its_last_object() {
-        let store = Store::new(WatchOptions::default());
-        store.insert(entry("a", "x", 1));
+        let store = empty(WatchOptions::default());
+        store.insert(part(&store), entry("a", "x", 1));
         let by_uid = |object: &Namespace| Vec::from_iter(object.metadata.uid.clone());
         let number = store.add_index(Box::new(by_uid));
         let values = || store.read().indexes[number].values();
         assert_eq!(values(), ["x"]);
 
-        store.insert(entry("a", "y", 2));
+        store.insert(part(&store), entry("a", "y", 2));
         assert_eq!(values(), ["y"]);
-        store.remove(entry("a", "y", 3));
+        store.remove(part(&store), entry("a", "y", 3));
         assert!(values().is_empty());
     }
 }

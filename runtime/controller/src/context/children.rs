@@ -5,28 +5,19 @@
 //! update that is seen to be idle is remembered by a fingerprint, and isn't sent again while the
 //! child stays as it is.
 
-use crdsmith_schema::value::encode;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use crdsmith_net::{Kind, Stored};
 
-use serde_json::Value;
-
+use super::edit::{Edit, View, fingerprint};
 use super::guarded::{ATTEMPTS, Guarded, overtaken};
 use super::handle::Context;
-use super::merge_patch::diff;
+use super::owning::Operation;
+use crate::cache::Lookup;
 use crate::error::{Error, Result};
 use crate::object::{Key, Object};
 use crate::owner::set_controller_reference;
 
-/// What [`Context::create_or_update`] did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operation {
-    /// The object didn't exist.
-    Created,
-    /// The object differed.
-    Updated,
-    /// The object was as it should be.
-    Unchanged,
-}
+/// A child and what was done to it, or `None` when that was based on a stale view.
+type Outcome<K> = Option<(K, Operation)>;
 
 impl Context {
     /// Makes sure that a child of `owner` exists and is as `edit` leaves it. Returns it, and what
@@ -40,6 +31,10 @@ impl Context {
     /// `owner` becomes the child's controller, so an object with no controller is adopted. Needs
     /// `get`, `create`, `patch` and, to adopt, `delete` on the child, and `update` on the owner's
     /// `finalizers`. The example of [`Context`] runs it.
+    ///
+    /// An owner that is being deleted adopts nothing, and creates nothing but
+    /// [`even_while_deleting`](Self::even_while_deleting). The answer is then `Unchanged`, with the
+    /// child as it is or, with no UID, as it would have been.
     ///
     /// ```
     /// use crdsmith::controller::{Context, Operation, ResourceExt, Result};
@@ -69,66 +64,77 @@ impl Context {
         initial: K,
         mut edit: impl FnMut(&mut K),
     ) -> Result<(K, Operation)> {
+        let kind = Kind::of::<K>();
         let key = Key::of(&initial);
+        self.journal().ask_for(&kind, &key);
         let mut desire = |from: &K| desired_child(owner, &key, from, &mut edit);
-        let mut current = match self.informers().cached::<K>() {
-            Some(cache) => cache.get(&key).map(|cached| K::clone(&cached)),
-            None => self.get(&key).await?,
+
+        let cached = self.informers().survey().lookup::<K>(&kind, &key);
+        let mut stored = match cached {
+            Lookup::Held(child) if self.needed_edit(&*child, &desire(&child)?)?.is_none() => {
+                return Ok((K::clone(&child), Operation::Unchanged));
+            }
+            Lookup::Missing if owner.meta().deletion_timestamp.is_none() => None,
+            _ => self.read(&kind, &key).await?,
         };
         for _ in 0..ATTEMPTS {
-            let written = match current {
-                None => self.create_child(&desire(&initial)?).await?,
-                Some(current) => {
-                    let Some(update) = self.needed_update(&current, &desire(&current)?)? else {
-                        return Ok((current, Operation::Unchanged));
-                    };
-                    self.update_child(&current, update).await?
-                }
+            let outcome = match &stored {
+                None => self.create_child(owner, desire(&initial)?).await?,
+                Some(stored) => self.update_child(owner, stored, &mut desire).await?,
             };
-            if let Some((child, operation)) = written {
-                self.learn_idle_update(&child, desire)?;
+            if let Some((child, operation)) = outcome {
+                if operation != Operation::Unchanged {
+                    self.learn_idle_update(&child, desire)?;
+                }
                 return Ok((child, operation));
             }
-            current = self.get(&key).await?;
+            stored = self.read(&kind, &key).await?;
         }
-        Err(overtaken::<K>(&key, "keeps changing"))
+        Err(overtaken(&kind, &key, "keeps changing"))
     }
 
-    /// `None` when it turns out to exist.
-    async fn create_child<K: Object>(&self, desired: &K) -> Result<Option<(K, Operation)>> {
-        match self.create(desired).await {
+    async fn create_child<K: Object>(&self, owner: &impl Object, desired: K) -> Result<Outcome<K>> {
+        if !self.may_write(owner, &Key::of(&desired), None).await? {
+            return Ok(Some((desired, Operation::Unchanged)));
+        }
+        match self.create(&desired).await {
             Ok(child) => Ok(Some((child, Operation::Created))),
             Err(kube::Error::Api(status)) if status.is_already_exists() => Ok(None),
             Err(error) => Err(error.into()),
         }
     }
 
-    /// `None` when `current` turns out to be stale.
     async fn update_child<K: Object>(
         &self,
-        current: &K,
-        update: Update,
-    ) -> Result<Option<(K, Operation)>> {
-        let base = current.meta();
-        let outcome = self.patch_version::<K>(base, None, update.patch).await?;
-        let Guarded::Written(answer) = outcome else {
+        owner: &impl Object,
+        stored: &Stored,
+        desire: impl FnOnce(&K) -> Result<K>,
+    ) -> Result<Outcome<K>> {
+        let current: K = stored.decode()?;
+        let key = Key::of(&current);
+        let Some(edit) = self.needed_edit(&current, &desire(&current)?)? else {
+            return Ok(Some((current, Operation::Unchanged)));
+        };
+        if !self.may_write(owner, &key, Some(current.meta())).await? {
+            return Ok(Some((current, Operation::Unchanged)));
+        }
+
+        let kind = Kind::of::<K>();
+        let request = self.json_patch_request(&kind, &key, None, edit.patch::<K>(stored)?);
+        let Guarded::Written(answer) = self.write_guarded(&kind, request).await? else {
             return Ok(None);
         };
-        let child: K = serde_json::from_value(answer)?;
-        if child.meta().resource_version != base.resource_version {
-            return Ok(Some((child, Operation::Updated)));
+        if answer.version() != stored.version() {
+            return Ok(Some((answer.decode()?, Operation::Updated)));
         }
-        self.journal().mark_idle(update.fingerprint);
-        Ok(Some((child, Operation::Unchanged)))
+        self.journal().mark_idle(fingerprint(&edit));
+        Ok(Some((current, Operation::Unchanged)))
     }
 
-    /// The update to send, unless there is none or it is known to change nothing.
-    fn needed_update<K: Object>(&self, current: &K, desired: &K) -> Result<Option<Update>> {
-        let Some(update) = Update::between(current, desired)? else {
-            return Ok(None);
-        };
-        let is_idle = self.journal().recall_idle(update.fingerprint);
-        Ok((!is_idle).then_some(update))
+    /// The edit to send, unless there is none or it is known to change nothing.
+    fn needed_edit<K: Object>(&self, current: &K, desired: &K) -> Result<Option<Edit>> {
+        let edit = Edit::between(View::Content, current, desired)?;
+        Ok(edit.filter(|edit| !self.journal().recall_idle(fingerprint(edit))))
     }
 
     /// Whatever the edit would still change in a child that was just written is the server's doing,
@@ -139,13 +145,13 @@ impl Context {
         mut desire: impl FnMut(&K) -> Result<K>,
     ) -> Result<()> {
         let desired = desire(written)?;
-        let Some(update) = Update::between(written, &desired)? else {
+        let Some(edit) = Edit::between(View::Content, written, &desired)? else {
             return Ok(());
         };
         let desired_again = desire(&desired)?;
-        let edit_settles = Update::between(&desired, &desired_again)?.is_none();
+        let edit_settles = Edit::between(View::Content, &desired, &desired_again)?.is_none();
         if edit_settles {
-            self.journal().mark_idle(update.fingerprint);
+            self.journal().mark_idle(fingerprint(&edit));
         }
         Ok(())
     }
@@ -168,72 +174,4 @@ fn desired_child<K: Object>(
         return Err(Error::new(message).terminal());
     }
     Ok(child)
-}
-
-struct Update {
-    patch: Value,
-    /// Of the patch and of what it applies to.
-    fingerprint: u64,
-}
-
-impl Update {
-    /// `None` when the two don't differ.
-    fn between<K: Object>(current: &K, desired: &K) -> Result<Option<Self>> {
-        let current = content(current)?;
-        let desired = content(desired)?;
-        let Some(patch) = diff(&current, &desired) else {
-            return Ok(None);
-        };
-        let mut hasher = DefaultHasher::new();
-        current.hash(&mut hasher);
-        patch.hash(&mut hasher);
-        let fingerprint = hasher.finish();
-        Ok(Some(Self { patch, fingerprint }))
-    }
-}
-
-/// The object without the parts that change on their own.
-fn content(object: &impl Object) -> Result<Value> {
-    let mut value = encode(object)?;
-    if let Some(fields) = value.as_object_mut() {
-        fields.remove("status");
-    }
-    if let Some(meta) = value.get_mut("metadata").and_then(Value::as_object_mut) {
-        meta.retain(|field, _| !matches!(field.as_str(), "resourceVersion" | "managedFields"));
-    }
-    Ok(value)
-}
-
-#[cfg(test)]
-mod tests {
-    use k8s_openapi::api::core::v1::Service;
-    use serde_json::json;
-
-    use super::*;
-
-    /// The update that clears the service's `type`.
-    fn clearing_type(service: Value) -> Option<Update> {
-        let current: Service = serde_json::from_value(service).unwrap();
-        let mut desired = current.clone();
-        desired.spec.as_mut().unwrap().type_ = None;
-        desired.status = None;
-        Update::between(&current, &desired).unwrap()
-    }
-
-    #[test]
-    fn a_fingerprint_outlasts_only_what_changes_on_its_own() {
-        let first = clearing_type(json!({ "spec": { "type": "ClusterIP" } })).unwrap();
-        assert_eq!(first.patch, json!({ "spec": { "type": null } }));
-
-        let with_status = clearing_type(json!({
-            "metadata": { "resourceVersion": "2" },
-            "spec": { "type": "ClusterIP" },
-            "status": { "loadBalancer": {} },
-        }));
-        assert_eq!(with_status.unwrap().fingerprint, first.fingerprint);
-
-        let edited = clearing_type(json!({ "spec": { "type": "NodePort" } })).unwrap();
-        assert_eq!(edited.patch, first.patch);
-        assert_ne!(edited.fingerprint, first.fingerprint);
-    }
 }

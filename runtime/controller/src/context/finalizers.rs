@@ -3,9 +3,12 @@
 //! They work on metadata alone, so they serve for an object that doesn't decode. A merge patch
 //! replaces the whole list, and it is the guard on the version that keeps others' entries safe.
 
+use crdsmith_net::Kind;
+use kube::api::Patch;
+use kube::core::ObjectMeta;
 use serde_json::json;
 
-use super::guarded::{ATTEMPTS, Guarded, meta_of, overtaken};
+use super::guarded::{ATTEMPTS, Guarded, overtaken};
 use super::handle::Context;
 use crate::cache::Write;
 use crate::error::Result;
@@ -23,6 +26,22 @@ enum Outcome {
     AlreadySo,
     /// The object is gone, or is being deleted and takes no new finalizer.
     TooLate,
+}
+
+impl Change {
+    /// The finalizers that the object should have instead of its own, or why there are none to write.
+    fn of(self, meta: &ObjectMeta, finalizer: &str) -> Result<Vec<String>, Outcome> {
+        let mut finalizers = meta.finalizers.clone().unwrap_or_default();
+        let is_held = finalizers.iter().any(|held| held == finalizer);
+        match self {
+            Self::Add if is_held => return Err(Outcome::AlreadySo),
+            Self::Add if meta.deletion_timestamp.is_some() => return Err(Outcome::TooLate),
+            Self::Add => finalizers.push(finalizer.into()),
+            Self::Remove if is_held => finalizers.retain(|held| held != finalizer),
+            Self::Remove => return Err(Outcome::AlreadySo),
+        }
+        Ok(finalizers)
+    }
 }
 
 impl Context {
@@ -51,7 +70,7 @@ impl Context {
             .await?;
         if outcome == Outcome::TooLate {
             let what_happened = "was deleted before it got its finalizer";
-            return Err(overtaken::<K>(&Key::of(object), what_happened));
+            return Err(overtaken(&Kind::of::<K>(), &Key::of(object), what_happened));
         }
         Ok(outcome == Outcome::Written)
     }
@@ -90,39 +109,35 @@ impl Context {
         finalizer: &str,
         change: Change,
     ) -> Result<Outcome> {
-        let mut meta = match self.last_written(object) {
-            Some(written) => meta_of(&written)?,
-            None => object.meta().clone(),
-        };
+        if self.can_trust(object)
+            && let Err(outcome) = change.of(object.meta(), finalizer)
+        {
+            return Ok(outcome);
+        }
+        let kind = Kind::of::<K>();
+        let key = Key::of(object);
+        let mut stored = self.stored(object).await?;
         for _ in 0..ATTEMPTS {
-            let mut finalizers = meta.finalizers.clone().unwrap_or_default();
-            let is_held = finalizers.iter().any(|held| held == finalizer);
-            match change {
-                Change::Add if is_held => return Ok(Outcome::AlreadySo),
-                Change::Add if meta.deletion_timestamp.is_some() => return Ok(Outcome::TooLate),
-                Change::Add => finalizers.push(finalizer.into()),
-                Change::Remove if is_held => finalizers.retain(|held| held != finalizer),
-                Change::Remove => return Ok(Outcome::AlreadySo),
-            }
-
-            let patch = json!({ "metadata": { "finalizers": finalizers } });
-            match self.patch_version::<K>(&meta, None, patch).await? {
-                Guarded::Written(answer) => {
-                    // When the last finalizer goes the object goes too, and the answer has no new
-                    // version.
-                    self.expect::<K>(Write::Superseded, &meta);
-                    self.remember(object, answer);
-                    return Ok(Outcome::Written);
-                }
-                Guarded::NotFound => return Ok(Outcome::TooLate),
-                Guarded::Conflict => {}
-            }
-
-            let Some(fresh) = self.reread(object).await? else {
+            let Some(meta) = stored.map(|stored| stored.metadata()) else {
                 return Ok(Outcome::TooLate);
             };
-            meta = meta_of(&fresh)?;
+            let finalizers = match change.of(&meta, finalizer) {
+                Ok(finalizers) => finalizers,
+                Err(outcome) => return Ok(outcome),
+            };
+
+            let version = &meta.resource_version;
+            let patch =
+                json!({ "metadata": { "resourceVersion": version, "finalizers": finalizers } });
+            let request = self.patch_request(&kind, &key, None, &Patch::Merge(patch));
+            if let Guarded::Written(answer) = self.write_guarded(&kind, request).await? {
+                // When the last finalizer goes the object goes too, and the answer has no new version.
+                self.expect(&kind, Write::Superseded, &meta);
+                self.remember(object, answer);
+                return Ok(Outcome::Written);
+            }
+            stored = self.reread(object).await?;
         }
-        Err(overtaken::<K>(&Key::of(object), "keeps changing"))
+        Err(overtaken(&kind, &key, "keeps changing"))
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use crdsmith_net::{Connection, Kind};
 use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 use kube::core::ObjectMeta;
@@ -17,7 +18,7 @@ use crate::support::lock;
 pub(crate) struct Services {
     /// The operator's name, which is also its field manager.
     pub name: String,
-    pub client: Client,
+    pub connection: Connection,
     pub informers: InformerFactory,
     pub events: Recorder,
 }
@@ -61,52 +62,46 @@ pub(crate) struct Services {
 ///     ctx.event(&owner, "Furnished", "made its settings");
 ///     Ok(())
 /// }
-/// # use std::time::Duration;
-/// # use crdsmith::controller::{Manager, Options};
-/// # use crdsmith_envtest::ControlPlane;
 /// # #[tokio::main]
 /// # async fn main() -> Result<()> {
-/// # let Some(plane) = ControlPlane::start_or_skip() else { return Ok(()) };
-/// # let mut manager = Manager::with_client("furnisher", Options::default(), plane.client())?;
-/// # let (sender, mut contexts) = tokio::sync::mpsc::unbounded_channel();
-/// # manager.add_periodic_task("lend", Duration::from_hours(1), move |ctx| {
-/// #     _ = sender.send(ctx);
-/// #     std::future::pending()
-/// # });
-/// # manager
-/// #     .run_until(async {
-/// #         let ctx = contexts.recv().await.unwrap();
-/// #         furnish(&ctx).await.unwrap();
-/// #     })
-/// #     .await
+/// # let Some(plane) = crdsmith_envtest::ControlPlane::start_or_skip() else { return Ok(()) };
+/// # furnish(&Context::for_test("furnisher", plane.client())).await
 /// # }
 /// ```
 #[derive(Clone)]
 pub struct Context {
     services: Arc<Services>,
     journal: Arc<Mutex<Journal>>,
+    /// Whether an owner that is being deleted may still get a new child.
+    pub(super) creates_while_deleting: bool,
 }
 
 impl Context {
-    /// Waits for the caches to show what `memory` expects, then starts a pass.
-    pub(crate) async fn begin(services: Arc<Services>, memory: Memory) -> Self {
-        let journal = Journal::begin(memory).await;
+    /// A context that remembers nothing.
+    pub(crate) fn new(services: Arc<Services>) -> Self {
         Self {
             services,
-            journal: Arc::new(Mutex::new(journal)),
+            journal: Arc::default(),
+            creates_while_deleting: false,
         }
     }
 
+    /// Waits for the caches to show what `memory` expects, then starts a pass.
+    pub(crate) async fn begin(&self, memory: Memory) {
+        let journal = Journal::begin(memory).await;
+        *self.journal() = journal;
+    }
+
     /// Ends the pass, and returns what the next one must know.
-    pub(crate) fn end(self) -> Memory {
+    pub(crate) fn end(&self) -> Memory {
         std::mem::take(&mut *self.journal()).end()
     }
 
-    /// The plain client, for what the other methods don't cover. The next pass doesn't wait for
-    /// writes made with it.
+    /// The client, for what the other methods don't cover. Its requests have a deadline too, but one
+    /// odd object fails its lists, and the next pass doesn't wait for writes made with it.
     #[must_use]
     pub fn client(&self) -> &Client {
-        &self.services.client
+        self.services.connection.client()
     }
 
     /// The manager's caches.
@@ -156,6 +151,10 @@ impl Context {
         });
     }
 
+    pub(crate) fn services(&self) -> &Services {
+        &self.services
+    }
+
     pub(super) fn field_manager(&self) -> &str {
         &self.services.name
     }
@@ -165,8 +164,8 @@ impl Context {
     }
 
     /// Makes the next pass wait until every cache of the resource shows this write.
-    pub(super) fn expect<K: Object>(&self, write: Write, meta: &ObjectMeta) {
-        let expectations = self.informers().expect::<K>(write, meta);
+    pub(super) fn expect(&self, kind: &Kind, write: Write, meta: &ObjectMeta) {
+        let expectations = self.informers().survey().expect(kind, write, meta);
         self.journal().expect(expectations);
     }
 }

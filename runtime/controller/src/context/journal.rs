@@ -2,18 +2,20 @@
 //!
 //! A [`Journal`] lasts for one pass, and leaves a [`Memory`] that the queue keeps until the next.
 //! That holds three things: the writes that the caches have yet to show; *echoes*, the watch events
-//! that our own status writes will cause; and *idle updates*, the patches to children that turned
+//! that our own status writes will cause; and *idle updates*, the patches and applies that turned
 //! out to change nothing.
 
+use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::time::Duration;
 
-use serde_json::Value;
+use crdsmith_net::{Kind, Stored};
 use tokio::time::{Instant, timeout_at};
 
 use crate::cache::Expectation;
 use crate::log::LOG_TARGET;
+use crate::object::Key;
 
 /// How long after a pass the next may be held for the caches. Only a broken watch takes this long.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -78,8 +80,10 @@ pub(super) struct Journal {
     /// The last pass's idle updates. Those that this pass meets again are kept.
     earlier_idle_updates: HashSet<u64>,
     /// The server's last answer about each object whose status or finalizers the pass wrote, by
-    /// UID.
-    pub answers: HashMap<String, Value>,
+    /// Rust type and UID.
+    pub answers: HashMap<(TypeId, Option<String>), Stored>,
+    /// The objects that it has asked for, by the name of their resource.
+    asked: HashSet<(String, Key)>,
 }
 
 impl Journal {
@@ -103,7 +107,7 @@ impl Journal {
         Self {
             earlier_idle_updates: mem::take(&mut memory.idle_updates),
             memory,
-            answers: HashMap::new(),
+            ..Self::default()
         }
     }
 
@@ -127,6 +131,15 @@ impl Journal {
             self.mark_idle(fingerprint);
         }
         self.memory.idle_updates.contains(&fingerprint)
+    }
+
+    /// Notes that the pass wants this object to exist, so that no pruning takes it.
+    pub fn ask_for(&mut self, kind: &Kind, key: &Key) {
+        self.asked.insert((kind.resource_name(), key.clone()));
+    }
+
+    pub fn has_asked_for(&self, kind: &Kind, key: Key) -> bool {
+        self.asked.contains(&(kind.resource_name(), key))
     }
 
     pub fn end(mut self) -> Memory {

@@ -1,20 +1,17 @@
 //! Plain reads and writes, for objects of any scope.
 //!
 //! kube's `Api` is made in one way for each scope, which generic code can't choose between, so
-//! these build their requests from the resource's path. Each write is noted for the next pass.
+//! these build their requests from the resource's path. Each write is noted for the next pass
+//! before its answer is decoded, which may fail.
 
-use axum::http;
-use kube::api::{DeleteParams, GetParams, Patch, PatchParams, PostParams, Preconditions};
-use kube::core::{Request, request};
+use crdsmith_net::{Built, Kind, Pages, Stored, has_code, if_found};
+use kube::api::{DeleteParams, ListParams, Patch, PatchParams, PostParams, Preconditions};
+use kube::core::{ObjectMeta, PartialObjectMeta, PartialObjectMetaExt};
 use serde::Serialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::handle::Context;
 use crate::cache::Write;
-use crate::object::{Key, Object, scoped};
-
-/// A request, or why kube could not build it.
-type Built = Result<http::Request<Vec<u8>>, request::Error>;
+use crate::object::{Key, Object};
 
 impl Context {
     /// Reads an object from the server, past the caches. With a `PartialObjectMeta` it reads even
@@ -34,14 +31,44 @@ impl Context {
     ///
     /// When the request fails. A missing object is `None`.
     pub async fn get<K: Object>(&self, key: &Key) -> kube::Result<Option<K>> {
-        let collection = collection::<K>(key);
-        let params = GetParams::default();
-        let request = if K::metadata_api() {
-            collection.get_metadata(key.name(), &params)
-        } else {
-            collection.get(key.name(), &params)
+        let connection = &self.services().connection;
+        let stored = connection
+            .get(&Kind::of::<K>(), key.namespace(), key.name())
+            .await?;
+        stored.as_ref().map(decode).transpose()
+    }
+
+    /// Lists from the server what `params` selects in `namespace`, or in all, a page at a time.
+    /// `visit` gets each object, or the metadata of one that doesn't decode.
+    ///
+    /// ```
+    /// use crdsmith::controller::{Context, Result};
+    /// use crdsmith::kube::api::ListParams;
+    /// use k8s_openapi::api::core::v1::Pod;
+    ///
+    /// async fn count_on_node(ctx: &Context, node: &str) -> Result<usize> {
+    ///     let params = ListParams::default().fields(&format!("spec.nodeName={node}"));
+    ///     let mut count = 0;
+    ///     ctx.for_each::<Pod>(None, &params, |_| count += 1).await?;
+    ///     Ok(count)
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// When a request fails. The pages before it have been visited.
+    pub async fn for_each<K: Object>(
+        &self,
+        namespace: Option<&str>,
+        params: &ListParams,
+        mut visit: impl FnMut(Result<K, PartialObjectMeta<K>>),
+    ) -> kube::Result<()> {
+        let decode_and_visit = |stored: Stored| {
+            let decoded = stored.decode();
+            visit(decoded.map_err(|_| stored.metadata().into_response_partial()));
         };
-        if_found(self.send(request).await)
+        self.list(&Kind::of::<K>(), namespace, params, decode_and_visit)
+            .await
     }
 
     /// Creates `object` in the namespace that its metadata names.
@@ -50,11 +77,11 @@ impl Context {
     ///
     /// When the request fails.
     pub async fn create<K: Object>(&self, object: &K) -> kube::Result<K> {
+        let kind = Kind::of::<K>();
         let key = Key::of(object);
-        let request = collection::<K>(&key).create(&self.post_params(), encode(object)?);
-        let stored: K = self.send(request).await?;
-        self.expect::<K>(Write::Stored, stored.meta());
-        Ok(stored)
+        let requests = kind.requests(key.namespace());
+        let request = requests.create(&self.post_params(), encode(object)?);
+        decode(&self.write(&kind, request).await?)
     }
 
     /// Replaces the stored object with `object`, provided that it still has that resource version.
@@ -64,15 +91,15 @@ impl Context {
     ///
     /// When the request fails.
     pub async fn replace<K: Object>(&self, object: &K) -> kube::Result<K> {
+        let kind = Kind::of::<K>();
         let key = Key::of(object);
-        let body = encode(object)?;
-        let request = collection::<K>(&key).replace(key.name(), &self.post_params(), body);
-        let stored: K = self.send(request).await?;
-        self.expect::<K>(Write::Stored, stored.meta());
-        Ok(stored)
+        let requests = kind.requests(key.namespace());
+        let request = requests.replace(key.name(), &self.post_params(), encode(object)?);
+        decode(&self.write(&kind, request).await?)
     }
 
-    /// Patches an object. An apply is forced, with the operator's name as its field manager.
+    /// Patches an object. An apply is forced, with the operator's name as its field manager. With a
+    /// `PartialObjectMeta` it serves even for one that doesn't decode.
     ///
     /// # Errors
     ///
@@ -82,9 +109,25 @@ impl Context {
         key: &Key,
         patch: &Patch<impl Serialize>,
     ) -> kube::Result<K> {
-        let stored = self.send_patch::<K, K>(key, None, patch).await?;
-        self.expect::<K>(Write::Stored, stored.meta());
-        Ok(stored)
+        let kind = Kind::of::<K>();
+        let request = self.patch_request(&kind, key, None, patch);
+        decode(&self.write(&kind, request).await?)
+    }
+
+    /// As [`patch`](Self::patch), for the `status` subresource. Unlike
+    /// [`update_status`](Self::update_status), it wakes the controller.
+    ///
+    /// # Errors
+    ///
+    /// When the request fails.
+    pub async fn patch_status<K: Object>(
+        &self,
+        key: &Key,
+        patch: &Patch<impl Serialize>,
+    ) -> kube::Result<K> {
+        let kind = Kind::of::<K>();
+        let request = self.patch_request(&kind, key, Some("status"), patch);
+        decode(&self.write(&kind, request).await?)
     }
 
     /// Deletes this very object, never a later one of its name, and leaves its children to the
@@ -94,44 +137,76 @@ impl Context {
     ///
     /// When the request fails.
     pub async fn delete<K: Object>(&self, object: &K) -> kube::Result<bool> {
-        let key = Key::of(object);
+        self.delete_version(&Kind::of::<K>(), object.meta(), None)
+            .await
+    }
+
+    /// Deletes the object that has this UID and, if one is named, this resource version.
+    pub(super) async fn delete_version(
+        &self,
+        kind: &Kind,
+        meta: &ObjectMeta,
+        resource_version: Option<String>,
+    ) -> kube::Result<bool> {
+        let key = Key::from_meta(meta);
+        let write = match resource_version {
+            Some(_) => Write::Superseded,
+            None => Write::Deleted,
+        };
         let params = DeleteParams::background().preconditions(Preconditions {
-            uid: object.meta().uid.clone(),
-            resource_version: None,
+            uid: meta.uid.clone(),
+            resource_version,
         });
-        let request = collection::<K>(&key).delete(key.name(), &params);
-        let existed = match self.send::<IgnoredAny>(request).await {
-            // Another object has taken its name.
-            Err(kube::Error::Api(status)) if status.is_conflict() => false,
+        let request = kind.requests(key.namespace()).delete(key.name(), &params);
+        let existed = match self.services().connection.send(kind, request).await {
+            // It has changed, or another object has taken its name.
+            Err(error) if has_code(&error, 409) => false,
             answer => if_found(answer)?.is_some(),
         };
-        self.expect::<K>(Write::Deleted, object.meta());
+        self.expect(kind, write, meta);
         Ok(existed)
     }
 
-    /// Patches a `K`, and decodes the answer as a `T`.
-    pub(super) async fn send_patch<K: Object, T: DeserializeOwned>(
+    pub(super) async fn list(
         &self,
+        kind: &Kind,
+        namespace: Option<&str>,
+        params: &ListParams,
+        mut visit: impl FnMut(Stored),
+    ) -> kube::Result<()> {
+        let mut pages = Pages::new(&self.services().connection, kind, namespace, params);
+        while let Some(page) = pages.next().await? {
+            page.items.into_iter().for_each(&mut visit);
+        }
+        Ok(())
+    }
+
+    /// Sends a write, and notes its answer.
+    pub(super) async fn write(&self, kind: &Kind, request: Built) -> kube::Result<Stored> {
+        let answer = self.services().connection.send(kind, request).await?;
+        let meta = answer.metadata();
+        self.expect(kind, Write::Stored, &meta);
+        self.journal().ask_for(kind, &Key::from_meta(&meta));
+        Ok(answer)
+    }
+
+    pub(super) fn patch_request(
+        &self,
+        kind: &Kind,
         key: &Key,
         subresource: Option<&str>,
         patch: &Patch<impl Serialize>,
-    ) -> kube::Result<T> {
+    ) -> Built {
         let params = PatchParams {
             force: matches!(patch, Patch::Apply(_)),
             ..PatchParams::apply(self.field_manager())
         };
-        let collection = collection::<K>(key);
+        let requests = kind.requests(key.namespace());
         let name = key.name();
-        let request = match subresource {
-            Some(subresource) => collection.patch_subresource(subresource, name, &params, patch),
-            None => collection.patch(name, &params, patch),
-        };
-        self.send(request).await
-    }
-
-    async fn send<T: DeserializeOwned>(&self, request: Built) -> kube::Result<T> {
-        let request = request.map_err(kube::Error::BuildRequest)?;
-        self.client().request(request).await
+        match subresource {
+            Some(subresource) => requests.patch_subresource(subresource, name, &params, patch),
+            None => requests.patch(name, &params, patch),
+        }
     }
 
     fn post_params(&self) -> PostParams {
@@ -142,17 +217,8 @@ impl Context {
     }
 }
 
-/// Builds requests to the collection that holds `key`.
-pub(super) fn collection<K: Object>(key: &Key) -> Request {
-    Request::new(K::url_path(&(), scoped::<K>(key.namespace())))
-}
-
-/// Turns a 404 into `None`.
-pub(super) fn if_found<T>(answer: kube::Result<T>) -> kube::Result<Option<T>> {
-    match answer {
-        Err(kube::Error::Api(status)) if status.is_not_found() => Ok(None),
-        other => other.map(Some),
-    }
+fn decode<K: Object>(stored: &Stored) -> kube::Result<K> {
+    stored.decode().map_err(kube::Error::SerdeError)
 }
 
 fn encode(object: &impl Serialize) -> kube::Result<Vec<u8>> {

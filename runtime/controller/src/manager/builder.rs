@@ -8,6 +8,8 @@ use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
+use crdsmith_net::Connection;
 use crdsmith_rules::names::is_dns_label;
 use crdsmith_schema::rbac::system_namespace;
 use kube::{Client, Config};
@@ -16,14 +18,14 @@ use tracing::Instrument;
 
 use super::http::{self, Check, Endpoints};
 use super::options::Options;
-use super::process;
 use super::tasks::{self, Periodic, Task};
+use super::{home, process};
 use crate::cache::InformerFactory;
 use crate::context::{Context, Services};
 use crate::error::{Error, Result};
 use crate::events::{self, Publisher};
 use crate::log::LOG_TARGET;
-use crate::metrics::counted_client;
+use crate::metrics::{register_caches, register_requests};
 use crate::reconcile::{Controller, Reconciler, Runnable};
 
 /// Runs an operator: its caches, probes and conversion webhook on every replica, and its
@@ -75,6 +77,8 @@ pub struct Manager {
     pub(super) endpoints: Endpoints,
     pub(super) controllers: Vec<Box<dyn Runnable>>,
     pub(super) tasks: Vec<Task>,
+    /// Those that every replica runs.
+    pub(super) replica_tasks: Vec<Task>,
 }
 
 impl Manager {
@@ -85,31 +89,60 @@ impl Manager {
     /// `name` is the operator's, such as `backup-operator`. It names the Lease, the field manager,
     /// the source of Events and the default system namespace.
     ///
-    /// Unless the program has chosen a rustls provider, it makes ring the process's.
+    /// The client and the webhook use the process's rustls provider. Unless the program has
+    /// installed one, that becomes ring.
+    ///
+    /// ```no_run
+    /// use crdsmith::controller::rustls::crypto::CryptoProvider;
+    /// use crdsmith::controller::{Manager, Options, Result};
+    ///
+    /// async fn run_with(provider: CryptoProvider) -> Result<()> {
+    ///     provider.install_default().expect("nothing has used TLS yet");
+    ///     Manager::new("my-operator", Options::default()).await?.run().await
+    /// }
+    /// ```
     ///
     /// # Errors
     ///
-    /// When there is no usable configuration, and as for [`with_client`](Self::with_client).
-    pub async fn new(name: &str, options: Options) -> Result<Self> {
-        process::init_tracing();
+    /// When there is no usable configuration, or the server can't be asked which
+    /// [`system_namespace`](Self::system_namespace) to use. Also as for
+    /// [`with_client`](Self::with_client).
+    pub async fn new(name: &str, mut options: Options) -> Result<Self> {
+        process::init_tracing(options.log_encoding);
         process::init_rustls();
         let config = Config::infer()
             .await
             .map_err(|error| Error::from(error).context("no cluster to talk to"))?;
         let mut registry = Registry::default();
-        let client = counted_client(config, &mut registry)?;
-        let mut manager = Self::with_client(name, options, client)?;
-        manager.endpoints.registry = registry;
-        Ok(manager)
+        let server = Some(&config.cluster_url);
+        let terms = register_requests(&mut registry, server, options.kube_api_timeout);
+        let connection = Connection::open(config, terms)?;
+        if options.system_namespace.is_none() {
+            options.system_namespace = home::choose(name, &options, &connection).await?;
+        }
+        Self::over(name, options, connection, registry)
     }
 
-    /// A manager that uses `client`, doesn't count its requests, and leaves logging alone.
+    /// A manager that sends through `client`, and takes nothing from the process: it leaves logging
+    /// alone, and ignores its pod's namespace. It sees a 429 only if the client's `default_retry` is
+    /// off.
     ///
     /// # Errors
     ///
     /// When `name` isn't a DNS label, the options contradict each other, or `--http-addr` can't be
     /// bound.
     pub fn with_client(name: &str, options: Options, client: Client) -> Result<Self> {
+        let mut registry = Registry::default();
+        let terms = register_requests(&mut registry, None, options.kube_api_timeout);
+        Self::over(name, options, Connection::over(client, terms), registry)
+    }
+
+    fn over(
+        name: &str,
+        options: Options,
+        connection: Connection,
+        mut registry: Registry,
+    ) -> Result<Self> {
         if !is_dns_label(name) {
             return Err(Error::new(format!(
                 "the operator's name {name:?} must be a DNS label, like `my-operator`"
@@ -118,11 +151,14 @@ impl Manager {
         options.check()?;
         let listener = options.http_addr.map(http::bind).transpose()?;
         let identity = process::identity(name);
-        let (events, publisher) = events::channel(client.clone(), name, &identity);
-        let informers = InformerFactory::new(client.clone(), options.watch.clone());
+        let (events, publisher) = events::channel(connection.clone(), name, &identity);
+        let namespaces = options.watch_namespaces.clone();
+        let informers =
+            InformerFactory::within(connection.clone(), options.watch.clone(), namespaces);
+        register_caches(&mut registry, &informers);
         let services = Services {
             name: name.into(),
-            client,
+            connection,
             informers,
             events,
         };
@@ -132,16 +168,20 @@ impl Manager {
             services: Arc::new(services),
             publisher,
             listener,
-            endpoints: Endpoints::default(),
+            endpoints: Endpoints {
+                registry,
+                ..Endpoints::default()
+            },
             controllers: Vec::new(),
             tasks: Vec::new(),
+            replica_tasks: Vec::new(),
         })
     }
 
     /// The client.
     #[must_use]
     pub fn client(&self) -> &Client {
-        &self.services.client
+        self.services.connection.client()
     }
 
     /// The caches that the controllers share. The manager starts them, and no controller runs until
@@ -151,7 +191,8 @@ impl Manager {
         &self.services.informers
     }
 
-    /// `--system-namespace`, or else `<name>-system`. It is never the kubeconfig's namespace.
+    /// `--system-namespace`, or else the pod's own. It is `<name>-system` outside a pod, and for one
+    /// that may use its Lease or its Secret only there. It is never the kubeconfig's namespace.
     #[must_use]
     pub fn system_namespace(&self) -> String {
         match &self.options.system_namespace {
@@ -188,6 +229,55 @@ impl Manager {
         self
     }
 
+    /// As [`add_task`](Self::add_task), but every replica runs it, whether it leads or not.
+    ///
+    /// ```
+    /// use crdsmith::controller::Manager;
+    /// use k8s_openapi::api::core::v1::Node;
+    ///
+    /// fn count_nodes(manager: &mut Manager) {
+    ///     let nodes = manager.informers().lister::<Node>();
+    ///     manager.add_replica_task("count", async move {
+    ///         println!("{} nodes", nodes.list().len());
+    ///         Ok(())
+    ///     });
+    /// }
+    /// ```
+    pub fn add_replica_task(
+        &mut self,
+        name: &str,
+        task: impl Future<Output = Result<()>> + Send + 'static,
+    ) -> &mut Self {
+        let informers = self.informers().clone();
+        let once_synced = async move {
+            informers.wait_for_sync().await;
+            task.await
+        };
+        self.replica_tasks
+            .push(tasks::dropped_at_shutdown(name, once_synced));
+        self
+    }
+
+    /// Serves `routes` at `--http-addr`, on every replica. The probes and `/metrics` come first.
+    ///
+    /// ```
+    /// use crdsmith::controller::Manager;
+    /// use crdsmith::controller::axum::{Router, routing::get};
+    ///
+    /// fn serve_version(manager: &mut Manager) {
+    ///     manager.add_routes(Router::new().route("/version", get("1.2.3")));
+    /// }
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// When one overlaps with a route that was added before, as `Router::merge` does.
+    pub fn add_routes(&mut self, routes: Router) -> &mut Self {
+        let earlier = self.endpoints.routes.take().unwrap_or_default();
+        self.endpoints.routes = Some(earlier.merge(routes));
+        self
+    }
+
     /// Runs `task` on the leader once the caches have synced, and again `period` after each run. A
     /// run that fails or panics is logged, and retried sooner. A run is dropped at shutdown.
     pub fn add_periodic_task<F>(
@@ -210,7 +300,7 @@ impl Manager {
     }
 
     /// Makes `/readyz` fail while `check` does. It fails anyway until the caches have synced and
-    /// conversions are served.
+    /// conversions are served, and while the server keeps refusing the Lease.
     pub fn add_ready_check(
         &mut self,
         name: &str,

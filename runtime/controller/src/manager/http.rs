@@ -1,4 +1,4 @@
-//! `/healthz`, `/readyz` and `/metrics`.
+//! `/healthz`, `/readyz`, `/metrics`, and the user's own routes.
 //!
 //! A probe runs all of its checks on each request, and names every one that fails.
 
@@ -13,6 +13,7 @@ use axum::routing::get;
 use prometheus_client::encoding::prometheus_text;
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 use crate::error::{Error, Result};
 use crate::support::contain;
@@ -38,12 +39,13 @@ impl Check {
     }
 }
 
-/// What stands behind the three paths.
+/// What stands behind the paths.
 #[derive(Default)]
 pub(super) struct Endpoints {
     pub health: Vec<Check>,
     pub readiness: Vec<Check>,
     pub registry: Registry,
+    pub routes: Option<Router>,
 }
 
 /// Takes the port, which needs no runtime yet.
@@ -52,15 +54,18 @@ pub(super) fn bind(addr: SocketAddr) -> Result<std::net::TcpListener> {
         .map_err(|error| Error::from(error).context(format!("--http-addr {addr}")))
 }
 
-pub(super) async fn serve(listener: std::net::TcpListener, endpoints: Endpoints) -> Result<()> {
+pub(super) async fn serve(listener: std::net::TcpListener, mut endpoints: Endpoints) -> Result<()> {
     listener.set_nonblocking(true)?;
     let listener = TcpListener::from_std(listener)?;
     let routes = Router::new()
         .route("/healthz", get(healthz))
         .route("/readyz", get(readyz))
         .route("/metrics", get(metrics))
+        .fallback_service(endpoints.routes.take().unwrap_or_default())
         .with_state(Arc::new(endpoints));
-    Ok(axum::serve(listener, routes).await?)
+    // It ends by being dropped.
+    crdsmith_net::serve(listener, routes, CancellationToken::new()).await;
+    Ok(())
 }
 
 async fn healthz(State(endpoints): State<Arc<Endpoints>>) -> (StatusCode, String) {

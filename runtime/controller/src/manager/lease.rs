@@ -4,25 +4,28 @@
 //! timed on the local clock from when the record was last seen to change, so clocks needn't agree.
 //! The published Lease crates do neither.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
-use k8s_openapi::jiff::Timestamp;
-use kube::Api;
+use crdsmith_net::{Connection, Kind};
+use k8s_openapi::api::coordination::v1::Lease;
 use kube::api::PostParams;
-use kube::core::ObjectMeta;
+use kube::core::Status;
 use prometheus_client::metrics::gauge::Gauge;
+use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::options::Options;
-use crate::error::Error;
+use super::record::Record;
+use crate::error::{Error, Result};
 use crate::log::LOG_TARGET;
+use crate::object::Key;
+use crate::support::lock;
 
 /// One replica's part in the election.
 pub(super) struct Elector {
-    api: Api<Lease>,
-    name: String,
+    connection: Connection,
+    lease: Key,
     identity: String,
     lease_duration: Duration,
     renew_deadline: Duration,
@@ -31,11 +34,19 @@ pub(super) struct Elector {
     observed: Option<Observed>,
     /// When the last claim that succeeded was begun.
     renewed: Instant,
+    /// Shared with `/readyz`.
+    refusal: Arc<Mutex<Option<Refusal>>>,
+}
+
+/// What the server says against our claims, and since when it has taken none.
+struct Refusal {
+    message: String,
+    since: Instant,
 }
 
 /// The record as last seen, and since when it has been so.
 struct Observed {
-    record: LeaseSpec,
+    record: Record,
     since: Instant,
 }
 
@@ -47,15 +58,15 @@ enum Claim {
 
 impl Elector {
     pub fn new(
-        api: Api<Lease>,
-        name: String,
+        connection: Connection,
+        lease: Key,
         identity: String,
         options: &Options,
         leading: Gauge,
     ) -> Self {
         Self {
-            api,
-            name,
+            connection,
+            lease,
             identity,
             lease_duration: options.leader_elect_lease_duration,
             renew_deadline: options.leader_elect_renew_deadline,
@@ -63,6 +74,20 @@ impl Elector {
             leading,
             observed: None,
             renewed: Instant::now(),
+            refusal: Arc::default(),
+        }
+    }
+
+    /// A check that fails once the server has refused every claim for the renew deadline. Such a
+    /// replica could never lead.
+    pub fn ready_check(&self) -> impl Fn() -> Result<()> + Send + Sync + use<> {
+        let refusal = self.refusal.clone();
+        let patience = self.renew_deadline;
+        move || match &*lock(&refusal) {
+            Some(refusal) if refusal.since.elapsed() >= patience => {
+                Err(Error::new(refusal.message.clone()))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -70,8 +95,8 @@ impl Elector {
     pub async fn acquire(&mut self) {
         tracing::info!(
             target: LOG_TARGET,
-            lease = self.name,
-            namespace = self.api.namespace(),
+            lease = self.lease.name(),
+            namespace = self.lease.namespace(),
             identity = self.identity,
             "standing by"
         );
@@ -79,7 +104,7 @@ impl Elector {
             sleep(self.retry_period).await;
         }
         self.leading.set(1);
-        tracing::info!(target: LOG_TARGET, lease = self.name, "leading");
+        tracing::info!(target: LOG_TARGET, lease = self.lease.name(), "leading");
     }
 
     /// Keeps the Lease, and returns only when it is lost.
@@ -98,65 +123,76 @@ impl Elector {
             }
         };
         self.leading.set(0);
-        Error::new(format!("lost the Lease {}: {cause}", self.name))
+        Error::new(format!("lost the Lease {}: {cause}", self.lease.name()))
     }
 
     /// Clears the holder if that is still us, so that a standby needn't wait for the Lease to
     /// expire.
     pub async fn release(&self) {
         self.leading.set(0);
-        within(self.request_limit(), "release", self.clear_holder()).await;
+        let _ = within(self.request_limit(), "release", self.clear_holder()).await;
     }
 
-    async fn clear_holder(&self) -> kube::Result<()> {
-        loop {
-            let mut lease = self.api.get(&self.name).await?;
-            let Some(record) = &mut lease.spec else {
-                return Ok(());
-            };
-            if holder(record) != Some(&self.identity) {
-                return Ok(());
+    async fn clear_holder(&self) -> Result<()> {
+        while let Some(lease) = self.read().await? {
+            let record = Record::of(&lease);
+            if record.holder() != Some(&self.identity) {
+                break;
             }
-            record.holder_identity = None;
-            match self.replace(&lease).await {
+            match self.write(Some(lease), &record.released()).await {
                 // A renewal of ours was still on its way.
-                Err(kube::Error::Api(status)) if status.is_conflict() => {}
+                Err(error) if error.api_status().is_some_and(Status::is_conflict) => {}
                 other => return other,
             }
         }
+        Ok(())
     }
 
     /// Tries once to take or renew the Lease. `None` when a request fails.
     async fn attempt(&mut self) -> Option<Claim> {
         let begun = Instant::now();
         let claim = within(self.request_limit(), "claim", self.claim()).await;
-        if matches!(claim, Some(Claim::Ours)) {
+        self.note_refusal(claim.as_ref().err());
+        if matches!(claim, Ok(Claim::Ours)) {
             self.renewed = begun;
         }
-        claim
+        claim.ok()
     }
 
-    async fn claim(&mut self) -> kube::Result<Claim> {
-        let Some(mut lease) = self.api.get_opt(&self.name).await? else {
-            self.create().await?;
-            return Ok(Claim::Ours);
-        };
-        let record = lease.spec.take().unwrap_or_default();
-        let unchanged_since = self.observe(&record);
-        let granted = granted_duration(&record).unwrap_or(self.lease_duration);
-        if let Some(holder) = holder(&record)
-            && holder != self.identity
-            && unchanged_since.elapsed() < granted
-        {
-            return Ok(Claim::HeldBy(holder.to_owned()));
+    /// A lost race is no refusal, and nor is a server that is in trouble.
+    fn note_refusal(&self, error: Option<&Error>) {
+        let status = error.and_then(Error::api_status);
+        let refused = status.filter(|status| !matches!(status.code, 409 | 429 | 500..));
+        let mut refusal = lock(&self.refusal);
+        let since = refusal
+            .take()
+            .map_or_else(Instant::now, |earlier| earlier.since);
+        *refusal = refused.map(|status| Refusal {
+            message: status.message.clone(),
+            since,
+        });
+    }
+
+    async fn claim(&mut self) -> Result<Claim> {
+        let lease = self.read().await?;
+        let record = lease.as_ref().map(Record::of);
+        if let Some(record) = &record {
+            let unchanged_since = self.observe(record);
+            let granted = record.granted_duration().unwrap_or(self.lease_duration);
+            if let Some(holder) = record.holder()
+                && holder != self.identity
+                && unchanged_since.elapsed() < granted
+            {
+                return Ok(Claim::HeldBy(holder.to_owned()));
+            }
         }
-        lease.spec = Some(claimed(Some(record), &self.identity, self.lease_duration));
-        self.replace(&lease).await?;
+        let claimed = Record::claimed(record, &self.identity, self.lease_duration);
+        self.write(lease, &claimed).await?;
         Ok(Claim::Ours)
     }
 
     /// Notes what the Lease says, and tells since when it has been seen to say so.
-    fn observe(&mut self, record: &LeaseSpec) -> Instant {
+    fn observe(&mut self, record: &Record) -> Instant {
         if let Some(observed) = &self.observed
             && observed.record == *record
         {
@@ -168,21 +204,37 @@ impl Elector {
         since
     }
 
-    async fn create(&self) -> kube::Result<()> {
-        let lease = Lease {
-            metadata: ObjectMeta {
-                name: Some(self.name.clone()),
-                ..ObjectMeta::default()
-            },
-            spec: Some(claimed(None, &self.identity, self.lease_duration)),
+    /// The Lease, with the metadata that decodes.
+    async fn read(&self) -> Result<Option<Value>> {
+        let (namespace, name) = (self.lease.namespace(), self.lease.name());
+        let Some(stored) = self
+            .connection
+            .get(&Kind::of::<Lease>(), namespace, name)
+            .await?
+        else {
+            return Ok(None);
         };
-        self.api.create(&PostParams::default(), &lease).await?;
-        Ok(())
+        let mut lease = stored.shallow()?.value;
+        lease["metadata"] = json!(stored.metadata());
+        Ok(Some(lease))
     }
 
-    async fn replace(&self, lease: &Lease) -> kube::Result<()> {
-        let params = PostParams::default();
-        self.api.replace(&self.name, &params, lease).await?;
+    /// Replaces the Lease that was `read`, or else creates one.
+    async fn write(&self, read: Option<Value>, record: &Record) -> Result<()> {
+        let name = self.lease.name();
+        let exists = read.is_some();
+        let mut lease = read.unwrap_or_else(|| json!({ "metadata": { "name": name } }));
+        lease["spec"] = json!(record);
+        let body = serde_json::to_vec(&lease)?;
+
+        let kind = Kind::of::<Lease>();
+        let requests = kind.requests(self.lease.namespace());
+        let request = if exists {
+            requests.replace(name, &PostParams::default(), body)
+        } else {
+            requests.create(&PostParams::default(), body)
+        };
+        self.connection.send(&kind, request).await?;
         Ok(())
     }
 
@@ -192,69 +244,17 @@ impl Elector {
     }
 }
 
-/// The record that says that `identity` holds the Lease from now. `earlier` is `None` for a new
-/// Lease.
-fn claimed(earlier: Option<LeaseSpec>, identity: &str, duration: Duration) -> LeaseSpec {
-    let now = MicroTime(Timestamp::now());
-    let transitions = match &earlier {
-        Some(record) => record.lease_transitions.unwrap_or(0).saturating_add(1),
-        None => 0,
-    };
-    let mut record = earlier.unwrap_or_default();
-    if holder(&record) != Some(identity) {
-        record.holder_identity = Some(identity.to_owned());
-        record.acquire_time = Some(now.clone());
-        record.lease_transitions = Some(transitions);
-    }
-    record.renew_time = Some(now);
-    let whole_seconds = duration.as_millis().div_ceil(1000);
-    record.lease_duration_seconds = Some(whole_seconds.try_into().unwrap_or(i32::MAX));
-    record
-}
-
-fn holder(record: &LeaseSpec) -> Option<&str> {
-    let holder = record.holder_identity.as_deref();
-    holder.filter(|holder| !holder.is_empty())
-}
-
-/// How long the holder said that its claim lasts.
-fn granted_duration(record: &LeaseSpec) -> Option<Duration> {
-    let seconds = record.lease_duration_seconds?.try_into().ok()?;
-    Some(Duration::from_secs(seconds))
-}
-
 /// Gives requests a time limit, and logs their failure.
 async fn within<T>(
     limit: Duration,
     verb: &str,
-    requests: impl Future<Output = kube::Result<T>>,
-) -> Option<T> {
-    let error = match timeout(limit, requests).await {
-        Ok(Ok(answer)) => return Some(answer),
-        Ok(Err(failure)) => Error::from(failure),
-        Err(elapsed) => Error::from(elapsed),
-    };
-    tracing::warn!(target: LOG_TARGET, "could not {verb} the Lease: {error}");
-    None
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_change_of_holder_is_a_transition() {
-        let duration = Duration::from_millis(1500);
-        let new = claimed(None, "a", duration);
-        assert_eq!(new.lease_transitions, Some(0));
-        assert_eq!(granted_duration(&new), Some(Duration::from_secs(2)));
-
-        let renewed = claimed(Some(new.clone()), "a", duration);
-        assert_eq!(renewed.lease_transitions, Some(0));
-        assert_eq!(renewed.acquire_time, new.acquire_time);
-
-        let taken = claimed(Some(renewed), "b", duration);
-        assert_eq!(taken.lease_transitions, Some(1));
-        assert_eq!(holder(&taken), Some("b"));
+    requests: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let result = timeout(limit, requests)
+        .await
+        .unwrap_or_else(|elapsed| Err(elapsed.into()));
+    if let Err(error) = &result {
+        tracing::warn!(target: LOG_TARGET, "could not {verb} the Lease: {error}");
     }
+    result
 }

@@ -1,16 +1,15 @@
 //! The order in which an operator starts and stops.
 //!
-//! Up: the webhook, the HTTP endpoints, the sender of Events, the caches, the Lease, and last the
-//! leader's work. Down: that work, the Lease, the waiting Events, the endpoints and the caches, and
-//! last the webhook. Each spawned part is held by a handle that ends it on drop, so an early return
-//! or a dropped future leaves nothing running.
+//! Up: the webhook, the HTTP endpoints, the sender of Events, the caches, every replica's tasks, the
+//! Lease, and last the leader's work. Down: that work, the Lease, the waiting Events, those tasks,
+//! the endpoints and the caches, and last the webhook. Each spawned part is held by a handle that
+//! ends it on drop, so an early return or a dropped future leaves nothing running.
 
 use std::future::pending;
 use std::mem;
 use std::pin::pin;
 use std::time::Duration;
 
-use kube::Api;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -26,6 +25,7 @@ use crate::cache::InformerFactory;
 use crate::error::{Error, Result};
 use crate::log::LOG_TARGET;
 use crate::metrics::{ControllerFamilies, register_leader, register_process};
+use crate::object::Key;
 
 const EVENT_FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -91,11 +91,14 @@ async fn operate(
             "serving /healthz, /readyz and /metrics"
         );
         servers.spawn(http::serve(listener, manager.endpoints));
+    } else if manager.endpoints.routes.is_some() {
+        tracing::warn!(target: LOG_TARGET, "the operator's routes are not served without --http-addr");
     }
-    let flush_events = CancellationToken::new();
-    let publishing = tokio::spawn(manager.publisher.run(flush_events.clone()));
-    let publishing = AbortOnDropHandle::new(publishing);
+    let _publishing = AbortOnDropHandle::new(tokio::spawn(manager.publisher.run()));
     informers.start();
+    for task in manager.replica_tasks {
+        servers.spawn(task(informers.stop_token()));
+    }
 
     let mut stopped = pin!(async {
         tokio::select! {
@@ -119,8 +122,8 @@ async fn operate(
     if let Some(elector) = &elector {
         elector.release().await;
     }
-    flush_events.cancel();
-    if timeout(EVENT_FLUSH_TIMEOUT, publishing).await.is_err() {
+    let flushed = manager.services.events.flush();
+    if timeout(EVENT_FLUSH_TIMEOUT, flushed).await.is_err() {
         tracing::warn!(target: LOG_TARGET, "some Events were not sent");
     }
     result
@@ -144,7 +147,7 @@ async fn stay_leader(elector: Option<&mut Elector>) -> Error {
 }
 
 fn check_synced(informers: &InformerFactory) -> Result<()> {
-    let unsynced = informers.unsynced().join(", ");
+    let unsynced = informers.survey().unsynced().join(", ");
     if unsynced.is_empty() {
         return Ok(());
     }
@@ -163,9 +166,7 @@ fn take_leader_tasks(manager: &mut Manager) -> Result<Vec<Task>> {
     let mut tasks = mem::take(&mut manager.tasks);
     for controller in controllers {
         let metrics = families.metrics_of(controller.name());
-        controller.make_informers(manager.informers());
-        let services = manager.services.clone();
-        tasks.push(Box::new(|stop| controller.run(services, metrics, stop)));
+        tasks.push(controller.prepare(manager.services.clone(), metrics));
     }
     Ok(tasks)
 }
@@ -192,8 +193,10 @@ fn elector(manager: &mut Manager) -> Option<Elector> {
     }
     let lease = manager.services.name.clone();
     let leading = register_leader(manager.registry(), &lease);
-    let api = Api::namespaced(manager.client().clone(), &manager.system_namespace());
+    let lease = Key::namespaced(manager.system_namespace(), lease);
+    let connection = manager.services.connection.clone();
     let identity = manager.identity.clone();
-    let elector = Elector::new(api, lease, identity, &manager.options, leading);
+    let elector = Elector::new(connection, lease, identity, &manager.options, leading);
+    manager.add_ready_check("lease", elector.ready_check());
     Some(elector)
 }

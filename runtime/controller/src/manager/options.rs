@@ -5,11 +5,15 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use clap::{ArgAction, Args, FromArgMatches};
+use clap::{ArgAction, Args, FromArgMatches, ValueEnum};
 use crdsmith_rules::names::is_dns_label;
 
+use super::own_flags::OwnFlagsWin;
 use crate::cache::WatchOptions;
 use crate::error::{Error, Result};
+
+/// A watch lasts for two thirds of the timeout, in whole seconds.
+const SHORTEST_API_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The manager's flags. An operator takes them into its own with `#[command(flatten)]`.
 ///
@@ -41,8 +45,8 @@ pub struct Options {
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub http_addr: Option<SocketAddr>,
 
-    /// The namespace of the operator's Lease and Secret; by default its name with "-system"
-    /// appended
+    /// The namespace of the operator's Lease and Secret; by default its pod's, and outside a pod
+    /// its name with "-system" appended
     #[arg(long, value_name = "NAMESPACE")]
     pub system_namespace: Option<String>,
 
@@ -68,6 +72,21 @@ pub struct Options {
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
     pub graceful_shutdown_timeout: Duration,
 
+    /// Watch only these namespaces; repeat it, or separate them with commas [default: all]
+    #[arg(id = "crdsmith-watch-namespace", long = "watch-namespace")]
+    #[arg(value_name = "NAMESPACE", value_delimiter = ',')]
+    pub watch_namespaces: Vec<String>,
+
+    /// How long the API server may be silent before a request or a watch is given up
+    #[arg(id = "crdsmith-kube-api-timeout", long = "kube-api-timeout")]
+    #[arg(value_name = "TIME", default_value = "45s", value_parser = duration)]
+    pub kube_api_timeout: Duration,
+
+    /// How to write the log
+    #[arg(id = "crdsmith-log-encoding", long = "log-encoding")]
+    #[arg(value_name = "ENCODING", default_value = "text")]
+    pub log_encoding: LogEncoding,
+
     /// Don't serve the conversion webhook, as something else does
     #[cfg(feature = "webhook")]
     #[arg(long)]
@@ -81,6 +100,27 @@ pub struct Options {
     /// What informers watch by default. It has no flag.
     #[arg(skip)]
     pub watch: WatchOptions,
+
+    #[command(flatten)]
+    _own_flags_win: OwnFlagsWin,
+}
+
+/// How [`Manager::new`](crate::Manager::new) writes the log.
+///
+/// ```
+/// use crdsmith::controller::{LogEncoding, Options};
+///
+/// let mut options = Options::default();
+/// assert_eq!(options.log_encoding, LogEncoding::Text);
+/// options.log_encoding = LogEncoding::Json;
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum LogEncoding {
+    /// A line of text for each event
+    Text,
+    /// A line of JSON for each event, with the fields of its pass under "span"
+    Json,
 }
 
 /// What an empty command line gives.
@@ -93,6 +133,12 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether there are conversions, and this operator is to serve them.
+    #[cfg(feature = "webhook")]
+    pub(super) fn serves_webhook(&self) -> bool {
+        !self.no_webhook && !crdsmith_webhook::crd_names().is_empty()
+    }
+
     /// Refuses values that parse, but can't work.
     pub(super) fn check(&self) -> Result<()> {
         if let Some(namespace) = &self.system_namespace
@@ -100,6 +146,18 @@ impl Options {
         {
             return Err(Error::new(format!(
                 "--system-namespace {namespace:?} is not a namespace's name"
+            )));
+        }
+        // An empty one, as from a variable that a manifest leaves unset, means all.
+        let mut watched = self.watch_namespaces.iter();
+        if let Some(namespace) = watched.find(|name| !name.is_empty() && !is_dns_label(name)) {
+            return Err(Error::new(format!(
+                "--watch-namespace {namespace:?} is not a namespace's name"
+            )));
+        }
+        if self.kube_api_timeout < SHORTEST_API_TIMEOUT {
+            return Err(Error::new(format!(
+                "--kube-api-timeout must be at least {SHORTEST_API_TIMEOUT:?}"
             )));
         }
         let lease = self.leader_elect_lease_duration;

@@ -1,23 +1,45 @@
-//! What the manager takes from its process: signals, logging, a TLS provider and an identity.
+//! What the manager takes from its process: signals, logging, a TLS provider, an identity and a
+//! namespace.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal};
+use std::{env, fs};
 
 use kube::runtime::events::Reporter;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
+use super::options::LogEncoding;
+
+/// Where a pod's service account has the name of its namespace.
+const NAMESPACE_FILE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
+
 /// Logs to standard error at the level in `RUST_LOG`, or `info`, unless the program has its own
 /// subscriber.
-pub(super) fn init_tracing() {
+pub(super) fn init_tracing(encoding: LogEncoding) {
     let filter = EnvFilter::builder()
         .with_default_directive(LevelFilter::INFO.into())
         .from_env_lossy();
-    let _ = tracing_subscriber::fmt()
+    let builder = tracing_subscriber::fmt()
         .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
-        .try_init();
+        .with_writer(io::stderr);
+    let _ = match encoding {
+        LogEncoding::Text => builder.with_ansi(io::stderr().is_terminal()).try_init(),
+        LogEncoding::Json => builder
+            .json()
+            .flatten_event(true)
+            .with_span_list(false)
+            .try_init(),
+    };
+}
+
+/// The namespace of the pod that this runs in, if any.
+pub(super) fn pod_namespace() -> Option<String> {
+    let named = env::var("POD_NAMESPACE")
+        .ok()
+        .filter(|name| !name.is_empty());
+    let name = named.or_else(|| fs::read_to_string(NAMESPACE_FILE).ok())?;
+    Some(name.trim().to_owned())
 }
 
 /// Makes ring the provider, unless the program has chosen. rustls panics when a dependency has

@@ -8,16 +8,18 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crdsmith_net::Backoff;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::cache::with_synced_caches;
 use crate::context::{Context, Memory, Services};
 use crate::error::{Error, Result};
 use crate::log::LOG_TARGET;
-use crate::support::{Backoff, supervise};
+use crate::support::supervise;
 
 /// Work for the leader, which should end when the token is cancelled.
 pub(super) type Task = Box<dyn FnOnce(CancellationToken) -> BoxFuture<'static, Result<()>> + Send>;
@@ -62,9 +64,10 @@ impl Periodic {
     where
         F: Future<Output = Result<()>>,
     {
-        let ctx = Context::begin(self.services.clone(), mem::take(&mut self.memory)).await;
-        // The call is inside the block, so that a panic before the first `await` is caught too.
-        let result = supervise(Duration::MAX, async { work(ctx.clone()).await }).await;
+        let ctx = Context::new(self.services.clone());
+        ctx.begin(mem::take(&mut self.memory)).await;
+        let run = with_synced_caches(|| work(ctx.clone()));
+        let result = supervise(Duration::MAX, run).await;
         self.memory = ctx.end();
 
         let delay = self.delay_after(result);

@@ -1,6 +1,6 @@
 //! Runs the conversion webhook as a part of the manager.
 
-use crdsmith_webhook::{Server, crd_names};
+use crdsmith_webhook::{Server, register_metrics};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -12,13 +12,14 @@ pub(super) async fn start(
     manager: &mut Manager,
     stop: CancellationToken,
 ) -> Result<Option<AbortOnDropHandle<()>>> {
-    if manager.options.no_webhook || crd_names().is_empty() {
+    if !manager.options.serves_webhook() {
         return Ok(None);
     }
     let client = manager.client().clone();
     let namespace = manager.system_namespace();
     let server = Server::bind(client, &namespace, &manager.options.webhook).await?;
 
+    register_metrics(manager.registry());
     let readiness = server.readiness();
     manager.add_ready_check("webhook", move || {
         if readiness.is_ready() {

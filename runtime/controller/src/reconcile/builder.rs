@@ -6,17 +6,17 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crdsmith_net::Backoff;
 use futures::stream::{BoxStream, SelectAll};
 use futures::{Stream, StreamExt};
 
 use super::pass::Hooks;
 use super::reconciler::{Action, Reconciler};
-use super::wakes::{Filter, Source};
-use crate::cache::Entry;
+use super::wakes::{Filter, Mapper, Source};
+use crate::cache::{Entry, Informer};
 use crate::error::Result;
-use crate::object::{Key, Object};
+use crate::object::{Cacheable, Key, Object};
 use crate::owner::controller_key;
-use crate::support::Backoff;
 
 /// Runs a [`Reconciler`] over the objects of its kind. Give it to
 /// [`Manager::add`](crate::Manager::add), as the example of [`Manager`](crate::Manager) does.
@@ -59,6 +59,8 @@ pub struct Controller<R: Reconciler> {
     pub(super) timeout: Duration,
     pub(super) backoff: Backoff,
     pub(super) hooks: Hooks,
+    /// Where its objects are, if not in the shared cache of their type.
+    pub(super) informer: Option<Informer<R::Object>>,
     pub(super) filters: Vec<Filter<R::Object>>,
     pub(super) sources: Vec<Source>,
     pub(super) streams: SelectAll<BoxStream<'static, Key>>,
@@ -78,6 +80,7 @@ impl<R: Reconciler> Controller<R> {
                 longest: Duration::from_secs(1000),
             },
             hooks: Hooks::default(),
+            informer: None,
             filters: Vec::new(),
             sources: Vec::new(),
             streams: SelectAll::new(),
@@ -134,7 +137,7 @@ impl<R: Reconciler> Controller<R> {
 
     /// Wakes an object when a `C` that it controls changes. A plain owner reference wakes nothing.
     pub fn owns<C: Object>(mut self) -> Self {
-        let source = Source::new::<C>(controllers_of::<R::Object, C>);
+        let source = Source::shared::<C>(controllers_of::<R::Object, C>);
         self.sources.push(source);
         self
     }
@@ -145,10 +148,7 @@ impl<R: Reconciler> Controller<R> {
     where
         I: IntoIterator<Item = Key>,
     {
-        self.watches_changes(move |old, new| {
-            let states = old.into_iter().chain(new);
-            Vec::from_iter(states.flat_map(&map))
-        })
+        self.watches_changes(of_each_state(move |state| Vec::from_iter(map(state))))
     }
 
     /// As [`watches`](Self::watches), but `map` sees both states at once, so it can pass over
@@ -160,14 +160,48 @@ impl<R: Reconciler> Controller<R> {
     where
         I: IntoIterator<Item = Key>,
     {
-        let source = Source::new::<W>(move |old, new| {
-            let old = old.and_then(Entry::decoded).map(Arc::as_ref);
-            let new = new.and_then(Entry::decoded).map(Arc::as_ref);
-            if old.is_none() && new.is_none() {
-                return Vec::new();
-            }
-            map(old, new).into_iter().collect()
-        });
+        let map = of_decoded(move |old, new| Vec::from_iter(map(old, new)));
+        self.sources.push(Source::shared::<W>(map));
+        self
+    }
+
+    /// Reconciles the objects of `informer`, in place of those in the shared cache of their type.
+    ///
+    /// ```
+    /// use crdsmith::controller::{Controller, Expression, Manager, Reconciler, WatchOptions};
+    /// use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+    ///
+    /// fn add_shard(manager: &mut Manager, shard: &str, logic: impl Reconciler<Object = ConfigMap>) {
+    ///     let label = Expression::Equal("example.com/shard".into(), shard.into());
+    ///     let of_shard = WatchOptions::default().labels(label);
+    ///     let maps = manager.informers().separate_informer(of_shard.clone());
+    ///     let secrets = manager.informers().separate_informer::<Secret>(of_shard);
+    ///     manager.add(Controller::new(shard, logic).objects_from(&maps).owns_from(&secrets));
+    /// }
+    /// ```
+    pub fn objects_from(mut self, informer: &Informer<R::Object>) -> Self {
+        self.informer = Some(informer.clone());
+        self
+    }
+
+    /// As [`owns`](Self::owns), for the objects of a separate or a dynamic informer.
+    pub fn owns_from<C: Cacheable>(mut self, informer: &Informer<C>) -> Self {
+        let source = Source::given(informer, controllers_of::<R::Object, C>);
+        self.sources.push(source);
+        self
+    }
+
+    /// As [`watches`](Self::watches), for the objects of a separate or a dynamic informer.
+    pub fn watches_from<W: Cacheable, I>(
+        mut self,
+        informer: &Informer<W>,
+        map: impl Fn(&W) -> I + Send + 'static,
+    ) -> Self
+    where
+        I: IntoIterator<Item = Key>,
+    {
+        let map = of_each_state(move |state| Vec::from_iter(map(state)));
+        let source = Source::given(informer, of_decoded(map));
         self.sources.push(source);
         self
     }
@@ -179,8 +213,27 @@ impl<R: Reconciler> Controller<R> {
     }
 }
 
+/// The keys that `map` gives for the old state and for the new.
+fn of_each_state<W>(map: impl Fn(&W) -> Vec<Key>) -> impl Fn(Option<&W>, Option<&W>) -> Vec<Key> {
+    move |old, new| old.into_iter().chain(new).flat_map(&map).collect()
+}
+
+/// Shows `map` only the states that decode.
+fn of_decoded<W: Cacheable>(
+    map: impl Fn(Option<&W>, Option<&W>) -> Vec<Key> + Send + 'static,
+) -> impl Mapper<W> {
+    move |old: Option<&Entry<W>>, new: Option<&Entry<W>>| {
+        let old = old.and_then(Entry::decoded).map(Arc::as_ref);
+        let new = new.and_then(Entry::decoded).map(Arc::as_ref);
+        if old.is_none() && new.is_none() {
+            return Vec::new();
+        }
+        map(old, new)
+    }
+}
+
 /// The `O` that controlled a child, and the one that does now. The child needn't decode.
-fn controllers_of<O: Object, C: Object>(
+fn controllers_of<O: Object, C: Cacheable>(
     old: Option<&Entry<C>>,
     new: Option<&Entry<C>>,
 ) -> Vec<Key> {

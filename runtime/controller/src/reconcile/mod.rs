@@ -12,5 +12,6 @@ mod runnable;
 mod wakes;
 
 pub use self::builder::Controller;
+pub(crate) use self::pass::dispatch;
 pub use self::reconciler::{Action, Reconciler};
 pub(crate) use self::runnable::Runnable;

@@ -7,12 +7,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use kube::Resource;
 use kube::core::Status;
 use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::reconciler::{Action, Reconciler};
-use crate::cache::{Entry, Lister};
+use crate::cache::{Entry, Lister, with_synced_caches};
 use crate::context::{Context, Memory, Services};
 use crate::error::{Error, Result};
 use crate::log::LOG_TARGET;
@@ -55,13 +56,15 @@ impl<R: Reconciler> Worker<R> {
             target: LOG_TARGET,
             "reconcile",
             controller = self.name,
+            kind = %R::Object::kind(&()),
             %key
         );
         self.run(key, memory).instrument(span).await
     }
 
     async fn run(&self, key: Key, memory: Memory) -> Finished {
-        let ctx = Context::begin(self.services.clone(), memory).await;
+        let ctx = Context::new(self.services.clone());
+        ctx.begin(memory).await;
         for hook in &self.hooks.before {
             contain("`before_reconcile`", || hook(&key));
         }
@@ -69,7 +72,7 @@ impl<R: Reconciler> Worker<R> {
         let started = Instant::now();
         let entry = self.lister.entry(&key);
         let is_gone = entry.is_none();
-        let result = supervise(self.timeout, self.dispatch(&key, entry, &ctx)).await;
+        let result = supervise(self.timeout, dispatch(&self.reconciler, &key, entry, &ctx)).await;
         let seconds = started.elapsed().as_secs_f64();
         self.metrics.reconcile_time.observe(seconds);
 
@@ -89,24 +92,6 @@ impl<R: Reconciler> Worker<R> {
             key,
             result,
             memory,
-        }
-    }
-
-    /// Calls the method of the reconciler that fits what the cache holds.
-    async fn dispatch(
-        &self,
-        key: &Key,
-        entry: Option<Entry<R::Object>>,
-        ctx: &Context,
-    ) -> Result<Action> {
-        match entry {
-            Some(Entry::Decoded(object)) => self.reconciler.reconcile(object, ctx).await,
-            Some(Entry::Undecodable { object, error }) => {
-                let note = format!("the controller can't read this object: {error}");
-                ctx.warning(&*object, "Undecodable", note);
-                self.reconciler.undecodable(object, ctx).await
-            }
-            None => self.reconciler.deleted(key, ctx).await,
         }
     }
 
@@ -139,4 +124,25 @@ impl<R: Reconciler> Worker<R> {
             tracing::error!(target: LOG_TARGET, "failed, and will try again: {error}");
         }
     }
+}
+
+/// Calls the method of the reconciler that fits what is known of the object.
+pub(crate) async fn dispatch<R: Reconciler>(
+    reconciler: &R,
+    key: &Key,
+    entry: Option<Entry<R::Object>>,
+    ctx: &Context,
+) -> Result<Action> {
+    if let Some(Entry::Undecodable { object, error }) = &entry {
+        let note = format!("the controller can't read this object: {error}");
+        ctx.warning(&**object, "Undecodable", note);
+    }
+    with_synced_caches(|| async {
+        match entry.clone() {
+            Some(Entry::Decoded(object)) => reconciler.reconcile(object, ctx).await,
+            Some(Entry::Undecodable { object, .. }) => reconciler.undecodable(object, ctx).await,
+            None => reconciler.deleted(key, ctx).await,
+        }
+    })
+    .await
 }

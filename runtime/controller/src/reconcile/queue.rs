@@ -10,6 +10,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crdsmith_net::Backoff;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::stream::BoxStream;
@@ -24,7 +25,6 @@ use super::wakes::Wake;
 use crate::context::Memory;
 use crate::error::Result;
 use crate::object::Key;
-use crate::support::Backoff;
 
 /// As far ahead as the scheduler's timers reach.
 const LONGEST_DELAY: Duration = Duration::from_hours(24 * 180);

@@ -15,7 +15,6 @@ use super::pass::Worker;
 use super::queue;
 use super::reconciler::Reconciler;
 use super::wakes::{Wake, subscribe_to_reconciled};
-use crate::cache::InformerFactory;
 use crate::context::Services;
 use crate::error::Result;
 use crate::log::LOG_TARGET;
@@ -25,53 +24,23 @@ use crate::metrics::Metrics;
 pub(crate) trait Runnable: Send {
     fn name(&self) -> &str;
 
-    /// Makes sure that each type which it watches has a cache.
-    fn make_informers(&self, informers: &InformerFactory);
-
-    /// Reconciles until `stop`, and then until the running passes have ended.
-    fn run(
-        self: Box<Self>,
-        services: Arc<Services>,
-        metrics: Metrics,
-        stop: CancellationToken,
-    ) -> BoxFuture<'static, Result<()>>;
+    /// Makes sure that each type which it watches has a cache, and gives what the leader calls.
+    fn prepare(self: Box<Self>, services: Arc<Services>, metrics: Metrics) -> Start;
 }
+
+/// Reconciles until the token is cancelled, and then until the running passes have ended.
+type Start = Box<dyn FnOnce(CancellationToken) -> BoxFuture<'static, Result<()>> + Send>;
 
 impl<R: Reconciler> Runnable for Controller<R> {
     fn name(&self) -> &str {
         &self.name
     }
 
-    fn make_informers(&self, informers: &InformerFactory) {
-        drop(informers.informer::<R::Object>());
-        for source in &self.sources {
-            source.make_informer(informers);
-        }
-    }
-
-    fn run(
-        self: Box<Self>,
-        services: Arc<Services>,
-        metrics: Metrics,
-        stop: CancellationToken,
-    ) -> BoxFuture<'static, Result<()>> {
-        let (sender, mut receiver) = unbounded_channel();
-        for source in self.sources {
-            source.subscribe(&services.informers, sender.clone());
-        }
-        let informer = services.informers.informer::<R::Object>();
-        subscribe_to_reconciled(&informer, self.filters, sender);
-
-        let from_caches = stream::poll_fn(move |cx| receiver.poll_recv(cx));
-        let from_outside = self.streams.map(Wake::Key);
-        let wakes = stream::select(from_caches, from_outside).boxed();
-
-        tracing::info!(
-            target: LOG_TARGET,
-            controller = self.name,
-            workers = self.workers,
-            "starting"
-        );
+    fn prepare(self: Box<Self>, services: Arc<Services>, metrics: Metrics) -> Start {
+        let informers = &services.informers;
+        let informer = self.informer.unwrap_or_else(|| informers.informer());
+        let sources = self.sources.into_iter();
+        let subscriptions = Vec::from_iter(sources.map(|source| source.prepare(informers)));
         let worker = Arc::new(Worker {
             name: self.name,
             reconciler: self.reconciler,
@@ -81,6 +50,20 @@ impl<R: Reconciler> Runnable for Controller<R> {
             services,
             metrics,
         });
-        queue::run(worker, wakes, self.workers, self.backoff, stop).boxed()
+        let (filters, streams) = (self.filters, self.streams);
+        let (workers, backoff) = (self.workers, self.backoff);
+
+        Box::new(move |stop| {
+            let (sender, mut receiver) = unbounded_channel();
+            for subscribe in subscriptions {
+                subscribe(sender.clone());
+            }
+            subscribe_to_reconciled(&informer, filters, sender);
+            let from_caches = stream::poll_fn(move |cx| receiver.poll_recv(cx));
+            let wakes = stream::select(from_caches, streams.map(Wake::Key)).boxed();
+
+            tracing::info!(target: LOG_TARGET, controller = worker.name, workers, "starting");
+            queue::run(worker, wakes, workers, backoff, stop).boxed()
+        })
     }
 }

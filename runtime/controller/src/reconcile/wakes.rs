@@ -6,7 +6,7 @@
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::cache::{Entry, Informer, InformerFactory, Notice};
-use crate::object::{Key, Object};
+use crate::object::{Cacheable, Key, Object};
 
 /// A reason to run.
 #[derive(Debug, PartialEq)]
@@ -24,41 +24,50 @@ pub(super) enum Wake {
 /// Tells from the old and the new state whether an update is worth a pass.
 pub(super) type Filter<K> = Box<dyn Fn(&K, &K) -> bool + Send>;
 
-type Subscribe = Box<dyn FnOnce(&InformerFactory, UnboundedSender<Wake>) + Send>;
+/// Starts to send wakes, first for what the cache holds already.
+pub(super) type Subscribe = Box<dyn FnOnce(UnboundedSender<Wake>) + Send>;
 
-/// Another type whose changes wake the controller.
-pub(super) struct Source {
-    make_informer: fn(&InformerFactory),
-    subscribe: Subscribe,
+/// Which keys the old and the new state of a `W` wake.
+pub(super) trait Mapper<W>:
+    Fn(Option<&Entry<W>>, Option<&Entry<W>>) -> Vec<Key> + Send + 'static
+{
 }
+
+impl<W, M> Mapper<W> for M where
+    M: Fn(Option<&Entry<W>>, Option<&Entry<W>>) -> Vec<Key> + Send + 'static
+{
+}
+
+/// Another cache whose changes wake the controller.
+pub(super) struct Source(Box<dyn FnOnce(&InformerFactory) -> Subscribe + Send>);
 
 impl Source {
-    /// A source that wakes the keys which `map` gives for the old and the new state of a `W`.
-    pub fn new<W: Object>(
-        map: impl Fn(Option<&Entry<W>>, Option<&Entry<W>>) -> Vec<Key> + Send + 'static,
-    ) -> Self {
-        Self {
-            make_informer: |informers| drop(informers.informer::<W>()),
-            subscribe: Box::new(|informers, wakes| {
-                subscribe_to_source(&informers.informer::<W>(), map, wakes);
-            }),
-        }
+    /// The cache that everyone shares for `W`.
+    pub fn shared<W: Object>(map: impl Mapper<W>) -> Self {
+        Self(Box::new(|informers| {
+            subscription(informers.informer(), map)
+        }))
     }
 
-    /// Makes sure that the type has a cache, which a standby keeps too.
-    pub fn make_informer(&self, informers: &InformerFactory) {
-        (self.make_informer)(informers);
+    /// The cache of this informer.
+    pub fn given<W: Cacheable>(informer: &Informer<W>, map: impl Mapper<W>) -> Self {
+        let informer = informer.clone();
+        Self(Box::new(|_| subscription(informer, map)))
     }
 
-    /// Starts to send wakes, first for what the cache holds already.
-    pub fn subscribe(self, informers: &InformerFactory, wakes: UnboundedSender<Wake>) {
-        (self.subscribe)(informers, wakes);
+    /// Makes sure that the cache exists, which a standby keeps too.
+    pub fn prepare(self, informers: &InformerFactory) -> Subscribe {
+        self.0(informers)
     }
 }
 
-fn subscribe_to_source<W: Object>(
+fn subscription<W: Cacheable>(informer: Informer<W>, map: impl Mapper<W>) -> Subscribe {
+    Box::new(move |wakes| subscribe_to_source(&informer, map, wakes))
+}
+
+fn subscribe_to_source<W: Cacheable>(
     informer: &Informer<W>,
-    map: impl Fn(Option<&Entry<W>>, Option<&Entry<W>>) -> Vec<Key> + Send + 'static,
+    map: impl Mapper<W>,
     wakes: UnboundedSender<Wake>,
 ) {
     informer.subscribe(move |notice| match *notice {

@@ -1,11 +1,9 @@
 //! Small things that several parts of the runtime share.
 
-mod backoff;
 mod lock;
 mod panics;
 mod text;
 
-pub(crate) use self::backoff::Backoff;
 pub(crate) use self::lock::lock;
 pub(crate) use self::panics::{Interrupted, contain, supervise};
 pub(crate) use self::text::shorten;
