@@ -5,12 +5,43 @@
 
 use std::collections::BTreeSet;
 
-use crdsmith::controller::{Api, Context, Key, ResourceExt, Result, controller_of};
+use crdsmith::controller::{Context, Excerpt, Key, ResourceExt, Result, controller_of};
 use crdsmith::kube::api::{ListParams, Patch};
-use k8s_openapi::api::batch::v1::{CronJob, Job};
+use k8s_openapi::api::batch::v1 as batch;
+use k8s_openapi::api::core::v1::ObjectReference;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::cron_job::{self, YEDEK_LABEL};
+
+// Only what is read here is decoded, so that an odd time in some Job holds up no deletion.
+type CronJob = Excerpt<batch::CronJob, Progress<CronJobStatus>>;
+type Job = Excerpt<batch::Job, Progress<JobStatus>>;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+struct Progress<Status: Default> {
+    #[serde(default)]
+    status: Status,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+struct CronJobStatus {
+    active: Vec<ObjectReference>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+struct JobStatus {
+    conditions: Vec<JobCondition>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+struct JobCondition {
+    r#type: String,
+    status: String,
+}
 
 /// Suspends the CronJob, and returns the names of the Jobs that may still write a backup.
 #[crdsmith::rbac(resource = Job, verbs(list))]
@@ -23,17 +54,22 @@ pub async fn wind_down(yedek: &Key, ctx: &Context) -> Result<BTreeSet<String>> {
         .is_some_and(|cron_job| has_another_controller(cron_job, yedek));
 
     let mut active = BTreeSet::new();
-    if let Some(cron_job) = found
-        && !is_foreign
-    {
-        let suspended = suspend(cron_job, ctx).await?;
-        active = listed_as_active(suspended);
+    if found.is_some() && !is_foreign {
+        let suspend = Patch::Merge(json!({ "spec": { "suspend": true } }));
+        let suspended: CronJob = ctx.patch(&key, &suspend).await?;
+        let listed = suspended.fields.status.active;
+        active.extend(listed.into_iter().filter_map(|job| job.name));
     }
 
     // The CronJob's list lags, and lacks Jobs that were started by hand.
-    let namespace = key.namespace().unwrap_or_default();
-    let jobs = Api::<Job>::namespaced(ctx.client().clone(), namespace);
-    for job in jobs.list(&ListParams::default()).await? {
+    let mut jobs = Vec::new();
+    let all = ListParams::default();
+    ctx.for_each::<Job>(key.namespace(), &all, |job| {
+        // One that doesn't decode is not known to have finished.
+        jobs.push(job.unwrap_or_else(|odd| Job::new(odd.metadata, Progress::default())));
+    })
+    .await?;
+    for job in jobs {
         let is_ours = has_label_of(&job, yedek) || (!is_foreign && is_child_of(&job, &key));
         if has_finished(&job) {
             active.remove(&job.name_any());
@@ -48,21 +84,6 @@ fn has_another_controller(cron_job: &CronJob, yedek: &Key) -> bool {
     controller_of(cron_job).is_some_and(|owner| owner.kind != "Yedek" || owner.name != yedek.name())
 }
 
-/// Returns the CronJob as it is once suspended.
-async fn suspend(cron_job: CronJob, ctx: &Context) -> Result<CronJob> {
-    if cron_job.spec.suspend == Some(true) {
-        return Ok(cron_job);
-    }
-    let patch = Patch::Merge(json!({ "spec": { "suspend": true } }));
-    Ok(ctx.patch(&Key::of(&cron_job), &patch).await?)
-}
-
-fn listed_as_active(cron_job: CronJob) -> BTreeSet<String> {
-    let status = cron_job.status.unwrap_or_default();
-    let jobs = status.active.unwrap_or_default();
-    jobs.into_iter().filter_map(|job| job.name).collect()
-}
-
 fn has_label_of(job: &Job, yedek: &Key) -> bool {
     let label = job.labels().get(YEDEK_LABEL);
     label.is_some_and(|name| name == yedek.name())
@@ -73,11 +94,8 @@ fn is_child_of(job: &Job, cron_job: &Key) -> bool {
 }
 
 fn has_finished(job: &Job) -> bool {
-    let Some(status) = &job.status else {
-        return false;
-    };
-    status.conditions.iter().flatten().any(|condition| {
-        let is_final = matches!(condition.type_.as_str(), "Complete" | "Failed");
+    job.fields.status.conditions.iter().any(|condition| {
+        let is_final = matches!(condition.r#type.as_str(), "Complete" | "Failed");
         is_final && condition.status == "True"
     })
 }

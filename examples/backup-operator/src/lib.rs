@@ -2,13 +2,14 @@
 //!
 //! Read it in this order: `api` declares the kind, `reconcile` is what a pass does, and `cron_job`
 //! builds the CronJob. When a Yedek is deleted, `jobs` finds what is still running, and `store`
-//! deletes the backups.
+//! deletes the backups, unless `uninstall` says that it goes only with its CRD.
 
 pub mod api;
 mod cron_job;
 mod jobs;
 mod reconcile;
 mod store;
+mod uninstall;
 
 pub use reconcile::controller;
 pub use store::Store;

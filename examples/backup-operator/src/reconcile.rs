@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use crdsmith::controller::{
     Action, Context, Controller, Error, Key, Object, Operation, PartialObjectMeta, Reconciler,
-    ResourceExt, Result, condition, set_condition,
+    ResourceExt, Result, condition, set_condition, tracing,
 };
 use k8s_openapi::api::batch::v1::CronJob;
 
 use crate::api::Yedek;
 use crate::store::Store;
-use crate::{cron_job, jobs};
+use crate::{cron_job, jobs, uninstall};
 
 const FINALIZER: &str = "ornek.com/s3-temizle";
 
@@ -70,7 +70,11 @@ impl Reconciler for Backups {
 impl Backups {
     async fn schedule(&self, yedek: &Yedek, ctx: &Context) -> Result<Action> {
         // This comes first, as no finalizer can be added once deletion has begun.
-        ctx.add_finalizer(yedek, FINALIZER).await?;
+        if ctx.add_finalizer(yedek, FINALIZER).await?
+            && let Err(error) = self.store.prepare(&Key::of(yedek)).await
+        {
+            ctx.warning(yedek, "StoreUnwritable", error.to_string());
+        }
         let backup_url = self.store.url(&Key::of(yedek));
         let cron_job = keep_cron_job(yedek, &backup_url, ctx).await?;
         ready(yedek, cron_job, &backup_url, ctx).await?;
@@ -88,6 +92,11 @@ impl Backups {
     ) -> Result<Action> {
         // The cache may lag, and by now the prefix may belong to a new Yedek of the same name.
         if !still_has_finalizer(yedek, ctx).await? {
+            return Ok(Action::done());
+        }
+        if uninstall::is_to_blame(yedek.meta(), ctx).await? {
+            tracing::warn!("its CRD is being deleted, so its backups stay");
+            ctx.remove_finalizer(yedek, FINALIZER).await?;
             return Ok(Action::done());
         }
         let key = Key::of(yedek);

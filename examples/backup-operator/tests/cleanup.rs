@@ -61,7 +61,7 @@ async fn while_the_store_fails_the_yedek_stays_and_says_why() {
     let ready = cluster.says("db", "CleanupFailed").await;
     let why = format!(
         "could not delete {}/broken/db/: the store is unreadable: No such file",
-        cluster.store_url()
+        cluster.store_url
     );
     assert!(
         ready["message"].as_str().unwrap().starts_with(&why),

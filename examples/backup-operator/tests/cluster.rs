@@ -1,5 +1,7 @@
 //! A control plane with the operator installed and running.
 
+use std::io::Write;
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -16,8 +18,10 @@ pub const OPERATOR: &str = env!("CARGO_BIN_EXE_backup-operator");
 
 pub struct Cluster {
     pub plane: &'static ControlPlane,
-    account: &'static Identity,
+    pub account: &'static Identity,
     pub namespace: String,
+    /// What the next operator gets as `--store`.
+    pub store_url: String,
     folder: tempfile::TempDir,
     operators: Vec<Process>,
     /// The operator watches every namespace, so the tests take turns.
@@ -25,7 +29,7 @@ pub struct Cluster {
 }
 
 /// Installs `config/`, and gives the operator's service account.
-async fn install(plane: &ControlPlane) -> Identity {
+pub async fn install(plane: &ControlPlane) -> Identity {
     let apply = ["apply", "--server-side", "-k", CONFIG];
     plane.kubectl(&apply, "").unwrap();
     let crd = format!("crd/{}", Yedek::crd_name());
@@ -57,6 +61,7 @@ impl Cluster {
             plane,
             account,
             namespace: namespace.into(),
+            store_url: format!("file://{}/store", folder.path().display()),
             folder,
             operators: Vec::new(),
             _turn: turn,
@@ -64,11 +69,16 @@ impl Cluster {
     }
 
     pub fn start_operator(&mut self, flags: &[&str]) {
+        self.start_operator_with(flags, |_| {});
+    }
+
+    pub fn start_operator_with(&mut self, flags: &[&str], adjust: impl FnOnce(&mut Command)) {
         let mut command = Command::new(OPERATOR);
         command
             .env("KUBECONFIG", self.account.kubeconfig())
             .env("RUST_LOG", "info,crdsmith=debug");
-        command.args(["--store", &self.store_url()]).args(flags);
+        command.args(["--store", &self.store_url]).args(flags);
+        adjust(&mut command);
         let log = self
             .folder
             .path()
@@ -95,6 +105,15 @@ impl Cluster {
         self.operators[operator].log()
     }
 
+    /// What the newest operator serves at `/metrics`. It needs `--http-addr`.
+    pub fn metrics(&self) -> String {
+        let log = self.log(self.operators.len() - 1);
+        let addr = log.split_once("addr=").unwrap().1.lines().next().unwrap();
+        let mut stream = TcpStream::connect(addr).unwrap();
+        stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
+        std::io::read_to_string(stream).unwrap()
+    }
+
     /// How many passes over this Yedek the newest operator has completed.
     pub fn passes(&self, name: &str) -> usize {
         let key = format!("key={}/{name}}}", self.namespace);
@@ -115,10 +134,6 @@ impl Cluster {
 
     pub fn store(&self) -> PathBuf {
         self.folder.path().join("store")
-    }
-
-    pub fn store_url(&self) -> String {
-        format!("file://{}", self.store().display())
     }
 
     /// Writes a file at `<store>/<namespace>/<path>`.

@@ -4,4 +4,10 @@ mod cleanup;
 mod cluster;
 mod failover;
 mod metrics;
+mod network;
+mod odd;
+#[cfg(feature = "s3")]
+mod s3;
 mod scheduling;
+mod store;
+mod uninstall;

@@ -1,7 +1,7 @@
-//! What `--http-addr` serves.
+//! What `--http-addr` serves, and what the log says.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
+use crdsmith_envtest::eventually;
+use serde_json::{Value, json};
 
 use crate::cluster::Cluster;
 
@@ -12,12 +12,7 @@ async fn metrics_have_the_names_that_dashboards_ask_for() {
     };
     cluster.start_operator(&["--http-addr", "127.0.0.1:0"]);
     cluster.schedules("db").await;
-    let log = cluster.log(0);
-    let mut stream =
-        TcpStream::connect(log.split_once("addr=").unwrap().1.lines().next().unwrap()).unwrap();
-    stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-    let mut text = String::new();
-    stream.read_to_string(&mut text).unwrap();
+    let text = cluster.metrics();
 
     let value = |start: &str| -> f64 {
         let line = text
@@ -37,4 +32,31 @@ async fn metrics_have_the_names_that_dashboards_ask_for() {
                 && value("process_resident_memory_bytes") > 1e6
         );
     }
+}
+
+#[tokio::test]
+async fn the_log_is_json_on_request_and_names_each_pass() {
+    let Some(mut cluster) = Cluster::new("logged").await else {
+        return;
+    };
+    cluster.start_operator(&["--log-encoding=json", "--watch-namespace=logged"]);
+    cluster.schedules("db").await;
+    eventually("the pass ends", async || {
+        cluster.log(0).contains("reconciled")
+    })
+    .await;
+    cluster.signal(0, "TERM").await;
+
+    let log = cluster.log(0);
+    let lines: Vec<Value> = log
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let pass = lines
+        .iter()
+        .find(|line| line["message"] == "reconciled")
+        .unwrap();
+    let span =
+        json!({ "name": "reconcile", "controller": "yedek", "kind": "Yedek", "key": "logged/db" });
+    assert_eq!(pass["span"], span);
 }

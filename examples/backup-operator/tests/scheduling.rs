@@ -33,7 +33,7 @@ async fn a_yedek_from_creation_to_deletion() {
         (&owner["kind"], &owner["controller"]),
         (&json!("Yedek"), &json!(true))
     );
-    let url = format!("{}/magaza/magaza-gece/", cluster.store_url());
+    let url = format!("{}/magaza/magaza-gece/", cluster.store_url);
     assert_eq!(
         made.pointer(CONTAINER).unwrap()["env"],
         json!([{ "name": "BACKUP_URL", "value": url }])

@@ -6,6 +6,14 @@ metadata:
   name: backup-operator
 rules:
 - apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - yedeks.ornek.com
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+- apiGroups:
   - batch
   resources:
   - cronjobs
