@@ -1,22 +1,47 @@
 //! The two kinds of binding, and how ours are told from other people's.
 //!
 //! A binding's name spells out its template's. Unlike a label, that can't be edited, so no edit
-//! hides a binding from its template. Anyone may take such a name, though, so a binding is ours
-//! only if it also bears a mark of the operator.
+//! hides a binding from its template. Anyone may take such a name, though, so a binding is not
+//! ours if the server remembers that someone else made it, and it bears no mark of the operator.
 
 use std::collections::BTreeMap;
 
-use crdsmith::controller::{Key, Object, ResourceExt};
-use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, RoleBinding, RoleRef, Subject};
+use crdsmith::controller::{Excerpt, Key, Object, ResourceExt};
+use k8s_openapi::api::rbac::v1::{self as rbac, RoleRef, Subject};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ManagedFieldsEntry, ObjectMeta};
+use serde::{Deserialize, Serialize};
 
 use super::names::is_subdomain;
+use super::roster::Roster;
 use crate::name::OPERATOR_NAME;
 
 /// The API group of roles, users and groups.
 pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 /// The label that holds the UID of a binding's template.
 pub const TEMPLATE_UID: &str = "rbac.crdsmith.io/template-uid";
+
+/// Who the server says has set the fields that had no manager when someone first applied.
+const NOBODY: &str = "before-first-apply";
+
+/// A RoleBinding, with its subjects shared.
+pub type RoleBinding = Excerpt<rbac::RoleBinding, Access>;
+/// A ClusterRoleBinding, with its subjects shared.
+pub type ClusterRoleBinding = Excerpt<rbac::ClusterRoleBinding, Access>;
+
+/// What a binding gives, and to whom.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Access {
+    pub role_ref: RoleRef,
+    #[serde(default)]
+    pub subjects: Roster,
+}
+
+/// What tells the two kinds apart.
+pub trait Kind: Object {
+    /// The template whose binding would have this name.
+    fn template_of(name: &str) -> Option<Key>;
+}
 
 /// A RoleBinding or a ClusterRoleBinding.
 pub trait Binding: Object {
@@ -37,13 +62,16 @@ pub trait Binding: Object {
         self.meta().namespace.as_deref().unwrap_or_default()
     }
 
-    /// Whether the operator made it.
+    /// Whether the operator made it, or nobody else is known to have. It must have been
+    /// [`shed`](Self::shed).
     fn is_ours(&self) -> bool {
         if self.template().is_none() {
             return false;
         }
-        // If an edit has removed the labels, the server still remembers who set the role.
-        self.labels().contains_key(TEMPLATE_UID) || self.managed_fields().iter().any(is_our_entry)
+        let makers = self.managed_fields();
+        self.labels().contains_key(TEMPLATE_UID)
+            || makers.is_empty()
+            || makers.iter().any(is_our_entry)
     }
 
     /// Whether it has been revoked, and only waits for someone's finalizer.
@@ -72,7 +100,7 @@ pub trait Binding: Object {
         let metadata = self.meta_mut();
         metadata.annotations = None;
         if let Some(entries) = &mut metadata.managed_fields {
-            entries.retain(is_our_entry);
+            entries.retain(|entry| is_our_entry(entry) || has_set_the_role(entry));
             entries.shrink_to_fit();
             for entry in entries {
                 entry.fields_v1 = None;
@@ -83,6 +111,13 @@ pub trait Binding: Object {
 
 fn is_our_entry(entry: &ManagedFieldsEntry) -> bool {
     entry.manager.as_deref() == Some(OPERATOR_NAME)
+}
+
+/// The role can't be changed, so whoever has set it made the binding.
+fn has_set_the_role(entry: &ManagedFieldsEntry) -> bool {
+    let fields = entry.fields_v1.as_ref();
+    entry.manager.as_deref() != Some(NOBODY)
+        && fields.is_some_and(|set| set.0.get("f:roleRef").is_some())
 }
 
 /// The name of a template's bindings. No part of a key can hold a colon, so no two templates share
@@ -102,50 +137,36 @@ pub fn labels(template_uid: &str) -> BTreeMap<String, String> {
     ])
 }
 
-impl Binding for RoleBinding {
+impl<K: Kind> Binding for Excerpt<K, Access> {
     fn new(metadata: ObjectMeta, role_ref: RoleRef, subjects: Vec<Subject>) -> Self {
-        Self {
-            metadata,
-            role_ref,
-            subjects: Some(subjects),
-        }
+        let subjects = subjects.into();
+        Self::new(metadata, Access { role_ref, subjects })
     }
 
     fn role_ref(&self) -> &RoleRef {
-        &self.role_ref
+        &self.fields.role_ref
     }
 
     fn subjects(&self) -> &[Subject] {
-        self.subjects.as_deref().unwrap_or_default()
+        &self.fields.subjects
     }
 
     fn template(&self) -> Option<Key> {
-        let key = self.metadata.name.as_ref()?.strip_prefix("rbt:")?;
-        let (namespace, name) = key.split_once(':')?;
+        K::template_of(self.metadata.name.as_ref()?)
+    }
+}
+
+impl Kind for rbac::RoleBinding {
+    fn template_of(name: &str) -> Option<Key> {
+        let (namespace, name) = name.strip_prefix("rbt:")?.split_once(':')?;
         let is_valid = is_subdomain(namespace) && is_subdomain(name);
         is_valid.then(|| Key::namespaced(namespace, name))
     }
 }
 
-impl Binding for ClusterRoleBinding {
-    fn new(metadata: ObjectMeta, role_ref: RoleRef, subjects: Vec<Subject>) -> Self {
-        Self {
-            metadata,
-            role_ref,
-            subjects: Some(subjects),
-        }
-    }
-
-    fn role_ref(&self) -> &RoleRef {
-        &self.role_ref
-    }
-
-    fn subjects(&self) -> &[Subject] {
-        self.subjects.as_deref().unwrap_or_default()
-    }
-
-    fn template(&self) -> Option<Key> {
-        let name = self.metadata.name.as_ref()?.strip_prefix("crbt:")?;
+impl Kind for rbac::ClusterRoleBinding {
+    fn template_of(name: &str) -> Option<Key> {
+        let name = name.strip_prefix("crbt:")?;
         is_subdomain(name).then(|| Key::cluster(name))
     }
 }
@@ -160,12 +181,13 @@ mod tests {
         binding
     }
 
-    fn managed_by(manager: &str) -> Option<Vec<ManagedFieldsEntry>> {
-        let entry = ManagedFieldsEntry {
-            manager: Some(manager.to_owned()),
-            ..ManagedFieldsEntry::default()
-        };
-        Some(vec![entry])
+    /// A binding with no labels, of which `manager` has set this field.
+    fn managed_by(manager: &str, field: &str) -> RoleBinding {
+        let entries = serde_json::json!([{"manager": manager, "fieldsV1": {field: {}}}]);
+        let mut binding: RoleBinding = named("rbt:shop:readers");
+        binding.metadata.managed_fields = serde_json::from_value(entries).unwrap();
+        binding.shed();
+        binding
     }
 
     #[test]
@@ -186,14 +208,11 @@ mod tests {
     }
 
     #[test]
-    fn a_binding_without_labels_is_ours_if_we_wrote_it() {
-        let mut binding: RoleBinding = named("rbt:shop:readers");
-        binding.metadata.managed_fields = managed_by("kubectl");
-        assert!(!binding.is_ours());
-
-        binding.metadata.managed_fields = managed_by(OPERATOR_NAME);
-        binding.shed();
-        assert!(binding.is_ours());
+    fn a_binding_without_labels_is_ours_unless_someone_else_made_it() {
+        assert!(!managed_by("kubectl", "f:roleRef").is_ours());
+        assert!(managed_by("kubectl", "f:subjects").is_ours());
+        assert!(managed_by(NOBODY, "f:roleRef").is_ours());
+        assert!(managed_by(OPERATOR_NAME, "f:roleRef").is_ours());
     }
 
     #[test]

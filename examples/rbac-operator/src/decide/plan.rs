@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdsmith::controller::ResourceExt;
-use k8s_openapi::api::rbac::v1::Subject;
 
 use super::binding::{Binding, TEMPLATE_UID};
+use super::roster::Roster;
 use super::subjects;
 
 /// What a template allows in one scope.
@@ -28,7 +28,7 @@ pub enum Standing {
 #[derive(Debug, PartialEq)]
 pub enum Revoke {
     /// Down to these subjects.
-    Shrink(Vec<Subject>),
+    Shrink(Roster),
     /// With the whole binding.
     Delete,
 }
@@ -160,12 +160,15 @@ fn revocation<B: Binding>(wanted: &B, existing: &B, standing: Standing) -> Optio
     if standing == Standing::Cleared || has_another_role || is_left_behind(wanted, existing) {
         return Some(Revoke::Delete);
     }
+    if existing.subjects() == wanted.subjects() {
+        return None;
+    }
     let remaining = subjects::common(existing.subjects(), wanted.subjects(), existing.scope());
     if remaining.is_empty() {
         return Some(Revoke::Delete);
     }
     let loses_some = remaining.len() < existing.subjects().len();
-    loses_some.then_some(Revoke::Shrink(remaining))
+    loses_some.then(|| Revoke::Shrink(remaining.into()))
 }
 
 /// Whether an earlier template of the same name made `existing`. A new one doesn't inherit it.
@@ -187,15 +190,15 @@ fn grant<B: Binding>(wanted: &B, existing: &B) -> Option<Grant> {
 
 #[cfg(test)]
 mod tests {
-    use k8s_openapi::api::rbac::v1::RoleBinding;
+    use k8s_openapi::api::rbac::v1::Subject;
     use serde_json::json;
 
     use super::*;
-    use crate::decide::binding;
+    use crate::decide::binding::{self, RoleBinding};
 
-    fn users(names: &[&str]) -> Vec<Subject> {
+    fn users(names: &[&str]) -> Roster {
         let user = |name| serde_json::from_value(json!({"kind": "User", "name": name})).unwrap();
-        names.iter().map(user).collect()
+        names.iter().map(user).collect::<Vec<Subject>>().into()
     }
 
     /// Our binding in the namespace `shop`.
@@ -204,8 +207,8 @@ mod tests {
         ours.metadata.name = Some("rbt:home:readers".to_owned());
         ours.metadata.namespace = Some("shop".to_owned());
         ours.metadata.labels = Some(binding::labels("1"));
-        ours.role_ref.name = role.to_owned();
-        ours.subjects = Some(users(names));
+        ours.fields.role_ref.name = role.to_owned();
+        ours.fields.subjects = users(names);
         ours
     }
 
@@ -262,6 +265,7 @@ mod tests {
     fn someone_elses_binding_is_left_alone() {
         let mut theirs = ours("edit", &["eve"]);
         theirs.metadata.labels = None;
+        theirs.metadata.managed_fields = Some(vec![Default::default()]);
         assert!(plan(Standing::Cleared, theirs.clone()).steps.is_empty());
 
         let plan = plan(Standing::Granted, theirs);

@@ -9,6 +9,10 @@ use k8s_openapi::api::rbac::v1::Subject;
 
 use super::binding::RBAC_GROUP;
 
+/// The most that a template may grant to. Each of its bindings has them all, and the API server and
+/// every watcher of bindings hold each of those in memory.
+pub const MAX_SUBJECTS: usize = 2000;
+
 /// Rewrites subjects as they will read back from a binding. Comparing anything else would make
 /// every pass a write.
 pub fn normalise(subjects: &mut [Subject]) {

@@ -9,10 +9,10 @@ use crdsmith::DeepClone;
 use crdsmith::controller::{
     Key, Object, OwnerError, ResourceExt, Selector, SelectorExt, set_controller_reference,
 };
-use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, RoleBinding, RoleRef, Subject};
+use k8s_openapi::api::rbac::v1::{RoleRef, Subject};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta, Time};
 
-use super::binding::{self, Binding, RBAC_GROUP};
+use super::binding::{self, Binding, ClusterRoleBinding, RBAC_GROUP, RoleBinding};
 use super::{selector, subjects};
 use crate::api::v1::{
     ClusterRoleBindingTemplate, ClusterRoleBindingTemplateSpec, RoleBindingTemplate,

@@ -1,7 +1,8 @@
 //! What the operator watches and keeps in memory.
 //!
 //! A pass plans from these alone, so at rest it sends nothing. They are kept small: of namespaces
-//! and roles only the metadata, and of bindings only what a decision reads.
+//! and roles only the metadata, and of bindings only what a decision reads, with one copy of
+//! each list of subjects.
 
 use std::sync::Arc;
 

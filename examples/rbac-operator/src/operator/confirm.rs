@@ -6,14 +6,12 @@
 
 use std::collections::BTreeSet;
 
-use crdsmith::controller::{Api, Context, Key, Object, ResourceExt, Result};
+use crdsmith::controller::{Context, Key, ResourceExt, Result};
 use crdsmith::kube::api::ListParams;
 
 use super::caches::{NamespaceMeta, Shared};
 use crate::decide::guard;
 use crate::decide::template::Reach;
-
-const PAGE_SIZE: u32 = 500;
 
 /// Those of `scopes` where the server agrees that a template with this reach may grant.
 pub async fn grantable(
@@ -39,8 +37,9 @@ pub async fn grantable(
         params = params.fields(&format!("metadata.name={only}"));
     }
     let mut confirmed = BTreeSet::new();
-    for_each_listed(ctx, params, |namespace: NamespaceMeta| {
-        if let Some(scope) = scopes.take(&namespace.name_any())
+    ctx.for_each::<NamespaceMeta>(None, &params, |listed| {
+        if let Ok(namespace) = listed
+            && let Some(scope) = scopes.take(&namespace.name_any())
             && reach.admits(&namespace)
         {
             confirmed.insert(scope);
@@ -54,24 +53,4 @@ async fn guard_is_in_force(ctx: &Context) -> Result<bool> {
     let key = Key::cluster(guard::NAME);
     let (policy, binding) = tokio::try_join!(ctx.get(&key), ctx.get(&key))?;
     Ok(guard::gap(policy.as_ref(), binding.as_ref()).is_none())
-}
-
-/// Lists from the server, a page at a time.
-pub async fn for_each_listed<K: Object>(
-    ctx: &Context,
-    params: ListParams,
-    mut visit: impl FnMut(K),
-) -> Result<()> {
-    let api = Api::<K>::all(ctx.client().clone());
-    let mut params = params.limit(PAGE_SIZE);
-    loop {
-        let page = api.list(&params).await?;
-        for object in page.items {
-            visit(object);
-        }
-        params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-        if params.continue_token.is_none() {
-            return Ok(());
-        }
-    }
 }

@@ -12,7 +12,7 @@ mod reconcilers;
 mod steps;
 mod wakes;
 
-use crdsmith::controller::{Manager, Result};
+use crdsmith::controller::{Error, Manager, Result};
 
 pub use self::args::Args;
 use self::caches::{Caches, Shared};
@@ -26,6 +26,12 @@ use crate::name::OPERATOR_NAME;
 /// When it can't start, or loses its Lease.
 #[crdsmith::rbac(manager)]
 pub async fn run(args: Args) -> Result<()> {
+    // It could not revoke what it doesn't watch.
+    if !args.manager.watch_namespaces.is_empty() {
+        return Err(Error::new(
+            "--watch-namespace won't do: templates bind in any namespace",
+        ));
+    }
     let mut manager = Manager::new(OPERATOR_NAME, args.manager).await?;
     if args.allow_unguarded {
         tracing::warn!(

@@ -14,7 +14,7 @@ use super::{confirm, steps};
 use crate::decide::binding::{self, Binding};
 use crate::decide::plan::{Plan, Standing, Step};
 use crate::decide::report::{Hold, Report};
-use crate::decide::subjects;
+use crate::decide::subjects::{self, MAX_SUBJECTS};
 use crate::decide::template::{Reach, Template};
 
 /// For when the cache is behind the server. The watch will usually be sooner.
@@ -87,6 +87,12 @@ impl<T: Template> Pass<'_, T> {
         if let Reach::Invalid(fault) = &self.reach {
             let message = format!("targetNamespaces is invalid: {fault}");
             return Some(Hold::new("InvalidSelector", message));
+        }
+        let count = self.wanted.subjects().len();
+        if count > MAX_SUBJECTS {
+            let message =
+                format!("{count} subjects are over the limit of {MAX_SUBJECTS}; use a Group");
+            return Some(Hold::new("TooManySubjects", message));
         }
         let fault = subjects::first_fault(self.wanted.subjects())?;
         Some(Hold::new("InvalidSubject", fault))

@@ -1,29 +1,31 @@
 //! Where the two kinds differ: how a template's bindings end.
 //!
-//! A cluster-wide template owns its binding, so the garbage collector removes that. An owner
-//! reference can't cross namespaces, so a namespaced template has a finalizer, which holds it until
-//! the operator has removed its bindings. While a template lives, both kinds make the same pass.
+//! A cluster-wide template owns its binding, so the garbage collector removes that, unless a
+//! finalizer holds the template. An owner reference can't cross namespaces, so a namespaced
+//! template has a finalizer, which holds it until the operator has removed its bindings. While a
+//! template lives, both kinds make the same pass.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdsmith::controller::{
-    Action, Api, Context, Controller, Key, Object, PartialObjectMeta, Reconciler, ResourceExt,
-    Result,
+    Action, Context, Controller, Key, Object, PartialObjectMeta, Reconciler, ResourceExt, Result,
+    is_controlled_by,
 };
-use crdsmith::kube::api::{ApiResource, DynamicObject, ListParams, Patch, PatchParams};
-use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, RoleBinding};
+use crdsmith::kube::api::{ListParams, Patch};
 use serde_json::json;
 
 use super::caches::Caches;
 use super::pass::{LOOK_AGAIN, announce, converge, next_action};
-use super::{confirm, steps, wakes};
+use super::{steps, wakes};
 use crate::api::v1::{ClusterRoleBindingTemplate, RoleBindingTemplate};
-use crate::decide::binding::{self, Binding};
+use crate::decide::binding::{self, Binding, ClusterRoleBinding, RoleBinding};
 use crate::decide::plan::{Plan, Standing};
 use crate::decide::report::{Hold, Report};
 
 const FINALIZER: &str = "rbac.crdsmith.io/bindings";
+/// What `--cascade=orphan` puts on an owner.
+const ORPHAN: &str = "orphan";
 
 type TemplateMeta = PartialObjectMeta<RoleBindingTemplate>;
 
@@ -119,8 +121,8 @@ impl Templates {
 }
 
 /// Deletes those of `bindings` that are ours.
-async fn remove(bindings: Vec<Arc<RoleBinding>>, report: &mut Report, ctx: &Context) {
-    let nothing = RoleBinding::default();
+async fn remove<B: Binding + Default>(bindings: Vec<Arc<B>>, report: &mut Report, ctx: &Context) {
+    let nothing = B::default();
     let plan = Plan::new(&nothing, BTreeMap::new(), Standing::Cleared, bindings);
     steps::run(ctx, &nothing, plan.steps, |_| false, report).await;
 }
@@ -129,17 +131,28 @@ async fn remove(bindings: Vec<Arc<RoleBinding>>, report: &mut Report, ctx: &Cont
 ///
 /// If the listing breaks off, what it has found is deleted all the same.
 async fn remove_uncached(template: &Key, report: &mut Report, ctx: &Context) -> Result<()> {
-    let by_name = format!("metadata.name={}", binding::name(template));
-    let params = ListParams::default().fields(&by_name);
     let mut untried = Vec::new();
-    let listing = confirm::for_each_listed(ctx, params, |binding: RoleBinding| {
-        if !report.is_unfinished_in(binding.scope()) {
-            untried.push(Arc::new(binding));
-        }
-    })
-    .await;
+    let listing = list_into::<RoleBinding>(&mut untried, template, ctx).await;
+    untried.retain(|binding| !report.is_unfinished_in(binding.scope()));
     remove(untried, report, ctx).await;
     listing
+}
+
+/// Adds the bindings of the template's name, as the server has them.
+async fn list_into<B: Binding>(
+    bindings: &mut Vec<Arc<B>>,
+    template: &Key,
+    ctx: &Context,
+) -> Result<()> {
+    let by_name =
+        ListParams::default().fields(&format!("metadata.name={}", binding::name(template)));
+    let add = |listed: Result<B, _>| {
+        if let Ok(mut binding) = listed {
+            binding.shed();
+            bindings.push(Arc::new(binding));
+        }
+    };
+    Ok(ctx.for_each(None, &by_name, add).await?)
 }
 
 /// Reconciles ClusterRoleBindingTemplates, whose binding the garbage collector removes.
@@ -160,6 +173,9 @@ impl Reconciler for ClusterTemplates {
         ctx: &Context,
     ) -> Result<Action> {
         let is_deleting = template.metadata.deletion_timestamp.is_some();
+        if is_deleting && let Some(action) = revoke_unless_orphaned(&*template, ctx).await? {
+            return Ok(action);
+        }
         let hold = is_deleting.then(|| Hold::new("Deleting", "the template is being deleted"));
         converge(&self.caches, &template, hold, ctx).await
     }
@@ -169,6 +185,9 @@ impl Reconciler for ClusterTemplates {
         template: Arc<PartialObjectMeta<ClusterRoleBindingTemplate>>,
         ctx: &Context,
     ) -> Result<Action> {
+        if template.metadata.deletion_timestamp.is_some() {
+            revoke_unless_orphaned(&*template, ctx).await?;
+        }
         drop_status(&*template, ctx).await
     }
 }
@@ -183,22 +202,35 @@ impl ClusterTemplates {
     }
 }
 
+/// Deletes the binding of a cluster-wide template that is being deleted, which the garbage collector
+/// would leave for as long as a finalizer holds the template. Says what next, if there was one.
+async fn revoke_unless_orphaned(template: &impl Object, ctx: &Context) -> Result<Option<Action>> {
+    // The collector takes this finalizer off only after the owner reference, so the binding is read
+    // after the template, and from the server.
+    if template.finalizers().iter().any(|name| name == ORPHAN) {
+        return Ok(None);
+    }
+    let mut owned = Vec::new();
+    list_into::<ClusterRoleBinding>(&mut owned, &Key::of(template), ctx).await?;
+    owned.retain(|binding| is_controlled_by(template, &**binding) && !binding.is_spent());
+    if owned.is_empty() {
+        return Ok(None);
+    }
+    let mut report = Report::default();
+    remove(owned, &mut report, ctx).await;
+    announce(template, &report, ctx);
+    next_action(&report).map(Some)
+}
+
 /// Removes the status of a template that doesn't decode.
 ///
 /// If the fault was in the status, the template now decodes, so no forged status can stop a
 /// revocation. If not, it at least stops claiming to be ready.
 async fn drop_status<K: Object>(template: &K, ctx: &Context) -> Result<Action> {
-    let client = ctx.client().clone();
-    let resource = ApiResource::erase::<K>(&());
-    let api = match template.namespace() {
-        Some(namespace) => Api::<DynamicObject>::namespaced_with(client, &namespace, &resource),
-        None => Api::all_with(client, &resource),
-    };
     let patch = Patch::Merge(json!({
         "metadata": {"resourceVersion": template.resource_version()},
         "status": null,
     }));
-    api.patch_status(&template.name_any(), &PatchParams::default(), &patch)
-        .await?;
+    ctx.patch_status::<K>(&Key::of(template), &patch).await?;
     Ok(Action::done())
 }

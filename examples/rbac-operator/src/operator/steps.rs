@@ -7,6 +7,7 @@ use crdsmith::controller::{Context, Error, Key, ResourceExt};
 use crdsmith::kube::{self, api::Patch};
 use futures::{StreamExt, stream};
 use k8s_openapi::api::rbac::v1::{ClusterRole, Subject};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::decide::binding::Binding;
@@ -188,7 +189,10 @@ impl<B: Binding> Writer<'_, B> {
         // Only on the version that was planned on, or a shrink could put back a subject that was
         // just removed.
         metadata["resourceVersion"] = json!(existing.resource_version());
-        let patch = Patch::Merge(json!({"metadata": metadata, "subjects": new}));
+        let patch = Patch::Merge(Rewrite {
+            metadata,
+            subjects: new,
+        });
         self.ctx.patch::<B>(&Key::of(existing), &patch).await?;
 
         let old = existing.subjects();
@@ -197,6 +201,13 @@ impl<B: Binding> Writer<'_, B> {
         self.outcome.revoked |= subjects::exceed(old, new, existing.scope());
         Ok(())
     }
+}
+
+/// A merge patch. As a `Value`, many subjects would take thirty times their size.
+#[derive(Serialize)]
+struct Rewrite<'a> {
+    metadata: Value,
+    subjects: &'a [Subject],
 }
 
 /// The server said no, and not because the cache was behind.

@@ -112,3 +112,43 @@ async fn its_schema_refuses_a_service_account_with_no_namespace() {
         }
     }
 }
+
+#[tokio::test]
+async fn deleting_it_revokes_despite_a_finalizer_unless_it_orphans() {
+    let Some(w) = World::shared().await else {
+        return;
+    };
+    for cascade in ["orphan", "background"] {
+        let user = w.name(cascade);
+        let template = w
+            .template("", cascade, spec("pods", &[&user], Value::Null))
+            .await;
+        w.gains(&user, "pods", "").await;
+        template
+            .patch(json!({"metadata": {"finalizers": ["example.com/hold"]}}))
+            .await;
+        w.kubectl(&format!(
+            "delete crbt {} --wait=false --cascade={cascade}",
+            template.name
+        ));
+        if cascade == "background" {
+            w.loses(&user, "pods", "").await;
+        }
+        template.reports("Deleting", &[]).await;
+        eventually("the collector is done", async || {
+            template
+                .api
+                .get(&template.name)
+                .await
+                .unwrap()
+                .finalizers()
+                .len()
+                == 1
+        })
+        .await;
+        template
+            .patch(json!({"metadata": {"finalizers": null}}))
+            .await;
+    }
+    assert!(w.can(&w.name("orphan"), "pods", "").await);
+}

@@ -6,6 +6,7 @@ mod deletion;
 mod guard;
 mod kept;
 mod objects;
+mod odd;
 mod repair;
 mod running;
 mod selection;

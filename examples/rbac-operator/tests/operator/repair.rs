@@ -208,3 +208,26 @@ async fn a_failure_in_one_namespace_does_not_hold_up_the_rest() {
         .await;
     template.binds(&[&a, &b, &c]).await;
 }
+
+#[tokio::test]
+async fn a_binding_with_no_labels_and_no_managed_fields_is_found_by_its_name() {
+    let Some(w) = World::shared().await else {
+        return;
+    };
+    let (template, home, ada) = bound(&w).await;
+    let eve = w.name("eve");
+    let hide = json!({"metadata": {"labels": null, "managedFields": [{}]}, "subjects": users(&[&ada, &eve])});
+    w.patch::<RoleBinding>(&home, &template.binding, hide.clone())
+        .await;
+    eventually("it is repaired", async || {
+        template.bindings().await[&home]
+            .labels()
+            .contains_key(UID_LABEL)
+    })
+    .await;
+    w.loses(&eve, "pods", &home).await;
+
+    w.patch::<RoleBinding>(&home, &template.binding, hide).await;
+    template.delete().await;
+    w.loses(&ada, "pods", &home).await;
+}
