@@ -3,12 +3,14 @@
 mod compile;
 mod library;
 mod measure;
+mod memory;
 mod operator;
 mod row;
 
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
+use xtask::result::Result;
 
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask bench")]
@@ -37,7 +39,7 @@ fn main() -> ExitCode {
     for part in parts {
         let rows = match part {
             Part::Library => library::rows(),
-            Part::Operator => operator::rows(),
+            Part::Operator => operator_rows(),
             Part::Compile => compile::rows(),
         };
         let Ok(rows) = rows.inspect_err(|error| eprintln!("error: {error}")) else {
@@ -49,4 +51,10 @@ fn main() -> ExitCode {
         }
     }
     ExitCode::from(u8::from(missed))
+}
+
+fn operator_rows() -> Result<Vec<row::Row>> {
+    let mut rows = operator::rows()?;
+    rows.extend(memory::rows()?);
+    Ok(rows)
 }

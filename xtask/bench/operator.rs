@@ -24,6 +24,18 @@ const BARE: &str = "bare creates, 8 at a time";
 
 #[tokio::main]
 pub async fn rows() -> Result<Vec<Row>> {
+    let plane = installed()?;
+    let operator = start_operator(&plane).await?;
+    let client = plane.client();
+
+    let mut rows = over_a_thousand(&client, &operator).await?;
+    rows.push(writes_for_a_new_namespace(&plane).await?);
+    rows.push(over_ten_thousand(&client).await?);
+    Ok(rows)
+}
+
+/// A new control plane with the operator's configuration.
+pub fn installed() -> Result<ControlPlane> {
     let plane = ControlPlane::start()?;
     std::env::set_current_dir(workspace::root())?;
     launch::kubectl(
@@ -31,14 +43,12 @@ pub async fn rows() -> Result<Vec<Row>> {
         &format!("apply --server-side -k {}", launch::CONFIG),
     )?;
     launch::await_crds(&plane)?;
-    let program = std::env::current_exe()?.with_file_name("rbac-operator");
-    let operator = launch::rbac_operator(&plane, Command::new(program)).await?;
-    let client = plane.client();
+    Ok(plane)
+}
 
-    let mut rows = over_a_thousand(&client, &operator).await?;
-    rows.push(writes_for_a_new_namespace(&plane).await?);
-    rows.push(over_ten_thousand(&client).await?);
-    Ok(rows)
+pub async fn start_operator(plane: &ControlPlane) -> Result<Process> {
+    let program = std::env::current_exe()?.with_file_name("rbac-operator");
+    launch::rbac_operator(plane, Command::new(program)).await
 }
 
 async fn over_a_thousand(client: &Client, operator: &Process) -> Result<Vec<Row>> {
@@ -119,7 +129,7 @@ async fn each(numbers: Range<usize>, create: impl AsyncFn(usize) -> Result<()>) 
 }
 
 /// Each template selects the label of its own name.
-async fn create_namespaces(client: &Client, numbers: Range<usize>) -> Result<()> {
+pub async fn create_namespaces(client: &Client, numbers: Range<usize>) -> Result<()> {
     let api = Api::<Namespace>::all(client.clone());
     each(numbers, async |number| {
         let rounds = (0..ROUNDS)
@@ -156,7 +166,7 @@ async fn bind_directly(client: &Client, name: &str, namespaces: usize) -> Result
     Ok(start.elapsed().as_secs_f64())
 }
 
-async fn bind_by_template(client: &Client, name: &str, namespaces: usize) -> Result<f64> {
+pub async fn bind_by_template(client: &Client, name: &str, namespaces: usize) -> Result<f64> {
     let spec = json!({
         "clusterRoleName": "view",
         "subjects": subjects(),
@@ -177,7 +187,7 @@ async fn bind_by_template(client: &Client, name: &str, namespaces: usize) -> Res
 }
 
 /// How many namespaces a template has bound, if it is ready.
-async fn bound(client: &Client, name: &str) -> Result<Option<usize>> {
+pub async fn bound(client: &Client, name: &str) -> Result<Option<usize>> {
     let status = Api::<RoleBindingTemplate>::namespaced(client.clone(), "default")
         .get(name)
         .await?
