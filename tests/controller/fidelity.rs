@@ -1,6 +1,8 @@
 //! Helpers write what the edit meant, lose nothing that is stored, and go by no partial view.
 
-use crdsmith::controller::{Action, Controller, Operation, ResourceExt, condition, set_condition};
+use crdsmith::controller::{
+    Action, Context, Controller, Operation, ResourceExt, WatchOptions, condition, set_condition,
+};
 use crdsmith::custom_resource;
 use k8s_openapi::api::core::v1::ConfigMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, ObjectMeta};
@@ -259,4 +261,21 @@ async fn a_late_lister_is_never_seen_empty_on_one_thread() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_late_lister_is_never_seen_empty_on_several() {
     a_late_lister_is_never_seen_empty().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_pass_fails_if_its_late_lister_never_syncs() {
+    let Some(world) = World::new().await else {
+        return;
+    };
+    world.widget("a").await;
+    let reader = logic(async |_, ctx| {
+        // The server refuses this selector, every time.
+        let unlistable = WatchOptions::default().fields("data.key=a");
+        let maps = ctx.informers().separate_informer::<ConfigMap>(unlistable);
+        panic!("it saw {} maps", maps.lister().list().len())
+    });
+    let ctx = Context::for_test("tester", world.plane.client());
+    let error = ctx.run_pass(&reader, &world.key("a")).await.unwrap_err();
+    assert_eq!(error.to_string(), "the cache of configmaps has not synced");
 }

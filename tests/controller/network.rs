@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crdsmith::controller::{Manager, Options};
+use crdsmith::controller::{Client, Context, Error, Manager, Options};
 use crdsmith_envtest::Proxy;
 use crdsmith_tests::eventually;
 
@@ -73,6 +73,22 @@ async fn every_request_has_a_deadline() {
     for error in [ours, own] {
         assert!(error.to_string().contains("has been silent"), "{error}");
     }
+}
+
+#[tokio::test]
+async fn a_request_that_stays_throttled_fails_after_ten_retries() {
+    let Some(world) = World::new().await else {
+        return;
+    };
+    let proxy = world.plane.proxy().unwrap();
+    let mut config = proxy.through(&world.operator).unwrap().config();
+    config.default_retry = false;
+    let ctx = Context::for_test("tester", Client::try_from(config).unwrap());
+
+    proxy.throttle(Duration::ZERO);
+    let error = Error::from(ctx.get::<Widget>(&world.key("a")).await.unwrap_err());
+    assert_eq!(error.api_status().unwrap().code, 429);
+    assert_eq!(proxy.throttled(), 11);
 }
 
 #[tokio::test]

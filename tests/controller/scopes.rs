@@ -71,6 +71,24 @@ async fn the_flag_limits_every_informer_so_that_a_role_in_each_namespace_is_enou
 }
 
 #[tokio::test]
+async fn an_informer_can_opt_out_of_the_flag() {
+    let Some(world) = World::new().await else {
+        return;
+    };
+    world.widget("a").await;
+    let options = parse("--watch-namespace default").unwrap().manager;
+    let manager = Manager::with_client("tester", options, world.plane.client()).unwrap();
+    let informers = manager.informers();
+    let limited = informers.informer::<Widget>();
+    let unlimited = informers.separate_informer::<Widget>(WatchOptions::default().all_namespaces());
+    informers.start();
+    assert!(informers.wait_for_sync().await);
+
+    assert!(limited.lister().get(&world.key("a")).is_none());
+    assert!(unlimited.lister().get(&world.key("a")).is_some());
+}
+
+#[tokio::test]
 async fn two_informers_of_one_type_feed_two_controllers() {
     let Some(world) = World::new().await else {
         return;

@@ -114,6 +114,9 @@ async fn a_standby_serves_conversions_before_its_caches_can_sync() {
     ] {
         running.measures(series, |count| count >= 1.0).await;
     }
+    running
+        .shows_metric(r#"controller_runtime_webhook_requests_in_flight{webhook="/convert"} 0"#)
+        .await;
     plane
         .kubectl(
             &["get", "secret", "conversion-webhook-cert", "-n", system],
