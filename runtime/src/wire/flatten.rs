@@ -2,7 +2,7 @@
 //!
 //! serde gives `Some` whenever the struct decodes, which one with no required field always does. So
 //! a `None` that was written would come back as `Some`. Here the struct is read through a
-//! [`Watched`] input, which notes whether it was handed any key.
+//! `Watched` input, which notes whether it was handed any key.
 
 use std::cell::Cell;
 use std::fmt;
