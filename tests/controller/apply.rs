@@ -259,14 +259,7 @@ async fn an_applied_status_keeps_its_times_and_other_writers_fields() {
     let (ctx, _running) = world.context().await;
     let quorum = quorum(&world, json!({})).await;
     let theirs = json!({ "status": { "leader": "a" } }).to_string();
-    world.kubectl(&[
-        "patch",
-        "quorum/q",
-        "--subresource=status",
-        "--type=merge",
-        "-p",
-        &theirs,
-    ]);
+    world.patch_status("quorum/q", &theirs);
     let report = async |reason: &str, time: &str| {
         let mut ready = json!(condition(&quorum, "Ready", true, reason, ""));
         ready["lastTransitionTime"] = time.into();

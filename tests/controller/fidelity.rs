@@ -61,8 +61,7 @@ pub async fn quorum(world: &World<'_>, spec: Value) -> Quorum {
     let crd = serde_json::from_value(crd).unwrap();
     world.plane.install_crds(&[crd]).await.unwrap();
     let object = json!({ "apiVersion": "controller.crdsmith.io/v1", "kind": "Quorum", "metadata": { "name": "q" }, "spec": spec });
-    let create = ["create", "-n", &world.namespace, "-f", "-"];
-    world.plane.kubectl(&create, &object.to_string()).unwrap();
+    world.create_raw(&object);
     world.api().get("q").await.unwrap()
 }
 
@@ -99,14 +98,7 @@ async fn a_status_keeps_the_unknown_fields_in_its_lists() {
         marked
     };
     let status = json!({ "status": { "conditions": [marked("Ours"), marked("Theirs")] } });
-    world.kubectl(&[
-        "patch",
-        "widget/a",
-        "--subresource=status",
-        "--type=merge",
-        "-p",
-        &status.to_string(),
-    ]);
+    world.patch_status("widget/a", &status.to_string());
 
     let flip = |copy: &mut Widget| {
         let ours = condition(copy, "Ours", false, "No", "");

@@ -156,17 +156,7 @@ async fn readiness_waits_for_the_caches_and_for_checks() {
     assert_eq!(running.get("/readyz").await, (503, both.into()));
 
     // A 403 is retried like anything else.
-    let grant = [
-        "create",
-        "rolebinding",
-        "all",
-        "--clusterrole=cluster-admin",
-        "--user",
-        &user,
-        "-n",
-        &world.namespace,
-    ];
-    world.plane.kubectl(&grant, "").unwrap();
+    world.grant_all(&user);
     eventually("the caches sync", async || {
         running.get("/readyz").await.1 == "[-]disk failed: full\n"
     })

@@ -109,14 +109,7 @@ async fn a_lease_that_stays_refused_shows_in_readiness() {
     };
     eventually("it is not ready", says_why).await;
 
-    world.kubectl(&[
-        "create",
-        "rolebinding",
-        "all",
-        "--clusterrole=cluster-admin",
-        "--user",
-        &user,
-    ]);
+    world.grant_all(&user);
     eventually("it is ready", async || {
         running.get("/readyz").await.0 == 200
     })

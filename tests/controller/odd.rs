@@ -98,14 +98,7 @@ async fn reads_and_the_answers_to_writes_get_past_odd_parts() {
     world.spoil("widget/a", &deep_at("/spec/unknown"));
     world.spoil("widget/a", &reserved_key_at("/spec/reserved"));
     let deep_status = format!(r#"{{"status":{{"unknown":{}}}}}"#, nested("b", 3000));
-    world.kubectl(&[
-        "patch",
-        "widget/a",
-        "--subresource=status",
-        "--type=merge",
-        "-p",
-        &deep_status,
-    ]);
+    world.patch_status("widget/a", &deep_status);
     world.kubectl(&["create", "configmap", "child", "--from-literal=k=old"]);
     world.spoil("configmap/child", &odd_metadata_patches("v1")[0]);
 
@@ -132,8 +125,7 @@ async fn an_odd_lease_is_taken_renewed_and_released() {
     let far_off = "9999-12-31T00:00:00.000000Z";
     let spec = json!({ "holderIdentity": "other", "leaseDurationSeconds": 1, "acquireTime": far_off, "renewTime": far_off });
     let lease = json!({ "apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": { "name": "tester" }, "spec": spec });
-    let create = ["create", "-n", &world.namespace, "-f", "-"];
-    world.plane.kubectl(&create, &lease.to_string()).unwrap();
+    world.create_raw(&lease);
     world.spoil(
         "lease/tester",
         &odd_metadata_patches("coordination.k8s.io/v1")[4],

@@ -18,8 +18,7 @@ async fn a_standby_serves_routes_and_runs_its_own_tasks_after_the_caches() {
     };
     let spec = json!({ "holderIdentity": "other", "leaseDurationSeconds": 3600 });
     let lease = json!({ "apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": { "name": "tester" }, "spec": spec });
-    let create = ["create", "-n", &world.namespace, "-f", "-"];
-    world.plane.kubectl(&create, &lease.to_string()).unwrap();
+    world.create_raw(&lease);
     world.widget("a").await;
     world.raw_widget(json!({ "name": "odd" }), json!({ "mode": "Turbo" }));
 

@@ -157,6 +157,36 @@ impl<'a> World<'a> {
         self.plane.kubectl(&command, "").unwrap()
     }
 
+    /// Merges a patch into a status, as another writer would.
+    pub fn patch_status(&self, object: &str, patch: &str) {
+        self.kubectl(&[
+            "patch",
+            object,
+            "--subresource=status",
+            "--type=merge",
+            "-p",
+            patch,
+        ]);
+    }
+
+    /// Creates an object that is written as JSON.
+    pub fn create_raw(&self, object: &Value) {
+        let create = ["create", "-n", &self.namespace, "-f", "-"];
+        self.plane.kubectl(&create, &object.to_string()).unwrap();
+    }
+
+    /// Lets the user do anything in the namespace.
+    pub fn grant_all(&self, user: &str) {
+        self.kubectl(&[
+            "create",
+            "rolebinding",
+            "all",
+            "--clusterrole=cluster-admin",
+            "--user",
+            user,
+        ]);
+    }
+
     pub async fn widget(&self, name: &str) -> Widget {
         self.api()
             .create(
@@ -170,12 +200,7 @@ impl<'a> World<'a> {
     /// Stores a widget as written, which the Rust type may be unable to say.
     pub fn raw_widget(&self, metadata: Value, spec: Value) {
         let widget = json!({ "apiVersion": "controller.crdsmith.io/v1", "kind": "Widget", "metadata": metadata, "spec": spec });
-        self.plane
-            .kubectl(
-                &["create", "-n", &self.namespace, "-f", "-"],
-                &widget.to_string(),
-            )
-            .unwrap();
+        self.create_raw(&widget);
     }
 
     pub fn stored_widget(&self, name: &str) -> Value {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use crdsmith_net::{Connection, Kind, Terms};
 use kube::Client;
-use kube::core::PartialObjectMetaExt;
 
 use crate::cache::{Entry, InformerFactory, WatchOptions};
 use crate::context::{Context, Services};
@@ -85,13 +84,7 @@ impl Context {
             .connection
             .get(&kind, key.namespace(), key.name())
             .await?;
-        let entry = stored.map(|stored| match Entry::decode(&stored) {
-            Ok(object) => Entry::Decoded(Arc::new(object)),
-            Err(error) => Entry::Undecodable {
-                object: Arc::new(stored.metadata().into_response_partial()),
-                error: error.into(),
-            },
-        });
+        let entry = stored.map(|stored| Entry::of(&stored, |_| {}, |_| {}));
         let result = dispatch(reconciler, key, entry, self).await;
         services.events.flush().await;
         result

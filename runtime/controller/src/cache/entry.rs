@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crdsmith_net::Stored;
-use kube::core::{ObjectMeta, PartialObjectMeta};
+use kube::core::{ObjectMeta, PartialObjectMeta, PartialObjectMetaExt};
 
 use crate::object::{Cacheable, Key};
 use crate::support::contain;
@@ -21,11 +21,28 @@ pub(crate) enum Entry<K> {
 }
 
 impl<K: Cacheable> Entry<K> {
-    /// Decodes an object, or says why not. That runs the user's code, which may panic.
-    pub fn decode(stored: &Stored) -> Result<K, String> {
-        let decoded = contain("decoding an object", || stored.decode());
-        let decoded = decoded.ok_or("decoding it panicked")?;
-        decoded.map_err(|error| error.to_string())
+    /// Decodes an object, or else takes its metadata. `trim_meta` edits either, and then `trim` an
+    /// object that decodes.
+    pub fn of(
+        stored: &Stored,
+        trim_meta: impl FnOnce(&mut ObjectMeta),
+        trim: impl FnOnce(&mut K),
+    ) -> Self {
+        match decode::<K>(stored) {
+            Ok(mut object) => {
+                trim_meta(object.meta_mut());
+                trim(&mut object);
+                Self::Decoded(Arc::new(object))
+            }
+            Err(error) => {
+                let mut meta = stored.metadata();
+                trim_meta(&mut meta);
+                Self::Undecodable {
+                    object: Arc::new(meta.into_response_partial()),
+                    error: error.into(),
+                }
+            }
+        }
     }
 
     pub fn metadata(&self) -> &ObjectMeta {
@@ -71,4 +88,11 @@ pub(crate) enum Notice<'a, K> {
     },
     /// The watch couldn't resume and listed again, so an object may have come and gone unseen.
     Relisted,
+}
+
+/// The object, or why not. Decoding runs the user's code, which may panic.
+fn decode<K: Cacheable>(stored: &Stored) -> Result<K, String> {
+    let decoded = contain("decoding an object", || stored.decode());
+    let decoded = decoded.ok_or("decoding it panicked")?;
+    decoded.map_err(|error| error.to_string())
 }

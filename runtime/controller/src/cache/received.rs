@@ -1,9 +1,7 @@
 //! An object on its way from the server into a store: decoded, and trimmed as the store says.
 
-use std::sync::Arc;
-
 use crdsmith_net::Stored;
-use kube::core::{ObjectMeta, PartialObjectMetaExt};
+use kube::core::ObjectMeta;
 
 use super::entry::Entry;
 use super::store::Store;
@@ -16,25 +14,14 @@ pub(super) fn entry_for<K: Cacheable>(store: &Store<K>, stored: &Stored) -> Entr
             meta.managed_fields = None;
         }
     };
-    match Entry::<K>::decode(stored) {
-        Ok(mut object) => {
-            shed(object.meta_mut());
-            for transform in lock(&store.transforms).iter() {
-                let identity = Identity::of(object.meta());
-                contain("an informer's transform", || transform(&mut object));
-                identity.restore(object.meta_mut());
-            }
-            Entry::Decoded(Arc::new(object))
+    let transform_all = |object: &mut K| {
+        for transform in lock(&store.transforms).iter() {
+            let identity = Identity::of(object.meta());
+            contain("an informer's transform", || transform(object));
+            identity.restore(object.meta_mut());
         }
-        Err(error) => {
-            let mut meta = stored.metadata();
-            shed(&mut meta);
-            Entry::Undecodable {
-                object: Arc::new(meta.into_response_partial()),
-                error: error.into(),
-            }
-        }
-    }
+    };
+    Entry::of(stored, shed, transform_all)
 }
 
 /// The metadata that the cache itself goes by, and that no transform may change.

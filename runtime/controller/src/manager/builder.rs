@@ -18,7 +18,7 @@ use tracing::Instrument;
 
 use super::http::{self, Check, Endpoints};
 use super::options::Options;
-use super::tasks::{self, Periodic, Task};
+use super::tasks::{self, Periodic};
 use super::{home, process};
 use crate::cache::InformerFactory;
 use crate::context::{Context, Services};
@@ -27,6 +27,7 @@ use crate::events::{self, Publisher};
 use crate::log::LOG_TARGET;
 use crate::metrics::{register_caches, register_requests};
 use crate::reconcile::{Controller, Reconciler, Runnable};
+use crate::support::Task;
 
 /// Runs an operator: its caches, probes and conversion webhook on every replica, and its
 /// controllers and tasks on the leader.

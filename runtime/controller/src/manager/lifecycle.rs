@@ -17,7 +17,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::builder::Manager;
 use super::lease::Elector;
-use super::tasks::{Task, first_failure, lead};
+use super::tasks::{first_failure, lead};
 #[cfg(feature = "webhook")]
 use super::webhook::start as start_webhook;
 use super::{http, process};
@@ -26,6 +26,7 @@ use crate::error::{Error, Result};
 use crate::log::LOG_TARGET;
 use crate::metrics::{ControllerFamilies, register_leader, register_process};
 use crate::object::Key;
+use crate::support::Task;
 
 const EVENT_FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 

@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use crdsmith_net::Backoff;
 use futures::FutureExt;
-use futures::future::BoxFuture;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -19,10 +18,7 @@ use crate::cache::with_synced_caches;
 use crate::context::{Context, Memory, Services};
 use crate::error::{Error, Result};
 use crate::log::LOG_TARGET;
-use crate::support::supervise;
-
-/// Work for the leader, which should end when the token is cancelled.
-pub(super) type Task = Box<dyn FnOnce(CancellationToken) -> BoxFuture<'static, Result<()>> + Send>;
+use crate::support::{Task, supervise};
 
 /// A task that runs `work` until shutdown, and puts its name on a failure or a panic.
 pub(super) fn dropped_at_shutdown(

@@ -5,10 +5,8 @@
 
 use std::sync::Arc;
 
-use futures::future::BoxFuture;
 use futures::{FutureExt, StreamExt, stream};
 use tokio::sync::mpsc::unbounded_channel;
-use tokio_util::sync::CancellationToken;
 
 use super::builder::Controller;
 use super::pass::Worker;
@@ -16,27 +14,25 @@ use super::queue;
 use super::reconciler::Reconciler;
 use super::wakes::{Wake, subscribe_to_reconciled};
 use crate::context::Services;
-use crate::error::Result;
 use crate::log::LOG_TARGET;
 use crate::metrics::Metrics;
+use crate::support::Task;
 
 /// A controller, whatever it reconciles.
 pub(crate) trait Runnable: Send {
     fn name(&self) -> &str;
 
-    /// Makes sure that each type which it watches has a cache, and gives what the leader calls.
-    fn prepare(self: Box<Self>, services: Arc<Services>, metrics: Metrics) -> Start;
+    /// Makes sure that each type which it watches has a cache, and gives the task that reconciles
+    /// until it is stopped and the running passes have ended.
+    fn prepare(self: Box<Self>, services: Arc<Services>, metrics: Metrics) -> Task;
 }
-
-/// Reconciles until the token is cancelled, and then until the running passes have ended.
-type Start = Box<dyn FnOnce(CancellationToken) -> BoxFuture<'static, Result<()>> + Send>;
 
 impl<R: Reconciler> Runnable for Controller<R> {
     fn name(&self) -> &str {
         &self.name
     }
 
-    fn prepare(self: Box<Self>, services: Arc<Services>, metrics: Metrics) -> Start {
+    fn prepare(self: Box<Self>, services: Arc<Services>, metrics: Metrics) -> Task {
         let informers = &services.informers;
         let informer = self.informer.unwrap_or_else(|| informers.informer());
         let sources = self.sources.into_iter();

@@ -2,8 +2,10 @@
 
 mod lock;
 mod panics;
+mod task;
 mod text;
 
 pub(crate) use self::lock::lock;
 pub(crate) use self::panics::{Interrupted, contain, supervise};
+pub(crate) use self::task::Task;
 pub(crate) use self::text::shorten;

@@ -4,7 +4,8 @@
 //! entry for each `version`, with its `column`s. Beside the CRD grows a trace of which marker gave
 //! which part. It also takes the findings of the checks that need all the versions, or a finished
 //! schema: `conflicts` between versions, and `links` that are missing or unsafe, for which `rules`
-//! says what a CEL rule can read, or that are `lossy` or keep something `unbounded`. `gen-crds` reports them.
+//! says what a CEL rule can read, or that are `lossy` or keep something `unbounded`. `gen-crds`
+//! reports them.
 //!
 //! [`aligned()`] restates each spoke and its hub in one set of names, so that `gen-crds` can compare
 //! what they allow. That and `rules` go by the `plain` rule of each marker.

@@ -3,8 +3,7 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::registry::Root;
-use crdsmith_schema::shape::allows;
-use crdsmith_schema::shape::{Marker, find};
+use crdsmith_schema::shape::{Marker, allows, find};
 use crdsmith_schema::trace::Origin;
 
 use crate::kept::Keepable;

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crdsmith_net::{Connection, Kind};
+use crdsmith_net::{Connection, Kind, has_code};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::PostParams;
@@ -78,7 +78,7 @@ impl SecretStore {
             match self.try_sync(hosts).await {
                 Ok(certificates) => return Ok(certificates),
                 // Another replica wrote first; what it wrote will most likely do.
-                Err(Fault::Api(kube::Error::Api(status))) if status.code == 409 => {}
+                Err(Fault::Api(error)) if has_code(&error, 409) => {}
                 Err(fault) => {
                     return Err(format!("Secret {}/{}: {fault}", self.namespace, self.name));
                 }

@@ -2,7 +2,7 @@
 //!
 //! It runs on a thread of its own, so that a test may block, as on kubectl, while it works.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::Ipv4Addr;
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, thread};
@@ -91,12 +91,6 @@ impl Proxy {
     /// If the kubeconfig cannot be written.
     pub fn through(&self, user: &Identity) -> Result<Identity, Error> {
         user.at(&self.endpoint)
-    }
-
-    /// Where it listens.
-    #[must_use]
-    pub fn addr(&self) -> SocketAddr {
-        (Ipv4Addr::LOCALHOST, self.endpoint.port).into()
     }
 
     /// Silences every open connection, and each that is made before [`resume`](Self::resume). They
