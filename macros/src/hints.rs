@@ -33,8 +33,8 @@ pub fn usage(spec: &Spec) -> String {
         Form::JsonObject => " = {\"key\": ..}",
         Form::Type => " = SomeType",
         Form::Path => " = some::path",
-        Form::Name => " = some_name",
-        Form::Names | Form::NamesOrPairs => "(a, b)",
+        Form::Name | Form::FieldPath => " = some_name",
+        Form::Names | Form::FieldPaths | Form::NamesOrPairs => "(a, b)",
         Form::Pairs => "(\"key\" = \"value\")",
         Form::Nested => "(max_length = 63)",
         Form::Group | Form::FlagOrGroup => {

@@ -54,6 +54,8 @@ pub use crate::probe::{Of, Probe, unseen};
 /// The traits that probing falls back on. They have no names here, so a glob of them can't hide a
 /// user's type.
 pub mod probes {
+    pub use crdsmith_convert::with::PlainParent as _;
+
     pub use crate::probe::{
         AnyType as _, CopyOnTrust as _, CopyThrough as _, CopyThroughTwo as _, ForeignShape as _,
         Unencodable as _,

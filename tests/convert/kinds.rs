@@ -91,6 +91,27 @@ where
     assert_eq!(bare(back), decoded(&home), "back by TryFrom");
 }
 
+/// The spec shows in the other version as exactly `shown`, and comes back exactly.
+#[track_caller]
+pub fn exact_trip<Home: Root, Away: Root>(spec: Value, shown: Value) {
+    let home = object::<Home>(spec);
+    let there = convert(&home, &Away::version(&()));
+    assert_eq!(there["spec"], shown, "there");
+    assert_eq!(convert(&there, &Home::version(&())), home, "back");
+}
+
+/// The spec after `edit` was made to it in the other version.
+pub fn edited<Home: Root, Away: Root>(spec: Value, edit: impl FnOnce(&mut Value)) -> Value {
+    let mut there = convert(&object::<Home>(spec), &Away::version(&()));
+    edit(&mut there["spec"]);
+    convert(&there, &Home::version(&()))["spec"].take()
+}
+
+/// Removes a key from an object.
+pub fn unset(object: &mut Value, key: &str) {
+    object.as_object_mut().unwrap().remove(key).unwrap();
+}
+
 /// All that `gen-crds` prints for a kind.
 pub fn printed(kind: &str) -> String {
     let roots = registry::roots().filter(|root| root.names.kind == kind);

@@ -56,7 +56,7 @@ async fn set_spec(cluster: &Cluster, name: &str, spec: Value) -> kube::Result<Cr
         .await
 }
 
-async fn stored_versions(cluster: &Cluster) -> Vec<String> {
+pub async fn stored_versions(cluster: &Cluster) -> Vec<String> {
     cluster
         .installed()
         .await
@@ -67,7 +67,7 @@ async fn stored_versions(cluster: &Cluster) -> Vec<String> {
 }
 
 /// Each entry's fields, by its manager, operation, subresource and version.
-fn owners(object: &Value) -> BTreeMap<String, Value> {
+pub fn owners(object: &Value) -> BTreeMap<String, Value> {
     let entries = object["metadata"]["managedFields"]
         .as_array()
         .unwrap()

@@ -167,6 +167,7 @@ impl Cluster {
             .name;
         let spec = json!({
             "host": "a", "hostName": "a", "fqdn": "a", "tags": [], "roleName": "a", "clusterRoleName": "a", "subjects": [],
+            "clusterName": "a", "cluster": "a", "provider": "a",
         });
         let params = PostParams {
             dry_run: true,

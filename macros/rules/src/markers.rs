@@ -36,11 +36,15 @@ pub enum Form {
     Type,
     /// `crate = ::renamed`
     Path,
-    /// `rename = other_name`
+    /// `keyed_by = name`
     Name,
+    /// `rename = other_name` or `rename = scaling.replicas`
+    FieldPath,
     /// `exactly_one_of(a, b)`
     Names,
-    /// `hub_only(a, b)` or `hub_only(Snapshot = Full)`
+    /// `hub_fields(a, b.c)`
+    FieldPaths,
+    /// `hub_only(a, b.c)` or `hub_only(Snapshot = Full)`
     NamesOrPairs,
     /// `label("key" = "value")`
     Pairs,
@@ -378,9 +382,21 @@ table! {
     Convert: marker("convert", Group, Anywhere).repeatable(),
     Hub: marker("hub", Type, In(Key::Convert)),
     HubOnly: marker("hub_only", NamesOrPairs, In(Key::Convert)).repeatable(),
-    Rename: marker("rename", Name, In(Key::Convert)),
+    Rename: marker("rename", FieldPath, In(Key::Convert)),
     SpokeOnly: marker("spoke_only", Flag, In(Key::Convert)),
     With: marker("with", Path, In(Key::Convert)),
+    Within: marker("within", Type, In(Key::Convert)),
+    Elsewhere: marker("elsewhere", Names, In(Key::Convert)).repeatable(),
+    Widen: marker("widen", Flag, In(Key::Convert)).known_as(&["narrow"]),
+    FirstOf: marker("first_of", FieldPath, In(Key::Convert)),
+    KeyedBy: marker("keyed_by", Name, In(Key::Convert)),
+    MapKey: marker("map_key", Flag, In(Key::Convert)),
+    Or: marker("or", Value, In(Key::Convert)),
+    SpokeFields: marker("spoke_fields", Names, In(Key::Convert)),
+    HubFields: marker("hub_fields", FieldPaths, In(Key::Convert)),
+    Fallback: marker("fallback", Group, In(Key::Convert)),
+    SpokeFallback: marker("spoke", Value, In(Key::Fallback)),
+    HubFallback: marker("hub", Value, In(Key::Fallback)),
 }
 
 impl Key {

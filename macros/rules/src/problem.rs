@@ -260,14 +260,20 @@ problems! {
         "A variant of a spoke or of its hub has no counterpart, and no marker says what it shows as.",
         "Add `convert(rename = ..)` to the variant, or `convert(hub_only(Theirs = Ours))` to the enum.";
     UnknownHubName "unknown_hub_name", Error,
-        "`rename` or `hub_only` names a field or a variant that does not exist.",
+        "A `convert` marker names a field or a variant that does not exist.",
         "Write its Rust name, not its wire name.";
     MismatchedTypes "mismatched_types", Error,
         "A field or a variant has another type in the hub, or may be absent in one version and is needed in the other.",
-        "Make them agree, give the spoke's type `convert(hub = ..)`, or give the field `convert(with = module)`.";
+        "Make them agree, give the spoke's type `convert(hub = ..)`, or give the field `widen`, `first_of`, `keyed_by`, `or` or `with` in its `convert(..)`.";
     RequiredInOneVersion "required_in_one_version", Error,
         "A `hub_only` or `spoke_only` field is required, so an object from the other version can't be valid.",
         "Make it an `Option`, mark it `optional`, or give it a `default`.";
+    InvalidMove "invalid_move", Error,
+        "A field moves to where conversion can't take it: through what is no struct, out of a list or a variant, or across `status`.",
+        "Move it among nested structs, or convert what holds it by `convert(with = module)`.";
+    InvalidStandIn "invalid_stand_in", Error,
+        "The value of `or` or of `fallback` is not one that its field can have, or would never show.",
+        "Write a value that the version which shows it admits.";
     KeptUnderRule "kept_under_rule", Lint,
         "A `rule` or `immutable` reads a value that may be kept in an annotation, where editing it runs no rule.",
         "Give both versions the same field and rule, or guard the hub version with an admission policy and allow this.";

@@ -11,6 +11,7 @@ use quote::{quote, quote_spanned};
 use syn::Type;
 use syn::ext::IdentExt;
 
+use super::literal;
 use crate::model::{Field, Item, Marker, Markers};
 use crate::syntax::first_span;
 
@@ -53,7 +54,8 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
         checks.extend(check_hub_only_variants(&item.markers));
     }
     for (index, variant) in item.variants_on_wire().enumerate() {
-        let name = variant.markers.name_in_hub().unwrap_or(&variant.ident);
+        let renamed = variant.markers.name_in_hub();
+        let name = renamed.map_or(&variant.ident, |name| &name.ident);
         checks.extend(check(name.span(), "variant", &quote!(&__SHAPE, #index)));
         checks.extend(check_hub_only_fields(&variant.markers, index));
     }
@@ -62,6 +64,7 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
             let arguments = quote!(&__SHAPE, #variant_index, #field_index);
             checks.extend(check(span_of_pairing(field), "field_name", &arguments));
             checks.extend(check(field.span, "field_type", &arguments));
+            checks.extend(check_stand_ins(field, &arguments));
         }
     }
     checks
@@ -69,10 +72,25 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
 
 fn check_hub_only_fields(markers: &[Marker], variant_index: usize) -> TokenStream {
     let mut checks = TokenStream::new();
-    for ident in markers.convert().names(Key::HubOnly) {
-        let name = ident.unraw().to_string();
-        let arguments = quote!(&__SHAPE, #variant_index, #name);
-        checks.extend(check(ident.span(), "hub_only_field", &arguments));
+    let parts = markers.convert();
+    let lacking = parts.each(Key::HubOnly).chain(parts.each(Key::Elsewhere));
+    for name in lacking.flat_map(Marker::paths) {
+        let path = name.text();
+        let arguments = quote!(&__SHAPE, #variant_index, #path);
+        checks.extend(check(name.ident.span(), "hub_only_field", &arguments));
+    }
+    checks
+}
+
+/// The values of `or` and `fallback`. `field_address` finds their field.
+fn check_stand_ins(field: &Field, field_address: &TokenStream) -> TokenStream {
+    let parts = field.markers.convert();
+    let fallbacks = parts.each(Key::Fallback).flat_map(Marker::parts);
+    let mut checks = TokenStream::new();
+    for stand_in in parts.each(Key::Or).chain(fallbacks) {
+        let key = literal::key(stand_in.key);
+        let arguments = quote!(#field_address, #key);
+        checks.extend(check(stand_in.span(), "stand_in", &arguments));
     }
     checks
 }
@@ -87,13 +105,14 @@ fn check_hub_only_variants(markers: &[Marker]) -> TokenStream {
     checks
 }
 
-/// What says which of the hub's fields this one is: `rename`, `spoke_only`, or its own name.
+/// What says which of the hub's fields this one is: a marker, or its own name.
 fn span_of_pairing(field: &Field) -> Span {
     if let Some(name) = field.markers.name_in_hub() {
-        return name.span();
+        return name.ident.span();
     }
-    let spoke_only = field.markers.convert().find(Key::SpokeOnly);
-    spoke_only.map_or(field.span, Marker::span)
+    let mut parts = field.markers.convert().iter();
+    let pairs = |part: &&Marker| matches!(part.key, Key::SpokeOnly | Key::HubFields | Key::Within);
+    parts.find(pairs).map_or(field.span, Marker::span)
 }
 
 fn check_same_kind(spoke: &Ident, hub: &Type) -> TokenStream {

@@ -11,6 +11,7 @@ mod asserts;
 mod cel;
 mod convert;
 mod convert_markers;
+mod convert_with;
 mod deep_clone;
 mod defaults;
 mod generics;

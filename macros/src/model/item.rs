@@ -7,7 +7,7 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{DeriveInput, LitStr, Path, Type};
 
-use super::marker::{Marker, Markers, Value};
+use super::marker::{Marker, Markers};
 use super::member::{DocLine, Field, Fields, Style, Variant};
 use super::serde::TypeSerde;
 use crate::syntax::{attributes_named, ends_in, member_attributes, mentions};
@@ -113,12 +113,10 @@ impl Item {
         }
     }
 
-    /// The type that `convert(hub = ..)` names.
+    /// The type that `convert(hub = ..)` or `convert(within = ..)` names.
     pub fn hub(&self) -> Option<&Type> {
-        match &self.markers.convert().find(Key::Hub)?.value {
-            Value::Type(hub) => Some(hub),
-            _ => None,
-        }
+        let hub = self.markers.convert().find(Key::Hub);
+        hub.and_then(Marker::ty).or(self.markers.within())
     }
 
     /// Whether the type's own markers replace what its fields would say.
@@ -228,6 +226,18 @@ impl Item {
                 .map(|variant| &variant.fields)
                 .collect(),
         }
+    }
+
+    /// The list that has this field.
+    pub fn siblings_of(&self, field: &Field) -> Option<&Fields> {
+        let mut lists = self.field_lists().into_iter();
+        lists.find(|fields| fields.has(field))
+    }
+
+    /// The variant that has this field.
+    pub fn variant_of(&self, field: &Field) -> Option<&Variant> {
+        let mut variants = self.variants().iter();
+        variants.find(|variant| variant.fields.has(field))
     }
 
     /// Every field in those lists, skipped ones too.

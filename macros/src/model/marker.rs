@@ -2,6 +2,7 @@
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span};
+use syn::ext::IdentExt;
 use syn::{ExprPath, LitStr, Type};
 
 use super::json::Json;
@@ -29,6 +30,8 @@ pub enum Value {
 
 /// A Rust name in a marker.
 pub struct Name {
+    /// The `scaling` of `scaling.replicas`.
+    pub parents: Vec<Ident>,
     pub ident: Ident,
     /// The `Full` of `hub_only(Snapshot = Full)`.
     pub shown_as: Option<Ident>,
@@ -45,6 +48,15 @@ pub struct Cut<'a> {
     /// The `items` and `values` around it, from the outside in.
     pub nesting: Vec<&'a Marker>,
     pub marker: &'a Marker,
+}
+
+impl Name {
+    /// As a shape has it: `scaling.replicas`, with no `r#`.
+    pub fn text(&self) -> String {
+        let idents = self.parents.iter().chain([&self.ident]);
+        let names: Vec<String> = idents.map(|ident| ident.unraw().to_string()).collect();
+        names.join(".")
+    }
 }
 
 impl Marker {
@@ -87,13 +99,25 @@ impl Marker {
         }
     }
 
-    /// The Rust names in its value, if it has any.
-    pub fn names(&self) -> impl Iterator<Item = &Ident> {
-        let names: &[Name] = match &self.value {
+    /// The Rust names in its value, if it has any, each with what stands around it.
+    pub fn paths(&self) -> &[Name] {
+        match &self.value {
             Value::Names(names) => names,
             _ => &[],
-        };
-        names.iter().map(|name| &name.ident)
+        }
+    }
+
+    /// The Rust names in its value, if it has any.
+    pub fn names(&self) -> impl Iterator<Item = &Ident> {
+        self.paths().iter().map(|name| &name.ident)
+    }
+
+    /// Its value, if that is a type.
+    pub fn ty(&self) -> Option<&Type> {
+        match &self.value {
+            Value::Type(ty) => Some(ty),
+            _ => None,
+        }
     }
 }
 
@@ -130,9 +154,16 @@ pub trait Markers {
         self.find(Key::Convert).map_or(&[], Marker::parts)
     }
 
-    /// The name in `convert(rename = ..)`.
-    fn name_in_hub(&self) -> Option<&Ident> {
-        self.convert().names(Key::Rename).next()
+    /// The path in `convert(rename = ..)` or `convert(first_of = ..)`.
+    fn name_in_hub(&self) -> Option<&Name> {
+        let parts = self.convert();
+        let part = parts.find(Key::Rename).or(parts.find(Key::FirstOf))?;
+        part.paths().first()
+    }
+
+    /// The type in `convert(within = ..)`.
+    fn within(&self) -> Option<&Type> {
+        self.convert().find(Key::Within)?.ty()
     }
 }
 

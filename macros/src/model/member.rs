@@ -79,6 +79,28 @@ impl Fields {
     pub fn properties(&self) -> impl Iterator<Item = &Field> {
         self.on_wire().filter(|field| !field.is_flattened())
     }
+
+    /// Whether this very field is among them.
+    pub fn has(&self, field: &Field) -> bool {
+        self.list.iter().any(|own| std::ptr::eq(own, field))
+    }
+
+    /// The one on the wire that has this Rust name.
+    pub fn named(&self, name: &Ident) -> Option<&Field> {
+        self.on_wire().find(|field| name.unraw() == field.name())
+    }
+
+    /// Another field, whose `with` converts this one too.
+    pub fn lead_of(&self, field: &Field) -> Option<&Field> {
+        let is_its_name = |name: &Ident| name.unraw() == field.name();
+        let mut others = self.on_wire().filter(|lead| lead.member != field.member);
+        others.find(|lead| {
+            lead.markers
+                .convert()
+                .names(Key::SpokeFields)
+                .any(is_its_name)
+        })
+    }
 }
 
 impl Field {

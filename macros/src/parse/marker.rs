@@ -148,6 +148,7 @@ fn parse_value(
         Form::Group | Form::FlagOrGroup => Ok(group(content()?, Host::In(spec.key), errors)),
         Form::Nested => Ok(group(content()?, Host::Nested, errors)),
         Form::Names => value::names(content()?),
+        Form::FieldPaths => value::field_paths(content()?),
         Form::NamesOrPairs => value::names_or_pairs(content()?),
         Form::Pairs => value::pairs(content()?),
         _ => value::assigned(spec, after_equals(spec, span, after_name)?),

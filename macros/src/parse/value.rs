@@ -33,7 +33,12 @@ pub fn names(tokens: TokenStream) -> Result<Value> {
     list_of(name, tokens).map(Value::Names)
 }
 
-/// What is in the parentheses of `hub_only(a, Snapshot = Full)`.
+/// What is in the parentheses of `hub_fields(a, b.c)`.
+pub fn field_paths(tokens: TokenStream) -> Result<Value> {
+    list_of(field_path, tokens).map(Value::Names)
+}
+
+/// What is in the parentheses of `hub_only(a.b, Snapshot = Full)`.
 pub fn names_or_pairs(tokens: TokenStream) -> Result<Value> {
     list_of(name_or_pair, tokens).map(Value::Names)
 }
@@ -53,13 +58,23 @@ fn pair(input: ParseStream<'_>) -> Result<Pair> {
 
 fn name(input: ParseStream<'_>) -> Result<Name> {
     Ok(Name {
+        parents: Vec::new(),
         ident: ident(input)?,
         shown_as: None,
     })
 }
 
+fn field_path(input: ParseStream<'_>) -> Result<Name> {
+    let mut path = name(input)?;
+    while input.parse::<Option<Token![.]>>()?.is_some() {
+        let parent = std::mem::replace(&mut path.ident, ident(input)?);
+        path.parents.push(parent);
+    }
+    Ok(path)
+}
+
 fn name_or_pair(input: ParseStream<'_>) -> Result<Name> {
-    let mut name = name(input)?;
+    let mut name = field_path(input)?;
     if input.parse::<Option<Token![=]>>()?.is_some() {
         name.shown_as = Some(ident(input)?);
     }
@@ -79,6 +94,10 @@ fn single(spec: &Spec, input: ParseStream<'_>) -> Result<Value> {
         Form::Name => {
             let name = name(input).map_err(|_| expected("a Rust name"))?;
             Ok(Value::Names(vec![name]))
+        }
+        Form::FieldPath => {
+            let path = field_path(input).map_err(|_| expected("a Rust name, or a path of them"))?;
+            Ok(Value::Names(vec![path]))
         }
         Form::Path => {
             let path = input.parse();

@@ -4,17 +4,18 @@
 //! error there. `shape` is the spoke's. `variant` and `field` are indexes into it, and `variant` is
 //! 0 for a struct or a newtype.
 
+use crdsmith_rules::markers::Key;
 use crdsmith_schema::asserts::enforce;
 use crdsmith_schema::registry::Names;
 use crdsmith_schema::shape::{Body, Shape};
 
-use crate::pairing::{FieldLists, ItemPair, field_named, hub_of, variants};
+use crate::pairing::{FieldLists, ItemPair, Role, hub_of, variants, within};
 use crate::verdicts;
 
 /// How many generic types and newtypes one check enters. `gen-crds` sees any that are deeper.
 const FUEL: usize = 32;
 
-/// `convert(hub = ..)` names a fit type, and nothing in that type is left out.
+/// `convert(hub = ..)` or `convert(within = ..)` names a fit type, and nothing in a hub is left out.
 #[track_caller]
 pub const fn hub(shape: &'static Shape) {
     if let Shape::Item(spoke) = shape
@@ -22,6 +23,11 @@ pub const fn hub(shape: &'static Shape) {
         && !named.is_unseen()
     {
         enforce(verdicts::hub(spoke, named));
+    }
+    if let Shape::Item(spoke) = shape
+        && let Some(named) = within(spoke.markers)
+    {
+        enforce(verdicts::within_a_struct(named));
     }
     match item_pair(shape) {
         Some(items) if matches!(items.spoke.body, Body::Enum(..)) => {
@@ -62,23 +68,35 @@ pub const fn field_name(shape: &'static Shape, variant: usize, field: usize) {
     if let Some(fields) = field_lists(shape, variant) {
         let field = &fields.spoke[field];
         enforce(verdicts::field_name(fields, field));
-        if fields.is_spoke_only(field) {
+        if matches!(fields.role(field), Role::SpokeOnly) {
             let spoke = fields.items.spoke;
             enforce(verdicts::kept_field_has_no_rule(field, spoke, spoke));
         }
     }
 }
 
-/// One name in the `hub_only` of a struct or a variant is of a field that can be kept.
+/// The value of a field's `or`, or of one side of its `fallback`, fits where it shows.
 #[track_caller]
-pub const fn hub_only_field(shape: &'static Shape, variant: usize, name: &str) {
+pub const fn stand_in(shape: &'static Shape, variant: usize, field: usize, key: Key) {
+    if let Some(fields) = field_lists(shape, variant) {
+        enforce(verdicts::stand_in(fields, &fields.spoke[field], key));
+    }
+}
+
+/// One path in the `hub_only` or `elsewhere` of a struct or a variant is of a field that it lacks.
+#[track_caller]
+pub const fn hub_only_field(shape: &'static Shape, variant: usize, name: &'static str) {
     if let Some(fields) = field_lists(shape, variant)
         && let Some(marker) = fields.items.hub_only(fields.markers, name)
     {
         enforce(verdicts::hub_only_field(fields, marker));
-        if let Some(field) = field_named(fields.hub, name) {
-            let ItemPair { spoke, hub, .. } = fields.items;
-            enforce(verdicts::kept_field_has_no_rule(field, hub, spoke));
+        if marker.key.is(Key::HubOnly)
+            && let Some(kept) = fields.scope().target(name)
+        {
+            let spoke = fields.items.spoke;
+            enforce(verdicts::kept_field_has_no_rule(
+                kept.field, kept.owner, spoke,
+            ));
         }
     }
 }
@@ -119,6 +137,12 @@ const fn item_pair(shape: &'static Shape) -> Option<ItemPair> {
 }
 
 const fn field_lists(shape: &'static Shape, variant: usize) -> Option<FieldLists> {
+    if let Shape::Item(spoke) = shape
+        && let Some(named) = within(spoke.markers)
+        && verdicts::within_a_struct(named).is_ok()
+    {
+        return FieldLists::of_holder(spoke);
+    }
     match item_pair(shape) {
         Some(items) => items.fields(variant),
         None => None,

@@ -25,6 +25,25 @@ impl<T> Pair<T> {
     }
 }
 
+impl<T: Copy> Pair<T> {
+    /// `own` is that of `side`.
+    pub(crate) const fn seen_from(side: Side, own: T, other: T) -> Self {
+        let (spoke, hub) = match side {
+            Side::Spoke => (own, other),
+            Side::Hub => (other, own),
+        };
+        Self { spoke, hub }
+    }
+
+    /// Indexing, for `const` code.
+    pub(crate) const fn get(self, side: Side) -> T {
+        match side {
+            Side::Spoke => self.spoke,
+            Side::Hub => self.hub,
+        }
+    }
+}
+
 impl<T> Index<Side> for Pair<T> {
     type Output = T;
 

@@ -1,27 +1,23 @@
 //! Calls the two functions of a `convert(with = ..)` module on JSON.
 //!
-//! The macro wraps [`call`] in a closure, which the field's shape stores as a [`With`]. So rustc
+//! The macro wraps [`call`] in a closure, which the field's shape stores as a `With`. So rustc
 //! holds the functions to the types of the two fields, and the plan needs to know neither type.
 
 use std::borrow::Borrow;
 use std::fmt::Display;
 
-use crdsmith_schema::shape::Shape;
 use crdsmith_schema::value::encode;
-use crdsmith_schema::with::{Fault as WithError, Side, Task, With};
+use crdsmith_schema::with::{Fault as WithError, Side, Task};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-use crate::canonical::same;
-use crate::wire::same_meaning;
 
 /// A function from `A` to `B`. `How` tells apart the ways to take `A`, and holds the error's type.
 #[diagnostic::on_unimplemented(
     message = "this function of the `with` module does not convert `{A}` to `{B}`",
     note = "write `fn to_hub(value: &Own) -> Result<Hubs, E>` and \
             `fn from_hub(value: &Hubs) -> Result<Own, E>`",
-    note = "`Own` and `Hubs` are the two fields' whole types, and `E` is anything with `Display`"
+    note = "`Own` and `Hubs` are the fields' whole types, or tuples of them, and `E` has `Display`"
 )]
 pub trait Function<A, B, How> {
     /// Calls it, and gives any error as text.
@@ -59,7 +55,7 @@ where
 ///
 /// When the value doesn't decode, or the user's function fails.
 pub fn call<Hub, S, H, Up, Down>(
-    _field: fn(&Hub, &S) -> Option<std::marker::PhantomData<H>>,
+    _field: fn(&Hub, &S) -> Option<H>,
     to_hub: impl Function<S, H, Up>,
     from_hub: impl Function<H, S, Down>,
     (side, task, value): (Side, Task, &Value),
@@ -74,9 +70,32 @@ where
     }
 }
 
-/// Names the type of the hub's field for [`call`], since the macro can't see it.
-pub fn type_of<T>(_: &T) -> Option<std::marker::PhantomData<T>> {
+/// Names the type of one of the hub's fields for [`call`], since the macro can't see it.
+pub fn like<T>(_: &T) -> Option<T> {
     None
+}
+
+/// A field on the way to one of the hub's, which may or may not be an `Option`.
+pub struct Parent<'a, T>(pub &'a T);
+
+impl<'a, T> Parent<'a, Option<T>> {
+    /// The struct in it. Being inherent, this goes before [`PlainParent`].
+    #[must_use]
+    pub fn content(self) -> Option<&'a T> {
+        self.0.as_ref()
+    }
+}
+
+/// A [`Parent`] that is no `Option`.
+pub trait PlainParent<'a, T> {
+    /// The struct that it is.
+    fn content(self) -> Option<&'a T>;
+}
+
+impl<'a, T> PlainParent<'a, T> for Parent<'a, T> {
+    fn content(self) -> Option<&'a T> {
+        Some(self.0)
+    }
 }
 
 fn apply<A, B, How>(
@@ -107,10 +126,4 @@ fn undecodable(error: &serde_json::Error) -> WithError {
     } else {
         WithError::Failed(text)
     }
-}
-
-/// Whether `value`, as the Rust type of `side` reads it, is `written`. `shape` is that type's.
-pub(crate) fn means(with: With, side: Side, shape: &Shape, value: &Value, written: &Value) -> bool {
-    let is_written = |rewritten| same_meaning(shape, &rewritten, written);
-    same(value, written) || with(side, Task::Rewrite, value).is_ok_and(is_written)
 }

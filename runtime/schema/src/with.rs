@@ -16,14 +16,22 @@ pub enum Side {
 /// Both, in the order of a pair.
 pub const SIDES: [Side; 2] = [Side::Spoke, Side::Hub];
 
-impl Not for Side {
-    type Output = Self;
-
-    fn not(self) -> Self {
+impl Side {
+    /// `!`, for `const` code.
+    #[must_use]
+    pub const fn other(self) -> Self {
         match self {
             Self::Spoke => Self::Hub,
             Self::Hub => Self::Spoke,
         }
+    }
+}
+
+impl Not for Side {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.other()
     }
 }
 

@@ -88,6 +88,8 @@ pub struct Head {
     pub default_marker: Option<Value>,
     /// The fields or variants that only the hub has, as `hub_only` names them.
     pub hub_only: Vec<String>,
+    /// The hub's struct that has its fields, if the hub lacks this one.
+    pub within: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -149,6 +151,8 @@ pub struct Field {
     /// Whether it is a key of the list that holds its struct.
     pub is_key: bool,
     pub is_spoke_only: bool,
+    /// The Rust name of the hub's field whose struct has it, if it has moved into that.
+    pub hub_parent: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -258,6 +262,14 @@ impl Type {
         }
     }
 
+    /// The struct that it is, or is an `Option` of.
+    pub fn as_struct(&self) -> Option<&Struct> {
+        match self.without_option() {
+            Self::Struct(item) => Some(item),
+            _ => None,
+        }
+    }
+
     pub fn is_leaf_with(&self, wanted: Trait) -> bool {
         matches!(self, Self::Leaf(leaf) if leaf.is(wanted))
     }
@@ -328,6 +340,12 @@ impl Type {
     }
 }
 
+impl Struct {
+    pub fn field(&self, rust: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.rust == rust)
+    }
+}
+
 impl Field {
     pub fn plain(name: Name, ty: Type) -> Self {
         Self {
@@ -338,7 +356,15 @@ impl Field {
             is_immutable: false,
             is_key: false,
             is_spoke_only: false,
+            hub_parent: None,
         }
+    }
+
+    /// Its struct, if the hub has the fields of that without it.
+    pub fn holder(&self) -> Option<&Struct> {
+        self.ty
+            .as_struct()
+            .filter(|item| item.head.within.is_some())
     }
 
     pub fn is_flattened(&self) -> bool {

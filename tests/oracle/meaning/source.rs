@@ -133,7 +133,10 @@ fn attributes(ty: &Type, head: &Head, mut own: Vec<String>) -> String {
             .map(|value| default_marker(ty, value)),
     );
     if head.version == Version::Spoke {
-        let mut convert = vec![format!("hub = super::{}", head.name)];
+        let mut convert = vec![match &head.within {
+            Some(hub) => format!("within = super::{hub}"),
+            None => format!("hub = super::{}", head.name),
+        }];
         convert.extend(call("hub_only", &head.hub_only));
         own.extend(call("convert", &convert));
     }
@@ -240,6 +243,8 @@ fn field_attributes(field: &Field) -> String {
             .is_spoke_only
             .then(|| "convert(spoke_only)".to_owned()),
     );
+    let moved = |parent| format!("convert(rename = {parent}.{})", field.rust);
+    ours.extend(field.hub_parent.as_ref().map(moved));
     ours.extend(markers(&field.ty));
     let by_default = field.rust.trim_start_matches("r#").replace('_', "");
     if field.wire.to_lowercase() != by_default && !field.is_flattened() {

@@ -4,14 +4,14 @@
 //! every pair of types below two roots, but not through a `with` module, which is the cure.
 
 use crdsmith_rules::Problem;
-use crdsmith_rules::markers::Key;
 use crdsmith_schema::shape::{Field, Marker, Shape, allows};
 use crdsmith_schema::trace::{Fault, Origin, Trace};
 use crdsmith_schema::with::{SIDES, Side};
 
+use crate::grouping::{Group, Member, Place};
 use crate::link::Link;
 use crate::pair::Pair;
-use crate::pairing::{FieldLists, ItemPair, Relation, relation, variants};
+use crate::pairing::{Bridge, FieldLists, ItemPair, Relation, relation, variants};
 use crate::plan::Meaning;
 use crate::wire::{EnumLayout, Lookalike};
 
@@ -77,24 +77,32 @@ impl Search<'_> {
     }
 
     fn fields(&mut self, lists: FieldLists, around: Lifted) {
-        let items = lists.items;
-        for spoke in lists.spoke {
-            let Some(hub) = lists.hub_field(spoke) else {
+        for member in Group::of(lists)
+            .map(|group| group.members)
+            .unwrap_or_default()
+        {
+            let Member::Shared { lists, places } = member else {
                 continue;
             };
-            let fields = Pair { spoke, hub };
-            let lifted = around.or_by(fields.map(|field| field.markers));
-            let is_metadata = items.spoke.is_metadata(spoke);
+            let fields = places.map(|place| place.field);
+            let lifted = around
+                .or_by(places.map(|place| place.item.markers))
+                .or_by(fields.map(|field| field.markers));
+            let is_metadata = places.spoke.item.is_metadata(fields.spoke);
             if lifted == Lifted::No && !is_metadata && !lists.is_newtype {
-                self.unknown_absence(items, fields);
+                self.unknown_absence(lists.items, places);
             }
-            if items.marker(spoke.markers, Key::With).is_none() {
-                self.shapes(fields.map(Field::content), lifted);
+            match Bridge::of(lists.items, fields) {
+                Bridge::None => self.shapes(fields.map(Field::content), lifted),
+                Bridge::First(first) => self.shapes(first.values, lifted),
+                Bridge::Keyed(keyed) => self.shapes(keyed.values, lifted),
+                Bridge::With(_) => {}
             }
         }
     }
 
-    fn unknown_absence(&mut self, items: ItemPair, fields: Pair<&'static Field>) {
+    fn unknown_absence(&mut self, items: ItemPair, places: Pair<Place>) {
+        let fields = places.map(|place| place.field);
         let is_unknown = fields.map(|field| matches!(Meaning::of(field), Meaning::Unknown));
         if is_unknown.spoke && is_unknown.hub && may_have_one_default(items, fields) {
             return;
@@ -102,7 +110,7 @@ impl Search<'_> {
         let Some(side) = SIDES.into_iter().find(|side| is_unknown[*side]) else {
             return;
         };
-        let origins = Pair::from_fn(|side| Origin::of_field(items.of(side), fields[side]));
+        let origins = places.map(Place::origin);
         let message = format!(
             "what `{}` is when it is absent can't be seen, so `{}` may show another value",
             origins[side].owner(),

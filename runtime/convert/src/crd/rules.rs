@@ -49,6 +49,7 @@ impl RuleSearch<'_> {
             }
         }
         let (next, later) = match steps {
+            [Step::Aspect(_)] => return self.rule_over(schema, pointer, &[]),
             // These stay in one node of the schema.
             [Step::Variant(_) | Step::Flattened(..), later @ ..] if !later.is_empty() => {
                 return self.rule_over(schema, pointer, later);
@@ -122,7 +123,7 @@ fn may_lead_to(step: &Step, is_wanted: impl Fn(&str) -> bool) -> bool {
         Step::Key(key) | Step::Flattened(_, FieldKeys::One(key)) => is_wanted(key),
         Step::Flattened(_, FieldKeys::Flattened(keys)) => keys.iter().any(|key| is_wanted(key)),
         Step::Flattened(_, FieldKeys::AllBut(keys)) => !keys.iter().any(|key| is_wanted(key)),
-        Step::Variant(_) | Step::Items | Step::Values => true,
+        Step::Variant(_) | Step::Aspect(_) | Step::Items | Step::Values => true,
     }
 }
 
@@ -141,7 +142,7 @@ fn visible_steps(steps: &[Step]) -> Vec<&Step> {
     let mut visible = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         let is_visible = match step {
-            Step::Variant(_) => false,
+            Step::Variant(_) | Step::Aspect(_) => false,
             Step::Flattened(..) => index + 1 == steps.len(),
             Step::Key(_) | Step::Items | Step::Values => true,
         };

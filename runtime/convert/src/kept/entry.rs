@@ -8,7 +8,7 @@ use crdsmith_schema::openapi::{Schema, SchemaExt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::identity::identities;
+use super::identity::{identities, list_keys};
 use crate::canonical::digest;
 
 const PREFIX: &str = "format1.kept.crdsmith.io/";
@@ -81,9 +81,7 @@ impl Entry {
                 }
             }
             Value::Array(items) if !items.is_empty() && merges_by_item(schema) => {
-                let keys = schema.map(Schema::list_map_keys).unwrap_or_default();
-                let keys: Vec<_> = keys.iter().map(|key| vec![key.as_str()]).collect();
-                let identities = identities(&items, &keys);
+                let identities = identities(&items, &list_keys(schema));
                 for (index, (item, identity)) in items.into_iter().zip(identities).enumerate() {
                     let inside = way_to(Inside::Index(index));
                     give(Self::part(inside, item, Some(identity)));
@@ -130,7 +128,7 @@ fn merges_by_key(object: Option<&Schema>) -> bool {
     object.is_none_or(|schema| !schema.facts().atomic)
 }
 
-fn merges_by_item(list: Option<&Schema>) -> bool {
+pub(crate) fn merges_by_item(list: Option<&Schema>) -> bool {
     list.is_some_and(|schema| !schema.facts().atomic && schema.items().is_some())
 }
 

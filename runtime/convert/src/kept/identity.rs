@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 use serde_json::{Map, Value, json};
 
 use crate::canonical::{digest, digest_without_zeros};
@@ -10,6 +11,12 @@ use crate::canonical::{digest, digest_without_zeros};
 /// The wire names that lead from an item to one of its keys. There are several only for a key that
 /// is borrowed from a version which flattens what holds it.
 pub(crate) type KeyPath<'a> = Vec<&'a str>;
+
+/// The keys of a list with this schema.
+pub(crate) fn list_keys(list: Option<&Schema>) -> Vec<KeyPath<'_>> {
+    let keys = list.map(Schema::list_map_keys).unwrap_or_default();
+    keys.iter().map(|key| vec![key.as_str()]).collect()
+}
 
 /// One identity for each item, all different. Each is the first of these that no other item shares:
 ///

@@ -28,7 +28,7 @@ pub(crate) enum Reason {
     /// It may be a zero or an empty value that shows as `None`.
     EmptyValue,
     /// All that tells it apart is in parts that are kept for one of the other reasons, as with the
-    /// items of a set.
+    /// items of a set. Or it is no value that a rule could be got round by, as an empty parent is.
     Parts,
 }
 
@@ -61,6 +61,12 @@ impl Keepable {
             reason,
             schema: OnceLock::new(),
         }
+    }
+
+    /// The same, for a value that has this schema and not that of its path.
+    pub(crate) fn with_schema(self, schema: Schema) -> Self {
+        let schema = OnceLock::from(Some(Box::new(schema)));
+        Self { schema, ..self }
     }
 
     pub(crate) fn schema(&self) -> Option<&Schema> {

@@ -15,8 +15,8 @@ mod path;
 mod read;
 mod write;
 
-pub(crate) use self::entry::{Entry, keepable_name_in};
-pub(crate) use self::identity::{KeyPath, identities};
+pub(crate) use self::entry::{Entry, keepable_name_in, merges_by_item};
+pub(crate) use self::identity::{KeyPath, identities, list_keys};
 pub(crate) use self::keepable::{Keepable, Reason};
 pub(crate) use self::path::{Path, Step};
 pub(crate) use self::read::{Address, Kept};

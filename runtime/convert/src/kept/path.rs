@@ -15,6 +15,8 @@ pub(crate) enum Step {
     Flattened(&'static str, FieldKeys),
     /// To a variant whose name is not a key on the wire.
     Variant(&'static str),
+    /// To something about the value that is kept apart from it, such as the order of a list.
+    Aspect(&'static str),
     /// To each item of a list.
     Items,
     /// To each value of a map.
@@ -33,7 +35,10 @@ impl Step {
     /// What it adds to an annotation's name.
     pub(super) fn name(&self) -> Option<&'static str> {
         match self {
-            Self::Key(name) | Self::Flattened(name, _) | Self::Variant(name) => Some(name),
+            Self::Key(name)
+            | Self::Flattened(name, _)
+            | Self::Variant(name)
+            | Self::Aspect(name) => Some(name),
             Self::Items | Self::Values => None,
         }
     }
@@ -45,7 +50,7 @@ impl Step {
             Self::Items => To::Items,
             // Any key leads to a map's values.
             Self::Values => To::Field(String::new()),
-            Self::Flattened(..) | Self::Variant(_) => return None,
+            Self::Flattened(..) | Self::Variant(_) | Self::Aspect(_) => return None,
         };
         Some(SchemaStep { to, range: 0..0 })
     }
@@ -85,14 +90,14 @@ impl Path {
                     label.push_str(name);
                 }
                 Step::Items | Step::Values => label.push_str("[*]"),
-                Step::Variant(_) => {}
+                Step::Variant(_) | Step::Aspect(_) => {}
             }
         }
         label.trim_start_matches('.').to_owned()
     }
 
     /// The schema of what it leads to, if there is one.
-    pub(super) fn schema(&self) -> Option<Schema> {
+    pub(crate) fn schema(&self) -> Option<Schema> {
         let InnermostField { item, field, depth } = self.innermost?;
         let field_schema = Builder::default().field(item, field).schema;
         let inside_field = &self.steps[depth..];

@@ -1,9 +1,10 @@
 //! Which parts of an object its conversion looks at, so that a large one need not be read whole.
 
 use crdsmith_schema::value::Need;
-use crdsmith_schema::with::Side;
+use crdsmith_schema::with::{SIDES, Side};
 
 use super::route::Hop;
+use crate::grouping::TOP;
 use crate::plan::{FieldPlan, Plan};
 
 /// How much these hops need of the part that `path` leads to.
@@ -20,7 +21,7 @@ pub(crate) fn need_along(hops: &[Hop], path: &[String]) -> Need {
         let root = hop.link.plan().ok();
         match root.and_then(|root| follow(root, hop.from, &mut path)) {
             Some(Plan::Same) => {}
-            Some(Plan::Struct(_)) => need = Need::Fields,
+            Some(Plan::Struct(_) | Plan::Group(_)) => need = Need::Fields,
             _ => return Need::All,
         }
     }
@@ -31,6 +32,13 @@ pub(crate) fn need_along(hops: &[Hop], path: &[String]) -> Need {
 /// through fields that have one key on each side.
 fn follow<'plan>(mut plan: &'plan Plan, from: Side, path: &mut [&str]) -> Option<&'plan Plan> {
     for key in path {
+        if let Plan::Group(group) = plan {
+            let is_taken = |side| {
+                group.parent_with(side, TOP, key).is_some()
+                    || group.member_with(side, TOP, key).is_some()
+            };
+            return (!SIDES.into_iter().any(is_taken)).then_some(&Plan::Same);
+        }
         let Plan::Struct(fields) = plan else {
             return plan.is_same().then_some(plan);
         };

@@ -2,12 +2,15 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::text::eq;
-use crdsmith_schema::shape::{Body, Field, Item, Marker, Variant, find};
+use crdsmith_schema::shape::{Body, Field, Item, Marker, Shape, Variant, find};
 use crdsmith_schema::with::Side;
 
-use super::lookup::{HubOnly, field_named, is_newtype, variant_named, variants};
+use super::lookup::{HubOnly, as_struct, is_newtype, variant_named, variants, within};
+use super::path::{Scope, Target};
+use super::relation::{Relation, relation};
+use super::role::Role;
 
-/// A spoke's type and its counterpart.
+/// A spoke's type and its counterpart, or the struct that it is `within`.
 #[derive(Clone, Copy)]
 pub(crate) struct ItemPair {
     pub(crate) spoke: &'static Item,
@@ -38,7 +41,7 @@ impl ItemPair {
         }
     }
 
-    /// The `hub_only` among `markers` that names `name`.
+    /// The `hub_only` or `elsewhere` among `markers` that names `name`.
     pub(crate) const fn hub_only(
         self,
         mut markers: &'static [Marker],
@@ -48,7 +51,9 @@ impl ItemPair {
             return None;
         }
         while let [marker, later @ ..] = markers {
-            if marker.key.is(Key::HubOnly) && eq(HubOnly::of(marker).name, name) {
+            if matches!(marker.key, Key::HubOnly | Key::Elsewhere)
+                && eq(HubOnly::of(marker).name, name)
+            {
                 return Some(marker);
             }
             markers = later;
@@ -56,12 +61,8 @@ impl ItemPair {
         None
     }
 
-    /// The Rust name in the hub of the field or variant with these markers and this name.
-    pub(crate) const fn hub_name(
-        self,
-        markers: &'static [Marker],
-        spoke_name: &'static str,
-    ) -> &'static str {
+    /// The Rust name in the hub of the variant with these markers and this name.
+    const fn hub_name(self, markers: &'static [Marker], spoke_name: &'static str) -> &'static str {
         match self.marker(markers, Key::Rename) {
             Some(rename) => rename.value.text(),
             None => spoke_name,
@@ -141,36 +142,86 @@ pub(crate) struct FieldLists {
 }
 
 impl FieldLists {
-    pub(crate) const fn is_spoke_only(self, field: &Field) -> bool {
-        self.items.marker(field.markers, Key::SpokeOnly).is_some()
-    }
-
-    /// The hub's field that one of the spoke's converts to.
-    pub(crate) const fn hub_field(self, spoke_field: &Field) -> Option<&'static Field> {
-        if self.is_newtype {
-            return self.hub.first();
-        }
-        if self.is_spoke_only(spoke_field) {
+    /// A struct that the hub lacks, beside the one that it is `within`.
+    pub(crate) const fn of_holder(spoke: &'static Item) -> Option<Self> {
+        let Some(Shape::Item(hub)) = within(spoke.markers) else {
             return None;
+        };
+        let is_declared = true;
+        ItemPair {
+            spoke,
+            hub,
+            is_declared,
         }
-        let name = self.items.hub_name(spoke_field.markers, spoke_field.rust);
-        field_named(self.hub, name)
+        .fields(0)
     }
 
-    /// The first of the spoke's fields that converts to the hub's field of this name.
-    pub(crate) const fn spoke_field(self, hub_name: &str) -> Option<&'static Field> {
-        if self.is_newtype {
-            return self.spoke.first();
+    /// Whether the spoke's struct has only some of the hub's fields, as it is `within` it.
+    pub(crate) const fn is_partial(self) -> bool {
+        self.items.marker(self.markers, Key::Within).is_some()
+    }
+
+    pub(crate) const fn role(self, field: &'static Field) -> Role {
+        match self.hub {
+            [only] if self.is_newtype => Role::Paired(only.rust),
+            _ if self.items.is_declared => Role::of(field),
+            _ => Role::Paired(field.rust),
         }
-        let mut candidates = self.spoke;
-        while let [field, later @ ..] = candidates {
-            if !self.is_spoke_only(field)
-                && eq(self.items.hub_name(field.markers, field.rust), hub_name)
-            {
-                return Some(field);
-            }
-            candidates = later;
+    }
+
+    /// Whether the field's own `within` names another type than the hub of this pair.
+    pub(crate) const fn moves_out(self, field: &Field) -> bool {
+        match within(field.markers) {
+            _ if !self.items.is_declared => false,
+            Some(Shape::Item(named)) => !named.is(self.items.hub),
+            other => other.is_some(),
+        }
+    }
+
+    /// The hub's fields of this pair.
+    pub(crate) const fn scope(self) -> Scope {
+        Scope {
+            item: self.items.hub,
+            fields: self.hub,
+        }
+    }
+
+    /// Where the names in a field's markers are looked up. `None` if its `within` is no struct.
+    pub(crate) const fn scope_of(self, field: &Field) -> Option<Scope> {
+        if !self.moves_out(field) {
+            return Some(self.scope());
+        }
+        if let Some(named) = within(field.markers)
+            && let Some(item) = as_struct(named)
+        {
+            return Some(Scope::of_struct(item));
         }
         None
+    }
+
+    /// The one field of the hub's that one of the spoke's converts to.
+    pub(crate) const fn target(self, spoke_field: &'static Field) -> Option<Target> {
+        match (self.role(spoke_field), self.scope_of(spoke_field)) {
+            (Role::Paired(path), Some(scope)) => scope.target(path),
+            _ => None,
+        }
+    }
+
+    /// The fields of the two structs that a spoke's field and its counterpart hold, if fields can
+    /// move into and out of those.
+    pub(crate) const fn twins(self, spoke_field: &'static Field) -> Option<Self> {
+        let Some(Target { field, .. }) = self.target(spoke_field) else {
+            return None;
+        };
+        let markers = spoke_field.markers;
+        if find(markers, Key::With).is_some() || find(markers, Key::Or).is_some() {
+            return None;
+        }
+        match relation(spoke_field.content(), field.content()) {
+            Relation::Items(items) if matches!(items.spoke.body, Body::Struct(_)) => {
+                items.fields(0)
+            }
+            _ => None,
+        }
     }
 }

@@ -6,18 +6,35 @@ use crdsmith_schema::shape::{Body, Field, Item, Lit, Marker, Payload, Shape, Var
 
 /// The type that `convert(hub = ..)` names.
 pub(crate) const fn hub_of(item: &Item) -> Option<&'static Shape> {
-    match find(item.markers, Key::Hub) {
+    type_in(item.markers, Key::Hub)
+}
+
+/// The type that a `convert(within = ..)` among these markers names.
+pub(crate) const fn within(markers: &'static [Marker]) -> Option<&'static Shape> {
+    type_in(markers, Key::Within)
+}
+
+const fn type_in(markers: &'static [Marker], key: Key) -> Option<&'static Shape> {
+    match find(markers, key) {
         Some(Marker {
-            value: Lit::Shape(hub),
+            value: Lit::Shape(named),
             ..
-        }) => Some(hub.get()),
+        }) => Some(named.get()),
+        _ => None,
+    }
+}
+
+/// The item, if it is a struct with named fields under `#[custom_resource]`.
+pub(crate) const fn as_struct(shape: &'static Shape) -> Option<&'static Item> {
+    match shape {
+        Shape::Item(item) if matches!(item.body, Body::Struct(_)) => Some(item),
         _ => None,
     }
 }
 
 /// One entry of `convert(hub_only(..))`.
 pub(crate) struct HubOnly {
-    /// The hub's field or variant.
+    /// The hub's variant, or the path of its field.
     pub(crate) name: &'static str,
     /// The spoke's variant that it shows as. It is empty for a field.
     pub(crate) shows_as: &'static str,

@@ -13,6 +13,8 @@ pub(crate) enum Relation {
     Same,
     /// Foreign types of one name. Only their schemas can tell.
     Foreign,
+    /// Numbers of two types.
+    Numbers,
     /// `Option`s, or a newtype on one side. They convert as these contents do.
     Wrapped(Pair<&'static Shape>),
     /// Lists of one sort, with these items.
@@ -117,6 +119,9 @@ pub(crate) const fn relation(spoke: &'static Shape, hub: &'static Shape) -> Rela
         | (Shape::Str, Shape::Str)
         | (Shape::Char, Shape::Char)
         | (Shape::Any | Shape::Schemaless, Shape::Any | Shape::Schemaless) => Relation::Same,
+        (Shape::Int { .. } | Shape::Float { .. }, Shape::Int { .. } | Shape::Float { .. }) => {
+            Relation::Numbers
+        }
         _ => Relation::Different,
     }
 }
@@ -136,8 +141,8 @@ mod tests {
     #[test]
     fn numbers_must_have_one_range() {
         assert!(matches!(of::<i32, i32>(), Relation::Same));
-        assert!(matches!(of::<i32, i64>(), Relation::Different));
-        assert!(matches!(of::<f32, f64>(), Relation::Different));
+        assert!(matches!(of::<i32, i64>(), Relation::Numbers));
+        assert!(matches!(of::<f32, f64>(), Relation::Numbers));
     }
 
     #[test]

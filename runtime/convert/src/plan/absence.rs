@@ -18,25 +18,39 @@ use super::meaning::{
 use super::model::{Absence, Blank, NullResult, Plan, Unset};
 use crate::canonical::is_zero;
 use crate::pair::Pair;
-use crate::wire::{may_be_omitted, same_meaning};
+use crate::wire::same_meaning;
 
 /// A field that both sides have, and what its absence means on each.
 pub(super) struct Absences {
     fields: Pair<&'static Field>,
     meanings: Pair<Meaning>,
+    /// The value of `or`, for each side that needs it.
+    stand_ins: Pair<Option<Value>>,
 }
 
 impl Absences {
     /// `is_defaulted` tells whether the server fills in the defaults of a side's object.
-    pub(super) fn of(fields: Pair<&'static Field>, is_defaulted: Pair<bool>) -> Self {
-        let meanings = Pair::from_fn(|side| match Meaning::of(fields[side]) {
-            Meaning::Default(value) if !is_defaulted[side] => Meaning::Implied(value),
-            meaning => meaning,
-        });
-        Self { fields, meanings }
+    pub(super) fn of(
+        fields: Pair<&'static Field>,
+        is_defaulted: Pair<bool>,
+        stand_ins: Pair<Option<Value>>,
+    ) -> Self {
+        Self {
+            fields,
+            meanings: Pair::from_fn(|side| Meaning::in_object(fields[side], is_defaulted[side])),
+            stand_ins,
+        }
     }
 
-    fn is_none(&self, side: Side) -> bool {
+    /// What a side must be given when the other has no value.
+    pub(super) fn filler(&self, side: Side) -> Option<Value> {
+        match &self.meanings[side] {
+            Meaning::Default(default) => Some(default.clone()),
+            _ => self.stand_ins[side].clone(),
+        }
+    }
+
+    pub(super) fn is_none(&self, side: Side) -> bool {
         matches!(self.meanings[side], Meaning::None)
     }
 
@@ -60,15 +74,20 @@ impl Absences {
     }
 
     fn blank(&self, side: Side) -> Option<Blank> {
+        self.blank_beside(side, self.is_none(!side))
+    }
+
+    /// `has_none` tells whether the other side has a way to give no value.
+    pub(super) fn blank_beside(&self, side: Side, has_none: bool) -> Option<Blank> {
         let field = self.fields[side];
         // Only a `None` that is absent can stand for a zero.
-        let as_zero = if self.is_none(!side) {
+        let as_zero = if has_none {
             Unset::Zero
         } else {
             Unset::Implied
         };
         let unset = match &self.meanings[side] {
-            Meaning::Incomplete => return None,
+            Meaning::Incomplete => Unset::Default(self.stand_ins[side].clone()?),
             Meaning::None => Unset::None,
             Meaning::Default(default) => Unset::Default(default.clone()),
             Meaning::Implied(value) if is_zero(value) && omits_its_zero(field) => {
@@ -97,7 +116,7 @@ impl Absences {
                 Unset::Implied(value) => Some(value.clone()),
                 Unset::Default(_) => None,
             },
-            omitted_default: self.omitted_default(side),
+            omitted_default: self.meanings[side].omitted_default(self.fields[side]),
             left_out: None,
             null_result: match blanks[side].unset {
                 _ if blanks[side].writes_null => NullResult::Written,
@@ -113,7 +132,7 @@ impl Absences {
     pub(super) fn beside_value(&self, plan: &Plan, has_with: bool) -> Pair<Absence> {
         let mut absence = Pair::from_fn(|side| Absence {
             stands_for: self.stands_for(side, has_with),
-            omitted_default: self.omitted_default(side),
+            omitted_default: self.meanings[side].omitted_default(self.fields[side]),
             left_out: self.left_out(side, has_with),
             null_result: if has_with && writes_null(self.fields[side]) {
                 NullResult::Written
@@ -140,17 +159,6 @@ impl Absences {
             }
         }
         absence
-    }
-
-    /// What Rust means by leaving out a field that has a default, as it does an `optional` one whose
-    /// type has that.
-    fn omitted_default(&self, side: Side) -> Option<Value> {
-        let field = self.fields[side];
-        let Meaning::Default(default) = &self.meanings[side] else {
-            return None;
-        };
-        let is_omitted = may_be_omitted(field) && !field.is_option();
-        is_omitted.then(|| field.implied_value().unwrap_or_else(|| default.clone()))
     }
 
     fn stands_for(&self, side: Side, has_with: bool) -> Option<Value> {

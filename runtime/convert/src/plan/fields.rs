@@ -4,65 +4,25 @@
 //! field of that side alone, if the other has a field of that name.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::shape::{Body, Field, HasShape, Lit, Marker, find};
+use crdsmith_schema::shape::{Body, Field, HasShape, find};
 use crdsmith_schema::trace::Origin;
 use crdsmith_schema::with::{SIDES, Side};
+use serde_json::Value;
 
 use super::absence::Absences;
 use super::meaning::leaves_defaults_to_rust;
-use super::model::{Blank, FieldPlan, Loss, OneSidedField, OptionPlan, Plan, SharedField, Unset};
+use super::model::{
+    Blank, Loss, MemberKind, MemberPlan, MovedField, OneSidedField, OptionPlan, Plan, SharedField,
+    Slot, Unset,
+};
+use super::objects::Objects;
 use super::planner::{MarkersInForce, PlanResult, Planner};
+use crate::grouping::{Group, Member, Place, TOP};
 use crate::kept::{Reason, Step};
 use crate::pair::Pair;
-use crate::pairing::{FieldLists, ItemPair};
-use crate::wire::{FieldKeys, ObjectKeys, filled_default};
-
-/// The JSON object that holds the fields, on each side.
-struct Objects {
-    items: ItemPair,
-    fields: Pair<&'static [Field]>,
-    keys: Pair<ObjectKeys>,
-}
-
-impl Objects {
-    fn of(lists: FieldLists) -> Self {
-        let items = lists.items;
-        let fields = Pair::new(lists.spoke, lists.hub);
-        let mut keys = fields.map(ObjectKeys::of_fields);
-        if items.spoke.is_root() {
-            for side in SIDES {
-                keys[side].add("apiVersion");
-                keys[side].add("kind");
-            }
-        }
-        Self {
-            items,
-            fields,
-            keys,
-        }
-    }
-
-    fn keys_of(&self, side: Side, field: &Field) -> FieldKeys {
-        FieldKeys::of(field, &self.keys[side])
-    }
-
-    /// The flattened field that takes a side's unknown keys, if one does.
-    fn catch_all(&self, side: Side) -> Option<&'static Field> {
-        let takes_any = |field: &&Field| matches!(self.keys_of(side, field), FieldKeys::AllBut(_));
-        self.fields[side].iter().find(takes_any)
-    }
-
-    /// The other side's keys that `side` would hold as unknown ones.
-    fn clashing_keys(&self, side: Side, markers: &[&Marker]) -> Vec<String> {
-        let preserves = |marker: &&Marker| marker.key == Key::PreserveUnknownFields;
-        if !self.keys[side].is_open && !markers.iter().any(preserves) {
-            return Vec::new();
-        }
-        let mut keys = self.keys[!side].named.clone();
-        keys.retain(|key| !self.keys[side].names(key));
-        keys
-    }
-}
+use crate::pairing::{Bridge, FieldLists, ItemPair};
+use crate::verdicts::{self, stand_in_marker};
+use crate::wire::{FieldKeys, filled_default};
 
 impl Planner {
     /// `markers` are those in force on the value that has these fields.
@@ -74,34 +34,19 @@ impl Planner {
         {
             return self.plan_newtype(items, Pair { spoke, hub }, markers);
         }
-        let objects = Objects::of(lists);
-        let mut plans = Vec::new();
-        for side in SIDES {
-            for key in objects.clashing_keys(side, &markers[side]) {
-                // A plan is made once, and lives as long as the program.
-                plans.push(self.plan_unknown_key(&objects, side, key.leak()));
-            }
-        }
+        let group = Group::of(lists)?;
+        group.check(self.map_key)?;
+        let objects = Objects::of(&group, markers);
+
+        let mut members = self.plan_unknown_keys(&objects);
         // The link sets that of the object itself.
         if items.is_declared && items.spoke.is_root() && !self.paths.spoke.steps.is_empty() {
-            plans.push(plan_api_version(items));
+            members.push(plan_api_version(items));
         }
-        for spoke in lists.spoke {
-            if let Some(hub) = lists.hub_field(spoke) {
-                plans.extend(self.plan_shared(&objects, Pair { spoke, hub })?);
-            } else if let Some(marker) = items.marker(spoke.markers, Key::SpokeOnly) {
-                plans.push(self.plan_one_sided(&objects, Side::Spoke, spoke, marker));
-            }
+        for member in &group.members {
+            members.extend(self.plan_member(&objects, member)?);
         }
-        for hub in lists.hub {
-            if let Some(marker) = items.hub_only(lists.markers, hub.rust) {
-                plans.push(self.plan_one_sided(&objects, Side::Hub, hub, marker));
-            }
-        }
-        if plans.is_empty() {
-            return Ok(Plan::Same);
-        }
-        Ok(Plan::Struct(plans))
+        Ok(self.plan_group(&objects, members))
     }
 
     fn plan_newtype(
@@ -115,72 +60,135 @@ impl Planner {
         // on its own.
         if matches!(items.spoke.body, Body::Enum(..)) {
             for side in SIDES {
-                inner.arrive_at(items, side, contents[side]);
+                inner.arrive_at(side, items.of(side), contents[side]);
             }
         }
         inner.origin = Origin::of_field(items.spoke, contents.spoke);
         inner.plan_values(items, contents, markers)
     }
 
-    /// How the values of two fields convert.
+    /// How the values of two fields convert. For `first_of`, that is how an item does.
     fn plan_values(
         &self,
         items: ItemPair,
         fields: Pair<&'static Field>,
         mut markers: MarkersInForce,
     ) -> PlanResult {
-        if let Some(marker) = items.marker(fields.spoke.markers, Key::With)
-            && let Lit::With(with) = marker.value
-        {
-            let mut inner = self.of(fields.map(Field::content));
-            inner.origin = self.origin.at(marker.site);
-            let reasons = Pair::from_fn(|_| Some(Reason::Marker));
-            return Ok(inner.lossy(Loss::With(with), reasons));
-        }
+        let mut inner = self.of(fields.map(Field::content));
+        inner.widens = items.marker(fields.spoke.markers, Key::Widen).is_some();
+        inner.map_key = None;
         for side in SIDES {
             markers[side].extend(fields[side].markers);
         }
-        self.plan_shapes(fields.map(Field::content), markers)
+        match Bridge::of(items, fields) {
+            Bridge::None => inner.plan_shapes(inner.shapes, markers),
+            Bridge::With(marker) => inner.plan_module(fields, marker),
+            Bridge::First(first) => inner.plan_first_item(first, markers),
+            Bridge::Keyed(keyed) => inner.plan_keyed(keyed, &markers),
+        }
     }
 
-    /// `None` if the field needs nothing done.
+    /// `None` if it needs nothing done.
+    fn plan_member(
+        &self,
+        objects: &Objects<'_>,
+        member: &Member,
+    ) -> PlanResult<Option<MemberPlan>> {
+        let kind = match *member {
+            Member::Shared { lists, places } => {
+                let shared = self.plan_shared(objects, member, lists.items, places)?;
+                let stays = places.spoke.parent == TOP && places.hub.parent == TOP;
+                if stays && needs_nothing(&shared.field) {
+                    return Ok(None);
+                }
+                MemberKind::Shared(shared)
+            }
+            Member::Joint { lead, ref places } => {
+                MemberKind::Joint(self.plan_joint(objects, lead, places)?)
+            }
+            Member::OneSided { marker, .. }
+                if matches!(marker.key, Key::Elsewhere | Key::MapKey) =>
+            {
+                return Ok(None);
+            }
+            Member::OneSided { place, .. } if self.is_map_key(place) => return Ok(None),
+            Member::OneSided {
+                side,
+                place,
+                origin,
+                ..
+            } => MemberKind::OneSided(self.plan_one_sided(objects, side, place, origin)),
+        };
+        let slots_on = |side| {
+            let places = member.places(side).iter();
+            places.map(|place| objects.slot(side, *place)).collect()
+        };
+        let slots = Pair::from_fn(slots_on);
+        Ok(Some(MemberPlan { slots, kind }))
+    }
+
+    fn is_map_key(&self, place: Place) -> bool {
+        place.parent == TOP
+            && self
+                .map_key
+                .is_some_and(|key| std::ptr::eq(key, place.field))
+    }
+
     fn plan_shared(
         &self,
-        objects: &Objects,
-        fields: Pair<&'static Field>,
-    ) -> PlanResult<Option<FieldPlan>> {
-        let items = objects.items;
-        let keys = Pair::from_fn(|side| objects.keys_of(side, fields[side]));
+        objects: &Objects<'_>,
+        member: &Member,
+        items: ItemPair,
+        places: Pair<Place>,
+    ) -> PlanResult<MovedField> {
+        let fields = places.map(|place| place.field);
         let shapes = fields.map(Field::content);
         let mut inner = self.of(shapes);
+        let mut is_defaulted = self.is_defaulted;
         for side in SIDES {
-            inner.enter_field(items, side, fields[side], &keys[side]);
+            is_defaulted[side] = inner.enter(objects, side, places[side]);
         }
-        let mut value = inner.plan_values(items, fields, MarkersInForce::default())?;
+        let or = |side| inner.plan_or(fields.spoke, side, objects.group.is_wanting(member, side));
+        let stand_ins = Pair::new(or(Side::Spoke)?, or(Side::Hub)?);
+        let absences = Absences::of(fields, is_defaulted, stand_ins);
+        let mut blanks = Pair::from_fn(|side| absences.filler(side));
 
-        let has_with = items.marker(fields.spoke.markers, Key::With).is_some();
-        let absences = Absences::of(fields, self.is_defaulted);
+        let bridge = Bridge::of(items, fields);
+        let has_with = matches!(bridge, Bridge::With(_));
+        let mut value = inner.plan_values(items, fields, MarkersInForce::default())?;
         let absence;
-        if !has_with && let Some(blanks) = absences.blanks(&value) {
+        if let Bridge::First(first) = bridge {
+            (value, absence) = inner.plan_first(fields, first.list, &absences, value);
+            let is_required = verdicts::is_required(fields[first.list]);
+            let no_items = is_required.then(|| Value::Array(Vec::new()));
+            blanks[first.list] = blanks[first.list].take().or(no_items);
+        } else if !has_with && let Some(blanks) = absences.blanks(&value) {
             absence = absences.beside_option(&blanks);
             value = inner.plan_option(blanks, value);
         } else {
             absence = absences.beside_value(&value, has_with);
         }
+        Ok(MovedField {
+            field: SharedField {
+                keys: Pair::from_fn(|side| objects.slot(side, places[side]).keys),
+                absence,
+                shapes,
+                value,
+            },
+            has_none: Pair::from_fn(|side| absences.is_none(side)),
+            blanks,
+            has_with,
+        })
+    }
 
-        let are_flattened = fields.spoke.is_flattened() && fields.hub.is_flattened();
-        let stays_absent = absence.spoke.stays_absent() && absence.hub.stays_absent();
-        let needs_no_move = are_flattened || (keys.spoke == keys.hub && stays_absent);
-        let has_same_strays = absence.spoke.stray_defaults == absence.hub.stray_defaults;
-        if value.is_same() && needs_no_move && has_same_strays {
+    /// The value of the field's `or`, if `side` is wanting one.
+    fn plan_or(&self, spoke: &Field, side: Side, is_wanting: bool) -> PlanResult<Option<Value>> {
+        let Some(marker) = stand_in_marker(spoke, Key::Or).filter(|_| is_wanting) else {
             return Ok(None);
-        }
-        Ok(Some(FieldPlan::Shared(SharedField {
-            keys,
-            absence,
-            shapes,
-            value,
-        })))
+        };
+        let schema = self.paths[side].schema();
+        let value = self.stand_in(marker, marker.value.to_json(), schema.as_ref())?;
+        Ok(Some(value))
     }
 
     /// A side loses a `None` that shows as a value, and a value that shows as none.
@@ -207,68 +215,123 @@ impl Planner {
         self.lossy(Loss::Option(option), reasons)
     }
 
-    /// `marker` is the spoke's `spoke_only` or `hub_only`.
+    /// `origin` is the spoke's `spoke_only` or `hub_only`.
     fn plan_one_sided(
         &self,
-        objects: &Objects,
+        objects: &Objects<'_>,
         side: Side,
-        field: &'static Field,
-        marker: &Marker,
-    ) -> FieldPlan {
-        let keys = objects.keys_of(side, field);
+        place: Place,
+        origin: Origin,
+    ) -> OneSidedField {
         let mut inner = self.clone();
-        inner.enter_field(objects.items, side, field, &keys);
-        inner.origin = Origin::of_field(objects.items.spoke, field).at(marker.site);
-        FieldPlan::OneSided(OneSidedField {
-            keys,
-            default: filled_default(field),
+        inner.enter(objects, side, place);
+        inner.origin = origin;
+        OneSidedField {
+            keys: objects.slot(side, place).keys,
+            default: filled_default(place.field),
             keepable: inner.keepable(side, Reason::Marker),
-        })
+        }
     }
 
     /// An unknown key that is preserved must not become a field of the other side's, unchecked.
-    fn plan_unknown_key(&self, objects: &Objects, side: Side, key: &'static str) -> FieldPlan {
+    fn plan_unknown_keys(&self, objects: &Objects<'_>) -> Vec<MemberPlan> {
+        let mut members = Vec::new();
+        for side in SIDES {
+            for parent in 0..objects.group.parents[side].len() {
+                for key in objects.clashing_keys(side, parent) {
+                    // A plan is made once, and lives as long as the program.
+                    members.push(self.plan_unknown_key(objects, side, parent, key.leak()));
+                }
+            }
+        }
+        members
+    }
+
+    fn plan_unknown_key(
+        &self,
+        objects: &Objects<'_>,
+        side: Side,
+        parent: usize,
+        key: &'static str,
+    ) -> MemberPlan {
         let mut inner = self.clone();
-        match objects.catch_all(side) {
-            Some(field) => inner.arrive_at(objects.items, side, field),
+        if let Some(place) = objects.group.parents[side][parent].place {
+            inner.enter(objects, side, place);
+        }
+        match objects.catch_all(side, parent) {
+            Some(place) => inner.arrive_at(side, place.item, place.field),
             // No schema speaks of it.
             None => inner.paths[side].innermost = None,
         }
         inner.paths[side].steps.push(Step::Key(key));
-        FieldPlan::OneSided(OneSidedField {
+        let mut slots: Pair<Vec<Slot>> = Pair::default();
+        slots[side].push(plain_slot(parent, key));
+        let kind = MemberKind::OneSided(OneSidedField {
             keys: FieldKeys::One(key),
             default: None,
             keepable: inner.keepable(side, Reason::Mistaken),
-        })
+        });
+        MemberPlan { slots, kind }
     }
 
-    fn enter_field(
-        &mut self,
-        items: ItemPair,
-        side: Side,
-        field: &'static Field,
-        keys: &FieldKeys,
-    ) {
-        if !field.is_flattened() {
-            self.is_defaulted[side] = true;
-        } else if leaves_defaults_to_rust(field) {
-            self.is_defaulted[side] = false;
+    /// Leads one side's path from the top of the group to a field. It tells whether the server fills
+    /// in the defaults of the object that has that.
+    pub(super) fn enter(&mut self, objects: &Objects<'_>, side: Side, place: Place) -> bool {
+        let mut is_object_defaulted = self.is_defaulted[side];
+        for step in objects.group.way_to(side, place) {
+            is_object_defaulted = self.is_defaulted[side];
+            if !step.field.is_flattened() {
+                self.is_defaulted[side] = true;
+            } else if leaves_defaults_to_rust(step.field) {
+                self.is_defaulted[side] = false;
+            }
+            let keys = objects.slot(side, step).keys;
+            self.paths[side]
+                .steps
+                .push(Step::to_field(step.field, &keys));
+            self.arrive_at(side, step.item, step.field);
         }
-        self.paths[side].steps.push(Step::to_field(field, keys));
-        self.arrive_at(items, side, field);
+        is_object_defaulted
+    }
+}
+
+/// Whether a field that stays in its object can be left as it is.
+fn needs_nothing(field: &SharedField) -> bool {
+    let SharedField { keys, absence, .. } = field;
+    let are_flattened = keys.spoke.key().is_none() && keys.hub.key().is_none();
+    let stays_absent = absence.spoke.stays_absent() && absence.hub.stays_absent();
+    let needs_no_move = are_flattened || (keys.spoke == keys.hub && stays_absent);
+    let has_same_strays = absence.spoke.stray_defaults == absence.hub.stray_defaults;
+    field.value.is_same() && needs_no_move && has_same_strays
+}
+
+fn plain_slot(parent: usize, key: &'static str) -> Slot {
+    Slot {
+        parent,
+        keys: FieldKeys::One(key),
+        is_required: false,
     }
 }
 
 /// A root decodes only its own `apiVersion`, even inside another type.
-fn plan_api_version(roots: ItemPair) -> FieldPlan {
+fn plan_api_version(roots: ItemPair) -> MemberPlan {
     let api_versions = Pair::from_fn(|side| {
         let text = |key| find(roots.of(side).markers, key).map_or("", |marker| marker.value.text());
         format!("{}/{}", text(Key::Group), text(Key::Version))
     });
-    FieldPlan::Shared(SharedField {
+    let field = SharedField {
         keys: Pair::from_fn(|_| FieldKeys::One("apiVersion")),
         absence: Pair::default(),
         shapes: Pair::from_fn(|_| String::SHAPE.get()),
         value: Plan::Constant(api_versions),
-    })
+    };
+    MemberPlan {
+        slots: Pair::from_fn(|_| vec![plain_slot(TOP, "apiVersion")]),
+        kind: MemberKind::Shared(MovedField {
+            field,
+            has_none: Pair::default(),
+            blanks: Pair::default(),
+            has_with: false,
+        }),
+    }
 }

@@ -4,8 +4,9 @@ use crdsmith_rules::markers::Key;
 use crdsmith_schema::shape::{Marker, Shape};
 use crdsmith_schema::with::Side;
 
-use super::model::{FieldPlan, ItemKeys, KeySource, ListPlan, Loss, Plan};
+use super::model::{FieldPlan, GroupPlan, ItemKeys, KeySource, ListPlan, Loss, MemberKind, Plan};
 use super::planner::{MarkersInForce, Planner};
+use crate::grouping::TOP;
 use crate::kept::{KeyPath, Reason};
 use crate::pair::Pair;
 
@@ -81,6 +82,7 @@ fn borrow(plan: &Plan, side: Side, key: &'static str) -> Option<Borrowed> {
     let fields = match plan {
         Plan::Same => &[][..],
         Plan::Struct(fields) => fields,
+        Plan::Group(group) => return borrow_in_group(group, TOP, side, key),
         Plan::Lossy(lossy) if let Loss::Option(option) = &lossy.loss => {
             return borrow(&option.content, side, key);
         }
@@ -113,4 +115,29 @@ fn borrow(plan: &Plan, side: Side, key: &'static str) -> Option<Borrowed> {
         path: vec![other_key],
         source: KeySource::Borrowed,
     })
+}
+
+/// As [`borrow`], for a key of one of a group's parents.
+fn borrow_in_group(
+    group: &GroupPlan,
+    parent: usize,
+    side: Side,
+    key: &'static str,
+) -> Option<Borrowed> {
+    if let Some((flattened, _)) = group.parent_with(side, parent, key) {
+        return borrow_in_group(group, flattened, side, key);
+    }
+    let path = match group.member_with(side, parent, key) {
+        None => vec![key],
+        Some((member, slot)) => {
+            let (MemberKind::Shared(_), [other]) = (&member.kind, &member.slots[!side][..]) else {
+                return None;
+            };
+            let mut path = group.path_to(!side, other.parent);
+            path.push(slot.keys.key().and(other.keys.key())?);
+            path
+        }
+    };
+    let source = KeySource::Borrowed;
+    Some(Borrowed { path, source })
 }

@@ -25,6 +25,35 @@ pub(crate) enum Meaning {
 }
 
 impl Meaning {
+    /// `is_defaulted` tells whether the server fills in the defaults of the field's object.
+    pub(super) fn in_object(field: &'static Field, is_defaulted: bool) -> Self {
+        match Self::of(field) {
+            Self::Default(value) if !is_defaulted => Self::Implied(value),
+            meaning => meaning,
+        }
+    }
+
+    /// What Rust means by leaving out a field that has a default, as it does an `optional` one whose
+    /// type has that.
+    pub(super) fn omitted_default(&self, field: &Field) -> Option<Value> {
+        let Self::Default(default) = self else {
+            return None;
+        };
+        let is_omitted = may_be_omitted(field) && !field.is_option();
+        is_omitted.then(|| field.implied_value().unwrap_or_else(|| default.clone()))
+    }
+
+    /// What Rust takes the absent field for, with null for `None`.
+    pub(super) fn value(&self, field: &Field) -> Option<Value> {
+        match self {
+            Self::Incomplete => None,
+            Self::None => Some(Value::Null),
+            Self::Implied(value) | Self::Default(value) => Some(value.clone()),
+            Self::Keyless => Some(empty_object()),
+            Self::Unknown => zero_of(field),
+        }
+    }
+
     pub(crate) fn of(field: &'static Field) -> Self {
         if field.is_flattened() && !field.is_option() {
             return if can_be_keyless(field) {

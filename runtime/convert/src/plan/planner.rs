@@ -6,9 +6,12 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::build::describe::same_but_for_docs;
-use crdsmith_schema::shape::{Body, Field, Marker, Ref, Shape};
+use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::shape::{Body, Field, Item, Marker, Ref, Shape};
 use crdsmith_schema::trace::{Fault, Origin};
+use crdsmith_schema::value::{apply_defaults_within, check};
 use crdsmith_schema::with::{SIDES, Side};
+use serde_json::Value;
 
 use super::model::{Loss, LossyPlan, Plan};
 use crate::kept::{Keepable, Path, Reason, Step};
@@ -32,6 +35,8 @@ pub(crate) fn plan_roots(roots: ItemPair, versions: Pair<&'static str>) -> PlanR
         shapes: Pair::new(&Shape::Unknown, &Shape::Unknown),
         is_defaulted: Pair::new(true, true),
         origin: Origin::of(roots.spoke),
+        widens: false,
+        map_key: None,
     };
     planner.plan_items(roots, MarkersInForce::default())
 }
@@ -47,6 +52,10 @@ pub(super) struct Planner {
     pub(super) is_defaulted: Pair<bool>,
     /// The spoke's field that is being planned.
     pub(super) origin: Origin,
+    /// That field has `widen`.
+    pub(super) widens: bool,
+    /// The field of the struct at hand that a `keyed_by` takes care of.
+    pub(super) map_key: Option<&'static Field>,
 }
 
 impl Planner {
@@ -55,7 +64,12 @@ impl Planner {
         shapes: Pair<&'static Shape>,
         mut markers: MarkersInForce,
     ) -> PlanResult {
-        if std::ptr::eq(shapes.spoke, shapes.hub) {
+        if self.widens
+            && let Some(plan) = self.of(shapes).plan_numbers()
+        {
+            return Ok(plan);
+        }
+        if std::ptr::eq(shapes.spoke, shapes.hub) && !self.widens {
             return Ok(Plan::Same);
         }
         match relation(shapes.spoke, shapes.hub) {
@@ -74,9 +88,10 @@ impl Planner {
             }
             Relation::Maps { keys, values } => self.plan_map(keys, values, &markers),
             Relation::Items(items) => self.of(shapes).plan_items(items, markers),
-            Relation::Foreign | Relation::Unrelated(_) | Relation::Different => {
-                Err(self.mismatch("has another type in the hub"))
-            }
+            Relation::Foreign
+            | Relation::Numbers
+            | Relation::Unrelated(_)
+            | Relation::Different => Err(self.mismatch("has another type in the hub")),
         }
     }
 
@@ -135,13 +150,10 @@ impl Planner {
     }
 
     /// Notes that one side's path now leads to this field of its type.
-    pub(super) fn arrive_at(&mut self, items: ItemPair, side: Side, field: &'static Field) {
-        match side {
-            Side::Spoke => {
-                self.paths.spoke.arrive_at(items.spoke, field);
-                self.origin = Origin::of_field(items.spoke, field);
-            }
-            Side::Hub => self.paths.hub.arrive_at(items.hub, field),
+    pub(super) fn arrive_at(&mut self, side: Side, item: &'static Item, field: &'static Field) {
+        self.paths[side].arrive_at(item, field);
+        if side == Side::Spoke {
+            self.origin = Origin::of_field(item, field);
         }
     }
 
@@ -160,7 +172,36 @@ impl Planner {
         }))
     }
 
-    fn mismatch(&self, complaint: &str) -> Box<Fault> {
+    /// The value of an `or` or a `fallback` as the server would store it, if its schema admits that.
+    pub(super) fn stand_in(
+        &self,
+        marker: &Marker,
+        mut value: Value,
+        schema: Option<&Schema>,
+    ) -> PlanResult<Value> {
+        let Some(schema) = schema else {
+            return Ok(value);
+        };
+        apply_defaults_within(schema, &mut value, usize::MAX);
+        let Some(finding) = check(schema, &value).findings.into_iter().next() else {
+            return Ok(value);
+        };
+        let message = format!(
+            "this can't stand in for `{}`: {}",
+            self.origin.owner(),
+            finding.message
+        );
+        let help = "write a value that the version which shows it admits";
+        let origin = self.origin.at(marker.site);
+        Err(Box::new(Fault::new(
+            Problem::InvalidStandIn,
+            origin,
+            message,
+            help,
+        )))
+    }
+
+    pub(super) fn mismatch(&self, complaint: &str) -> Box<Fault> {
         let message = format!("`{}` {complaint}", self.origin.owner());
         let help = "use one type in both versions, or add `convert(with = module)`";
         Box::new(Fault::unplaced(Problem::MismatchedTypes, message, help).at(self.origin))
@@ -182,7 +223,7 @@ fn add_type_markers(markers: &mut Vec<&'static Marker>, shape: &'static Shape) {
 }
 
 /// The markers inside each `items(..)`, or each `values(..)`.
-fn nested(markers: &MarkersInForce, key: Key) -> MarkersInForce {
+pub(super) fn nested(markers: &MarkersInForce, key: Key) -> MarkersInForce {
     Pair::from_fn(|side| {
         let groups = markers[side].iter().filter(|marker| marker.key == key);
         groups.flat_map(|group| group.parts()).collect()

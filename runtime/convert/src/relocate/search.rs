@@ -2,12 +2,14 @@
 
 use crdsmith_schema::shape::Tagging;
 use crdsmith_schema::with::Side;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::part::{ObjectPart, extended};
+use crate::grouping::TOP;
 use crate::kept::{Keepable, keepable_name_in};
 use crate::link::Hop;
-use crate::plan::{EnumPlan, FieldPlan, Loss, LossyPlan, Plan};
+use crate::plan::{EnumPlan, FieldPlan, Loss, LossyPlan, Plan, SharedField};
+use crate::wire::FieldKeys;
 
 /// What `part` of `before` becomes in `after`, which is what `hop` makes of it.
 pub(super) fn search(
@@ -35,19 +37,20 @@ pub(super) fn search(
 }
 
 /// How far the search has come.
-struct Cursor<'a> {
+#[derive(Clone)]
+pub(super) struct Cursor<'a> {
     /// The value at hand, before the conversion.
-    value: &'a Value,
+    pub(super) value: &'a Value,
     /// The way from that to the part.
-    remaining: &'a [String],
+    pub(super) remaining: &'a [String],
     /// Where that value goes.
-    new_path: Vec<String>,
+    pub(super) new_path: Vec<String>,
 }
 
 impl Cursor<'_> {
     /// Goes into a field or a payload, which has these keys before and after the conversion. A key
     /// is `None` where it shares the object around it.
-    fn enter(mut self, old_key: Option<&str>, new_key: Option<&str>) -> Self {
+    pub(super) fn enter(mut self, old_key: Option<&str>, new_key: Option<&str>) -> Self {
         if let Some(key) = old_key {
             self.value = &self.value[key];
             self.remaining = &self.remaining[1..];
@@ -65,23 +68,24 @@ impl Cursor<'_> {
     }
 }
 
-struct Search<'a> {
-    from: Side,
+pub(super) struct Search<'a> {
+    pub(super) from: Side,
     /// Whether the part that is followed is whole.
-    is_whole: bool,
+    pub(super) is_whole: bool,
     /// The whole object after the conversion.
     after: &'a Value,
-    found: Vec<ObjectPart>,
+    pub(super) found: Vec<ObjectPart>,
 }
 
-impl Search<'_> {
-    fn follow(&mut self, plan: &Plan, cursor: Cursor<'_>) {
+impl<'a> Search<'a> {
+    pub(super) fn follow(&mut self, plan: &Plan, cursor: Cursor<'_>) {
         match (plan, cursor.remaining.first()) {
             (Plan::Lossy(lossy), _) => self.follow_lossy(lossy, cursor),
             (Plan::Enum(plan), _) => self.follow_enum(plan, cursor),
             (Plan::Same | Plan::Constant(_), _) | (_, None) => self.add_unchanged(cursor),
             (Plan::List(list), Some(index)) => self.follow(&list.item, cursor.enter_item(index)),
             (Plan::Map(plan), Some(key)) => self.follow(plan, cursor.enter(Some(key), Some(key))),
+            (Plan::Group(group), Some(_)) => self.follow_in_parent(group, TOP, cursor),
             (Plan::Struct(fields), Some(key)) => self.follow_field(fields, key, cursor),
         }
     }
@@ -93,6 +97,9 @@ impl Search<'_> {
             self.add_annotations(keepable);
         }
         match &plan.loss {
+            Loss::Number(_) => self.add_unchanged(cursor),
+            Loss::First(first) => self.follow_first(first, cursor),
+            Loss::Keyed(keyed) => self.follow_keyed(keyed, cursor),
             Loss::With(_) if cursor.remaining.is_empty() && !self.is_whole => {
                 self.add_unchanged(cursor);
             }
@@ -114,14 +121,40 @@ impl Search<'_> {
                     return self.add_annotations(&lost.keepable);
                 }
                 FieldPlan::Shared(shared) if shared.keys[self.from].contains(key) => {
-                    let old_key = shared.keys[self.from].key();
-                    let new_key = shared.keys[!self.from].key();
-                    return self.follow(&shared.value, cursor.enter(old_key, new_key));
+                    return self.follow_shared(shared, cursor);
                 }
                 FieldPlan::OneSided(_) | FieldPlan::Shared(_) => {}
             }
         }
         self.add_unchanged(cursor);
+    }
+
+    /// The cursor is at the object that has the field, and its new path at the one that gets it.
+    pub(super) fn follow_shared(&mut self, field: &SharedField, cursor: Cursor<'_>) {
+        let new_keys = &field.keys[!self.from];
+        if let Plan::Lossy(lossy) = &field.value
+            && matches!(lossy.loss, Loss::With(_))
+            && new_keys.key().is_none()
+        {
+            return self.add_results(lossy, &cursor.new_path, new_keys);
+        }
+        let cursor = cursor.enter(field.keys[self.from].key(), new_keys.key());
+        self.follow(&field.value, cursor);
+    }
+
+    /// All that a `with` module writes under these keys of the object at `path`, and all that it keeps.
+    pub(super) fn add_results(&mut self, plan: &LossyPlan, path: &[String], keys: &FieldKeys) {
+        if let Some(keepable) = &plan.keepables[self.from] {
+            self.add_annotations(keepable);
+        }
+        let written = self
+            .converted_at(path)
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys);
+        let own = written.filter(|key| keys.contains(key));
+        let parts = own.map(|key| ObjectPart::whole(extended(path, [key.as_str()])));
+        self.found.extend(parts);
     }
 
     fn follow_enum(&mut self, plan: &EnumPlan, cursor: Cursor<'_>) {
@@ -154,15 +187,18 @@ impl Search<'_> {
 
     /// Whether the list at the cursor has as many items after the conversion.
     fn keeps_its_length(&self, cursor: &Cursor<'_>) -> bool {
-        let mut converted = self.after;
-        for step in &cursor.new_path {
-            converted = child(converted, step);
-        }
+        let converted = self.converted_at(&cursor.new_path);
         cursor.value.as_array().map(Vec::len) == converted.as_array().map(Vec::len)
     }
 
+    /// What the converted object has at `path`.
+    pub(super) fn converted_at(&self, path: &[String]) -> &'a Value {
+        path.iter()
+            .fold(self.after, |value, step| child(value, step))
+    }
+
     /// Nothing changes from the cursor down.
-    fn add_unchanged(&mut self, cursor: Cursor<'_>) {
+    pub(super) fn add_unchanged(&mut self, cursor: Cursor<'_>) {
         let mut path = cursor.new_path;
         path.extend_from_slice(cursor.remaining);
         let is_whole = self.is_whole;
@@ -170,7 +206,7 @@ impl Search<'_> {
     }
 
     /// Every annotation that holds a value of this keepable.
-    fn add_annotations(&mut self, keepable: &Keepable) {
+    pub(super) fn add_annotations(&mut self, keepable: &Keepable) {
         let Some(annotations) = self.after["metadata"]["annotations"].as_object() else {
             return;
         };
@@ -183,7 +219,7 @@ impl Search<'_> {
 }
 
 /// A list's item or an object's value, which is null if there is none.
-fn child<'a>(value: &'a Value, step: &str) -> &'a Value {
+pub(super) fn child<'a>(value: &'a Value, step: &str) -> &'a Value {
     match step.parse::<usize>() {
         Ok(index) if value.is_array() => &value[index],
         _ => &value[step],

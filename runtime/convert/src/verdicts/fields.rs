@@ -1,79 +1,146 @@
-//! Verdicts on the names of fields: each has one counterpart, or is marked as having none.
+//! Verdicts on the names in a spoke: each leads to one of the hub's fields, which no other does.
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::Arg::{Text, Words};
-use crdsmith_rules::message::fail;
+use crdsmith_rules::message::{Failure, fail};
 use crdsmith_rules::presence::Absent;
-use crdsmith_rules::text::{Nearest, eq};
-use crdsmith_rules::{Problem, Verdict};
-use crdsmith_schema::shape::{Field, Marker, Shape};
+use crdsmith_rules::text::{contains, eq};
+use crdsmith_rules::{Problem, Verdict, ensure};
+use crdsmith_schema::shape::{Field, Marker, Shape, find};
 
-use crate::pairing::{FieldLists, HubOnly, field_named};
-
-const HUB_LACKS_FIELD: &str = "the hub's `{0}` has no field `{1}`";
+use super::hints::{no_counterpart, no_such_field};
+use super::hub::within_a_struct;
+use crate::pairing::{FieldLists, HubOnly, HubPaths, Reached, Role, Target, within};
 
 /// One of the spoke's fields has a counterpart to itself, or says that it has none.
 pub(crate) const fn field_name(fields: FieldLists, field: &'static Field) -> Verdict<'static> {
-    if fields.is_spoke_only(field) {
+    let role = fields.role(field);
+    if matches!(role, Role::SpokeOnly) {
         return can_be_absent(field, "the hub");
     }
-    let Some(hub_field) = fields.hub_field(field) else {
-        return match fields.items.marker(field.markers, Key::Rename) {
-            Some(rename) => no_such_field(fields, rename.value.text()),
-            None => no_counterpart(fields, field.rust),
+    let Some(scope) = fields.scope_of(field) else {
+        return match within(field.markers) {
+            Some(named) => within_a_struct(named),
+            None => Ok(()),
         };
     };
-    if let Some(first) = fields.spoke_field(hub_field.rust)
+    let mut paths = HubPaths::of(field, role);
+    while let Some(path) = paths.take_next() {
+        let target = match scope.follow(path) {
+            Reached::Field(target) => target,
+            Reached::Missing(..) if !names_its_counterpart(field) => {
+                return no_counterpart(fields, scope, field);
+            }
+            astray => return leads_astray(&astray),
+        };
+        if matches!(role, Role::Joint(_)) {
+            ensure!(is_always_given(target));
+        }
+        if !fields.moves_out(field) {
+            ensure!(is_only_claim(fields, field, path));
+        }
+    }
+    Ok(())
+}
+
+/// One path in a struct's or a variant's `hub_only` or `elsewhere` is of a field that it lacks.
+pub(crate) const fn hub_only_field(fields: FieldLists, marker: &Marker) -> Verdict<'static> {
+    let path = HubOnly::of(marker).name;
+    let hub_field = match fields.scope().follow(path) {
+        Reached::Field(target) => target.field,
+        astray => return leads_astray(&astray),
+    };
+    let mut claimant = fields.spoke_field(path);
+    if claimant.is_none() {
+        claimant = fields.outer_claimant(path);
+    }
+    if let Some(spoke_field) = claimant {
+        return fail(
+            Problem::UnaccountedField,
+            "this version has `{0}` too",
+            "take it out of `{2}`, or mark `{1}` with `convert(spoke_only)`",
+            &[Text(path), Text(spoke_field.rust), Words(marker.key.name())],
+        );
+    }
+    if marker.key.is(Key::Elsewhere) {
+        return Ok(());
+    }
+    can_be_absent(hub_field, "this version")
+}
+
+/// The failure of two fields that convert to one.
+pub(crate) const fn converted_twice<'a>(
+    first: &'a str,
+    second: &'a str,
+    hub: &'a str,
+) -> Failure<'a> {
+    Failure::new(
+        Problem::UnaccountedField,
+        "`{0}` and `{1}` both convert to the hub's `{2}`",
+        "give one of them another `rename`, or `convert(spoke_only)`",
+        &[Text(first), Text(second), Text(hub)],
+    )
+}
+
+const fn names_its_counterpart(field: &Field) -> bool {
+    find(field.markers, Key::Rename).is_some()
+        || find(field.markers, Key::FirstOf).is_some()
+        || find(field.markers, Key::HubFields).is_some()
+}
+
+const fn leads_astray(reached: &Reached) -> Verdict<'static> {
+    match *reached {
+        Reached::Field(_) | Reached::Unseen => Ok(()),
+        Reached::Missing(scope, name) => no_such_field(scope, name),
+        Reached::Closed(parent) => fail(
+            Problem::InvalidMove,
+            "the hub's `{0}` holds no struct under `#[custom_resource]`, so no path leads into it",
+            "name `{0}` itself, and convert it by `convert(with = module)`",
+            &[Text(parent.rust)],
+        ),
+    }
+}
+
+const fn is_only_claim(fields: FieldLists, field: &Field, path: &'static str) -> Verdict<'static> {
+    if let Some(first) = fields.spoke_field(path)
         && !eq(first.rust, field.rust)
+    {
+        return Err(converted_twice(first.rust, field.rust, path));
+    }
+    if contains(path, b'.')
+        && let Some(outer) = fields.outer_claimant(path)
     {
         return fail(
             Problem::UnaccountedField,
-            "`{0}` and `{1}` both convert to the hub's `{2}`",
-            "give one of them another `rename`, or `convert(spoke_only)`",
-            &[Text(first.rust), Text(field.rust), Text(hub_field.rust)],
+            "`{0}` converts to the hub's `{2}`, which `{1}` brings along too",
+            "give `{1}` a struct of its own that lacks it, with `convert(elsewhere(..))` on that",
+            &[Text(field.rust), Text(outer.rust), Text(path)],
         );
     }
     Ok(())
 }
 
-/// One name in a struct's or a variant's `hub_only` is of a field that only the hub has.
-pub(crate) const fn hub_only_field(fields: FieldLists, marker: &Marker) -> Verdict<'static> {
-    let name = HubOnly::of(marker).name;
-    let Some(hub_field) = field_named(fields.hub, name) else {
-        return no_such_field(fields, name);
-    };
-    if let Some(spoke_field) = fields.spoke_field(name) {
-        return fail(
-            Problem::UnaccountedField,
-            "this version has `{0}` too",
-            "take it out of `hub_only`, or mark `{1}` with `convert(spoke_only)`",
-            &[Text(name), Text(spoke_field.rust)],
-        );
+/// A `with` module takes each field's own type, which can't say that its parent is `None`.
+const fn is_always_given(target: Target) -> Verdict<'static> {
+    match target.optional_parent {
+        Some(parent) if is_required(target.field) => fail(
+            Problem::InvalidMove,
+            "`{0}` has no value to give the `with` module while `{1}` is `None`",
+            "name `{1}` in its place",
+            &[Text(target.field.rust), Text(parent)],
+        ),
+        _ => Ok(()),
     }
-    can_be_absent(hub_field, "this version")
 }
 
-/// The spoke accounts for each of the hub's fields.
-pub(crate) const fn hub_fields(fields: FieldLists) -> Verdict<'static> {
-    let Some(unaccounted) = first_unaccounted(fields) else {
-        return Ok(());
-    };
-    // Such a name was probably meant for this field, and has an error of its own.
-    if names_a_missing_field(fields) {
-        return Ok(());
-    }
-    fail(
-        Problem::UnaccountedField,
-        "the hub's `{0}` has a field `{1}`, which this version doesn't account for",
-        "add the field, or `convert(hub_only({1}))` to keep its value in an annotation",
-        &[Text(fields.items.hub.name), Text(unaccounted.rust)],
-    )
+pub(crate) const fn is_required(field: &Field) -> bool {
+    matches!(field.presence_of_keys().on_the_server(), Absent::Invalid)
 }
 
 /// A field that one version lacks needs no value in an object that is made there.
 const fn can_be_absent(field: &Field, lacking_version: &'static str) -> Verdict<'static> {
     let is_opaque = field.is_flattened() && matches!(field.content(), Shape::Foreign(..));
-    if is_opaque || !matches!(field.presence_of_keys().on_the_server(), Absent::Invalid) {
+    if is_opaque || !is_required(field) {
         return Ok(());
     }
     fail(
@@ -82,93 +149,4 @@ const fn can_be_absent(field: &Field, lacking_version: &'static str) -> Verdict<
         "make `{0}` an `Option`, or mark it `optional`, or give it a `default`",
         &[Text(field.rust), Words(lacking_version)],
     )
-}
-
-/// The failure of a spoke's field that has no marker, and whose name the hub lacks.
-const fn no_counterpart(fields: FieldLists, name: &'static str) -> Verdict<'static> {
-    let mut likely = nearest_field(fields, name, Among::Unaccounted);
-    if likely.is_none()
-        && let Some(unaccounted) = first_unaccounted(fields)
-    {
-        likely = Some(unaccounted.rust);
-    }
-    let (help, likely) = match likely {
-        Some(likely) => (
-            "add `convert(rename = {2})` if that is its name there, or else `convert(spoke_only)`",
-            likely,
-        ),
-        None => ("add `convert(spoke_only)`", ""),
-    };
-    let args = [Text(fields.items.hub.name), Text(name), Text(likely)];
-    fail(Problem::UnaccountedField, HUB_LACKS_FIELD, help, &args)
-}
-
-/// The failure of a marker that names a field which the hub lacks.
-const fn no_such_field(fields: FieldLists, wrong: &'static str) -> Verdict<'static> {
-    let (help, nearest) = match nearest_field(fields, wrong, Among::All) {
-        Some(nearest) => ("did you mean `{2}`?", nearest),
-        None => ("write the Rust name of one of its fields", ""),
-    };
-    let args = [Text(fields.items.hub.name), Text(wrong), Text(nearest)];
-    fail(Problem::UnknownHubName, HUB_LACKS_FIELD, help, &args)
-}
-
-/// Which of the hub's fields a hint may name.
-#[derive(Clone, Copy)]
-enum Among {
-    All,
-    Unaccounted,
-}
-
-/// The Rust name of the hub's field whose wire name is `wrong`, or whose Rust name is near it.
-const fn nearest_field(fields: FieldLists, wrong: &str, among: Among) -> Option<&'static str> {
-    let mut search = Nearest::to(wrong);
-    let mut hub_fields = fields.hub;
-    while let [field, later @ ..] = hub_fields {
-        if matches!(among, Among::All) || !is_accounted_for(fields, field) {
-            if eq(field.wire, wrong) {
-                return Some(field.rust);
-            }
-            search.offer(field.rust);
-        }
-        hub_fields = later;
-    }
-    search.best()
-}
-
-const fn is_accounted_for(fields: FieldLists, hub_field: &Field) -> bool {
-    let name = hub_field.rust;
-    fields.spoke_field(name).is_some() || fields.items.hub_only(fields.markers, name).is_some()
-}
-
-const fn first_unaccounted(fields: FieldLists) -> Option<&'static Field> {
-    let mut hub_fields = fields.hub;
-    while let [field, later @ ..] = hub_fields {
-        if !is_accounted_for(fields, field) {
-            return Some(field);
-        }
-        hub_fields = later;
-    }
-    None
-}
-
-/// Whether one of the spoke's fields, or a name in its `hub_only`, leads nowhere in the hub.
-const fn names_a_missing_field(fields: FieldLists) -> bool {
-    let mut spoke_fields = fields.spoke;
-    while let [field, later @ ..] = spoke_fields {
-        if !fields.is_spoke_only(field) && fields.hub_field(field).is_none() {
-            return true;
-        }
-        spoke_fields = later;
-    }
-    let mut markers = fields.markers;
-    while let [marker, later @ ..] = markers {
-        if marker.key.is(Key::HubOnly)
-            && field_named(fields.hub, HubOnly::of(marker).name).is_none()
-        {
-            return true;
-        }
-        markers = later;
-    }
-    false
 }

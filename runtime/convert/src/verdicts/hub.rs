@@ -1,4 +1,4 @@
-//! Verdicts on the type that `convert(hub = ..)` names.
+//! Verdicts on the type that `convert(hub = ..)` or `convert(within = ..)` names.
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::Arg::{Text, Words};
@@ -9,7 +9,7 @@ use crdsmith_schema::registry::Names;
 use crdsmith_schema::shape::{Body, Item, Shape, find};
 
 use super::type_name::type_name;
-use crate::pairing::{hub_of, last_name};
+use crate::pairing::{as_struct, hub_of, last_name, within};
 
 /// It is a type of the same sort, which is not a spoke itself.
 pub(crate) const fn hub(spoke: &'static Item, named: &'static Shape) -> Verdict<'static> {
@@ -51,6 +51,23 @@ pub(crate) const fn hub(spoke: &'static Item, named: &'static Shape) -> Verdict<
         );
     }
     Ok(())
+}
+
+/// It is a struct of the hub's.
+pub(crate) const fn within_a_struct(named: &'static Shape) -> Verdict<'static> {
+    let is_fit = match as_struct(named) {
+        Some(item) => hub_of(item).is_none() && within(item.markers).is_none(),
+        None => named.is_unseen(),
+    };
+    if is_fit {
+        return Ok(());
+    }
+    fail(
+        Problem::InvalidHub,
+        "`within` takes a struct of the hub version, and `{0}` is none",
+        "name the hub's counterpart of a struct that this stands inside",
+        &[Text(type_name(named))],
+    )
 }
 
 const fn sort(item: &Item) -> &'static str {

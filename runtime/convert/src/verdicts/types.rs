@@ -5,17 +5,22 @@
 //! make that endless, so `fuel` says how many more generic types and newtypes may be entered.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::message::Arg::{Text, Words};
+use crdsmith_rules::message::Arg::Text;
 use crdsmith_rules::message::fail;
-use crdsmith_rules::presence::Absent;
 use crdsmith_rules::{Problem, Verdict, ensure};
 use crdsmith_schema::shape::{Body, Field, Item, Shape};
 
-use super::fields::{field_name, hub_fields, hub_only_field};
+use super::bridges::{key_field, not_first_of, not_keyed};
+use super::fields::{field_name, hub_only_field};
 use super::hub::hub;
+use super::hub_fields::hub_fields;
+use super::presence::presence;
 use super::type_name::type_name;
 use super::variants::{hub_only_variant, hub_variants, variant};
-use crate::pairing::{FieldLists, ItemPair, Relation, hub_of, last_name, relation};
+use crate::pair::Pair;
+use crate::pairing::{
+    FieldLists, FirstOf, ItemPair, KeyedBy, Relation, hub_of, last_name, relation,
+};
 
 /// Every verdict on a pair of types.
 pub(crate) const fn whole_pair(items: ItemPair, fuel: &mut usize) -> Verdict<'static> {
@@ -38,7 +43,7 @@ pub(crate) const fn whole_pair(items: ItemPair, fuel: &mut usize) -> Verdict<'st
             }
             let mut markers = fields.markers;
             while let [marker, later @ ..] = markers {
-                if items.is_declared && marker.key.is(Key::HubOnly) {
+                if items.is_declared && matches!(marker.key, Key::HubOnly | Key::Elsewhere) {
                     ensure!(hub_only_field(fields, marker));
                 }
                 markers = later;
@@ -61,62 +66,137 @@ pub(crate) const fn whole_pair(items: ItemPair, fuel: &mut usize) -> Verdict<'st
 
 /// The type of one of the spoke's fields converts to its counterpart's.
 pub(crate) const fn field_type(
-    fields: FieldLists,
-    field: &'static Field,
+    lists: FieldLists,
+    spoke: &'static Field,
     fuel: &mut usize,
 ) -> Verdict<'static> {
-    let Some(hub_field) = fields.hub_field(field) else {
+    let Some(target) = lists.target(spoke) else {
         return Ok(());
+    };
+    let items = lists.items;
+    let name = if lists.is_newtype {
+        items.spoke.name
+    } else {
+        spoke.rust
     };
     // rustc holds a `with` module to the two types.
-    if fields.items.marker(field.markers, Key::With).is_some() {
-        return Ok(());
+    if items.marker(spoke.markers, Key::With).is_none() {
+        let widens = items.marker(spoke.markers, Key::Widen).is_some();
+        let mut comparison = Comparison {
+            field: name,
+            widens,
+            has_numbers: false,
+            fuel,
+        };
+        let hub = target.field;
+        ensure!(comparison.fields(items, Pair { spoke, hub }));
+        if widens && !comparison.has_numbers {
+            return fail(
+                Problem::MismatchedTypes,
+                "`widen` is for numbers, and `{0}` holds none",
+                "remove it, or put it on the number's own field",
+                &[Text(name)],
+            );
+        }
     }
-    let name = if fields.is_newtype {
-        fields.items.spoke.name
-    } else {
-        field.rust
-    };
-    ensure!(same_type(name, field.content(), hub_field.content(), fuel));
-    if leaves_without_value(field, hub_field) {
-        return needs_a_value(name, "here", "in the hub");
-    }
-    if leaves_without_value(hub_field, field) {
-        return needs_a_value(name, "in the hub", "here");
-    }
-    Ok(())
+    presence(lists, name, spoke, target)
 }
 
-const fn same_type(
+/// The types of one field, level by level.
+struct Comparison<'a> {
     field: &'static str,
-    spoke: &'static Shape,
-    hub: &'static Shape,
-    fuel: &mut usize,
-) -> Verdict<'static> {
-    match relation(spoke, hub) {
-        Relation::Same | Relation::Foreign => Ok(()),
-        Relation::Wrapped(contents) | Relation::Lists(contents) => {
-            // A newtype may hold itself, which is reported elsewhere.
-            let enters_newtype = matches!(spoke, Shape::Item(_)) || matches!(hub, Shape::Item(_));
-            if enters_newtype && !spend(fuel) {
-                return Ok(());
+    /// It has `widen`.
+    widens: bool,
+    /// It has met a number, or a type that may be one.
+    has_numbers: bool,
+    fuel: &'a mut usize,
+}
+
+impl Comparison<'_> {
+    const fn fields(&mut self, items: ItemPair, fields: Pair<&'static Field>) -> Verdict<'static> {
+        let (spoke, hub) = (fields.spoke.content(), fields.hub.content());
+        if fields.spoke.markers.is_empty() || spoke.is_unseen() || hub.is_unseen() {
+            return self.shapes(Pair { spoke, hub });
+        }
+        if items.marker(fields.spoke.markers, Key::FirstOf).is_some() {
+            return match FirstOf::of(fields) {
+                Some(first) => self.shapes(first.values),
+                None => Err(not_first_of(fields)),
+            };
+        }
+        let Some(key) = items.marker(fields.spoke.markers, Key::KeyedBy) else {
+            return self.shapes(Pair { spoke, hub });
+        };
+        let keyed = match KeyedBy::of(fields, key.value.text()) {
+            Ok(keyed) => keyed,
+            Err(why) => return Err(not_keyed(fields, key.value.text(), &why)),
+        };
+        ensure!(self.shapes(keyed.keys));
+        ensure!(self.shapes(keyed.values));
+        key_field(keyed)
+    }
+
+    const fn shapes(&mut self, shapes: Pair<&'static Shape>) -> Verdict<'static> {
+        let Pair { spoke, hub } = shapes;
+        self.has_numbers |= self.widens
+            && (matches!(spoke, Shape::Int { .. } | Shape::Float { .. })
+                || spoke.is_unseen()
+                || hub.is_unseen());
+        match relation(spoke, hub) {
+            Relation::Same | Relation::Foreign => Ok(()),
+            Relation::Numbers if self.widens => Ok(()),
+            Relation::Wrapped(contents) | Relation::Lists(contents) => {
+                // A newtype may hold itself, which is reported elsewhere.
+                let enters_newtype =
+                    matches!(spoke, Shape::Item(_)) || matches!(hub, Shape::Item(_));
+                if enters_newtype && !spend(self.fuel) {
+                    self.has_numbers = true;
+                    return Ok(());
+                }
+                self.shapes(contents)
             }
-            same_type(field, contents.spoke, contents.hub, fuel)
+            Relation::Maps { keys, values } => {
+                ensure!(self.shapes(keys));
+                self.shapes(values)
+            }
+            Relation::Items(items) if items.spoke.generic && spend(self.fuel) => {
+                whole_pair(items, self.fuel)
+            }
+            Relation::Items(_) => Ok(()),
+            Relation::Unrelated(items) => unrelated(items.spoke, items.hub),
+            Relation::Numbers | Relation::Different => fail(
+                Problem::MismatchedTypes,
+                "`{0}` holds `{1}` here, but `{2}` in the hub",
+                cure_for(shapes),
+                &[
+                    Text(self.field),
+                    Text(type_name(spoke)),
+                    Text(type_name(hub)),
+                ],
+            ),
         }
-        Relation::Maps { keys, values } => {
-            ensure!(same_type(field, keys.spoke, keys.hub, fuel));
-            same_type(field, values.spoke, values.hub, fuel)
+    }
+}
+
+const fn cure_for(shapes: Pair<&Shape>) -> &'static str {
+    match (shapes.spoke, shapes.hub) {
+        (Shape::Int { .. } | Shape::Float { .. }, Shape::Int { .. } | Shape::Float { .. }) => {
+            "make the types the same, or add `convert(widen)`"
         }
-        Relation::Items(items) if items.spoke.generic && spend(fuel) => whole_pair(items, fuel),
-        Relation::Items(_) => Ok(()),
-        Relation::Unrelated(items) => unrelated(items.spoke, items.hub),
-        Relation::Different => fail(
-            Problem::MismatchedTypes,
-            "`{0}` holds `{1}` here, but `{2}` in the hub",
-            "make the types the same, or add `convert(with = module)` with `to_hub` and \
-             `from_hub` in it",
-            &[Text(field), Text(type_name(spoke)), Text(type_name(hub))],
-        ),
+        (Shape::List { .. }, Shape::Map { .. }) | (Shape::Map { .. }, Shape::List { .. }) => {
+            "add `convert(keyed_by = name)` with the item's field that is the map's key, or \
+             `convert(with = module)`"
+        }
+        (Shape::List { .. }, other) | (other, Shape::List { .. })
+            if !matches!(other, Shape::List { .. }) =>
+        {
+            "add `convert(first_of = ..)` with the hub's field if one is the first item of the \
+             other, or `convert(with = module)`"
+        }
+        _ => {
+            "make the types the same, or add `convert(with = module)` with `to_hub` and `from_hub` \
+             in it"
+        }
     }
 }
 
@@ -141,32 +221,5 @@ const fn unrelated(spoke: &Item, hub: &Item) -> Verdict<'static> {
         message,
         "put `#[cr(convert(hub = {1}::{2}))]` on `{0}`, or `convert(with = ..)` on this field",
         &[Text(spoke.name), Text(module), Text(hub.name)],
-    )
-}
-
-/// Whether `source` may be absent, with nothing to give a `target` that needs a value.
-const fn leaves_without_value(source: &Field, target: &Field) -> bool {
-    let in_source = source.presence_of_keys().on_the_server();
-    let in_target = target.presence_of_keys().on_the_server();
-    match (in_source, in_target) {
-        (Absent::None, Absent::Invalid) => true,
-        (Absent::Implied(value), Absent::Invalid | Absent::Defaulted(_)) => {
-            // Should the `Default` turn out to be out of sight, `gen-crds` warns.
-            source.fill.is_none() && value.lit().is_none() && !source.content().is_unseen()
-        }
-        _ => false,
-    }
-}
-
-const fn needs_a_value(
-    field: &'static str,
-    where_absent: &'static str,
-    where_needed: &'static str,
-) -> Verdict<'static> {
-    fail(
-        Problem::MismatchedTypes,
-        "`{0}` may be absent {1}, but needs a value {2}",
-        "make it optional in the same way in both versions, or add `convert(with = module)`",
-        &[Text(field), Words(where_absent), Words(where_needed)],
     )
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::walker::{Destination, WalkResult, Walker};
 use crate::canonical::same;
-use crate::kept::{Entry, Lost};
+use crate::kept::Entry;
 use crate::plan::{FieldPlan, NullResult, OneSidedField, Plan, SharedField};
 use crate::wire::same_meaning;
 
@@ -24,7 +24,9 @@ impl<'plan> Walker<'plan> {
                     }
                 }
                 FieldPlan::OneSided(leaving) if leaving.keepable.side == self.from => {
-                    self.keep_field(leaving, object);
+                    if let Some(value) = leaving.keys.take(object) {
+                        self.keep_field(leaving, value);
+                    }
                 }
                 FieldPlan::OneSided(returning) => {
                     let restored = self.restore_field(returning);
@@ -66,7 +68,7 @@ impl<'plan> Walker<'plan> {
         converted.map_err(|error| error.within_key(key))
     }
 
-    fn convert_present(
+    pub(super) fn convert_present(
         &mut self,
         field: &'plan SharedField,
         mut value: Value,
@@ -81,7 +83,10 @@ impl<'plan> Walker<'plan> {
         Ok(is_written.then_some(value))
     }
 
-    fn convert_absent(&mut self, field: &'plan SharedField) -> WalkResult<Option<Value>> {
+    pub(super) fn convert_absent(
+        &mut self,
+        field: &'plan SharedField,
+    ) -> WalkResult<Option<Value>> {
         let absence = &field.absence[self.from];
         let is_from_rust = self.destination == Destination::RustType;
         let omitted = absence.omitted_default.as_ref().filter(|_| is_from_rust);
@@ -108,21 +113,18 @@ impl<'plan> Walker<'plan> {
         Ok((!is_implied).then_some(value))
     }
 
-    fn keep_field(&mut self, field: &'plan OneSidedField, object: &mut Map<String, Value>) {
-        let Some(value) = field.keys.take(object) else {
-            return;
-        };
+    pub(super) fn keep_field(&mut self, field: &'plan OneSidedField, value: Value) {
         if let Some(default) = &field.default
             && same(default, &value)
         {
             return;
         }
         let keepable = &field.keepable;
-        let mut keep = |entry| self.lost.push(Lost { keepable, entry });
+        let mut keep = |entry| self.keep(keepable, entry);
         Entry::whole(value).split(keepable.schema(), &mut keep);
     }
 
-    fn restore_field(&mut self, field: &'plan OneSidedField) -> Option<Value> {
+    pub(super) fn restore_field(&mut self, field: &'plan OneSidedField) -> Option<Value> {
         let value = self.kept.remove(&field.keepable.name, &self.address)?;
         if !field.keepable.admits(&value) {
             return None;

@@ -6,17 +6,14 @@
 
 use std::collections::HashSet;
 
-use crdsmith_schema::shape::Shape;
-use crdsmith_schema::with::{Fault as WithError, Task, With};
 use serde_json::Value;
 
+use super::number::convert_number;
 use super::walker::{WalkResult, Walker};
 use crate::canonical::{self, same};
-use crate::error::ConversionError;
-use crate::kept::{Entry, Kept, Lost};
+use crate::kept::{Entry, Keepable, Kept};
 use crate::plan::{Loss, LossyPlan, Plan};
 use crate::wire::{Omit, omitting, same_meaning};
-use crate::with::means;
 
 impl<'plan> Walker<'plan> {
     pub(super) fn convert_lossy(
@@ -24,7 +21,9 @@ impl<'plan> Walker<'plan> {
         plan: &'plan LossyPlan,
         value: &mut Value,
     ) -> WalkResult {
-        if let Some(kept) = self.restore_whole(plan, value) {
+        let mut kept = self.kept_whole(plan);
+        if let Some((keepable, kept)) = kept.take_if(|(_, kept)| self.shows_as(plan, kept, value)) {
+            self.restored.push(&keepable.name);
             *value = kept;
             return Ok(());
         }
@@ -34,23 +33,21 @@ impl<'plan> Walker<'plan> {
         {
             // The whole has all its parts.
             self.lost.truncate(first_loss);
-            let entry = Entry::whole(original);
-            self.lost.push(Lost { keepable, entry });
+            self.keep(keepable, Entry::whole(original));
+        }
+        if let (Loss::With(module), Some((keepable, kept))) = (&plan.loss, kept) {
+            self.restore_unedited(module, keepable, &kept, value);
         }
         Ok(())
     }
 
-    /// The value that was kept here, if it still stands for `current`.
-    fn restore_whole(&mut self, plan: &'plan LossyPlan, current: &Value) -> Option<Value> {
+    /// The value that was kept here, if it is a valid one.
+    fn kept_whole(&self, plan: &'plan LossyPlan) -> Option<(&'plan Keepable, Value)> {
         let keepable = plan.keepables[self.to].as_ref()?;
         let kept = self.kept.get(&keepable.name, &self.address)?;
         // Null stands for an absent value.
         let is_valid = kept.is_null() || keepable.admits(kept);
-        if !is_valid || !self.shows_as(plan, kept, current) {
-            return None;
-        }
-        self.restored.push(&keepable.name);
-        Some(kept.clone())
+        is_valid.then(|| (keepable, kept.clone()))
     }
 
     /// Whether `kept` converts to `current`. If not, someone has edited it since, and that wins.
@@ -62,13 +59,16 @@ impl<'plan> Walker<'plan> {
         }
         let shape = plan.shapes[self.from];
         match &plan.loss {
-            Loss::With(with) => means(*with, self.from, shape, current, &shown),
+            Loss::With(module) => module.means(self.from, shape, current, &shown),
+            Loss::First(first) => self.same_first(first, shape, &shown, current),
             Loss::Set(_) => {
                 let bare = |set| omitting(Omit::Defaults, shape, set);
                 same_set(&bare(&shown), &bare(current))
             }
             Loss::Option(option) => self.same_option(option, &shown, current),
-            Loss::Variants(_) => same_meaning(shape, &shown, current),
+            Loss::Variants(_) | Loss::Number(_) | Loss::Keyed(_) => {
+                same_meaning(shape, &shown, current)
+            }
         }
     }
 
@@ -80,30 +80,14 @@ impl<'plan> Walker<'plan> {
         value: &mut Value,
     ) -> WalkResult<Option<Value>> {
         match &plan.loss {
-            Loss::With(with) => self.convert_by_module(*with, plan.shapes[self.from], value),
+            Loss::With(module) => self.convert_by_module(module, plan.shapes[self.from], value),
+            Loss::Number(ranges) => Ok(convert_number(ranges[self.from], ranges[self.to], value)),
+            Loss::First(first) => self.convert_first(first, plan.shapes[self.to], value),
+            Loss::Keyed(keyed) => self.convert_keyed(keyed, value),
             Loss::Variants(plan) => self.convert_enum(plan, value),
             Loss::Set(list) => self.convert_set(list, value),
             Loss::Option(option) => self.convert_option(option, value),
         }
-    }
-
-    fn convert_by_module(
-        &self,
-        with: With,
-        shape: &Shape,
-        value: &mut Value,
-    ) -> WalkResult<Option<Value>> {
-        let shown = match with(self.from, Task::Convert, value) {
-            Ok(shown) => shown,
-            // Apply only wants to know which fields remain, and a part of this one means nothing
-            // over there.
-            Err(WithError::Incomplete) => return Ok(Some(value.take())),
-            Err(WithError::Failed(cause)) => return Err(ConversionError::new(cause)),
-        };
-        let back = with(self.to, Task::Convert, &shown);
-        let original = std::mem::replace(value, shown);
-        let comes_back = back.is_ok_and(|back| means(with, self.from, shape, &original, &back));
-        Ok((!comes_back).then_some(original))
     }
 
     fn convert_set(&mut self, list: &'plan Plan, value: &mut Value) -> WalkResult<Option<Value>> {

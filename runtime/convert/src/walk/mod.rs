@@ -2,10 +2,17 @@
 //!
 //! A [`Walker`] is given the values that the object had kept, restores each where it belongs, and
 //! collects what is lost in turn. `walker` has the type, and its way through lists and maps. A file
-//! each adds its way through `fields`, `variants`, an `option` and `lossy` values.
+//! each adds its way through `fields`, a `group` of fields that move, `variants`, and `lossy` values:
+//! an `option`, a `number`, a `first` item, a `keyed` list, and those of a `module`.
 
 mod fields;
+mod first;
+mod group;
+mod keyed;
 mod lossy;
+mod merge;
+mod module;
+mod number;
 mod option;
 mod variants;
 mod walker;

@@ -8,7 +8,7 @@ use crdsmith_schema::with::Side;
 use serde_json::{Map, Value};
 
 use crate::error::ConversionError;
-use crate::kept::{Address, Kept, Lost, identities};
+use crate::kept::{Address, Entry, Keepable, Kept, Lost, identities};
 use crate::plan::{KeySource, ListPlan, Plan};
 use crate::wire::{Omit, omitting};
 
@@ -73,11 +73,17 @@ impl<'plan> Walker<'plan> {
         self.restored.truncate(mark.restored);
     }
 
+    /// Hands over an entry to be kept.
+    pub(super) fn keep(&mut self, keepable: &'plan Keepable, entry: Entry) {
+        self.lost.push(Lost { keepable, entry });
+    }
+
     pub(crate) fn convert(&mut self, plan: &'plan Plan, value: &mut Value) -> WalkResult {
         match (plan, value) {
             (Plan::List(list), Value::Array(items)) => self.convert_list(list, items),
             (Plan::Map(plan), Value::Object(entries)) => self.convert_map(plan, entries),
             (Plan::Struct(fields), Value::Object(object)) => self.convert_fields(fields, object),
+            (Plan::Group(group), Value::Object(object)) => self.convert_group(group, object),
             // An enum that could lose something would have a lossy plan.
             (Plan::Enum(plan), value) => self.convert_enum(plan, value).map(drop),
             (Plan::Lossy(lossy), value) => self.convert_lossy(lossy, value),
@@ -86,7 +92,12 @@ impl<'plan> Walker<'plan> {
                 Ok(())
             }
             (
-                Plan::Same | Plan::Constant(_) | Plan::List(_) | Plan::Map(_) | Plan::Struct(_),
+                Plan::Same
+                | Plan::Constant(_)
+                | Plan::List(_)
+                | Plan::Map(_)
+                | Plan::Struct(_)
+                | Plan::Group(_),
                 _,
             ) => Ok(()),
         }
@@ -132,7 +143,11 @@ impl<'plan> Walker<'plan> {
         known
     }
 
-    fn convert_map(&mut self, plan: &'plan Plan, entries: &mut Map<String, Value>) -> WalkResult {
+    pub(super) fn convert_map(
+        &mut self,
+        plan: &'plan Plan,
+        entries: &mut Map<String, Value>,
+    ) -> WalkResult {
         for (key, value) in entries {
             let first_loss = self.lost.len();
             let step = self.kept.is_nested().then(|| Value::from(key.as_str()));

@@ -29,4 +29,5 @@ pub use self::entry::{
     cut, default_variant, enforce, expression, field, filter, flatten, hidden, marker, path,
     variant,
 };
+pub use self::value::check as value;
 pub use crate::shape::follow::Step;

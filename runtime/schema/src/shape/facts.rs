@@ -119,7 +119,7 @@ impl View {
     }
 
     /// The least and the greatest size, from the markers and from a length that the type fixes.
-    pub(crate) const fn sizes(&self, measure: Measure) -> Sizes {
+    pub const fn sizes(&self, measure: Measure) -> Sizes {
         let [min_key, max_key] = measure.markers();
         let fixed = match (measure, self.shape) {
             (Measure::Items, Shape::List { len: Some(len), .. }) => Some(*len as i64),

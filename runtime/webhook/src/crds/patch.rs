@@ -4,6 +4,9 @@
 //! over our URL. The patches therefore record the URL as the applier's own, and the next apply then
 //! takes it away. Client-side apply keeps that record in an annotation, and server-side apply in
 //! `managedFields`.
+//!
+//! A `caBundle` that we owned would outlive the stanza around it, and the server would refuse the
+//! apply that leaves one version. So we set it, and then give it up.
 
 use k8s_openapi::ByteString;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
@@ -14,6 +17,8 @@ use serde_json::{Map, Value, json};
 use super::address::client_config;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The way to the webhook's address and trust in a manager's fields.
+const CLIENT_CONFIG: [&str; 4] = ["f:spec", "f:conversion", "f:webhook", "f:clientConfig"];
 
 /// The next merge patch that `crd` needs, if any. One that asks for no webhook is left alone.
 pub(crate) fn next_patch(crd: &Crd, url: Option<&str>, ca_bundle: Option<&[u8]>) -> Option<Value> {
@@ -44,13 +49,19 @@ pub(crate) fn next_patch(crd: &Crd, url: Option<&str>, ca_bundle: Option<&[u8]>)
     }
 
     // This takes a write of its own: the server gives a changed field to whoever changes it.
-    if url.is_some()
-        && let Some(entries) = url_given_to_appliers(crd)
-    {
-        metadata["managedFields"] = json!(entries);
-        return Some(json!({ "metadata": metadata }));
+    let mut entries = crd.managed_fields().to_vec();
+    if url.is_some() && give_url_to_appliers(&mut entries) {
+        disown(&mut entries, "f:url");
     }
-    None
+    if ca_bundle.is_some() {
+        disown(&mut entries, "f:caBundle");
+    }
+    // The server takes an empty list for no change.
+    if entries.is_empty() || entries == crd.managed_fields() {
+        return None;
+    }
+    metadata["managedFields"] = json!(entries);
+    Some(json!({ "metadata": metadata }))
 }
 
 /// The annotation of client-side apply, as if `url` had been applied instead of the Service.
@@ -65,25 +76,50 @@ fn last_applied_with(crd: &Crd, url: &str) -> Option<String> {
     Some(applied.to_string())
 }
 
-/// The managed fields, with the URL owned by those who apply the webhook's settings and by nobody
-/// else. `None` when there is nothing to move.
-fn url_given_to_appliers(crd: &Crd) -> Option<Vec<ManagedFieldsEntry>> {
-    let mut entries = crd.managed_fields().to_vec();
-    let mut moved = false;
-    for entry in &mut entries {
-        let is_applier = entry.operation.as_deref() == Some("Apply");
-        let Some(webhook) = webhook_fields(entry) else {
-            continue;
-        };
+/// Makes those who apply the webhook's settings own the URL. It tells whether there are any.
+fn give_url_to_appliers(entries: &mut [ManagedFieldsEntry]) -> bool {
+    let appliers = entries.iter_mut().filter(|entry| is_applier(entry));
+    let mut has_applier = false;
+    for webhook in appliers.filter_map(webhook_fields) {
         let config = webhook.entry("f:clientConfig").or_insert_with(|| json!({}));
-        let config = config.as_object_mut()?;
-        if is_applier {
-            moved |= config.insert("f:url".to_owned(), json!({})).is_none();
-        } else {
-            config.remove("f:url");
+        if let Value::Object(config) = config {
+            config.insert("f:url".to_owned(), json!({}));
+            has_applier = true;
         }
     }
-    moved.then_some(entries)
+    has_applier
+}
+
+/// Takes a field of `clientConfig` from those who patched it. One who had nothing else goes.
+fn disown(entries: &mut Vec<ManagedFieldsEntry>, field: &str) {
+    let path = [&CLIENT_CONFIG[..], &[field]].concat();
+    entries.retain_mut(|entry| {
+        if is_applier(entry) {
+            return true;
+        }
+        let fields = entry.fields_v1.as_mut();
+        !fields.is_some_and(|fields| is_emptied_by_removing(&mut fields.0, &path))
+    });
+}
+
+/// Removes `path` from a set of fields, with each node that this empties: that would own itself.
+fn is_emptied_by_removing(node: &mut Value, path: &[&str]) -> bool {
+    let [step, later @ ..] = path else {
+        return true;
+    };
+    let Value::Object(children) = node else {
+        return false;
+    };
+    let child = children.get_mut(*step);
+    if !child.is_some_and(|child| is_emptied_by_removing(child, later)) {
+        return false;
+    }
+    children.remove(*step);
+    children.is_empty()
+}
+
+fn is_applier(entry: &ManagedFieldsEntry) -> bool {
+    entry.operation.as_deref() == Some("Apply")
 }
 
 /// What a manager owns of the webhook's settings, if anything.
@@ -140,6 +176,22 @@ mod tests {
     }
 
     #[test]
+    fn a_bundle_that_is_set_is_given_up_if_it_is_ours_to_set() {
+        let patch_with = |entries: &Value, ours| {
+            let metadata = json!({ "managedFields": entries });
+            next_patch(&crd(&metadata, &json!({ "caBundle": "b2xk" })), None, ours)
+        };
+        let applier = manager("Apply", &json!({ "f:service": {} }));
+        let before = json!([applier, manager("Update", &json!({ "f:caBundle": {} }))]);
+        let after = json!([applier]);
+
+        let patch = patch_with(&before, Some(b"old")).unwrap();
+        assert_eq!(patch["metadata"]["managedFields"], after);
+        assert_eq!(patch_with(&after, Some(b"old")), None);
+        assert_eq!(patch_with(&before, None), None);
+    }
+
+    #[test]
     fn a_url_that_is_set_moves_to_the_applier_once() {
         let patch_with = |entries: &Value| {
             let crd = crd(&json!({ "managedFields": entries }), &json!({ "url": URL }));
@@ -148,7 +200,7 @@ mod tests {
         let nothing = json!({});
         let url = json!({ "f:url": {} });
         let before = json!([manager("Apply", &nothing), manager("Update", &url)]);
-        let after = json!([manager("Apply", &url), manager("Update", &nothing)]);
+        let after = json!([manager("Apply", &url)]);
 
         let patch = patch_with(&before).unwrap();
         assert_eq!(patch["metadata"]["managedFields"], after);

@@ -49,6 +49,7 @@ impl Generator {
             default_impl: DefaultImpl::None,
             default_marker: None,
             hub_only: Vec::new(),
+            within: None,
         }
     }
 

@@ -7,6 +7,7 @@
 mod case;
 mod enums;
 mod generator;
+mod moves;
 mod names;
 mod presence;
 mod spoke;

@@ -1,7 +1,7 @@
 //! Makes an older version of a type, which differs in the ways that `convert` markers allow.
 //!
 //! Fields and variants keep their Rust names. Presence, `Default`, wire names, flattening and
-//! tagging are chosen anew, and either side may have a field that the other lacks.
+//! tagging are chosen anew, and either side may have a field that the other lacks. Then some move.
 
 use super::generator::Generator;
 use crate::meaning::expect::{absent, zero};
@@ -52,6 +52,7 @@ impl Generator {
     }
 
     fn age_struct(&mut self, item: &mut Struct) {
+        let in_hub = item.clone();
         redeclare(&mut item.head);
         item.has_serde_default = false;
         let is_open = Type::Struct(item.clone().into()).is_open();
@@ -80,6 +81,9 @@ impl Generator {
             field.is_spoke_only = true;
             item.fields
                 .extend(absent(&field).is_some().then_some(field));
+        }
+        if !is_open {
+            self.move_fields(item, &in_hub);
         }
         self.choose_default(item);
     }

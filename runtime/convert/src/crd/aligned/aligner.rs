@@ -4,21 +4,21 @@
 //! are. A struct or an enum loses its properties, and gets one for each pair of fields or variants.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::presence::Absent;
 use crdsmith_schema::build::Builder;
 use crdsmith_schema::openapi::{Schema, SchemaExt, SchemaMut};
 use crdsmith_schema::pointer::property_pointer;
 use crdsmith_schema::shape::view::View;
-use crdsmith_schema::shape::{Body, Field, Marker, Shape, Variant};
+use crdsmith_schema::shape::{Body, Field, Shape, Variant};
 use crdsmith_schema::trace::Origin;
 use crdsmith_schema::with::Side;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 
 use super::model::{Aligned, Spelling};
 use super::rules::{self, Layer};
+use crate::grouping::{Group, Member};
 use crate::link::Link;
 use crate::pair::Pair;
-use crate::pairing::{FieldLists, ItemPair, Relation, relation, variants};
+use crate::pairing::{Bridge, FieldLists, ItemPair, KeyedBy, Relation, relation, variants};
 use crate::wire::EnumLayout;
 
 /// One side of a link.
@@ -46,14 +46,17 @@ pub(super) fn align(link: &Link, side: Side) -> Aligned {
 
 /// The property for what the hub calls `rust`. The prefix keeps it apart from the wire names, under
 /// which the trace still has the notes of the finished schema.
-fn shared_name(rust: &str) -> String {
+pub(super) fn shared_name(rust: &str) -> String {
     format!("hub {rust}")
 }
 
-struct Aligner {
-    side: Side,
-    builder: Builder,
-    aligned: Aligned,
+/// The property for an item or a value, where the two versions have containers of different sorts.
+const ELEMENT: &str = "hub element";
+
+pub(super) struct Aligner {
+    pub(super) side: Side,
+    pub(super) builder: Builder,
+    pub(super) aligned: Aligned,
 }
 
 impl Aligner {
@@ -121,8 +124,8 @@ impl Aligner {
         rules::rewrite(node, &layers, pointer, &mut self.aligned);
     }
 
-    /// What two fields hold, unless their types don't tell how it converts.
-    fn content(
+    /// What two fields hold, as far as their types tell how it converts.
+    pub(super) fn content(
         &mut self,
         node: &mut Schema,
         items: ItemPair,
@@ -130,14 +133,33 @@ impl Aligner {
         layers: Vec<Layer>,
         pointer: &str,
     ) {
-        let has_with = items.marker(fields.spoke.markers, Key::With).is_some();
         let is_verbatim = fields.map(|field| View::of_field(field).has(Key::Schema));
-        if has_with || is_verbatim.spoke || is_verbatim.hub {
-            *node = Schema::default();
-            self.aligned.names.opaque.insert(pointer.to_owned());
-            return;
+        let mut own = std::mem::take(node);
+        if items.marker(fields.spoke.markers, Key::Widen).is_some() {
+            forget_range(&mut own);
         }
-        self.value(node, fields.map(Field::content), layers, pointer);
+        let element = match Bridge::of(items, fields) {
+            _ if is_verbatim.spoke || is_verbatim.hub => None,
+            Bridge::With(_) => None,
+            Bridge::First(first) if first.list == self.side => {
+                own.items().cloned().zip(Some(first.values))
+            }
+            Bridge::First(first) => Some((own, first.values)),
+            Bridge::Keyed(keyed) => map_value(&own, keyed, self.side).zip(Some(keyed.values)),
+            Bridge::None => {
+                *node = own;
+                return self.value(node, fields.map(Field::content), layers, pointer);
+            }
+        };
+        self.aligned.names.opaque.insert(pointer.to_owned());
+        // The rules on a container are not those on what it holds, so only that is compared.
+        if let Some((mut element, shapes)) = element {
+            let pointer = format!("{pointer}{}", property_pointer(ELEMENT));
+            self.value(&mut element, shapes, Vec::new(), &pointer);
+            element.default = None;
+            self.aligned.names.opaque.insert(pointer);
+            node.set_field(ELEMENT, element);
+        }
     }
 
     fn structure(&mut self, node: &mut Schema, lists: FieldLists, pointer: &str) {
@@ -153,66 +175,6 @@ impl Aligner {
         {
             node.set_field("metadata", metadata.clone());
         }
-    }
-
-    /// Adds a property for each pair of fields. `lifting` are the markers of their variant.
-    fn fields(
-        &mut self,
-        object: &mut Schema,
-        lists: FieldLists,
-        lifting: &'static [Marker],
-        pointer: &str,
-    ) {
-        for spoke in lists.spoke {
-            let Some(hub) = lists.hub_field(spoke) else {
-                continue;
-            };
-            if lists.items.hub.is_metadata(hub) {
-                continue;
-            }
-            let fields = Pair { spoke, hub };
-            let own = fields[self.side];
-            let name = shared_name(hub.rust);
-            let pointer = format!("{pointer}{}", property_pointer(&name));
-            let mut node = self.field(lists.items, fields, lifting, &pointer);
-            node.default = None;
-            if is_always_set(own) {
-                object.require(&name);
-            } else if is_always_set(fields[!self.side]) && !self.is_opaque(&pointer) {
-                node.default = implied_plain_value(own).map(JSON);
-            }
-            object.set_field(name, node);
-            let spelling = if own.is_flattened() {
-                Spelling::Flattened
-            } else {
-                Spelling::Key(own.wire)
-            };
-            self.aligned.names.spellings.insert(pointer, spelling);
-        }
-    }
-
-    fn is_opaque(&self, pointer: &str) -> bool {
-        self.aligned.names.opaque.contains(pointer)
-    }
-
-    fn field(
-        &mut self,
-        items: ItemPair,
-        fields: Pair<&'static Field>,
-        lifting: &'static [Marker],
-        pointer: &str,
-    ) -> Schema {
-        let item = items.of(self.side);
-        let field = fields[self.side];
-        let mut draft = self.builder.field(item, field);
-        draft.trace.allow(lifting);
-        self.aligned.trace.nest(pointer, draft.trace);
-        let layer = Layer {
-            markers: field.markers,
-            origin: Origin::of_field(item, field),
-        };
-        self.content(&mut draft.schema, items, fields, vec![layer], pointer);
-        draft.schema
     }
 
     fn enumeration(
@@ -256,7 +218,15 @@ impl Aligner {
     fn payload(&mut self, lists: FieldLists, own: &'static Variant, pointer: &str) -> Schema {
         if lists.is_newtype {
             let contents = Pair::new(&lists.spoke[0], &lists.hub[0]);
-            return self.field(lists.items, contents, own.markers, pointer);
+            let item = lists.items.of(self.side);
+            return self.field(
+                lists.items,
+                item,
+                contents,
+                own.markers,
+                Vec::new(),
+                pointer,
+            );
         }
         let mut object = Schema::of_type("object");
         self.fields(&mut object, lists, own.markers, pointer);
@@ -271,7 +241,7 @@ fn matched_variants(items: ItemPair) -> impl Iterator<Item = (usize, &'static Va
 }
 
 /// Adds the markers on a type under `#[custom_resource]`, and on its content if it is a newtype.
-fn add_type_layers(shape: &'static Shape, layers: &mut Vec<Layer>) {
+pub(super) fn add_type_layers(shape: &'static Shape, layers: &mut Vec<Layer>) {
     let Some(item) = shape.item() else { return };
     layers.push(Layer {
         markers: item.markers,
@@ -287,26 +257,33 @@ fn add_type_layers(shape: &'static Shape, layers: &mut Vec<Layer>) {
 
 /// Whether each key of one side's object is one key of the other's.
 fn has_the_same_keys(lists: FieldLists) -> bool {
-    let is_plain_pair = |spoke: &Field| {
-        let hub = lists.hub_field(spoke);
-        !spoke.is_flattened() && hub.is_some_and(|hub| !hub.is_flattened())
+    let is_plain = |member: &Member| match member {
+        Member::Shared { places, .. } => {
+            !places.spoke.field.is_flattened() && !places.hub.field.is_flattened()
+        }
+        _ => false,
     };
-    lists.spoke.len() == lists.hub.len() && lists.spoke.iter().all(is_plain_pair)
+    Group::of(lists).is_ok_and(|group| group.is_flat() && group.members.iter().all(is_plain))
 }
 
-fn is_always_set(field: &Field) -> bool {
-    let absent = field.presence_of_keys().on_the_server();
-    matches!(absent, Absent::Invalid | Absent::Defaulted(_))
+/// The schema of what is the map's value, on the side that `container` is of.
+fn map_value(container: &Schema, keyed: KeyedBy, side: Side) -> Option<Schema> {
+    let value = match keyed.value {
+        _ if side != keyed.list => container.values(),
+        Some(field) => container.items()?.field(field.wire),
+        None => container.items(),
+    };
+    value.cloned()
 }
 
-/// What Rust fills in for the field, if that is written alike in every version.
-fn implied_plain_value(field: &'static Field) -> Option<serde_json::Value> {
-    let value = field.implied_value()?;
-    let is_plain = match View::of_field(field).shape {
-        Shape::Item(_) => false,
-        Shape::List { .. } => value.as_array().is_some_and(Vec::is_empty),
-        Shape::Map { .. } => value.as_object().is_some_and(serde_json::Map::is_empty),
-        _ => !value.is_null(),
-    };
-    is_plain.then_some(value)
+/// With `widen`, no number passes by the other version's bounds.
+fn forget_range(node: &mut Schema) {
+    (node.minimum, node.exclusive_minimum) = (None, None);
+    (node.maximum, node.exclusive_maximum) = (None, None);
+    node.format = None;
+    if let Some(items) = node.items_mut() {
+        forget_range(items);
+    } else if let Some(values) = node.values_mut() {
+        forget_range(values);
+    }
 }

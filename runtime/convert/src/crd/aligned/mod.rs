@@ -4,10 +4,11 @@
 //! aligned one has a property for each field and variant that both versions have, named after the
 //! hub's. No server ever sees it: it is for `gen-crds` to compare what the two versions allow.
 //!
-//! `aligner` goes down both shapes and keeps one side's constraints. It writes that side's `rules`
-//! anew from its markers, since the CEL that a marker gives depends on the type around it.
+//! `aligner` goes down both shapes and keeps one side's constraints, and `fields` gives each field
+//! its place. It writes that side's `rules` anew from its markers, since the CEL that a marker gives depends on the type around it.
 
 mod aligner;
+mod fields;
 mod model;
 mod rules;
 

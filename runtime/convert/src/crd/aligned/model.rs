@@ -27,6 +27,8 @@ pub struct Aligned {
 pub struct Names {
     /// By the pointer of a property. One that is not here has its own name on the wire.
     pub spellings: HashMap<String, Spelling>,
+    /// By the pointer of an object: its fields that the hub has elsewhere, each with its pointer.
+    pub moved: HashMap<String, Vec<(Spelling, String)>>,
     /// The marker that gave each rule, by the pointer of that.
     pub rule_markers: HashMap<String, Key>,
     /// The nodes that can't be compared, such as those that a `with` module converts.

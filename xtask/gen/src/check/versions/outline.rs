@@ -52,15 +52,23 @@ impl<'a> Outline<'a> {
         for (name, _) in node.fields() {
             let pointer = format!("{object}{}", property_pointer(name));
             let found = match self.names.and_then(|names| names.spellings.get(&pointer)) {
-                Some(Spelling::Flattened) => self.field(&pointer, wire),
-                Some(Spelling::Key(key)) => (*key == wire).then_some(pointer),
+                Some(spelling) => self.spelt(*spelling, &pointer, wire),
                 None => (name == wire).then_some(pointer),
             };
             if found.is_some() {
                 return found;
             }
         }
-        None
+        let mut moved = self.names?.moved.get(object)?.iter();
+        moved.find_map(|(spelling, pointer)| self.spelt(*spelling, pointer, wire))
+    }
+
+    /// What a wire name means, if it is that of the field at `pointer` or of one flattened from it.
+    fn spelt(&self, spelling: Spelling, pointer: &str, wire: &str) -> Option<String> {
+        match spelling {
+            Spelling::Flattened => self.field(pointer, wire),
+            Spelling::Key(key) => (key == wire).then(|| pointer.to_owned()),
+        }
     }
 
     /// The pointer of the items of the list at `container`, or of the values of the map.

@@ -1,11 +1,14 @@
-//! The plan: a tree that serves both directions, and leaves out whatever is alike.
+//! The nodes of a plan, and its fields, variants and lossy values.
 
 use crdsmith_schema::shape::Shape;
-use crdsmith_schema::with::{Side, With};
+use crdsmith_schema::with::Side;
 use serde_json::{Map, Value};
 
+use super::bridges::{FirstPlan, KeyedPlan, Range};
+use super::group::{GroupPlan, MemberKind};
 use crate::canonical::same;
 use crate::kept::{Keepable, KeyPath};
+use crate::module::Module;
 use crate::pair::Pair;
 use crate::wire::{EnumLayout, FieldKeys, Stray};
 
@@ -20,6 +23,8 @@ pub(crate) enum Plan {
     Map(Box<Plan>),
     /// These fields need something done, and any other key stays.
     Struct(Vec<FieldPlan>),
+    /// The same, where some move between this object and those inside it, or convert together.
+    Group(Box<GroupPlan>),
     Enum(Box<EnumPlan>),
     Lossy(Box<LossyPlan>),
 }
@@ -158,7 +163,13 @@ pub(crate) struct LossyPlan {
 /// How such a value converts, and so why it may not come back.
 pub(crate) enum Loss {
     /// The user's functions convert it.
-    With(With),
+    With(Module),
+    /// It is a number, which shows as the nearest in each side's range.
+    Number(Pair<Range>),
+    /// It is one value on one side, and a list on the other.
+    First(FirstPlan),
+    /// It is a map on one side, and a list on the other.
+    Keyed(KeyedPlan),
     /// Some variants have no counterpart of their own.
     Variants(EnumPlan),
     /// It is a list that converts so, but the items of a set may become equal.
@@ -238,6 +249,17 @@ impl Plan {
                     }
                 }
             }
+            Self::Group(group) => {
+                let parents = group.parents.spoke.iter().chain(&group.parents.hub);
+                found.extend(parents.map(|parent| &parent.keepable));
+                for member in &group.members {
+                    match &member.kind {
+                        MemberKind::Shared(moved) => moved.field.value.collect_keepables(found),
+                        MemberKind::OneSided(one_sided) => found.push(&one_sided.keepable),
+                        MemberKind::Joint(joint) => found.extend(joint.keepables()),
+                    }
+                }
+            }
             Self::Enum(plan) => {
                 for payload in &plan.payloads {
                     payload.collect_keepables(found);
@@ -246,6 +268,11 @@ impl Plan {
             Self::Lossy(lossy) => {
                 found.extend(&lossy.keepables.spoke);
                 found.extend(&lossy.keepables.hub);
+                match &lossy.loss {
+                    Loss::First(first) => found.push(&first.others),
+                    Loss::Keyed(keyed) => found.push(&keyed.order),
+                    _ => {}
+                }
                 for inner in lossy.loss.inner_plans() {
                     inner.collect_keepables(found);
                 }
@@ -268,7 +295,9 @@ impl EnumPlan {
 impl Loss {
     fn inner_plans(&self) -> &[Plan] {
         match self {
-            Self::With(_) => &[],
+            Self::With(_) | Self::Number(_) => &[],
+            Self::First(first) => std::slice::from_ref(&first.item),
+            Self::Keyed(keyed) => std::slice::from_ref(&keyed.value),
             Self::Variants(plan) => &plan.payloads,
             Self::Set(list) => std::slice::from_ref(list),
             Self::Option(option) => std::slice::from_ref(&option.content),

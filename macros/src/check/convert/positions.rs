@@ -1,15 +1,14 @@
-//! The parts of `convert(..)`, against their position and each other.
+//! The parts of `convert(..)`, against their position.
 //!
 //! The marker table lets `convert(..)` stand anywhere with any part. Which parts make sense depends
 //! on the form of the type, the variant or the field, and is decided here.
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Finding, Problem};
-use syn::{Member, Type};
+use syn::Member;
 
 use crate::errors::Errors;
-use crate::model::{Field, Item, Marker, Markers, Name, Style, Value, Variant};
-use crate::syntax::first_span;
+use crate::model::{Field, Item, Marker, Markers, Name, Style, Variant};
 
 /// What the names in `hub_only(..)` are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,8 +17,7 @@ enum HubOnly {
     Variants,
 }
 
-/// Checks every `convert(..)` in the item.
-pub fn check(item: &Item, errors: &mut Errors) {
+pub(super) fn check(item: &Item, errors: &mut Errors) {
     let hub_only = if item.is_enum() {
         HubOnly::Variants
     } else {
@@ -29,19 +27,23 @@ pub fn check(item: &Item, errors: &mut Errors) {
     for variant in item.variants() {
         let admitted = admitted_on_variant(item, variant);
         check_parts(&variant.markers, admitted, HubOnly::Fields, errors);
+        if let Some(name) = variant.markers.name_in_hub() {
+            refuse_path(name, errors);
+        }
     }
     for field in item.fields() {
         let admitted = admitted_on_field(item, field);
         check_parts(&field.markers, admitted, HubOnly::Fields, errors);
-        refuse_conflicts(field, errors);
     }
-    check_hub(item, errors);
 }
 
 fn admitted_on_type(item: &Item) -> &'static [Key] {
-    let has_members = item.is_enum() || item.object_fields().is_some();
-    if has_members && !item.replaces_schema() {
+    if item.replaces_schema() {
+        &[Key::Hub]
+    } else if item.is_enum() || item.is_root() {
         &[Key::Hub, Key::HubOnly]
+    } else if item.object_fields().is_some() {
+        &[Key::Hub, Key::HubOnly, Key::Within, Key::Elsewhere]
     } else {
         &[Key::Hub]
     }
@@ -62,9 +64,22 @@ fn admitted_on_field(item: &Item, field: &Field) -> &'static [Key] {
         return &[];
     }
     if item.newtype().is_some() || matches!(field.member, Member::Unnamed(_)) {
-        return &[Key::With];
+        return &[Key::With, Key::Fallback, Key::Widen, Key::KeyedBy];
     }
-    &[Key::Rename, Key::SpokeOnly, Key::With]
+    &[
+        Key::Rename,
+        Key::SpokeOnly,
+        Key::With,
+        Key::Within,
+        Key::Widen,
+        Key::FirstOf,
+        Key::KeyedBy,
+        Key::MapKey,
+        Key::Or,
+        Key::SpokeFields,
+        Key::HubFields,
+        Key::Fallback,
+    ]
 }
 
 fn check_parts(markers: &[Marker], admitted: &[Key], hub_only: HubOnly, errors: &mut Errors) {
@@ -77,19 +92,18 @@ fn check_parts(markers: &[Marker], admitted: &[Key], hub_only: HubOnly, errors: 
                 format!("`{}` can't stand here", part.key.name()),
                 where_it_goes(part.key),
             ));
-        } else if part.key == Key::HubOnly
-            && let Value::Names(names) = &part.value
-        {
-            for name in names {
-                if seen.contains(&&name.ident) {
+        } else if matches!(part.key, Key::HubOnly | Key::Elsewhere | Key::HubFields) {
+            for name in part.paths() {
+                let text = name.text();
+                if seen.contains(&text) {
                     errors.push(Finding::new(
                         Problem::DuplicateMarker,
                         name.ident.span(),
-                        format!("`{}` is named twice", name.ident),
+                        format!("`{text}` is named twice"),
                         "remove one",
                     ));
                 }
-                seen.push(&name.ident);
+                seen.push(text);
                 check_shown_as(name, hub_only, errors);
             }
         }
@@ -104,13 +118,21 @@ fn where_it_goes(key: Key) -> &'static str {
         Key::SpokeOnly => {
             "it goes on a named field; for a variant that the hub lacks, write `rename = ShownAs`"
         }
-        _ => "it goes on a field that is on the wire",
+        Key::Elsewhere => "it goes on a struct that is no root",
+        Key::Within => "it goes on a struct that is no root, or on a named field",
+        Key::With | Key::Fallback | Key::Widen | Key::KeyedBy => {
+            "it goes on a field that is on the wire"
+        }
+        _ => "it goes on a named field that is on the wire",
     }
 }
 
 /// A variant of the hub's must show as one of ours, and a field can't.
 fn check_shown_as(name: &Name, hub_only: HubOnly, errors: &mut Errors) {
     let ident = &name.ident;
+    if hub_only == HubOnly::Variants {
+        refuse_path(name, errors);
+    }
     match &name.shown_as {
         None if hub_only == HubOnly::Variants => errors.push(Finding::new(
             Problem::MalformedMarker,
@@ -128,67 +150,14 @@ fn check_shown_as(name: &Name, hub_only: HubOnly, errors: &mut Errors) {
     }
 }
 
-fn refuse_conflicts(field: &Field, errors: &mut Errors) {
-    let parts = field.markers.convert();
-    let with = parts.find(Key::With);
-    if parts.has(Key::SpokeOnly)
-        && let Some(other) = parts.find(Key::Rename).or(with)
-    {
-        let name = other.key.name();
-        let message =
-            format!("`{name}` is for a field that the hub has, and `spoke_only` says it lacks it");
+/// Only a field is inside another.
+fn refuse_path(name: &Name, errors: &mut Errors) {
+    if let Some(parent) = name.parents.first() {
         errors.push(Finding::new(
-            Problem::ConflictingMarkers,
-            other.name_span,
-            message,
-            "remove one of them",
-        ));
-    } else if let Some(with) = with
-        && let Some(key) = &field.serde.opaque
-    {
-        let message = format!(
-            "`with` reads and writes the field by its type, so it would bypass serde's `{key}`"
-        );
-        errors.push(Finding::new(
-            Problem::ConflictingMarkers,
-            with.name_span,
-            message,
-            "move serde's key into a newtype",
-        ));
-    }
-}
-
-/// An item with any `convert(..)` in it must name its hub.
-fn check_hub(item: &Item, errors: &mut Errors) {
-    match item.hub() {
-        Some(Type::Path(_)) => {}
-        Some(other) => errors.push(Finding::new(
             Problem::MalformedMarker,
-            first_span(other),
-            "`hub` takes a type's name",
-            "",
-        )),
-        // The marker that was refused may have named it.
-        None if item.has_failed => {}
-        None => {
-            if let Some(convert) = first_convert(item) {
-                let name = item.name();
-                errors.push(Finding::new(
-                    Problem::MissingMarker,
-                    convert.name_span,
-                    format!("`{name}` doesn't name its counterpart in the hub version"),
-                    format!("put `#[cr(convert(hub = v1::{name}))]`, or the like, on the type"),
-                ));
-            }
-        }
+            parent.span(),
+            "a variant is named without a path",
+            format!("write `{}`", name.ident),
+        ));
     }
-}
-
-fn first_convert(item: &Item) -> Option<&Marker> {
-    let on_variants = item.variants().iter().map(|variant| &variant.markers);
-    let on_fields = item.fields().map(|field| &field.markers);
-    std::iter::once(&item.markers)
-        .chain(on_variants)
-        .chain(on_fields)
-        .find_map(|markers| markers.find(Key::Convert))
 }
