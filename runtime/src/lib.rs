@@ -77,6 +77,7 @@
 //! | `markers.md` | every marker beside kubebuilder's, and Rust types on the wire |
 //! | `problems.md` | every error and lint |
 //! | `versions.md` | adding and retiring a version |
+//! | `reshaping.md` | fields that move or change between versions |
 //! | `tutorial.md` | writing an operator |
 //! | `from-kubebuilder.md`, `from-kube-derive.md` | what changes when you move |
 

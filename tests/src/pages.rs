@@ -22,5 +22,6 @@ pages! {
     rbac: "docs/rbac.md",
     testing: "docs/testing.md",
     tutorial: "docs/tutorial.md",
+    reshaping: "docs/reshaping.md",
     versions: "docs/versions.md",
 }

@@ -51,6 +51,13 @@ pub struct Twice {
 }
 
 #[custom_resource(convert(hub = Hub, hub_only(scaling)))]
+pub struct HasAPart {
+    #[cr(convert(rename = scaling.replicas))]
+    pub replicas: Option<i32>,
+    pub hosts: Vec<String>,
+}
+
+#[custom_resource(convert(hub = Hub, hub_only(scaling)))]
 pub struct HoldsThem {
     pub network: Network,
 }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use xtask::result::Result;
 
+use crate::conversion;
 use crate::measure::side_by_side;
 use crate::row::{Pair, Row};
 
@@ -20,12 +21,12 @@ pub fn rows() -> Result<Vec<Row>> {
     let mut rows = copies()?;
     rows.extend(json()?);
     rows.push(generation()?);
-    rows.push(conversion()?);
+    rows.extend(conversion::rows()?);
     Ok(rows)
 }
 
 /// A template with 20 subjects and 200 namespaces. `tag` makes its texts differ from another's.
-fn template(tag: &str) -> Value {
+pub fn template(tag: &str) -> Value {
     let subject = |n| {
         let name = format!("user-{tag}-{n}");
         json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": name})
@@ -198,28 +199,4 @@ fn generation() -> Result<Row> {
     let work = "`gen-crds` on a kind with a pod template";
     let beside = "kube-derive's `crd()` and its YAML";
     Ok(Row::of_times(work, beside, times, 1.5))
-}
-
-fn conversion() -> Result<Row> {
-    let body = json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "ConversionReview",
-        "request": {
-            "uid": "1",
-            "desiredAPIVersion": "rbac.crdsmith.io/v1alpha1",
-            "objects": [template("a")],
-        },
-    })
-    .to_string();
-    let review = || crdsmith_convert::review(black_box(body.as_bytes()));
-    if let Some(failure) = review()?.failure {
-        return Err(failure.into());
-    }
-    let rewrite = || {
-        serde_json::from_slice::<Value>(black_box(body.as_bytes()))
-            .and_then(|json| serde_json::to_vec(&json))
-    };
-    let times = side_by_side(review, rewrite);
-    let beside = "parsing and rewriting the same JSON";
-    Ok(Row::of_times("one conversion review", beside, times, 2.0))
 }

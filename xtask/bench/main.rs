@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: each speed that crdsmith promises, as a ratio to a peer in the same run.
 
 mod compile;
+mod conversion;
 mod library;
 mod measure;
 mod memory;

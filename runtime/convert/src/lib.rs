@@ -11,9 +11,10 @@
 //!    so [`asserts`] can make a mistake a compile error.
 //! 2. **The plan.** On first use, `plan` goes through both shapes side by side and notes only what
 //!    differs: a key, a tagging, a field that one side lacks, a value that one side shows in part.
-//!    One plan serves both directions. `wire` tells it where serde puts fields and variants.
+//!    One plan serves both directions. `wire` tells it where serde puts fields and variants, and
+//!    `grouping` which structs a moving field takes apart.
 //! 3. **Walking an object.** `walk` follows the plan through one object and changes it in place.
-//!    It calls the user's own functions through [`with`].
+//!    It calls the user's own functions through `module` and [`with`].
 //! 4. **Kept values.** What the other version can't show, the walk hands to `kept`, which stores it
 //!    in annotations. The way back restores it, unless someone has edited that part since.
 //! 5. **Links and reviews.** A [`Link`] holds the plan of one spoke and does steps 3 and 4 for a
@@ -30,10 +31,10 @@
 //! # Adding a marker
 //!
 //! Say in `pairing` what it pairs, and in `verdicts` what it refuses. If the plan can't yet express
-//! it, add a case to `plan/model.rs`. The compiler then points at the readers of a plan, `walk` and
+//! it, add a case to `plan/model`. The compiler then points at the readers of a plan, `walk` and
 //! `relocate`. Whatever the marker may lose needs a `Keepable` in the plan, which gives it an
 //! annotation and puts it under the lint `kept_under_rule`. `crd/aligned` and `crd/lossy.rs` read
-//! `pairing` and not the plan, so a marker that pairs fields in a new way must be taught to them.
+//! `grouping` and not the plan, so a marker that pairs fields in a new way must be taught to them.
 
 pub mod asserts;
 mod canonical;

@@ -4,7 +4,7 @@
 //! say `within`.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::text::eq;
+use crdsmith_rules::text::{eq, rsplit_once};
 use crdsmith_schema::shape::{Field, Item, Shape};
 
 use super::items::FieldLists;
@@ -21,6 +21,16 @@ pub(crate) struct Wanted {
     /// The path of the struct that has it. It is empty for that of the pair.
     pub(crate) parent: &'static str,
     pub(crate) name: &'static str,
+}
+
+impl Wanted {
+    pub(crate) const fn at(path: &'static str) -> Self {
+        let (parent, name) = match rsplit_once(path, b'.') {
+            Some(parts) => parts,
+            None => ("", path),
+        };
+        Self { parent, name }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,11 +72,7 @@ impl FieldLists {
         if !self.items.is_declared {
             return Claim::None;
         }
-        let search = Search {
-            hub: self.items.hub,
-            wanted,
-        };
-        let mut claim = search.among(self.spoke, true, DEPTH, Claim::None);
+        let mut claim = Claim::None;
         let mut markers = self.markers;
         while let [marker, later @ ..] = markers {
             if matches!(marker.key, Key::HubOnly | Key::Elsewhere) {
@@ -74,7 +80,16 @@ impl FieldLists {
             }
             markers = later;
         }
-        claim
+        match claim {
+            Claim::Whole => claim,
+            _ => self.claim_by_fields(wanted, claim),
+        }
+    }
+
+    /// Adds what the spoke's fields claim, however deep they are.
+    pub(crate) const fn claim_by_fields(self, wanted: Wanted, claim: Claim) -> Claim {
+        let hub = self.items.hub;
+        Search { hub, wanted }.among(self.spoke, true, DEPTH, claim)
     }
 
     /// The first of the spoke's own fields that converts to the hub's field at this path.

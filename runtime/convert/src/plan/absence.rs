@@ -18,7 +18,7 @@ use super::meaning::{
 use super::model::{Absence, Blank, NullResult, Plan, Unset};
 use crate::canonical::is_zero;
 use crate::pair::Pair;
-use crate::wire::same_meaning;
+use crate::wire::{may_be_omitted, same_meaning};
 
 /// A field that both sides have, and what its absence means on each.
 pub(super) struct Absences {
@@ -42,10 +42,11 @@ impl Absences {
         }
     }
 
-    /// What a side must be given when the other has no value.
+    /// What a side has when the other has no value, if the server or Rust would write that.
     pub(super) fn filler(&self, side: Side) -> Option<Value> {
         match &self.meanings[side] {
             Meaning::Default(default) => Some(default.clone()),
+            Meaning::Implied(value) if !may_be_omitted(self.fields[side]) => Some(value.clone()),
             _ => self.stand_ins[side].clone(),
         }
     }

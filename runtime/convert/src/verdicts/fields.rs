@@ -10,7 +10,9 @@ use crdsmith_schema::shape::{Field, Marker, Shape, find};
 
 use super::hints::{no_counterpart, no_such_field};
 use super::hub::within_a_struct;
-use crate::pairing::{FieldLists, HubOnly, HubPaths, Reached, Role, Target, within};
+use crate::pairing::{
+    Claim, FieldLists, HubOnly, HubPaths, Reached, Role, Target, Wanted, as_struct, within,
+};
 
 /// One of the spoke's fields has a counterpart to itself, or says that it has none.
 pub(crate) const fn field_name(fields: FieldLists, field: &'static Field) -> Verdict<'static> {
@@ -60,6 +62,16 @@ pub(crate) const fn hub_only_field(fields: FieldLists, marker: &Marker) -> Verdi
             "this version has `{0}` too",
             "take it out of `{2}`, or mark `{1}` with `convert(spoke_only)`",
             &[Text(path), Text(spoke_field.rust), Words(marker.key.name())],
+        );
+    }
+    if as_struct(hub_field.content()).is_some()
+        && let Claim::Parts(_) = fields.claim_by_fields(Wanted::at(path), Claim::None)
+    {
+        return fail(
+            Problem::UnaccountedField,
+            "this version has some of the fields in `{0}`",
+            "name the others one by one, as in `{1}({0}.its_name)`",
+            &[Text(path), Words(marker.key.name())],
         );
     }
     if marker.key.is(Key::Elsewhere) {

@@ -101,10 +101,7 @@ const fn nearest_field(
     let mut search = Nearest::to(wrong);
     let mut candidates = all;
     while let [field, later @ ..] = candidates {
-        let wanted = Wanted {
-            parent: "",
-            name: field.rust,
-        };
+        let wanted = Wanted::at(field.rust);
         if !matches!(spoke, Some(spoke) if !matches!(spoke.claim_on(wanted), Claim::None)) {
             if eq(field.wire, wrong) {
                 return Some(field);

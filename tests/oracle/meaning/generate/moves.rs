@@ -70,6 +70,7 @@ fn spreadable<'a>(field: &'a Field, in_hub: &Struct) -> Option<&'a Struct> {
     let can_be_none = !matches!(parent.presence, Presence::RequiredNullable)
         && inner.fields.iter().all(|field| can_be_absent(field, hub));
     let is_fit = inner.form == StructForm::Plain
+        && !inner.has_serde_default
         && !field.ty.without_option().is_open()
         && !inner.fields.iter().any(has_moves)
         && (!parent.ty.is_option() || can_be_none);
