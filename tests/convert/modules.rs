@@ -213,3 +213,36 @@ mod whole_struct {
         );
     }
 }
+
+mod unfit_fallback {
+    use super::*;
+
+    kind!("UnfitFallbacks",
+        new {
+            #[custom_resource]
+            pub struct Spec {
+                pub port: String,
+            }
+        }
+        old {
+            #[custom_resource(convert(hub = new::Spec))]
+            pub struct Spec {
+                #[cr(pattern = "^[0-9]+$", convert(with = same, fallback(spoke = "none")))]
+                pub port: String,
+            }
+        }
+    );
+
+    mod same {
+        pub use self::to_hub as from_hub;
+
+        pub fn to_hub(port: &str) -> Result<String, std::num::ParseIntError> {
+            port.parse().map(|number: u16| number.to_string())
+        }
+    }
+
+    #[test]
+    fn gen_crds_holds_it_to_the_whole_schema() {
+        insta::assert_snapshot!(printed("UnfitFallbacks"));
+    }
+}

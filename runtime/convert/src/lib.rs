@@ -31,7 +31,7 @@
 //! # Adding a marker
 //!
 //! Say in `pairing` what it pairs, and in `verdicts` what it refuses. If the plan can't yet express
-//! it, add a case to `plan/model`. The compiler then points at the readers of a plan, `walk` and
+//! it, add a case to `plan/model.rs`. The compiler then points at the readers of a plan, `walk` and
 //! `relocate`. Whatever the marker may lose needs a `Keepable` in the plan, which gives it an
 //! annotation and puts it under the lint `kept_under_rule`. `crd/aligned` and `crd/lossy.rs` read
 //! `grouping` and not the plan, so a marker that pairs fields in a new way must be taught to them.

@@ -133,8 +133,9 @@ impl Passage<'_> {
                 Json::Number(_) | Json::Bool(_) => place.value.to_string(),
                 _ => return false,
             };
-            // A time or some bytes look otherwise in Rust.
+            // A time or some bytes look otherwise in Rust, and a root's `apiVersion` is its type's.
             let is_held = self.meaning.contains(&text)
+                || place.path.ends_with(".apiVersion")
                 || meanings(place.value).any(|leaf| self.meaning.contains(leaf));
             sent.contains(place) && !is_held && !restored.contains(place)
         };

@@ -8,15 +8,14 @@ use crdsmith_schema::shape::{Field, find};
 use crdsmith_schema::trace::{Fault, Origin};
 use crdsmith_schema::with::{SIDES, Side};
 
-use super::model::{Group, Member, Place, TOP};
+use super::model::{Group, GroupResult, Member, Place, TOP};
 use crate::pair::Pair;
 use crate::pairing::may_be_none;
-use crate::plan::PlanResult;
 use crate::verdicts;
 
 impl Group {
     /// `map_key` is the field that a `keyed_by` around the group takes care of.
-    pub(crate) fn check(&self, map_key: Option<&Field>) -> PlanResult<()> {
+    pub(crate) fn check(&self, map_key: Option<&Field>) -> GroupResult<()> {
         for (index, parent) in self.parents.hub.iter().enumerate() {
             for field in parent.scope.fields {
                 let item = parent.scope.item;
@@ -39,7 +38,7 @@ impl Group {
         Ok(())
     }
 
-    fn has_one_source(&self, place: Place) -> PlanResult<()> {
+    fn has_one_source(&self, place: Place) -> GroupResult<()> {
         let has_it = |member: &&Member| member.places(Side::Hub).iter().any(|own| own.is(place));
         let mut sources: Vec<Origin> = self
             .members
@@ -75,7 +74,7 @@ impl Group {
     }
 
     /// The server takes a write to `status` and one to the rest apart, in the version of each.
-    fn stays_on_its_side_of_status(&self, member: &Member) -> PlanResult<()> {
+    fn stays_on_its_side_of_status(&self, member: &Member) -> GroupResult<()> {
         let mut ways = Vec::new();
         for side in SIDES {
             ways.extend(
@@ -105,7 +104,7 @@ impl Group {
         )))
     }
 
-    fn has_its_values(&self, member: &Member) -> PlanResult<()> {
+    fn has_its_values(&self, member: &Member) -> GroupResult<()> {
         let origin = member.origin();
         let has_or = |field: &Field| find(field.markers, Key::Or).is_some();
         let mut sides = SIDES.into_iter();
@@ -180,7 +179,7 @@ impl Group {
 }
 
 /// A parent whose null says something else than its absence would have three states to keep.
-fn has_one_absence(place: Place) -> PlanResult<()> {
+fn has_one_absence(place: Place) -> GroupResult<()> {
     if may_be_none(place.field) || !View::of_field(place.field).has(Key::Nullable) {
         return Ok(());
     }
@@ -198,7 +197,7 @@ fn has_one_absence(place: Place) -> PlanResult<()> {
 }
 
 /// A field that is said to be `elsewhere`, or a `map_key`, has been found a source.
-fn is_supplied(member: &Member, map_key: Option<&Field>) -> PlanResult<()> {
+fn is_supplied(member: &Member, map_key: Option<&Field>) -> GroupResult<()> {
     let Member::OneSided {
         place,
         marker,

@@ -6,17 +6,16 @@ use crdsmith_schema::shape::{Field, Item, Marker, find};
 use crdsmith_schema::trace::{Fault, Origin};
 use crdsmith_schema::with::Side;
 
-use super::model::{Group, Member, Parent, Place, TOP};
+use super::model::{Group, GroupResult, Member, Parent, Place, TOP};
 use crate::pair::Pair;
 use crate::pairing::{
     FieldLists, HubOnly, HubPaths, Role, Scope, as_struct, field_named, hub_of, within,
 };
-use crate::plan::PlanResult;
 use crate::verdicts;
 
 impl Group {
     /// The verdicts on `lists` must have passed. Those on the structs inside are given here.
-    pub(crate) fn of(lists: FieldLists) -> PlanResult<Self> {
+    pub(crate) fn of(lists: FieldLists) -> GroupResult<Self> {
         let top = |item, fields| Parent {
             place: None,
             scope: Scope { item, fields },
@@ -39,7 +38,7 @@ impl Group {
     }
 
     /// Adds the fields of a spoke's parent. Their names are looked up in the hub's.
-    fn gather(&mut self, lists: FieldLists, parents: Pair<usize>) -> PlanResult<()> {
+    fn gather(&mut self, lists: FieldLists, parents: Pair<usize>) -> GroupResult<()> {
         for field in lists.spoke {
             let place = self.place(Side::Spoke, parents.spoke, field);
             let scope = if lists.moves_out(field) {
@@ -66,7 +65,7 @@ impl Group {
     }
 
     /// `scope` is the hub's parent that the paths of the spoke's field at `place` start from.
-    fn add_field(&mut self, lists: FieldLists, place: Place, scope: usize) -> PlanResult<()> {
+    fn add_field(&mut self, lists: FieldLists, place: Place, scope: usize) -> GroupResult<()> {
         let field = place.field;
         match lists.role(field) {
             Role::Paired(path) => {
@@ -133,7 +132,7 @@ impl Group {
         })
     }
 
-    fn take_apart(&mut self, inner: FieldLists, places: Pair<Place>) -> PlanResult<()> {
+    fn take_apart(&mut self, inner: FieldLists, places: Pair<Place>) -> GroupResult<()> {
         judge(inner, places.spoke)?;
         let twins = Pair::from_fn(|side| self.open(side, places[side], inner.items.of(side)));
         self.parents.spoke[twins.spoke].twin = Some(twins.hub);
@@ -194,7 +193,7 @@ impl Group {
     }
 
     /// The hub's parent that the `within` among `markers` names, from the spoke's field at `place`.
-    fn enclosing(&self, place: Place, markers: &'static [Marker]) -> PlanResult<usize> {
+    fn enclosing(&self, place: Place, markers: &'static [Marker]) -> GroupResult<usize> {
         let named = within(markers).and_then(as_struct);
         let is_named = |twin: &usize| {
             let item = self.parents.hub[*twin].scope.item;
@@ -221,7 +220,7 @@ impl Group {
 }
 
 /// `place` is the spoke's field that holds the struct.
-fn judge(lists: FieldLists, place: Place) -> PlanResult<()> {
+fn judge(lists: FieldLists, place: Place) -> GroupResult<()> {
     verdicts::whole_pair(lists.items, &mut 0)
         .map_err(|failure| Box::new(Fault::from(failure).at(place.origin())))
 }

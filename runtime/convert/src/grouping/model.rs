@@ -1,7 +1,7 @@
 //! What a group is made of.
 
 use crdsmith_schema::shape::{Field, Item, Marker};
-use crdsmith_schema::trace::Origin;
+use crdsmith_schema::trace::{Fault, Origin};
 use crdsmith_schema::with::Side;
 
 use crate::pair::Pair;
@@ -9,6 +9,9 @@ use crate::pairing::{FieldLists, Scope, may_be_none};
 
 /// The index of the group's own struct or variant among the parents of either side.
 pub(crate) const TOP: usize = 0;
+
+/// Grouping fails only on what `const` code could not see.
+pub(crate) type GroupResult<T> = Result<T, Box<Fault>>;
 
 pub(crate) struct Group {
     pub(crate) lists: FieldLists,

@@ -5,11 +5,12 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::text::{eq, rsplit_once};
-use crdsmith_schema::shape::{Field, Item, Shape};
+use crdsmith_schema::shape::{Body, Field, Item, Shape, find};
 
 use super::items::FieldLists;
 use super::lookup::{HubOnly, as_struct, within};
-use super::path::below;
+use super::path::{Target, below};
+use super::relation::{Relation, relation};
 use super::role::{HubPaths, Role};
 
 /// How many structs deep a `within` is looked for. Only a recursive type, which is an error, has more.
@@ -137,6 +138,24 @@ impl FieldLists {
             candidates = later;
         }
         None
+    }
+
+    /// The fields of the two structs that a spoke's field and its counterpart hold, if fields can
+    /// move into and out of those.
+    pub(crate) const fn twins(self, spoke_field: &'static Field) -> Option<Self> {
+        let Some(Target { field, .. }) = self.target(spoke_field) else {
+            return None;
+        };
+        let markers = spoke_field.markers;
+        if find(markers, Key::With).is_some() || find(markers, Key::Or).is_some() {
+            return None;
+        }
+        match relation(spoke_field.content(), field.content()) {
+            Relation::Items(items) if matches!(items.spoke.body, Body::Struct(_)) => {
+                items.fields(0)
+            }
+            _ => None,
+        }
     }
 
     const fn brings(self, field: &'static Field, inside: &'static str) -> bool {

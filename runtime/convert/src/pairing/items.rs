@@ -7,7 +7,6 @@ use crdsmith_schema::with::Side;
 
 use super::lookup::{HubOnly, as_struct, is_newtype, variant_named, variants, within};
 use super::path::{Scope, Target};
-use super::relation::{Relation, relation};
 use super::role::Role;
 
 /// A spoke's type and its counterpart, or the struct that it is `within`.
@@ -203,24 +202,6 @@ impl FieldLists {
     pub(crate) const fn target(self, spoke_field: &'static Field) -> Option<Target> {
         match (self.role(spoke_field), self.scope_of(spoke_field)) {
             (Role::Paired(path), Some(scope)) => scope.target(path),
-            _ => None,
-        }
-    }
-
-    /// The fields of the two structs that a spoke's field and its counterpart hold, if fields can
-    /// move into and out of those.
-    pub(crate) const fn twins(self, spoke_field: &'static Field) -> Option<Self> {
-        let Some(Target { field, .. }) = self.target(spoke_field) else {
-            return None;
-        };
-        let markers = spoke_field.markers;
-        if find(markers, Key::With).is_some() || find(markers, Key::Or).is_some() {
-            return None;
-        }
-        match relation(spoke_field.content(), field.content()) {
-            Relation::Items(items) if matches!(items.spoke.body, Body::Struct(_)) => {
-                items.fields(0)
-            }
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! What differs between a spoke and its hub, worked out once from their shapes.
 //!
-//! `model` is the plan itself, which `walk` and `relocate` read. The other files make it. The
+//! `model` is the plan itself, whose `parts` `walk` and `relocate` read. The other files make it. The
 //! `planner` goes down both shapes side by side, and a file each adds what it does at `lists`, at
 //! `fields`, at `groups` of fields that move, at `variants`, at `numbers`, at the `bridges` between
 //! a list and what is none, and at `modules`. `absence` decides what happens when a shared field is
@@ -16,6 +16,7 @@ mod model;
 mod modules;
 mod numbers;
 mod objects;
+mod parts;
 mod planner;
 mod variants;
 

@@ -3,7 +3,6 @@
 use serde_json::{Map, Value};
 
 use super::sources::{Source, State};
-use super::targets::Target;
 use crate::error::ConversionError;
 use crate::kept::Lost;
 use crate::plan::{GroupPlan, JointPlan, MemberKind, MemberPlan, MovedField, OneSidedField};
@@ -42,12 +41,13 @@ pub(super) struct Outcome<'plan> {
 }
 
 impl<'plan> Walker<'plan> {
+    /// `may_restore` tells whether one of the other side's parents may get its kept values.
     pub(super) fn convert_member(
         &mut self,
         plan: &GroupPlan,
         member: &'plan MemberPlan,
         sources: &mut [Source],
-        targets: &[Target],
+        may_restore: impl Fn(usize) -> bool,
     ) -> WalkResult<Outcome<'plan>> {
         let mut taken = Vec::with_capacity(1);
         for slot in &member.slots[self.from] {
@@ -59,7 +59,7 @@ impl<'plan> Walker<'plan> {
         if let (MemberKind::OneSided(returning), [slot]) =
             (&member.kind, &member.slots[self.to][..])
         {
-            return Ok(self.bring_back(returning, &targets[slot.parent]));
+            return Ok(self.bring_back(returning, may_restore(slot.parent)));
         }
         self.convert_taken(member, taken)
             .map_err(|error| self.placed(error, plan, member))
@@ -165,11 +165,8 @@ impl<'plan> Walker<'plan> {
         })
     }
 
-    fn bring_back(&mut self, field: &'plan OneSidedField, parent: &Target) -> Outcome<'plan> {
-        let restored = parent
-            .may_restore
-            .then(|| self.restore_field(field))
-            .flatten();
+    fn bring_back(&mut self, field: &'plan OneSidedField, may_restore: bool) -> Outcome<'plan> {
+        let restored = may_restore.then(|| self.restore_field(field)).flatten();
         Outcome {
             demand: if restored.is_some() {
                 Demand::Kept

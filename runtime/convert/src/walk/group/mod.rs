@@ -23,9 +23,10 @@ impl<'plan> Walker<'plan> {
     ) -> WalkResult {
         let mut sources = self.open_sources(plan, std::mem::take(object));
         let mut targets = self.prepare_targets(plan, &sources);
+        let may_restore = |parent: usize| targets[parent].may_restore;
         let mut outcomes = Vec::with_capacity(plan.members.len());
         for member in &plan.members {
-            outcomes.push(self.convert_member(plan, member, &mut sources, &targets)?);
+            outcomes.push(self.convert_member(plan, member, &mut sources, may_restore)?);
         }
         self.decide_targets(plan, &mut sources, &outcomes, &mut targets);
         self.note_what_comes_back(plan, &outcomes, &targets, &mut sources);

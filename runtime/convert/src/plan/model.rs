@@ -1,16 +1,17 @@
-//! The nodes of a plan, and its fields, variants and lossy values.
+//! The plan: a tree that serves both directions, and leaves out whatever is alike.
+//!
+//! These types hold one another, so they share a file. The ways through them are in `parts`.
 
 use crdsmith_schema::shape::Shape;
 use crdsmith_schema::with::Side;
 use serde_json::{Map, Value};
 
-use super::bridges::{FirstPlan, KeyedPlan, Range};
-use super::group::{GroupPlan, MemberKind};
+use super::meaning::Meaning;
 use crate::canonical::same;
 use crate::kept::{Keepable, KeyPath};
 use crate::module::Module;
 use crate::pair::Pair;
-use crate::wire::{EnumLayout, FieldKeys, Stray};
+use crate::wire::{EnumLayout, FieldKeys, ObjectKeys, Stray};
 
 /// How one value converts.
 pub(crate) enum Plan {
@@ -224,83 +225,99 @@ impl Blank {
     }
 }
 
-impl Plan {
-    pub(crate) fn is_same(&self) -> bool {
-        matches!(self, Self::Same)
-    }
-
-    /// Every part whose value may be kept, outermost first.
-    pub(crate) fn keepables(&self) -> Vec<&Keepable> {
-        let mut found = Vec::new();
-        self.collect_keepables(&mut found);
-        found
-    }
-
-    fn collect_keepables<'plan>(&'plan self, found: &mut Vec<&'plan Keepable>) {
-        match self {
-            Self::Same | Self::Constant(_) => {}
-            Self::List(list) => list.item.collect_keepables(found),
-            Self::Map(value) => value.collect_keepables(found),
-            Self::Struct(fields) => {
-                for field in fields {
-                    match field {
-                        FieldPlan::Shared(shared) => shared.value.collect_keepables(found),
-                        FieldPlan::OneSided(one_sided) => found.push(&one_sided.keepable),
-                    }
-                }
-            }
-            Self::Group(group) => {
-                let parents = group.parents.spoke.iter().chain(&group.parents.hub);
-                found.extend(parents.map(|parent| &parent.keepable));
-                for member in &group.members {
-                    match &member.kind {
-                        MemberKind::Shared(moved) => moved.field.value.collect_keepables(found),
-                        MemberKind::OneSided(one_sided) => found.push(&one_sided.keepable),
-                        MemberKind::Joint(joint) => found.extend(joint.keepables()),
-                    }
-                }
-            }
-            Self::Enum(plan) => {
-                for payload in &plan.payloads {
-                    payload.collect_keepables(found);
-                }
-            }
-            Self::Lossy(lossy) => {
-                found.extend(&lossy.keepables.spoke);
-                found.extend(&lossy.keepables.hub);
-                match &lossy.loss {
-                    Loss::First(first) => found.push(&first.others),
-                    Loss::Keyed(keyed) => found.push(&keyed.order),
-                    _ => {}
-                }
-                for inner in lossy.loss.inner_plans() {
-                    inner.collect_keepables(found);
-                }
-            }
-        }
-    }
+/// The numbers that one side can show.
+#[derive(Clone, Copy)]
+pub(crate) enum Range {
+    Integers { min: i128, max: i128 },
+    Floats { min: f64, max: f64, is_double: bool },
 }
 
-impl EnumPlan {
-    /// How the payload converts, for the variant of `from` with this index.
-    pub(crate) fn payload(&self, from: Side, index: usize) -> &Plan {
-        let spoke_index = match from {
-            Side::Spoke => index,
-            Side::Hub => self.targets.hub[index].index,
-        };
-        &self.payloads[spoke_index]
-    }
+pub(crate) struct FirstPlan {
+    /// The side that has the list.
+    pub(crate) list: Side,
+    /// How the first item and the one value convert.
+    pub(crate) item: Plan,
+    /// What each side shows when the other has no item. Null stands for no value.
+    pub(crate) for_none: Pair<Value>,
+    /// The one value that Rust leaves out as if there were none.
+    pub(crate) zero: Option<Value>,
+    /// The one value is flattened, and so vanishes if it has no keys.
+    pub(crate) is_flattened: bool,
+    /// The items after the first.
+    pub(crate) others: Keepable,
 }
 
-impl Loss {
-    fn inner_plans(&self) -> &[Plan] {
-        match self {
-            Self::With(_) | Self::Number(_) => &[],
-            Self::First(first) => std::slice::from_ref(&first.item),
-            Self::Keyed(keyed) => std::slice::from_ref(&keyed.value),
-            Self::Variants(plan) => &plan.payloads,
-            Self::Set(list) => std::slice::from_ref(list),
-            Self::Option(option) => std::slice::from_ref(&option.content),
-        }
-    }
+pub(crate) struct KeyedPlan {
+    /// The side that has the list.
+    pub(crate) list: Side,
+    /// The item's key that holds the map's.
+    pub(crate) key: &'static str,
+    /// The item's key that holds the map's value, unless that is the rest of the item.
+    pub(crate) value_key: Option<&'static str>,
+    /// What an item that lacks `value_key` means by that.
+    pub(crate) implied: Option<Value>,
+    /// How the map's values convert.
+    pub(crate) value: Plan,
+    /// The keys in the list's order, unless that is sorted.
+    pub(crate) order: Keepable,
+}
+
+/// An object whose fields move. `grouping` says what its parents and members are.
+pub(crate) struct GroupPlan {
+    /// Those below the top, so the first has the index 1.
+    pub(crate) parents: Pair<Vec<ParentPlan>>,
+    /// A field of the top that needs nothing done is left out.
+    pub(crate) members: Vec<MemberPlan>,
+}
+
+/// Where a field is on one side.
+pub(crate) struct Slot {
+    /// The index of the parent that has it.
+    pub(crate) parent: usize,
+    pub(crate) keys: FieldKeys,
+    /// That parent is incomplete without it.
+    pub(crate) is_required: bool,
+}
+
+pub(crate) struct ParentPlan {
+    pub(crate) slot: Slot,
+    /// The index of its counterpart on the other side.
+    pub(crate) twin: Option<usize>,
+    pub(crate) shape: &'static Shape,
+    /// Those of its fields.
+    pub(crate) keys: ObjectKeys,
+    pub(crate) meaning: Meaning,
+    pub(crate) absence: Absence,
+    /// Its *flag*: null if it is absent though the way back would make it, or else an object with
+    /// its unknown keys if it is there though the way back would not.
+    pub(crate) keepable: Keepable,
+}
+
+pub(crate) struct MemberPlan {
+    pub(crate) slots: Pair<Vec<Slot>>,
+    pub(crate) kind: MemberKind,
+}
+
+pub(crate) enum MemberKind {
+    Shared(MovedField),
+    OneSided(OneSidedField),
+    Joint(JointPlan),
+}
+
+/// A field that both sides have, in a group.
+pub(crate) struct MovedField {
+    pub(crate) field: SharedField,
+    /// Whether it has a `None` of its own, which then serves for that of a parent too.
+    pub(crate) has_none: Pair<bool>,
+    /// What a side shows when the other has no such `None`, and a parent that is `None`.
+    pub(crate) blanks: Pair<Option<Value>>,
+    pub(crate) has_with: bool,
+}
+
+/// Fields that one `with` converts together. To it each side is an object, with a key for each slot.
+pub(crate) struct JointPlan {
+    pub(crate) names: Pair<Vec<String>>,
+    pub(crate) value: LossyPlan,
+    /// Each field by itself, for the lints. Nothing is kept under these.
+    pub(crate) fields: Vec<Keepable>,
 }
