@@ -24,6 +24,10 @@ mod numbers {
                 #[cr(optional, max_items = 4)]
                 pub ports: Vec<i32>,
                 pub implied: Option<i64>,
+                pub share: Option<f64>,
+                #[cr(multiple_of = 10)]
+                pub tens: Option<i64>,
+                pub huge: Option<u64>,
             }
         }
         old {
@@ -43,6 +47,12 @@ mod numbers {
                 pub ports: Vec<u16>,
                 #[cr(optional, convert(widen))]
                 pub implied: u8,
+                #[cr(maximum = 1, exclusive_maximum, convert(widen))]
+                pub share: Option<f32>,
+                #[cr(multiple_of = 10, convert(widen))]
+                pub tens: Option<u8>,
+                #[cr(convert(widen))]
+                pub huge: Option<f64>,
             }
         }
     );
@@ -67,6 +77,8 @@ mod numbers {
                 json!({ "ports": [-1, 80, 70_000, 80_000] }),
                 json!({ "ports": [0, 80, 65_535, 65_535] }),
             ),
+            (json!({ "share": 1.0 }), json!({ "share": 0.999_999_94 })),
+            (json!({ "tens": 300 }), json!({ "tens": 250 })),
             (json!({ "implied": -5 }), json!({ "implied": 0 })),
         ];
         for (new, old) in cases {
@@ -78,6 +90,15 @@ mod numbers {
         trip::<old::Root, new::Root>(json!({ "rounded": odd }), json!({ "rounded": odd - 1 }));
         check_round_trips::<new::Root>(1, 200).unwrap();
         assert_eq!(printed("Numbers"), "");
+    }
+
+    #[test]
+    fn a_u64_ends_where_a_servers_integers_do_but_not_for_rust() {
+        exact_trip::<old::Root, new::Root>(json!({ "huge": 1e30 }), json!({ "huge": i64::MAX }));
+        let huge: new::Root =
+            serde_json::from_value(object::<new::Root>(json!({ "huge": u64::MAX }))).unwrap();
+        let old = old::Root::try_from(&huge).unwrap();
+        assert_eq!(new::Root::try_from(old).unwrap(), huge);
     }
 
     #[test]
@@ -223,6 +244,17 @@ mod first {
     }
 
     #[test]
+    fn forged_items_repeat_no_key() {
+        let old = object::<old::Root>(json!({ "port": { "id": "a" }, "zone": "z", "size": 1 }));
+        let items = r#"{"value":[{"name":"b"},{"name":"b","added":1}]}"#;
+        let forged = with_kept(old, "v2.spec.ports.other-items", items);
+        assert_eq!(
+            convert(&forged, "v2")["spec"]["ports"],
+            json!([{ "name": "a" }, { "name": "b" }])
+        );
+    }
+
+    #[test]
     fn forged_items_are_held_to_the_schema() {
         let old = object::<old::Root>(json!({ "host": "a", "zone": "z", "size": 1 }));
         let forged = with_kept(
@@ -319,6 +351,20 @@ mod keyed {
         );
         check_round_trips::<new::Root>(1, 300).unwrap();
         assert_eq!(printed("Keyeds"), "");
+    }
+
+    #[test]
+    fn an_item_that_repeats_a_key_lasts_until_that_entry_is_edited() {
+        let var = |name, value| json!({ "name": name, "value": value });
+        let spec = json!({ "env": [var("b", "1"), var("a", "1"), var("b", "2")] });
+        let after = |key: &str| {
+            edited::<new::Root, old::Root>(spec.clone(), |old| old["env"][key] = "3".into())
+        };
+        assert_eq!(
+            after("a")["env"],
+            json!([var("b", "1"), var("a", "3"), var("b", "2")])
+        );
+        assert_eq!(after("b")["env"], json!([var("b", "3"), var("a", "1")]));
     }
 
     #[test]

@@ -264,6 +264,62 @@ mod sideways {
     }
 }
 
+mod twins {
+    use super::*;
+
+    kind!("Twins",
+        new {
+            #[custom_resource]
+            pub struct Spec {
+                pub key: Option<Key>,
+            }
+
+            #[custom_resource]
+            pub struct Key {
+                pub size: Option<i32>,
+                pub added: Option<i32>,
+                pub store: Option<Store>,
+            }
+
+            #[custom_resource]
+            pub struct Store {
+                pub name: Option<String>,
+            }
+        }
+        old {
+            #[custom_resource(convert(hub = new::Spec))]
+            pub struct Spec {
+                pub key: Option<Key>,
+                #[cr(convert(rename = key.size))]
+                pub key_size: Option<i32>,
+                #[cr(convert(rename = key.store.name))]
+                pub store: Option<String>,
+            }
+
+            #[custom_resource(convert(hub = new::Key, elsewhere(size, store), hub_only(added)))]
+            pub struct Key {}
+        }
+    );
+
+    #[test]
+    fn a_struct_that_only_a_moved_field_made_keeps_what_it_is_given_later() {
+        let old = json!({ "keySize": 2 });
+        exact_trip::<old::Root, new::Root>(old.clone(), json!({ "key": { "size": 2 } }));
+        let keys = [
+            json!({ "size": 2, "added": 1 }),
+            json!({ "size": 2, "store": {} }),
+            json!({ "added": 1 }),
+            json!({}),
+        ];
+        for key in keys {
+            let mut new = convert(&object::<old::Root>(old.clone()), "v2");
+            new["spec"]["key"] = key;
+            assert_eq!(convert(&convert(&new, "v1"), "v2")["spec"], new["spec"]);
+        }
+        check_round_trips::<new::Root>(1, 200).unwrap();
+    }
+}
+
 mod strictness {
     use super::*;
 
@@ -394,6 +450,37 @@ mod faults {
         );
     }
 
+    mod narrowed_key {
+        use super::*;
+
+        kind!("NarrowedKey",
+            new {
+                #[custom_resource]
+                pub struct Spec {
+                    pub ports: Vec<Port>,
+                }
+
+                #[custom_resource]
+                pub struct Port {
+                    pub number: i64,
+                }
+            }
+            old {
+                #[custom_resource(convert(hub = new::Spec))]
+                pub struct Spec {
+                    #[cr(list_type = "map", list_map_key = "number")]
+                    pub ports: Vec<Port>,
+                }
+
+                #[custom_resource(convert(hub = new::Port))]
+                pub struct Port {
+                    #[cr(convert(widen))]
+                    pub number: u16,
+                }
+            }
+        );
+    }
+
     mod across_status {
         use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
@@ -421,7 +508,13 @@ mod faults {
 
     #[test]
     fn each_is_shown_on_the_field_that_causes_it() {
-        let kinds = ["OutOfAList", "NeverBrought", "OutOfNone", "AcrossStatus"];
+        let kinds = [
+            "OutOfAList",
+            "NeverBrought",
+            "OutOfNone",
+            "NarrowedKey",
+            "AcrossStatus",
+        ];
         insta::assert_snapshot!(kinds.map(printed).join("\n\n"));
     }
 }

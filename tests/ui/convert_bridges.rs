@@ -52,6 +52,18 @@ pub struct BadCompany {
     pub name: Option<String>,
 }
 
+#[custom_resource]
+pub struct Pair {
+    #[cr(min_items = 2)]
+    pub hosts: Vec<String>,
+}
+
+#[custom_resource(convert(hub = Pair))]
+pub struct OneOfAPair {
+    #[cr(convert(first_of = hosts))]
+    pub host: String,
+}
+
 mod name {}
 
 fn main() {}

@@ -5,15 +5,15 @@ use std::hint::black_box;
 use serde_json::{Value, json};
 use xtask::result::Result;
 
-use crate::library::template;
 use crate::measure::side_by_side;
 use crate::row::Row;
 
-pub fn rows() -> Result<[Row; 2]> {
+/// `template` is a `RoleBindingTemplate` in `v1`.
+pub fn rows(template: &Value) -> Result<[Row; 2]> {
     Ok([
         review(
             "one conversion review",
-            &template("a"),
+            template,
             "rbac.crdsmith.io/v1alpha1",
         )?,
         review(

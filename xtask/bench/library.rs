@@ -21,12 +21,12 @@ pub fn rows() -> Result<Vec<Row>> {
     let mut rows = copies()?;
     rows.extend(json()?);
     rows.push(generation()?);
-    rows.extend(conversion::rows()?);
+    rows.extend(conversion::rows(&template("a"))?);
     Ok(rows)
 }
 
 /// A template with 20 subjects and 200 namespaces. `tag` makes its texts differ from another's.
-pub fn template(tag: &str) -> Value {
+fn template(tag: &str) -> Value {
     let subject = |n| {
         let name = format!("user-{tag}-{n}");
         json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": name})

@@ -34,7 +34,7 @@ const RIVALS: &[(Key, &[Key], &str)] = &[
 pub(super) fn check(item: &Item, errors: &mut Errors) {
     let on_type = item.markers.convert();
     if on_type.has(Key::Within)
-        && let Some(other) = first_of(on_type, &[Key::Hub, Key::HubOnly, Key::Elsewhere])
+        && let Some(other) = first_among(on_type, &[Key::Hub, Key::HubOnly, Key::Elsewhere])
     {
         let why = "`{}` is for a struct that the hub has, and `within` says it lacks it";
         errors.push(conflict(other, why));
@@ -48,7 +48,7 @@ pub(super) fn check(item: &Item, errors: &mut Errors) {
 
 fn clash_in(field: &Field) -> Option<Finding<Span>> {
     let parts = field.markers.convert();
-    if let Some(lone) = first_of(parts, &[Key::SpokeOnly, Key::MapKey])
+    if let Some(lone) = first_among(parts, &[Key::SpokeOnly, Key::MapKey])
         && let Some(other) = parts.iter().find(|part| part.key != lone.key)
     {
         let name = lone.key.name();
@@ -57,7 +57,7 @@ fn clash_in(field: &Field) -> Option<Finding<Span>> {
     }
     for (key, rivals, why) in RIVALS {
         if parts.has(*key)
-            && let Some(other) = first_of(parts, rivals)
+            && let Some(other) = first_among(parts, rivals)
         {
             return Some(conflict(other, why));
         }
@@ -76,7 +76,7 @@ fn clash_in(field: &Field) -> Option<Finding<Span>> {
 
 fn lacks_with(field: &Field) -> Option<Finding<Span>> {
     let parts = field.markers.convert();
-    let needy = first_of(parts, &[Key::SpokeFields, Key::HubFields, Key::Fallback])?;
+    let needy = first_among(parts, &[Key::SpokeFields, Key::HubFields, Key::Fallback])?;
     let finding = Finding::new(
         Problem::MissingMarker,
         needy.name_span,
@@ -86,7 +86,7 @@ fn lacks_with(field: &Field) -> Option<Finding<Span>> {
     (!parts.has(Key::With)).then_some(finding)
 }
 
-fn first_of<'a>(parts: &'a [Marker], keys: &[Key]) -> Option<&'a Marker> {
+fn first_among<'a>(parts: &'a [Marker], keys: &[Key]) -> Option<&'a Marker> {
     parts.iter().find(|part| keys.contains(&part.key))
 }
 

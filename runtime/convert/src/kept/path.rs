@@ -32,6 +32,14 @@ impl Step {
         }
     }
 
+    /// The key that it leads to, if it leads to one.
+    pub(crate) fn key(&self) -> Option<&'static str> {
+        match self {
+            Self::Key(key) => Some(key),
+            _ => None,
+        }
+    }
+
     /// What it adds to an annotation's name.
     pub(super) fn name(&self) -> Option<&'static str> {
         match self {

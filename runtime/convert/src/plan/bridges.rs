@@ -94,7 +94,15 @@ impl Planner {
             inner.map_key = Some(keyed.key);
             inner_markers[list] = std::mem::take(&mut nested(markers, Key::Items)[list]);
         }
-        let plan = KeyedPlan {
+        // Only a list that the server doesn't hold to this key can have items that repeat it.
+        let schema = self.paths[list].schema();
+        let is_unique = schema.is_some_and(|schema| schema.list_map_keys() == [keyed.key.wire]);
+        let reason = if is_unique {
+            Reason::Parts
+        } else {
+            Reason::Marker
+        };
+        Ok(Plan::Keyed(Box::new(KeyedPlan {
             list,
             key: keyed.key.wire,
             value_key: keyed.value.map(|value| value.wire),
@@ -102,13 +110,8 @@ impl Planner {
                 .value
                 .and_then(|value| Meaning::of(value).value(value)),
             value: inner.plan_shapes(keyed.values, inner_markers)?,
-            order: self.aspect(list, "item-order", Reason::Parts),
-        };
-        // Only a list that the server doesn't hold to this key can have two items for one.
-        let schema = self.paths[list].schema();
-        let is_unique = schema.is_some_and(|schema| schema.list_map_keys() == [plan.key]);
-        let reasons = Pair::seen_from(list, (!is_unique).then_some(Reason::Marker), None);
-        Ok(self.lossy(Loss::Keyed(plan), reasons))
+            order: self.aspect(list, "item-order", reason),
+        })))
     }
 
     fn aspect(&self, side: Side, name: &'static str, reason: Reason) -> Keepable {

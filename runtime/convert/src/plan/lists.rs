@@ -1,13 +1,15 @@
 //! Plans a list: what identifies its items, and whether a set may lose some.
 
+use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::shape::{Marker, Shape};
+use crdsmith_schema::shape::{Marker, Shape, find};
+use crdsmith_schema::trace::Fault;
 use crdsmith_schema::with::Side;
 
 use super::model::{FieldPlan, GroupPlan, ItemKeys, KeySource, ListPlan, Loss, MemberKind, Plan};
-use super::planner::{MarkersInForce, Planner};
+use super::planner::{MarkersInForce, PlanResult, Planner};
 use crate::grouping::TOP;
-use crate::kept::{KeyPath, Reason};
+use crate::kept::{Keepable, KeyPath, Reason, Step};
 use crate::pair::Pair;
 
 impl Planner {
@@ -17,11 +19,28 @@ impl Planner {
         item_shapes: Pair<&'static Shape>,
         item: Plan,
         markers: &MarkersInForce,
-    ) -> Plan {
+    ) -> PlanResult {
         if item.is_same() {
-            return Plan::Same;
+            return Ok(Plan::Same);
         }
         let keepables = item.keepables();
+        let keys = Pair::from_fn(|side| item_keys(&item, markers, side));
+        if let Some(key) = keepables
+            .iter()
+            .find(|kept| self.is_narrowed_key(kept, &keys))
+        {
+            let message = format!(
+                "`widen` may give two items the same `{}`, which is their key",
+                key.path.label()
+            );
+            let help = "give the key the same range in both versions";
+            return Err(Box::new(Fault::new(
+                Problem::MismatchedTypes,
+                key.origin,
+                message,
+                help,
+            )));
+        }
         // Two items that differ only in what is kept become equal, and a set then holds one.
         let reasons = Pair::from_fn(|from| {
             let may_merge = is_set(self.shapes[!from], &markers[!from])
@@ -29,15 +48,30 @@ impl Planner {
             may_merge.then_some(Reason::Parts)
         });
         let list = Plan::List(Box::new(ListPlan {
-            keys: Pair::from_fn(|side| item_keys(&item, markers, side)),
+            keys,
             has_keepables: !keepables.is_empty(),
             item,
             item_shapes,
         }));
         if reasons.spoke.is_some() || reasons.hub.is_some() {
-            return self.lossy(Loss::Set(list), reasons);
+            return Ok(self.lossy(Loss::Set(list), reasons));
         }
-        list
+        Ok(list)
+    }
+
+    /// Whether it is a number that may not fit, and that the other side's items are known by.
+    fn is_narrowed_key(&self, kept: &Keepable, keys: &Pair<ItemKeys>) -> bool {
+        let side = kept.side;
+        let widens = kept
+            .origin
+            .field
+            .is_some_and(|field| find(field.markers, Key::Widen).is_some());
+        let in_item = kept.path.steps[self.paths[side].steps.len()..].iter();
+        let path: KeyPath<'_> = in_item.filter_map(Step::key).collect();
+        widens
+            && kept.reason == Reason::Marker
+            && keys[!side].source == KeySource::Declared
+            && keys[side].paths.contains(&path)
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) enum Plan {
     List(Box<ListPlan>),
     /// Each of its values converts so, and its keys stay.
     Map(Box<Plan>),
+    /// It is a map on one side, and a list on the other.
+    Keyed(Box<KeyedPlan>),
     /// These fields need something done, and any other key stays.
     Struct(Vec<FieldPlan>),
     /// The same, where some move between this object and those inside it, or convert together.
@@ -169,8 +171,6 @@ pub(crate) enum Loss {
     Number(Pair<Range>),
     /// It is one value on one side, and a list on the other.
     First(FirstPlan),
-    /// It is a map on one side, and a list on the other.
-    Keyed(KeyedPlan),
     /// Some variants have no counterpart of their own.
     Variants(EnumPlan),
     /// It is a list that converts so, but the items of a set may become equal.
@@ -258,7 +258,7 @@ pub(crate) struct KeyedPlan {
     pub(crate) implied: Option<Value>,
     /// How the map's values convert.
     pub(crate) value: Plan,
-    /// The keys in the list's order, unless that is sorted.
+    /// The keys in the list's order, unless that is sorted, and any items that repeat one.
     pub(crate) order: Keepable,
 }
 

@@ -17,6 +17,8 @@ use crate::pair::Pair;
 struct Ends {
     min: f64,
     max: f64,
+    /// Its `multiple_of`, which the ends of a range of integers must be too.
+    step: i128,
 }
 
 impl Planner {
@@ -25,9 +27,15 @@ impl Planner {
         let types = Pair::new(range_of(self.shapes.spoke)?, range_of(self.shapes.hub)?);
         let ends = Pair::from_fn(|side| {
             let schema = self.paths[side].schema();
-            Ends::of(&schema.map_or(Bounds::NONE, |schema| schema.bounds()))
+            Ends::of(
+                &schema.map_or(Bounds::NONE, |schema| schema.bounds()),
+                types[side],
+            )
         });
-        let shown = Pair::from_fn(|side| narrowed(types[side], ends[side].beyond(ends[!side])));
+        let shown = Pair::from_fn(|side| {
+            let range = storable(types[side], types[!side]);
+            narrowed(range, ends[side].beyond(ends[!side]))
+        });
         let reasons = Pair::from_fn(|side| {
             let admitted = narrowed(types[side], ends[side]);
             (!holds_all(shown[!side], admitted)).then_some(Reason::Marker)
@@ -37,37 +45,46 @@ impl Planner {
 }
 
 impl Ends {
-    fn of(bounds: &Bounds) -> Self {
-        let min = bounds.minimum.unwrap_or(f64::NEG_INFINITY);
-        let max = bounds.maximum.unwrap_or(f64::INFINITY);
-        Self {
-            min: if bounds.exclusive_minimum {
-                min.next_up()
-            } else {
-                min
-            },
-            max: if bounds.exclusive_maximum {
-                max.next_down()
-            } else {
-                max
-            },
+    /// `range` is that of the type, whose next number an exclusive bound ends at.
+    fn of(bounds: &Bounds, range: Range) -> Self {
+        let next_up = |bound: f64| match range {
+            Range::Floats {
+                is_double: false, ..
+            } => (bound as f32).next_up().into(),
+            _ => bound.next_up(),
+        };
+        let mut min = bounds.minimum.unwrap_or(f64::NEG_INFINITY);
+        let mut max = bounds.maximum.unwrap_or(f64::INFINITY);
+        if bounds.exclusive_minimum {
+            min = next_up(min);
         }
+        if bounds.exclusive_maximum {
+            max = -next_up(-max);
+        }
+        let step = bounds.multiple_of.map_or(1, |step| (step as i128).max(1));
+        Self { min, max, step }
     }
 
     /// Only those that are tighter than `other`'s.
-    fn beyond(self, other: Self) -> Self {
-        Self {
-            min: if self.min > other.min {
-                self.min
-            } else {
-                f64::NEG_INFINITY
-            },
-            max: if self.max < other.max {
-                self.max
-            } else {
-                f64::INFINITY
-            },
+    fn beyond(mut self, other: Self) -> Self {
+        if self.min <= other.min {
+            self.min = f64::NEG_INFINITY;
         }
+        if self.max >= other.max {
+            self.max = f64::INFINITY;
+        }
+        self
+    }
+}
+
+/// A server's integers end where `i64` does, and only a float that it holds can be greater.
+fn storable(range: Range, other: Range) -> Range {
+    match (range, other) {
+        (Range::Integers { min, max }, Range::Floats { .. }) => Range::Integers {
+            min,
+            max: max.min(i64::MAX.into()),
+        },
+        _ => range,
     }
 }
 
@@ -88,10 +105,14 @@ fn range_of(shape: &Shape) -> Option<Range> {
 
 fn narrowed(range: Range, ends: Ends) -> Range {
     match range {
-        Range::Integers { min, max } => Range::Integers {
-            min: min.max(ends.min.ceil() as i128),
-            max: max.min(ends.max.floor() as i128),
-        },
+        Range::Integers { min, max } => {
+            let min = min.max(ends.min.ceil() as i128);
+            let max = max.min(ends.max.floor() as i128);
+            Range::Integers {
+                min: min + (-min).rem_euclid(ends.step),
+                max: max - max.rem_euclid(ends.step),
+            }
+        }
         Range::Floats {
             min,
             max,

@@ -27,6 +27,10 @@ impl Plan {
             Self::Same | Self::Constant(_) => {}
             Self::List(list) => list.item.collect_keepables(found),
             Self::Map(value) => value.collect_keepables(found),
+            Self::Keyed(keyed) => {
+                found.push(&keyed.order);
+                keyed.value.collect_keepables(found);
+            }
             Self::Struct(fields) => {
                 for field in fields {
                     match field {
@@ -54,10 +58,8 @@ impl Plan {
             Self::Lossy(lossy) => {
                 found.extend(&lossy.keepables.spoke);
                 found.extend(&lossy.keepables.hub);
-                match &lossy.loss {
-                    Loss::First(first) => found.push(&first.others),
-                    Loss::Keyed(keyed) => found.push(&keyed.order),
-                    _ => {}
+                if let Loss::First(first) = &lossy.loss {
+                    found.push(&first.others);
                 }
                 for inner in lossy.loss.inner_plans() {
                     inner.collect_keepables(found);
@@ -83,7 +85,6 @@ impl Loss {
         match self {
             Self::With(_) | Self::Number(_) => &[],
             Self::First(first) => std::slice::from_ref(&first.item),
-            Self::Keyed(keyed) => std::slice::from_ref(&keyed.value),
             Self::Variants(plan) => &plan.payloads,
             Self::Set(list) => std::slice::from_ref(list),
             Self::Option(option) => std::slice::from_ref(&option.content),

@@ -84,7 +84,7 @@ impl Planner {
             Relation::Lists(items) => {
                 let item_markers = nested(&markers, Key::Items);
                 let item = self.inside(&Step::Items).plan_shapes(items, item_markers)?;
-                Ok(self.of(shapes).plan_list(items, item, &markers))
+                self.of(shapes).plan_list(items, item, &markers)
             }
             Relation::Maps { keys, values } => self.plan_map(keys, values, &markers),
             Relation::Items(items) => self.of(shapes).plan_items(items, markers),

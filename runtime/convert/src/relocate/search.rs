@@ -81,6 +81,7 @@ impl<'a> Search<'a> {
     pub(super) fn follow(&mut self, plan: &Plan, cursor: Cursor<'_>) {
         match (plan, cursor.remaining.first()) {
             (Plan::Lossy(lossy), _) => self.follow_lossy(lossy, cursor),
+            (Plan::Keyed(keyed), _) => self.follow_keyed(keyed, cursor),
             (Plan::Enum(plan), _) => self.follow_enum(plan, cursor),
             (Plan::Same | Plan::Constant(_), _) | (_, None) => self.add_unchanged(cursor),
             (Plan::List(list), Some(index)) => self.follow(&list.item, cursor.enter_item(index)),
@@ -99,7 +100,6 @@ impl<'a> Search<'a> {
         match &plan.loss {
             Loss::Number(_) => self.add_unchanged(cursor),
             Loss::First(first) => self.follow_first(first, cursor),
-            Loss::Keyed(keyed) => self.follow_keyed(keyed, cursor),
             Loss::With(_) if cursor.remaining.is_empty() && !self.is_whole => {
                 self.add_unchanged(cursor);
             }

@@ -1,10 +1,12 @@
 //! Verdicts on the two fields of a `first_of` or a `keyed_by`, as far as their sorts go.
 
+use crdsmith_rules::facts::Measure;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::Arg::Text;
 use crdsmith_rules::message::{Failure, fail};
 use crdsmith_rules::presence::Absent;
 use crdsmith_rules::{Problem, Verdict};
+use crdsmith_schema::shape::view::View;
 use crdsmith_schema::shape::{Field, find};
 use crdsmith_schema::with::Side;
 
@@ -16,6 +18,19 @@ pub(super) const fn not_first_of(fields: Pair<&'static Field>) -> Failure<'stati
     wrong_sorts(
         fields,
         "`first_of` pairs one value with a `Vec`, but this holds `{0}` here and `{1}` in the hub",
+    )
+}
+
+/// One item must do for the list, since the other version can give no more.
+pub(super) const fn takes_one_item(list: &'static Field) -> Verdict<'static> {
+    if !matches!(View::of_field(list).sizes(Measure::Items).min, Some(2..)) {
+        return Ok(());
+    }
+    fail(
+        Problem::MismatchedTypes,
+        "`{0}` needs more items than the one that `first_of` gives it",
+        "lower its `min_items` to 1, or convert it by `convert(with = module)`",
+        &[Text(list.rust)],
     )
 }
 

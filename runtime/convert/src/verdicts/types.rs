@@ -10,7 +10,7 @@ use crdsmith_rules::message::fail;
 use crdsmith_rules::{Problem, Verdict, ensure};
 use crdsmith_schema::shape::{Body, Field, Item, Shape};
 
-use super::bridges::{key_field, not_first_of, not_keyed};
+use super::bridges::{key_field, not_first_of, not_keyed, takes_one_item};
 use super::fields::{field_name, hub_only_field};
 use super::hub::hub;
 use super::hub_fields::hub_fields;
@@ -119,10 +119,11 @@ impl Comparison<'_> {
             return self.shapes(Pair { spoke, hub });
         }
         if items.marker(fields.spoke.markers, Key::FirstOf).is_some() {
-            return match FirstOf::of(fields) {
-                Some(first) => self.shapes(first.values),
-                None => Err(not_first_of(fields)),
+            let Some(first) = FirstOf::of(fields) else {
+                return Err(not_first_of(fields));
             };
+            ensure!(takes_one_item(fields.get(first.list)));
+            return self.shapes(first.values);
         }
         let Some(key) = items.marker(fields.spoke.markers, Key::KeyedBy) else {
             return self.shapes(Pair { spoke, hub });

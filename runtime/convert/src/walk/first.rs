@@ -3,6 +3,8 @@
 //! The other items are kept apart, so that they outlast an edit of the first. They go when it is
 //! cleared. Null stands for no value throughout.
 
+use std::collections::HashSet;
+
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::shape::Shape;
 use crdsmith_schema::value::check;
@@ -10,7 +12,7 @@ use crdsmith_schema::with::Side;
 use serde_json::{Value, json};
 
 use super::walker::{Destination, WalkResult, Walker};
-use crate::canonical::{digest, same};
+use crate::canonical::{digest, same, text};
 use crate::kept::{Entry, identities, list_keys, merges_by_item};
 use crate::plan::FirstPlan;
 use crate::wire::same_meaning;
@@ -87,9 +89,16 @@ impl<'plan> Walker<'plan> {
     fn with_others(&mut self, plan: &'plan FirstPlan, first: Value) -> Vec<Value> {
         let schema = plan.others.schema();
         let kept = self.kept.remove(&plan.others.name, &self.address);
+        let Some(kept) = kept else {
+            return vec![first];
+        };
+        // The first may have been edited into another's twin.
+        let mut names = HashSet::<_>::from_iter(unique_name(&first, schema));
         let mut items = vec![first];
-        for other in kept.map(in_order).unwrap_or_default() {
-            if can_follow(&items, &other, schema) {
+        for other in in_order(kept) {
+            let is_new = |name| names.insert(name);
+            if can_follow(&items, &other, schema) && unique_name(&other, schema).is_none_or(is_new)
+            {
                 items.push(other);
             }
         }
@@ -120,18 +129,19 @@ fn in_order(kept: Value) -> Vec<Value> {
     placed.into_iter().map(|(_, item)| item).collect()
 }
 
-/// Whether the list with this schema stays valid with one more item. The first may have been edited
-/// into another's twin.
+/// Whether the list with this schema has room for the item, and admits it.
 fn can_follow(items: &[Value], item: &Value, list: Option<&Schema>) -> bool {
     let Some(list) = list else { return true };
     let has_room = list.max_items.is_none_or(|max| (items.len() as i64) < max);
-    let is_valid = list
-        .items()
-        .is_none_or(|schema| check(schema, item).findings.is_empty());
-    let is_twin_of_first = match list.list_map_keys() {
-        _ if !merges_by_item(Some(list)) => false,
-        [] => same(&items[0], item),
-        keys => keys.iter().all(|key| same(&items[0][key], &item[key])),
+    let is_valid = |schema| check(schema, item).findings.is_empty();
+    has_room && list.items().is_none_or(is_valid)
+}
+
+/// What no two items of a set or a keyed list may share.
+fn unique_name(item: &Value, list: Option<&Schema>) -> Option<String> {
+    let name = match list.map(Schema::list_map_keys).unwrap_or_default() {
+        [] => item.clone(),
+        keys => keys.iter().map(|key| item[key].clone()).collect(),
     };
-    has_room && is_valid && !is_twin_of_first
+    merges_by_item(list).then(|| text(&name))
 }

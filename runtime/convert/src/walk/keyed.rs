@@ -1,89 +1,110 @@
 //! Walks a map that is a list on the other side, whose items hold their keys.
 //!
-//! What is kept inside a value goes by the map's key, in both directions.
+//! What is kept inside a value goes by the map's key, in both directions. The list's order is kept
+//! as its keys. An item that repeats a key has no place in the map, and stands whole among those.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::walker::{WalkResult, Walker};
+use crate::canonical::digest_without_zeros;
 use crate::kept::Entry;
 use crate::plan::KeyedPlan;
 
 impl<'plan> Walker<'plan> {
-    /// Gives the original list if the map has no place for one of its items.
     pub(super) fn convert_keyed(
         &mut self,
         plan: &'plan KeyedPlan,
         value: &mut Value,
-    ) -> WalkResult<Option<Value>> {
+    ) -> WalkResult {
         match value {
             Value::Array(items) if self.from == plan.list => {
-                let original =
-                    (!has_place_for_all(plan, items)).then(|| Value::Array(items.clone()));
-                let entries = self.as_map(plan, std::mem::take(items))?;
+                if let Some(order) = order_of(plan, items) {
+                    self.keep(&plan.order, Entry::whole(order));
+                }
+                let mut entries = as_map(plan, std::mem::take(items));
+                self.convert_map(&plan.value, &mut entries)?;
                 *value = Value::Object(entries);
-                Ok(original)
             }
             Value::Object(entries) if self.to == plan.list => {
                 self.convert_map(&plan.value, entries)?;
-                *value = Value::Array(self.as_list(plan, std::mem::take(entries)));
-                Ok(None)
+                *value = self.list_of(plan, std::mem::take(entries));
             }
-            _ => Ok(None),
+            _ => {}
         }
+        Ok(())
     }
 
-    /// Of several items with one key, the first shows.
-    fn as_map(
-        &mut self,
-        plan: &'plan KeyedPlan,
-        items: Vec<Value>,
-    ) -> WalkResult<Map<String, Value>> {
-        let mut entries = Map::new();
-        let mut order = Vec::new();
-        for (key, value) in items.into_iter().filter_map(|item| as_entry(plan, item)) {
-            if !entries.contains_key(&key) {
-                order.push(key.clone());
-                entries.insert(key, value);
+    fn list_of(&mut self, plan: &'plan KeyedPlan, entries: Map<String, Value>) -> Value {
+        let by_key = |(key, value): (String, Value)| (key.clone(), as_item(plan, key, value));
+        let items: BTreeMap<String, Value> = entries.into_iter().map(by_key).collect();
+        let Some(Value::Array(mut order)) = self.kept.remove(&plan.order.name, &self.address)
+        else {
+            return items.into_values().collect();
+        };
+        self.restored.push(&plan.order.name);
+        if !order.iter().all(Value::is_string) {
+            let with_repeats = in_order(items.clone(), &order);
+            if plan.order.admits(&with_repeats) {
+                return with_repeats;
             }
+            order.retain(Value::is_string);
         }
-        self.convert_map(&plan.value, &mut entries)?;
-        if !order.is_sorted() {
-            self.keep(&plan.order, Entry::whole(order.into()));
-        }
-        Ok(entries)
-    }
-
-    /// The keys come in their kept order, and then any others sorted.
-    fn as_list(&mut self, plan: &'plan KeyedPlan, entries: Map<String, Value>) -> Vec<Value> {
-        let kept = self.kept.remove(&plan.order.name, &self.address);
-        let order = kept
-            .as_ref()
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten();
-        let positions: HashMap<&str, usize> = order.filter_map(Value::as_str).zip(0..).collect();
-        if !positions.is_empty() {
-            self.restored.push(&plan.order.name);
-        }
-        let position = |key: &str| positions.get(key).copied().unwrap_or(usize::MAX);
-        let mut entries: Vec<(String, Value)> = entries.into_iter().collect();
-        entries.sort_by(|(a, _), (b, _)| (position(a), a).cmp(&(position(b), b)));
-        entries
-            .into_iter()
-            .map(|(key, value)| as_item(plan, key, value))
-            .collect()
+        in_order(items, &order)
     }
 }
 
-fn has_place_for_all(plan: &KeyedPlan, items: &[Value]) -> bool {
-    let mut keys = HashSet::new();
-    items.iter().all(|item| {
-        let has_value =
-            plan.implied.is_some() || plan.value_key.is_none_or(|key| item.get(key).is_some());
-        has_value && item[plan.key].as_str().is_some_and(|key| keys.insert(key))
-    })
+/// `None` if the keys are sorted and none is repeated.
+fn order_of(plan: &KeyedPlan, items: &[Value]) -> Option<Value> {
+    let keyed = || {
+        items
+            .iter()
+            .filter_map(|item| Some((item[plan.key].as_str()?, item)))
+    };
+    if keyed().is_sorted_by(|(a, _), (b, _)| a < b) {
+        return None;
+    }
+    let mut firsts: HashMap<&str, &Value> = HashMap::new();
+    let mut order = Vec::new();
+    for (key, item) in keyed() {
+        if let Some(first) = firsts.get(key) {
+            order.push(json!({ "repeats": digest_without_zeros(first), "item": item }));
+        } else {
+            firsts.insert(key, item);
+            order.push(json!(key));
+        }
+    }
+    Some(Value::Array(order))
+}
+
+/// Any new keys come last. An item that repeats a key goes once the first with that key is edited.
+fn in_order(mut by_key: BTreeMap<String, Value>, order: &[Value]) -> Value {
+    let has_repeats = !order.iter().all(Value::is_string);
+    let firsts = by_key.values().filter(|_| has_repeats);
+    let unedited: HashSet<String> = firsts.map(digest_without_zeros).collect();
+    let mut items = Vec::new();
+    for place in order {
+        if let Value::String(key) = place {
+            items.extend(by_key.remove(key));
+        } else if place["repeats"]
+            .as_str()
+            .is_some_and(|first| unedited.contains(first))
+        {
+            items.push(place["item"].clone());
+        }
+    }
+    items.extend(by_key.into_values());
+    Value::Array(items)
+}
+
+/// Of several items with one key, the first shows.
+fn as_map(plan: &KeyedPlan, items: Vec<Value>) -> Map<String, Value> {
+    let mut entries = Map::new();
+    for (key, value) in items.into_iter().filter_map(|item| as_entry(plan, item)) {
+        entries.entry(key).or_insert(value);
+    }
+    entries
 }
 
 /// `None` for an incomplete item.

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::number::convert_number;
-use super::walker::{WalkResult, Walker};
+use super::walker::{Destination, WalkResult, Walker};
 use crate::canonical::{self, same};
 use crate::kept::{Entry, Keepable, Kept};
 use crate::plan::{Loss, LossyPlan, Plan};
@@ -46,8 +46,14 @@ impl<'plan> Walker<'plan> {
         let keepable = plan.keepables[self.to].as_ref()?;
         let kept = self.kept.get(&keepable.name, &self.address)?;
         // Null stands for an absent value.
-        let is_valid = kept.is_null() || keepable.admits(kept);
+        let is_valid = kept.is_null() || keepable.admits(kept) || self.is_rusts_own(keepable, kept);
         is_valid.then(|| (keepable, kept.clone()))
+    }
+
+    /// Whether it is a `u64` that no server could store, on its way to a Rust type that has room.
+    fn is_rusts_own(&self, keepable: &Keepable, kept: &Value) -> bool {
+        let is_huge = kept.is_u64() && !kept.is_i64();
+        self.destination == Destination::RustType && is_huge && keepable.admits(&i64::MAX.into())
     }
 
     /// Whether `kept` converts to `current`. If not, someone has edited it since, and that wins.
@@ -66,9 +72,7 @@ impl<'plan> Walker<'plan> {
                 same_set(&bare(&shown), &bare(current))
             }
             Loss::Option(option) => self.same_option(option, &shown, current),
-            Loss::Variants(_) | Loss::Number(_) | Loss::Keyed(_) => {
-                same_meaning(shape, &shown, current)
-            }
+            Loss::Variants(_) | Loss::Number(_) => same_meaning(shape, &shown, current),
         }
     }
 
@@ -83,7 +87,6 @@ impl<'plan> Walker<'plan> {
             Loss::With(module) => self.convert_by_module(module, plan.shapes[self.from], value),
             Loss::Number(ranges) => Ok(convert_number(ranges[self.from], ranges[self.to], value)),
             Loss::First(first) => self.convert_first(first, plan.shapes[self.to], value),
-            Loss::Keyed(keyed) => self.convert_keyed(keyed, value),
             Loss::Variants(plan) => self.convert_enum(plan, value),
             Loss::Set(list) => self.convert_set(list, value),
             Loss::Option(option) => self.convert_option(option, value),

@@ -1,6 +1,6 @@
 //! A three-way merge: a kept value, with the edits that were made to what it showed as.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use serde_json::{Map, Value};
@@ -34,6 +34,8 @@ fn merge_keys(
         let schema = schema.and_then(|schema| schema.child(key));
         let value = match kept.get(key) {
             Some(kept) => merge(kept, &base[key], value, schema),
+            // The function has made it up, and the edit has left it so.
+            None if base.get(key).is_some_and(|base| same(base, value)) => continue,
             None => value.clone(),
         };
         merged.insert(key.clone(), value);
@@ -54,23 +56,36 @@ fn merge_items(
     };
     let (in_kept, in_base) = (by_identity(kept), by_identity(base));
     let is_aligned = keys.is_empty() && kept.len() == base.len();
-    let merge_item = |(item, identity): (&Value, Value)| {
-        let base_index = in_base.get(&identity);
+    let merge_item = |(item, identity): (&Value, &Value)| {
+        let base_index = in_base.get(identity);
         let kept_index = if is_aligned {
             base_index
         } else {
-            in_kept.get(&identity)
+            in_kept.get(identity)
         };
         match kept_index.zip(base_index) {
             Some((&k, &b)) => merge(&kept[k], &base[b], item, schema.and_then(Schema::items)),
             None => item.clone(),
         }
     };
-    edited
+    let edited_identities = identities(edited, &keys);
+    let mut merged: Vec<Value> = edited
         .iter()
-        .zip(identities(edited, &keys))
+        .zip(&edited_identities)
         .map(merge_item)
-        .collect()
+        .collect();
+    if keys.is_empty() {
+        return merged;
+    }
+
+    // Only by its keys can an item that the function leaves out be told from one that it changes.
+    let in_edited: HashSet<&Value> = edited_identities.iter().collect();
+    for (index, identity) in identities(kept, &keys).iter().enumerate() {
+        if !in_base.contains_key(identity) && !in_edited.contains(identity) {
+            merged.insert(index.min(merged.len()), kept[index].clone());
+        }
+    }
+    merged
 }
 
 #[cfg(test)]
@@ -86,6 +101,28 @@ mod tests {
         let edited = json!({"seconds": 60, "name": "b", "new": 2});
         let merged = json!({"seconds": 90, "name": "b", "new": 2, "unseen": true});
         assert_eq!(merge(&kept, &base, &edited, None), merged);
+    }
+
+    #[test]
+    fn what_the_function_made_up_stays_out_until_it_is_edited() {
+        let base = json!({"name": "a", "seconds": 0});
+        let after = |edited| merge(&json!({"name": "a"}), &base, &edited, None);
+        assert_eq!(
+            after(json!({"name": "b", "seconds": 0})),
+            json!({"name": "b"})
+        );
+        assert_eq!(after(json!({"name": "a", "seconds": 1}))["seconds"], 1);
+    }
+
+    #[test]
+    fn a_keyed_item_that_the_function_hides_keeps_its_place() {
+        let schema = json!({"items": {}, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["id"]});
+        let schema: Schema = serde_json::from_value(schema).unwrap();
+        let kept = json!([{"id": "a"}, {"id": "hidden"}, {"id": "c", "x": 1}]);
+        let base = json!([{"id": "a"}, {"id": "c"}]);
+        let edited = json!([{"id": "a"}, {"id": "c", "y": 2}]);
+        let merged = json!([{"id": "a"}, {"id": "hidden"}, {"id": "c", "x": 1, "y": 2}]);
+        assert_eq!(merge(&kept, &base, &edited, Some(&schema)), merged);
     }
 
     #[test]

@@ -84,6 +84,7 @@ impl<'plan> Walker<'plan> {
             (Plan::Map(plan), Value::Object(entries)) => self.convert_map(plan, entries),
             (Plan::Struct(fields), Value::Object(object)) => self.convert_fields(fields, object),
             (Plan::Group(group), Value::Object(object)) => self.convert_group(group, object),
+            (Plan::Keyed(keyed), value) => self.convert_keyed(keyed, value),
             // An enum that could lose something would have a lossy plan.
             (Plan::Enum(plan), value) => self.convert_enum(plan, value).map(drop),
             (Plan::Lossy(lossy), value) => self.convert_lossy(lossy, value),

@@ -6,7 +6,7 @@ use super::members::{Demand, Outcome, Taken};
 use super::sources::{Source, State};
 use super::targets::Target;
 use crate::kept::{Entry, Kept};
-use crate::plan::{GroupPlan, MemberPlan};
+use crate::plan::{GroupPlan, MemberPlan, ParentPlan};
 use crate::walk::walker::Walker;
 
 impl<'plan> Walker<'plan> {
@@ -25,6 +25,7 @@ impl<'plan> Walker<'plan> {
             let is_kept = !outcome.lost.is_empty();
             for (index, slot) in member.slots[self.from].iter().enumerate() {
                 let source = &mut sources[slot.parent];
+                source.holds_kept |= is_kept && outcome.values.is_empty();
                 source.comes_back |= match source.state {
                     _ if outcome.had_values[index] => is_shown || is_kept,
                     State::None | State::Implied if !is_kept => {
@@ -67,22 +68,44 @@ impl<'plan> Walker<'plan> {
         targets: &[Target],
     ) {
         for (index, parent) in plan.parents(self.from).rev() {
-            let unknown = std::mem::take(&mut sources[index].entries);
-            let has_twin = parent.twin.is_some_and(|twin| targets[twin].is_shown);
-            let comes_back = sources[index].comes_back || has_twin;
-            let is_outermost = sources[parent.slot.parent].state != State::None;
-            let flag = match sources[index].state {
-                State::Written if !unknown.is_empty() => Some(Value::Object(unknown)),
-                _ if !parent.is_optional() => None,
-                State::Written if !comes_back => Some(Value::Object(unknown)),
-                State::None | State::Implied if comes_back && is_outermost => Some(Value::Null),
-                _ => None,
-            };
-            sources[parent.slot.parent].comes_back |=
-                flag.as_ref().map_or(comes_back, Value::is_object);
+            let (outer, inner) = sources.split_at_mut(index);
+            let holder = &mut outer[parent.slot.parent];
+            let source = &mut inner[0];
+            let is_twin_shown = parent.twin.map(|twin| targets[twin].is_shown);
+            source.comes_back |= is_twin_shown == Some(true);
+
+            let flag = flag_of(parent, source, holder, is_twin_shown);
+            let says_it_is_there = flag.as_ref().is_some_and(Value::is_object);
+            holder.comes_back |= says_it_is_there || (flag.is_none() && source.comes_back);
+            holder.holds_kept |= says_it_is_there || source.holds_kept;
             if let Some(flag) = flag {
                 self.keep(&parent.keepable, Entry::whole(flag));
             }
         }
     }
+}
+
+/// `is_twin_shown` is `None` for a parent that has no twin.
+fn flag_of(
+    parent: &ParentPlan,
+    source: &mut Source,
+    holder: &Source,
+    is_twin_shown: Option<bool>,
+) -> Option<Value> {
+    let is_needed = match source.state {
+        State::Written => {
+            // With its twin absent, it would be taken for removed, and what it kept for stale.
+            let looks_removed = source.holds_kept && is_twin_shown == Some(false);
+            let would_go = parent.is_optional() && !source.comes_back;
+            looks_removed || would_go || !source.entries.is_empty()
+        }
+        State::None | State::Implied => {
+            parent.is_optional() && source.comes_back && holder.state != State::None
+        }
+        State::Incomplete => false,
+    };
+    is_needed.then(|| match source.state {
+        State::Written => Value::Object(std::mem::take(&mut source.entries)),
+        _ => Value::Null,
+    })
 }

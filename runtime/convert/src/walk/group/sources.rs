@@ -25,6 +25,8 @@ pub(super) struct Source {
     pub(super) is_bare: bool,
     /// The way back would make it.
     pub(super) comes_back: bool,
+    /// Something in it is kept, and returns only to a parent that is known to be there.
+    pub(super) holds_kept: bool,
 }
 
 impl Source {
@@ -34,6 +36,7 @@ impl Source {
             entries,
             is_bare: false,
             comes_back: false,
+            holds_kept: false,
         }
     }
 }

@@ -51,18 +51,17 @@ impl<'plan> Walker<'plan> {
                 may_restore: has_twin || (is_in_reach && twin.is_none()),
                 ..Target::default()
             };
-            if is_in_reach {
-                self.read_flag(parent, &mut target);
-            }
+            self.read_flag(parent, is_in_reach, &mut target);
             targets.push(target);
         }
         targets
     }
 
-    fn read_flag(&mut self, parent: &'plan ParentPlan, target: &mut Target) {
+    /// A flag brings no parent back into one that has been removed, and so is out of reach.
+    fn read_flag(&mut self, parent: &'plan ParentPlan, is_in_reach: bool, target: &mut Target) {
         match self.kept.get(&parent.keepable.name, &self.address) {
             Some(Value::Null) => target.was_absent = true,
-            Some(Value::Object(unknown)) => {
+            Some(Value::Object(unknown)) if is_in_reach => {
                 target.entries.clone_from(unknown);
                 // No field may come in by this way, which nothing checks.
                 target
