@@ -1,7 +1,8 @@
 //! The body of a `ConversionReview`, in and out.
 //!
 //! Its objects stay text, and are read, converted and written one at a time, so that memory follows
-//! the size of the body. The first that fails is the whole answer.
+//! the size of the body. Only a small review, which most are, is read in one pass. The first object
+//! that fails is the whole answer.
 
 use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,22 +23,22 @@ const FREE_MEMORY: usize = 4 << 20;
 /// The API server's limit on a request. A review up to this size may be of a stored object, which
 /// must convert whatever that takes.
 const STORABLE_BYTES: usize = 3 << 20;
+/// Whatever a review of this size holds, it fits in that free memory.
+const SMALL_BYTES: usize = 32 << 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Question {
+struct Question<Object> {
     api_version: String,
-    request: Request,
+    request: Request<Object>,
 }
 
 #[derive(Deserialize)]
-struct Request {
+struct Request<Object> {
     uid: String,
     #[serde(rename = "desiredAPIVersion")]
     desired: String,
-    /// Only checked to be a list. The objects are taken from the text.
-    #[serde(default, rename = "objects")]
-    _objects: Option<Vec<IgnoredAny>>,
+    objects: Option<Vec<Object>>,
 }
 
 /// What tells an object's route, and its name.
@@ -68,10 +69,12 @@ pub struct Answer {
 
 /// The objects of one review, on their way.
 struct Batch<'a> {
-    desired: &'a str,
-    body_bytes: usize,
+    body: &'a str,
+    desired: String,
     /// The answer so far, which ends inside its list of objects.
-    reply: String,
+    reply: Vec<u8>,
+    /// Its length with no object.
+    opening_len: usize,
     crowded: Vec<String>,
 }
 
@@ -82,75 +85,107 @@ struct Batch<'a> {
 /// When `body` is not a review.
 pub fn review(body: &[u8]) -> Result<Answer, serde_json::Error> {
     let body = str::from_utf8(body).map_err(serde_json::Error::custom)?;
-    let question: Question = serde_json::from_str(body)?;
-    let opening = format!(
-        r#"{{"apiVersion":{},"kind":"ConversionReview","response":{{"uid":{},"convertedObjects":["#,
-        json!(question.api_version),
-        json!(question.request.uid),
-    );
-    let mut batch = Batch {
-        desired: &question.request.desired,
-        body_bytes: body.len(),
-        reply: String::with_capacity(body.len() + 256) + &opening,
-        crowded: Vec::new(),
-    };
+    if body.len() <= SMALL_BYTES
+        && let Some(question) = Shallow::parse_plain::<Question<Value>>(body)
+    {
+        let (mut batch, objects) = Batch::open(body, question)?;
+        let text_of = |index| texts_in(body).nth(index).unwrap_or_default();
+        let mut objects = objects.into_iter().enumerate();
+        let converted =
+            objects.try_for_each(|(index, object)| batch.convert(object.into(), || text_of(index)));
+        return Ok(batch.close(converted.err()));
+    }
 
+    let (mut batch, _) = Batch::open(body, serde_json::from_str::<Question<IgnoredAny>>(body)?)?;
+    for text in texts_in(body) {
+        let converted = match batch.read(text) {
+            Ok(object) => batch.convert(object, || text),
+            // No server would send this.
+            Err(error) if !text.starts_with('{') => return Err(error),
+            Err(error) => Err(ConversionError::new(error).about(&head_of(text), &batch.desired)),
+        };
+        if converted.is_err() {
+            return Ok(batch.close(converted.err()));
+        }
+    }
+    Ok(batch.close(None))
+}
+
+/// The text of each object in a body that is known to be JSON.
+fn texts_in(body: &str) -> impl Iterator<Item = &str> {
     let request = Raw::of_checked(body).get("request");
     let objects = request.and_then(|request| request.get("objects"));
-    let mut failure = None;
-    for object in objects.into_iter().flat_map(Raw::items) {
-        if let Err(error) = batch.convert(object)? {
-            batch.reply.truncate(opening.len());
-            failure = Some(error);
-            break;
+    objects.into_iter().flat_map(Raw::items)
+}
+
+impl<'a> Batch<'a> {
+    /// Begins the answer, and gives the question's objects.
+    fn open<Object>(
+        body: &'a str,
+        question: Question<Object>,
+    ) -> serde_json::Result<(Self, Vec<Object>)> {
+        let Request {
+            uid,
+            desired,
+            objects,
+        } = question.request;
+        let mut reply = Vec::with_capacity(body.len() + 512);
+        reply.extend(br#"{"apiVersion":"#);
+        serde_json::to_writer(&mut reply, &question.api_version)?;
+        reply.extend(br#","kind":"ConversionReview","response":{"uid":"#);
+        serde_json::to_writer(&mut reply, &uid)?;
+        reply.extend(br#","convertedObjects":["#);
+        let batch = Self {
+            body,
+            desired,
+            opening_len: reply.len(),
+            reply,
+            crowded: Vec::new(),
+        };
+        Ok((batch, objects.unwrap_or_default()))
+    }
+
+    fn close(mut self, failure: Option<ConversionError>) -> Answer {
+        if let Some(error) = &failure {
+            let message = json!(error.to_string());
+            let result = format!(r#"],"result":{{"status":"Failure","message":{message}}}"#);
+            self.reply.truncate(self.opening_len);
+            self.reply.extend(result.into_bytes());
+        } else {
+            self.reply.extend(br#"],"result":{"status":"Success"}"#);
+        }
+        self.reply.extend(b"}}");
+        Answer {
+            body: self.reply,
+            failure,
+            crowded: self.crowded,
         }
     }
 
-    let result = match &failure {
-        None => r#""status":"Success""#.to_owned(),
-        Some(error) => format!(
-            r#""status":"Failure","message":{}"#,
-            json!(error.to_string())
-        ),
-    };
-    batch.reply += &format!(r#"],"result":{{{result}}}}}}}"#);
-    Ok(Answer {
-        body: batch.reply.into_bytes(),
-        failure,
-        crowded: batch.crowded,
-    })
-}
-
-impl Batch<'_> {
-    /// The outer error is for what no server would send.
-    fn convert(&mut self, text: &str) -> serde_json::Result<Result<(), ConversionError>> {
-        let mut object = match self.read(text) {
-            Ok(object) => object,
-            Err(error) if !text.starts_with('{') => return Err(error),
-            Err(error) => {
-                let error = ConversionError::new(error);
-                return Ok(Err(error.about(&head_of(text), self.desired)));
-            }
-        };
-        if let Err(error) = self.convert_in_place(&mut object, text) {
-            return Ok(Err(error.about(&object.value, self.desired)));
-        }
+    /// `text` gives what the object was read from.
+    fn convert(
+        &mut self,
+        mut object: Shallow<'_>,
+        text: impl Fn() -> &'a str,
+    ) -> Result<(), ConversionError> {
+        self.convert_in_place(&mut object, text)
+            .map_err(|error| error.about(&object.value, &self.desired))?;
         if kept::is_crowded(&object.value) {
             self.crowded.push(name_of(&object.value));
         }
-        if !self.reply.ends_with('[') {
-            self.reply.push(',');
+        if self.reply.len() > self.opening_len {
+            self.reply.push(b',');
         }
-        self.reply += &object.write(&object.value);
-        Ok(Ok(()))
+        object.append_to(&mut self.reply);
+        Ok(())
     }
 
     fn read<'t>(&self, text: &'t str) -> serde_json::Result<Shallow<'t>> {
-        let budget = self.body_bytes.saturating_mul(MEMORY_FACTOR);
-        let hops = LazyCell::new(|| route(&head_of(text), self.desired).unwrap_or_default());
+        let budget = self.body.len().saturating_mul(MEMORY_FACTOR);
+        let hops = LazyCell::new(|| route(&head_of(text), &self.desired).unwrap_or_default());
         let need = |path: &[String]| need_along(&hops, path);
         match Shallow::parse_within(text, budget.max(FREE_MEMORY), &need) {
-            Err(_) if self.body_bytes <= STORABLE_BYTES => Shallow::parse(text),
+            Err(_) if self.body.len() <= STORABLE_BYTES => Shallow::parse(text),
             read => read,
         }
     }
@@ -159,11 +194,11 @@ impl Batch<'_> {
     fn convert_in_place(
         &self,
         object: &mut Shallow<'_>,
-        text: &str,
+        text: impl Fn() -> &'a str,
     ) -> Result<(), ConversionError> {
-        let original = || Ok(self.read(text).map_err(ConversionError::new)?.value);
+        let original = || Ok(self.read(text()).map_err(ConversionError::new)?.value);
         // A `with` module is the user's code.
-        let convert = || convert_to(&mut object.value, self.desired, &original);
+        let convert = || convert_to(&mut object.value, &self.desired, &original);
         catch_unwind(AssertUnwindSafe(convert))
             .unwrap_or_else(|_| Err(ConversionError::new("the conversion panicked")))?;
 

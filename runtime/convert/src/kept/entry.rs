@@ -107,7 +107,7 @@ impl Entry {
     /// The key of its annotation. A digest tells apart the entries of one keepable.
     pub(super) fn key(&self, keepable_name: &str) -> String {
         if self.containers.is_empty() && self.inside.is_empty() {
-            return format!("{PREFIX}{keepable_name}");
+            return [PREFIX, keepable_name].concat();
         }
         let mut steps = self.containers.clone();
         steps.extend(self.inside.iter().map(|step| match step {

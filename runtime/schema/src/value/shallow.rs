@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use serde::de::Error as _;
+use serde::de::{DeserializeOwned, Error as _};
 use serde_json::{Error, Result, Value};
 
 use super::raw::Raw;
@@ -68,6 +68,14 @@ impl<'a> Shallow<'a> {
         Ok(shallow)
     }
 
+    /// Reads `text` in one pass into a type that holds `Value`s. `None` if it is not of that type, or
+    /// has a part that would have to be set aside.
+    #[must_use]
+    pub fn parse_plain<T: DeserializeOwned>(text: &str) -> Option<T> {
+        let plain = serde_json::from_str(text).ok();
+        plain.filter(|_| !text.contains(RESERVED_KEY))
+    }
+
     /// Reads an object into about `budget` bytes, if need be by setting aside what the reader does
     /// not `need`.
     ///
@@ -108,6 +116,15 @@ impl<'a> Shallow<'a> {
             }
         }
         whole
+    }
+
+    /// Adds the JSON of the whole object to `out`.
+    pub fn append_to(&self, out: &mut Vec<u8>) {
+        if self.aside.is_empty() {
+            serde_json::to_writer(out, &self.value).expect("a value's keys are strings");
+        } else {
+            out.extend(self.write(&self.value).into_bytes());
+        }
     }
 
     /// Whether `json` was written from a value with one of this object's stand-ins.
@@ -160,6 +177,13 @@ impl<'a> Shallow<'a> {
             digest.push('+');
         }
         format!("{MARK}{digest}").into()
+    }
+}
+
+impl From<Value> for Shallow<'_> {
+    fn from(value: Value) -> Self {
+        let aside = HashMap::new();
+        Self { value, aside }
     }
 }
 
