@@ -8,7 +8,7 @@ use crdsmith_schema::shape::{Field, find};
 use crdsmith_schema::trace::{Fault, Origin};
 use crdsmith_schema::with::{SIDES, Side};
 
-use super::model::{Group, GroupResult, Member, Place, TOP};
+use super::model::{Group, GroupResult, Member, Place};
 use crate::pair::Pair;
 use crate::pairing::may_be_none;
 use crate::verdicts;
@@ -131,14 +131,21 @@ impl Group {
     /// `target` is on `side`.
     fn leaves_wanting(&self, member: &Member, side: Side, target: Place, source: Place) -> bool {
         let fields = Pair::seen_from(side, target.field, source.field);
+        if !verdicts::needs_value(fields, side) {
+            return false;
+        }
         let is_joint = matches!(member, Member::Joint { .. });
         let lacks_by_itself = !is_joint && verdicts::may_lack_value(fields, !side);
-        // A `with` module converts the `None` that an `Option` is then.
-        let has_with = is_joint || find(fields.spoke.markers, Key::With).is_some();
-        let is_given = has_with && may_be_none(source.field)
-            || is_joint && !verdicts::needs_value(fields, !side);
-        let source_parent = self.optional_parent(!side, source).filter(|_| !is_given);
-        if !verdicts::needs_value(fields, side) || !(lacks_by_itself || source_parent.is_some()) {
+        // A module is called even for a parent that is `None`, if it can be told of no value.
+        let module_is_called = if is_joint {
+            !verdicts::is_required(source.field)
+        } else {
+            find(fields.spoke.markers, Key::With).is_some() && may_be_none(source.field)
+        };
+        let source_parent = self
+            .optional_parent(!side, source)
+            .filter(|_| !module_is_called);
+        if !lacks_by_itself && source_parent.is_none() {
             return false;
         }
         let Some(target_parent) = self.optional_parent(side, target) else {
@@ -149,10 +156,8 @@ impl Group {
             let mut around = self.way_up(!side, parent);
             !lacks_by_itself && around.any(|outer| Some(outer) == source_parent)
         };
-        !self
-            .creators(side, target_parent, member)
-            .into_iter()
-            .all(ensures_value)
+        let creators = self.creators(side, target_parent, member);
+        !creators.into_iter().all(ensures_value)
     }
 
     /// The parents on the other side whose presence, or whose fields, may bring about `parent`.
@@ -207,9 +212,7 @@ fn is_supplied(member: &Member, map_key: Option<&Field>) -> GroupResult<()> {
     else {
         return Ok(());
     };
-    let is_map_key =
-        place.parent == TOP && map_key.is_some_and(|key| std::ptr::eq(key, place.field));
-    if is_map_key || !matches!(marker.key, Key::Elsewhere | Key::MapKey) {
+    if place.is_map_key(map_key) || !matches!(marker.key, Key::Elsewhere | Key::MapKey) {
         return Ok(());
     }
     let name = place.field.rust;

@@ -62,6 +62,11 @@ impl Place {
         Origin::of_field(self.item, self.field)
     }
 
+    /// `map_key` is the field that a `keyed_by` around the group takes care of.
+    pub(crate) fn is_map_key(self, map_key: Option<&Field>) -> bool {
+        self.parent == TOP && map_key.is_some_and(|key| std::ptr::eq(key, self.field))
+    }
+
     pub(crate) fn is(self, other: Self) -> bool {
         self.parent == other.parent && self.field.rust == other.field.rust
     }

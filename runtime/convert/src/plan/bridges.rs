@@ -64,7 +64,7 @@ impl Planner {
             others: self.aspect(list, "other-items", Reason::Marker),
         };
         // The list's other items have their own place under the lints.
-        let reasons = Pair::seen_from(list, Some(Reason::Parts), Some(Reason::Parts));
+        let reasons = Pair::from_fn(|_| Some(Reason::Parts));
         let plan = self.lossy(Loss::First(first), reasons);
 
         // As with a module, the plan sees `None` as null.

@@ -1,13 +1,13 @@
-//! Puts the planned members of a group together, with the parents that they move through.
+//! Leads the way through the parents of a group, and puts its planned members together with them.
 
 use crdsmith_schema::with::Side;
 
-use super::meaning::{Meaning, stray_defaults};
+use super::meaning::{Meaning, leaves_defaults_to_rust, stray_defaults};
 use super::model::{Absence, FieldPlan, GroupPlan, MemberKind, MemberPlan, ParentPlan, Plan};
 use super::objects::Objects;
 use super::planner::Planner;
-use crate::grouping::Parent;
-use crate::kept::Reason;
+use crate::grouping::{Parent, Place};
+use crate::kept::{Reason, Step};
 use crate::pair::Pair;
 use crate::wire::ObjectKeys;
 
@@ -23,6 +23,26 @@ impl Planner {
         };
         let parents = Pair::from_fn(parents_on);
         Plan::Group(Box::new(GroupPlan { parents, members }))
+    }
+
+    /// Leads one side's path from the top of the group to a field. It tells whether the server fills
+    /// in the defaults of the object that has that.
+    pub(super) fn enter(&mut self, objects: &Objects<'_>, side: Side, place: Place) -> bool {
+        let mut is_object_defaulted = self.is_defaulted[side];
+        for step in objects.group.way_to(side, place) {
+            is_object_defaulted = self.is_defaulted[side];
+            if !step.field.is_flattened() {
+                self.is_defaulted[side] = true;
+            } else if leaves_defaults_to_rust(step.field) {
+                self.is_defaulted[side] = false;
+            }
+            let keys = objects.slot(side, step).keys;
+            self.paths[side]
+                .steps
+                .push(Step::to_field(step.field, &keys));
+            self.arrive_at(side, step.item, step.field);
+        }
+        is_object_defaulted
     }
 
     /// `None` for the top.

@@ -9,6 +9,7 @@ use super::model::{
 use crate::grouping::TOP;
 use crate::kept::Keepable;
 use crate::pair::Pair;
+use crate::wire::FieldKeys;
 
 impl Plan {
     pub(crate) fn is_same(&self) -> bool {
@@ -145,6 +146,15 @@ impl GroupPlan {
 }
 
 impl Slot {
+    /// For a key that no Rust field stands for.
+    pub(super) fn optional(parent: usize, key: &'static str) -> Self {
+        Self {
+            parent,
+            keys: FieldKeys::One(key),
+            is_required: false,
+        }
+    }
+
     fn has(&self, parent: usize, key: &str) -> bool {
         self.parent == parent && self.keys.contains(key)
     }
