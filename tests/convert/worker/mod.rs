@@ -6,6 +6,7 @@
 
 mod life;
 mod meaning;
+mod properties;
 mod server;
 pub mod v1;
 pub mod v1alpha1;

@@ -6,8 +6,9 @@ use super::members::{Demand, Outcome, Taken};
 use super::sources::{Source, State};
 use super::targets::Target;
 use crate::kept::{Entry, Kept};
-use crate::plan::{GroupPlan, MemberPlan, ParentPlan};
+use crate::plan::{GroupPlan, MemberKind, MemberPlan, ParentPlan, SharedField};
 use crate::walk::walker::Walker;
+use crate::wire::same_meaning;
 
 impl<'plan> Walker<'plan> {
     /// Marks each of this side's parents that one of its own members would bring back.
@@ -22,12 +23,13 @@ impl<'plan> Walker<'plan> {
             let mut results = member.slots[self.to].iter().zip(&outcome.values);
             let is_shown =
                 results.any(|(slot, value)| value.is_some() && targets[slot.parent].exists);
+            let is_firm = is_shown && !self.may_be_dropped(member, outcome);
             let is_kept = !outcome.lost.is_empty();
             for (index, slot) in member.slots[self.from].iter().enumerate() {
                 let source = &mut sources[slot.parent];
                 source.holds_kept |= is_kept && outcome.values.is_empty();
                 source.comes_back |= match source.state {
-                    _ if outcome.had_values[index] => is_shown || is_kept,
+                    _ if outcome.had_values[index] => is_firm || is_kept,
                     State::None | State::Implied if !is_kept => {
                         self.is_set_on_the_way_back(member, index, outcome, targets)
                     }
@@ -35,6 +37,19 @@ impl<'plan> Walker<'plan> {
                 };
             }
         }
+    }
+
+    /// Whether the result is a value that both sides imply, which a typed client doesn't write back.
+    fn may_be_dropped(&self, member: &MemberPlan, outcome: &Outcome<'_>) -> bool {
+        let (MemberKind::Shared(moved), [Some(value)]) = (&member.kind, &outcome.values[..]) else {
+            return false;
+        };
+        let SharedField {
+            absence, shapes, ..
+        } = &moved.field;
+        let is_implied = |implied| same_meaning(shapes[self.to], implied, value);
+        absence[self.from].left_out.is_some()
+            && absence[self.to].left_out.as_ref().is_some_and(is_implied)
     }
 
     /// Whether the member's slot with this index would get a value that asks for its parent.

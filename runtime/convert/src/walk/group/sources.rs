@@ -21,8 +21,6 @@ pub(super) struct Source {
     pub(super) state: State,
     /// What has not been taken out of it yet.
     pub(super) entries: Map<String, Value>,
-    /// Someone has put it there with nothing in it.
-    pub(super) is_bare: bool,
     /// The way back would make it.
     pub(super) comes_back: bool,
     /// Something in it is kept, and returns only to a parent that is known to be there.
@@ -34,7 +32,6 @@ impl Source {
         Self {
             state,
             entries,
-            is_bare: false,
             comes_back: false,
             holds_kept: false,
         }
@@ -56,10 +53,7 @@ impl Walker<'_> {
     fn open_source(&self, parent: &ParentPlan, holder: &mut Source) -> Source {
         let taken = parent.slot.keys.take(&mut holder.entries);
         match taken.filter(|value| !parent.absence.takes(value)) {
-            Some(Value::Object(entries)) => Source {
-                is_bare: entries.is_empty() && parent.is_optional(),
-                ..Source::new(holder.state, entries)
-            },
+            Some(Value::Object(entries)) => Source::new(holder.state, entries),
             Some(of_another_type) => {
                 parent.slot.keys.put(&mut holder.entries, of_another_type);
                 Source::new(State::Incomplete, Map::new())

@@ -151,7 +151,7 @@ impl Target {
     fn follow_twin(&mut self, twin: &mut Source) {
         if twin.state == State::Written {
             self.demand = Demand::Set;
-            self.is_edited |= twin.is_bare || !twin.entries.is_empty();
+            self.is_edited |= !twin.entries.is_empty();
             self.entries.append(&mut twin.entries);
         }
     }
