@@ -128,3 +128,43 @@ mod nulls {
         check_round_trips::<new::Root>(1, 100).unwrap();
     }
 }
+
+mod null_enum {
+    use super::*;
+
+    kind!("NullEnums",
+        new {
+            #[custom_resource]
+            pub struct Spec {
+                #[cr(required, nullable)]
+                pub probe: Option<Probe>,
+            }
+
+            #[custom_resource]
+            #[serde(tag = "type")]
+            pub enum Probe {
+                Http { port: i32 },
+                Off,
+            }
+        }
+        old {
+            #[custom_resource(convert(hub = new::Spec))]
+            pub struct Spec {
+                #[cr(required, nullable)]
+                pub probe: Option<Probe>,
+            }
+
+            #[custom_resource(convert(hub = new::Probe))]
+            #[serde(tag = "kind")]
+            pub enum Probe {
+                Http { port: i32 },
+                Off,
+            }
+        }
+    );
+
+    #[test]
+    fn a_null_is_not_taken_for_a_unit_variant() {
+        trip::<new::Root, old::Root>(json!({ "probe": null }), json!({ "probe": null }));
+    }
+}

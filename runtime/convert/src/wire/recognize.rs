@@ -51,6 +51,8 @@ impl EnumLayout {
         let (payload, evidence) = match self.tagging {
             Tagging::External => return None,
             Tagging::Adjacent { content, .. } => (value.get(content)?, Evidence::PayloadWithoutTag),
+            // Such as the null of an `Option`, which is not a unit variant without its tag.
+            Tagging::Internal { .. } if !value.is_object() => return None,
             Tagging::Internal { .. } => (value, Evidence::PayloadWithoutTag),
             Tagging::Untagged => (value, Evidence::Payload),
         };
