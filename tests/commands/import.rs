@@ -278,7 +278,7 @@ fn every_marker_that_shapes_a_crd_can_be_imported() {
         .collect();
     let missing = TABLE
         .iter()
-        .filter(|spec| spec.position != Position::In(Key::Convert))
+        .filter(|spec| !matches!(spec.position, Position::In(Key::Convert | Key::Fallback)))
         .map(|spec| spec.name);
     let missing: Vec<_> = missing
         .filter(|name| {

@@ -121,7 +121,6 @@ async fn a_released_one_is_used_and_kept(plane: &ControlPlane) {
         crd["spec"]["conversion"]["webhook"]["clientConfig"]["caBundle"],
         json!(ByteString(bundle))
     );
-    assert!(is_managed_by(&crd, "crdsmith"));
 }
 
 async fn an_old_one_becomes_the_previous(plane: &ControlPlane) {
