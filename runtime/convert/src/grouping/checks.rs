@@ -16,14 +16,9 @@ use crate::verdicts;
 impl Group {
     /// `map_key` is the field that a `keyed_by` around the group takes care of.
     pub(crate) fn check(&self, map_key: Option<&Field>) -> GroupResult<()> {
-        for (index, parent) in self.parents.hub.iter().enumerate() {
-            for field in parent.scope.fields {
-                let item = parent.scope.item;
-                self.has_one_source(Place {
-                    parent: index,
-                    item,
-                    field,
-                })?;
+        for parent in 0..self.parents.hub.len() {
+            for place in self.places_in(Side::Hub, parent) {
+                self.has_one_source(place)?;
             }
         }
         let parents = self.parents.spoke.iter().chain(&self.parents.hub);

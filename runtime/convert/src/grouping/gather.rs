@@ -159,15 +159,6 @@ impl Group {
         });
     }
 
-    fn place(&self, side: Side, parent: usize, field: &'static Field) -> Place {
-        let item = self.parents[side][parent].scope.item;
-        Place {
-            parent,
-            item,
-            field,
-        }
-    }
-
     /// The parent that the field at `place` is from now on.
     fn open(&mut self, side: Side, place: Place, item: &'static Item) -> usize {
         self.parent_at(side, place).unwrap_or_else(|| {

@@ -102,6 +102,21 @@ impl Group {
             && !self.members.iter().any(is_joint)
     }
 
+    pub(super) fn place(&self, side: Side, parent: usize, field: &'static Field) -> Place {
+        let item = self.parents[side][parent].scope.item;
+        Place {
+            parent,
+            item,
+            field,
+        }
+    }
+
+    /// Each field of a parent.
+    pub(crate) fn places_in(&self, side: Side, parent: usize) -> impl Iterator<Item = Place> {
+        let fields = self.parents[side][parent].scope.fields.iter();
+        fields.map(move |field| self.place(side, parent, field))
+    }
+
     /// A parent and each that holds it, from the inside out.
     pub(crate) fn way_up(&self, side: Side, parent: usize) -> impl Iterator<Item = usize> {
         let holder = move |inner: &usize| Some(self.parents[side][*inner].place?.parent);

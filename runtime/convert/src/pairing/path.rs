@@ -79,6 +79,12 @@ pub(crate) const fn may_be_none(field: &Field) -> bool {
     matches!(field.presence_of_keys().on_the_server(), Absent::None)
 }
 
+/// Whether every stored object that has its parent has it.
+pub(crate) const fn is_always_set(field: &Field) -> bool {
+    let absent = field.presence_of_keys().on_the_server();
+    matches!(absent, Absent::Invalid | Absent::Defaulted(_))
+}
+
 /// What is left of `path` inside `outer`: nothing if they are one, `None` if it is elsewhere.
 pub(crate) const fn below(path: &'static str, outer: &str) -> Option<&'static str> {
     if outer.is_empty() {

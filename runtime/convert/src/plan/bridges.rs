@@ -77,13 +77,8 @@ impl Planner {
 
     pub(super) fn plan_keyed(&self, keyed: KeyedBy, markers: &MarkersInForce) -> PlanResult {
         let list = keyed.list;
+        self.check_map_keys(keyed.keys)?;
         let mut inner = self.clone();
-        if !inner
-            .plan_shapes(keyed.keys, MarkersInForce::default())?
-            .is_same()
-        {
-            return Err(self.mismatch("has other keys in the hub"));
-        }
         let mut inner_markers = nested(markers, Key::Values);
         inner.paths[!list].steps.push(Step::Values);
         inner.paths[list].steps.push(Step::Items);

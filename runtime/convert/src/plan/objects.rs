@@ -50,12 +50,7 @@ impl<'a> Objects<'a> {
 
     /// The flattened field that takes a parent's unknown keys, if one does.
     pub(super) fn catch_all(&self, side: Side, parent: usize) -> Option<Place> {
-        let scope = self.group.parents[side][parent].scope;
-        let mut places = scope.fields.iter().map(|field| Place {
-            parent,
-            item: scope.item,
-            field,
-        });
+        let mut places = self.group.places_in(side, parent);
         places.find(|place| matches!(self.slot(side, *place).keys, FieldKeys::AllBut(_)))
     }
 

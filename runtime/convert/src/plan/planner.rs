@@ -101,9 +101,7 @@ impl Planner {
         values: Pair<&'static Shape>,
         markers: &MarkersInForce,
     ) -> PlanResult {
-        if !self.plan_shapes(keys, MarkersInForce::default())?.is_same() {
-            return Err(self.mismatch("has other keys in the hub"));
-        }
+        self.check_map_keys(keys)?;
         let value_markers = nested(markers, Key::Values);
         match self
             .inside(&Step::Values)
@@ -112,6 +110,14 @@ impl Planner {
             Plan::Same => Ok(Plan::Same),
             value => Ok(Plan::Map(Box::new(value))),
         }
+    }
+
+    /// A map's keys are not converted, so they must be alike.
+    pub(super) fn check_map_keys(&self, keys: Pair<&'static Shape>) -> PlanResult<()> {
+        if !self.plan_shapes(keys, MarkersInForce::default())?.is_same() {
+            return Err(self.mismatch("has other keys in the hub"));
+        }
+        Ok(())
     }
 
     fn plan_items(&self, items: ItemPair, mut markers: MarkersInForce) -> PlanResult {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::part::{ObjectPart, extended};
-use super::search::{Cursor, Search, child};
+use super::part::extended;
+use super::search::{Cursor, Search};
 use crate::plan::{FirstPlan, KeyedPlan};
 
 impl Search<'_> {
@@ -19,14 +19,14 @@ impl Search<'_> {
         }
         match index.map(String::as_str) {
             None => self.add_unchanged(cursor),
-            Some("0") => self.follow(&plan.item, past_index(cursor)),
+            Some("0") => self.follow(&plan.item, cursor.past_index()),
             Some(_) => {}
         }
     }
 
     pub(super) fn follow_keyed(&mut self, plan: &KeyedPlan, cursor: Cursor<'_>) {
         if !cursor.remaining.is_empty() && self.from == plan.list {
-            return self.follow_item(plan, past_index(cursor));
+            return self.follow_item(plan, cursor.past_index());
         }
         if let Some(key) = cursor.remaining.first() {
             return self.follow_entry(plan, key, cursor);
@@ -64,18 +64,4 @@ impl Search<'_> {
         self.add_itself(&extended(&cursor.new_path, [plan.key]));
         self.follow(&plan.value, cursor.enter(None, plan.value_key));
     }
-
-    fn add_itself(&mut self, path: &[String]) {
-        self.found.push(ObjectPart {
-            path: path.to_vec(),
-            is_whole: false,
-        });
-    }
-}
-
-/// Goes into the item that is the cursor's next step, which has no index on the other side.
-fn past_index(mut cursor: Cursor<'_>) -> Cursor<'_> {
-    cursor.value = child(cursor.value, &cursor.remaining[0]);
-    cursor.remaining = &cursor.remaining[1..];
-    cursor
 }

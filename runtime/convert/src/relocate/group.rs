@@ -1,6 +1,6 @@
 //! Follows a part through an object whose fields move.
 
-use super::part::{ObjectPart, extended};
+use super::part::extended;
 use super::search::{Cursor, Search};
 use crate::grouping::TOP;
 use crate::plan::{GroupPlan, MemberKind, MemberPlan};
@@ -34,10 +34,7 @@ impl Search<'_> {
         };
         self.add_annotations(&parent.keepable);
         if let Some(twin) = parent.twin {
-            self.found.push(ObjectPart {
-                path: extended(&cursor.new_path, plan.path_to(!self.from, twin)),
-                is_whole: false,
-            });
+            self.add_itself(&extended(&cursor.new_path, plan.path_to(!self.from, twin)));
         }
         let keys = cursor.value.as_object().filter(|_| self.is_whole);
         for key in keys.into_iter().flat_map(serde_json::Map::keys) {

@@ -60,10 +60,14 @@ impl Cursor<'_> {
     }
 
     /// Goes into a list's item, which stays at its index.
-    fn enter_item(mut self, index: &str) -> Self {
-        self.value = child(self.value, index);
+    fn enter_item(self, index: &str) -> Self {
+        self.past_index().enter(None, Some(index))
+    }
+
+    /// Goes into the item that is the next step, and adds no index to the new path.
+    pub(super) fn past_index(mut self) -> Self {
+        self.value = child(self.value, &self.remaining[0]);
         self.remaining = &self.remaining[1..];
-        self.new_path.push(index.to_owned());
         self
     }
 }
@@ -74,7 +78,7 @@ pub(super) struct Search<'a> {
     pub(super) is_whole: bool,
     /// The whole object after the conversion.
     after: &'a Value,
-    pub(super) found: Vec<ObjectPart>,
+    found: Vec<ObjectPart>,
 }
 
 impl<'a> Search<'a> {
@@ -174,10 +178,8 @@ impl<'a> Search<'a> {
         let is_tag = old_layout.tag_key() == Some(key);
         let chose_variant = is_tag || old_layout.tag_key().is_none();
         if chose_variant && new_layout.tagging != Tagging::Untagged {
-            self.found.push(ObjectPart {
-                path: extended(&cursor.new_path, new_layout.tag_key().or(new_payload_key)),
-                is_whole: false,
-            });
+            let key = new_layout.tag_key().or(new_payload_key);
+            self.add_itself(&extended(&cursor.new_path, key));
         }
         if !is_tag && target.stand_in.is_none() {
             let payload = plan.payload(self.from, variant.index);
@@ -195,6 +197,14 @@ impl<'a> Search<'a> {
     pub(super) fn converted_at(&self, path: &[String]) -> &'a Value {
         path.iter()
             .fold(self.after, |value, step| child(value, step))
+    }
+
+    /// The fact that the value at `path` is there, and nothing in it.
+    pub(super) fn add_itself(&mut self, path: &[String]) {
+        self.found.push(ObjectPart {
+            path: path.to_vec(),
+            is_whole: false,
+        });
     }
 
     /// Nothing changes from the cursor down.
@@ -219,7 +229,7 @@ impl<'a> Search<'a> {
 }
 
 /// A list's item or an object's value, which is null if there is none.
-pub(super) fn child<'a>(value: &'a Value, step: &str) -> &'a Value {
+fn child<'a>(value: &'a Value, step: &str) -> &'a Value {
     match step.parse::<usize>() {
         Ok(index) if value.is_array() => &value[index],
         _ => &value[step],

@@ -4,7 +4,6 @@ use crdsmith_rules::facts::Measure;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::Arg::Text;
 use crdsmith_rules::message::{Failure, fail};
-use crdsmith_rules::presence::Absent;
 use crdsmith_rules::{Problem, Verdict};
 use crdsmith_schema::shape::view::View;
 use crdsmith_schema::shape::{Field, find};
@@ -12,7 +11,7 @@ use crdsmith_schema::with::Side;
 
 use super::type_name::type_name;
 use crate::pair::Pair;
-use crate::pairing::{KeyedBy, Relation, Unkeyed, relation};
+use crate::pairing::{KeyedBy, Relation, Unkeyed, is_always_set, relation};
 
 pub(super) const fn not_first_of(fields: Pair<&'static Field>) -> Failure<'static> {
     wrong_sorts(
@@ -57,10 +56,9 @@ pub(super) const fn not_keyed(
 /// Each item has its key, and the pair of an item and a value leaves that to the map.
 pub(super) const fn key_field(keyed: KeyedBy) -> Verdict<'static> {
     let key = keyed.key;
-    let absent = key.presence_of_keys().on_the_server();
     let has_flattened =
         key.is_flattened() || matches!(keyed.value, Some(value) if value.is_flattened());
-    if has_flattened || !matches!(absent, Absent::Invalid | Absent::Defaulted(_)) {
+    if has_flattened || !is_always_set(key) {
         return fail(
             Problem::MismatchedTypes,
             "an item of `{0}` may have no key of its own for `{1}` or for the value",

@@ -17,7 +17,9 @@ use crdsmith_schema::with::Side;
 
 use super::fields::is_required;
 use crate::pair::Pair;
-use crate::pairing::{FieldLists, FirstOf, HubPaths, Role, Target, below, may_be_none};
+use crate::pairing::{
+    FieldLists, FirstOf, HubPaths, Role, Target, below, is_always_set, may_be_none,
+};
 
 /// Each of two fields gets a value from the other, if it needs one.
 pub(super) const fn presence(
@@ -154,9 +156,8 @@ const fn hides_its_value(source: &Field, target: &Field) -> bool {
     let Absent::Implied(value) = source.presence_of_keys().on_the_server() else {
         return false;
     };
-    let in_target = target.presence_of_keys().on_the_server();
     // Should the `Default` turn out to be out of sight, `gen-crds` warns.
-    matches!(in_target, Absent::Invalid | Absent::Defaulted(_))
+    is_always_set(target)
         && source.fill.is_none()
         && value.lit().is_none()
         && !source.content().is_unseen()

@@ -92,7 +92,7 @@ impl View {
 
     /// The value inside this one that `items(..)`, `values(..)`, `name(..)` or `generate_name(..)`
     /// is about.
-    pub const fn inside(&self, key: Key) -> Self {
+    pub(crate) const fn inside(&self, key: Key) -> Self {
         let mut view = Self::UNKNOWN;
         let mut layer = 0;
         while layer < self.layer_count {

@@ -3,7 +3,6 @@
 //! A parent that only the spoke has gets a node too, for its rules to stand on.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::presence::Absent;
 use crdsmith_schema::openapi::{Schema, SchemaMut};
 use crdsmith_schema::pointer::property_pointer;
 use crdsmith_schema::shape::view::View;
@@ -17,7 +16,7 @@ use super::model::Spelling;
 use super::rules::{self, Layer};
 use crate::grouping::{Group, Member, Place, TOP};
 use crate::pair::Pair;
-use crate::pairing::{FieldLists, ItemPair};
+use crate::pairing::{FieldLists, ItemPair, is_always_set};
 
 /// A group, at the pointer of its top.
 #[derive(Clone, Copy)]
@@ -197,11 +196,6 @@ fn frozen_around(group: &Group, side: Side, place: Place) -> Vec<Layer> {
         })
     };
     own.filter_map(|parent| layer_of(parent.place?)).collect()
-}
-
-fn is_always_set(field: &Field) -> bool {
-    let absent = field.presence_of_keys().on_the_server();
-    matches!(absent, Absent::Invalid | Absent::Defaulted(_))
 }
 
 /// What Rust fills in for the field, if that is written alike in every version.

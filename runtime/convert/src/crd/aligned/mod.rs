@@ -5,7 +5,8 @@
 //! hub's. No server ever sees it: it is for `gen-crds` to compare what the two versions allow.
 //!
 //! `aligner` goes down both shapes and keeps one side's constraints, and `fields` gives each field
-//! its place. It writes that side's `rules` anew from its markers, since the CEL that a marker gives depends on the type around it.
+//! its place. That side's `rules` are written anew from its markers, since the CEL that a marker gives
+//! depends on the type around it.
 
 mod aligner;
 mod fields;
