@@ -3,16 +3,19 @@
 //! `#[custom_resource]` works in three stages. `parse` turns tokens into the `model`, `check` finds
 //! the mistakes that one item shows, and `emit` turns the model into tokens. No stage imports
 //! another. None stops at a mistake either: each adds it to the `errors` and goes on, so that the
-//! user sees them all at once. `#[rbac]` has the same stages, in a folder of its own.
+//! user sees them all at once. `#[rbac]` and the `admission` markers have the same stages, in
+//! folders of their own, and share a `keyed` grammar.
 //!
 //! Paths and CEL are the exception: `emit` parses them for the `const` checks, so it also reports
 //! their mistakes.
 
+mod admission;
 mod cfg;
 mod check;
 mod emit;
 mod errors;
 mod hints;
+mod keyed;
 mod model;
 mod parse;
 mod presence;
@@ -54,6 +57,18 @@ pub fn keep_serde_attributes(_: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn rbac(arguments: TokenStream, item: TokenStream) -> TokenStream {
     rbac::expand(arguments.into(), item.into()).into()
+}
+
+#[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
+#[proc_macro_attribute]
+pub fn validator(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    admission::expand(&admission::VALIDATOR, arguments.into(), item.into()).into()
+}
+
+#[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
+#[proc_macro_attribute]
+pub fn defaulter(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    admission::expand(&admission::DEFAULTER, arguments.into(), item.into()).into()
 }
 
 fn expand_custom_resource(

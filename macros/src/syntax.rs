@@ -1,13 +1,46 @@
-//! Small questions about tokens and syntax trees, which every stage asks.
+//! Small questions about tokens and syntax trees, and small spellings, which every stage needs.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::{Attribute, Data, DeriveInput, Path, Type};
+use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Data, DeriveInput, LitStr, Path, Type};
 
 /// The span of the first token. Stable Rust can't join spans.
 pub fn first_span(tokens: &impl ToTokens) -> Span {
     let first = tokens.to_token_stream().into_iter().next();
     first.map_or_else(Span::call_site, |token| token.span())
+}
+
+/// A `Site`: a span's line, column and width, packed as that type's methods expect.
+pub fn site(span: Span) -> TokenStream {
+    const MAX_COLUMN: usize = u16::MAX as usize;
+    let span = span.unwrap();
+    let line = span.line();
+    let column = span.column();
+    let end = span.end();
+    let width = if end.line() == line {
+        end.column().saturating_sub(column)
+    } else {
+        1
+    };
+
+    let mut packed = (line as u64) << 32;
+    packed |= (column.min(MAX_COLUMN) as u64) << 16;
+    packed |= width.min(MAX_COLUMN) as u64;
+    let packed = Literal::u64_unsuffixed(packed);
+    quote!(__cr::Site(#packed))
+}
+
+/// The path that `crate = ..` gives, or else crdsmith's own.
+pub fn crate_or_ours(stated: Option<&Path>) -> TokenStream {
+    stated.map_or_else(|| quote!(::crdsmith), ToTokens::to_token_stream)
+}
+
+/// An `Option<&str>`.
+pub fn optional_text(text: Option<&LitStr>) -> TokenStream {
+    match text {
+        Some(text) => quote!(::core::option::Option::Some(#text)),
+        None => quote!(::core::option::Option::None),
+    }
 }
 
 /// Whether any identifier in `tokens` is wanted, at any depth.

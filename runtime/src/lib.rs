@@ -52,6 +52,7 @@
 //! | define a kind, and the types in it | [`custom_resource`] |
 //! | get every CRD, for a test to install | [`crds`] |
 //! | say which rights an operator needs | [`macro@rbac`] |
+//! | declare an admission hook | [`macro@validator`], [`macro@defaulter`] |
 //! | copy an object, sharing nothing with it | [`trait@DeepClone`] |
 //! | give a crate's generated files their own folder | [`output_root!`] |
 //!
@@ -65,7 +66,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | `controller` | the module `controller`: informers, controllers and a manager on kube-runtime |
-//! | `webhook` | the module `webhook`: the server for conversion between versions |
+//! | `webhook` | the modules `webhook` and `admission`: the server for conversion, and hooks on it |
 //! | `testing` | the module `testing`: a check, for your tests, that conversion loses nothing |
 //!
 //! # Further reading
@@ -78,10 +79,12 @@
 //! | `problems.md` | every error and lint |
 //! | `versions.md` | adding and retiring a version |
 //! | `reshaping.md` | fields that move or change between versions |
+//! | `admission.md` | validating and defaulting in code |
 //! | `tutorial.md` | writing an operator |
 //! | `from-kubebuilder.md`, `from-kube-derive.md` | what changes when you move |
 
 mod deep_clone;
+mod hook;
 mod output_root;
 mod probe;
 mod rbac;
@@ -103,6 +106,9 @@ pub use crdsmith_convert::testing;
 #[cfg(feature = "webhook")]
 #[doc(inline)]
 pub use crdsmith_webhook as webhook;
+#[cfg(feature = "webhook")]
+#[doc(inline)]
+pub use crdsmith_webhook::admission;
 pub use {k8s_openapi, kube, schemars, serde};
 
 pub use crate::deep_clone::DeepClone;
@@ -197,3 +203,13 @@ pub use crdsmith_macros::DeepClone;
 /// # assert!(markers.iter().any(|marker| marker.namespace == Some("backups")));
 /// ```
 pub use crdsmith_macros::rbac;
+
+/// Declares an `impl Validator` as an admission hook, so that `gen-webhooks` configures it and
+/// `gen-rbac` grants its rights.
+///
+/// Its rule, its name and its route come from the `impl`. `docs/admission.md` in the repository
+/// lists its keys, and the module `admission`, of the feature `webhook`, has an example.
+pub use crdsmith_macros::validator;
+
+/// Declares an `impl Defaulter` as an admission hook, as [`macro@validator`] does a validator.
+pub use crdsmith_macros::defaulter;

@@ -70,3 +70,12 @@ pub mod rbac {
 
     pub use crate::rbac::NamesResource;
 }
+
+/// What `#[validator]` and `#[defaulter]` name: a hook, and the way to it from its handler.
+pub mod admission {
+    pub use crdsmith_schema::admission::{
+        Condition, DeclaredDefaulter, DeclaredValidator, Hook, Phase, Requirement,
+    };
+
+    pub use crate::hook::target;
+}

@@ -78,6 +78,7 @@ fn steps() -> Result<Vec<Step>> {
         Step::cargo("fmt --all --check"),
         Step::xtask("gen-crds --check --deny-warnings")?,
         Step::xtask("gen-rbac --check")?,
+        Step::xtask("gen-webhooks --check --deny-warnings")?,
         Step::xtask("gen-docs --check")?,
         Step::xtask("package --no-verify --allow-dirty --offline")?,
         Step::cargo(

@@ -28,6 +28,7 @@ mod tests;
 pub mod time;
 mod types;
 
+pub use self::check::condition::match_condition;
 pub use self::check::demands::{Demands, Pair, demands};
 pub use self::check::kinds::{Kind, Kinds};
 pub use self::check::options::Expect;

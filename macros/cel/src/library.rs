@@ -6,7 +6,7 @@
 use self::Sig::{
     A, B, Bool, Bytes, Double, Duration, Dyn, Int, List, Map, Named, Optional, Str, Timestamp, Uint,
 };
-use crate::types::{CIDR, FORMAT, IP, QUANTITY, SEMVER, Type, URL};
+use crate::types::{self, CIDR, FORMAT, IP, QUANTITY, SEMVER, Type, URL};
 
 /// A type in a signature. `A` and `B` stand for any type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,10 +91,10 @@ const LIST: Sig = List(&A);
 const MAP: Sig = Map(&A, &B);
 const MAYBE: Sig = Optional(&A);
 const STRINGS: Sig = List(&Str);
-const AUTHORIZER: Sig = Named("kubernetes.authorization.Authorizer");
+const AUTHORIZER: Sig = Named(types::AUTHORIZER);
 const PATH_CHECK: Sig = Named("kubernetes.authorization.PathCheck");
 const GROUP_CHECK: Sig = Named("kubernetes.authorization.GroupCheck");
-const RESOURCE_CHECK: Sig = Named("kubernetes.authorization.ResourceCheck");
+const RESOURCE_CHECK: Sig = Named(types::RESOURCE_CHECK);
 const DECISION: Sig = Named("kubernetes.authorization.Decision");
 
 /// The order of a function's signatures is the server's: the first that fits may fix the item type

@@ -21,6 +21,10 @@ pub(crate) const FORMAT: &str = "kubernetes.NamedFormat";
 pub(crate) const IP: &str = "net.IP";
 /// The name of the type of `cidr(..)`.
 pub(crate) const CIDR: &str = "net.CIDR";
+/// The name of the type of a match condition's `authorizer`.
+pub(crate) const AUTHORIZER: &str = "kubernetes.authorization.Authorizer";
+/// The name of the type of its `requestResource`.
+pub(crate) const RESOURCE_CHECK: &str = "kubernetes.authorization.ResourceCheck";
 
 /// The type of a value.
 #[derive(Clone, Debug, PartialEq)]
@@ -203,6 +207,25 @@ impl PartialEq for Schema {
 }
 
 impl Schema {
+    /// A node with no sizes, for an expression that is typed and never costed.
+    pub fn outline(form: Form) -> Rc<Self> {
+        Rc::new(Self {
+            form,
+            max_size: 0,
+            min_bytes: 0,
+            id: 0,
+        })
+    }
+
+    /// The [`outline`](Self::outline) of an object with these fields.
+    pub fn object_outline<'a>(fields: impl IntoIterator<Item = (&'a str, Rc<Self>)>) -> Rc<Self> {
+        let optional = true;
+        let fields = fields
+            .into_iter()
+            .map(|(name, schema)| (name.to_owned(), Field::Visible { schema, optional }));
+        Self::outline(Form::Object(fields.collect()))
+    }
+
     /// The type of this node's values.
     pub fn value_type(self: &Rc<Self>) -> Type {
         match &self.form {

@@ -121,6 +121,9 @@ problems! {
     InvalidRbac "invalid_rbac", Error,
         "An `rbac` marker has a name that can match nothing, or keys that don't go together.",
         "Write it as the message shows; `docs/rbac.md` lists the keys.";
+    InvalidHook "invalid_hook", Error,
+        "A `validator` or a `defaulter` has an option that the server refuses or that can match nothing, or has the name of another.",
+        "Write it as the message shows; `docs/admission.md` lists the keys.";
     SerdeKey "serde_key", Error,
         "A `#[serde(..)]` key is malformed, or has an effect that one schema can't describe.",
         "Keep to the keys in `docs/markers.md`.";
@@ -448,6 +451,9 @@ problems! {
     TruncatedConstraint "truncated_constraint", Warning,
         "A bound or a `multiple_of` has a fraction that the server cuts off for a whole number, so `minimum = 0.5` lets 0 through; or a float has whole `enum_values`, so 1.5 passes for 1.",
         "State the bound or the members as a `rule`, or count in a smaller unit with an integer.";
+    UncheckedScale "unchecked_scale", Warning,
+        "A kind can be scaled in a way that its validator is not asked about.",
+        "Drop the validator's object selector and match conditions, or validate a version that has the `scale` subresource.";
     ConflictingDefault "conflicting_default", Warning,
         "The defaults of an object's fields fail a rule above them, or fight its `oneOf` or its `max_properties`.",
         "Change or remove a default, or change the constraint.";

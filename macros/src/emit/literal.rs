@@ -1,13 +1,14 @@
 //! Markers, doc comments and sites, as the static data of a shape.
 
 use crdsmith_rules::markers::{Form, Key};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::ExprPath;
 use syn::ext::IdentExt;
 
 use super::generics::Scope;
 use crate::model::{DocLine, Json, JsonValue, Marker, Pair, Value};
+use crate::syntax::site;
 
 /// The markers that the shape has a use for. The indexes in an address count only these.
 pub fn in_shape(markers: &[Marker]) -> impl Iterator<Item = &Marker> {
@@ -118,24 +119,4 @@ fn joined(lines: &[DocLine]) -> Option<String> {
         }
     }
     Some(texts.join("\n"))
-}
-
-/// A `Site`: a span's line, column and width, packed as that type's methods expect.
-pub fn site(span: Span) -> TokenStream {
-    const MAX_COLUMN: usize = u16::MAX as usize;
-    let span = span.unwrap();
-    let line = span.line();
-    let column = span.column();
-    let end = span.end();
-    let width = if end.line() == line {
-        end.column().saturating_sub(column)
-    } else {
-        1
-    };
-
-    let mut packed = (line as u64) << 32;
-    packed |= (column.min(MAX_COLUMN) as u64) << 16;
-    packed |= width.min(MAX_COLUMN) as u64;
-    let packed = Literal::u64_unsuffixed(packed);
-    quote!(__cr::Site(#packed))
 }

@@ -15,6 +15,7 @@ use super::generics::{Scope, bounded, impl_head};
 use super::{convert_markers, defaults, literal, plain, probe};
 use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, TypeSerde, Value, Variant};
 use crate::presence::{self, Source};
+use crate::syntax;
 use crate::syntax::first_span;
 
 /// Declares `__SHAPE`, which the const checks read, and implements the two traits.
@@ -128,7 +129,7 @@ fn broken_shape(item: &Item) -> TokenStream {
 fn warning(finding: &Finding<Span>) -> TokenStream {
     let Finding { message, help, .. } = finding;
     let problem = format_ident!("{}", format!("{:?}", finding.problem));
-    let site = literal::site(finding.place);
+    let site = syntax::site(finding.place);
     let field = optional_site(finding.related.as_ref().map(|field| field.place));
     quote! {
         __cr::Warning {
@@ -142,7 +143,7 @@ fn warning(finding: &Finding<Span>) -> TokenStream {
 }
 
 fn optional_site(span: Option<Span>) -> TokenStream {
-    match span.map(literal::site) {
+    match span.map(syntax::site) {
         Some(site) => quote!(__cr::Option::Some(#site)),
         None => quote!(__cr::Option::None),
     }
@@ -153,7 +154,7 @@ fn shape_with(item: &Item, contents: &TokenStream) -> TokenStream {
     let name = item.name();
     let span = item.ident().span();
     let file = span.unwrap().file();
-    let site = literal::site(span);
+    let site = syntax::site(span);
     let doc = literal::doc(&item.doc);
     let generic = item.is_generic();
     let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
@@ -210,7 +211,7 @@ fn body(scope: Scope<'_>) -> TokenStream {
     let replacement = replacement(scope, &item.markers);
     if item.replaces_schema() {
         // The members don't show, so it is a newtype of what stands in for them.
-        let site = literal::site(item.ident().span());
+        let site = syntax::site(item.ident().span());
         let required = Presence::<()>::REQUIRED.pack();
         return quote! {
             Newtype(&__cr::Field {
@@ -253,7 +254,7 @@ fn variant(scope: Scope<'_>, variant: &Variant) -> TokenStream {
     let rust = variant.ident.unraw().to_string();
     let wire = &variant.wire;
     let doc = literal::doc(&variant.doc);
-    let site = literal::site(variant.ident.span());
+    let site = syntax::site(variant.ident.span());
     let markers = markers(scope, &variant.markers, None);
     let other = variant.serde.other.is_some();
     let payload = payload(scope, &variant.fields);
@@ -293,7 +294,7 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     let rust = field.name();
     let wire = &field.wire;
     let doc = literal::doc(&field.doc);
-    let site = literal::site(field.span);
+    let site = syntax::site(field.span);
 
     let replacement = replacement(scope, &field.markers).or(from_newtype);
     let packed = packed(scope, field, replacement.is_some());

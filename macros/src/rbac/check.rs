@@ -6,7 +6,7 @@ use proc_macro2::{Span, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
 
-use super::model::{Marker, usage};
+use super::model::{GRAMMAR, Marker};
 use super::verbs;
 use crate::errors::Errors;
 
@@ -75,15 +75,22 @@ pub fn marker(marker: &Marker, errors: &mut Errors) {
 }
 
 fn check_keys(marker: &Marker, errors: &mut Errors) {
-    let subject = SUBJECTS.iter().find(|subject| marker.has(subject.key));
+    let subject = SUBJECTS
+        .iter()
+        .find(|subject| marker.given.has(subject.key));
     // What was unreadable may be the key that seems to be missing.
-    if !marker.is_garbled {
+    if !marker.given.is_garbled {
         refuse_missing_keys(marker, subject, errors);
     }
     let Some(subject) = subject else {
         return;
     };
-    for key in marker.keys.iter().filter(|key| !subject.admits(key.name)) {
+    for key in marker
+        .given
+        .keys
+        .iter()
+        .filter(|key| !subject.admits(key.name))
+    {
         errors.push(Finding::new(
             Problem::InvalidRbac,
             key.span,
@@ -103,12 +110,15 @@ fn refuse_missing_keys(marker: &Marker, subject: Option<&Subject>, errors: &mut 
         ));
         return;
     };
-    for missing in subject.needs.iter().filter(|key| !marker.has(key)) {
+    for missing in subject.needs.iter().filter(|key| !marker.given.has(key)) {
         errors.push(Finding::new(
             Problem::MissingMarker,
-            marker.span_of(subject.key).unwrap_or_else(Span::call_site),
+            marker
+                .given
+                .span_of(subject.key)
+                .unwrap_or_else(Span::call_site),
             format!("`{}` needs `{missing}` beside it", subject.key),
-            usage(missing),
+            GRAMMAR.usage(missing),
         ));
     }
 }
@@ -132,7 +142,7 @@ fn check_texts(marker: &Marker, errors: &mut Errors) {
             texts: marker.subresource.as_slice(),
             is_valid: is_dns_label,
             noun: "a subresource",
-            help: &usage("subresource"),
+            help: &GRAMMAR.usage("subresource"),
         },
         TextCheck {
             texts: &marker.resource_names,

@@ -1,23 +1,20 @@
 //! A marker's entry in the list that `gen-rbac` reads.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use syn::LitStr;
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::model::Marker;
+use crate::syntax::{crate_or_ours, optional_text};
 
 /// An item that has the linker add this marker to the list.
 pub fn registration(marker: &Marker) -> TokenStream {
-    let krate = match &marker.krate {
-        Some(path) => path.to_token_stream(),
-        None => quote!(::crdsmith),
-    };
+    let krate = crate_or_ours(marker.krate.as_ref());
     let rbac = quote!(#krate::__private::rbac);
-    let role_name = optional(marker.role_name.as_ref());
-    let namespace = optional(marker.namespace.as_ref());
+    let role_name = optional_text(marker.role_name.as_ref());
+    let namespace = optional_text(marker.namespace.as_ref());
     let subject = subject(marker, &rbac);
-    let subresource = optional(marker.subresource.as_ref());
+    let subresource = optional_text(marker.subresource.as_ref());
     let resource_names = &marker.resource_names;
     let verbs = &marker.verbs;
     quote! {
@@ -47,17 +44,10 @@ fn subject(marker: &Marker, rbac: &TokenStream) -> TokenStream {
         let resources = &marker.resources;
         return quote!(Resources { group: #group, resources: &[#(#resources),*] });
     }
-    if marker.has("manager") {
-        let name = optional(marker.manager.as_ref());
+    if marker.given.has("manager") {
+        let name = optional_text(marker.manager.as_ref());
         return quote!(Manager(#name));
     }
     let urls = &marker.urls;
     quote!(Urls(&[#(#urls),*]))
-}
-
-fn optional(text: Option<&LitStr>) -> TokenStream {
-    match text {
-        Some(text) => quote!(::core::option::Option::Some(#text)),
-        None => quote!(::core::option::Option::None),
-    }
 }

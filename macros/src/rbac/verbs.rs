@@ -48,7 +48,7 @@ pub fn check(marker: &Marker, errors: &mut Errors) {
     if marker.allows_unknown_verb {
         return;
     }
-    let is_for_urls = marker.has("urls");
+    let is_for_urls = marker.given.has("urls");
     let words = if is_for_urls {
         URL_VERBS.to_vec()
     } else {
@@ -57,7 +57,7 @@ pub fn check(marker: &Marker, errors: &mut Errors) {
     for literal in &marker.verbs {
         let verb = literal.value();
         // What was unreadable may have been `urls`.
-        let may_be_for_urls = marker.is_garbled && URL_VERBS.contains(&verb.as_str());
+        let may_be_for_urls = marker.given.is_garbled && URL_VERBS.contains(&verb.as_str());
         if words.contains(&verb.as_str()) || is_compound(&verb, &words) || may_be_for_urls {
             continue;
         }

@@ -21,6 +21,8 @@ const FIRST_HEADERS: Duration = Duration::from_secs(10);
 /// The same for later ones, the idle time before them included. Go's clients give up an idle
 /// connection after 90 seconds, and if we closed it first we could cross a `POST`.
 const LATER_HEADERS: Duration = Duration::from_secs(100);
+/// The same for a first request, once the server is stopping.
+const LAST_HEADERS: Duration = Duration::from_secs(1);
 /// A connection's buffer, and so the most that a request's headers may take.
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -63,9 +65,15 @@ async fn answer(
     tokio::select! {
         _ = &mut connection => {}
         Err(_) = timeout(FIRST_HEADERS, asked.cancelled()) => {}
-        () = stop.cancelled() => {
+        () = stopped(&stop, &asked) => {
             connection.as_mut().graceful_shutdown();
             let _ = connection.await;
         }
     }
+}
+
+/// A connection that was just accepted has a request on its way, which closing it would fail.
+async fn stopped(stop: &CancellationToken, asked: &CancellationToken) {
+    stop.cancelled().await;
+    let _ = timeout(LAST_HEADERS, asked.cancelled()).await;
 }

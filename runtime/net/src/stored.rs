@@ -14,6 +14,9 @@ use serde_json::json;
 #[derive(Clone, Debug)]
 pub struct Stored(String);
 
+/// Why an object doesn't fit a type, and in which field.
+pub type Misfit = serde_path_to_error::Error<serde_json::Error>;
+
 /// An object, of which all but the metadata is passed over.
 #[derive(serde::Deserialize)]
 struct Head {
@@ -32,7 +35,8 @@ impl Stored {
     }
 
     /// Takes a part of an answer that is known to be JSON.
-    pub(crate) fn of_checked(text: &str) -> Self {
+    #[must_use]
+    pub fn of_checked(text: &str) -> Self {
         Self(text.to_owned())
     }
 
@@ -42,15 +46,21 @@ impl Stored {
     ///
     /// When the rest doesn't fit `K`. The message names the field.
     pub fn decode<K: DeserializeOwned>(&self) -> serde_json::Result<K> {
-        serde_json::from_str(&self.0).or_else(|_| self.decode_mended())
+        let mended = |_| self.decode_mended().map_err(serde_json::Error::custom);
+        serde_json::from_str(&self.0).or_else(mended)
     }
 
-    fn decode_mended<K: DeserializeOwned>(&self) -> serde_json::Result<K> {
-        let metadata = serde_json::to_string(&self.metadata())?;
+    /// The slower half of [`decode`](Self::decode), for an object that is likely to be odd.
+    ///
+    /// # Errors
+    ///
+    /// When it doesn't fit `K`, its metadata aside.
+    pub fn decode_mended<K: DeserializeOwned>(&self) -> Result<K, Misfit> {
+        let metadata = json!(self.metadata()).to_string();
         let others = self.raw().fields().filter(|(name, _)| name != "metadata");
         let mended = object_of(others.chain([("metadata".to_owned(), &*metadata)]));
         let mut reader = serde_json::Deserializer::from_str(&mended);
-        serde_path_to_error::deserialize(&mut reader).map_err(serde_json::Error::custom)
+        serde_path_to_error::deserialize(&mut reader)
     }
 
     /// All of its metadata that decodes. That includes its name, UID, labels, owners and

@@ -6,8 +6,9 @@
 //!
 //! `#[custom_resource]` describes a type as a constant, its [`shape`]. A macro sees one item at a
 //! time, so what depends on another type is left to [`asserts`]: `const` functions that walk the
-//! shapes, and whose panics are compile errors. Each root also enters the [`registry`], and each
-//! `#[rbac]` marker the list in [`rbac`]. The linker gathers both.
+//! shapes, and whose panics are compile errors. Each root also enters the [`registry`], which the
+//! linker gathers. So does each marker for [`rbac`] or for [`admission`], which belongs to one of
+//! the program's [`operators`].
 //!
 //! # When a CRD is asked for
 //!
@@ -25,11 +26,13 @@
 //!
 //! [`with`] belongs to conversion. It is here because a shape holds its function.
 
+pub mod admission;
 pub mod asserts;
 pub mod build;
 pub mod cel;
 mod known;
 pub mod openapi;
+pub mod operators;
 pub mod pointer;
 pub mod rbac;
 mod reading;

@@ -8,6 +8,12 @@ pub fn system_namespace(operator: &str) -> String {
     format!("{operator}-system")
 }
 
+/// A package's name, as Kubernetes spells names.
+pub fn cluster_name(package: &str) -> String {
+    let name = package.to_lowercase().replace('_', "-");
+    name.trim_matches('-').into()
+}
+
 /// One `#[rbac]` marker: a permission that the operator needs.
 pub struct Marker {
     /// `module_path!()`.
@@ -26,6 +32,22 @@ pub struct Marker {
     pub resource_names: &'static [&'static str],
     /// What it permits.
     pub verbs: &'static [&'static str],
+}
+
+impl Marker {
+    /// The name of the role that it goes into.
+    pub fn role(&self) -> String {
+        self.role_name
+            .map_or_else(|| cluster_name(self.package), Into::into)
+    }
+
+    /// The operator's name, if this is a manager's marker.
+    pub fn operator(&self) -> Option<String> {
+        let Subject::Manager(name) = self.subject else {
+            return None;
+        };
+        Some(name.map_or_else(|| cluster_name(self.package), Into::into))
+    }
 }
 
 /// What a [`Marker`] is a permission on.

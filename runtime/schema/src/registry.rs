@@ -5,11 +5,12 @@
 
 use std::any::Any;
 
+use crdsmith_rules::markers::Key;
 #[doc(hidden)]
 pub use linkme;
 
 use crate::rbac::Marker;
-use crate::shape::{HasShape, Item, Ref};
+use crate::shape::{self, HasShape, Item, Ref, find};
 
 /// One thing that a crate declares.
 pub enum Entry {
@@ -19,6 +20,8 @@ pub enum Entry {
     OutputRoot(OutputRoot),
     /// An `#[rbac]`.
     Rbac(Marker),
+    /// A `#[validator]` or a `#[defaulter]`. Its type is that of `admission`, which reads this list.
+    Hook(&'static (dyn Any + Sync)),
     /// A root's conversion to its hub, whose type is `crdsmith-convert`'s.
     Link(&'static (dyn Any + Sync)),
 }
@@ -99,6 +102,14 @@ impl Root {
     /// The declaration of its root type.
     pub fn item(&self) -> &'static Item {
         self.shape.get().item().expect("only items are roots")
+    }
+
+    /// The part of its `subresource` markers that has this key.
+    pub fn subresource(&self, key: Key) -> Option<&'static shape::Marker> {
+        let markers = self.item().markers.iter();
+        markers
+            .filter(|marker| marker.key == Key::Subresource)
+            .find_map(|marker| find(marker.parts(), key))
     }
 }
 

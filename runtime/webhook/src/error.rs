@@ -7,7 +7,7 @@ use std::net::SocketAddr;
 #[non_exhaustive]
 pub enum Error {
     /// The address is taken or not allowed.
-    #[error("the conversion webhook can't listen on {addr}: {cause}")]
+    #[error("the webhook can't listen on {addr}: {cause}")]
     Listen {
         /// The address that was asked for.
         addr: SocketAddr,
@@ -15,7 +15,7 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// The API server would refuse the URL.
-    #[error("the conversion webhook's URL `{url}` {fault}")]
+    #[error("the webhook's URL `{url}` {fault}")]
     Url {
         /// The URL that was given.
         url: String,
@@ -23,6 +23,9 @@ pub enum Error {
         fault: &'static str,
     },
     /// The certificates can't be read or made. The text names the file or the cause.
-    #[error("the conversion webhook has no certificate: {0}")]
+    #[error("the webhook has no certificate: {0}")]
     Certificate(String),
+    /// An admission hook has no handler, or two. The text names it and its place.
+    #[error("{0}")]
+    Hook(String),
 }

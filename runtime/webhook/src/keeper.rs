@@ -1,23 +1,23 @@
-//! The loop that keeps the served certificate and the CRDs in step.
+//! The loop that keeps the served certificate and its callers in step.
 //!
-//! A pass gets the certificates from their source, serves them, and patches each installed CRD that
-//! doesn't match. It runs when a CRD changes, and on a timer. The server is ready after the first
-//! pass that has seen every CRD and found nothing to patch.
+//! A pass gets the certificates from their source, serves them, and patches each installed CRD and
+//! webhook configuration that doesn't match. It runs when one changes, and on a timer. The server
+//! is ready after the first pass that has seen every one and found nothing to patch.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crdsmith_net::{Connection, Kind};
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
+use crdsmith_net::Connection;
 use kube::api::{Patch, PatchParams};
 use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use crate::admission::Route;
+use crate::callers::{self, Caller, Id, Rivalry, Settings, Sighting, Wanted};
 use crate::certificates::{Certificates, SecretStore, folder};
-use crate::crds::{self, Rivalry, Settings, Sighting};
 use crate::error::Error;
 use crate::log::LOG_TARGET;
 use crate::names::{FIELD_MANAGER, crd_names};
@@ -39,13 +39,11 @@ pub(crate) struct Keeper {
     connection: Connection,
     source: Source,
     url: Option<String>,
-    /// The CRDs to keep right.
-    names: Vec<String>,
+    wanted: Wanted,
     /// Those that have been listed; `None` for one that is not installed.
-    seen: BTreeMap<String, Option<Crd>>,
-    /// By the CRD's name.
-    rivalries: BTreeMap<String, Rivalry>,
-    /// Whether the last pass left some CRD to a rival.
+    seen: BTreeMap<Id, Option<Caller>>,
+    rivalries: BTreeMap<Id, Rivalry>,
+    /// Whether the last pass left some caller to a rival.
     is_yielding: bool,
     identity: tls::Identity,
     ready: watch::Sender<bool>,
@@ -57,10 +55,11 @@ impl Keeper {
         connection: Connection,
         namespace: &str,
         options: &Options,
+        routes: &[Route],
         identity: tls::Identity,
     ) -> Result<Self, Error> {
         if let Some(url) = &options.url
-            && let Err(fault) = crds::url_host(url)
+            && let Err(fault) = callers::url_host(url)
         {
             let url = url.clone();
             return Err(Error::Url { url, fault });
@@ -77,16 +76,16 @@ impl Keeper {
             }
         };
         // Whoever fills the folder also sets `caBundle`, and then we need no rights in the cluster.
-        let names = if options.cert_dir.is_some() && options.url.is_none() {
-            Vec::new()
+        let wanted = if options.cert_dir.is_some() && options.url.is_none() {
+            Wanted::new()
         } else {
-            crd_names()
+            callers_of(routes)
         };
         Ok(Self {
             connection,
             source,
             url: options.url.clone(),
-            names,
+            wanted,
             seen: BTreeMap::new(),
             rivalries: BTreeMap::new(),
             is_yielding: false,
@@ -104,9 +103,9 @@ impl Keeper {
     pub async fn run(self) {
         let (sender, sightings) = unbounded_channel();
         let connection = self.connection.clone();
-        let names = self.names.clone();
+        let wanted = self.wanted.clone();
         tokio::join!(
-            crds::watch(&connection, &names, &sender),
+            callers::watch(&connection, &wanted, &sender),
             self.keep(sightings)
         );
     }
@@ -124,7 +123,7 @@ impl Keeper {
             {
                 tracing::warn!(
                     target: LOG_TARGET,
-                    "the conversion webhook will try again: {fault}"
+                    "the webhook will try again: {fault}"
                 );
             }
             last_fault = fault;
@@ -138,15 +137,15 @@ impl Keeper {
             let mut batch = Vec::new();
             // When the time is up, a pass is due all the same.
             let _ = timeout(pause, sightings.recv_many(&mut batch, usize::MAX)).await;
-            for Sighting { name, crd } in batch {
-                self.seen.insert(name, crd);
+            for Sighting { id, caller } in batch {
+                self.seen.insert(id, caller);
             }
         }
     }
 
-    /// A CRD that can't be patched holds up no other, and the last such failure is the result.
+    /// A caller that can't be patched holds up no other, and the last such failure is the result.
     async fn pass(&mut self) -> Result<(), String> {
-        // Read afresh on each pass: a CRD may have changed because another replica renewed the
+        // Read afresh on each pass: a caller may have changed because another replica renewed the
         // certificate.
         let Some(Certificates { pair, ca_bundle }) = self.certificates().await? else {
             return Ok(());
@@ -159,9 +158,9 @@ impl Keeper {
         // Ready only once the watch shows each change, which is when the API server acts on it too.
         let is_settled = self.has_seen_all() && patches.is_empty();
         let mut result = Ok(());
-        for (name, patch) in patches {
-            if let Err(error) = self.patch(&name, patch, &ours).await {
-                result = Err(format!("can't patch CRD {name}: {error}"));
+        for (id, patch) in patches {
+            if let Err(error) = self.patch(&id, &patch, &ours).await {
+                result = Err(format!("can't patch {id}: {error}"));
             }
         }
         if is_settled {
@@ -170,19 +169,19 @@ impl Keeper {
         result
     }
 
-    /// The patch of each installed CRD that needs one and is not left to a rival, by its name.
-    fn due_patches(&mut self, ours: &Settings) -> Vec<(String, Value)> {
+    /// The patch of each installed caller that needs one and is not left to a rival.
+    fn due_patches(&mut self, ours: &Settings) -> Vec<(Id, Patch<Value>)> {
         let mut patches = Vec::new();
         self.is_yielding = false;
-        for (name, crd) in &self.seen {
-            let Some(crd) = crd else { continue };
-            let rivalry = self.rivalries.entry(name.clone()).or_default();
-            if rivalry.yields(crd, ours) {
+        for (id, caller) in &self.seen {
+            let Some(caller) = caller else { continue };
+            let rivalry = self.rivalries.entry(id.clone()).or_default();
+            if rivalry.yields(id, caller, ours) {
                 self.is_yielding = true;
                 continue;
             }
-            let patch = crds::next_patch(crd, ours.url.as_deref(), ours.ca_bundle.as_deref());
-            patches.extend(patch.map(|patch| (name.clone(), patch)));
+            let patch = callers::next_patch(caller, ours);
+            patches.extend(patch.map(|patch| (id.clone(), patch)));
         }
         patches
     }
@@ -201,39 +200,31 @@ impl Keeper {
     /// The names by which the API server calls the webhook, once they are known.
     fn hosts(&self) -> Option<BTreeSet<String>> {
         if let Some(url) = &self.url {
-            return Some(crds::url_host(url).into_iter().collect());
+            return Some(callers::url_host(url).into_iter().collect());
         }
         if !self.has_seen_all() {
             return None;
         }
-        let hosts = self.installed().filter_map(|(_, crd)| crds::host(crd));
-        Some(hosts.collect())
+        let installed = self.seen.values().flatten();
+        Some(installed.flat_map(Caller::hosts).collect())
     }
 
     fn has_seen_all(&self) -> bool {
-        self.seen.len() == self.names.len()
+        self.seen.len() == self.wanted.len()
     }
 
-    fn installed(&self) -> impl Iterator<Item = (&String, &Crd)> {
-        self.seen
-            .iter()
-            .filter_map(|(name, crd)| Some((name, crd.as_ref()?)))
-    }
-
-    async fn patch(&mut self, name: &str, patch: Value, ours: &Settings) -> kube::Result<()> {
+    async fn patch(&mut self, id: &Id, patch: &Patch<Value>, ours: &Settings) -> kube::Result<()> {
         let params = PatchParams {
             field_manager: Some(FIELD_MANAGER.to_owned()),
             ..PatchParams::default()
         };
-        let kind = Kind::of::<Crd>().metadata_only();
-        let request = kind
-            .requests(None)
-            .patch(name, &params, &Patch::Merge(patch));
+        let kind = id.kind().metadata_only();
+        let request = kind.requests(None).patch(id.name(), &params, patch);
         match self.connection.send(&kind, request).await {
             Ok(answer) => {
-                let rivalry = self.rivalries.entry(name.to_owned()).or_default();
+                let rivalry = self.rivalries.entry(id.clone()).or_default();
                 rivalry.hold(ours, answer.version());
-                tracing::info!(target: LOG_TARGET, crd = name, "updated the conversion settings");
+                tracing::info!(target: LOG_TARGET, "updated the webhook's settings in {id}");
                 Ok(())
             }
             // It has changed or gone since, and the watch will say how.
@@ -241,4 +232,16 @@ impl Keeper {
             Err(error) => Err(error),
         }
     }
+}
+
+/// The CRDs that are converted, and the configurations of these routes.
+fn callers_of(routes: &[Route]) -> Wanted {
+    let crds = crd_names().into_iter().map(Id::Crd);
+    let mut wanted = Wanted::from_iter(crds.map(|id| (id, Vec::new())));
+    for route in routes {
+        let hook = route.hook();
+        let id = Id::Configuration(hook.phase, route.configuration.clone());
+        wanted.entry(id).or_default().push(hook);
+    }
+    wanted
 }

@@ -1,4 +1,5 @@
-//! The conversion webhook: it serves every linked kind that has `convert` markers.
+//! The webhook: it converts every linked kind that has `convert` markers, and serves the
+//! [`admission`] hooks that it is given.
 //!
 //! [`serve`] is the one call that most programs need. [`Server`] also tells its address and when it
 //! is ready, and [`handler`] mounts in an axum router of your own. Run it on every replica, leader
@@ -6,11 +7,13 @@
 //!
 //! Unless certificates come from a folder, it needs `get`, `create` and `update` on its Secret.
 //! Unless they come from a folder and there is no URL, it needs `list`, `watch` and `patch` on the
-//! CRDs that [`crd_names`] gives.
+//! CRDs that [`crd_names`] gives, and on its hooks' configurations.
 
+pub mod admission;
+mod callers;
 mod certificates;
-mod crds;
 mod error;
+mod exchange;
 mod handler;
 mod keeper;
 mod log;

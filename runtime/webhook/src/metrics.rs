@@ -19,16 +19,19 @@ const BUCKETS: [f64; 11] = [
 
 pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
     requests: Family::default(),
-    latency: Histogram::new(BUCKETS),
-    in_flight: Gauge::default(),
+    latency: Family::new_with_constructor(|| Histogram::new(BUCKETS)),
+    in_flight: Family::default(),
     failures: Counter::default(),
     crowded: Counter::default(),
 });
 
+/// Names and values.
+type Labels<const N: usize> = [(&'static str, String); N];
+
 pub(crate) struct Metrics {
-    requests: Family<[(&'static str, u16); 1], Counter>,
-    latency: Histogram,
-    in_flight: Gauge,
+    requests: Family<Labels<2>, Counter>,
+    latency: Family<Labels<1>, Histogram>,
+    in_flight: Family<Labels<1>, Gauge>,
     pub failures: Counter,
     pub crowded: Counter,
 }
@@ -58,42 +61,70 @@ pub fn register_metrics(registry: &mut Registry) {
         "Conversions that left an object's annotations over three quarters full",
         METRICS.crowded.clone(),
     );
-    let of_route = registry.sub_registry_with_label(("webhook".into(), "/convert".into()));
-    of_route.register(
+    registry.register(
         "controller_runtime_webhook_requests",
         "Requests, by HTTP status",
         METRICS.requests.clone(),
     );
-    of_route.register(
+    registry.register(
         "controller_runtime_webhook_latency_seconds",
         "Time to answer a request",
         METRICS.latency.clone(),
     );
-    of_route.register(
+    registry.register(
         "controller_runtime_webhook_requests_in_flight",
         "Requests that are being answered",
         METRICS.in_flight.clone(),
     );
 }
 
-/// A request, which counts as in flight until this is dropped.
-pub(crate) struct InFlight(Instant);
+/// The series of one route.
+pub(crate) struct RouteMetrics {
+    label: (&'static str, String),
+    latency: Histogram,
+    in_flight: Gauge,
+}
 
-impl InFlight {
-    pub fn begin() -> Self {
-        METRICS.in_flight.inc();
-        Self(Instant::now())
+impl RouteMetrics {
+    pub fn of(path: &str) -> Self {
+        let labels = [("webhook", path.to_owned())];
+        let latency = METRICS.latency.get_or_create_owned(&labels);
+        let in_flight = METRICS.in_flight.get_or_create_owned(&labels);
+        let [label] = labels;
+        Self {
+            label,
+            latency,
+            in_flight,
+        }
     }
 
+    pub fn begin(&self) -> InFlight<'_> {
+        self.in_flight.inc();
+        InFlight {
+            route: self,
+            start: Instant::now(),
+        }
+    }
+}
+
+/// A request, which counts as in flight until this is dropped.
+pub(crate) struct InFlight<'a> {
+    route: &'a RouteMetrics,
+    start: Instant,
+}
+
+impl InFlight<'_> {
     pub fn end(self, status: StatusCode) {
-        METRICS.latency.observe(self.0.elapsed().as_secs_f64());
-        let labels = [("code", status.as_u16())];
+        let seconds = self.start.elapsed().as_secs_f64();
+        self.route.latency.observe(seconds);
+        let code = ("code", status.as_str().to_owned());
+        let labels = [self.route.label.clone(), code];
         METRICS.requests.get_or_create(&labels).inc();
     }
 }
 
-impl Drop for InFlight {
+impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        METRICS.in_flight.dec();
+        self.route.in_flight.dec();
     }
 }

@@ -30,14 +30,15 @@ const CERT_LIFETIME: Duration = Duration::from_hours(365 * 24);
 )]
 #[non_exhaustive]
 pub struct Options {
-    /// The address that the conversion webhook listens on.
+    /// The address that the webhook listens on.
     #[cfg_attr(
         feature = "clap",
         arg(id = "webhook-addr", long, value_name = "ADDR", default_value_t = ADDR)
     )]
     pub addr: SocketAddr,
 
-    /// Points the CRDs at this https URL in place of their Service, for running outside a cluster.
+    /// Points the CRDs at this https URL in place of their Service, and admission hooks at its host,
+    /// for running outside a cluster.
     #[cfg_attr(feature = "clap", arg(id = "webhook-url", long, value_name = "URL"))]
     pub url: Option<String>,
 

@@ -1,19 +1,25 @@
 //! Starts and stops the webhook.
 //!
 //! A server is two things that run side by side: axum, which answers reviews over TLS, and the
-//! keeper, which supplies the certificate and points the CRDs at it. All they share is the slot
+//! keeper, which supplies the certificate and points its callers at it. All they share is the slot
 //! that holds the certificate.
 
 use std::fmt;
+use std::future::{pending, ready};
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use axum::Router;
+use axum::http::{HeaderValue, header};
+use axum::middleware::map_response;
+use axum::response::Response;
 use crdsmith_net::{Connection, Terms};
 use kube::Client;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use crate::admission::{Hooks, Route};
 use crate::error::Error;
 use crate::handler::handler;
 use crate::keeper::Keeper;
@@ -80,6 +86,7 @@ pub struct Server {
     listener: tls::Listener,
     addr: SocketAddr,
     keeper: Keeper,
+    routes: Vec<Route>,
 }
 
 impl Server {
@@ -92,9 +99,36 @@ impl Server {
     /// folder holds no usable pair. Trouble with the cluster is not an error: [`run`](Self::run)
     /// logs it and tries again.
     pub async fn bind(client: Client, namespace: &str, options: &Options) -> Result<Self, Error> {
-        let identity = tls::Identity::default();
         let connection = Connection::over(client, Terms::default());
-        let keeper = Keeper::new(connection, namespace, options, identity.clone())?;
+        Self::bind_routes(connection, namespace, options, Vec::new()).await
+    }
+
+    /// As [`bind`](Self::bind), for a server that also answers for `hooks`. Their page has an
+    /// example.
+    ///
+    /// # Errors
+    ///
+    /// As `bind`, and as [`Hooks::check`].
+    pub async fn bind_with(
+        client: Client,
+        namespace: &str,
+        options: &Options,
+        hooks: Hooks,
+    ) -> Result<Self, Error> {
+        hooks.check()?;
+        let connection = Connection::over(client, Terms::default());
+        let routes = hooks.into_routes(&connection);
+        Self::bind_routes(connection, namespace, options, routes).await
+    }
+
+    async fn bind_routes(
+        connection: Connection,
+        namespace: &str,
+        options: &Options,
+        routes: Vec<Route>,
+    ) -> Result<Self, Error> {
+        let identity = tls::Identity::default();
+        let keeper = Keeper::new(connection, namespace, options, &routes, identity.clone())?;
         let cannot_listen = |cause| Error::Listen {
             addr: options.addr,
             cause,
@@ -103,11 +137,12 @@ impl Server {
             .await
             .map_err(cannot_listen)?;
         let addr = socket.local_addr().map_err(cannot_listen)?;
-        let listener = tls::Listener::new(socket, identity).map_err(Error::Certificate)?;
+        let listener = tls::Listener::new(socket, addr, identity).map_err(Error::Certificate)?;
         Ok(Self {
             listener,
             addr,
             keeper,
+            routes,
         })
     }
 
@@ -117,25 +152,59 @@ impl Server {
         self.addr
     }
 
-    /// A handle that tells when conversions are served.
+    /// A handle that tells when reviews are served.
     #[must_use]
     pub fn readiness(&self) -> Readiness {
         Readiness(self.keeper.subscribe())
     }
 
-    /// Serves on every path, and keeps certificates and CRDs up to date, until `shutdown`
-    /// completes.
+    /// Serves each hook on its path and conversions on every other, and keeps certificates, CRDs
+    /// and configurations up to date, until `shutdown` completes.
     pub async fn run(self, shutdown: impl Future<Output = ()>) {
-        tracing::info!(target: LOG_TARGET, addr = %self.addr, "serving conversions");
-        let stop = CancellationToken::new();
-        let app = axum::Router::new().fallback_service(handler::<()>());
-        let serving = crdsmith_net::serve(self.listener, app, stop.clone());
+        self.run_leaving(pending(), shutdown).await;
+    }
+
+    /// As [`run`](Self::run), for a pod. Its Service takes some seconds to drop it, so it should
+    /// serve on for those. Once `leaving` has completed each answer closes its connection, so that
+    /// the API server moves to another replica.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// use tokio_util::sync::CancellationToken;
+    ///
+    /// async fn serve(server: crdsmith::webhook::Server, sigterm: CancellationToken) {
+    ///     let a_while_later = async {
+    ///         sigterm.cancelled().await;
+    ///         tokio::time::sleep(Duration::from_secs(5)).await;
+    ///     };
+    ///     server.run_leaving(sigterm.cancelled(), a_while_later).await;
+    /// }
+    /// ```
+    pub async fn run_leaving(
+        self,
+        leaving: impl Future<Output = ()>,
+        shutdown: impl Future<Output = ()>,
+    ) {
+        tracing::info!(target: LOG_TARGET, addr = %self.addr, "serving the webhook");
+        let is_leaving = CancellationToken::new();
+        let app = router(self.routes, is_leaving.clone());
+        let close = self.listener.close.clone();
+        let emptied = self.listener.emptied.clone();
+        let serving = crdsmith_net::serve(self.listener, app, emptied);
+        let keep = async {
+            let take_leave = async {
+                leaving.await;
+                is_leaving.cancel();
+            };
+            tokio::join!(self.keeper.run(), take_leave)
+        };
         let keep_then_drain = async {
             tokio::select! {
-                () = self.keeper.run() => {}
+                _ = keep => {}
                 () = shutdown => {}
             }
-            stop.cancel();
+            close.cancel();
             tokio::time::sleep(DRAIN).await;
         };
         // It ends with the last request, or when the time for requests is up.
@@ -146,6 +215,20 @@ impl Server {
     }
 }
 
+fn router(routes: Vec<Route>, leaving: CancellationToken) -> Router {
+    let mut router = Router::new().fallback_service(handler::<()>());
+    for route in routes {
+        router = router.route(&route.hook().path(), route.into_service());
+    }
+    router.layer(map_response(move |mut response: Response| {
+        if leaving.is_cancelled() {
+            let close = HeaderValue::from_static("close");
+            response.headers_mut().insert(header::CONNECTION, close);
+        }
+        ready(response)
+    }))
+}
+
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
@@ -154,8 +237,8 @@ impl fmt::Debug for Server {
     }
 }
 
-/// Whether a [`Server`] serves conversions: it has a certificate, and has seen each installed CRD
-/// trust it.
+/// Whether a [`Server`] serves reviews: it has a certificate, and has seen each installed CRD and
+/// webhook configuration trust it.
 #[derive(Clone, Debug)]
 pub struct Readiness(watch::Receiver<bool>);
 

@@ -2,9 +2,14 @@
 //!
 //! rustls asks the [`Identity`] for a certificate at each handshake, so a new one serves from the
 //! next connection on, and open connections are left alone.
+//!
+//! The API server never tries a review twice. So a connection that comes before the first
+//! certificate waits for it, and one that came before the port closed is still served.
 
+use std::future::pending;
+use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crdsmith_net::MAX_CONNECTIONS;
@@ -12,10 +17,12 @@ use rustls::crypto::CryptoProvider;
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
+use tokio_util::sync::CancellationToken;
 
 use crate::log::LOG_TARGET;
 
@@ -36,47 +43,89 @@ pub(crate) fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-/// The certificate that new connections get. Handshakes fail until there is one.
+/// The certificate that new connections get.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Identity(Arc<RwLock<Option<Arc<CertifiedKey>>>>);
+pub(crate) struct Identity(watch::Sender<Option<Arc<CertifiedKey>>>);
 
 impl Identity {
     pub fn set(&self, new: Arc<CertifiedKey>) {
-        let mut slot = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if slot.as_ref().is_none_or(|old| old.cert != new.cert) {
-            tracing::info!(target: LOG_TARGET, "the conversion webhook has a new certificate");
-            *slot = Some(new);
+        let cert = new.cert.clone();
+        let old = self.0.send_replace(Some(new));
+        if old.is_none_or(|old| old.cert != cert) {
+            tracing::info!(target: LOG_TARGET, "the webhook has a new certificate");
         }
+    }
+
+    async fn exists(&self) {
+        // This holds the sender, so the channel can't close.
+        let _ = self.0.subscribe().wait_for(Option::is_some).await;
     }
 }
 
 impl ResolvesServerCert for Identity {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let slot = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        slot.clone()
+        self.0.borrow().clone()
     }
 }
 
 /// Shakes hands concurrently, so that a client that stalls holds up no other.
 pub(crate) struct Listener {
-    socket: TcpListener,
+    /// `None` once the port is closed.
+    socket: Option<TcpListener>,
+    addr: SocketAddr,
+    identity: Identity,
     acceptor: TlsAcceptor,
     handshakes: JoinSet<Option<Connection>>,
+    /// Cancel it to close the port.
+    pub close: CancellationToken,
+    /// It is cancelled once the port is closed, and every connection has been handed out.
+    pub emptied: CancellationToken,
 }
 
 impl Listener {
-    pub fn new(socket: TcpListener, identity: Identity) -> Result<Self, String> {
+    /// `socket` listens on `addr`.
+    pub fn new(socket: TcpListener, addr: SocketAddr, identity: Identity) -> Result<Self, String> {
         let mut config = rustls::ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
             .map_err(|error| error.to_string())?
             .with_no_client_auth()
-            .with_cert_resolver(Arc::new(identity));
+            .with_cert_resolver(Arc::new(identity.clone()));
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
         Ok(Self {
-            socket,
+            socket: Some(socket),
+            addr,
+            identity,
             acceptor: TlsAcceptor::from(Arc::new(config)),
             handshakes: JoinSet::new(),
+            close: CancellationToken::new(),
+            emptied: CancellationToken::new(),
         })
+    }
+
+    fn shake_hands(&mut self, stream: TcpStream, peer: SocketAddr) {
+        let acceptor = self.acceptor.clone();
+        let identity = self.identity.clone();
+        let in_time = timeout(HANDSHAKE_TIMEOUT, async move {
+            identity.exists().await;
+            handshake(acceptor, stream, peer).await
+        });
+        self.handshakes.spawn(async { in_time.await.ok()? });
+    }
+
+    /// Closing would reset the connections that the system holds for us, so it takes those first.
+    fn close_port(&mut self) {
+        let Some(Ok(socket)) = self.socket.take().map(TcpListener::into_std) else {
+            return;
+        };
+        let held = std::iter::from_fn(|| socket.accept().ok()).take(MAX_CONNECTIONS);
+        let held = Vec::from_iter(held);
+        drop(socket);
+        for (stream, peer) in held {
+            let stream = stream.set_nonblocking(true).map(|()| stream);
+            if let Ok(stream) = stream.and_then(TcpStream::from_std) {
+                self.shake_hands(stream, peer);
+            }
+        }
     }
 }
 
@@ -85,23 +134,31 @@ impl axum::serve::Listener for Listener {
     type Addr = SocketAddr;
 
     async fn accept(&mut self) -> Connection {
-        loop {
+        while let Some(socket) = &mut self.socket {
             let has_room = self.handshakes.len() < MAX_CONNECTIONS;
             tokio::select! {
-                (stream, peer) = axum::serve::Listener::accept(&mut self.socket), if has_room => {
-                    self.handshakes.spawn(handshake(self.acceptor.clone(), stream, peer));
+                (stream, peer) = axum::serve::Listener::accept(socket), if has_room => {
+                    self.shake_hands(stream, peer);
                 }
                 Some(done) = self.handshakes.join_next() => {
                     if let Ok(Some(connection)) = done {
                         return connection;
                     }
                 }
+                () = self.close.cancelled() => self.close_port(),
             }
         }
+        while let Some(done) = self.handshakes.join_next().await {
+            if let Ok(Some(connection)) = done {
+                return connection;
+            }
+        }
+        self.emptied.cancel();
+        pending().await
     }
 
-    fn local_addr(&self) -> std::io::Result<Self::Addr> {
-        self.socket.local_addr()
+    fn local_addr(&self) -> io::Result<Self::Addr> {
+        Ok(self.addr)
     }
 }
 
@@ -112,8 +169,7 @@ async fn handshake(
 ) -> Option<Connection> {
     // The API server converts one object at a time, so every delayed packet adds up.
     stream.set_nodelay(true).ok()?;
-    let in_time = timeout(HANDSHAKE_TIMEOUT, acceptor.accept(stream)).await;
-    match in_time.ok()? {
+    match acceptor.accept(stream).await {
         Ok(stream) => Some((stream, peer)),
         Err(error) => {
             tracing::debug!(target: LOG_TARGET, %peer, "TLS handshake failed: {error}");

@@ -49,6 +49,15 @@ pub enum Error {
         /// What the server said.
         reason: String,
     },
+    /// The server does not call an operator's admission hooks.
+    #[error("the hooks of {operator} are not called: {reason}")]
+    #[non_exhaustive]
+    Webhooks {
+        /// The operator's name.
+        operator: String,
+        /// Why not.
+        reason: String,
+    },
     /// A request to the API server failed.
     #[error(transparent)]
     Api(#[from] Box<kube::Error>),

@@ -46,6 +46,7 @@ mod servers;
 mod skip;
 mod wait;
 mod watchdog;
+mod webhooks;
 
 pub use audit::Request;
 pub use error::Error;

@@ -16,7 +16,7 @@ use crate::identity::{ADMIN, CONTROLLERS, Identity};
 use crate::process::Process;
 use crate::proxy::Proxy;
 use crate::servers::Servers;
-use crate::{accounts, binaries, command, crds, ready, skip};
+use crate::{accounts, binaries, command, crds, ready, skip, webhooks};
 
 /// How often a start is tried again after it lost a port.
 const RETRIES: u32 = 4;
@@ -203,6 +203,24 @@ impl ControlPlane {
     /// [`Error::Crd`], with the server's reason, for the first that is refused.
     pub async fn install_crds(&self, crds: &[CustomResourceDefinition]) -> Result<(), Error> {
         crds::install(self.client(), crds).await
+    }
+
+    /// Applies the webhook configurations of the linked hooks of `operator`, and points them at this
+    /// port on loopback. The operator gives them their `caBundle` once it runs.
+    ///
+    /// # Errors
+    /// [`Error::Webhooks`] if it has no hook, or the server's refusal.
+    pub async fn install_webhooks(&self, operator: &str, port: u16) -> Result<(), Error> {
+        webhooks::install(&self.client(), operator, port).await
+    }
+
+    /// Waits until the API server calls the hooks of the configurations with this name, which is
+    /// their operator's. `docs/admission.md` in the repository has an example.
+    ///
+    /// # Errors
+    /// [`Error::Webhooks`] if there are none, or no operator serves them on a URL.
+    pub async fn await_webhooks(&self, name: &str) -> Result<(), Error> {
+        webhooks::await_called(&self.client(), name).await
     }
 
     /// A kubectl command for the administrator. A later `--kubeconfig` or `--as` argument changes

@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 #[cfg(feature = "cluster")]
 use crate::commands::migrate;
-use crate::commands::{compat, crds, docs, import, rbac, validate};
+use crate::commands::{compat, crds, docs, import, rbac, validate, webhooks};
 use crate::error::{Error, Outcome};
 use crate::io::report::Diagnostic;
 
@@ -36,6 +36,8 @@ pub enum Command {
     GenCrds(crds::Args),
     /// Write the roles that the linked `rbac` markers ask for
     GenRbac(rbac::Args),
+    /// Check the linked admission hooks and write their webhook configurations
+    GenWebhooks(webhooks::Args),
     /// Rewrite a kind's objects in its storage version, so that older versions can be removed
     #[cfg(feature = "cluster")]
     MigrateStorage(migrate::Args),
@@ -88,6 +90,7 @@ pub fn run(command: &Command) -> ExitCode {
         Command::GenDocs(args) => docs::run(args),
         Command::GenCrds(args) => crds::run(args),
         Command::GenRbac(args) => rbac::run(args),
+        Command::GenWebhooks(args) => webhooks::run(args),
         #[cfg(feature = "cluster")]
         Command::MigrateStorage(args) => migrate::run(args),
     };

@@ -31,6 +31,7 @@
 //! | --- | --- |
 //! | `gen-crds` | checks the linked types as the API server would, and writes their CRDs |
 //! | `gen-rbac` | writes the roles that the linked `rbac` markers ask for |
+//! | `gen-webhooks` | checks the linked admission hooks, and writes their configurations |
 //! | `gen-docs` | writes a Markdown reference for each kind, and JSON Schemas for editors |
 //! | `validate` | gives the API server's verdict on CRDs and objects, with no cluster |
 //! | `check-compat` | finds the changes to CRDs that would break their users |
@@ -74,6 +75,7 @@ pub mod __private {
 
     pub mod crds {
         pub use crate::io::linked::*;
+        pub use crate::io::report::Warnings;
     }
 
     pub mod input {

@@ -176,6 +176,11 @@ impl<'a> Checker<'a> {
     }
 
     fn select(&mut self, id: Id, operand: Id, name: &str, selection: Selection) -> Type {
+        if selection == Selection::Plain
+            && let Some(variable) = self.dotted_variable(operand, name)
+        {
+            return variable;
+        }
         let mut owner = self.check_resolved(operand);
         let mut gives_optional = selection == Selection::Optional;
         if let Type::Optional(value) = &owner {
@@ -192,6 +197,16 @@ impl<'a> Checker<'a> {
         } else {
             field
         }
+    }
+
+    /// The type of the variable whose name is `operand.name`, if there is one.
+    fn dotted_variable(&self, operand: Id, name: &str) -> Option<Type> {
+        let Expr::Name(prefix) = &self.ast[operand].expr else {
+            return None;
+        };
+        let is_it = |known: &str| known.split_once('.') == Some((prefix, name));
+        let (_, found) = self.variables.iter().find(|(known, _)| is_it(known))?;
+        Some(found.clone())
     }
 
     fn field(&mut self, id: Id, owner: &Type, name: &str) -> Type {

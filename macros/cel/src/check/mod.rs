@@ -2,10 +2,12 @@
 //!
 //! The `checker` gives each node a type, inferring with `unify`. Then `literals` and `constants`
 //! make the server's later checks. `program` does all that against a schema, and `demands` without
-//! one, for the paths that `reads` finds. `hint` has the words of most errors.
+//! one, for the paths that `reads` finds. `condition` does it for a webhook's match condition.
+//! `hint` has the words of most errors.
 
 mod checker;
 mod collections;
+pub(crate) mod condition;
 mod constants;
 pub(crate) mod demands;
 mod hint;

@@ -4,12 +4,11 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crdsmith_net::Stored;
+use crdsmith_net::{Remains, Stored, carry};
 use crdsmith_schema::value::{Shallow, encode};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::carry::{Remains, carry};
 use crate::error::Result;
 use crate::object::Object;
 

@@ -2,12 +2,11 @@
 //!
 //! `handle` defines the [`Context`], and `requests` gives it plain reads and writes. The helpers
 //! for `children`, `finalizers` and `status` share one way to write, which `guarded` explains, and
-//! lay each `edit` onto what is stored by `carry` and `pairing`. Those that `apply` and `prune`
+//! lay each `edit` onto what is stored. Those that `apply` and `prune`
 //! share with `children` what an owner may do, in `owning`. Both ways to write a status check its
 //! `reasons`. Every write goes into the pass's `journal`, which the next pass over the key waits on.
 
 mod apply;
-mod carry;
 mod children;
 mod edit;
 mod finalizers;
@@ -15,7 +14,6 @@ mod guarded;
 mod handle;
 mod journal;
 mod owning;
-mod pairing;
 mod prune;
 mod reasons;
 mod requests;

@@ -29,7 +29,7 @@ use crate::metrics::{register_caches, register_requests};
 use crate::reconcile::{Controller, Reconciler, Runnable};
 use crate::support::Task;
 
-/// Runs an operator: its caches, probes and conversion webhook on every replica, and its
+/// Runs an operator: its caches, probes and webhook on every replica, and its
 /// controllers and tasks on the leader.
 ///
 /// An operator's `main` calls [`new`](Self::new) and [`run`](Self::run). A test brings its own
@@ -80,6 +80,8 @@ pub struct Manager {
     pub(super) tasks: Vec<Task>,
     /// Those that every replica runs.
     pub(super) replica_tasks: Vec<Task>,
+    #[cfg(feature = "webhook")]
+    pub(super) hooks: crdsmith_webhook::admission::Hooks,
 }
 
 impl Manager {
@@ -176,6 +178,8 @@ impl Manager {
             controllers: Vec::new(),
             tasks: Vec::new(),
             replica_tasks: Vec::new(),
+            #[cfg(feature = "webhook")]
+            hooks: crdsmith_webhook::admission::Hooks::new(name),
         })
     }
 
@@ -301,7 +305,7 @@ impl Manager {
     }
 
     /// Makes `/readyz` fail while `check` does. It fails anyway until the caches have synced and
-    /// conversions are served, and while the server keeps refusing the Lease.
+    /// the webhook is served, and while the server keeps refusing the Lease.
     pub fn add_ready_check(
         &mut self,
         name: &str,

@@ -40,7 +40,11 @@ fn kept_object<'a>(name: &'a str, options: &'a Options) -> Option<(Kind, &'a str
         return Some((Kind::of::<Lease>(), name));
     }
     #[cfg(feature = "webhook")]
-    if options.serves_webhook() && options.webhook.cert_dir.is_none() {
+    // An operator with hooks alone is newer than the first release.
+    if !options.no_webhook
+        && !crdsmith_webhook::crd_names().is_empty()
+        && options.webhook.cert_dir.is_none()
+    {
         let kind = Kind::of::<k8s_openapi::api::core::v1::Secret>();
         return Some((kind, &options.webhook.secret));
     }

@@ -2,7 +2,7 @@
 //!
 //! Up: the webhook, the HTTP endpoints, the sender of Events, the caches, every replica's tasks, the
 //! Lease, and last the leader's work. Down: that work, the Lease, the waiting Events, those tasks,
-//! the endpoints and the caches, and last the webhook. Each spawned part is held by a handle that
+//! the endpoints, the webhook, and last the caches that it reads. Each spawned part is held by a handle that
 //! ends it on drop, so an early return or a dropped future leaves nothing running.
 
 use std::future::pending;
@@ -41,21 +41,28 @@ impl Manager {
     }
 
     /// Runs until `shutdown` ends. Then it starts no more passes, lets the running ones finish,
-    /// releases the Lease and sends the waiting Events. Dropping the future stops everything at
+    /// releases the Lease and sends the waiting Events. The webhook serves on meanwhile, and for at
+    /// least `--webhook-shutdown-delay`. Dropping the future stops everything at
     /// once instead, as a crash would.
     ///
     /// # Errors
     ///
-    /// When the Lease is lost, a task fails, the webhook can't start, two controllers have one
+    /// When the Lease is lost, a task fails, the webhook can't start, a hook has no handler, two controllers have one
     /// name, or passes outlast `--graceful-shutdown-timeout`. The process should then exit.
     pub async fn run_until(mut self, shutdown: impl Future<Output = ()>) -> Result<()> {
         let tasks = take_leader_tasks(&mut self)?;
         // The webhook is first up and last down, because the server may need it for any read or
         // write of ours.
-        let stop_webhook = CancellationToken::new();
-        let webhook = start_webhook(&mut self, stop_webhook.clone()).await?;
+        let _stop_watches = self.informers().stop_token().drop_guard();
+        let asked = CancellationToken::new();
+        let done = CancellationToken::new();
+        let webhook = start_webhook(&mut self, asked.clone(), done.clone()).await?;
+        let shutdown = async {
+            shutdown.await;
+            asked.cancel();
+        };
         let result = operate(self, tasks, shutdown).await;
-        stop_webhook.cancel();
+        done.cancel();
         if let Some(webhook) = webhook {
             webhook.await?;
         }
@@ -66,6 +73,7 @@ impl Manager {
 #[cfg(not(feature = "webhook"))]
 async fn start_webhook(
     _: &mut Manager,
+    _: CancellationToken,
     _: CancellationToken,
 ) -> Result<Option<AbortOnDropHandle<()>>> {
     Ok(None)
@@ -79,7 +87,6 @@ async fn operate(
 ) -> Result<()> {
     let mut elector = elector(&mut manager);
     let informers = manager.informers().clone();
-    let _stop_watches = informers.stop_token().drop_guard();
     let caches = informers.clone();
     manager.add_ready_check("caches", move || check_synced(&caches));
 

@@ -87,12 +87,28 @@ pub struct Options {
     #[arg(value_name = "ENCODING", default_value = "text")]
     pub log_encoding: LogEncoding,
 
-    /// Don't serve the conversion webhook, as something else does
+    /// Don't serve conversions or admission hooks, as something else does
     #[cfg(feature = "webhook")]
     #[arg(long)]
     pub no_webhook: bool,
 
-    /// The conversion webhook's flags. It is served when a linked kind has `convert` markers.
+    /// The name of the webhook configurations, if it isn't the operator's
+    #[cfg(feature = "webhook")]
+    #[arg(id = "crdsmith-webhook-configuration", long = "webhook-configuration")]
+    #[arg(value_name = "NAME")]
+    pub webhook_configuration: Option<String>,
+
+    /// How long the webhook serves on after shutdown begins, while its Service drops this pod
+    #[cfg(feature = "webhook")]
+    #[arg(
+        id = "crdsmith-webhook-shutdown-delay",
+        long = "webhook-shutdown-delay"
+    )]
+    #[arg(value_name = "TIME", default_value = "5s", value_parser = duration)]
+    pub webhook_shutdown_delay: Duration,
+
+    /// The webhook's flags. It is served when a linked kind has `convert` markers, or a hook has
+    /// been added.
     #[cfg(feature = "webhook")]
     #[command(flatten)]
     pub webhook: crdsmith_webhook::Options,
@@ -133,12 +149,6 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Whether there are conversions, and this operator is to serve them.
-    #[cfg(feature = "webhook")]
-    pub(super) fn serves_webhook(&self) -> bool {
-        !self.no_webhook && !crdsmith_webhook::crd_names().is_empty()
-    }
-
     /// Refuses values that parse, but can't work.
     pub(super) fn check(&self) -> Result<()> {
         if let Some(namespace) = &self.system_namespace

@@ -6,10 +6,14 @@
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 /// The IDs of the flags that the first release lacks. Each is also its flag's other name.
-const LATER_FLAGS: [&str; 3] = [
+const LATER_FLAGS: &[&str] = &[
     "crdsmith-watch-namespace",
     "crdsmith-kube-api-timeout",
     "crdsmith-log-encoding",
+    #[cfg(feature = "webhook")]
+    "crdsmith-webhook-configuration",
+    #[cfg(feature = "webhook")]
+    "crdsmith-webhook-shutdown-delay",
 ];
 
 /// Flattened into the options, it adds the check and no flag.
@@ -37,7 +41,7 @@ impl FromArgMatches for OwnFlagsWin {
 }
 
 fn step_aside(mut command: Command) -> Command {
-    for id in LATER_FLAGS {
+    for &id in LATER_FLAGS {
         let usual_name = id.trim_start_matches("crdsmith-");
         let is_rival = |flag: &Arg| flag.get_id() != id && answers_to(flag, usual_name);
         if command.get_arguments().any(is_rival) {

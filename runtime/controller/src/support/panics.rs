@@ -1,9 +1,9 @@
 //! Runs users' code so that its panic doesn't take the caller along.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+use crdsmith_net::panic_text;
 use futures::FutureExt;
 
 use crate::error::Result;
@@ -40,11 +40,4 @@ pub(crate) async fn supervise<T>(
         Ok(Err(panic)) => Err(Interrupted::Panicked(panic_text(&*panic).into()).into()),
         Err(_) => Err(Interrupted::TimedOut(timeout).into()),
     }
-}
-
-fn panic_text(panic: &(dyn Any + Send)) -> &str {
-    if let Some(text) = panic.downcast_ref::<String>() {
-        return text;
-    }
-    panic.downcast_ref().copied().unwrap_or("no message")
 }

@@ -4,10 +4,12 @@
 //! OpenAPI says, this follows the server. CEL rules are not run here, and patterns are matched only
 //! with the feature `patterns`.
 //!
-//! [`Raw`] and [`Shallow`] read stored JSON that a plain `Value` can't hold.
+//! [`Raw`] and [`Shallow`] read stored JSON that a plain `Value` can't hold, and
+//! [`differences()`] compares two objects without decoding them.
 
 mod checker;
 mod defaults;
+mod differences;
 mod encode;
 mod formats;
 mod json;
@@ -20,6 +22,7 @@ mod wording;
 
 pub use self::checker::{HINTS, Violations, check, check_default};
 pub use self::defaults::{apply_defaults_within, is_unwanted_null};
+pub use self::differences::{Change, Difference, Differences, differences};
 pub use self::encode::{encode, encode_with};
 pub use self::formats::has_format;
 pub use self::json::{canonical, kind_of};

@@ -3,10 +3,11 @@
 //! serde_json's `RawValue` won't do. It refuses any text with a key that it reserves, which anyone
 //! can store in an object, and one such object would fail the list around it.
 
+use std::borrow::Cow;
 use std::iter;
 
 use serde::de::IgnoredAny;
-use serde_json::{Deserializer, Result};
+use serde_json::Result;
 
 /// One value in a text that is known to be JSON.
 #[derive(Clone, Copy, Debug)]
@@ -29,37 +30,54 @@ impl<'a> Raw<'a> {
     /// The same for a text that serde_json has read or written already.
     #[must_use]
     pub fn of_checked(text: &'a str) -> Self {
-        let onwards = text.trim_start();
+        let onwards = text.trim_ascii_start();
         Self { onwards }
     }
 
     /// Its text.
     #[must_use]
     pub fn text(self) -> &'a str {
-        let mut values = Deserializer::from_str(self.onwards).into_iter::<IgnoredAny>();
-        match values.next() {
-            Some(Ok(_)) => &self.onwards[..values.byte_offset()],
-            _ => self.onwards,
-        }
+        &self.onwards[..length_of_value(self.onwards.as_bytes())]
+    }
+
+    /// Whether it is an object.
+    #[must_use]
+    pub fn is_object(self) -> bool {
+        self.onwards.starts_with('{')
+    }
+
+    /// Whether it is a list.
+    #[must_use]
+    pub fn is_list(self) -> bool {
+        self.onwards.starts_with('[')
     }
 
     /// The field with this name, if it is an object that has one.
     #[must_use]
     pub fn get(self, name: &str) -> Option<Self> {
-        let mut rest = self.inside('{')?;
-        loop {
-            let (key, value) = rest.split_off()?;
-            if serde_json::from_str::<String>(key).is_ok_and(|key| key == name) {
-                return Some(value);
+        let (_, value) = self.entries().find(|(key, _)| key == name)?;
+        Some(value)
+    }
+
+    /// The name and the value of each field, if it is an object. A value is scanned only to reach
+    /// the next.
+    pub fn entries(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> {
+        let mut rest = self.inside('{');
+        let mut is_at_value = false;
+        iter::from_fn(move || {
+            let rest = rest.as_mut()?;
+            if is_at_value {
+                rest.take();
             }
-            (_, rest) = value.split_off()?;
-        }
+            is_at_value = true;
+            Some((name_of(rest.take()?)?, *rest))
+        })
     }
 
     /// The name and the text of each field, if it is an object.
     pub fn fields(self) -> impl Iterator<Item = (String, &'a str)> {
         let mut parts = self.parts('{');
-        iter::from_fn(move || Some((serde_json::from_str(parts.next()?).ok()?, parts.next()?)))
+        iter::from_fn(move || Some((name_of(parts.next()?)?.into(), parts.next()?)))
     }
 
     /// The text of each item, if it is a list.
@@ -69,26 +87,98 @@ impl<'a> Raw<'a> {
 
     fn parts(self, opening: char) -> impl Iterator<Item = &'a str> {
         let mut rest = self.inside(opening);
-        iter::from_fn(move || {
-            let (part, later) = rest?.split_off()?;
-            rest = Some(later);
-            Some(part)
-        })
+        iter::from_fn(move || rest.as_mut()?.take())
     }
 
     fn inside(self, opening: char) -> Option<Self> {
         self.onwards.strip_prefix(opening).map(Self::of_checked)
     }
 
-    /// Its text, and the part that follows it. `None` at the end of a container.
-    fn split_off(self) -> Option<(&'a str, Self)> {
-        if self.onwards.is_empty() || self.onwards.starts_with([']', '}']) {
-            return None;
-        }
-        let text = self.text();
-        let after = self.onwards[text.len()..].trim_start();
-        Some((text, Self::of_checked(after.trim_start_matches([',', ':']))))
+    pub(super) fn onwards(self) -> &'a str {
+        self.onwards
     }
+
+    /// Its text, unless it stands at the end of a container.
+    pub(super) fn peek(self) -> Option<&'a str> {
+        let is_at_end = self.onwards.is_empty() || self.onwards.starts_with([']', '}']);
+        (!is_at_end).then(|| self.text())
+    }
+
+    /// The same, and it moves on to the next part.
+    pub(super) fn take(&mut self) -> Option<&'a str> {
+        let text = self.peek()?;
+        self.advance(text.len());
+        Some(text)
+    }
+
+    /// Moves on if its text is `text`, which takes no scan.
+    pub(super) fn take_if_it_is(&mut self, text: &str) -> bool {
+        let later = self.onwards.strip_prefix(text);
+        let is_it = later.is_some_and(|later| later.bytes().next().is_none_or(ends_scalar));
+        if is_it {
+            self.advance(text.len());
+        }
+        is_it
+    }
+
+    /// Moves into or out of a container, if it stands at this bracket.
+    pub(super) fn step_over(&mut self, bracket: char) {
+        if self.onwards.starts_with(bracket) {
+            self.advance(1);
+        }
+    }
+
+    fn advance(&mut self, bytes: usize) {
+        let later = self.onwards[bytes..].trim_ascii_start();
+        *self = Self::of_checked(later.strip_prefix([',', ':']).unwrap_or(later));
+    }
+}
+
+/// The name that the JSON string `key` holds.
+pub(super) fn name_of(key: &str) -> Option<Cow<'_, str>> {
+    if key.bytes().any(|byte| byte == b'\\') {
+        return serde_json::from_str(key).ok().map(Cow::Owned);
+    }
+    Some(key.strip_prefix('"')?.strip_suffix('"')?.into())
+}
+
+/// How many bytes the value takes that `json` starts with. It is known to be JSON, so only strings
+/// and brackets need a look, which is some times quicker than a parser's.
+fn length_of_value(json: &[u8]) -> usize {
+    if !matches!(json.first(), Some(b'"' | b'{' | b'[')) {
+        return json.iter().take_while(|byte| !ends_scalar(**byte)).count();
+    }
+    let mut depth = 0_usize;
+    let mut length = 0;
+    while let Some(byte) = json.get(length) {
+        length += 1;
+        match byte {
+            b'"' => length = end_of_string(json, length),
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            break;
+        }
+    }
+    length
+}
+
+/// The index after the quote that closes the string whose content begins at `index`.
+fn end_of_string(json: &[u8], mut index: usize) -> usize {
+    while let Some(byte) = json.get(index) {
+        match byte {
+            b'"' => return index + 1,
+            b'\\' => index += 2,
+            _ => index += 1,
+        }
+    }
+    json.len()
+}
+
+fn ends_scalar(byte: u8) -> bool {
+    matches!(byte, b',' | b'}' | b']') || byte.is_ascii_whitespace()
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ pub(super) const KEY: &str = "tls.key";
 /// The file with the certificate of its authority.
 pub(super) const AUTHORITY: &str = "ca.crt";
 
-/// What to serve, and what the CRDs should trust.
+/// What to serve, and what callers should trust.
 pub(crate) struct Certificates {
     pub pair: Arc<CertifiedKey>,
     pub ca_bundle: Option<Vec<u8>>,

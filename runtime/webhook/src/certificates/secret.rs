@@ -1,6 +1,6 @@
 //! Self-made certificates, shared between replicas through a Secret.
 //!
-//! The Secret holds the newest certificate and the one before it, and the CRDs trust both. Any
+//! The Secret holds the newest certificate and the one before it, and callers trust both. Any
 //! replica may issue the next. The Secret's resource version decides between two that try at once,
 //! and the loser reads what the winner wrote.
 
@@ -171,7 +171,7 @@ impl SecretStore {
         tracing::info!(
             target: LOG_TARGET,
             hosts = ?held.newest.terms.hosts,
-            "issued a certificate for the conversion webhook"
+            "issued a certificate for the webhook"
         );
         Ok(())
     }

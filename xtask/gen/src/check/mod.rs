@@ -9,6 +9,7 @@
 //! - `versions` finds where they disagree, with the help of `narrowing`. For linked types that
 //!   convert, [`converted`] does so field by field.
 //! - [`together`] finds the `clashes` among several CRDs.
+//! - [`hook`] is the exception: it reads the declaration of an admission hook.
 //! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
 //!   schema, `embedded` resources, and then the rules.
 
@@ -19,6 +20,7 @@ mod defaults;
 mod embedded;
 mod finding;
 mod follow;
+mod hooks;
 mod inclusion;
 mod names;
 pub(crate) mod narrowing;
@@ -40,6 +42,7 @@ pub use self::clashes::{Clash, together};
 pub use self::defaults::apply_defaults;
 pub use self::finding::Finding;
 use self::finding::Findings;
+pub use self::hooks::hook;
 pub use self::object::object;
 pub use self::prune::prune;
 pub use self::versions::converted;

@@ -9,8 +9,9 @@ use crdsmith_convert::crd::Built;
 
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
-use crate::io::linked::{FOLDER, Rendered, Warnings, linked, module};
+use crate::io::linked::{FOLDER, Rendered, linked, module};
 use crate::io::output::{self, File};
+use crate::io::report::Warnings;
 
 /// The arguments of `gen-crds`.
 #[derive(Debug, clap::Args)]
@@ -34,11 +35,7 @@ pub struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     let generated = linked(args.max_desc_len)?;
-    let warnings = if args.deny_warnings {
-        Warnings::Deny
-    } else {
-        Warnings::Print
-    };
+    let warnings = Warnings::denied_if(args.deny_warnings);
     if generated.report(warnings) == Outcome::Findings {
         return Ok(Outcome::Findings);
     }

@@ -10,3 +10,4 @@ pub mod import;
 pub mod migrate;
 pub mod rbac;
 pub mod validate;
+pub mod webhooks;

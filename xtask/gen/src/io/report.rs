@@ -133,6 +133,44 @@ impl Diagnostic {
     }
 }
 
+/// What a command does with warnings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Warnings {
+    /// It leaves them to the command that checks their subject.
+    Skip,
+    /// It prints them, and goes on.
+    Print,
+    /// It prints them, and fails.
+    Deny,
+}
+
+impl Warnings {
+    /// What `--deny-warnings`, or its absence, asks for.
+    #[must_use]
+    pub fn denied_if(is_denied: bool) -> Self {
+        if is_denied { Self::Deny } else { Self::Print }
+    }
+}
+
+/// Prints `diagnostics`, and tells whether the command must stop.
+#[must_use]
+pub fn report(diagnostics: &[Diagnostic], warnings: Warnings) -> Outcome {
+    let mut outcome = Outcome::Success;
+    for diagnostic in diagnostics {
+        let stops = diagnostic.level.stops();
+        if stops || warnings != Warnings::Skip {
+            diagnostic.print();
+        }
+        if stops {
+            outcome = Outcome::Findings;
+        }
+    }
+    if warnings == Warnings::Deny && outcome == Outcome::Success {
+        return deny_warnings(diagnostics);
+    }
+    outcome
+}
+
 /// `--deny-warnings`: if any of the `printed` is a warning, it says so and fails.
 pub fn deny_warnings(printed: &[Diagnostic]) -> Outcome {
     let warnings = printed.iter().filter(|found| !found.level.stops());

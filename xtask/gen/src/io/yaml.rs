@@ -19,6 +19,13 @@ pub fn to_string(value: &Value) -> String {
     out
 }
 
+/// A document for each of `values`, each after a `---`.
+#[must_use]
+pub fn documents<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
+    let texts = values.into_iter().map(to_string);
+    texts.map(|text| format!("---\n{text}")).collect()
+}
+
 /// Writes from the current column. Any further lines are indented by `indent`.
 fn write_value(out: &mut String, value: &Value, indent: usize) {
     match value {

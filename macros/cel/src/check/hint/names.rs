@@ -15,17 +15,17 @@ use crate::types::{Field, Form, Schema, Type};
 /// The most fields that a help lists.
 const MAX_LISTED: usize = 12;
 
-/// `variables` are those in scope, with `self` first.
+/// `variables` are those in scope, with `self` first, or `object` in a match condition.
 pub(crate) fn unknown_variable(
     name: &str,
     range: Range<usize>,
     variables: &[(&str, Type)],
 ) -> Error {
-    let (_, self_type) = &variables[0];
+    let (subject, self_type) = &variables[0];
     let is_field = matches!(self_type, Type::Object(Some(schema)) if schema.field(name).is_some());
     let help = match meant_variable(name, variables) {
         Some(meant) if !is_field => did_you_mean(meant),
-        _ => format!("write `self.{name}` for a field, or `'{name}'` for a string"),
+        _ => format!("write `{subject}.{name}` for a field, or `'{name}'` for a string"),
     };
     let message = format!("there is no variable `{name}`");
     Error::new(Problem::CelUnknownName, range, message, help)
@@ -33,8 +33,8 @@ pub(crate) fn unknown_variable(
 
 fn meant_variable<'v>(name: &str, variables: &[(&'v str, Type)]) -> Option<&'v str> {
     match name {
-        "this" | "it" | "value" | "object" => Some("self"),
-        "old" | "oldObject" | "oldValue" => Some("oldSelf"),
+        "this" | "it" | "value" | "object" | "self" => Some(variables[0].0),
+        "old" | "oldObject" | "oldValue" | "oldSelf" => Some(variables[1].0),
         "None" | "nil" => Some("null"),
         "duration" => Some("google.protobuf.Duration"),
         "timestamp" => Some("google.protobuf.Timestamp"),

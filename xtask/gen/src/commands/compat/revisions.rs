@@ -10,6 +10,7 @@ use super::git;
 use crate::error::{Error, Outcome};
 use crate::io::input::{self, Crd, Document};
 use crate::io::report::Diagnostic;
+use crate::io::report::Warnings;
 use crate::io::{lenient, linked};
 use crate::spelling;
 
@@ -61,7 +62,7 @@ pub fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
         return Ok(Some(by_name(crds)));
     }
     let generated = linked::linked(None)?;
-    if generated.report(linked::Warnings::Skip) != Outcome::Success {
+    if generated.report(Warnings::Skip) != Outcome::Success {
         return Ok(None);
     }
     let mut revisions = Revisions::new();

@@ -17,6 +17,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
 use crate::io::output::{self, File};
+use crate::io::report::Warnings;
 use crate::io::{lenient, linked};
 use crate::spelling;
 
@@ -48,7 +49,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let page_folders = if args.files.is_empty() {
         let generated = linked::linked(None)
             .map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
-        if generated.report(linked::Warnings::Skip) == Outcome::Findings {
+        if generated.report(Warnings::Skip) == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
         for linked::Rendered { built, .. } in generated.crds {

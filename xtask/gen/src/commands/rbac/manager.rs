@@ -1,17 +1,21 @@
 //! What `#[rbac(manager)]` stands for.
 //!
-//! A manager writes Events and holds a Lease. If its operator converts a kind, the webhook also
-//! keeps a Secret and patches that kind's CRD. Where the Events go, and which kinds are the
-//! operator's, is read from the other grants of the same role.
+//! A manager writes Events and holds a Lease. If its operator converts a kind or has hooks, the
+//! webhook also keeps a Secret, and patches that kind's CRD or the hooks' configurations. Where the
+//! Events go, and which kinds are the operator's, is read from the other grants of the same role.
 
 use std::collections::BTreeSet;
 
 use crdsmith_convert::crd_names;
-use crdsmith_schema::rbac::{Marker, Subject, WEBHOOK_SECRET, system_namespace};
+use crdsmith_schema::operators;
+use crdsmith_schema::rbac::{Marker, WEBHOOK_SECRET, system_namespace};
 use crdsmith_schema::registry::{self, crate_of};
 
 use super::grants::Grants;
-use super::role_set::{RoleSet, package_name, role_name};
+use super::role_set::RoleSet;
+
+/// What it takes to keep the `caBundle` of a CRD or a configuration.
+const CALLER_VERBS: &[&str] = &["list", "watch", "patch"];
 
 /// The rights that one manager needs for itself.
 pub(super) struct ManagerNeeds<'a> {
@@ -26,10 +30,8 @@ pub(super) struct ManagerNeeds<'a> {
 impl<'a> ManagerNeeds<'a> {
     /// `None` for a marker of any other subject.
     pub fn of(marker: &'a Marker, roles: &RoleSet) -> Option<Self> {
-        let Subject::Manager(operator) = marker.subject else {
-            return None;
-        };
-        let name = role_name(marker);
+        let operator = marker.operator()?;
+        let name = marker.role();
         let mut event_namespaces = BTreeSet::new();
         let mut used_resources = BTreeSet::new();
         for (role, grants) in roles.iter() {
@@ -50,7 +52,7 @@ impl<'a> ManagerNeeds<'a> {
 
         Some(Self {
             marker,
-            operator: operator.map_or_else(|| package_name(marker), Into::into),
+            operator,
             event_namespaces,
             crds,
         })
@@ -68,18 +70,35 @@ impl<'a> ManagerNeeds<'a> {
         };
         let in_system = roles.grants(self.marker, Some(&system));
         allow_keeping(in_system, "coordination.k8s.io", "leases", &self.operator);
-        if self.crds.is_empty() {
-            return;
+        let hooks = operators::hooks(&self.operator);
+        if !self.crds.is_empty() || !hooks.is_empty() {
+            allow_keeping(in_system, "", "secrets", WEBHOOK_SECRET);
         }
 
-        allow_keeping(in_system, "", "secrets", WEBHOOK_SECRET);
-        let crds = Vec::from_iter(self.crds.iter().map(String::as_str));
-        roles.grants(self.marker, None).allow(
-            "apiextensions.k8s.io",
-            "customresourcedefinitions",
-            &crds,
-            &["list", "watch", "patch"],
-        );
+        for crd in &self.crds {
+            let grants = roles.grants(self.marker, None);
+            grants.allow(
+                "apiextensions.k8s.io",
+                "customresourcedefinitions",
+                &[crd],
+                CALLER_VERBS,
+            );
+        }
+        for hook in hooks {
+            let grants = roles.grants(self.marker, None);
+            let group = "admissionregistration.k8s.io";
+            grants.allow(
+                group,
+                &hook.phase.resource(),
+                &[&self.operator],
+                CALLER_VERBS,
+            );
+            // A Scale holds too little of its object to validate.
+            if hook.checked_scale().is_some() {
+                let target = (hook.target)();
+                grants.allow(&target.group, &target.plural, &[], &["get"]);
+            }
+        }
     }
 }
 

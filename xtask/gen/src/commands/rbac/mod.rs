@@ -67,10 +67,5 @@ fn role_files(folders: &Folders) -> Vec<File> {
 
 /// The roles of `markers`, as a YAML document each.
 fn documents(markers: &[&Marker]) -> String {
-    let mut text = String::new();
-    for role in roles(markers) {
-        text += "---\n";
-        text += &yaml::to_string(&role);
-    }
-    text
+    yaml::documents(&roles(markers))
 }

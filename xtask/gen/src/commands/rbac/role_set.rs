@@ -21,7 +21,7 @@ impl RoleSet {
     /// The grants of the marker's role in `namespace`, which exists from now on.
     pub fn grants(&mut self, marker: &Marker, namespace: Option<&str>) -> &mut Grants {
         let id = RoleId {
-            name: role_name(marker),
+            name: marker.role(),
             namespace: namespace.map(Into::into),
         };
         self.0.entry(id).or_default()
@@ -30,17 +30,4 @@ impl RoleSet {
     pub fn iter(&self) -> impl Iterator<Item = (&RoleId, &Grants)> {
         self.0.iter()
     }
-}
-
-pub(super) fn role_name(marker: &Marker) -> String {
-    match marker.role_name {
-        Some(name) => name.into(),
-        None => package_name(marker),
-    }
-}
-
-/// The package's name, as Kubernetes spells names.
-pub(super) fn package_name(marker: &Marker) -> String {
-    let name = marker.package.to_lowercase().replace('_', "-");
-    name.trim_matches('-').into()
 }

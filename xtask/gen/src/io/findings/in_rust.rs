@@ -8,6 +8,7 @@ use std::fs;
 
 use crdsmith_convert::crd::Built;
 use crdsmith_rules::Problem;
+use crdsmith_schema::shape::Site;
 use crdsmith_schema::trace::{Fault, Origin};
 
 use super::underline::narrow_in_rust;
@@ -84,8 +85,11 @@ impl Sources {
 
     /// A label that says `text` at `origin`.
     pub fn label(&mut self, origin: Origin, text: String) -> Label {
-        let file = origin.item.file;
-        let site = origin.site;
+        self.label_at(origin.item.file, origin.site, text)
+    }
+
+    /// A label that says `text` at this place in the file with rustc's path `file`.
+    pub fn label_at(&mut self, file: &'static str, site: Site, text: String) -> Label {
         Label {
             file: file.to_owned(),
             line: site.line(),

@@ -8,7 +8,7 @@ use super::size;
 use crate::check;
 use crate::error::{Error, Outcome};
 use crate::io::findings::in_rust::Sources;
-use crate::io::report::{Diagnostic, deny_warnings};
+use crate::io::report::{Diagnostic, Warnings, report};
 use crate::io::yaml;
 
 /// Where the CRDs' files go, in the workspace or in a crate's `output_root!`.
@@ -34,32 +34,8 @@ impl Generated {
     /// Prints the diagnostics, and tells whether the command must stop.
     #[must_use]
     pub fn report(&self, warnings: Warnings) -> Outcome {
-        let mut outcome = Outcome::Success;
-        for diagnostic in &self.diagnostics {
-            let stops = diagnostic.level.stops();
-            if stops || warnings != Warnings::Skip {
-                diagnostic.print();
-            }
-            if stops {
-                outcome = Outcome::Findings;
-            }
-        }
-        if warnings == Warnings::Deny && outcome == Outcome::Success {
-            return deny_warnings(&self.diagnostics);
-        }
-        outcome
+        report(&self.diagnostics, warnings)
     }
-}
-
-/// What a command does with warnings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Warnings {
-    /// It leaves them to `gen-crds`.
-    Skip,
-    /// It prints them, and goes on.
-    Print,
-    /// It prints them, and fails.
-    Deny,
 }
 
 /// [`generate`] for every linked root.

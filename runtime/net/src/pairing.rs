@@ -11,7 +11,7 @@ const USUAL_KEYS: [&str; 2] = ["name", "type"];
 const REACH: usize = 32;
 
 /// For each of `targets`, the index of the one of `sources` that it is a version of, if any.
-pub(super) fn pair(sources: &[Value], targets: &[Value]) -> Vec<Option<usize>> {
+pub(crate) fn pair(sources: &[Value], targets: &[Value]) -> Vec<Option<usize>> {
     let key = USUAL_KEYS
         .into_iter()
         .find(|key| is_key(key, sources) && is_key(key, targets));

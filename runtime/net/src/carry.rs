@@ -5,11 +5,11 @@
 
 use serde_json::{Map, Value};
 
-use super::pairing::pair;
+use crate::pairing::pair;
 
 /// What becomes of the unknown fields in an object that Rust no longer writes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Remains {
+pub enum Remains {
     /// They stay, as when Rust only leaves out a struct that has become empty.
     Kept,
     /// They go with it, as when an `Option` has become `None`.
@@ -17,7 +17,8 @@ pub(super) enum Remains {
 }
 
 /// `stored`, changed as `before` was changed into `after`.
-pub(super) fn carry(stored: &Value, before: &Value, after: &Value, remains: Remains) -> Value {
+#[must_use]
+pub fn carry(stored: &Value, before: &Value, after: &Value, remains: Remains) -> Value {
     if before == after {
         return stored.clone();
     }

@@ -1,17 +1,15 @@
-//! Notices that someone else sets a CRD's webhook too, and backs off.
+//! Notices that someone else sets a caller's webhook too, and backs off.
 //!
 //! Two replicas with different URLs or certificates would otherwise undo each other's patch as fast
 //! as the server takes them. Neither can tell whether the other is about to leave, as in a rolling
-//! update, so each takes the CRD back, after a pause that doubles.
+//! update, so each takes the caller back, after a pause that doubles.
 
 use std::time::Duration;
 
 use crdsmith_net::Backoff;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
-use kube::ResourceExt;
 use tokio::time::Instant;
 
-use super::address::client_config;
+use super::caller::{Call, Caller, Id, Settings};
 use crate::log::LOG_TARGET;
 
 const PAUSES: Backoff = Backoff {
@@ -21,14 +19,7 @@ const PAUSES: Backoff = Backoff {
 /// A rival that has left our settings alone for this long has gone.
 const FORGOTTEN_AFTER: Duration = PAUSES.longest.saturating_mul(2);
 
-/// What we want a CRD to have. `None` is a part that isn't ours to set.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Settings {
-    pub url: Option<String>,
-    pub ca_bundle: Option<Vec<u8>>,
-}
-
-/// What has become of our settings on one CRD.
+/// What has become of our settings on one caller.
 #[derive(Default)]
 pub(crate) struct Rivalry {
     /// Our last patch, until someone undoes it.
@@ -46,7 +37,7 @@ struct Written {
 }
 
 impl Rivalry {
-    /// Notes that we have given the CRD `ours`, as this resource version.
+    /// Notes that we have given the caller `ours`, as this resource version.
     pub fn hold(&mut self, ours: &Settings, version: Option<String>) {
         self.written = Some(Written {
             settings: ours.clone(),
@@ -56,13 +47,15 @@ impl Rivalry {
         self.truce_until = None;
     }
 
-    /// Whether to leave `crd` as it is for now, although it lacks `ours`.
-    pub fn yields(&mut self, crd: &Crd, ours: &Settings) -> bool {
+    /// Whether to leave `caller` as it is for now, although it lacks `ours`.
+    pub fn yields(&mut self, id: &Id, caller: &Caller, ours: &Settings) -> bool {
         // An apply that puts the Service back, or takes the bundle away, is no rival.
-        let Some(difference) = rival_setting(crd, ours) else {
+        let mut calls = caller.calls.iter();
+        let Some(difference) = calls.find_map(|call| rival_setting(call, ours)) else {
             return false;
         };
-        let revision = crd.resource_version().and_then(|it| it.parse().ok());
+        let version = caller.metadata.resource_version.as_ref();
+        let revision = version.and_then(|version| version.parse().ok());
         let is_undone = |ours_then: &mut Written| ours_then.revision < revision;
         if let Some(undone) = self.written.take_if(is_undone)
             && undone.settings == *ours
@@ -75,8 +68,7 @@ impl Rivalry {
             self.truce_until = Some(Instant::now() + pause);
             tracing::warn!(
                 target: LOG_TARGET,
-                crd = crd.name_any(),
-                "someone else has set {difference}, so this replica leaves the CRD alone for \
+                "someone else has set {difference}, so this replica leaves {id} alone for \
                  {pause:?}; give all replicas the same --webhook-url and certificates"
             );
         }
@@ -84,10 +76,10 @@ impl Rivalry {
     }
 }
 
-/// What the CRD has in the place of one of our settings.
-fn rival_setting(crd: &Crd, ours: &Settings) -> Option<String> {
-    let config = client_config(crd)?;
-    if let Some((ours, theirs)) = ours.url.as_ref().zip(config.url.as_ref())
+/// What a call has in the place of one of our settings.
+fn rival_setting(call: &Call, ours: &Settings) -> Option<String> {
+    let config = &call.config;
+    if let Some((ours, theirs)) = call.url(ours).zip(config.url.clone())
         && ours != theirs
     {
         return Some(format!("the webhook's URL to {theirs} in place of {ours}"));
@@ -102,10 +94,10 @@ mod tests {
 
     use super::*;
 
-    fn crd(config: &Value) -> Crd {
-        let spec = json!({ "conversion": { "webhook": { "clientConfig": config } } });
-        serde_json::from_value(json!({ "metadata": { "resourceVersion": "9" }, "spec": spec }))
-            .unwrap()
+    const ID: &Id = &Id::Crd(String::new());
+
+    fn crd(config: &Value) -> Caller {
+        Caller::crd(&json!({ "resourceVersion": "9" }), config)
     }
 
     fn ours(bundle: &str) -> Settings {
@@ -121,19 +113,19 @@ mod tests {
         let applied_again = crd(&json!({ "service": { "name": "a", "namespace": "b" } }));
         let before_renewal = crd(&json!({ "url": "https://a", "caBundle": "b2xk" }));
         let mut rivalry = Rivalry::default();
-        assert!(!rivalry.yields(&taken, &ours("old")));
+        assert!(!rivalry.yields(ID, &taken, &ours("old")));
 
         rivalry.hold(&ours("old"), Some("8".into()));
-        assert!(!rivalry.yields(&applied_again, &ours("old")));
-        assert!(!rivalry.yields(&before_renewal, &ours("new")));
+        assert!(!rivalry.yields(ID, &applied_again, &ours("old")));
+        assert!(!rivalry.yields(ID, &before_renewal, &ours("new")));
 
         // The watch has yet to show our patch.
         rivalry.hold(&ours("old"), Some("10".into()));
-        assert!(!rivalry.yields(&taken, &ours("old")));
+        assert!(!rivalry.yields(ID, &taken, &ours("old")));
 
         rivalry.hold(&ours("old"), Some("8".into()));
-        assert!(rivalry.yields(&taken, &ours("old")));
-        assert!(rivalry.yields(&taken, &ours("old")));
+        assert!(rivalry.yields(ID, &taken, &ours("old")));
+        assert!(rivalry.yields(ID, &taken, &ours("old")));
         assert_eq!(rivalry.losses, 1);
     }
 }

@@ -1,20 +1,11 @@
-//! Where a CRD sends its reviews, which is the name that the certificate must bear.
+//! Where reviews are sent, which is the name that the certificate must bear.
 
 use axum::http::Uri;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceDefinition as Crd, WebhookClientConfig,
-};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::WebhookClientConfig;
 
-/// How the API server reaches the CRD's webhook, unless the CRD asks for none.
-pub(super) fn client_config(crd: &Crd) -> Option<&WebhookClientConfig> {
-    let conversion = crd.spec.conversion.as_ref()?;
-    conversion.webhook.as_ref()?.client_config.as_ref()
-}
-
-/// The name by which the API server calls the webhook. It comes from the installed CRD, as
+/// The name by which the API server calls the webhook. It comes from what is installed, as
 /// kustomize may rename things.
-pub(crate) fn host(crd: &Crd) -> Option<String> {
-    let config = client_config(crd)?;
+pub(super) fn host(config: &WebhookClientConfig) -> Option<String> {
     match &config.service {
         Some(service) => Some(format!("{}.{}.svc", service.name, service.namespace)),
         None => url_host(config.url.as_ref()?).ok(),
@@ -39,6 +30,14 @@ pub(crate) fn url_host(url: &str) -> Result<String, &'static str> {
     Ok(host.trim_matches(['[', ']']).to_owned())
 }
 
+/// `url` with `path` in the place of its own.
+pub(super) fn with_path(url: &str, path: &str) -> String {
+    // The first two are those after the scheme.
+    let own_path = url.match_indices('/').nth(2);
+    let origin = own_path.map_or(url, |(start, _)| &url[..start]);
+    format!("{origin}{path}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -47,6 +46,13 @@ mod tests {
     fn a_host_comes_without_port_or_brackets() {
         assert_eq!(url_host("https://localhost:9443/a").unwrap(), "localhost");
         assert_eq!(url_host("https://[::1]:9443").unwrap(), "::1");
+    }
+
+    #[test]
+    fn a_hook_keeps_the_host_and_has_its_own_path() {
+        for url in ["https://[::1]:9", "https://[::1]:9/", "https://[::1]:9/a/b"] {
+            assert_eq!(with_path(url, "/hook"), "https://[::1]:9/hook");
+        }
     }
 
     #[test]

@@ -1,0 +1,206 @@
+//! Refuses a hook that the server would refuse, or would never call as it is written.
+
+use crdsmith_cel::{Type, match_condition};
+use crdsmith_rules::names::{is_dns_label, label_key};
+use crdsmith_rules::{Finding, Problem};
+use proc_macro2::Span;
+use syn::LitStr;
+
+use super::handler::Handler;
+use super::model::{Marker, Phase};
+use crate::errors::Errors;
+use crate::hints::alternatives;
+use crate::syntax::first_span;
+
+const MAX_CONDITIONS: usize = 64;
+/// With `validate-` before it, it must still be a DNS label.
+const MAX_NAME_BYTES: usize = 54;
+/// The subresources whose requests hold the object itself.
+const SUBRESOURCES: [&str; 5] = [
+    "status",
+    "ephemeralcontainers",
+    "resize",
+    "approval",
+    "finalize",
+];
+
+/// Checks each value, and that the operations and the methods go together.
+pub fn marker(phase: &Phase, marker: &Marker, handler: &Handler, errors: &mut Errors) {
+    refuse_foreign_keys(phase, marker, errors);
+    check_operations(phase, marker, handler, errors);
+    check_subresources(phase, marker, handler, errors);
+    check_policies(marker, errors);
+    check_timeout(marker, errors);
+    check_names(marker, errors);
+    check_conditions(marker, errors);
+}
+
+fn refuse_foreign_keys(phase: &Phase, marker: &Marker, errors: &mut Errors) {
+    for key in phase.foreign_keys {
+        if let Some(span) = marker.given.span_of(key) {
+            let message = format!("a {} has no `{key}`", phase.grammar.name);
+            errors.push(invalid(span, message, "remove it"));
+        }
+    }
+}
+
+fn check_operations(phase: &Phase, marker: &Marker, handler: &Handler, errors: &mut Errors) {
+    let known = Vec::from_iter(phase.operations.iter().map(|(operation, _)| *operation));
+    let noun = format!("an operation of a {}", phase.grammar.name);
+    if errors.fails(|errors| check_words(&marker.operations, &known, &noun, errors)) {
+        return;
+    }
+    if handler.operations(phase).is_empty() {
+        let (_, method) = phase.operations[0];
+        let message = format!("this {} has no method to call", phase.grammar.name);
+        let help = format!("add `async fn {method}`");
+        errors.push(invalid(first_span(&handler.ty), message, help));
+        return;
+    }
+    let Some(key) = marker.given.span_of("operations") else {
+        return;
+    };
+    for (operation, method) in phase.operations {
+        let is_asked = |operation: &str| word_in(&marker.operations, operation).is_some();
+        let is_called = |(operation, other): &(&str, &str)| other == method && is_asked(operation);
+        match (
+            word_in(&marker.operations, operation),
+            handler.method(method),
+        ) {
+            (Some(word), None) => {
+                let message = format!("nothing answers for `{operation}`");
+                let help = format!("add `async fn {method}`");
+                errors.push(invalid(word.span(), message, help));
+            }
+            (None, Some(_))
+                if !marker.operations.is_empty() && !phase.operations.iter().any(is_called) =>
+            {
+                let message = format!("`{method}` would never be called");
+                let help = format!("add `{operation}`, or remove `operations`");
+                errors.push(invalid(key, message, help));
+                return;
+            }
+            _ => {}
+        }
+    }
+}
+
+fn check_subresources(phase: &Phase, marker: &Marker, handler: &Handler, errors: &mut Errors) {
+    if let Some(scale) = word_in(&marker.subresources, "scale") {
+        let message = "`scale` holds a Scale, and not the object";
+        let help = "remove it: a validator of updates is asked about scaling anyway";
+        errors.push(invalid(scale.span(), message, help));
+        return;
+    }
+    let noun = "a subresource that holds the object";
+    check_words(&marker.subresources, &SUBRESOURCES, noun, errors);
+    if let Some(first) = marker.subresources.first()
+        && handler.operations(phase) == ["delete"]
+    {
+        let message = "a subresource is only ever updated";
+        errors.push(invalid(first.span(), message, "add `async fn validate`"));
+    }
+}
+
+fn check_policies(marker: &Marker, errors: &mut Errors) {
+    let policies = [
+        (
+            &marker.failure_policy,
+            ["Fail", "Ignore"],
+            "a failure policy",
+        ),
+        (
+            &marker.side_effects,
+            ["None", "NoneOnDryRun"],
+            "a class of side effects",
+        ),
+        (
+            &marker.reinvocation_policy,
+            ["Never", "IfNeeded"],
+            "a reinvocation policy",
+        ),
+    ];
+    for (policy, known, noun) in policies {
+        check_words(policy.as_slice(), &known, noun, errors);
+    }
+}
+
+fn check_timeout(marker: &Marker, errors: &mut Errors) {
+    if let Some(timeout) = &marker.timeout_seconds
+        && !matches!(timeout.base10_parse::<u8>(), Ok(1..=30))
+    {
+        let message = format!("the server can't wait for {timeout} seconds");
+        errors.push(invalid(timeout.span(), message, "use 1 to 30"));
+    }
+}
+
+fn check_names(marker: &Marker, errors: &mut Errors) {
+    let names = [
+        (&marker.name, MAX_NAME_BYTES, "a hook's name"),
+        (&marker.manager, 63, "an operator's name"),
+    ];
+    for (name, limit, noun) in names {
+        let Some(name) = name else { continue };
+        let text = name.value();
+        if !is_dns_label(&text) || text.len() > limit {
+            let help = format!("use at most {limit} lower-case letters, digits and `-`");
+            errors.push(invalid(
+                name.span(),
+                format!("`{text}` is not {noun}"),
+                help,
+            ));
+        }
+    }
+}
+
+fn check_conditions(marker: &Marker, errors: &mut Errors) {
+    let conditions = &marker.match_conditions;
+    if let Some(extra) = conditions.get(MAX_CONDITIONS) {
+        let message = format!("a hook may have {MAX_CONDITIONS} match conditions");
+        errors.push(invalid(extra.name.span(), message, "join some with `&&`"));
+    }
+    for (index, condition) in conditions.iter().enumerate() {
+        let name = condition.name.value();
+        let span = condition.name.span();
+        let mut earlier = conditions[..index].iter();
+        if label_key(&name).is_err() {
+            let message = format!("`{name}` is not a condition's name");
+            let help = "write it as a label's key, as in `not-a-node`";
+            errors.push(invalid(span, message, help));
+        } else if earlier.any(|other| other.name.value() == name) {
+            let message = format!("two conditions are named `{name}`");
+            errors.push(invalid(span, message, "rename one"));
+        }
+        if let Err(mistakes) = match_condition(&condition.expr.value(), &Type::Dyn) {
+            for mistake in mistakes {
+                errors.push_in_string(&condition.expr, mistake);
+            }
+        }
+    }
+}
+
+/// Each of `words` must be `known`, and be there once.
+fn check_words(words: &[LitStr], known: &[&str], noun: &str, errors: &mut Errors) {
+    for (index, word) in words.iter().enumerate() {
+        let text = word.value();
+        if !known.contains(&text.as_str()) {
+            let help = format!("use {}", alternatives(known.iter().copied()));
+            errors.push(invalid(
+                word.span(),
+                format!("`{text}` is not {noun}"),
+                help,
+            ));
+        } else if word_in(&words[..index], &text).is_some() {
+            let message = format!("`{text}` is listed twice");
+            errors.push(invalid(word.span(), message, "remove one"));
+        }
+    }
+}
+
+fn word_in<'a>(words: &'a [LitStr], text: &str) -> Option<&'a LitStr> {
+    words.iter().find(|word| word.value() == text)
+}
+
+fn invalid(span: Span, message: impl Into<String>, help: impl Into<String>) -> Finding<Span> {
+    Finding::new(Problem::InvalidHook, span, message, help)
+}

@@ -1,0 +1,82 @@
+//! Answers a review with a defaulter.
+
+use crdsmith_net::Misfit;
+use crdsmith_schema::admission::Hook;
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde::Serialize;
+
+use super::answer::Answer;
+use super::call::{Call, Reply, Setting};
+use super::exempt::is_exempt;
+use super::handler::{Defaulter, Result};
+use super::patch;
+use super::review::{Review, unreadable};
+
+pub(super) struct Defaulting<D>(pub D);
+
+impl<D: Defaulter> Call for Defaulting<D> {
+    fn call<'a>(
+        &'a self,
+        body: &'a str,
+        setting: &'a Setting,
+    ) -> BoxFuture<'a, serde_json::Result<Reply>> {
+        let replying = async {
+            let mut review = Review::read(body)?;
+            let answer = self.answer(&mut review, body.len(), setting).await;
+            Ok((review.subject, answer))
+        };
+        replying.boxed()
+    }
+}
+
+impl<D: Defaulter> Defaulting<D> {
+    /// `length` is that of the review.
+    async fn answer(
+        &self,
+        review: &mut Review<'_, D::Object>,
+        length: usize,
+        setting: &Setting,
+    ) -> Result<Answer> {
+        if is_exempt(&review.request, review.sent) {
+            return Ok(Answer::allowed());
+        }
+        let object = match &mut review.object {
+            Some(Ok(object)) => object,
+            Some(Err(misfit)) => return Ok(without_defaults(setting.hook, misfit)),
+            None => return Ok(Answer::allowed()),
+        };
+        let before = encode(object, length)?;
+        setting.gate.clone().await;
+        self.0.set_defaults(object, &review.request).await?;
+        let after = encode(object, length)?;
+        if before == after {
+            return Ok(Answer::allowed());
+        }
+
+        let sent = review.sent.object().ok_or("its object is no JSON object")?;
+        let patch = patch::between(sent, &before, &after)?;
+        Ok(patch.map_or_else(Answer::allowed, Answer::Patched))
+    }
+}
+
+/// The answer for an object that doesn't decode.
+fn without_defaults(hook: &Hook, misfit: &Misfit) -> Answer {
+    // The schema is checked next, and says it better.
+    if (hook.target)().root().is_some() {
+        return Answer::allowed();
+    }
+    // A foreign kind's schema may well take it, and it would then be stored without its defaults.
+    let error = unreadable(misfit);
+    if hook.may_be_ignored() {
+        Answer::unasked(hook, &error)
+    } else {
+        Answer::refused(error)
+    }
+}
+
+fn encode(object: &impl Serialize, capacity: usize) -> Result<String> {
+    let mut json = Vec::with_capacity(capacity);
+    serde_json::to_writer(&mut json, object)?;
+    Ok(String::from_utf8(json)?)
+}

@@ -1,0 +1,64 @@
+//! Answers a review with a validator.
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+
+use super::answer::Answer;
+use super::call::{Call, Reply, Setting};
+use super::exempt::is_exempt;
+use super::handler::{Result, Validator};
+use super::request::Operation;
+use super::review::{Review, unreadable};
+use super::scale;
+
+pub(super) struct Validating<V>(pub V);
+
+impl<V: Validator> Call for Validating<V> {
+    fn call<'a>(
+        &'a self,
+        body: &'a str,
+        setting: &'a Setting,
+    ) -> BoxFuture<'a, serde_json::Result<Reply>> {
+        let replying = async {
+            let mut review = Review::read(body)?;
+            let answer = self.answer(&mut review, setting).await;
+            Ok((review.subject, answer))
+        };
+        replying.boxed()
+    }
+}
+
+impl<V: Validator> Validating<V> {
+    async fn answer(
+        &self,
+        review: &mut Review<'_, V::Object>,
+        setting: &Setting,
+    ) -> Result<Answer> {
+        if is_exempt(&review.request, review.sent) {
+            return Ok(Answer::allowed());
+        }
+        if review.request.subresource.as_deref() == Some("scale") {
+            scale::turn_into_update(review, setting).await?;
+        }
+        let request = &review.request;
+        let was_odd = request.operation == Operation::Update && request.old.is_none();
+        let verdict = match (&review.object, &request.old) {
+            (Some(Ok(object)), _) => {
+                setting.gate.clone().await;
+                self.0.validate(object, request).await?
+            }
+            // A hook that may be ignored is not worth keeping a stored object from every edit.
+            (Some(Err(misfit)), _) if was_odd && setting.hook.may_be_ignored() => {
+                return Ok(Answer::unasked(setting.hook, &unreadable(misfit)));
+            }
+            (Some(Err(misfit)), _) => return Ok(Answer::refused(unreadable(misfit))),
+            (None, Some(stored)) => {
+                setting.gate.clone().await;
+                self.0.validate_delete(stored, request).await?
+            }
+            // What doesn't decode can always be deleted.
+            (None, None) => return Ok(Answer::allowed()),
+        };
+        Ok(Answer::Judged(verdict))
+    }
+}

@@ -1,0 +1,53 @@
+//! The linked admission hooks: their findings, and their configurations as text.
+
+use crdsmith_convert::crd::build_all;
+use crdsmith_schema::admission::{Address, Hook, configurations};
+use crdsmith_schema::openapi::{Schema, root_schema};
+use crdsmith_schema::operators;
+
+use crate::check;
+use crate::io::findings::in_rust::{Sources, diagnostic};
+use crate::io::report::Diagnostic;
+use crate::io::yaml;
+
+/// Where the configurations' file goes, in the workspace or in a crate's `output_root!`.
+pub(crate) const HOOKS_FOLDER: &str = "config/webhook";
+/// That file's name, as controller-gen has it.
+pub(crate) const HOOKS_FILE: &str = "manifests.yaml";
+
+/// What is wrong with `hooks`, in the order of the source.
+pub fn diagnose_hooks(hooks: &[&Hook]) -> Vec<Diagnostic> {
+    let mut sources = Sources::default();
+    let mut diagnostics = Vec::new();
+    for hook in hooks {
+        for finding in check::hook(hook, schema_for(hook).as_ref()) {
+            let caption = || format!("on `{}`", hook.handler);
+            let placed = finding.map(|site| Some(sources.label_at(hook.file, site, caption())));
+            diagnostics.push(diagnostic(placed));
+        }
+    }
+    diagnostics.sort();
+    diagnostics
+}
+
+/// The schema of its kind, if that is a root and there are match conditions to hold to it.
+fn schema_for(hook: &Hook) -> Option<Schema> {
+    hook.match_conditions.first()?;
+    let built = build_all([(hook.target)().root()?]).pop()?;
+    let version = built.crd.spec.versions.first()?;
+    Some(root_schema(version).clone())
+}
+
+/// The configurations of this operator, as a YAML document each.
+#[must_use]
+pub fn hook_documents(operator: &str) -> String {
+    let service = operators::admission_service(operator);
+    let namespace = operators::namespace(operator);
+    let hooks = operators::hooks(operator);
+    yaml::documents(&configurations(
+        operator,
+        &namespace,
+        Address::Service(&service),
+        &hooks,
+    ))
+}
