@@ -6,3 +6,5 @@ resources:
 - rbac/role.yaml
 - rbac/account.yaml
 - manager/deployment.yaml
+- manager/admission.yaml
+- webhook/manifests.yaml

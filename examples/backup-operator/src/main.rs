@@ -1,6 +1,6 @@
 //! Runs the backup operator.
 
-use backup_operator::{Store, controller};
+use backup_operator::{Schedules, Store, controller};
 use clap::Parser;
 use crdsmith::controller::{Manager, Options, Result};
 
@@ -12,6 +12,10 @@ struct Flags {
     #[arg(long, value_name = "URL")]
     store: Store,
 
+    /// Serve the admission hook that refuses a bad schedule
+    #[arg(long)]
+    admission: bool,
+
     #[command(flatten)]
     manager: Options,
 }
@@ -21,5 +25,8 @@ async fn main() -> Result<()> {
     let flags = Flags::parse();
     let mut manager = Manager::new("backup-operator", flags.manager).await?;
     manager.add(controller(flags.store));
+    if flags.admission {
+        manager.add_validator(Schedules);
+    }
     manager.run().await
 }

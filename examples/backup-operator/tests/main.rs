@@ -1,5 +1,6 @@
 //! The operator's binary on a real control plane, installed from `config/` and with no rights but its generated roles.
 
+mod admission;
 mod cleanup;
 mod cluster;
 mod failover;

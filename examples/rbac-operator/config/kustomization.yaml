@@ -13,6 +13,8 @@ resources:
 - rbac/account.yaml
 - manager/deployment.yaml
 - manager/service.yaml
+- manager/admission.yaml
+- webhook/manifests.yaml
 images:
 - name: rbac-operator
   newName: localhost/rbac-operator

@@ -27,12 +27,13 @@ spec:
       - name: operator
         # Build it from the Containerfile, and name your registry here.
         image: backup-operator:0.1.0
-        args: ["--store=$(STORE_URL)", "--leader-elect", "--http-addr=:8080"]
+        args: ["--store=$(STORE_URL)", "--leader-elect", "--http-addr=:8080", "--admission"]
         # You make this Secret. It holds STORE_URL, such as s3://bucket/path, and the AWS_ variables for that store.
         envFrom:
         - secretRef: {name: backup-store}
         ports:
         - {name: http, containerPort: 8080}
+        - {name: webhook, containerPort: 9443}
         livenessProbe:
           httpGet: {path: /healthz, port: http}
         readinessProbe:

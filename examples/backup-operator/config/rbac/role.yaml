@@ -6,6 +6,16 @@ metadata:
   name: backup-operator
 rules:
 - apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - backup-operator
+  resources:
+  - validatingwebhookconfigurations
+  verbs:
+  - list
+  - patch
+  - watch
+- apiGroups:
   - apiextensions.k8s.io
   resourceNames:
   - yedeks.ornek.com
@@ -65,6 +75,21 @@ metadata:
   name: backup-operator
   namespace: backup-operator-system
 rules:
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resourceNames:
+  - conversion-webhook-cert
+  resources:
+  - secrets
+  verbs:
+  - get
+  - update
 - apiGroups:
   - coordination.k8s.io
   resources:

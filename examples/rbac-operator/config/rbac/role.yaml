@@ -24,6 +24,16 @@ rules:
   - list
   - watch
 - apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - rbac-operator
+  resources:
+  - validatingwebhookconfigurations
+  verbs:
+  - list
+  - patch
+  - watch
+- apiGroups:
   - apiextensions.k8s.io
   resourceNames:
   - rolebindingtemplates.rbac.crdsmith.io

@@ -2,8 +2,9 @@
 //!
 //! A change in the `caches` `wakes` a template, and one of the two `reconcilers` makes a `pass`
 //! over it. The pass plans from the caches, has the server `confirm` what it would grant, and then
-//! runs the `steps`.
+//! runs the `steps`. At `admission`, a template's author is warned of a missing role.
 
+mod admission;
 mod args;
 mod caches;
 mod confirm;
@@ -41,6 +42,7 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let informers = manager.informers().clone();
     let shared = Shared::new(&informers, !args.allow_unguarded)?;
+    admission::add_hooks(&mut manager, &shared);
 
     let caches = Caches::new(&informers, shared.clone())?;
     manager.add(Templates::controller(caches));

@@ -1,5 +1,6 @@
 //! The operator's binary on a real control plane, installed from `config` and holding its generated role alone.
 
+mod admission;
 mod chaos;
 mod cluster_wide;
 mod deletion;
