@@ -13,6 +13,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    admission: "docs/admission.md",
     cel: "docs/cel.md",
     controllers: "docs/controllers.md",
     conversion: "docs/conversion.md",
