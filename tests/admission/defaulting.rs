@@ -63,6 +63,8 @@ impl Defaulter for Sidecars {
     type Object = OldPod;
 
     async fn set_defaults(&self, pod: &mut OldPod, _: &Request<OldPod>) -> Result<()> {
+        // The benchmark's objects have them for this reason.
+        assert!(!pod.managed_fields().is_empty());
         if pod.name_any() == "injected" {
             let name = "sidecar".to_owned();
             let image = "proxy".to_owned();

@@ -1,4 +1,4 @@
-//! Copies, JSON, `gen-crds` and conversion, in this process.
+//! Copies, JSON, `gen-crds`, conversion and admission, in this process.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
@@ -13,15 +13,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use xtask::result::Result;
 
-use crate::conversion;
 use crate::measure::side_by_side;
 use crate::row::{Pair, Row};
+use crate::{admission, conversion};
 
 pub fn rows() -> Result<Vec<Row>> {
     let mut rows = copies()?;
     rows.extend(json()?);
     rows.push(generation()?);
     rows.extend(conversion::rows(&template("a"))?);
+    rows.extend(admission::rows(&template("a"))?);
     Ok(rows)
 }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: each speed that crdsmith promises, as a ratio to a peer in the same run.
 
+mod admission;
 mod compile;
 mod conversion;
 mod library;
@@ -22,7 +23,7 @@ struct Cli {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Part {
-    /// Copies, JSON, gen-crds and conversion; a few seconds
+    /// Copies, JSON, gen-crds, conversion and admission; a few seconds
     Library,
     /// The RBAC operator on a real control plane; a few minutes
     Operator,

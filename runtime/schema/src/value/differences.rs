@@ -43,6 +43,42 @@ pub fn differences<'a>(before: Raw<'a>, after: Raw<'a>) -> Differences<'a> {
     Walk { before, after }.objects(0)
 }
 
+/// What has changed in one item of a list.
+#[derive(Debug)]
+pub struct ItemEdit<'a> {
+    /// Its place in both lists.
+    pub index: usize,
+    /// The item as it was.
+    pub before: Raw<'a>,
+    /// Never empty.
+    pub fields: Differences<'a>,
+}
+
+/// The differences of two lists, place by place. `None` unless they have one length, and differ only
+/// within objects.
+#[must_use]
+pub fn item_edits<'a>(before: Raw<'a>, after: Raw<'a>) -> Option<Vec<ItemEdit<'a>>> {
+    let mut walk = Walk { before, after };
+    walk.before.step_over('[');
+    walk.after.step_over('[');
+    let mut edits = Vec::new();
+    let mut index = 0;
+    while !walk.before.is_at_end() && !walk.after.is_at_end() {
+        let before = walk.before;
+        match walk.values(0) {
+            Some(Difference::Within { fields, .. }) => edits.push(ItemEdit {
+                index,
+                before,
+                fields,
+            }),
+            Some(Difference::Whole(_)) => return None,
+            None => {}
+        }
+        index += 1;
+    }
+    (walk.before.is_at_end() && walk.after.is_at_end()).then_some(edits)
+}
+
 /// A place in each text, at one depth.
 struct Walk<'a> {
     before: Raw<'a>,

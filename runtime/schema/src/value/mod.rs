@@ -22,7 +22,7 @@ mod wording;
 
 pub use self::checker::{HINTS, Violations, check, check_default};
 pub use self::defaults::{apply_defaults_within, is_unwanted_null};
-pub use self::differences::{Change, Difference, Differences, differences};
+pub use self::differences::{Change, Difference, Differences, ItemEdit, differences, item_edits};
 pub use self::encode::{encode, encode_with};
 pub use self::formats::has_format;
 pub use self::json::{canonical, kind_of};

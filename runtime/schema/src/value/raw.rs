@@ -62,30 +62,40 @@ impl<'a> Raw<'a> {
     /// The name and the value of each field, if it is an object. A value is scanned only to reach
     /// the next.
     pub fn entries(self) -> impl Iterator<Item = (Cow<'a, str>, Self)> {
-        let mut rest = self.inside('{');
-        let mut is_at_value = false;
-        iter::from_fn(move || {
-            let rest = rest.as_mut()?;
-            if is_at_value {
-                rest.take();
-            }
-            is_at_value = true;
-            Some((name_of(rest.take()?)?, *rest))
-        })
+        let mut parts = self.parts('{');
+        iter::from_fn(move || Some((name_of(parts.next()?.text())?, parts.next()?)))
     }
 
     /// The name and the text of each field, if it is an object.
     pub fn fields(self) -> impl Iterator<Item = (String, &'a str)> {
-        let mut parts = self.parts('{');
+        let mut parts = self.texts('{');
         iter::from_fn(move || Some((name_of(parts.next()?)?.into(), parts.next()?)))
     }
 
     /// The text of each item, if it is a list.
     pub fn items(self) -> impl Iterator<Item = &'a str> {
+        self.texts('[')
+    }
+
+    /// Each item, if it is a list. One is scanned only to reach the next.
+    pub fn elements(self) -> impl Iterator<Item = Self> {
         self.parts('[')
     }
 
-    fn parts(self, opening: char) -> impl Iterator<Item = &'a str> {
+    fn parts(self, opening: char) -> impl Iterator<Item = Self> {
+        let mut rest = self.inside(opening);
+        let mut is_at_part = false;
+        iter::from_fn(move || {
+            let rest = rest.as_mut()?;
+            if is_at_part {
+                rest.take();
+            }
+            is_at_part = true;
+            (!rest.is_at_end()).then_some(*rest)
+        })
+    }
+
+    fn texts(self, opening: char) -> impl Iterator<Item = &'a str> {
         let mut rest = self.inside(opening);
         iter::from_fn(move || rest.as_mut()?.take())
     }
@@ -98,10 +108,13 @@ impl<'a> Raw<'a> {
         self.onwards
     }
 
+    pub(super) fn is_at_end(self) -> bool {
+        self.onwards.is_empty() || self.onwards.starts_with([']', '}'])
+    }
+
     /// Its text, unless it stands at the end of a container.
     pub(super) fn peek(self) -> Option<&'a str> {
-        let is_at_end = self.onwards.is_empty() || self.onwards.starts_with([']', '}']);
-        (!is_at_end).then(|| self.text())
+        (!self.is_at_end()).then(|| self.text())
     }
 
     /// The same, and it moves on to the next part.
@@ -196,5 +209,21 @@ mod tests {
         assert_eq!(raw.get("d").unwrap().text(), "{}");
         assert!(raw.get("c").is_none() && raw.items().next().is_none());
         assert!(Raw::new("[1,").is_err());
+    }
+
+    #[test]
+    fn a_string_ends_at_its_own_quote_wherever_an_escape_falls() {
+        for before in 0..2 {
+            for after in 0..2 {
+                for odd in ["", "\"", "\\", "\\\"]", "é#"] {
+                    let text = format!("{}{odd}{}", "a".repeat(before), "!".repeat(after));
+                    let item = serde_json::to_string(&text).unwrap();
+                    let list = format!("[{item},{item}]");
+                    let raw = Raw::of_checked(&list);
+                    assert_eq!(raw.text(), list);
+                    assert!(raw.elements().map(Raw::text).eq([&item, &item]));
+                }
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@ use crdsmith_net::Misfit;
 use crdsmith_schema::admission::Hook;
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use kube::Resource;
 use serde::Serialize;
 
 use super::answer::Answer;
@@ -75,8 +76,12 @@ fn without_defaults(hook: &Hook, misfit: &Misfit) -> Answer {
     }
 }
 
-fn encode(object: &impl Serialize, capacity: usize) -> Result<String> {
+/// Its JSON but for `managedFields`, which are the server's, and often half of it.
+fn encode(object: &mut (impl Resource + Serialize), capacity: usize) -> Result<String> {
+    let managed_fields = object.meta_mut().managed_fields.take();
     let mut json = Vec::with_capacity(capacity);
-    serde_json::to_writer(&mut json, object)?;
+    let written = serde_json::to_writer(&mut json, object);
+    object.meta_mut().managed_fields = managed_fields;
+    written?;
     Ok(String::from_utf8(json)?)
 }

@@ -3,13 +3,15 @@
 //! A patch from the request to the re-encoded value would also drop unknown fields and respell the
 //! known ones. One between two encodings could name a parent that the request lacks. So those two
 //! say what has changed, and the request says where that goes. They are compared as text, and only
-//! a list whose items have changed is decoded again.
+//! a list whose items may have moved is decoded again.
 
 use std::fmt::{Display, Write};
 
 use crdsmith_net::{Remains, carry};
 use crdsmith_schema::pointer::Pointer;
-use crdsmith_schema::value::{Change, Difference, Differences, Raw, differences};
+use crdsmith_schema::value::{
+    Change, Difference, Differences, ItemEdit, Raw, differences, item_edits,
+};
 use serde_json::{Result, Value, json};
 
 /// The JSON of the operations so far, each with a comma before it.
@@ -95,6 +97,12 @@ impl Patch {
             }
             return Ok(());
         }
+        if let Some(edits) = edited_in_place(sent, before, after) {
+            for (sent, edit) in edits {
+                self.change_fields(&pointer.index(edit.index), sent, edit.fields)?;
+            }
+            return Ok(());
+        }
         // Items may have moved, and each takes its unknown fields along.
         let [sent, before, after] = [sent.text(), before, after].map(serde_json::from_str::<Value>);
         let sent = sent?;
@@ -140,6 +148,24 @@ fn gives_scalar(difference: &Difference<'_>) -> bool {
         .is_some_and(|after| !after.starts_with(['{', '[']))
 }
 
+/// Each edited item as it was sent, and its edit, if each still has its name and its place.
+fn edited_in_place<'a>(
+    sent: Raw<'a>,
+    before: &'a str,
+    after: &'a str,
+) -> Option<Vec<(Raw<'a>, ItemEdit<'a>)>> {
+    let edits = item_edits(Raw::of_checked(before), Raw::of_checked(after))?;
+    let mut sent_items = sent.elements().enumerate();
+    let name = |item: Raw<'a>| item.get("name").map(Raw::text);
+    let with_its_item = |edit: ItemEdit<'a>| {
+        let (_, item) = sent_items.find(|(index, _)| *index == edit.index)?;
+        // A Rust set has an order of its own.
+        let is_it = !edit.fields.contains_key("name") && name(item)? == name(edit.before)?;
+        is_it.then_some((item, edit))
+    };
+    edits.into_iter().map(with_its_item).collect()
+}
+
 /// The list of the items that `after` has at its end, if it is `before` otherwise.
 fn appended(before: &str, after: &str) -> Option<String> {
     let later = after.strip_prefix(before.strip_suffix(']')?)?;
@@ -168,6 +194,30 @@ mod tests {
             { "op": "add", "path": "/b", "value": { "c": 4 } },
         ]);
         assert_eq!(patch(&sent, &before, &after), expected);
+    }
+
+    #[test]
+    fn an_item_keeps_its_unknown_fields_whether_it_is_edited_joined_or_moved() {
+        let sent = json!({ "l": [{ "name": "a", "odd": 1 }, { "name": "b", "odd": 2 }] });
+        let before = json!({ "l": [{ "name": "a" }, { "name": "b" }] });
+        let patch_to = |items: Value| patch(&sent, &before, &json!({ "l": items }));
+
+        let edited = patch_to(json!([{ "name": "a" }, { "name": "b", "n": 3 }]));
+        assert_eq!(
+            edited,
+            json!([{ "op": "add", "path": "/l/1/n", "value": 3 }])
+        );
+        let joined = patch_to(json!([{ "name": "a" }, { "name": "b" }, { "name": "c" }]));
+        assert_eq!(
+            joined,
+            json!([{ "op": "add", "path": "/l/-", "value": { "name": "c" } }])
+        );
+
+        let swapped = patch_to(json!([{ "name": "b" }, { "name": "a" }]));
+        let swapped: json_patch::Patch = serde_json::from_value(swapped).unwrap();
+        let mut patched = sent.clone();
+        json_patch::patch(&mut patched, &swapped).unwrap();
+        assert_eq!(patched["l"], json!([sent["l"][1], sent["l"][0]]));
     }
 
     fn random_value(random: &mut fastrand::Rng, depth: u8) -> Value {
