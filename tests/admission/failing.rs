@@ -69,7 +69,7 @@ async fn post(world: &World<'_>, path: &str, body: Vec<u8>) -> (u16, String) {
     (status, String::from_utf8(text.unwrap().into()).unwrap())
 }
 
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_fault_in_a_handler_or_in_its_input_is_a_clear_refusal() {
     let Some(world) = World::new("faulty").await else {
         return;

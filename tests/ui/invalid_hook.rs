@@ -25,7 +25,7 @@ impl Validator for Options {
     }
 }
 
-#[crdsmith::defaulter(operations(delete), subresources(exec))]
+#[crdsmith::defaulter(operations(delete), subresources(exec), optional)]
 impl Defaulter for Options {
     type Object = Pod;
 

@@ -30,6 +30,7 @@ pub fn marker(phase: &Phase, marker: &Marker, handler: &Handler, errors: &mut Er
     check_operations(phase, marker, handler, errors);
     check_subresources(phase, marker, handler, errors);
     check_policies(marker, errors);
+    refuse_optional_that_fails(marker, errors);
     check_timeout(marker, errors);
     check_names(marker, errors);
     check_conditions(marker, errors);
@@ -122,6 +123,17 @@ fn check_policies(marker: &Marker, errors: &mut Errors) {
     ];
     for (policy, known, noun) in policies {
         check_words(policy.as_slice(), &known, noun, errors);
+    }
+}
+
+fn refuse_optional_that_fails(marker: &Marker, errors: &mut Errors) {
+    let fails = match &marker.failure_policy {
+        Some(policy) => policy.value() == "Fail",
+        None => !marker.given.is_garbled && !marker.given.has("failure_policy"),
+    };
+    if fails && let Some(span) = marker.given.span_of("optional") {
+        let message = "an operator that starts without this hook would fail every write";
+        errors.push(invalid(span, message, "add `failure_policy = \"Ignore\"`"));
     }
 }
 

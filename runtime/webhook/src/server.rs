@@ -27,7 +27,8 @@ use crate::log::LOG_TARGET;
 use crate::options::Options;
 use crate::tls;
 
-/// How long requests in flight get to finish after the shutdown signal.
+/// How long requests in flight get to finish after the shutdown signal, unless a hook may take
+/// longer.
 const DRAIN: Duration = Duration::from_secs(5);
 
 /// Serves conversions until `shutdown` completes. Self-made certificates are kept in a Secret in
@@ -187,6 +188,8 @@ impl Server {
         shutdown: impl Future<Output = ()>,
     ) {
         tracing::info!(target: LOG_TARGET, addr = %self.addr, "serving the webhook");
+        let timeouts = self.routes.iter().map(|route| route.hook().timeout_seconds);
+        let drain = DRAIN.max(Duration::from_secs(timeouts.max().unwrap_or(0).into()));
         let is_leaving = CancellationToken::new();
         let app = router(self.routes, is_leaving.clone());
         let close = self.listener.close.clone();
@@ -205,7 +208,7 @@ impl Server {
                 () = shutdown => {}
             }
             close.cancel();
-            tokio::time::sleep(DRAIN).await;
+            tokio::time::sleep(drain).await;
         };
         // It ends with the last request, or when the time for requests is up.
         tokio::select! {

@@ -16,6 +16,8 @@ spec:
         app.kubernetes.io/name: rbac-operator
     spec:
       serviceAccountName: rbac-operator
+      # Longer than the 30 seconds that reconciles get to finish, while the webhook serves on.
+      terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532

@@ -94,9 +94,9 @@ async fn it_runs_with_no_configuration_and_no_rights_on_one() {
         .template(&home, "t", spec("pods", &[&w.name("ada")], Value::Null))
         .await;
     template.binds(&[&home]).await;
-    w.kubectl(&format!(
-        "get rolebindingtemplates.v1alpha1.rbac.crdsmith.io t -n {home}"
-    ));
+    let old = "rolebindingtemplates.v1alpha1.rbac.crdsmith.io";
+    let converted = w.kubectl(&format!("get {old} -n {home} -o jsonpath={{..roleName}}"));
+    assert_eq!(converted, "pods");
 
     // The upgrade of its manifests takes no restart.
     w.kubectl(&format!(

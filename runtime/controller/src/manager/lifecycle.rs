@@ -104,8 +104,10 @@ async fn operate(
     }
     let _publishing = AbortOnDropHandle::new(tokio::spawn(manager.publisher.run()));
     informers.start();
+    let stop_tasks = informers.stop_token().child_token();
+    let _stop_tasks = stop_tasks.clone().drop_guard();
     for task in manager.replica_tasks {
-        servers.spawn(task(informers.stop_token()));
+        servers.spawn(task(stop_tasks.clone()));
     }
 
     let mut stopped = pin!(async {

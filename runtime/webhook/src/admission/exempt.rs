@@ -38,7 +38,9 @@ pub(super) fn is_exempt<K>(request: &Request<K>, sent: Sent<'_>) -> bool {
     let user = request.user.username.as_deref().unwrap_or_default();
     let is_harmless = |name: &str, difference: &Difference<'_>| match (name, difference) {
         ("finalizers", Difference::Whole(change)) => only_loses_items(*change),
-        ("ownerReferences", _) => COLLECTORS.contains(&user),
+        ("ownerReferences", Difference::Whole(change)) => {
+            COLLECTORS.contains(&user) && only_loses_items(*change)
+        }
         _ => SERVERS_OWN.contains(&name),
     };
     let mut parts = differences(old, new).into_iter();

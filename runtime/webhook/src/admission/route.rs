@@ -10,9 +10,12 @@ use axum::extract::Request;
 use axum::http::Uri;
 use axum::routing::{MethodRouter, post};
 use crdsmith_schema::admission::Hook;
+use futures::FutureExt;
 use serde::de::IgnoredAny;
+use tokio::runtime::Handle;
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout_at};
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::sync::CancellationToken;
 
 use super::answer::Answer;
 use super::call::{Call, Setting};
@@ -69,31 +72,32 @@ impl Route {
     async fn answer(self: Arc<Self>, request: Request) -> Result<Vec<u8>, Refusal> {
         let allowance = patience(request.uri(), self.hook()).mul_f64(SHARE);
         let deadline = Instant::now() + allowance;
+        let came_early = self.setting.gate.clone().now_or_never().is_none();
         let received = LIMITS.read(request.into_body()).await?;
         let body = String::from_utf8(received.bytes).map_err(Refusal::not(KIND))?;
         let body = Arc::new(body);
 
-        // In a task of its own, a handler that panics or blocks takes nothing else along.
-        let reviewing = tokio::spawn({
+        // On a thread of its own, a handler that panics or blocks takes nothing else along, even in
+        // a pod with one worker.
+        let abandoned = CancellationToken::new();
+        let _abandon = abandoned.clone().drop_guard();
+        let reviewing = spawn_blocking({
             let route = self.clone();
             let body = body.clone();
-            async move { route.review(&body).await }
+            move || Handle::current().block_on(abandoned.run_until_cancelled(route.review(&body)))
         });
-        let fault = match timeout_at(deadline, AbortOnDropHandle::new(reviewing)).await {
-            Ok(Ok(answer)) => return answer.map_err(Refusal::not(KIND)),
+        let fault = match timeout_at(deadline, reviewing).await {
+            Ok(Ok(answer)) => return answer.ok_or(Refusal::Stopping)?.map_err(Refusal::not(KIND)),
             Ok(Err(lost)) => match lost.try_into_panic() {
                 Ok(panic) => format!("panicked: {}", crdsmith_net::panic_text(&*panic)),
                 Err(_) => return Err(Refusal::Stopping),
             },
-            Err(_) if self.is_waiting() => return Err(Refusal::Starting),
+            // The wait for the caches took some of its time, or all.
+            Err(_) if came_early => return Err(Refusal::Starting),
             Err(_) => format!("timed out after {allowance:?}"),
         };
         let review = Review::<IgnoredAny>::read(&body).map_err(Refusal::not(KIND))?;
         Ok(self.fail(&review.subject, fault))
-    }
-
-    fn is_waiting(&self) -> bool {
-        self.setting.gate.peek().is_none()
     }
 
     fn fail(&self, subject: &Subject, what: String) -> Vec<u8> {
