@@ -78,7 +78,6 @@ async fn a_fault_in_a_handler_or_in_its_input_is_a_clear_refusal() {
     let deep: Value = serde_json::from_str(&nested("a", 120)).unwrap();
     let too_deep = widget("deep", &json!({ "free": "DEEP" })).to_string();
     let too_deep = too_deep.replace(r#""DEEP""#, &nested("a", 500));
-    world.run_with("create -f -", &too_deep).ok();
     let _running = world
         .serve(|manager| {
             let informers = manager.informers().clone();
@@ -96,15 +95,9 @@ async fn a_fault_in_a_handler_or_in_its_input_is_a_clear_refusal() {
     world
         .create(&widget("nested", &json!({ "free": deep })))
         .ok();
-    let another = too_deep.replace(r#""deep""#, r#""deeper""#);
-    world
-        .run_with("create -f -", &another)
-        .refused_with("recursion limit exceeded");
-    let labelled = world.run("label widget deep a=b").ok();
-    assert!(
-        labelled.err.contains("was skipped: spec.free"),
-        "{labelled:?}"
-    );
+    let skipped = world.run_with("create -f -", &too_deep).ok().err;
+    assert!(skipped.contains("was skipped: spec.free"), "{skipped}");
+    assert!(skipped.contains("recursion limit exceeded"), "{skipped}");
     let large = "<".repeat(200 << 10);
     world
         .create(&widget("large", &json!({ "note": large })))

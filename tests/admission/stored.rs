@@ -9,7 +9,7 @@ use kube::{CustomResourceExt, ResourceExt};
 use serde_json::{Value, json};
 
 use crate::declared::Xtask;
-use crate::kinds::{Widget, other, v1, v2};
+use crate::kinds::{Widget, other, v1, v1alpha1, v2};
 use crate::world::{World, pod, refuse_if, widget};
 
 /// It would change and then refuse every object.
@@ -141,6 +141,7 @@ refusing! {
     First: v1::Backup,
     Second: v2::Backup,
     Foreign: other::Backup,
+    Retired: v1alpha1::Backup,
 }
 
 fn backup(api_version: &str, name: &str) -> Value {
@@ -177,6 +178,7 @@ async fn each_version_and_group_has_its_own_hook_and_none_holds_up_a_migration()
     let _running = world
         .serve_with(manager, |manager| {
             manager.add_validator(Pods).add_validator(Foreign);
+            manager.add_validator(Retired);
             manager.add_validator(First).add_validator(Second)
         })
         .await;
@@ -197,6 +199,8 @@ async fn each_version_and_group_has_its_own_hook_and_none_holds_up_a_migration()
             .refused_with(&format!("Second saw {new:?}"));
     }
     world.create(&backup(new, "foreign-pods")).ok();
+    // This silence is why `gen-webhooks` refuses a hook on a version that is not served.
+    world.create(&backup(new, "retired")).ok();
 
     let kubeconfig = plane.kubeconfig().to_str().unwrap();
     let xtask = Xtask::parse_from(["xtask", "migrate-storage", name, "--kubeconfig", kubeconfig]);

@@ -58,31 +58,36 @@ fn check_operations(phase: &Phase, marker: &Marker, handler: &Handler, errors: &
         errors.push(invalid(first_span(&handler.ty), message, help));
         return;
     }
-    let Some(key) = marker.given.span_of("operations") else {
-        return;
-    };
+    if !marker.operations.is_empty() {
+        match_operations_to_methods(phase, marker, handler, errors);
+    }
+}
+
+/// Each stated operation needs its method, and each method an operation.
+fn match_operations_to_methods(
+    phase: &Phase,
+    marker: &Marker,
+    handler: &Handler,
+    errors: &mut Errors,
+) {
+    let mut called = Vec::new();
     for (operation, method) in phase.operations {
-        let is_asked = |operation: &str| word_in(&marker.operations, operation).is_some();
-        let is_called = |(operation, other): &(&str, &str)| other == method && is_asked(operation);
-        match (
-            word_in(&marker.operations, operation),
-            handler.method(method),
-        ) {
-            (Some(word), None) => {
-                let message = format!("nothing answers for `{operation}`");
-                let help = format!("add `async fn {method}`");
-                errors.push(invalid(word.span(), message, help));
-            }
-            (None, Some(_))
-                if !marker.operations.is_empty() && !phase.operations.iter().any(is_called) =>
-            {
-                let message = format!("`{method}` would never be called");
-                let help = format!("add `{operation}`, or remove `operations`");
-                errors.push(invalid(key, message, help));
-                return;
-            }
-            _ => {}
+        let Some(word) = word_in(&marker.operations, operation) else {
+            continue;
+        };
+        called.push(method);
+        if handler.method(method).is_none() {
+            let message = format!("nothing answers for `{operation}`");
+            let help = format!("add `async fn {method}`");
+            errors.push(invalid(word.span(), message, help));
         }
+    }
+    let is_idle = |method| handler.method(method).is_some() && !called.contains(&&method);
+    let idle = phase.operations.iter().find(|(_, method)| is_idle(*method));
+    if let Some(((operation, method), key)) = idle.zip(marker.given.span_of("operations")) {
+        let message = format!("`{method}` would never be called");
+        let help = format!("add `{operation}`, or remove `operations`");
+        errors.push(invalid(key, message, help));
     }
 }
 

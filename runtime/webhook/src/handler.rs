@@ -54,8 +54,8 @@ async fn answer(body: Body) -> Result<Vec<u8>, Refusal> {
     let Received { bytes, turn } = LIMITS.read(body).await?;
     let reviewed = match turn {
         None => review(&bytes),
-        // A large one leaves the async workers free. Its turn goes along, since
-        // the work goes on even if the client leaves.
+        // A large one leaves the async workers free. Its turn goes along, since the work goes on
+        // even if the client leaves.
         Some(turn) => {
             let reviewing = spawn_blocking(move || (review(&bytes), turn));
             reviewing.await.map_err(|_| Refusal::Stopping)?.0

@@ -147,9 +147,13 @@ async fn a_new_namespace_takes_three_writes_and_rest_takes_none() {
 
     // A new process has nothing in memory that could spare it a write.
     w.kill_operator();
-    // Its webhook has a new port, which it writes into the CRD. The server then turns requests away while it reloads.
+    // Its webhook has a new port, which it writes into the CRD and the configuration. The server then turns requests away while it reloads.
     let counts = |write: &crdsmith_envtest::Request| {
-        write.resource != "customresourcedefinitions" && write.code != 429
+        let callers = [
+            "customresourcedefinitions",
+            "validatingwebhookconfigurations",
+        ];
+        !callers.contains(&write.resource.as_str()) && write.code != 429
     };
     let own_writes = || w.writes().into_iter().filter(counts);
     let logged = |write: &crdsmith_envtest::Request| {

@@ -10,7 +10,7 @@ use crate::cache::with_synced_caches;
 impl Manager {
     /// Serves a declared validator on every replica, once the caches have synced.
     ///
-    /// ```
+    /// ```standalone_crate
     /// use crdsmith::admission::{FieldError, Request, Result, Validator, Verdict};
     /// use crdsmith::controller::{Key, Lister, Manager};
     /// use k8s_openapi::api::core::v1::{Node, Pod};

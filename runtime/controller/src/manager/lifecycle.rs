@@ -2,8 +2,8 @@
 //!
 //! Up: the webhook, the HTTP endpoints, the sender of Events, the caches, every replica's tasks, the
 //! Lease, and last the leader's work. Down: that work, the Lease, the waiting Events, those tasks,
-//! the endpoints, the webhook, and last the caches that it reads. Each spawned part is held by a handle that
-//! ends it on drop, so an early return or a dropped future leaves nothing running.
+//! the endpoints, the webhook, and last the caches that it reads. Each spawned part is held by a
+//! handle that ends it on drop, so an early return or a dropped future leaves nothing running.
 
 use std::future::pending;
 use std::mem;
@@ -42,18 +42,19 @@ impl Manager {
 
     /// Runs until `shutdown` ends. Then it starts no more passes, lets the running ones finish,
     /// releases the Lease and sends the waiting Events. The webhook serves on meanwhile, and for at
-    /// least `--webhook-shutdown-delay`. Dropping the future stops everything at
-    /// once instead, as a crash would.
+    /// least `--webhook-shutdown-delay`. Dropping the future stops everything at once instead, as a
+    /// crash would.
     ///
     /// # Errors
     ///
-    /// When the Lease is lost, a task fails, the webhook can't start, a hook has no handler, two controllers have one
-    /// name, or passes outlast `--graceful-shutdown-timeout`. The process should then exit.
+    /// When the Lease is lost, a task fails, the webhook can't start, a hook has no handler, two
+    /// controllers have one name, or passes outlast `--graceful-shutdown-timeout`. The process
+    /// should then exit.
     pub async fn run_until(mut self, shutdown: impl Future<Output = ()>) -> Result<()> {
         let tasks = take_leader_tasks(&mut self)?;
-        // The webhook is first up and last down, because the server may need it for any read or
-        // write of ours.
         let _stop_watches = self.informers().stop_token().drop_guard();
+        // The webhook is first up and outlasts the work, because the server may need it for any
+        // read or write of ours.
         let asked = CancellationToken::new();
         let done = CancellationToken::new();
         let webhook = start_webhook(&mut self, asked.clone(), done.clone()).await?;

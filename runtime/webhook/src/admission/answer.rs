@@ -1,5 +1,6 @@
 //! Writes the `AdmissionReview` that answers one.
 
+use crdsmith_net::Misfit;
 use crdsmith_schema::admission::Hook;
 use k8s_openapi::ByteString;
 use serde::Serialize;
@@ -45,16 +46,16 @@ impl Answer {
         Self::Judged(Verdict::default())
     }
 
-    pub fn refused(error: FieldError) -> Self {
+    /// For an object that doesn't decode, so that the hook can't be asked. Its policy says whether
+    /// the request goes on without it.
+    pub fn unreadable(hook: &Hook, misfit: &Misfit) -> Self {
+        let error = on_its_field(misfit);
         let mut verdict = Verdict::default();
-        verdict.refuse(error);
-        Self::Judged(verdict)
-    }
-
-    /// Allowed, with a warning that the hook was not asked, as the object has this `error`.
-    pub fn unasked(hook: &Hook, error: &FieldError) -> Self {
-        let mut verdict = Verdict::default();
-        verdict.warn(format!("{} was skipped: {error}", hook.name()));
+        if hook.may_be_ignored() {
+            verdict.warn(format!("{} was skipped: {error}", hook.name()));
+        } else {
+            verdict.refuse(error);
+        }
         Self::Judged(verdict)
     }
 
@@ -89,6 +90,14 @@ impl Answer {
         };
         serde_json::to_vec(&envelope).expect("its keys are strings")
     }
+}
+
+fn on_its_field(misfit: &Misfit) -> FieldError {
+    let cause = misfit.inner().to_string();
+    // The line and the column are those of a text that the user never saw.
+    let (cause, _) = cause.rsplit_once(" at line ").unwrap_or((&cause, ""));
+    let message = format!("Invalid value: the operator can't read it: {cause}");
+    FieldError::new(misfit.path().to_string(), "FieldValueInvalid", message)
 }
 
 /// The server drops a warning that can't be a header.

@@ -12,7 +12,7 @@ use super::call::{Call, Reply, Setting};
 use super::exempt::is_exempt;
 use super::handler::{Defaulter, Result};
 use super::patch;
-use super::review::{Review, unreadable};
+use super::review::Review;
 
 pub(super) struct Defaulting<D>(pub D);
 
@@ -68,12 +68,7 @@ fn without_defaults(hook: &Hook, misfit: &Misfit) -> Answer {
         return Answer::allowed();
     }
     // A foreign kind's schema may well take it, and it would then be stored without its defaults.
-    let error = unreadable(misfit);
-    if hook.may_be_ignored() {
-        Answer::unasked(hook, &error)
-    } else {
-        Answer::refused(error)
-    }
+    Answer::unreadable(hook, misfit)
 }
 
 /// Its JSON but for `managedFields`, which are the server's, and often half of it.

@@ -37,8 +37,9 @@ use crate::error::Error;
 /// async fn serve(client: Client, shutdown: impl Future<Output = ()>) -> Result<()> {
 ///     let mut hooks = Hooks::new("my-operator");
 ///     hooks.add_validator(Pods);
-///     let server = Server::bind_with(client, "my-operator-system", &Options::default(), hooks);
-///     server.await?.run(shutdown).await;
+///     let options = Options::default();
+///     let server = Server::bind_with(client, "my-operator-system", &options, hooks).await?;
+///     server.run(shutdown).await;
 ///     Ok(())
 /// }
 /// ```

@@ -10,7 +10,6 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::request::{Operation, Request};
-use super::verdict::FieldError;
 
 /// One review, with its objects as `K`s.
 pub(super) struct Review<'a, K> {
@@ -108,13 +107,4 @@ impl<'a> Sent<'a> {
         let part = self.0.get("request")?.get(name)?;
         part.is_object().then_some(part)
     }
-}
-
-/// A misfit, as an error on its field.
-pub(super) fn unreadable(misfit: &Misfit) -> FieldError {
-    let cause = misfit.inner().to_string();
-    // The line and the column are those of a text that the user never saw.
-    let (cause, _) = cause.rsplit_once(" at line ").unwrap_or((&cause, ""));
-    let message = format!("Invalid value: the operator can't read it: {cause}");
-    FieldError::new(misfit.path().to_string(), "FieldValueInvalid", message)
 }

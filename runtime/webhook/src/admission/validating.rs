@@ -7,8 +7,7 @@ use super::answer::Answer;
 use super::call::{Call, Reply, Setting};
 use super::exempt::is_exempt;
 use super::handler::{Result, Validator};
-use super::request::Operation;
-use super::review::{Review, unreadable};
+use super::review::Review;
 use super::scale;
 
 pub(super) struct Validating<V>(pub V);
@@ -41,17 +40,12 @@ impl<V: Validator> Validating<V> {
             scale::turn_into_update(review, setting).await?;
         }
         let request = &review.request;
-        let was_odd = request.operation == Operation::Update && request.old.is_none();
         let verdict = match (&review.object, &request.old) {
             (Some(Ok(object)), _) => {
                 setting.gate.clone().await;
                 self.0.validate(object, request).await?
             }
-            // A hook that may be ignored is not worth keeping a stored object from every edit.
-            (Some(Err(misfit)), _) if was_odd && setting.hook.may_be_ignored() => {
-                return Ok(Answer::unasked(setting.hook, &unreadable(misfit)));
-            }
-            (Some(Err(misfit)), _) => return Ok(Answer::refused(unreadable(misfit))),
+            (Some(Err(misfit)), _) => return Ok(Answer::unreadable(setting.hook, misfit)),
             (None, Some(stored)) => {
                 setting.gate.clone().await;
                 self.0.validate_delete(stored, request).await?
