@@ -13,7 +13,7 @@ use crdsmith_schema::operators;
 use k8s_openapi::api::core::v1::Pod;
 use serde_json::json;
 
-use crate::kinds::{Widget, v1alpha1};
+use crate::kinds::Widget;
 use crate::world::World;
 
 #[derive(Parser)]
@@ -121,8 +121,6 @@ validators! {
         match_condition(name = "free", expr = "object.spec.free.any == object.metadata.labels.a")
     )]
     Misspelt: Widget,
-    #[crdsmith::validator(manager = "mistaken")]
-    Retired: v1alpha1::Backup,
 }
 
 #[test]

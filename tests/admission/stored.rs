@@ -199,8 +199,10 @@ async fn each_version_and_group_has_its_own_hook_and_none_holds_up_a_migration()
             .refused_with(&format!("Second saw {new:?}"));
     }
     world.create(&backup(new, "foreign-pods")).ok();
-    // This silence is why `gen-webhooks` refuses a hook on a version that is not served.
-    world.create(&backup(new, "retired")).ok();
+    // The rule names only a version that is not served, and fires all the same.
+    world
+        .create(&backup(new, "retired"))
+        .refused_with("Retired saw");
 
     let kubeconfig = plane.kubeconfig().to_str().unwrap();
     let xtask = Xtask::parse_from(["xtask", "migrate-storage", name, "--kubeconfig", kubeconfig]);

@@ -9,17 +9,11 @@ use crdsmith_rules::{Finding, Problem};
 use crdsmith_schema::admission::Hook;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::operators;
-use crdsmith_schema::shape::{Site, find};
+use crdsmith_schema::shape::Site;
 
 /// What is wrong with `hook`, at places in its file. `schema` is that of its kind, if that is a root.
 pub fn hook(hook: &Hook, schema: Option<&Schema>) -> Vec<Finding<Site>> {
-    let checks = [
-        unowned,
-        misnamed,
-        unserved,
-        missing_subresource,
-        unchecked_scale,
-    ];
+    let checks = [unowned, misnamed, missing_subresource, unchecked_scale];
     let mut findings = Vec::from_iter(checks.iter().filter_map(|check| check(hook)));
     if let Some(schema) = schema {
         findings.extend(unknown_fields(hook, schema));
@@ -50,20 +44,6 @@ fn misnamed(hook: &Hook) -> Option<Finding<Site>> {
     let message = format!("{first} is `{name}` already");
     let help = "tell them apart with `name = \"..\"`";
     (!std::ptr::eq(first, hook)).then(|| invalid(hook, message, help))
-}
-
-fn unserved(hook: &Hook) -> Option<Finding<Site>> {
-    let root = (hook.target)().root()?;
-    find(root.item().markers, Key::UnservedVersion)?;
-    let message = format!(
-        "`{}` is not served, so the server would never call this hook",
-        root.names.version
-    );
-    Some(invalid(
-        hook,
-        message,
-        "give it the type of a version that is",
-    ))
 }
 
 fn missing_subresource(hook: &Hook) -> Option<Finding<Site>> {
