@@ -73,12 +73,15 @@ fn an_operator_s_own_flag_wins_over_one_that_the_manager_got_later() {
         manager: Options,
         #[arg(long, alias = "log-encoding")]
         log: Option<String>,
+        #[arg(long)]
+        conversion_service: bool,
     }
-    let line = "operator --watch-namespace a --log-encoding xml --kube-api-timeout 9s \
+    let line = "operator --conversion-service --watch-namespace a --log-encoding xml --kube-api-timeout 9s \
                 --crdsmith-watch-namespace b";
     let flags = Older::try_parse_from(line.split_whitespace()).unwrap();
     assert_eq!(flags.watch_namespace.unwrap(), "a");
     assert_eq!(flags.log.unwrap(), "xml");
+    assert!(flags.conversion_service && flags.manager.conversion_service.is_none());
     assert_eq!(flags.manager.watch_namespaces, ["b"]);
     assert_eq!(flags.manager.kube_api_timeout, Duration::from_secs(9));
 }

@@ -39,6 +39,8 @@ pub(crate) struct Keeper {
     connection: Connection,
     source: Source,
     url: Option<String>,
+    /// The host that a CRD must call to be ours, where another install may own the CRDs.
+    conversion_host: Option<String>,
     wanted: Wanted,
     /// Those that have been listed; `None` for one that is not installed.
     seen: BTreeMap<Id, Option<Caller>>,
@@ -81,10 +83,12 @@ impl Keeper {
         } else {
             callers_of(routes)
         };
+        let service = options.conversion_service.as_ref();
         Ok(Self {
             connection,
             source,
             url: options.url.clone(),
+            conversion_host: service.map(|name| callers::service_host(name, namespace)),
             wanted,
             seen: BTreeMap::new(),
             rivalries: BTreeMap::new(),
@@ -137,7 +141,10 @@ impl Keeper {
             let mut batch = Vec::new();
             // When the time is up, a pass is due all the same.
             let _ = timeout(pause, sightings.recv_many(&mut batch, usize::MAX)).await;
-            for Sighting { id, caller } in batch {
+            for Sighting { id, mut caller } in batch {
+                if let Some((caller, host)) = caller.as_mut().zip(self.conversion_host.as_ref()) {
+                    caller.drop_conversion_unless_at(host, self.url.as_ref());
+                }
                 self.seen.insert(id, caller);
             }
         }

@@ -57,6 +57,11 @@ pub struct Options {
     )]
     pub secret: String,
 
+    /// Leaves alone each CRD that calls any other Service than this one, in the webhook's namespace.
+    /// A manager sets it from `--conversion-service`.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub conversion_service: Option<String>,
+
     /// How long a self-made certificate is valid: a year by default. It is renewed after two thirds
     /// of that.
     #[cfg_attr(feature = "clap", arg(skip = CERT_LIFETIME))]
@@ -70,6 +75,7 @@ impl Default for Options {
             url: None,
             cert_dir: None,
             secret: WEBHOOK_SECRET.to_owned(),
+            conversion_service: None,
             cert_lifetime: CERT_LIFETIME,
         }
     }

@@ -98,6 +98,12 @@ pub struct Options {
     #[arg(value_name = "NAME")]
     pub webhook_configuration: Option<String>,
 
+    /// Leave alone each CRD that calls another Service than this, as another install owns it
+    #[cfg(feature = "webhook")]
+    #[arg(id = "crdsmith-conversion-service", long = "conversion-service")]
+    #[arg(value_name = "NAME")]
+    pub conversion_service: Option<String>,
+
     /// How long the webhook serves on after shutdown begins, while its Service drops this pod
     #[cfg(feature = "webhook")]
     #[arg(

@@ -14,6 +14,8 @@ const LATER_FLAGS: &[&str] = &[
     "crdsmith-webhook-configuration",
     #[cfg(feature = "webhook")]
     "crdsmith-webhook-shutdown-delay",
+    #[cfg(feature = "webhook")]
+    "crdsmith-conversion-service",
 ];
 
 /// Flattened into the options, it adds the check and no flag.

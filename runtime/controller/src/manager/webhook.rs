@@ -28,7 +28,11 @@ pub(super) async fn start(
     }
     let client = manager.client().clone();
     let namespace = manager.system_namespace();
-    let server = Server::bind_with(client, &namespace, &manager.options.webhook, hooks).await?;
+    let mut options = manager.options.webhook.clone();
+    if let Some(service) = &manager.options.conversion_service {
+        options.conversion_service = Some(service.clone());
+    }
+    let server = Server::bind_with(client, &namespace, &options, hooks).await?;
 
     register_metrics(manager.registry());
     let readiness = server.readiness();

@@ -7,9 +7,14 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::WebhookC
 /// kustomize may rename things.
 pub(super) fn host(config: &WebhookClientConfig) -> Option<String> {
     match &config.service {
-        Some(service) => Some(format!("{}.{}.svc", service.name, service.namespace)),
+        Some(service) => Some(service_host(&service.name, &service.namespace)),
         None => url_host(config.url.as_ref()?).ok(),
     }
+}
+
+/// The name by which it calls a Service.
+pub(crate) fn service_host(name: &str, namespace: &str) -> String {
+    format!("{name}.{namespace}.svc")
 }
 
 /// The host of a URL that the API server takes for a webhook, or what is wrong with it.

@@ -111,6 +111,14 @@ impl Caller {
     pub fn hosts(&self) -> impl Iterator<Item = String> {
         self.calls.iter().filter_map(|call| host(&call.config))
     }
+
+    /// A conversion at any other host or URL is another install's to answer.
+    pub fn drop_conversion_unless_at(&mut self, our_host: &str, our_url: Option<&String>) {
+        self.calls.retain(|Call { hook, config }| {
+            let has_our_url = our_url.is_some() && config.url.as_ref() == our_url;
+            hook.is_some() || has_our_url || host(config).as_deref() == Some(our_host)
+        });
+    }
 }
 
 impl Call {

@@ -9,7 +9,7 @@ mod patch;
 mod rivalry;
 mod watch;
 
-pub(crate) use self::address::url_host;
+pub(crate) use self::address::{service_host, url_host};
 pub(crate) use self::caller::{Caller, Id, Settings, Wanted};
 pub(crate) use self::patch::next_patch;
 pub(crate) use self::rivalry::Rivalry;
