@@ -61,7 +61,7 @@ fn start_operator(cluster: &mut Cluster, addr: &str) {
 
 #[tokio::test]
 async fn all_keys_under_the_prefix_go_once_the_bucket_is_there() {
-    let Some(rclone) = tool_or_skip("rclone") else {
+    let Some(rclone) = tool_or_skip("rclone", "rclone") else {
         return;
     };
     let Some(mut cluster) = Cluster::new("bucket").await else {

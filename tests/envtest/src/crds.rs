@@ -37,6 +37,15 @@ pub(crate) async fn install(
     Ok(())
 }
 
+/// Waits until each CRD that the server has is established.
+pub(crate) async fn await_all(client: Client) -> Result<(), Error> {
+    let api = Api::all(client);
+    for crd in api.list(&ListParams::default()).await.map_err(Error::api)? {
+        await_established(&api, &crd).await?;
+    }
+    Ok(())
+}
+
 async fn apply(
     api: &Api<CustomResourceDefinition>,
     crd: &CustomResourceDefinition,

@@ -58,6 +58,15 @@ pub enum Error {
         /// Why not.
         reason: String,
     },
+    /// No process can stand in for a Deployment's pod.
+    #[error("cannot run the Deployment {name}: {reason}")]
+    #[non_exhaustive]
+    Deployment {
+        /// Its name.
+        name: String,
+        /// Why not.
+        reason: String,
+    },
     /// A request to the API server failed.
     #[error(transparent)]
     Api(#[from] Box<kube::Error>),

@@ -13,6 +13,7 @@ use kube::{Api, Client};
 use crate::audit::{self, Request};
 use crate::error::Error;
 use crate::identity::{ADMIN, CONTROLLERS, Identity};
+use crate::pod::{Pod, Template};
 use crate::process::Process;
 use crate::proxy::Proxy;
 use crate::servers::Servers;
@@ -205,6 +206,15 @@ impl ControlPlane {
         crds::install(self.client(), crds).await
     }
 
+    /// Waits until every CRD is established, after kubectl or Helm has installed them.
+    /// `kubectl wait` fails on one that has no status yet.
+    ///
+    /// # Errors
+    /// [`Error::Crd`], with the server's reason, for the first that is refused.
+    pub async fn await_crds(&self) -> Result<(), Error> {
+        crds::await_all(self.client()).await
+    }
+
     /// Applies the webhook configurations of the linked hooks of `operator`, and points them at this
     /// port on loopback. The operator gives them their `caBundle` once it runs.
     ///
@@ -221,6 +231,23 @@ impl ControlPlane {
     /// [`Error::Webhooks`] if there are none, or no operator serves them on a URL.
     pub async fn await_webhooks(&self, name: &str) -> Result<(), Error> {
         webhooks::await_called(&self.client(), name).await
+    }
+
+    /// Runs `program` in the place of a pod of an installed Deployment: under its account, and with
+    /// its arguments and variables, moved to loopback. [`Pod`] has an example, and the details.
+    ///
+    /// # Errors
+    /// [`Error::Deployment`] if its account is missing or an argument needs a variable that is not
+    /// set; otherwise the server's refusal, as when there is no such Deployment.
+    pub async fn start_pod(
+        &self,
+        namespace: &str,
+        deployment: &str,
+        program: &Command,
+    ) -> Result<Pod, Error> {
+        let template = Template::read(self.client(), namespace, deployment).await?;
+        let account = self.service_account(namespace, template.account()).await?;
+        Pod::start(&template, program, &account, self.client())
     }
 
     /// A kubectl command for the administrator. A later `--kubeconfig` or `--as` argument changes

@@ -82,6 +82,12 @@ impl Process {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
+    /// The file that has it.
+    #[must_use]
+    pub fn log_file(&self) -> &Path {
+        &self.log
+    }
+
     /// An error that shows the end of its log.
     pub(crate) fn failure(&self) -> Error {
         let log = self.log();

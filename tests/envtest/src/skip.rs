@@ -58,14 +58,14 @@ pub fn binaries_or_skip() -> bool {
     true
 }
 
-/// The skip rule, for a test that needs this program too. conda-forge's package of that name is
-/// installed if need be.
+/// The skip rule, for a test that needs this program too. conda-forge's `package` is installed if
+/// need be.
 ///
 /// # Panics
 /// If it can't be had, and the variable `CI` is set.
 #[must_use]
-pub fn tool_or_skip(name: &'static str) -> Option<PathBuf> {
-    match binaries::locate_in(name, &format!("crdsmith-{name}"), &[name]) {
+pub fn tool_or_skip(name: &'static str, package: &str) -> Option<PathBuf> {
+    match binaries::locate_in(name, &format!("crdsmith-{name}"), &[package]) {
         Ok(path) => Some(path),
         Err(Error::NotInstalled(_)) if !is_in_ci() => {
             skip(&format!(

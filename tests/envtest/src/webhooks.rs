@@ -54,6 +54,17 @@ pub(crate) async fn await_called(client: &Client, name: &str) -> Result<(), Erro
     Ok(())
 }
 
+/// Waits until the server obeys the configurations with this name, as they are now.
+pub(crate) async fn await_obeyed(client: &Client, name: &str) -> Result<(), Error> {
+    for phase in Phase::ALL {
+        let installed = api(client, phase.kind()).get_opt(name).await;
+        if installed.map_err(Error::api)?.is_some() {
+            catch_up(client, phase, name).await?;
+        }
+    }
+    Ok(())
+}
+
 fn is_reachable(configuration: DynamicObject) -> bool {
     let mut entries = configuration.data["webhooks"]
         .as_array()
