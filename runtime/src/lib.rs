@@ -80,7 +80,7 @@
 //! | `versions.md` | adding and retiring a version |
 //! | `reshaping.md` | fields that move or change between versions |
 //! | `admission.md` | validating and defaulting in code |
-//! | `tutorial.md` | writing an operator |
+//! | `tutorial.md` | from an empty folder to a deployed operator |
 //! | `from-kubebuilder.md`, `from-kube-derive.md` | what changes when you move |
 
 mod deep_clone;

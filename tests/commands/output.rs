@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crdsmith_gen::__private::output::{File, sync};
+use crdsmith_gen::__private::output::{Batch, File, sync};
 use crdsmith_gen::__private::{Error, Outcome};
 
 fn run(
@@ -19,7 +19,10 @@ fn run(
             text: (*text).into(),
         })
         .collect();
-    sync(command, &[folder.to_owned()], &files, check)
+    sync(
+        &[Batch::new(command, vec![folder.to_owned()], files)],
+        check,
+    )
 }
 
 fn names(folder: &Path) -> Vec<String> {

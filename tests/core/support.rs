@@ -43,7 +43,8 @@ pub fn checked(roots: &[&'static Root]) -> (Value, String) {
     let mut generated = generate(roots.iter().copied(), None);
     assert!(generated.diagnostics.is_empty(), "{}", diagnostics(roots));
     assert_eq!(generated.crds.len(), 1);
-    let Rendered { built, yaml } = generated.crds.remove(0);
+    let Rendered { built, json } = generated.crds.remove(0);
+    let yaml = crdsmith_gen::__private::yaml::to_string(&json);
     (tidy(serde_json::to_value(built.crd).unwrap()), yaml)
 }
 

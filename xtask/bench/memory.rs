@@ -19,7 +19,7 @@ const REVIEW_MIB: usize = 8;
 
 #[tokio::main]
 pub async fn rows() -> Result<Vec<Row>> {
-    let plane = installed()?;
+    let plane = installed().await?;
     let ordinary = json!({ "roleName": "view", "subjects": users("team", 20) }).to_string();
     let count = (REVIEW_MIB << 20) / template(&ordinary).len();
     let small_maps = r#"{"":0},"#.repeat((REVIEW_MIB << 20) / 7);

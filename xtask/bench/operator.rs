@@ -24,7 +24,7 @@ const BARE: &str = "bare creates, 8 at a time";
 
 #[tokio::main]
 pub async fn rows() -> Result<Vec<Row>> {
-    let plane = installed()?;
+    let plane = installed().await?;
     let operator = start_operator(&plane).await?;
     let client = plane.client();
 
@@ -35,14 +35,14 @@ pub async fn rows() -> Result<Vec<Row>> {
 }
 
 /// A new control plane with the operator's configuration.
-pub fn installed() -> Result<ControlPlane> {
+pub async fn installed() -> Result<ControlPlane> {
     let plane = ControlPlane::start()?;
     std::env::set_current_dir(workspace::root())?;
     launch::kubectl(
         &plane,
         &format!("apply --server-side -k {}", launch::CONFIG),
     )?;
-    launch::await_crds(&plane)?;
+    plane.await_crds().await?;
     Ok(plane)
 }
 

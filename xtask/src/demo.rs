@@ -4,12 +4,10 @@ use std::env;
 use std::process::Command;
 
 use crdsmith_envtest::ControlPlane;
-use crdsmith_gen::__private::{Outcome, output};
+use crdsmith_gen::__private::{Outcome, hold, output};
 use xtask::launch::{self, CONFIG, kubectl};
 use xtask::result::Result;
 use xtask::workspace;
-
-use crate::cluster;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,7 +21,7 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     env::set_current_dir(workspace::root())?;
     let plane = ControlPlane::start()?;
     show(&plane, &format!("apply --server-side -k {CONFIG}"))?;
-    launch::await_crds(&plane)?;
+    plane.await_crds().await?;
     plane.start_controllers()?;
 
     let mut program = Command::new(env::current_exe()?);
@@ -44,7 +42,7 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     )?;
 
     if args.keep {
-        cluster::hold(&plane).await
+        Ok(hold(&plane).await?)
     } else {
         Ok(Outcome::Success)
     }

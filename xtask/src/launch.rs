@@ -1,7 +1,8 @@
 //! Runs the RBAC operator against a local control plane.
 //!
 //! No pod runs there, so a process stands in for the Deployment, with its service account and with
-//! its webhook on loopback.
+//! its webhook on loopback. Unlike `ControlPlane::start_pod` it takes no Lease, for which each restart
+//! of a benchmark would wait.
 
 use std::process::Command;
 
@@ -19,15 +20,6 @@ pub const USER: &str = "system:serviceaccount:rbac-operator-system:rbac-operator
 pub fn kubectl(plane: &ControlPlane, arguments: &str) -> Result<String> {
     let arguments: Vec<&str> = arguments.split(' ').collect();
     Ok(plane.kubectl(&arguments, "")?)
-}
-
-/// Waits until every CRD that was applied is served.
-pub fn await_crds(plane: &ControlPlane) -> Result<()> {
-    kubectl(
-        plane,
-        "wait --for=condition=Established --timeout=180s crd --all",
-    )?;
-    Ok(())
 }
 
 /// Starts `command`, which takes the operator's flags, under the service account that [`CONFIG`]

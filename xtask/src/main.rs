@@ -1,7 +1,6 @@
 //! The project's own commands, beside those that any user's xtask has.
 
 mod bench;
-mod cluster;
 mod demo;
 mod known;
 mod package;
@@ -33,8 +32,6 @@ enum Command {
     Package(package::Args),
     /// Measures speed beside the peers, and fails if a target is missed
     Bench(bench::Args),
-    /// Starts a control plane with the CRDs installed, and prints its kubeconfig
-    Cluster,
     /// Runs the RBAC operator on a local control plane, and shows the bindings that the samples give
     Demo(demo::Args),
     #[command(hide = true)]
@@ -48,7 +45,6 @@ fn main() -> ExitCode {
         Command::Test => test::run(),
         Command::Package(args) => package::run(&args),
         Command::Bench(args) => bench::run(&args),
-        Command::Cluster => cluster::run(),
         Command::Demo(args) => demo::run(&args),
         Command::RbacOperator(args) => demo::operate(*args),
     };

@@ -21,7 +21,7 @@ const SELECTIONS: [&str; 6] = [
     "--package crdsmith --features webhook",
     "--package crdsmith --features testing",
     "--package crdsmith-gen --no-default-features",
-    "--package crdsmith-gen --package crdsmith-envtest",
+    "--package crdsmith-gen --package crdsmith-envtest --features crdsmith-gen/envtest",
 ];
 
 struct Step {
@@ -76,20 +76,15 @@ pub fn run() -> Result<Outcome> {
 fn steps() -> Result<Vec<Step>> {
     let mut steps = vec![
         Step::cargo("fmt --all --check"),
-        Step::xtask("gen-crds --check --deny-warnings")?,
-        Step::xtask("gen-rbac --check")?,
-        Step::xtask("gen-webhooks --check --deny-warnings")?,
-        Step::xtask("gen-docs --check")?,
+        Step::xtask("gen --check --deny-warnings")?,
         Step::xtask("package --no-verify --allow-dirty --offline")?,
-        Step::cargo(
-            "clippy --workspace --all-targets --features crdsmith-gen/cli -- --deny warnings",
-        ),
+        Step::cargo("clippy --workspace --all-targets -- --deny warnings"),
     ];
     let mut docs = Step::cargo("doc --workspace --no-deps");
     docs.command.env("RUSTDOCFLAGS", "--deny warnings");
     steps.push(docs);
     for selection in SELECTIONS {
-        let mut check = Step::cargo(&format!("check {selection}"));
+        let mut check = Step::cargo(&format!("clippy {selection} -- --deny warnings"));
         check.command.env("K8S_OPENAPI_ENABLED_VERSION", "1.33");
         check.name += ", for Kubernetes 1.33";
         steps.push(check);

@@ -1,6 +1,5 @@
 //! The checkout, and cargo inside it.
 
-use std::env;
 use std::path::Path;
 use std::process::Command;
 
@@ -15,17 +14,8 @@ pub fn root() -> &'static Path {
 
 /// cargo with these space-separated arguments, as if typed at the root.
 pub fn cargo(arguments: &str) -> Command {
-    let program = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    let mut command = Command::new(program);
+    let mut command = crdsmith_gen::__private::cargo::cargo();
     command.args(arguments.split(' ')).current_dir(root());
-    // `cargo run` set these for us. ring's build script watches them, so passing them on would
-    // rebuild it and kube.
-    for (name, _) in env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            command.env_remove(&name);
-        }
-    }
     command
 }
 

@@ -1,4 +1,4 @@
-//! The tutorial operator: keeps a CronJob for each backup.
+//! A small operator: keeps a CronJob for each backup.
 //!
 //! Read it in this order: `api` declares the kind, `reconcile` is what a pass does, and `cron_job`
 //! builds the CronJob. When a Yedek is deleted, `jobs` finds what is still running, and `store`

@@ -424,6 +424,12 @@ problems! {
     LargeCrd "large_crd", Warning,
         "The CRD is near or over the 256 KiB that plain `kubectl apply` can copy into its annotation.",
         "Install it with `kubectl apply --server-side`, or put `max_desc_len = 0` on the fields that embed large types.";
+    LargeChart "large_chart", Warning,
+        "The chart's release is near the 1 MiB that Helm's Secret can hold. Past that, `gen-deploy` fails.",
+        "Put `max_desc_len = 0` on the fields that embed large types, or set `chart-max-desc-len` for all of them.";
+    NewStorageVersion "new_storage_version", Warning,
+        "A version is new since the files were last generated, or since the latest git tag, and is already the storage version. The server then refuses a rollback.",
+        "Release the version first, and move `storage_version` in the release after.";
     StatusWithoutSubresource "status_without_subresource", Warning,
         "The root has a `status` field and no status subresource, so `/status` is a 404 and anyone who edits the object can set it.",
         "Add `subresource(status)` to the root.";

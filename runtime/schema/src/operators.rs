@@ -9,11 +9,14 @@ use crate::admission::{self, Hook};
 use crate::rbac::{Marker, cluster_name, system_namespace};
 use crate::registry::{self, crate_of};
 
+/// Every `#[rbac(manager)]`.
+pub fn managers() -> impl Iterator<Item = &'static Marker> {
+    registry::rbac_markers().filter(|marker| marker.operator().is_some())
+}
+
 /// The name of every operator that has a manager's marker.
 pub fn names() -> BTreeSet<String> {
-    registry::rbac_markers()
-        .filter_map(Marker::operator)
-        .collect()
+    managers().filter_map(Marker::operator).collect()
 }
 
 /// The operator that `hook` names, or else the one that its crate does.
@@ -49,9 +52,14 @@ pub fn namespace(operator: &str) -> String {
     stated.map_or_else(|| system_namespace(operator), Into::into)
 }
 
+/// Its manager's marker. Of several, it is the one in the first module.
+pub fn manager(operator: &str) -> Option<&'static Marker> {
+    markers(operator).min_by_key(|marker| marker.module)
+}
+
 /// The module that decides which folder its files go to: its manager's, or else a hook's.
 pub fn module(operator: &str) -> &'static str {
-    let of_manager = markers(operator).map(|marker| marker.module).min();
+    let of_manager = manager(operator).map(|marker| marker.module);
     let of_hook = || Some(hooks(operator).first()?.module);
     of_manager.or_else(of_hook).unwrap_or_default()
 }

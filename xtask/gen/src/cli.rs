@@ -4,9 +4,12 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::all;
 #[cfg(feature = "cluster")]
 use crate::commands::migrate;
-use crate::commands::{compat, crds, docs, import, rbac, validate, webhooks};
+#[cfg(feature = "cli")]
+use crate::commands::scaffold;
+use crate::commands::{compat, crds, deploy, docs, import, local, rbac, validate, webhooks};
 use crate::error::{Error, Outcome};
 use crate::io::report::Diagnostic;
 
@@ -24,6 +27,13 @@ struct Cli {
 /// The commands. Another command line takes them in with `#[command(flatten)]`.
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Make a workspace with a kind, an operator and an xtask
+    #[cfg(feature = "cli")]
+    New(scaffold::NewArgs),
+    /// Add a kind, a version or admission hooks to such a workspace
+    #[cfg(feature = "cli")]
+    #[command(subcommand)]
+    Add(scaffold::Addition),
     /// Give the API server's verdict on CRDs and objects, with no cluster
     Validate(validate::Args),
     /// Print Rust types that generate the given CRDs
@@ -38,6 +48,14 @@ pub enum Command {
     GenRbac(rbac::Args),
     /// Check the linked admission hooks and write their webhook configurations
     GenWebhooks(webhooks::Args),
+    /// Write what installs the linked operator: a kustomization, one YAML file or a Helm chart
+    GenDeploy(deploy::Args),
+    /// Run every generator
+    Gen(all::Args),
+    /// Start a control plane on this machine with the linked CRDs, until Ctrl-C
+    Cluster,
+    /// Start one, install the linked operator, and run it there under its own role
+    Run(local::RunArgs),
     /// Rewrite a kind's objects in its storage version, so that older versions can be removed
     #[cfg(feature = "cluster")]
     MigrateStorage(migrate::Args),
@@ -84,6 +102,10 @@ pub fn main() -> ExitCode {
 #[must_use]
 pub fn run(command: &Command) -> ExitCode {
     let result = match command {
+        #[cfg(feature = "cli")]
+        Command::New(args) => scaffold::new(args),
+        #[cfg(feature = "cli")]
+        Command::Add(addition) => scaffold::add(addition),
         Command::Validate(args) => validate::run(args),
         Command::Import(args) => import::run(args),
         Command::CheckCompat(args) => compat::run(args),
@@ -91,6 +113,10 @@ pub fn run(command: &Command) -> ExitCode {
         Command::GenCrds(args) => crds::run(args),
         Command::GenRbac(args) => rbac::run(args),
         Command::GenWebhooks(args) => webhooks::run(args),
+        Command::GenDeploy(args) => deploy::run(args),
+        Command::Gen(args) => all::run(args),
+        Command::Cluster => local::cluster(),
+        Command::Run(args) => local::run(args),
         #[cfg(feature = "cluster")]
         Command::MigrateStorage(args) => migrate::run(args),
     };

@@ -32,7 +32,10 @@
 //! | `gen-crds` | checks the linked types as the API server would, and writes their CRDs |
 //! | `gen-rbac` | writes the roles that the linked `rbac` markers ask for |
 //! | `gen-webhooks` | checks the linked admission hooks, and writes their configurations |
+//! | `gen-deploy` | writes what installs the operator: a kustomization, one YAML file or a Helm chart |
 //! | `gen-docs` | writes a Markdown reference for each kind, and JSON Schemas for editors |
+//! | `gen` | does all five |
+//! | `cluster`, `run` | starts a local control plane with the CRDs, or with the operator running |
 //! | `validate` | gives the API server's verdict on CRDs and objects, with no cluster |
 //! | `check-compat` | finds the changes to CRDs that would break their users |
 //! | `import` | prints Rust types that generate the given CRDs |
@@ -47,14 +50,17 @@
 //! | feature | what it adds |
 //! | --- | --- |
 //! | `cluster` (default) | `migrate-storage`, and the Kubernetes client that it needs |
-//! | `cli` | the `crdsmith` binary, which has no types linked in and works on files alone |
+//! | `cli` | the `crdsmith` binary, which has no types linked in, and `new` and `add` |
+//! | `envtest` | `cluster` and `run`. Without it, they build the xtask again with it |
 //!
 //! The library picks no Kubernetes version. Your types' crate does, with a feature of `k8s-openapi`
 //! such as `latest`.
 
+mod all;
 mod check;
 mod cli;
 mod commands;
+mod deploy;
 mod error;
 mod io;
 mod spelling;
@@ -66,8 +72,14 @@ pub use cli::main;
 pub mod __private {
     pub use crate::cli::{Command, run};
     pub use crate::commands::compat::Change;
+    #[cfg(feature = "envtest")]
+    pub use crate::commands::local::hold;
     pub use crate::error::{Error, Outcome};
     pub use crate::io::report::{Diagnostic, Label, Level};
+
+    pub mod cargo {
+        pub use crate::io::cargo::cargo;
+    }
 
     pub mod check {
         pub use crate::check::*;
@@ -87,7 +99,7 @@ pub mod __private {
     }
 
     pub mod rbac {
-        pub use crate::commands::rbac::*;
+        pub use crate::io::linked::roles;
     }
 
     pub mod validate {

@@ -1,8 +1,10 @@
 # Nobody gains through a template what they could not grant directly. The operator grants nothing without these two.
+# They outlive a release as its CRDs do, or the next would grant the templates that were written in between.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: no-escalation.rbac.crdsmith.io
+  annotations: {helm.sh/resource-policy: keep}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -43,6 +45,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: no-escalation.rbac.crdsmith.io
+  annotations: {helm.sh/resource-policy: keep}
 spec:
   policyName: no-escalation.rbac.crdsmith.io
   validationActions: [Deny]

@@ -3,28 +3,18 @@
 //! An error or a lint in any CRD means that none is written. A warning stops nothing, unless
 //! `--deny-warnings` is set.
 
-use std::path::PathBuf;
-
-use crdsmith_convert::crd::Built;
-
 use crate::error::{Error, Outcome};
-use crate::io::folders::Folders;
-use crate::io::linked::{FOLDER, Rendered, linked, module};
-use crate::io::output::{self, File};
+use crate::io::linked::{CRD_FOLDER, crd_batch, linked, rollback_warning};
+use crate::io::output::{self, Destination, defaults_to};
 use crate::io::report::Warnings;
+use crate::io::yaml;
 
 /// The arguments of `gen-crds`.
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("out", defaults_to(CRD_FOLDER)))]
 pub struct Args {
-    /// The folder to write to [default: config/crd/bases]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Print the CRDs, and write no file
-    #[arg(long, conflicts_with_all = ["out", "check"])]
-    stdout: bool,
-    /// Write nothing, and fail with a diff if a file is stale, missing or left over
-    #[arg(long)]
-    check: bool,
+    #[command(flatten)]
+    to: Destination,
     /// Fail on a warning, and write nothing
     #[arg(long)]
     deny_warnings: bool,
@@ -34,33 +24,19 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
-    let generated = linked(args.max_desc_len)?;
-    let warnings = Warnings::denied_if(args.deny_warnings);
-    if generated.report(warnings) == Outcome::Findings {
+    let mut generated = linked(args.max_desc_len)?;
+    let out = args.to.out.as_deref();
+    if !args.to.stdout {
+        let warning = |crd| rollback_warning(crd, out, &[]);
+        let warnings = generated.crds.iter().filter_map(warning);
+        generated.diagnostics.extend(warnings);
+    }
+    if generated.report(Warnings::denied_if(args.deny_warnings)) == Outcome::Findings {
         return Ok(Outcome::Findings);
     }
-    if args.stdout {
-        let documents = generated.crds.iter().map(|crd| document(&crd.yaml));
-        output::print(&documents.collect::<String>())?;
+    if args.to.stdout {
+        output::print(&yaml::documents(generated.crds.iter().map(|crd| &crd.json)))?;
         return Ok(Outcome::Success);
     }
-    let folders = Folders::new(args.out.as_deref(), FOLDER);
-    let mut files = Vec::new();
-    for Rendered { built, yaml } in &generated.crds {
-        files.push(File {
-            path: folders.of(module(built)).join(file_name(built)),
-            text: document(yaml),
-        });
-    }
-    output::sync("gen-crds", &folders.all(), &files, args.check)
-}
-
-fn document(yaml: &str) -> String {
-    format!("---\n{yaml}")
-}
-
-/// The name that controller-gen gives a CRD's file.
-fn file_name(built: &Built) -> String {
-    let spec = &built.crd.spec;
-    format!("{}_{}.yaml", spec.group, spec.names.plural)
+    output::sync(&[crd_batch(&generated.crds, out)], args.to.check)
 }

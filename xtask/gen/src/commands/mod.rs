@@ -1,13 +1,17 @@
 //! A module for each command, with its `Args` and its `run`.
 //!
-//! None imports another: what two of them need is in `check` or `io`.
+//! None imports another: what two of them need is in `check`, `deploy` or `io`.
 
 pub mod compat;
 pub mod crds;
+pub mod deploy;
 pub mod docs;
 pub mod import;
+pub mod local;
 #[cfg(feature = "cluster")]
 pub mod migrate;
 pub mod rbac;
+#[cfg(feature = "cli")]
+pub mod scaffold;
 pub mod validate;
 pub mod webhooks;

@@ -6,7 +6,8 @@ use std::{fs, io};
 use crate::error::Error;
 
 /// The error for what could not be done to `path`.
-pub(super) fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
+#[must_use]
+pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
     Error(format!("can't {verb} {}: {error}", path.display()))
 }
 
@@ -18,6 +19,8 @@ pub(super) fn folder_of(path: &Path) -> &Path {
 }
 
 /// One name for a file, however its path is spelled and whichever link leads to it.
-pub(super) fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+#[must_use]
+pub fn identity(path: &Path) -> PathBuf {
+    let absolute = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
+    absolute.unwrap_or_else(|_| path.to_owned())
 }

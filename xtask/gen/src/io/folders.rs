@@ -57,7 +57,8 @@ impl Folders {
 }
 
 /// Messages read better with a path from the current folder, where there is one.
-fn from_current_folder(path: PathBuf) -> PathBuf {
+#[must_use]
+pub fn from_current_folder(path: PathBuf) -> PathBuf {
     if let Ok(current) = env::current_dir()
         && let Ok(relative) = path.strip_prefix(current)
     {

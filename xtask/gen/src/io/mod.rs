@@ -1,15 +1,18 @@
 //! What commands read and write.
 //!
-//! - CRDs come from files, through [`input`], or from the types that are [`linked`] into the
+//! - CRDs come from files, through [`input`] or [`git`], or from the types that are [`linked`] into the
 //!   program. [`lenient`] reads files for a command that has a use even for faulty CRDs.
-//! - Generated files are written as [`yaml`] or other text, and [`output`] puts them in their
-//!   [`folders`] in the [`workspace`].
+//! - Generated files are written as [`yaml`], by filling [`blanks`] or as other text, and [`output`] puts them in their
+//!   [`folders`] in the [`workspace`], which [`cargo`] describes.
 //! - [`findings`] get a line of YAML or of Rust, and [`report`] is the one printer.
 //! - [`markdown`] knows the markup that a description may hold.
 
-mod disk;
+pub mod blanks;
+pub mod cargo;
+pub mod disk;
 pub mod findings;
 pub mod folders;
+pub mod git;
 pub mod input;
 pub mod lenient;
 pub mod linked;

@@ -2,8 +2,9 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
+
+use super::cargo::cargo;
 
 /// The root of the workspace that cargo is running the xtask in, or else of the one that the
 /// current folder is in. With no workspace or no cargo, it is the folder that the search starts in.
@@ -21,7 +22,7 @@ pub fn root() -> &'static Path {
 
 /// Asks cargo for the workspace of the package in this folder, or of the current folder.
 fn locate(package: Option<&Path>) -> Option<PathBuf> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut cargo = cargo();
     cargo.args(["locate-project", "--workspace", "--message-format=plain"]);
     if let Some(package) = package {
         cargo.arg("--manifest-path").arg(package.join("Cargo.toml"));

@@ -1,6 +1,6 @@
 //! `check-compat`: the changes between two revisions of some CRDs that would break their users.
 //!
-//! [`revisions`] reads both sides, from files, from [`git`] or from the linked types. [`crd`]
+//! [`revisions`] reads both sides, from files, from git or from the linked types. [`crd`]
 //! compares two CRDs down to their schemas, and [`schema`] walks those side by side. At each node
 //! it asks `check::narrowing`, [`combinators`] and [`rules`] whether the new one refuses what the
 //! old one accepted. [`report`] gathers the findings, applies each [`waiver`], and prints them.
@@ -8,7 +8,6 @@
 mod change;
 mod combinators;
 mod crd;
-mod git;
 mod report;
 mod revisions;
 mod rules;
@@ -70,7 +69,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
             new = revisions::in_files(path)?;
         }
         (Some(git_ref), []) => {
-            let folders = Folders::new(None, linked::FOLDER).all();
+            let folders = Folders::new(None, linked::CRD_FOLDER).all();
             let Some(generated) = revisions::generated(&folders)? else {
                 return Ok(Outcome::Findings);
             };

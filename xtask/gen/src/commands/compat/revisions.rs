@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crdsmith_schema::registry;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::git;
 use crate::error::{Error, Outcome};
+use crate::io::git;
 use crate::io::input::{self, Crd, Document};
 use crate::io::report::Diagnostic;
 use crate::io::report::Warnings;

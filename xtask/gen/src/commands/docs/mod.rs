@@ -16,9 +16,10 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
-use crate::io::output::{self, File};
+use crate::io::lenient;
+use crate::io::linked::{self, Rendered};
+use crate::io::output::{self, Batch, File};
 use crate::io::report::Warnings;
-use crate::io::{lenient, linked};
 use crate::spelling;
 
 const FOLDER: &str = "docs/api";
@@ -44,29 +45,38 @@ pub struct Args {
 ///
 /// When the input can't be read, or the output can't be written.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
-    let folders = Folders::new(args.out.as_deref(), FOLDER);
-    let mut files = Vec::new();
-    let page_folders = if args.files.is_empty() {
+    let batch = if args.files.is_empty() {
         let generated = linked::linked(None)
             .map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
         if generated.report(Warnings::Skip) == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
-        for linked::Rendered { built, .. } in generated.crds {
-            let folder = folders.of(linked::module(&built));
-            files.extend(files_of(built.crd, &folder)?);
-        }
-        folders.all()
+        linked_batch(&generated.crds, args.out.as_deref())?
     } else {
         let folder = args.out.clone().unwrap_or_else(|| FOLDER.into());
+        let mut files = Vec::new();
         for crd in lenient::read_crds(&args.files)? {
             files.extend(files_of(crd.definition, &folder)?);
         }
-        vec![folder]
+        batch(vec![folder], files)
     };
-    let mut owned_folders = page_folders.clone();
-    owned_folders.extend(page_folders.iter().map(|folder| folder.join(SCHEMAS)));
-    output::sync("gen-docs", &owned_folders, &files, args.check)
+    output::sync(&[batch], args.check)
+}
+
+/// The files of the linked CRDs.
+pub(crate) fn linked_batch(crds: &[Rendered], out: Option<&Path>) -> Result<Batch, Error> {
+    let folders = Folders::new(out, FOLDER);
+    let mut files = Vec::new();
+    for Rendered { built, .. } in crds {
+        let folder = folders.of(linked::module(built));
+        files.extend(files_of(built.crd.clone(), &folder)?);
+    }
+    Ok(batch(folders.all(), files))
+}
+
+fn batch(page_folders: Vec<PathBuf>, files: Vec<File>) -> Batch {
+    let schema_folders = Vec::from_iter(page_folders.iter().map(|folder| folder.join(SCHEMAS)));
+    Batch::new("gen-docs", [page_folders, schema_folders].concat(), files)
 }
 
 /// The page of one kind, and the schema of each version that it serves.

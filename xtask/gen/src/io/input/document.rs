@@ -37,6 +37,13 @@ impl Document {
         self.value["apiVersion"].as_str().unwrap_or_default()
     }
 
+    /// The group in its `apiVersion`, which is `""` for the core group.
+    #[must_use]
+    pub fn group(&self) -> &str {
+        let group_and_version = self.api_version().split_once('/');
+        group_and_version.map_or("", |(group, _)| group)
+    }
+
     /// Its `kind`, or `""`.
     #[must_use]
     pub fn kind(&self) -> &str {

@@ -1,18 +1,16 @@
-//! From roots to CRDs, their YAML and their diagnostics.
+//! From roots to CRDs, their JSON and their diagnostics.
 
 use crdsmith_convert::crd::{Built, build_all};
 use crdsmith_schema::build::describe::truncate;
 use crdsmith_schema::registry::{self, Root};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use serde_json::Value;
 
 use super::size;
 use crate::check;
 use crate::error::{Error, Outcome};
 use crate::io::findings::in_rust::Sources;
 use crate::io::report::{Diagnostic, Warnings, report};
-use crate::io::yaml;
-
-/// Where the CRDs' files go, in the workspace or in a crate's `output_root!`.
-pub(crate) const FOLDER: &str = "config/crd/bases";
 
 /// What the roots come to.
 pub struct Generated {
@@ -22,12 +20,31 @@ pub struct Generated {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// A CRD and its text.
+/// A CRD and its JSON.
 pub struct Rendered {
     /// The CRD, with its roots and its trace.
     pub built: Built,
-    /// One YAML document.
-    pub yaml: String,
+    /// What is written for it.
+    pub json: Value,
+}
+
+impl Rendered {
+    /// The CRD's name.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        self.built.crd.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    /// Its JSON, with each description cut to this many bytes.
+    #[must_use]
+    pub fn json_cut_to(&self, max_desc_len: Option<usize>) -> Value {
+        let Some(max_desc_len) = max_desc_len else {
+            return self.json.clone();
+        };
+        let mut crd = self.built.crd.clone();
+        truncate_descriptions(&mut crd, max_desc_len);
+        serde_json::to_value(crd).unwrap_or_default()
+    }
 }
 
 impl Generated {
@@ -61,7 +78,7 @@ pub fn generate(
     let mut built_crds = build_all(roots);
     if let Some(max_desc_len) = max_desc_len {
         for built in &mut built_crds {
-            truncate_descriptions(built, max_desc_len);
+            truncate_descriptions(&mut built.crd, max_desc_len);
         }
     }
     let mut sources = Sources::default();
@@ -70,8 +87,7 @@ pub fn generate(
     for built in built_crds {
         let json = serde_json::to_value(&built.crd).unwrap_or_default();
         diagnostics.extend(size::warning(&built, &json, &mut sources));
-        let yaml = yaml::to_string(&json);
-        crds.push(Rendered { built, yaml });
+        crds.push(Rendered { built, json });
     }
     Generated { crds, diagnostics }
 }
@@ -84,8 +100,8 @@ pub fn module(built: &Built) -> &'static str {
     built.roots[stored.unwrap_or(0)].item().module
 }
 
-fn truncate_descriptions(built: &mut Built, max_desc_len: usize) {
-    for version in &mut built.crd.spec.versions {
+fn truncate_descriptions(crd: &mut CustomResourceDefinition, max_desc_len: usize) {
+    for version in &mut crd.spec.versions {
         if let Some(validation) = &mut version.schema
             && let Some(schema) = &mut validation.open_api_v3_schema
         {

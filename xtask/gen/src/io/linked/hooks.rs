@@ -4,16 +4,12 @@ use crdsmith_convert::crd::build_all;
 use crdsmith_schema::admission::{Address, Hook, configurations};
 use crdsmith_schema::openapi::{Schema, root_schema};
 use crdsmith_schema::operators;
+use serde_json::Value;
 
 use crate::check;
 use crate::io::findings::in_rust::{Sources, diagnostic};
 use crate::io::report::Diagnostic;
 use crate::io::yaml;
-
-/// Where the configurations' file goes, in the workspace or in a crate's `output_root!`.
-pub(crate) const HOOKS_FOLDER: &str = "config/webhook";
-/// That file's name, as controller-gen has it.
-pub(crate) const HOOKS_FILE: &str = "manifests.yaml";
 
 /// What is wrong with `hooks`, in the order of the source.
 pub fn diagnose_hooks(hooks: &[&Hook]) -> Vec<Diagnostic> {
@@ -41,13 +37,13 @@ fn schema_for(hook: &Hook) -> Option<Schema> {
 /// The configurations of this operator, as a YAML document each.
 #[must_use]
 pub fn hook_documents(operator: &str) -> String {
+    yaml::documents(&usual_configurations(operator))
+}
+
+/// Its configurations, where it has the names and the namespace that its markers give it.
+pub(crate) fn usual_configurations(operator: &str) -> Vec<Value> {
     let service = operators::admission_service(operator);
     let namespace = operators::namespace(operator);
     let hooks = operators::hooks(operator);
-    yaml::documents(&configurations(
-        operator,
-        &namespace,
-        Address::Service(&service),
-        &hooks,
-    ))
+    configurations(operator, &namespace, Address::Service(&service), &hooks)
 }

@@ -10,7 +10,7 @@ use crdsmith_schema::trace::Origin;
 use serde_json::Value;
 
 use crate::io::findings::in_rust::{self, Sources};
-use crate::io::report::Diagnostic;
+use crate::io::report::{Diagnostic, Label};
 
 /// Client-side apply copies the whole object into an annotation, and annotations may total this
 /// many bytes.
@@ -22,36 +22,59 @@ const NEGLIGIBLE: usize = LIMIT / 64;
 
 /// The warning for `built`, whose CRD is `json`, if it needs one.
 pub(super) fn warning(built: &Built, json: &Value, sources: &mut Sources) -> Option<Diagnostic> {
-    let weight = weigh(json);
-    if weight.bytes < NEAR {
+    let load = Load::of(built, json);
+    if load.bytes < NEAR || load.is_lifted(Problem::LargeCrd) {
         return None;
     }
-    let field = heavy_field(built, &weight);
-    let pointer = field.as_ref().map_or("", |field| &field.pointer);
-    // The whole CRD is too large, so the root may lift this as well as the field.
-    let is_lifted_at = |pointer| built.trace.allows(pointer, Problem::LargeCrd);
-    if is_lifted_at("") || is_lifted_at(pointer) {
-        return None;
-    }
-
     let name = built.crd.metadata.name.as_deref().unwrap_or_default();
-    let relation = if weight.bytes > LIMIT { "over" } else { "near" };
+    let relation = if load.bytes > LIMIT { "over" } else { "near" };
     let message = format!(
         "`{name}` is {} KiB, {relation} the {} KiB limit of client-side apply",
-        weight.bytes >> 10,
+        load.bytes >> 10,
         LIMIT >> 10
     );
     let mut help = "install it with `kubectl apply --server-side`".to_owned();
-    let label = if let Some(field) = field {
+    if load.field.is_some() {
         help += ", or drop the descriptions below that field with `#[cr(max_desc_len = 0)]`";
+    }
+    let finding = Finding::new(Problem::LargeCrd, load.label(sources), message, help);
+    Some(in_rust::diagnostic(finding))
+}
+
+/// How heavy a CRD is, and where.
+pub struct Load<'a> {
+    /// As compact JSON.
+    pub bytes: usize,
+    built: &'a Built,
+    field: Option<HeavyField>,
+}
+
+impl<'a> Load<'a> {
+    /// Weighs `built`, whose CRD is `json`.
+    pub fn of(built: &'a Built, json: &Value) -> Self {
+        let weight = weigh(json);
+        Self {
+            bytes: weight.bytes,
+            built,
+            field: heavy_field(built, &weight),
+        }
+    }
+
+    /// The whole CRD is too large, so the root may lift `problem` as well as the field.
+    pub fn is_lifted(&self, problem: Problem) -> bool {
+        let pointer = self.field.as_ref().map_or("", |field| &field.pointer);
+        self.built.trace.allows("", problem) || self.built.trace.allows(pointer, problem)
+    }
+
+    /// On the heavy field, or else on the root.
+    pub fn label(&self, sources: &mut Sources) -> Option<Label> {
+        let Some(field) = &self.field else {
+            let root = self.built.trace.origin("")?;
+            return Some(sources.label(root, String::new()));
+        };
         let text = format!("`{}` takes {} KiB", field.origin.owner(), field.bytes >> 10);
         Some(sources.label(field.origin, text))
-    } else {
-        let root = built.trace.origin("");
-        root.map(|root| sources.label(root, String::new()))
-    };
-    let finding = Finding::new(Problem::LargeCrd, label, message, help);
-    Some(in_rust::diagnostic(finding))
+    }
 }
 
 struct HeavyField {

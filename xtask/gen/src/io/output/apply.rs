@@ -15,12 +15,21 @@ use crate::error::Error;
 use crate::io::disk::{failure, folder_of, identity};
 
 pub(super) fn apply(changes: &[Change]) -> Result<(), Error> {
+    apply_then(changes, || Ok(()))
+}
+
+/// Makes the changes, and takes them back if `confirm` then fails.
+pub(crate) fn apply_then(
+    changes: &[Change],
+    confirm: impl FnOnce() -> Result<(), Error>,
+) -> Result<(), Error> {
     let new_folders: BTreeSet<_> = changes
         .iter()
         .flat_map(|change| folder_of(&change.path).ancestors())
         .filter(|folder| !folder.exists())
         .collect();
-    let result = stage_and_swap(changes);
+    let confirm_or_undo = |()| confirm().inspect_err(|_| undo_all(changes));
+    let result = stage_and_swap(changes).and_then(confirm_or_undo);
     if result.is_err() {
         // In reverse, each comes before its parent.
         for folder in new_folders.into_iter().rev() {
@@ -39,10 +48,7 @@ fn stage_and_swap(changes: &[Change]) -> Result<(), Error> {
     for (index, staged) in staged_files.into_iter().enumerate() {
         let change = &changes[index];
         if let Err(error) = swap(&change.path, staged) {
-            for earlier in &changes[..index] {
-                // The first failure is the one to report.
-                let _ = undo(earlier);
-            }
+            undo_all(&changes[..index]);
             let verb = match change.new {
                 Some(_) => "write",
                 None => "remove",
@@ -51,6 +57,13 @@ fn stage_and_swap(changes: &[Change]) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+fn undo_all(changes: &[Change]) {
+    for change in changes {
+        // The failure that led here is the one to report.
+        let _ = undo(change);
+    }
 }
 
 fn undo(change: &Change) -> io::Result<()> {

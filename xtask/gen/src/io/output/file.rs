@@ -1,13 +1,15 @@
 //! A generated file, and the header that marks it as one command's.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A file that a command generates.
 #[derive(Clone, Debug)]
 pub struct File {
-    /// Where it goes. The extension is `yaml`, `md` or `json`.
+    /// Where it goes. The extension is `yaml`, `md` or `json`, or a Helm template's `tpl` or `txt`.
     pub path: PathBuf,
-    /// Its content, without the header. JSON is a pretty-printed object with at least one key.
+    /// Its content, without the header. JSON is a pretty-printed object with at least one key. A
+    /// Helm template starts with an action.
     pub text: String,
 }
 
@@ -23,6 +25,8 @@ impl File {
             format!("{{\n  \"$comment\": \"{header}\",\n{members}")
         } else if extension == "md" {
             format!("<!-- {header} -->\n\n{text}")
+        } else if text.starts_with("{{") {
+            format!("{{{{/* {header} */ -}}}}\n{text}")
         } else {
             format!("# {header}\n{text}")
         }
@@ -36,12 +40,20 @@ fn header(command: &str) -> String {
 /// Whether a command could have written this file, going by its extension.
 pub(super) fn may_have_header(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    matches!(extension.to_str(), Some("yaml" | "md" | "json"))
+    matches!(
+        extension.to_str(),
+        Some("yaml" | "md" | "json" | "tpl" | "txt")
+    )
+}
+
+/// Whether there is a file at `path` that `command` wrote.
+pub(crate) fn is_written_by(command: &str, path: &Path) -> bool {
+    fs::read(path).is_ok_and(|content| has_header(command, &content))
 }
 
 /// Only a header at the very top counts: further down, the words may be someone's prose.
 pub(super) fn has_header(command: &str, content: &[u8]) -> bool {
-    const OPENINGS: [&str; 3] = ["# ", "<!-- ", "\"$comment\": \""];
+    const OPENINGS: [&str; 4] = ["# ", "<!-- ", "/* ", "\"$comment\": \""];
     /// How many bytes may come before the header's words.
     const LEEWAY: usize = 32;
 
@@ -65,10 +77,12 @@ mod tests {
 
     #[test]
     fn a_header_counts_in_each_format_for_its_own_command_and_only_at_the_top() {
-        for path in ["a.yaml", "a.md", "a.json"] {
+        let object = "{\n  \"a\": 1\n}\n";
+        let texts = [object, object, object, "{{- end }}"];
+        for (path, text) in ["a.yaml", "a.md", "a.json", "a.tpl"].iter().zip(texts) {
             let file = File {
                 path: path.into(),
-                text: "{\n  \"a\": 1\n}\n".into(),
+                text: text.into(),
             };
             let text = file.with_header("gen-docs");
             assert!(has_header("gen-docs", text.as_bytes()), "{path}");

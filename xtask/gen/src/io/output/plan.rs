@@ -7,23 +7,26 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::batch::{Batch, InTheWay};
 use super::file::{File, has_header, may_have_header, with_lf};
 use crate::error::Error;
 use crate::io::disk::{failure, folder_of, identity};
 
 /// A file's content before and after; `None` where there is no file.
-pub(super) struct Change {
+pub(crate) struct Change {
     pub path: PathBuf,
     pub old: Option<Vec<u8>>,
     pub new: Option<Vec<u8>>,
 }
 
 /// The files that are missing or stale, in the order given, and then those that are left over.
-pub(super) fn plan(
-    command: &str,
-    folders: &[PathBuf],
-    files: &[File],
-) -> Result<Vec<Change>, Error> {
+pub(super) fn plan(batch: &Batch) -> Result<Vec<Change>, Error> {
+    let Batch {
+        command,
+        folders,
+        files,
+        ..
+    } = batch;
     let mut changes = Vec::new();
     // By identity, so that no file is both wanted and left over.
     let mut seen = BTreeSet::new();
@@ -49,12 +52,19 @@ pub(super) fn plan(
 
 /// The change that keeps, as `NAME.orig`, the file that `change` replaces. There is none if that
 /// file is the command's own.
-pub(super) fn backup(command: &str, change: &Change) -> Result<Option<Change>, Error> {
+pub(super) fn backup(batch: &Batch, change: &Change) -> Result<Option<Change>, Error> {
+    let command = &batch.command;
     let Some(replaced) = &change.old else {
         return Ok(None);
     };
     if has_header(command, replaced) {
         return Ok(None);
+    }
+    if let InTheWay::Refuse(help) = batch.in_the_way {
+        let path = change.path.display();
+        return Err(Error(format!(
+            "`{command}` did not write {path}, and won't replace it\nhelp: {help}"
+        )));
     }
     let path = change.path.with_added_extension("orig");
     let old = read(&path)?;

@@ -1,11 +1,12 @@
 //! Carries out a plan, or reports it, and tells the user either way.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use super::apply::apply;
-use super::file::{File, with_lf};
+use super::batch::Batch;
+use super::file::with_lf;
 use super::plan::{Change, backup, plan};
 use super::stdout::print;
 use crate::error::{Error, Outcome};
@@ -14,43 +15,40 @@ use crate::io::report::Diagnostic;
 /// After this long, a diff is made coarser instead of minimal.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Makes the disk hold `files`, or with `check` reports how it differs from them.
+/// Makes the disk hold the files of `batches`, or with `check` reports how it differs from them.
 ///
-/// Each file gets a header that names `command`, such as `gen-crds`. A file with that header that
-/// is not among `files`, directly in one of `folders` or beside one of `files`, is left over and is
-/// removed. A file without it that is in the way is kept as `NAME.orig`, with a warning.
+/// Each file gets a header that names its command. What that command has left over is removed.
 ///
 /// # Errors
 ///
 /// When a file can't be read or written. Nothing has changed then.
-pub fn sync(
-    command: &str,
-    folders: &[PathBuf],
-    files: &[File],
-    check: bool,
-) -> Result<Outcome, Error> {
-    let changes = plan(command, folders, files)?;
+pub fn sync(batches: &[Batch], check: bool) -> Result<Outcome, Error> {
+    let mut changes = Vec::new();
+    for batch in batches {
+        changes.extend(plan(batch)?.into_iter().map(|change| (batch, change)));
+    }
     if changes.is_empty() {
         return Ok(Outcome::Success);
     }
     if check {
-        for change in &changes {
-            report(command, change)?;
+        for (batch, change) in &changes {
+            report(&batch.command, change)?;
         }
         return Ok(Outcome::Findings);
     }
-    write(command, changes)?;
+    write(changes)?;
     Ok(Outcome::Success)
 }
 
-fn write(command: &str, changes: Vec<Change>) -> Result<(), Error> {
+fn write(changes: Vec<(&Batch, Change)>) -> Result<(), Error> {
     let mut with_backups = Vec::new();
     let mut warnings = Vec::new();
-    for change in changes {
-        if let Some(backup) = backup(command, &change)? {
+    for (batch, change) in changes {
+        if let Some(backup) = backup(batch, &change)? {
             warnings.push(Diagnostic::warning(format!(
-                "replaced {}, which `{command}` did not write; the old file is now {}",
+                "replaced {}, which `{}` did not write; the old file is now {}",
                 change.path.display(),
+                batch.command,
                 backup.path.display()
             )));
             with_backups.push(backup);

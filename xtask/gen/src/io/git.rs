@@ -13,13 +13,7 @@ use crate::io::input::{self, Document};
 pub fn read(git_ref: &str, path: &Path) -> Result<Vec<Document>, Error> {
     let path = std::path::absolute(path)
         .map_err(|error| Error(format!("can't use {}: {error}", path.display())))?;
-    // The path itself may be gone from the work tree.
-    let folder = path.ancestors().find(|folder| folder.is_dir());
-    let git = Git {
-        git_ref,
-        path: &path,
-        folder: folder.unwrap_or(&path),
-    };
+    let git = Git::new(git_ref, &path);
 
     let mut documents = Vec::new();
     for file in git.files()? {
@@ -30,6 +24,14 @@ pub fn read(git_ref: &str, path: &Path) -> Result<Vec<Document>, Error> {
         }
     }
     Ok(documents)
+}
+
+/// The nearest tag among the ancestors of the commit that is checked out where `path` is.
+pub fn latest_tag(path: &Path) -> Option<String> {
+    let path = std::path::absolute(path).ok()?;
+    let git = Git::new("HEAD", &path);
+    let tag = git.run(["describe", "--tags", "--abbrev=0"]).ok()?;
+    Some(String::from_utf8_lossy(&tag).trim().to_owned())
 }
 
 /// Asks git about one path at one revision.
@@ -48,7 +50,17 @@ struct File {
     object: String,
 }
 
-impl Git<'_> {
+impl<'a> Git<'a> {
+    fn new(git_ref: &'a str, path: &'a Path) -> Self {
+        // The path itself may be gone from the work tree.
+        let folder = path.ancestors().find(|folder| folder.is_dir());
+        Self {
+            git_ref,
+            path,
+            folder: folder.unwrap_or(path),
+        }
+    }
+
     /// The hash of the commit that the revision names.
     fn commit(&self) -> Result<String, Error> {
         let wanted = format!("{}^{{commit}}", self.git_ref);
