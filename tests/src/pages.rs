@@ -14,6 +14,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     admission: "docs/admission.md",
+    backup_operator: "docs/backup-operator.md",
     cel: "docs/cel.md",
     controllers: "docs/controllers.md",
     conversion: "docs/conversion.md",
