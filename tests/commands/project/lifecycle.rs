@@ -171,3 +171,45 @@ async fn what_hangs_after_an_uninstall_is_mended_by_installing_again_and_a_new_s
         refused.stderr
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn after_a_rollback_over_a_version_a_migration_lets_its_objects_be_applied() {
+    let Some(cluster) = Cluster::or_skip() else {
+        return;
+    };
+    let [first, second] = [&RELEASES.first, &RELEASES.second].map(|release| release.checkout());
+    cluster
+        .helm(&format!("install my-shop {}", first.chart()))
+        .success();
+    cluster
+        .helm(&format!("upgrade my-shop {}", second.chart()))
+        .success();
+    let operator = cluster
+        .operate(&RELEASES.second, "default", "my-shop")
+        .await;
+    cluster
+        .order("v2", "default", "a", json!({ "message": "b" }))
+        .await;
+    drop(operator);
+    cluster.helm("rollback my-shop 1").success();
+
+    let order = json!({ "apiVersion": "shop.example.com/v1", "kind": "Order", "metadata": { "name": "a" }, "spec": { "message": "b" } });
+    let apply = |flags| {
+        cluster.try_kubectl(
+            &format!("apply --server-side -f -{flags}"),
+            &order.to_string(),
+        )
+    };
+    let is_refused = async || {
+        apply(" --dry-run=server").is_err_and(|error| error.contains("invalid group/version"))
+    };
+    eventually("the apply is refused", is_refused).await;
+    let kubeconfig = cluster.plane.kubeconfig().display();
+    first
+        .crdsmith(&format!(
+            "migrate-storage {ORDERS} --kubeconfig {kubeconfig}"
+        ))
+        .success();
+    assert_eq!(cluster.get(&format!("{IN_V1}/a"))["spec"]["message"], "b");
+    apply("").unwrap();
+}
