@@ -1,12 +1,14 @@
 //! What installs an operator: one model, and three ways to print it.
 //!
-//! A `program` links one `operator` or more. Each is what its markers declare, with the `settings` in
-//! its `Cargo.toml`. The `model` makes Kubernetes objects of it, under the names of one install. Each
-//! [`Format`] is a printer of those objects, and `output` says where its files go.
+//! A `program` links one `operator` or more. Each is what its markers declare, with the `settings`
+//! in its `Cargo.toml` and the `manifests` that they name. The `model` makes Kubernetes objects of
+//! it, under the names of one install. Each [`Format`] is a printer of those objects, and `output`
+//! says where its files go.
 
 mod format;
 mod helm;
 mod kustomize;
+mod manifests;
 pub mod model;
 mod operator;
 mod output;

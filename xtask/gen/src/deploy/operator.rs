@@ -11,10 +11,11 @@ use crdsmith_schema::operators as declared;
 use crdsmith_schema::rbac::{Marker, Subject};
 use crdsmith_schema::registry::{self, crate_of};
 
+use super::manifests;
 use super::settings::{Image, Overrides, Settings};
 use crate::error::Error;
 use crate::io::cargo::{Metadata, Package};
-use crate::io::input::{self, Document};
+use crate::io::input::Document;
 use crate::io::linked::{self, Rendered};
 
 /// An operator, with all that installs it.
@@ -79,7 +80,7 @@ impl<'a> Operator<'a> {
             has_webhook_feature,
             links_foreign_conversion: has_webhook_feature && converts_external,
             hooks: declared::hooks(&name),
-            manifests: read_manifests(&settings, &crds)?,
+            manifests: manifests::read(&settings.manifests, &crds)?,
             name,
             manager,
             package,
@@ -125,10 +126,8 @@ impl<'a> Operator<'a> {
 /// Whether our webhook converts it behind a Service, and not someone else's or one at a URL.
 pub(super) fn is_converted(crd: &Rendered) -> bool {
     let config = &crd.json["spec"]["conversion"]["webhook"]["clientConfig"];
-    config["service"].is_object()
-        && crdsmith_convert::crd_names()
-            .iter()
-            .any(|it| it == crd.name())
+    let has_markers = crdsmith_convert::crd_names().contains(&crd.name().to_owned());
+    has_markers && config["service"].is_object()
 }
 
 fn is_alone() -> bool {
@@ -188,32 +187,4 @@ fn crd_names_in(marker: &Marker) -> Vec<String> {
         }
         Subject::Urls(_) | Subject::Manager(_) => Vec::new(),
     }
-}
-
-fn read_manifests(settings: &Settings, crds: &[&Rendered]) -> Result<Vec<Document>, Error> {
-    let documents = input::read(&settings.manifests)?;
-    for document in &documents {
-        let is_named = document.value["metadata"]["name"].is_string();
-        if document.api_version().is_empty() || document.kind().is_empty() || !is_named {
-            let message = "a manifest needs `apiVersion`, `kind` and `metadata.name`";
-            return Err(document.error("", message));
-        }
-        if !["labels", "annotations"]
-            .iter()
-            .all(|key| is_map_or_absent(&document.value["metadata"][key]))
-        {
-            return Err(document.error("/metadata", "labels and annotations must be maps"));
-        }
-        let mut specs = crds.iter().map(|crd| &crd.built.crd.spec);
-        if specs.any(|spec| spec.group == document.group() && spec.names.kind == document.kind()) {
-            let message = "this object would be refused, as its CRD and its webhook are not up yet\n\
-                           help: take it out of `manifests`, and apply it once the operator is ready";
-            return Err(document.error("/kind", message));
-        }
-    }
-    Ok(documents)
-}
-
-fn is_map_or_absent(value: &serde_json::Value) -> bool {
-    value.is_object() || value.is_null()
 }

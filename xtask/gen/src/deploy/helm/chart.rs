@@ -95,6 +95,7 @@ fn fill_in(template: &str, operator: &Operator<'_>) -> String {
         .crds
         .iter()
         .map(|crd| format!(" \"{}\"", crd.name()));
+    // Otherwise the model passes `--conversion-service` already.
     let keeps_any_crd = operator.converts() && !operator.links_foreign_conversion;
     let blanks = [
         ("OPERATOR", operator.name.as_str()),

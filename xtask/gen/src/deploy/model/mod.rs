@@ -2,10 +2,11 @@
 //!
 //! An `install` has the names that differ from one to the next. Under those, `sections` lists every
 //! object: the CRDs and the webhook configurations, the account's `access`, the `workload`, and the
-//! user's `own`.
+//! user's `own`. Some are `lasting`.
 
 mod access;
 mod install;
+mod lasting;
 mod own;
 mod sections;
 mod workload;

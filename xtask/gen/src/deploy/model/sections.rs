@@ -8,6 +8,7 @@ use crdsmith_schema::rbac::system_namespace;
 use serde_json::{Value, json};
 
 use super::install::Install;
+use super::lasting::kept;
 use super::{access, own, workload};
 use crate::deploy::operator::{Operator, is_converted};
 use crate::error::Error;
@@ -71,7 +72,12 @@ pub fn require_distinct(operator: &Operator<'_>) -> Result<(), Error> {
     for Section { part, objects, .. } in sections {
         for (index, object) in objects.iter().enumerate() {
             let metadata = &object["metadata"];
-            let identity = [&object["kind"], &metadata["namespace"], &metadata["name"]];
+            let identity = [
+                &object["apiVersion"],
+                &object["kind"],
+                &metadata["namespace"],
+                &metadata["name"],
+            ];
             if !seen.insert(identity.map(Value::to_string))
                 && let Part::Own(documents) = part
             {
@@ -188,26 +194,4 @@ fn hooks<'a>(install: &Install<'a>) -> Section<'a> {
     }
     let originals = linked::usual_configurations(&operator.name);
     Section::changed("webhook/manifests.yaml", originals, objects)
-}
-
-/// Deleting a CRD or a Namespace deletes every object in it, so neither Helm nor Argo CD may.
-fn kept(mut object: Value) -> Value {
-    const NEVER_DELETED: [(&str, &str); 2] = [
-        ("helm.sh/resource-policy", "keep"),
-        (
-            "argocd.argoproj.io/sync-options",
-            "Prune=false,Delete=false",
-        ),
-    ];
-    if object["kind"] != "CustomResourceDefinition" && object["kind"] != "Namespace" {
-        return object;
-    }
-    for (key, value) in NEVER_DELETED {
-        // What its author says stands.
-        let annotation = &mut object["metadata"]["annotations"][key];
-        if annotation.is_null() {
-            *annotation = json!(value);
-        }
-    }
-    object
 }
