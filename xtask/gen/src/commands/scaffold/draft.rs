@@ -73,14 +73,14 @@ impl Draft {
         edit: impl FnOnce(&mut Source) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let path = path.as_ref();
-        let old = Some(self.read(path)?);
         let mut source = self.parse(path)?;
         edit(&mut source)?;
-        let new = String::new();
-        self.texts
-            .entry(path.to_owned())
-            .or_insert(Text { old, new })
-            .new = source.edited();
+        let old = match self.texts.remove(path) {
+            Some(drafted) => drafted.old,
+            None => Some(self.read(path)?),
+        };
+        let new = source.edited();
+        self.texts.insert(path.to_owned(), Text { old, new });
         Ok(())
     }
 

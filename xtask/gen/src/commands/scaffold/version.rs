@@ -25,32 +25,24 @@ pub(super) fn add(draft: &mut Draft, args: &VersionArgs, roots: &[Root]) -> Resu
     let version = &args.version;
     check_version(version)?;
     let versions = roots::versions(roots, &args.of)?;
-    if let Some(Root { kind, file, .. }) = versions
-        .iter()
-        .find(|it| it.version.as_ref() == Some(version))
-    {
-        return Err(Error(format!(
-            "{} has `{kind}` in {version} already",
-            file.display()
-        )));
+    let has_it = |root: &&&Root| root.version.as_ref() == Some(version);
+    if let Some(Root { kind, file, .. }) = versions.iter().find(has_it) {
+        let file = file.display();
+        return Err(Error(format!("{file} has `{kind}` in {version} already")));
     }
-    let hub = versions
-        .iter()
-        .find(|root| !root.is_spoke)
-        .unwrap_or(&versions[0]);
+    let unmarked = versions.iter().find(|root| !root.is_spoke);
+    let hub = unmarked.unwrap_or(&versions[0]);
     let hub_module = own_module(hub, roots)?;
 
     let mut copy = draft.parse(&hub.file)?;
     make_spoke(&mut copy, version, &hub_module);
+    let types = copy.edited().replace("\r\n", "\n").replace('\u{feff}', "");
     let blanks = [
         ("KIND", hub.kind.as_str()),
         ("ROOT", &hub.name),
         ("VERSION", version),
         ("HUB", &hub_module),
-        (
-            "TYPES",
-            &copy.edited().replace("\r\n", "\n").replace('\u{feff}', ""),
-        ),
+        ("TYPES", &types),
     ];
     let path = hub.file.with_file_name(format!("{version}.rs"));
     draft.create(&path, fill(template!("version.rs"), &blanks))?;
@@ -70,12 +62,8 @@ pub(super) fn add(draft: &mut Draft, args: &VersionArgs, roots: &[Root]) -> Resu
 
 /// The name of the hub's module, which must be a file with no other root.
 fn own_module(hub: &Root, roots: &[Root]) -> Result<String, Error> {
-    let stem = hub
-        .file
-        .file_stem()
-        .unwrap_or_default()
-        .display()
-        .to_string();
+    let stem = hub.file.file_stem().unwrap_or_default();
+    let stem = stem.display().to_string();
     let is_alone = roots.iter().filter(|root| root.file == hub.file).count() == 1;
     if is_alone && hub.module().last() == Some(&stem) {
         return Ok(stem);

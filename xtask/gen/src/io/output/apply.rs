@@ -67,6 +67,10 @@ fn undo_all(changes: &[Change]) {
 }
 
 fn undo(change: &Change) -> io::Result<()> {
+    // Someone has edited it since, and that is theirs.
+    if fs::read(&change.path).ok() != change.new {
+        return Ok(());
+    }
     let staged = stage(&change.path, change.old.as_deref())?;
     swap(&change.path, staged)
 }
@@ -96,4 +100,27 @@ fn swap(path: &Path, staged: Option<NamedTempFile>) -> io::Result<()> {
     };
     file.persist(identity(path))?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_not_confirmed_is_taken_back_but_for_an_edit_in_between() {
+        let folder = tempfile::tempdir().unwrap();
+        let change = |name: &str| Change {
+            path: folder.path().join(name),
+            old: None,
+            new: Some(b"ours".to_vec()),
+        };
+        let changes = [change("new/left"), change("edited")];
+        let edit_and_fail = || {
+            fs::write(&changes[1].path, "theirs").unwrap();
+            Err(Error("it does not build".to_owned()))
+        };
+        assert!(apply_then(&changes, edit_and_fail).is_err());
+        assert!(!folder.path().join("new").exists());
+        assert_eq!(fs::read_to_string(&changes[1].path).unwrap(), "theirs");
+    }
 }
