@@ -7,8 +7,6 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{fs, thread};
 
-use backup_operator::api::Yedek;
-use crdsmith::kube::CustomResourceExt;
 use crdsmith_envtest::{ControlPlane, Identity, Process, eventually};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
@@ -32,9 +30,7 @@ pub struct Cluster {
 pub async fn install(plane: &ControlPlane) -> Identity {
     let apply = ["apply", "--server-side", "-k", CONFIG];
     plane.kubectl(&apply, "").unwrap();
-    let crd = format!("crd/{}", Yedek::crd_name());
-    let wait = ["wait", "--for=condition=Established", &crd];
-    eventually("the CRD is served", async || plane.kubectl(&wait, "")).await;
+    plane.await_crds().await.unwrap();
 
     let namespace = "backup-operator-system";
     let name = "backup-operator";

@@ -41,6 +41,18 @@ impl Marker {
             .map_or_else(|| cluster_name(self.package), Into::into)
     }
 
+    /// The group and the plural of each resource that it names.
+    pub fn resources(&self) -> Vec<(String, String)> {
+        match self.subject {
+            Subject::Type(group_and_plural) => vec![group_and_plural()],
+            Subject::Resources { group, resources } => {
+                let in_group = |plural: &&str| (group.to_owned(), (*plural).to_owned());
+                resources.iter().map(in_group).collect()
+            }
+            Subject::Urls(_) | Subject::Manager(_) => Vec::new(),
+        }
+    }
+
     /// The operator's name, if this is a manager's marker.
     pub fn operator(&self) -> Option<String> {
         let Subject::Manager(name) = self.subject else {

@@ -36,33 +36,36 @@ pub(crate) async fn install(client: &Client, operator: &str, port: u16) -> Resul
 
 /// Waits until each entry has a URL and a `caBundle`, and the server has seen that.
 pub(crate) async fn await_called(client: &Client, name: &str) -> Result<(), Error> {
-    let mut is_installed = false;
-    for phase in Phase::ALL {
+    let phases = installed_phases(client, name).await?;
+    if phases.is_empty() {
+        return Err(not_called(name, "it has no configuration".to_owned()));
+    }
+    for phase in phases {
         let api = api(client, phase.kind());
-        if api.get_opt(name).await.map_err(Error::api)?.is_none() {
-            continue;
-        }
-        is_installed = true;
         let reachable = wait::poll(async || api.get(name).await.is_ok_and(is_reachable)).await;
         let reason = "no operator has given each hook a URL and a `caBundle`";
         reachable.map_err(|_| not_called(name, reason.to_owned()))?;
         catch_up(client, phase, name).await?;
-    }
-    if !is_installed {
-        return Err(not_called(name, "it has no configuration".to_owned()));
     }
     Ok(())
 }
 
 /// Waits until the server obeys the configurations with this name, as they are now.
 pub(crate) async fn await_obeyed(client: &Client, name: &str) -> Result<(), Error> {
-    for phase in Phase::ALL {
-        let installed = api(client, phase.kind()).get_opt(name).await;
-        if installed.map_err(Error::api)?.is_some() {
-            catch_up(client, phase, name).await?;
-        }
+    for phase in installed_phases(client, name).await? {
+        catch_up(client, phase, name).await?;
     }
     Ok(())
+}
+
+/// Those that have a configuration with this name.
+async fn installed_phases(client: &Client, name: &str) -> Result<Vec<Phase>, Error> {
+    let mut phases = Vec::new();
+    for phase in Phase::ALL {
+        let installed = api(client, phase.kind()).get_opt(name).await;
+        phases.extend(installed.map_err(Error::api)?.map(|_| phase));
+    }
+    Ok(phases)
 }
 
 fn is_reachable(configuration: DynamicObject) -> bool {

@@ -8,7 +8,7 @@ use crate::commands::docs;
 use crate::deploy::{Overrides, kept_formats, operators};
 use crate::error::{Error, Outcome};
 use crate::io::cargo::Metadata;
-use crate::io::linked::{self, diagnose_hooks, rollback_warning};
+use crate::io::linked::{self, CrdFlags, diagnose_hooks, rollback_warnings};
 use crate::io::report::{Warnings, report};
 use crate::io::{output, workspace};
 
@@ -18,20 +18,16 @@ pub struct Args {
     /// Write nothing, and fail with a diff if a file is stale, missing or left over
     #[arg(long)]
     check: bool,
-    /// Fail on a warning, and write nothing
-    #[arg(long)]
-    deny_warnings: bool,
-    /// Cut each description in the CRDs to this many bytes, as gen-crds does
-    #[arg(long, value_name = "N")]
-    max_desc_len: Option<usize>,
+    #[command(flatten)]
+    crds: CrdFlags,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     // An operator may have no kind of its own.
     let generated = if declared::names().is_empty() {
-        linked::linked(args.max_desc_len)?
+        linked::linked(args.crds.max_desc_len)?
     } else {
-        linked::generate(registry::roots(), args.max_desc_len)
+        linked::generate(registry::roots(), args.crds.max_desc_len)
     };
     let crds = &generated.crds;
     let mut diagnostics = generated.diagnostics.clone();
@@ -39,31 +35,28 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     if diagnostics.iter().any(|found| found.level.stops()) {
         return Ok(report(&diagnostics, Warnings::Print));
     }
-    diagnostics.extend(
-        crds.iter()
-            .filter_map(|crd| rollback_warning(crd, None, &[])),
-    );
 
     let mut batches = Vec::from(linked::usual_batches(crds));
     let metadata = Metadata::of(workspace::root())?;
     let (operators, warnings) = operators(&metadata, crds, None, &Overrides::default())?;
     diagnostics.extend(warnings);
+    let mut replaced = Vec::new();
     for output in operators.iter().flat_map(kept_formats) {
         let batch = output.batch(&batches);
         diagnostics.extend(output.diagnose(&batch));
+        replaced.push(output.replaced_release());
         batches.push(batch);
     }
+    diagnostics.extend(rollback_warnings(crds, None, &replaced));
+
     // The reference has every description whole.
-    let whole = args
-        .max_desc_len
-        .map(|_| linked::generate(registry::roots(), None));
+    let is_cut = args.crds.max_desc_len.is_some();
+    let whole = is_cut.then(|| linked::generate(registry::roots(), None));
     let documented = whole.as_ref().unwrap_or(&generated);
     batches.push(docs::linked_batch(&documented.crds, None)?.on_behalf());
 
-    // Each format may find the same fault.
     diagnostics.sort();
-    diagnostics.dedup_by(|a, b| a.name.is_some() && a.name == b.name && a.labels == b.labels);
-    if report(&diagnostics, Warnings::denied_if(args.deny_warnings)) == Outcome::Findings {
+    if report(&diagnostics, args.crds.warnings()) == Outcome::Findings {
         return Ok(Outcome::Findings);
     }
     output::sync(&batches, args.check)

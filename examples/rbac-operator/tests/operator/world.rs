@@ -108,7 +108,7 @@ impl World {
         self.plane
             .kubectl(&["apply", "--server-side", "-k", CONFIG], "")
             .unwrap();
-        self.kubectl("wait --for=condition=Established --timeout=180s crd --all");
+        self.plane.await_crds().await.unwrap();
         self.plane.start_controllers().unwrap();
         for role in ROLES {
             self.create_role(

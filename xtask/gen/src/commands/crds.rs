@@ -4,9 +4,8 @@
 //! `--deny-warnings` is set.
 
 use crate::error::{Error, Outcome};
-use crate::io::linked::{CRD_FOLDER, crd_batch, linked, rollback_warning};
+use crate::io::linked::{CRD_FOLDER, CrdFlags, crd_batch, linked, rollback_warnings};
 use crate::io::output::{self, Destination, defaults_to};
-use crate::io::report::Warnings;
 use crate::io::yaml;
 
 /// The arguments of `gen-crds`.
@@ -15,23 +14,18 @@ use crate::io::yaml;
 pub struct Args {
     #[command(flatten)]
     to: Destination,
-    /// Fail on a warning, and write nothing
-    #[arg(long)]
-    deny_warnings: bool,
-    /// Cut each description to this many bytes, at the end of a sentence; 0 drops them all
-    #[arg(long, value_name = "N")]
-    max_desc_len: Option<usize>,
+    #[command(flatten)]
+    crds: CrdFlags,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
-    let mut generated = linked(args.max_desc_len)?;
+    let mut generated = linked(args.crds.max_desc_len)?;
     let out = args.to.out.as_deref();
     if !args.to.stdout {
-        let warning = |crd| rollback_warning(crd, out, &[]);
-        let warnings = generated.crds.iter().filter_map(warning);
+        let warnings = rollback_warnings(&generated.crds, out, &[]);
         generated.diagnostics.extend(warnings);
     }
-    if generated.report(Warnings::denied_if(args.deny_warnings)) == Outcome::Findings {
+    if generated.report(args.crds.warnings()) == Outcome::Findings {
         return Ok(Outcome::Findings);
     }
     if args.to.stdout {

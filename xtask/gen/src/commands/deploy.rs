@@ -5,9 +5,9 @@ use std::path::Path;
 use crate::deploy::{Format, Output, Overrides, builds_on, checked_crds, operators};
 use crate::error::{Error, Outcome};
 use crate::io::cargo::Metadata;
-use crate::io::linked;
+use crate::io::linked::{self, CrdFlags, rollback_warnings};
 use crate::io::output::{self, Batch, Destination, defaults_to};
-use crate::io::report::{Warnings, report};
+use crate::io::report::report;
 use crate::io::workspace;
 
 /// The arguments of `gen-deploy`.
@@ -24,16 +24,12 @@ pub struct Args {
     operator: Option<String>,
     #[command(flatten)]
     to: Destination,
-    /// Fail on a warning, and write nothing
-    #[arg(long)]
-    deny_warnings: bool,
-    /// Cut each description in the CRDs to this many bytes, as gen-crds does
-    #[arg(long, value_name = "N")]
-    max_desc_len: Option<usize>,
+    #[command(flatten)]
+    crds: CrdFlags,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
-    let Some(crds) = checked_crds(args.max_desc_len)? else {
+    let Some(crds) = checked_crds(args.crds.max_desc_len)? else {
         return Ok(Outcome::Findings);
     };
     let metadata = Metadata::of(workspace::root())?;
@@ -55,7 +51,10 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
         diagnostics.extend(output.diagnose(&batch));
         batches.push(batch);
     }
-    if report(&diagnostics, Warnings::denied_if(args.deny_warnings)) == Outcome::Findings {
+    let replaced = Vec::from_iter(outputs.iter().map(Output::replaced_release));
+    let installed = operators.iter().flat_map(|operator| operator.crds.clone());
+    diagnostics.extend(rollback_warnings(installed, None, &replaced));
+    if report(&diagnostics, args.crds.warnings()) == Outcome::Findings {
         return Ok(Outcome::Findings);
     }
 

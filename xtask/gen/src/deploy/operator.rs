@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use crdsmith_rules::names::is_dns_label;
 use crdsmith_schema::admission::Hook;
 use crdsmith_schema::operators as declared;
-use crdsmith_schema::rbac::{Marker, Subject};
+use crdsmith_schema::rbac::Marker;
 use crdsmith_schema::registry::{self, crate_of};
 
 use super::manifests;
@@ -159,7 +159,9 @@ fn own_crds<'a>(
         crds.remove(index);
     }
     if !is_alone() {
-        let named = BTreeSet::from_iter(markers.iter().flat_map(|marker| crd_names_in(marker)));
+        let resources = markers.iter().flat_map(|marker| marker.resources());
+        let named =
+            BTreeSet::from_iter(resources.map(|(group, plural)| format!("{plural}.{group}")));
         crds.retain(|crd| match manager_beside(linked::module(&crd.built)) {
             Some(defining) => defining == crate_of(manager.module),
             None => named.contains(crd.name()),
@@ -173,18 +175,4 @@ fn manager_beside(module: &str) -> Option<&str> {
     let own_crate = crate_of(module);
     let has_one = declared::managers().any(|manager| crate_of(manager.module) == own_crate);
     has_one.then_some(own_crate)
-}
-
-/// What the resources of `marker` would be called as CRDs.
-fn crd_names_in(marker: &Marker) -> Vec<String> {
-    match marker.subject {
-        Subject::Type(group_and_plural) => {
-            let (group, plural) = group_and_plural();
-            vec![format!("{plural}.{group}")]
-        }
-        Subject::Resources { group, resources } => {
-            Vec::from_iter(resources.iter().map(|plural| format!("{plural}.{group}")))
-        }
-        Subject::Urls(_) | Subject::Manager(_) => Vec::new(),
-    }
 }

@@ -11,7 +11,7 @@ use super::operator::Operator;
 use super::{helm, kustomize};
 use crate::io::disk::identity;
 use crate::io::folders::Folders;
-use crate::io::linked::{Release, rollback_warning};
+use crate::io::linked::Release;
 use crate::io::output::{Batch, File, InTheWay, is_written_by};
 use crate::io::report::Diagnostic;
 use crate::io::yaml;
@@ -77,19 +77,16 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Why the files of `batch` couldn't be installed, or not be rolled back.
-    pub fn diagnose(&self, batch: &Batch) -> Vec<Diagnostic> {
-        let mut diagnostics = Vec::new();
-        if self.format == Format::Helm {
-            diagnostics.extend(helm::diagnose_size(self.operator, &batch.files));
+    /// Why the files of `batch` couldn't be installed.
+    pub fn diagnose(&self, batch: &Batch) -> Option<Diagnostic> {
+        match self.format {
+            Format::Helm => helm::diagnose_size(self.operator, &batch.files),
+            Format::Kustomize | Format::Yaml => None,
         }
-        let replaced = [self.replaced_release()];
-        let crds = self.operator.crds.iter();
-        diagnostics.extend(crds.filter_map(|crd| rollback_warning(crd, None, &replaced)));
-        diagnostics
     }
 
-    fn replaced_release(&self) -> Release {
+    /// The CRDs that its folder has now.
+    pub fn replaced_release(&self) -> Release {
         match self.format {
             Format::Kustomize => Release::on_disk(&self.folder.join("crd/bases")),
             Format::Yaml => Release::on_disk(&self.main_file()),

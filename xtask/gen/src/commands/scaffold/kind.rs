@@ -7,7 +7,7 @@ use serde_json::json;
 use super::args::KindArgs;
 use super::draft::Draft;
 use super::names::NewKind;
-use super::project::{API, OPERATOR, Project, SET_UP, TESTS};
+use super::project::{API, Project, TESTS, add_to_operator};
 use super::roots::Root;
 use super::template::template;
 use crate::error::Error;
@@ -72,14 +72,13 @@ pub(super) fn add(draft: &mut Draft, project: &Project, new: &NewKind) -> Result
         lib.declare_module("pub ", plural)
     })?;
 
-    draft.create(
-        format!("{OPERATOR}/{plural}.rs"),
+    let statement = format!("manager.add({plural}::controller());");
+    add_to_operator(
+        draft,
+        plural,
         filled(template!("reconciler.rs")),
+        &statement,
     )?;
-    draft.edit(format!("{OPERATOR}/lib.rs"), |lib| {
-        lib.declare_module("", plural)?;
-        lib.add_statement(SET_UP, &format!("manager.add({plural}::controller());"))
-    })?;
 
     draft.create(
         format!("{TESTS}/{plural}.rs"),

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::draft::Draft;
 use super::names::in_rust;
 use crate::error::Error;
 use crate::io::cargo::Metadata;
@@ -10,11 +11,11 @@ use crate::io::cargo::Metadata;
 /// The API crate's sources, from the workspace's root.
 pub(super) const API: &str = "api/src";
 /// The operator's.
-pub(super) const OPERATOR: &str = "operator/src";
+const OPERATOR: &str = "operator/src";
 /// Its tests.
 pub(super) const TESTS: &str = "operator/tests/operator";
 /// The function of the operator's `lib.rs` that gives the manager its controllers and hooks.
-pub(super) const SET_UP: &str = "set_up";
+const SET_UP: &str = "set_up";
 
 pub(super) struct Project {
     pub folder: PathBuf,
@@ -50,4 +51,18 @@ impl Project {
             folder: workspace_root,
         })
     }
+}
+
+/// Gives the operator a module with this text, and the statement that hands it to the manager.
+pub(super) fn add_to_operator(
+    draft: &mut Draft,
+    module: &str,
+    text: String,
+    statement: &str,
+) -> Result<(), Error> {
+    draft.create(format!("{OPERATOR}/{module}.rs"), text)?;
+    draft.edit(format!("{OPERATOR}/lib.rs"), |lib| {
+        lib.declare_module("", module)?;
+        lib.add_statement(SET_UP, statement)
+    })
 }

@@ -4,7 +4,7 @@ use crdsmith_rules::names::default_plural;
 
 use super::args::WebhookArgs;
 use super::draft::Draft;
-use super::project::{OPERATOR, Project, SET_UP};
+use super::project::{Project, add_to_operator};
 use super::roots::{self, Root};
 use super::template::template;
 use crate::error::Error;
@@ -60,11 +60,8 @@ pub(super) fn add(
     } in hooks
     {
         let module = format!("{}_{role}", default_plural(&root.kind));
-        draft.create(format!("{OPERATOR}/{module}.rs"), fill(template, &blanks))?;
-        draft.edit(format!("{OPERATOR}/lib.rs"), |lib| {
-            lib.declare_module("", &module)?;
-            lib.add_statement(SET_UP, &format!("manager.add_{role}({module}::{handler});"))
-        })?;
+        let statement = format!("manager.add_{role}({module}::{handler});");
+        add_to_operator(draft, &module, fill(template, &blanks), &statement)?;
     }
     Ok(())
 }

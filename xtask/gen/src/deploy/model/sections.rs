@@ -66,6 +66,9 @@ pub fn objects(operator: &Operator<'_>) -> Vec<Value> {
 
 /// Refuses a manifest of the user's that the model has too, or that another of theirs has.
 pub fn require_distinct(operator: &Operator<'_>) -> Result<(), Error> {
+    if operator.manifests.is_empty() {
+        return Ok(());
+    }
     let mut sections = sections(&Install::plain(operator));
     sections.sort_by_key(|section| matches!(section.part, Part::Own(_)));
     let mut seen = HashSet::new();

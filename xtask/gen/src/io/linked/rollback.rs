@@ -61,13 +61,18 @@ pub fn versions_of<'a>(crds: impl Iterator<Item = &'a serde_json::Value>) -> Ver
     versions
 }
 
-/// The warning for `crd`, if it lacked its storage version in the file that `gen-crds` has for it
-/// under this `--out`, in that file at the latest tag, or in one of `others`.
-pub fn rollback_warning(
-    crd: &Rendered,
+/// A warning for each CRD that lacked its storage version in the file that `gen-crds` has for it under
+/// this `--out`, in that file at the latest tag, or in one of `others`.
+pub fn rollback_warnings<'a>(
+    crds: impl IntoIterator<Item = &'a Rendered>,
     out: Option<&Path>,
     others: &[Release],
-) -> Option<Diagnostic> {
+) -> Vec<Diagnostic> {
+    let crds = crds.into_iter();
+    crds.filter_map(|crd| warning(crd, out, others)).collect()
+}
+
+fn warning(crd: &Rendered, out: Option<&Path>, others: &[Release]) -> Option<Diagnostic> {
     let built = &crd.built;
     let versions = &built.crd.spec.versions;
     // A lone version has no way back to lose, and this spares most CRDs the reading.

@@ -33,22 +33,13 @@ pub fn roles(markers: &[&Marker]) -> Vec<Value> {
 
 /// Grants what `marker` itself states, which for a manager is nothing.
 fn grant_stated(roles: &mut RoleSet, marker: &Marker) {
-    match marker.subject {
-        Subject::Type(group_and_plural) => {
-            let (group, plural) = group_and_plural();
-            grant_resource(roles, marker, &group, &plural);
+    for (group, plural) in marker.resources() {
+        grant_resource(roles, marker, &group, &plural);
+    }
+    if let Subject::Urls(urls) = marker.subject {
+        for url in urls {
+            roles.grants(marker, None).allow_url(url, marker.verbs);
         }
-        Subject::Resources { group, resources } => {
-            for plural in resources {
-                grant_resource(roles, marker, group, plural);
-            }
-        }
-        Subject::Urls(urls) => {
-            for url in urls {
-                roles.grants(marker, None).allow_url(url, marker.verbs);
-            }
-        }
-        Subject::Manager(_) => {}
     }
 }
 
