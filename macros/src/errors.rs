@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::{Arg, Failure, Finding, Problem, SyntaxError, Verdict};
+use crdsmith_rules::{Arg, Failure, Finding, Level, Problem, SyntaxError, Verdict};
 use proc_macro2::{Span, TokenStream};
 use syn::LitStr;
 
@@ -26,12 +26,14 @@ pub struct Errors {
     warnings: Vec<Finding<Span>>,
     /// The names in each `allow(..)` that is in scope.
     allowed: Vec<String>,
+    /// The item is in kube-derive's dialect, where a lint is a warning.
+    is_in_dialect: bool,
 }
 
 impl Errors {
     /// Reports a finding.
     pub fn push(&mut self, finding: Finding<Span>) {
-        if !finding.level.stops() {
+        if !self.weigh(finding.level).stops() {
             if !self.is_lifted(finding.problem) {
                 self.warnings.push(finding);
             }
@@ -59,6 +61,10 @@ impl Errors {
                 self.list.push(syn::Error::new(span, text.as_str()));
                 false
             }
+            Err(failure) if self.is_in_dialect && !self.is_lifted(failure.problem) => {
+                self.warnings.push(Finding::of(&failure, span));
+                true
+            }
             _ => true,
         }
     }
@@ -68,6 +74,7 @@ impl Errors {
         let outer_count = self.allowed.len();
         let names = markers.names(Key::Allow).map(ToString::to_string);
         self.allowed.extend(names);
+        self.is_in_dialect |= markers.has(Key::KubeDerive);
         let result = check(self);
         self.allowed.truncate(outer_count);
         result
@@ -101,7 +108,15 @@ impl Errors {
     }
 
     fn is_stopped_by(&self, problem: Problem) -> bool {
-        problem.level().stops() && !self.is_lifted(problem)
+        self.weigh(problem.level()).stops() && !self.is_lifted(problem)
+    }
+
+    fn weigh(&self, level: Level) -> Level {
+        if self.is_in_dialect {
+            level.in_dialect()
+        } else {
+            level
+        }
     }
 
     fn is_lifted(&self, problem: Problem) -> bool {

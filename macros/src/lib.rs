@@ -36,6 +36,13 @@ pub fn custom_resource(arguments: TokenStream, item: TokenStream) -> TokenStream
 }
 
 #[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
+#[proc_macro_attribute]
+pub fn custom_resource_in_dialect(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let arguments = proc_macro2::TokenStream::from(arguments);
+    custom_resource(quote::quote!(kube_derive, #arguments).into(), item)
+}
+
+#[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
 #[proc_macro_derive(DeepClone, attributes(cr))]
 pub fn deep_clone(item: TokenStream) -> TokenStream {
     let input = syn::parse_macro_input!(item as syn::DeriveInput);

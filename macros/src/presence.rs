@@ -7,7 +7,7 @@ use crdsmith_rules::presence::{Absent, Presence, Written};
 use syn::ExprPath;
 
 use crate::model::{Field, Item, Marker, Markers, SerdeDefault};
-use crate::syntax::spelled_as;
+use crate::syntax::{spelled_as, spelled_as_option};
 
 /// Where the value of an absent field comes from.
 #[derive(Clone, Copy)]
@@ -25,6 +25,9 @@ pub enum Source<'a> {
 /// What a field declares. Its type may yet give its absence a meaning, as an `Option` does.
 pub fn of<'a>(item: &'a Item, field: &'a Field) -> Presence<Source<'a>> {
     let absent = absent(item, field);
+    if item.is_in_dialect() {
+        return as_serde_has_it(field, absent);
+    }
     Presence {
         absent,
         is_marked_required: field.markers.has(Key::Required),
@@ -41,9 +44,59 @@ pub fn source<'a>(item: &'a Item, field: &'a Field) -> Option<Source<'a>> {
     }
 }
 
+/// The source that serde's own keys give the field, if any.
+pub fn serde_source<'a>(item: &'a Item, field: &'a Field) -> Option<Source<'a>> {
+    if field.is_flattened() {
+        return None;
+    }
+    match &field.serde.default {
+        Some(default) => Some(
+            default
+                .function
+                .as_ref()
+                .map_or(Source::Type, Source::Function),
+        ),
+        None => item.serde.default.as_ref().map(Source::Container),
+    }
+}
+
+/// In kube-derive's dialect, only `skip_serializing_if` leaves a field out.
+fn as_serde_has_it<'a>(field: &Field, absent: Absent<Source<'a>>) -> Presence<Source<'a>> {
+    Presence {
+        absent,
+        is_marked_required: field.markers.has(Key::Required),
+        written: match field.serde.skip_serializing_if {
+            Some(_) => Written::UnlessSkipped,
+            None => Written::Always,
+        },
+        null_is_absent: false,
+    }
+}
+
+/// schemars puts each of serde's defaults in the schema, but for a value that is not written.
+fn absent_in_dialect<'a>(field: &Field, source: Source<'a>) -> Absent<Source<'a>> {
+    let may_be_unstated =
+        field.serde.skip_serializing_if.is_some() || field.markers.has(Key::SchemaDefault);
+    if may_be_unstated || gives_none(field, source) {
+        Absent::Implied(source)
+    } else {
+        Absent::Defaulted(source)
+    }
+}
+
+/// Whether it is plain that this source gives the field `None`.
+pub fn gives_none(field: &Field, source: Source<'_>) -> bool {
+    matches!(source, Source::Type) && spelled_as_option(&field.ty)
+}
+
 fn absent<'a>(item: &'a Item, field: &'a Field) -> Absent<Source<'a>> {
     if let Some(marker) = field.markers.find(Key::Default) {
         return Absent::Defaulted(Source::Marker(marker));
+    }
+    if item.is_in_dialect()
+        && let Some(source) = serde_source(item, field)
+    {
+        return absent_in_dialect(field, source);
     }
     if let Some(default) = &field.serde.default {
         return match &default.function {

@@ -160,6 +160,25 @@ pub use crate::deep_clone::DeepClone;
 /// ```
 pub use crdsmith_macros::custom_resource;
 
+/// kube-derive's dialect, for a whole module. `docs/from-kube-derive.md` in the repository says what
+/// it changes.
+pub mod kube_derive {
+    /// [`crdsmith::custom_resource`](crate::custom_resource), with the marker `kube_derive`.
+    ///
+    /// ```
+    /// use crdsmith::kube_derive::custom_resource;
+    ///
+    /// #[custom_resource]
+    /// pub struct Retention {
+    ///     pub max_age: Option<String>,
+    /// }
+    ///
+    /// let json = serde_json::to_string(&Retention { max_age: None }).unwrap();
+    /// assert_eq!(json, r#"{"max_age":null}"#);
+    /// ```
+    pub use crdsmith_macros::custom_resource_in_dialect as custom_resource;
+}
+
 /// Implements [`trait@DeepClone`] field by field, for a type that is not under [`custom_resource`].
 ///
 /// `#[cr(crate = path)]` names a renamed crdsmith.

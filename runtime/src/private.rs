@@ -58,7 +58,7 @@ pub mod probes {
 
     pub use crate::probe::{
         AnyType as _, CopyOnTrust as _, CopyThrough as _, CopyThroughTwo as _, ForeignShape as _,
-        Unencodable as _,
+        JustClone as _, Unencodable as _,
     };
     pub use crate::wire::absent::NoOption as _;
     pub use crate::wire::write::NeverNone as _;

@@ -104,6 +104,24 @@ impl<T: DeepClone> Of<'_, T> {
     pub fn copy_into(self, target: &mut T) {
         self.0.deep_clone_into(target);
     }
+
+    /// The same copy, for a holder that makes do with `Clone`.
+    #[inline]
+    pub fn copy_or_clone(self) -> T {
+        self.0.deep_clone()
+    }
+}
+
+/// What `copy_or_clone` does for any other type.
+pub trait JustClone<T> {
+    /// A plain clone.
+    fn copy_or_clone(self) -> T;
+}
+
+impl<T: Clone> JustClone<T> for Of<'_, T> {
+    fn copy_or_clone(self) -> T {
+        self.0.clone()
+    }
 }
 
 /// Second best, for an `Arc` of a foreign type that is itself behind an `Arc`.

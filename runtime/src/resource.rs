@@ -12,6 +12,9 @@ pub trait Metadata {
     /// Metadata with nothing but a name.
     fn named(name: &str) -> Self;
 
+    /// Metadata with a name, and with such labels and annotations as there are.
+    fn labelled(name: &str, labels: &[(&str, &str)], annotations: &[(&str, &str)]) -> Self;
+
     /// Itself, as kube's `meta` returns it.
     fn get(&self) -> &ObjectMeta;
 
@@ -25,6 +28,20 @@ impl Metadata for ObjectMeta {
         Self {
             name: Some(name.to_owned()),
             ..Self::default()
+        }
+    }
+
+    fn labelled(name: &str, labels: &[(&str, &str)], annotations: &[(&str, &str)]) -> Self {
+        let map = |entries: &[(&str, &str)]| {
+            let owned = entries
+                .iter()
+                .map(|&(key, value)| (key.into(), value.into()));
+            (!entries.is_empty()).then(|| owned.collect())
+        };
+        Self {
+            labels: map(labels),
+            annotations: map(annotations),
+            ..Self::named(name)
         }
     }
 

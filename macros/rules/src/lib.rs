@@ -17,6 +17,7 @@ pub mod path;
 pub mod pattern;
 pub mod presence;
 pub mod problem;
+pub mod serde_keys;
 pub mod text;
 pub mod url;
 pub mod verdict;

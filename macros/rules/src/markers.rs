@@ -188,6 +188,8 @@ table! {
     Crate: marker("crate", Path, Position::Type).known_as(&["crates"]),
     SkipDerive: marker("skip_derive", Names, Position::Type).repeatable(),
     Allow: marker("allow", Names, Anywhere).repeatable(),
+    // The attribute of the module `kube_derive` adds one.
+    KubeDerive: marker("kube_derive", Flag, Position::Type).repeatable(),
 
     Group: marker("group", TextOrConst, Root).keyword("group").known_as(&["groupName"]),
     Version: marker("version", TextOrConst, Root).known_as(&["versionName"]),
@@ -270,6 +272,8 @@ table! {
     Optional: marker("optional", Flag, Field).known_as(&["omitempty"]),
     Required: marker("required", Flag, Field),
     SchemaAs: marker("schema_as", Type, Anywhere),
+    SchemaWith: marker("schema_with", Path, Schema),
+    SchemaDefault: marker("schema_default", Path, Field),
     Schemaless: marker("schemaless", Flag, Schema),
     Schema: marker("schema", JsonObject, Schema),
     Description: marker("description", Text, Schema).keyword("description").known_as(&["doc"]),

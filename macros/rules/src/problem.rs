@@ -20,6 +20,14 @@ impl Level {
         !matches!(self, Self::Warning)
     }
 
+    /// What it is in kube-derive's dialect, where a program with a lint used to build.
+    pub const fn in_dialect(self) -> Self {
+        match self {
+            Self::Error => Self::Error,
+            Self::Lint | Self::Warning => Self::Warning,
+        }
+    }
+
     /// Whether `allow(name)` lifts it.
     pub const fn can_be_lifted(self) -> bool {
         !matches!(self, Self::Error)
@@ -178,6 +186,9 @@ problems! {
     AcronymName "acronym_name", Warning,
         "A variant's acronym is cut apart on the wire, as `GCS` is to `gCS` or `g_c_s`.",
         "Spell it as a word, such as `Gcs`, or give it `#[serde(rename = \"..\")]`.";
+    DialectMismatch "dialect_mismatch", Warning,
+        "In kube-derive's dialect, Rust writes what the schema refuses or drops: a null for an enum, no value for a required field, or free-form objects.",
+        "Add the marker or the serde key that the message names, or take the type out of the dialect.";
     SchemaAsMismatch "schema_as_mismatch", Warning,
         "`schema_as` describes another type of value than Rust reads and writes, and no `with` or `from` converts it.",
         "Remove `schema_as`, or add serde's `with`.";

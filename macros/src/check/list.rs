@@ -9,7 +9,7 @@ use syn::LitStr;
 
 use crate::errors::Errors;
 use crate::hints::belongs;
-use crate::model::{JsonValue, Marker, Markers, Value};
+use crate::model::{CUTTING, JsonValue, Marker, Markers, Value};
 
 /// The markers that give a `schemaless` value some schema.
 const DESCRIBING: [Key; 4] = [
@@ -69,14 +69,11 @@ fn check_nested(parts: &[Marker], has_failed: bool, errors: &mut Errors) {
 }
 
 fn refuse_contradiction(marker: &Marker, earlier: &[Marker], errors: &mut Errors) {
-    let rival = match marker.key {
-        Key::Optional => Key::Required,
-        Key::Required => Key::Optional,
-        Key::Schemaless => Key::SchemaAs,
-        Key::SchemaAs => Key::Schemaless,
-        _ => return,
+    let mut rivalries = [&[Key::Optional, Key::Required][..], &CUTTING].into_iter();
+    let Some(rivals) = rivalries.find(|keys| keys.contains(&marker.key)) else {
+        return;
     };
-    if earlier.has(rival) {
+    if let Some(rival) = rivals.iter().find(|key| earlier.has(**key)) {
         errors.push(Finding::new(
             Problem::ConflictingMarkers,
             marker.name_span,

@@ -44,6 +44,13 @@ fn check_positions(item: &Item, field: &Field, errors: &mut Errors) {
                 format!("`{}` does nothing here: {reason}", marker.key.name()),
                 "remove it",
             ));
+        } else if marker.key == Key::SchemaDefault && !item.is_in_dialect() {
+            errors.push(Finding::new(
+                Problem::MisplacedMarker,
+                marker.name_span,
+                "`schema_default` is for kube-derive's dialect: elsewhere Rust has each default too",
+                "write `#[serde(default = \"..\")]` or `#[cr(default)]`",
+            ));
         } else if marker.key.spec().position == Position::Metadata && !item.is_metadata(field) {
             errors.push(list::misplaced(marker));
         }
@@ -56,10 +63,12 @@ fn why_pointless(item: &Item, field: &Field, key: Key) -> Option<&'static str> {
         return Some("the field is skipped, so it is not in the schema");
     }
     if item.replaces_schema() {
-        return Some("the type's own `schemaless` or `schema_as` replaces its fields");
+        return Some(
+            "the type's own `schemaless`, `schema_as` or `schema_with` replaces its fields",
+        );
     }
 
-    let is_about_presence = matches!(key, Key::Optional | Key::Required);
+    let is_about_presence = matches!(key, Key::Optional | Key::Required | Key::SchemaDefault);
     let is_for_metadata = key.spec().position == Position::Metadata;
     if item.is_metadata(field) && !is_for_metadata && !is_about_presence {
         return Some(
@@ -108,7 +117,9 @@ fn refuse_unseen_wire_form(item: &Item, field: &Field, errors: &mut Errors) {
     let Some(key) = &field.serde.opaque else {
         return;
     };
-    let is_described = field.markers.cut().is_some() || item.replaces_schema();
+    // schemars takes the field's own type for the wire form of such a function.
+    let is_as_its_type = item.is_in_dialect() && key != "with";
+    let is_described = is_as_its_type || field.markers.cut().is_some() || item.replaces_schema();
     if !is_described && !field.has_failed {
         errors.push(Finding::new(
             Problem::MissingMarker,

@@ -93,9 +93,7 @@ impl Asserts<'_> {
     /// our shape, so it needs no trust in it.
     fn on_hidden_field(&mut self, field: &Field) {
         let item = self.item;
-        let is_hidden =
-            field.is_skipped() || item.replaces_schema() || field.markers.cut().is_some();
-        if is_hidden && !item.is_generic_in(&field.ty) && item.supplies("DeepClone") {
+        if item.hides(field) && !item.is_generic_in(&field.ty) && item.supplies("DeepClone") {
             let shape = probe::shape_if_any(&field.ty);
             let check = constant(first_span(&field.ty), "hidden", &shape);
             self.tokens.extend(check);

@@ -16,11 +16,20 @@ struct Methods {
     copy_into: TokenStream,
 }
 
+/// How each field is copied.
+#[derive(Clone, Copy)]
+pub enum Copying {
+    /// A type that is neither `DeepClone` nor a foreign `JsonSchema` is an error.
+    Deep,
+    /// Any type without `DeepClone` is cloned.
+    DeepOrClone,
+}
+
 /// The impl, or an error for a union.
-pub fn emit(input: &DeriveInput) -> TokenStream {
+pub fn emit(input: &DeriveInput, copying: Copying) -> TokenStream {
     let Methods { copy, copy_into } = match &input.data {
-        Data::Struct(data) => of_struct(&data.fields),
-        Data::Enum(data) => of_enum(data),
+        Data::Struct(data) => of_struct(&data.fields, copying),
+        Data::Enum(data) => of_enum(data, copying),
         Data::Union(data) => {
             let error = syn::Error::new(data.union_token.span, "a union can't be deep-cloned");
             return error.to_compile_error();
@@ -40,14 +49,19 @@ pub fn emit(input: &DeriveInput) -> TokenStream {
     }
 }
 
-fn of_struct(fields: &Fields) -> Methods {
+fn of_struct(fields: &Fields, copying: Copying) -> Methods {
     let mut values = Vec::new();
     let mut statements = Vec::new();
     for (member, field) in fields.members().zip(fields) {
         let source = quote!(&self.#member);
-        let value = copy(field, &source);
+        let value = copy(field, &source, copying);
         values.push(quote!(#member: #value));
-        statements.push(copy_into(field, &source, &quote!(&mut __target.#member)));
+        statements.push(copy_into(
+            field,
+            &source,
+            &quote!(&mut __target.#member),
+            copying,
+        ));
     }
     Methods {
         copy: quote!(Self { #(#values),* }),
@@ -55,14 +69,18 @@ fn of_struct(fields: &Fields) -> Methods {
     }
 }
 
-fn of_enum(data: &DataEnum) -> Methods {
+fn of_enum(data: &DataEnum, copying: Copying) -> Methods {
     if data.variants.is_empty() {
         return Methods {
             copy: quote!(match *self {}),
             copy_into: TokenStream::new(),
         };
     }
-    let arms: Vec<Methods> = data.variants.iter().map(of_variant).collect();
+    let arms: Vec<Methods> = data
+        .variants
+        .iter()
+        .map(|variant| of_variant(variant, copying))
+        .collect();
     let copy_arms = arms.iter().map(|arm| &arm.copy);
     let copy_into_arms = arms.iter().map(|arm| &arm.copy_into);
     let other_variant = (arms.len() > 1)
@@ -74,7 +92,7 @@ fn of_enum(data: &DataEnum) -> Methods {
 }
 
 /// Braces fit every variant, since a tuple's fields have numbers for names.
-fn of_variant(variant: &Variant) -> Methods {
+fn of_variant(variant: &Variant, copying: Copying) -> Methods {
     let mut sources = Vec::new();
     let mut targets = Vec::new();
     let mut values = Vec::new();
@@ -82,8 +100,8 @@ fn of_variant(variant: &Variant) -> Methods {
     for (index, field) in variant.fields.iter().enumerate() {
         let source = format_ident!("__source{index}");
         let target = format_ident!("__target{index}");
-        values.push(copy(field, &source));
-        statements.push(copy_into(field, &source, &target));
+        values.push(copy(field, &source, copying));
+        statements.push(copy_into(field, &source, &target, copying));
         sources.push(source);
         targets.push(target);
     }
@@ -97,12 +115,24 @@ fn of_variant(variant: &Variant) -> Methods {
     }
 }
 
-fn copy(field: &Field, source: &impl ToTokens) -> TokenStream {
-    let method = method("copy", field);
+fn copy(field: &Field, source: &impl ToTokens, copying: Copying) -> TokenStream {
+    let method = match copying {
+        Copying::Deep => method("copy", field),
+        Copying::DeepOrClone => method("copy_or_clone", field),
+    };
     quote!(__cr::Of(#source).#method())
 }
 
-fn copy_into(field: &Field, source: &impl ToTokens, target: &impl ToTokens) -> TokenStream {
+fn copy_into(
+    field: &Field,
+    source: &impl ToTokens,
+    target: &impl ToTokens,
+    copying: Copying,
+) -> TokenStream {
+    if let Copying::DeepOrClone = copying {
+        let copy = copy(field, source, copying);
+        return quote!(*#target = #copy);
+    }
     let method = method("copy_into", field);
     quote!(__cr::Of(#source).#method(#target))
 }

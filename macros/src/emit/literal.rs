@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 
 use super::generics::Scope;
 use crate::model::{DocLine, Json, JsonValue, Marker, Pair, Value};
-use crate::syntax::site;
+use crate::syntax::{replace_self, site};
 
 /// The markers that the shape has a use for. The indexes in an address count only these.
 pub fn in_shape(markers: &[Marker]) -> impl Iterator<Item = &Marker> {
@@ -47,6 +47,10 @@ pub fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
         Value::Text(text) => quote!(__cr::Lit::Str(#text)),
         Value::Json(value) => json(value),
         Value::Path(path) if scope.hides(path) => quote!(__cr::Lit::Null),
+        Value::Path(path) if marker.key == Key::SchemaWith => {
+            let shape = described_by(path, scope);
+            quote!(__cr::Lit::Shape(#shape))
+        }
         Value::Path(path) => constant(path, marker.key.spec().form),
         Value::Names(_) => {
             let names = marker.names().map(|name| name.unraw().to_string());
@@ -63,6 +67,15 @@ pub fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
             quote!(__cr::Lit::Group(&[#(#parts),*]))
         }
     }
+}
+
+/// A `Ref` to the shape that the function of a `schema_with` describes.
+pub fn described_by(function: &ExprPath, scope: Scope<'_>) -> TokenStream {
+    let function = replace_self(quote!(#function), &scope.item.path());
+    if scope.hides(&function) {
+        return quote!(__cr::Ref::UNKNOWN);
+    }
+    quote!(__cr::Ref::new(&const { __cr::Shape::Foreign(#function, "") }))
 }
 
 /// `const` code can read a string or a number. Any other value is encoded at run time.

@@ -27,6 +27,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, Path};
 
+use self::deep_clone::Copying;
 use crate::errors::Errors;
 use crate::model::Item;
 use crate::syntax::{ends_in, last_name};
@@ -45,14 +46,19 @@ pub fn item(item: &Item, errors: &mut Errors) -> TokenStream {
     let asserts = asserts::emit(item, errors);
     let resource = resource::emit(item);
     let convert = convert::emit(item, is_sound);
-    let deep_clone = item.supplies("DeepClone").then(|| deep_clone::emit(&input));
+    let copying = copying(item);
+    let deep_clone = item
+        .supplies("DeepClone")
+        .then(|| deep_clone::emit(&input, copying));
     let impls = quote!(#shape #asserts #serde #default #resource #convert #deep_clone);
     let impls = in_anonymous_const(&item.krate, &impls);
+    // kube-derive's roots had no source to document.
+    let undocumented = (item.is_root() && item.is_in_dialect()).then(|| quote!(missing_docs));
     // Doc comments are descriptions too, and `kubectl explain` shows a URL best without angle
     // brackets.
     quote! {
         #[derive(#(#derives),*)]
-        #[allow(rustdoc::bare_urls)]
+        #[allow(rustdoc::bare_urls, #undocumented)]
         #input
         #impls
     }
@@ -60,7 +66,16 @@ pub fn item(item: &Item, errors: &mut Errors) -> TokenStream {
 
 /// The output of `#[derive(DeepClone)]`.
 pub fn derive_deep_clone(input: &DeriveInput, krate: &Path) -> TokenStream {
-    in_anonymous_const(krate, &deep_clone::emit(input))
+    in_anonymous_const(krate, &deep_clone::emit(input, Copying::Deep))
+}
+
+/// Under kube-derive, a type that is out of the schema needed nothing but `Clone`.
+fn copying(item: &Item) -> Copying {
+    if item.is_in_dialect() && item.fields().any(|field| item.hides(field)) {
+        Copying::DeepOrClone
+    } else {
+        Copying::Deep
+    }
 }
 
 fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {

@@ -15,7 +15,7 @@ use crdsmith_rules::markers::{Key, Merge, Spec};
 use crdsmith_rules::verdict;
 use syn::{GenericArgument, PathArguments, Type};
 
-use crate::model::{Field, JsonValue, Marker, Value};
+use crate::model::{CUTTING, Field, JsonValue, Marker, Value};
 
 /// Every plain integer type holds this range, so a bound within it needs no look at the type.
 const HELD_BY_EVERY_INTEGER: RangeInclusive<i128> = 0..=i32::MAX as i128;
@@ -76,10 +76,7 @@ fn is_bound(spec: &Spec) -> bool {
 /// Whether it gives the field another type, or narrows a range by more than its two bounds.
 fn changes_the_verdict(marker: &Marker) -> bool {
     let spec = marker.key.spec();
-    let retypes = matches!(
-        spec.key,
-        Key::Type | Key::IntOrString | Key::Schemaless | Key::SchemaAs
-    );
+    let retypes = matches!(spec.key, Key::Type | Key::IntOrString) || CUTTING.contains(&spec.key);
     let narrows = spec.constrains == Some(Kind::Number) && !is_bound(spec);
     retypes || narrows
 }

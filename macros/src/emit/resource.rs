@@ -8,7 +8,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::defaults;
-use crate::model::{Field, Item, Marker, Markers, Names, Value};
+use crate::model::{Field, Item, Marker, Markers, Names, Pair, Value};
 use crate::syntax::{first_span, spelled_as};
 
 /// Nothing, for an item that is no root.
@@ -167,6 +167,21 @@ fn has_status(item: &Item, status: &Field) -> TokenStream {
     }
 }
 
+/// kube-derive gives a new object the labels and annotations of its CRD.
+fn new_metadata(item: &Item, as_metadata: &TokenStream) -> TokenStream {
+    if !item.is_in_dialect() {
+        return quote!(#as_metadata::named(name));
+    }
+    let entries = |key: Key| {
+        let pairs = item.markers.each(key).flat_map(Marker::pairs);
+        let entries = pairs.map(|Pair { key, value }| quote!((#key, #value)));
+        quote!(&[#(#entries),*])
+    };
+    let labels = entries(Key::Label);
+    let annotations = entries(Key::Annotation);
+    quote!(#as_metadata::labelled(name, #labels, #annotations))
+}
+
 fn new(item: &Item, spec: &Field, metadata: &Field) -> TokenStream {
     let as_metadata = as_metadata(metadata);
     let mut values = Vec::new();
@@ -175,7 +190,7 @@ fn new(item: &Item, spec: &Field, metadata: &Field) -> TokenStream {
         let Field { ty, member, .. } = field;
         let name = field.name();
         let value = if name == "metadata" {
-            quote!(#as_metadata::named(name))
+            new_metadata(item, &as_metadata)
         } else if name == "spec" {
             quote!(spec)
         } else if let Some(value) = defaults::when_absent(item, field) {

@@ -5,18 +5,17 @@
 
 use crdsmith_rules::Finding;
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::presence::{Absent, IS_FLATTENED, Presence};
+use crdsmith_rules::presence::{IS_FLATTENED, Presence};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote};
+use syn::Type;
 use syn::ext::IdentExt;
-use syn::{ExprPath, Type};
 
 use super::generics::{Scope, bounded, impl_head};
 use super::{convert_markers, defaults, literal, plain, probe};
 use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, TypeSerde, Value, Variant};
-use crate::presence::{self, Source};
+use crate::presence;
 use crate::syntax;
-use crate::syntax::first_span;
 
 /// Declares `__SHAPE`, which the const checks read, and implements the two traits.
 ///
@@ -81,19 +80,11 @@ fn encodable_defaults(item: &Item) -> Vec<TokenStream> {
         let ty = &field.ty;
         if field.has_bare_default() {
             predicates.push(quote!(#ty: ::core::default::Default + __cr::serde::Serialize));
-        } else if !field.is_skipped() && computed_default(item, field).is_some() {
-            predicates.push(quote!(#ty: __cr::serde::Serialize));
+        } else if !field.is_skipped() {
+            predicates.extend(defaults::needed_by_serdes(item, field));
         }
     }
     predicates
-}
-
-/// The function of `#[serde(default = "..")]`, where its value can go in the schema.
-fn computed_default<'a>(item: &'a Item, field: &'a Field) -> Option<&'a ExprPath> {
-    match presence::of(item, field).absent {
-        Absent::Defaulted(Source::Function(function)) => Some(function),
-        _ => None,
-    }
 }
 
 fn shape(scope: Scope<'_>, warnings: &[Finding<Span>]) -> TokenStream {
@@ -180,6 +171,9 @@ fn markers(scope: Scope<'_>, markers: &[Marker], field: Option<&Field>) -> Vec<T
     for marker in literal::in_shape(markers) {
         let value = match marker.key {
             Key::Default => defaults::lit(scope, field, marker),
+            Key::SchemaDefault if let Some(field) = field => {
+                defaults::for_the_schema_alone(scope, field, marker)
+            }
             _ => literal::value(marker, scope),
         };
         literals.push(literal::marker(marker.key, &value, marker.span()));
@@ -301,9 +295,7 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     let shape = replacement.unwrap_or_else(|| shape_of_type(scope, &field.ty));
 
     let mut markers = markers(scope, &field.markers, Some(field));
-    if let Some(function) = computed_default(scope.item, field) {
-        markers.push(default_marker(scope, &field.ty, function));
-    }
+    markers.extend(defaults::serdes_marker(scope, field));
     markers.extend(hidden_type(scope, &field.markers, field));
     let fill = defaults::fill(scope, field);
     quote! {
@@ -320,16 +312,6 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     }
 }
 
-/// The `default` marker that `#[serde(default = "function")]` amounts to.
-fn default_marker(scope: Scope<'_>, ty: &Type, function: &ExprPath) -> TokenStream {
-    let value = if scope.hides(ty) || scope.hides(function) {
-        quote!(__cr::Lit::Null)
-    } else {
-        quote!(__cr::Lit::Computed(|| __cr::absent::encoded::<#ty>(&#function())))
-    };
-    literal::marker(Key::Default, &value, first_span(function))
-}
-
 /// A field's presence and its two flags, as an expression for one byte.
 fn packed(scope: Scope<'_>, field: &Field, is_replaced: bool) -> TokenStream {
     let mut declared = presence::of(scope.item, field).pack();
@@ -341,7 +323,8 @@ fn packed(scope: Scope<'_>, field: &Field, is_replaced: bool) -> TokenStream {
     // A plain type's own shape shows an `Option`, so rustc needn't be asked.
     let ty = &field.ty;
     let may_hide_option = is_replaced || plain::kind(ty).is_none();
-    if !may_hide_option || field.is_opaque() || scope.hides(ty) {
+    let is_opaque = field.is_opaque() && !scope.item.is_in_dialect();
+    if !may_hide_option || is_opaque || scope.hides(ty) {
         return quote!(#declared);
     }
     let is_option = probe::is_option(ty);
@@ -361,6 +344,7 @@ fn replacement(scope: Scope<'_>, markers: &[Marker]) -> Option<TokenStream> {
     let cut = markers.cut()?;
     let mut shape = match &cut.marker.value {
         Value::Type(ty) => shape_of_type(scope, ty),
+        Value::Path(function) => literal::described_by(function, scope),
         _ => quote!(__cr::Ref::SCHEMALESS),
     };
     for container in cut.nesting.iter().rev() {

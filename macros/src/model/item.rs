@@ -23,6 +23,9 @@ pub const SUPPLIED: [&str; 7] = [
     "DeepClone",
 ];
 
+/// Those of them that a type in kube-derive's dialect has only if the user derives or writes them.
+const OF_STD: [&str; 3] = ["Clone", "Debug", "PartialEq"];
+
 /// A struct or an enum, with all that its attributes say.
 pub struct Item {
     /// The user's item, without `cr`, `serde` and `derive` attributes.
@@ -100,12 +103,22 @@ impl Item {
         self.markers.has(Key::Root)
     }
 
+    /// Whether it is in kube-derive's dialect.
+    pub fn is_in_dialect(&self) -> bool {
+        self.markers.has(Key::KubeDerive)
+    }
+
     /// A root's names, after defaults.
     pub fn names(&self) -> Names {
         let stated = |key| self.markers.text(key).map(LitStr::value);
         let kind = stated(Key::Kind).unwrap_or_else(|| self.name());
-        let plural = stated(Key::Plural).unwrap_or_else(|| default_plural(&kind));
         let singular = stated(Key::Singular).unwrap_or_else(|| default_singular(&kind));
+        let stem = if self.is_in_dialect() {
+            &singular
+        } else {
+            &kind
+        };
+        let plural = stated(Key::Plural).unwrap_or_else(|| default_plural(stem));
         Names {
             kind,
             plural,
@@ -119,9 +132,16 @@ impl Item {
         hub.and_then(Marker::ty).or(self.markers.within())
     }
 
-    /// Whether the type's own markers replace what its fields would say.
+    /// Whether the type's own markers replace what its fields would say. A root's `schema_with` does
+    /// so only once the schema is built, as conversion needs the root's fields.
     pub fn replaces_schema(&self) -> bool {
-        self.markers.has(Key::Schemaless) || self.markers.has(Key::SchemaAs)
+        let is_described = self.markers.has(Key::SchemaWith) && !self.is_root();
+        is_described || self.markers.has(Key::Schemaless) || self.markers.has(Key::SchemaAs)
+    }
+
+    /// Whether the field's true type is out of the schema's sight.
+    pub fn hides(&self, field: &Field) -> bool {
+        field.is_skipped() || self.replaces_schema() || field.markers.cut().is_some()
     }
 
     /// The type's own default, which a field of this type has too.
@@ -152,7 +172,7 @@ impl Item {
 
     /// Whether the attribute implements this trait.
     pub fn supplies(&self, name: &str) -> bool {
-        if !SUPPLIED.contains(&name) {
+        if !SUPPLIED.contains(&name) || (self.is_in_dialect() && OF_STD.contains(&name)) {
             return false;
         }
         if !self.skips(name) {

@@ -43,7 +43,10 @@ pub struct Pair {
     pub value: LitStr,
 }
 
-/// A `schemaless` or a `schema_as`, which replaces the shape of a type or of something inside it.
+/// The markers that replace the shape of a type, of which a list may have one.
+pub const CUTTING: [Key; 3] = [Key::Schemaless, Key::SchemaAs, Key::SchemaWith];
+
+/// One of [`CUTTING`], on a type or on something inside it.
 pub struct Cut<'a> {
     /// The `items` and `values` around it, from the outside in.
     pub nesting: Vec<&'a Marker>,
@@ -173,7 +176,7 @@ impl Markers for [Marker] {
     }
 
     fn cut(&self) -> Option<Cut<'_>> {
-        if let Some(marker) = self.find(Key::Schemaless).or(self.find(Key::SchemaAs)) {
+        if let Some(marker) = CUTTING.iter().find_map(|key| self.find(*key)) {
             let nesting = Vec::new();
             return Some(Cut { nesting, marker });
         }

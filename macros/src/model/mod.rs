@@ -11,6 +11,6 @@ mod serde;
 
 pub use self::item::{Data, Item, Names, SUPPLIED};
 pub use self::json::{Json, JsonValue};
-pub use self::marker::{Marker, Markers, Name, Pair, Value};
+pub use self::marker::{CUTTING, Marker, Markers, Name, Pair, Value};
 pub use self::member::{DocLine, Field, Fields, Style, Variant};
 pub use self::serde::{MemberSerde, SerdeDefault, TypeSerde};

@@ -50,6 +50,7 @@ pub fn item(arguments: TokenStream, mut input: DeriveInput, errors: &mut Errors)
         schemars_is_read: markers
             .names(Key::SkipDerive)
             .any(|name| name == "JsonSchema"),
+        usual_case: (!markers.has(Key::KubeDerive)).then_some(Case::Camel),
         errors,
     };
     parser.strip(&mut input.attrs);
@@ -76,6 +77,8 @@ struct MemberParser<'a> {
     self_type: TokenStream,
     /// The user derives `JsonSchema`, so `#[schemars]` attributes have a reader.
     schemars_is_read: bool,
+    /// That of an object's keys, unless `rename_all` states one.
+    usual_case: Option<Case>,
     errors: &'a mut Errors,
 }
 
@@ -85,7 +88,7 @@ impl MemberParser<'_> {
     }
 
     fn variants(&mut self, data: &mut DataEnum, serde: &TypeSerde) -> Vec<Variant> {
-        let case = variant_case(data, serde);
+        let case = variant_case(data, serde, self.usual_case);
         data.variants
             .iter_mut()
             .map(|variant| self.variant(variant, case, serde.rename_all_fields))
@@ -126,7 +129,7 @@ impl MemberParser<'_> {
             syn::Fields::Unnamed(_) => Style::Tuple,
             syn::Fields::Unit => Style::Unit,
         };
-        let case = case.unwrap_or(Case::Camel);
+        let case = case.or(self.usual_case);
         let list = fields
             .iter_mut()
             .enumerate()
@@ -135,7 +138,7 @@ impl MemberParser<'_> {
         Fields { style, list }
     }
 
-    fn field(&mut self, field: &mut syn::Field, index: usize, case: Case) -> Field {
+    fn field(&mut self, field: &mut syn::Field, index: usize, case: Option<Case>) -> Field {
         let count_before = self.errors.count();
         let markers = attributes::cr_markers(&field.attrs, Host::Field, self.errors);
         let serde = serde::on_field(&field.attrs, &self.self_type, self.errors);
@@ -150,9 +153,10 @@ impl MemberParser<'_> {
             Some(ident) => ident.span(),
             None => first_span(&field.ty),
         };
-        let usual_wire = match &field.ident {
-            Some(ident) => case.of_field(&ident.unraw().to_string()),
-            None => String::new(),
+        let name = field.ident.as_ref().map(|ident| ident.unraw().to_string());
+        let usual_wire = match (name, case) {
+            (Some(name), Some(case)) => case.of_field(&name),
+            (name, _) => name.unwrap_or_default(),
         };
         let rename = serde.rename.as_ref();
         Field {
@@ -178,15 +182,15 @@ impl MemberParser<'_> {
     }
 }
 
-/// The keys of an object are camelCase, and names that are values stay as written.
-fn variant_case(data: &DataEnum, serde: &TypeSerde) -> Option<Case> {
+/// The keys of an object have the `usual` case, and names that are values stay as written.
+fn variant_case(data: &DataEnum, serde: &TypeSerde, usual: Option<Case>) -> Option<Case> {
     let is_externally_tagged = serde.tag.is_none() && serde.untagged.is_none();
     let has_data = data
         .variants
         .iter()
         .any(|variant| !matches!(variant.fields, syn::Fields::Unit));
     let names_are_keys = is_externally_tagged && has_data;
-    serde.rename_all.or(names_are_keys.then_some(Case::Camel))
+    serde.rename_all.or(usual.filter(|_| names_are_keys))
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! serde's keys.
 //!
-//! Those listed here shape the schema or can't affect it. Any other is refused, so that none is
+//! Those in `serde_keys` shape the schema or can't affect it. Any other is refused, so that none is
 //! dropped in silence. A key is either forwarded to serde's derive as it was written, or only
 //! recorded, because `emit` writes its effect itself.
 
 use crdsmith_rules::case::Case;
+use crdsmith_rules::serde_keys::{FIELD_KEYS, TYPE_KEYS, VARIANT_KEYS};
 use crdsmith_rules::text::{did_you_mean, nearest_of};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -15,37 +16,6 @@ use crate::errors::{Errors, from_syn};
 use crate::hints::alternatives;
 use crate::model::{MemberSerde, SerdeDefault, TypeSerde};
 use crate::syntax::{attributes_named, first_span, is_punct, split_at_commas};
-
-const TYPE_KEYS: &[&str] = &[
-    "rename",
-    "rename_all",
-    "rename_all_fields",
-    "tag",
-    "content",
-    "untagged",
-    "transparent",
-    "deny_unknown_fields",
-    "default",
-    "from",
-    "try_from",
-    "into",
-    "bound",
-    "expecting",
-    "crate",
-];
-const VARIANT_KEYS: &[&str] = &["rename", "rename_all", "skip", "other", "alias"];
-const FIELD_KEYS: &[&str] = &[
-    "rename",
-    "default",
-    "skip",
-    "skip_serializing_if",
-    "flatten",
-    "alias",
-    "with",
-    "serialize_with",
-    "deserialize_with",
-    "bound",
-];
 
 /// The keys on a type.
 pub fn on_type(attributes: &[Attribute], errors: &mut Errors) -> TypeSerde {

@@ -104,6 +104,7 @@ impl Trace {
     pub(crate) fn place_faults(&mut self, origin: Origin) {
         for fault in &mut self.faults {
             fault.place.get_or_insert(origin);
+            weigh(fault);
         }
     }
 
@@ -195,7 +196,27 @@ impl Trace {
 
     /// Records a mistake.
     pub fn fault(&mut self, fault: impl Into<Fault>) {
-        self.faults.push(fault.into());
+        let mut fault = fault.into();
+        weigh(&mut fault);
+        self.faults.push(fault);
+    }
+
+    /// Takes the places and the warnings of `like`, the trace of a schema that this one is taken to
+    /// hold. Its own warnings are those over again, with no place.
+    pub(crate) fn take_places(&mut self, like: Self) {
+        let is_a_place = |note: &Note| note.origin().is_some() || matches!(note, Note::Allow(_));
+        let places = like.notes.into_iter().filter(|(_, note)| is_a_place(note));
+        self.notes.extend(places);
+        self.faults.retain(|fault| fault.level.stops());
+        let warnings = like.faults.into_iter().filter(|fault| !fault.level.stops());
+        self.faults.extend(warnings);
+    }
+
+    /// Takes what `other`, the trace of another schema for the same type, says of how Rust reads it.
+    pub(crate) fn take_readings(&mut self, other: Self) {
+        let notes = other.notes.into_iter();
+        let readings = notes.filter(|(_, note)| matches!(note, Note::Reading(_)));
+        self.notes.extend(readings);
     }
 
     /// Whether a fault stops `gen-crds`. The schema may then have stand-ins.
@@ -283,6 +304,13 @@ impl Note {
     /// Whether it stops being true once its node is merged with others.
     fn is_of_the_whole(&self) -> bool {
         self.origin().is_some() || matches!(self, Self::Reading(Reading::Closed))
+    }
+}
+
+/// The type that a fault is in has a say in its level.
+fn weigh(fault: &mut Fault) {
+    if let Some(origin) = fault.place {
+        fault.level = origin.item.weigh(fault.level);
     }
 }
 

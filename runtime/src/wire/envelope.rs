@@ -69,6 +69,29 @@ pub fn wrap<S: Serializer>(
     object.serialize(serializer)
 }
 
+/// Writes the two, and then the fields of `body` as they come.
+pub fn prepend<S: Serializer>(
+    names: &Names,
+    body: impl Serialize,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Whole<T> {
+        api_version: String,
+        kind: &'static str,
+        #[serde(flatten)]
+        body: T,
+    }
+
+    let whole = Whole {
+        api_version: format!("{}/{}", names.group, names.version),
+        kind: names.kind,
+        body,
+    };
+    whole.serialize(serializer)
+}
+
 /// Reads a root, leaving its own fields to serde's derive, which is `body`.
 pub fn unwrap<'de, T, D: Deserializer<'de>>(
     names: &'static Names,

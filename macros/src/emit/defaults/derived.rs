@@ -16,6 +16,7 @@ pub fn replaces_derive(item: &Item) -> bool {
         states_the_whole(item) || item.fields().any(|field| stated(item, field).is_some());
     states_any
         && !item.is_enum()
+        && !item.is_in_dialect()
         && item.derived_default().is_some()
         && item.supplies("Deserialize")
 }

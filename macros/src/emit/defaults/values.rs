@@ -71,6 +71,7 @@ pub fn of_content(item: &Item, field: &Field) -> Option<TokenStream> {
     let is_as_its_type =
         !field.is_opaque() && field.markers.cut().is_none() && !item.replaces_schema();
     let declares_more = field.markers.has(Key::Nullable)
+        || item.is_in_dialect()
         || !matches!(presence::source(item, field), None | Some(Source::Type));
     (may_have_one && is_property && is_as_its_type && !declares_more)
         .then(|| quote!(__cr::Probe::<#ty>::or_default))

@@ -132,6 +132,9 @@ impl Annotator<'_> {
 
     /// The function that it names takes any type, so the spelling decides nothing that is wrong.
     fn flattened_option_key(&self, field: &Field) -> Option<TokenStream> {
+        if self.item.is_in_dialect() {
+            return None;
+        }
         let private = &self.private;
         // serde infers no bound for a field with a function, and the user's own may lack it.
         let lacks_bound = self.item.serde.has_bound && self.item.is_generic_in(&field.ty);
@@ -168,7 +171,9 @@ impl Annotator<'_> {
         match presence::source(self.item, field)? {
             // The struct's own `default` is forwarded, and covers it.
             Source::Container(_) => None,
-            Source::Type if field.is_opaque() => Some(quote!(::core::default::Default::default)),
+            Source::Type if field.is_opaque() || self.item.is_in_dialect() => {
+                Some(quote!(::core::default::Default::default))
+            }
             Source::Type => Some(quote!(#private::absent::implied_or_default)),
             Source::Function(function) => Some(quote!(#function)),
             Source::Marker(marker) => {

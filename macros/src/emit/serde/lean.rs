@@ -4,18 +4,24 @@
 //! for each field. Reading declares a slot for each, has `read::fill` fill them by the table, and
 //! builds the struct from them.
 
-use crdsmith_rules::presence::Written;
+use crdsmith_rules::presence::{Absent, Presence, Written};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
+use syn::Path;
 
 use super::parts::{self, Decoding};
 use crate::emit::defaults;
 use crate::model::{Field, Fields, Item};
 use crate::presence::{self, Source};
+use crate::syntax::ends_in;
 
 /// The item's fields, if it is a struct that asks for nothing which only serde's derives can do.
 pub fn plain_fields(item: &Item) -> Option<&Fields> {
     if item.is_generic() || !item.serde.forwarded.is_empty() {
+        return None;
+    }
+    // Another derive may have read serde's attributes, which only that other way leaves on the item.
+    if item.is_in_dialect() && !item.derives.iter().all(is_stds_derive) {
         return None;
     }
     let is_plain = |field: &Field| {
@@ -23,6 +29,11 @@ pub fn plain_fields(item: &Item) -> Option<&Fields> {
     };
     let fields = item.object_fields()?;
     fields.list.iter().all(is_plain).then_some(fields)
+}
+
+fn is_stds_derive(path: &Path) -> bool {
+    let names = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
+    names.split(' ').any(|name| ends_in(path, name))
 }
 
 /// The impls for a struct with these plain fields.
@@ -133,11 +144,12 @@ fn table(item: &Item, fields: &Fields) -> TokenStream {
     let wires = fields.on_wire().map(|field| &field.wire);
     let presences: Vec<u8> = fields
         .on_wire()
-        .map(|field| presence::of(item, field).pack())
+        .map(|field| presence_when_read(item, field).pack())
         .collect();
     let presences = Literal::byte_string(&presences);
     let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
-    let root = if item.is_root() {
+    // kube-derive's roots take any `apiVersion` and `kind`.
+    let root = if item.is_root() && !item.is_in_dialect() {
         quote!(Some(<Self as __cr::IsRoot>::NAMES))
     } else {
         quote!(None)
@@ -151,6 +163,17 @@ fn table(item: &Item, fields: &Fields) -> TokenStream {
             root: __cr::Option::#root,
         }
     }
+}
+
+/// In kube-derive's dialect a field's own source holds, whatever its type makes of its absence.
+fn presence_when_read<'a>(item: &'a Item, field: &'a Field) -> Presence<Source<'a>> {
+    let mut presence = presence::of(item, field);
+    if item.is_in_dialect()
+        && let Absent::Implied(source) = presence.absent
+    {
+        presence.absent = Absent::Defaulted(source);
+    }
+    presence
 }
 
 fn skipped_value(field: &Field) -> TokenStream {

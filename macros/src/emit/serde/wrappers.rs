@@ -78,12 +78,32 @@ fn write(item: &Item) -> TokenStream {
         return quote!(__Wire::serialize(self, __serializer));
     }
     let names = quote!(<Self as __cr::IsRoot>::NAMES);
+    if item.is_in_dialect() {
+        return write_in_order(item, &names);
+    }
     let body = quote!(__cr::encode_with(|__text| __Wire::serialize(self, __text)));
     quote!(__cr::envelope::wrap(#names, #body, __serializer))
 }
 
+/// As kube-derive does: the keys come in the order of the fields.
+fn write_in_order(item: &Item, names: &TokenStream) -> TokenStream {
+    let ident = item.ident();
+    quote! {
+        struct __Body<'a>(&'a #ident);
+        impl __cr::serde::Serialize for __Body<'_> {
+            fn serialize<__S: __cr::serde::Serializer>(&self, __serializer: __S)
+                -> __cr::Result<__S::Ok, __S::Error>
+            {
+                __Wire::serialize(self.0, __serializer)
+            }
+        }
+        __cr::envelope::prepend(#names, __Body(self), __serializer)
+    }
+}
+
+/// kube-derive's roots take any `apiVersion` and `kind`.
 fn read(item: &Item) -> TokenStream {
-    if !item.is_root() {
+    if !item.is_root() || item.is_in_dialect() {
         return quote!(__Wire::deserialize(__deserializer));
     }
     let names = quote!(<Self as __cr::IsRoot>::NAMES);

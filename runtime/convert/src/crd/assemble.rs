@@ -50,7 +50,20 @@ pub fn crds() -> Vec<CustomResourceDefinition> {
 
 /// `CustomResourceExt::crd`: as in kube, the CRD with this version alone.
 pub fn alone(root: &'static Root) -> CustomResourceDefinition {
-    build(vec![root], &mut Builder::default()).crd
+    let mut crd = build(vec![root], &mut Builder::default()).crd;
+    // Code written for kube-derive may join such CRDs by hand, and then needs one storage version.
+    if root.item().is_in_dialect() && is_stored_as_another(root) {
+        crd.spec.versions[0].storage = false;
+    }
+    crd
+}
+
+fn is_stored_as_another(root: &Root) -> bool {
+    let is_storage = |root: &Root| marker_of(root, Key::StorageVersion).is_some();
+    let is_same_kind = |other: &&Root| {
+        other.names.group == root.names.group && other.names.kind == root.names.kind
+    };
+    !is_storage(root) && registry::roots().filter(is_same_kind).any(is_storage)
 }
 
 /// A CRD, and the Rust that it came from.

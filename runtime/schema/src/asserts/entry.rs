@@ -28,6 +28,7 @@ pub const fn enforce(verdict: Verdict<'_>) {
 const fn enforce_at(cursor: &Cursor, verdict: Verdict<'_>) {
     if let Err(failure) = &verdict
         && !cursor.allows(failure.problem)
+        && cursor.item.weigh(failure.problem.level()).stops()
     {
         enforce(verdict);
     }

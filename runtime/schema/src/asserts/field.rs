@@ -9,7 +9,7 @@ use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
 use super::cursor::Cursor;
 use super::{cycle, flattened, lists, supported, variant};
-use crate::shape::find;
+use crate::shape::{Field, find};
 
 /// The first thing that is wrong with the cursor's field.
 pub const fn check(cursor: &Cursor) -> Verdict<'static> {
@@ -22,16 +22,10 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
     if let Some(through) = cycle::leads_to(item, field.shape.get(), 0, &mut visits_left) {
         return cycle::recursive(item, field, through);
     }
-    ensure!(lists::rust_sets(cursor.view));
-
-    let may_be_skipped = matches!(field.declared().written, Written::UnlessSkipped);
-    if may_be_skipped && field.presence().is_required() {
-        return fail(
-            Problem::ConflictingMarkers,
-            "`skip_serializing_if` may leave out `{0}`, which is required",
-            "mark it `optional` instead",
-            &[Words(field.rust)],
-        );
+    // In kube-derive's dialect a set is a plain list, and `gen-crds` warns of the skipping.
+    if !item.is_in_dialect() {
+        ensure!(lists::rust_sets(cursor.view));
+        ensure!(is_written_if_required(field));
     }
     if let Some(subresource) = find(item.markers, Key::Subresource)
         && find(subresource.parts(), Key::Status).is_some()
@@ -45,4 +39,17 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
         ensure!(flattened::no_clash(item, field.wire, neighbours));
     }
     variant::shared_field(cursor, field)
+}
+
+const fn is_written_if_required(field: &'static Field) -> Verdict<'static> {
+    let may_be_skipped = matches!(field.declared().written, Written::UnlessSkipped);
+    if may_be_skipped && field.presence().is_required() {
+        return fail(
+            Problem::ConflictingMarkers,
+            "`skip_serializing_if` may leave out `{0}`, which is required",
+            "mark it `optional` instead",
+            &[Words(field.rust)],
+        );
+    }
+    Ok(())
 }

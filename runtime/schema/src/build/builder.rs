@@ -16,13 +16,13 @@ use super::foreign::Reader;
 use super::recursion::{self, OpenItem};
 use super::root::{self, Standing};
 use super::union::{self, Alternative, Decoding};
-use super::{describe, exact, markers, object, slips};
+use super::{describe, dialect, exact, markers, object, slips};
 use crate::asserts::rerun::rerun;
 use crate::asserts::supported::holds_an_address;
 use crate::openapi::Schema;
 use crate::reading::Reading;
 use crate::shape::view::View;
-use crate::shape::{Body, Field, Item, Payload, Ref, Shape, Tagging, Variant, find};
+use crate::shape::{Body, Field, Item, Lit, Payload, Ref, Shape, Tagging, Variant, find};
 use crate::trace::Origin;
 
 /// Builds schemas. One builder reads each foreign type once, and reports the failed `const` checks
@@ -81,6 +81,15 @@ impl Builder {
         }
     }
 
+    /// The same for a type that `holder` has in it, and so in the holder's dialect.
+    fn part_in(&mut self, holder: &Item, shape: Ref) -> Draft {
+        if holder.is_in_dialect() {
+            dialect::part(shape, &mut |shape| self.part(shape))
+        } else {
+            self.part(shape)
+        }
+    }
+
     /// The schema of one of `item`'s fields.
     fn property(&mut self, item: &'static Item, field: &'static Field) -> Draft {
         let mut draft = self.content(item, field);
@@ -111,9 +120,7 @@ impl Builder {
     fn list(&mut self, item: Ref, is_set: bool, len: Option<usize>) -> Draft {
         let mut draft = Draft::of_type("array");
         draft.set_items(self.part(item));
-        let len = len.and_then(|len| len.try_into().ok());
-        draft.schema.min_items = len;
-        draft.schema.max_items = len;
+        draft.fix_length(len);
         if let Shape::Foreign(describe, _) = item.get() {
             self.foreign.key_list(*describe, &mut draft.schema);
         }
@@ -143,17 +150,24 @@ impl Builder {
 
     fn item(&mut self, item: &'static Item, standing: Standing) -> Draft {
         let mut draft = match item.body {
-            Body::Struct(fields) => self.object(item, fields, standing),
+            Body::Struct(fields) => {
+                let object = self.object(item, fields, standing);
+                self.unless_described(item, object)
+            }
             Body::Newtype(field) => {
                 let mut draft = self.content(item, field);
                 draft.trace.place_faults(Origin::of_field(item, field));
                 draft
             }
+            // schemars takes `#[serde(other)]` for one more name.
+            Body::Enum(_, variants) if item.is_string_enum() && item.is_in_dialect() => {
+                listed(variants)
+            }
             Body::Enum(_, variants) if item.is_string_enum() => name_of_one_of(variants),
             Body::Enum(tagging, variants) => self.union(item, tagging, variants),
             Body::Broken => Draft::any(),
         };
-        if item.is_root() {
+        if item.is_root() && !item.is_in_dialect() {
             root::add_type_meta(&mut draft, item, standing);
         }
         let origin = Origin::of(item);
@@ -169,11 +183,26 @@ impl Builder {
         draft
     }
 
+    /// A root's `schema_with` takes the place of `object`, which its fields give. Such a function
+    /// mostly asks for their schemas, so findings are placed as if it had.
+    fn unless_described(&mut self, item: &'static Item, object: Draft) -> Draft {
+        let marker = find(item.markers, Key::SchemaWith);
+        let Some(Lit::Shape(shape)) = marker.map(|marker| &marker.value) else {
+            return object;
+        };
+        let mut described = self.part_in(item, *shape);
+        described.trace.take_places(object.trace);
+        described
+    }
+
     /// A field's type, under the field's doc comment and markers.
     fn content(&mut self, item: &'static Item, field: &'static Field) -> Draft {
         let origin = Origin::of_field(item, field);
-        let mut draft = self.part(field.shape);
+        let mut draft = self.part_in(item, field.shape);
         draft.is_option |= field.is_option();
+        if item.is_in_dialect() {
+            dialect::make_way_for_markers(field, &mut draft.schema);
+        }
         draft.schema.description = describe::from_doc(field.doc).or(draft.schema.description);
         markers::apply(&mut draft.schema, &mut draft.trace, field.markers, origin);
         slips::of_field(item, field, &mut draft);
@@ -190,6 +219,9 @@ impl Builder {
         let mut draft = Draft::of_type("object");
         for field in fields.iter().filter(|field| !field.is_flattened()) {
             let property = if item.is_metadata(field) {
+                if item.is_in_dialect() && field.markers.is_empty() {
+                    continue;
+                }
                 root::metadata(item, field, standing)
             } else {
                 self.property(item, field)
@@ -205,7 +237,11 @@ impl Builder {
         for field in fields.iter().filter(|field| field.is_flattened()) {
             let flattened = self.property(item, field);
             let keyless = check_keyless(field, &flattened);
-            flatten(&mut draft, flattened, company);
+            if item.is_in_dialect() {
+                dialect::flatten(&mut draft, flattened, company);
+            } else {
+                flatten(&mut draft, flattened, company);
+            }
             for warning in neighbours::check(item, fields, field)
                 .into_iter()
                 .chain(keyless)
@@ -217,6 +253,9 @@ impl Builder {
         }
         if item.deny_unknown_fields {
             draft.trace.read_as("", Reading::Closed);
+        }
+        if item.is_in_dialect() {
+            dialect::finish_object(item, &mut draft.schema);
         }
         draft
     }
@@ -252,7 +291,13 @@ impl Builder {
             tag,
             denies_unknown_fields: item.deny_unknown_fields,
         };
-        union::merge(alternatives, decoding)
+        if !item.is_in_dialect() {
+            return union::merge(alternatives, decoding);
+        }
+        let branches = alternatives.iter().map(|each| each.draft.schema.clone());
+        let branches = branches.collect();
+        let merged = union::merge(alternatives, decoding);
+        dialect::union(branches, decoding.is_exclusive, merged)
     }
 
     /// The value that one variant writes, but for its tag.
@@ -282,7 +327,9 @@ impl Builder {
             Tagging::Adjacent { content: key, .. } => key,
         };
         // A `None` can't be left out here: the key is what tells the variant.
-        content.admit_none();
+        if !item.is_in_dialect() {
+            content.admit_none();
+        }
         // The server would give every other variant this key.
         content.schema.default = None;
         whole.set_required_field(key, content);
@@ -292,12 +339,17 @@ impl Builder {
 
 /// A string that names one of `variants`; any string, if one of them stands for all others.
 fn name_of_one_of(variants: &'static [Variant]) -> Draft {
-    let mut draft = Draft::of_type("string");
-    if variants.iter().any(|variant| variant.other) {
-        draft.trace.read_as("", Reading::OrOther(variants));
-    } else {
-        draft.schema.enum_ = Some(variants.iter().map(wire_name).collect());
+    if !variants.iter().any(|variant| variant.other) {
+        return listed(variants);
     }
+    let mut draft = Draft::of_type("string");
+    draft.trace.read_as("", Reading::OrOther(variants));
+    draft
+}
+
+fn listed(variants: &[Variant]) -> Draft {
+    let mut draft = Draft::of_type("string");
+    draft.schema.enum_ = Some(variants.iter().map(wire_name).collect());
     draft
 }
 

@@ -71,6 +71,13 @@ impl Draft {
         self.trace.nest("/items", items.trace);
     }
 
+    /// Makes a list stand for an array, if there is a length.
+    pub(super) fn fix_length(&mut self, len: Option<usize>) {
+        let len = len.and_then(|len| len.try_into().ok());
+        self.schema.min_items = len;
+        self.schema.max_items = len;
+    }
+
     /// Makes a list stand for a Rust set. Server-side apply fails on a `set` of anything but scalars,
     /// so any other is `atomic`.
     pub(super) fn make_set(&mut self) {

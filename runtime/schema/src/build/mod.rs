@@ -9,6 +9,7 @@ mod builder;
 mod decoded;
 mod defaults;
 pub mod describe;
+mod dialect;
 mod draft;
 mod exact;
 mod flatten;

@@ -264,7 +264,8 @@ pub enum Lit {
     Group(&'static [Marker]),
     /// A variant or a const, known only once it is serialized.
     Computed(fn() -> Value),
-    /// The type that `convert(hub = ..)` names, or the one that `schema_as` hides.
+    /// The type that `convert(hub = ..)` names, that `schema_as` hides, or that `schema_with`
+    /// describes.
     Shape(Ref),
     /// The module that `convert(with = ..)` names.
     With(With),

@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use crdsmith_rules::Level;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::{IS_FLATTENED, IS_OPTION, Presence};
 use crdsmith_rules::text::eq;
@@ -90,6 +91,20 @@ impl Item {
     /// Whether it is one version of a kind.
     pub const fn is_root(&self) -> bool {
         find(self.markers, Key::Root).is_some()
+    }
+
+    /// Whether it is in kube-derive's dialect.
+    pub const fn is_in_dialect(&self) -> bool {
+        find(self.markers, Key::KubeDerive).is_some()
+    }
+
+    /// What a finding of this level weighs in it.
+    pub const fn weigh(&self, level: Level) -> Level {
+        if self.is_in_dialect() {
+            level.in_dialect()
+        } else {
+            level
+        }
     }
 
     /// Whether `field` is a root's `metadata`.

@@ -155,7 +155,7 @@ impl View {
     pub(crate) const fn is_opaque(&self) -> bool {
         match self.shape {
             Shape::Foreign(..) | Shape::Unknown | Shape::Unsupported(_) => true,
-            _ => self.has(Key::Schema),
+            _ => self.has(Key::Schema) || self.has(Key::SchemaWith),
         }
     }
 }

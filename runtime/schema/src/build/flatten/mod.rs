@@ -11,4 +11,4 @@ mod optional;
 mod spread;
 
 pub use self::optional::check_keyless;
-pub use self::spread::{Company, flatten};
+pub use self::spread::{Company, flatten, spread};

@@ -31,6 +31,11 @@ pub fn flatten(object: &mut Draft, mut flattened: Draft, company: Company) {
     if flattened.is_option {
         optional::all_or_nothing(&mut flattened, company != Company::AtTheRoot);
     }
+    spread(object, flattened, company);
+}
+
+/// Moves all that `flattened` has into `object`, as it is.
+pub fn spread(object: &mut Draft, flattened: Draft, company: Company) {
     let mut inner = flattened.schema;
     let kind = match inner.kind() {
         Kind::Unknown => inner.value_kind(),

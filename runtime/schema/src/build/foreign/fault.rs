@@ -3,8 +3,8 @@
 //! A foreign type may hold one of ours, whose `JsonSchema` has no way to return a fault. So that
 //! one travels inside the schema, under a key of our own.
 
-use crdsmith_rules::Problem;
-use serde_json::{Value, json};
+use crdsmith_rules::{Level, Problem};
+use serde_json::{Map, Value, json};
 
 use crate::asserts::cycle::how_to_cut;
 use crate::trace::Fault;
@@ -13,20 +13,37 @@ const FAULT_KEY: &str = "x-crdsmith-fault";
 
 /// Puts the faults into a schema that is handed to schemars.
 pub fn stow<'f>(faults: impl Iterator<Item = &'f Fault>, schema: &mut Value) {
-    let stowed = faults.map(|fault| json!([fault.problem.name(), fault.message, fault.help]));
-    let stowed: Vec<Value> = stowed.collect();
+    let row = |fault: &Fault| {
+        json!([
+            fault.problem.name(),
+            fault.level.stops(),
+            fault.message,
+            fault.help
+        ])
+    };
+    let stowed: Vec<Value> = faults.map(row).collect();
     if !stowed.is_empty() {
         schema[FAULT_KEY] = stowed.into();
     }
 }
 
 /// Takes out what [`stow`] put in.
-pub fn take_stowed(node: &mut Value) -> Vec<Fault> {
-    let stowed = node.as_object_mut().and_then(|node| node.remove(FAULT_KEY));
-    let rows: Option<Vec<[String; 3]>> = stowed.and_then(|rows| serde_json::from_value(rows).ok());
-    let fault = |[name, message, help]: [String; 3]| {
+pub fn take_stowed(node: Option<&mut Map<String, Value>>) -> Vec<Fault> {
+    type Row = (String, bool, String, String);
+
+    let stowed = node.and_then(|node| node.remove(FAULT_KEY));
+    let rows: Option<Vec<Row>> = stowed.and_then(|rows| serde_json::from_value(rows).ok());
+    let fault = |(name, stops, message, help): Row| {
         let problem = Problem::from_name(&name).unwrap_or(Problem::UnsupportedType);
-        Fault::unplaced(problem, message, help)
+        let level = if stops {
+            problem.level()
+        } else {
+            Level::Warning
+        };
+        Fault {
+            level,
+            ..Fault::unplaced(problem, message, help)
+        }
     };
     rows.into_iter().flatten().map(fault).collect()
 }

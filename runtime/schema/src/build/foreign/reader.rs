@@ -74,7 +74,7 @@ impl Reader {
     }
 
     fn node(&mut self, mut json: Value) -> Draft {
-        let faults = fault::take_stowed(&mut json);
+        let faults = fault::take_stowed(json.as_object_mut());
         if let Some(fatal) = faults.iter().find(|fault| fault.level.stops()) {
             return Draft::failed(fatal.clone());
         }

@@ -40,7 +40,7 @@ fn is_late(marker: &Marker) -> bool {
 
 fn apply_one(application: &mut Application<'_>) -> Result<(), Fault> {
     match application.marker.key {
-        Key::Default => default(application)?,
+        Key::Default | Key::SchemaDefault => default(application)?,
         Key::Minimum | Key::ExclusiveMinimum => bounds::lower(application),
         Key::Maximum | Key::ExclusiveMaximum => bounds::upper(application),
         Key::ListMapKey => list_map_key(application),
@@ -63,7 +63,7 @@ fn default(application: &mut Application<'_>) -> Result<(), Fault> {
     let node = Node::at(application.schema, application.trace, "");
     if let Some(value) = defaults::of_marker(&application.marker.value, &node)? {
         application.schema.default = Some(JSON(value));
-        application.claim_keyword();
+        application.claim("/default".to_owned());
     }
     Ok(())
 }

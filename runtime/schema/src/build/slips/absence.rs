@@ -145,6 +145,7 @@ fn other_default(actual: &Value, schema: &Schema, origin: Origin) -> Option<Faul
         show(stated)
     );
     let help = match origin.item.body {
+        _ if origin.item.is_in_dialect() => "implement `Default` with the same value",
         Body::Enum(..) => "write a bare `default`, which follows `Default`",
         _ => {
             "derive `Default`, which then follows the markers, \

@@ -1,9 +1,11 @@
 //! What an item's Rust says against the schema that was built for it.
 //!
 //! `absence` holds each `Default` and each default to the others. `hidden` looks at what the schema
-//! doesn't show: the type behind a `schema_as`, and that of a map's keys.
+//! doesn't show: the type behind a `schema_as`, and that of a map's keys. `dialect` finds what
+//! kube-derive's schemas don't let through.
 
 mod absence;
+mod dialect;
 mod hidden;
 
 pub use self::hidden::of_key;
@@ -33,6 +35,11 @@ pub fn of_item(item: &'static Item, draft: &mut Draft) {
 /// Adds what is wrong with one field, whose schema is `draft`.
 pub fn of_field(item: &'static Item, field: &'static Field, draft: &mut Draft) {
     let origin = Origin::of_field(item, field);
+    if item.is_in_dialect() {
+        for fault in dialect::of_field(item, field, draft) {
+            draft.trace.fault(fault);
+        }
+    }
     let of_type = hidden::of_schema_as(field.markers, origin, &draft.schema);
     if let Some(fault) = of_type.or_else(|| absence::of_field(field, origin, draft)) {
         draft.trace.fault(fault);

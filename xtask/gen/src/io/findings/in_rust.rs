@@ -56,7 +56,10 @@ impl Sources {
         for place in &finding.involved {
             involved.push(self.see_also(built.trace.origin(&place.pointer), &mut shown));
         }
-        let unplaced = finding.map(|_| None);
+        let mut unplaced = finding.map(|_| None);
+        if let Some(origin) = origin {
+            unplaced.level = origin.item.weigh(unplaced.level);
+        }
         let mut labelled = unplaced.at(label).against(see_also, "");
         labelled.involved = involved;
         Some(diagnostic(labelled))

@@ -1,0 +1,96 @@
+//! The defaults that serde's keys give a field's schema, as markers of its shape.
+//!
+//! `#[serde(default = "function")]` amounts to a `default`. In kube-derive's dialect, so does each
+//! of serde's defaults. One that `skip_serializing_if` may leave out amounts to a `schema_default`,
+//! which conversion and the `const` checks don't count on.
+
+use crdsmith_rules::markers::Key;
+use crdsmith_rules::presence::Absent;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::values::{encoded, of_container};
+use crate::emit::generics::Scope;
+use crate::emit::literal;
+use crate::model::{Field, Item, Marker, Markers, Value};
+use crate::presence::{self, Source};
+use crate::syntax::{first_span, replace_self};
+
+/// The `Marker`, if the field has such a default.
+pub fn serdes_marker(scope: Scope<'_>, field: &Field) -> Option<TokenStream> {
+    let (key, source) = stated_by_serde(scope.item, field)?;
+    let ty = &field.ty;
+    let member = &field.member;
+    let (value, span) = match source {
+        Source::Function(function) => (quote!(#function()), first_span(function)),
+        Source::Container(default) => {
+            let whole = of_container(scope.item, default);
+            (quote!(#whole.#member), field.span)
+        }
+        _ => {
+            let span = field.serde.default.as_ref()?.span;
+            (quote!(::core::default::Default::default()), span)
+        }
+    };
+    let value = quote!(::core::convert::identity::<#ty>(#value));
+    Some(literal::marker(key, &lit(scope, field, &value), span))
+}
+
+/// The `Lit` of a `schema_default = function`.
+pub fn for_the_schema_alone(scope: Scope<'_>, field: &Field, marker: &Marker) -> TokenStream {
+    let Value::Path(function) = &marker.value else {
+        return quote!(__cr::Lit::Null);
+    };
+    let value = replace_self(quote!(#function()), &scope.item.path());
+    lit(scope, field, &value)
+}
+
+/// What computing that marker asks of a field with a generic type, or of its struct.
+pub fn needed_by_serdes(item: &Item, field: &Field) -> Vec<TokenStream> {
+    let ty = &field.ty;
+    let encodable = quote!(#ty: __cr::serde::Serialize);
+    match stated_by_serde(item, field) {
+        None => Vec::new(),
+        Some((_, Source::Type)) => vec![encodable, quote!(#ty: ::core::default::Default)],
+        Some((_, Source::Container(default))) if default.function.is_none() => {
+            vec![encodable, quote!(Self: ::core::default::Default)]
+        }
+        Some(_) => vec![encodable],
+    }
+}
+
+fn stated_by_serde<'a>(item: &'a Item, field: &'a Field) -> Option<(Key, Source<'a>)> {
+    match presence::of(item, field).absent {
+        Absent::Defaulted(Source::Marker(_)) => None,
+        Absent::Defaulted(source) => Some((Key::Default, source)),
+        Absent::Implied(_) if item.is_in_dialect() && !field.markers.has(Key::SchemaDefault) => {
+            let source = presence::serde_source(item, field)?;
+            (!presence::gives_none(field, source)).then_some((Key::SchemaDefault, source))
+        }
+        _ => None,
+    }
+}
+
+/// `value` as the field writes it. Null stands for no default.
+fn lit(scope: Scope<'_>, field: &Field, value: &TokenStream) -> TokenStream {
+    let item = scope.item;
+    if scope.hides(&field.ty) || scope.hides(value) {
+        return quote!(__cr::Lit::Null);
+    }
+    if !item.is_in_dialect() {
+        return quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#value)));
+    }
+    let json = encoded(item, field, &quote!(__value));
+    let unless_skipped = field
+        .serde
+        .skip_serializing_if
+        .as_ref()
+        .map(|is_skipped| quote!(if #is_skipped(&__value) { return __cr::Value::Null; }));
+    quote! {
+        __cr::Lit::Computed(|| {
+            let __value = #value;
+            #unless_skipped
+            #json.unwrap_or_default()
+        })
+    }
+}
