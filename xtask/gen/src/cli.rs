@@ -7,9 +7,9 @@ use clap::{Parser, Subcommand};
 use crate::all;
 #[cfg(feature = "cluster")]
 use crate::commands::migrate;
-#[cfg(feature = "cli")]
-use crate::commands::scaffold;
 use crate::commands::{compat, crds, deploy, docs, import, local, rbac, validate, webhooks};
+#[cfg(feature = "cli")]
+use crate::commands::{port, scaffold};
 use crate::error::{Error, Outcome};
 use crate::io::report::Diagnostic;
 
@@ -34,6 +34,9 @@ pub enum Command {
     #[cfg(feature = "cli")]
     #[command(subcommand)]
     Add(scaffold::Addition),
+    /// Move an API from kube-derive to crdsmith, with the same CRDs and the same JSON
+    #[cfg(feature = "cli")]
+    Port(port::Args),
     /// Give the API server's verdict on CRDs and objects, with no cluster
     Validate(validate::Args),
     /// Print Rust types that generate the given CRDs
@@ -106,6 +109,8 @@ pub fn run(command: &Command) -> ExitCode {
         Command::New(args) => scaffold::new(args),
         #[cfg(feature = "cli")]
         Command::Add(addition) => scaffold::add(addition),
+        #[cfg(feature = "cli")]
+        Command::Port(args) => port::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Import(args) => import::run(args),
         Command::CheckCompat(args) => compat::run(args),

@@ -10,6 +10,8 @@ pub mod import;
 pub mod local;
 #[cfg(feature = "cluster")]
 pub mod migrate;
+#[cfg(feature = "cli")]
+pub mod port;
 pub mod rbac;
 #[cfg(feature = "cli")]
 pub mod scaffold;

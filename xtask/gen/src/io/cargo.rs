@@ -36,14 +36,40 @@ pub struct Package {
     pub manifest_path: PathBuf,
     /// Its `[package.metadata]`.
     pub metadata: Value,
-    dependencies: Vec<Dependency>,
+    /// Such as `2024`.
+    #[cfg(feature = "cli")]
+    pub edition: String,
+    /// Those of every sort.
+    pub dependencies: Vec<Dependency>,
+    #[cfg(feature = "cli")]
+    targets: Vec<Target>,
     features: BTreeMap<String, Vec<String>>,
 }
 
+/// One of a package's dependencies.
 #[derive(Debug, Deserialize)]
-struct Dependency {
-    name: String,
-    features: Vec<String>,
+pub struct Dependency {
+    /// That of its package.
+    pub name: String,
+    /// The versions that it takes, such as `^1.2`.
+    #[cfg(feature = "cli")]
+    pub req: String,
+    /// `dev` or `build`, unless it is an ordinary one.
+    #[cfg(feature = "cli")]
+    pub kind: Option<String>,
+    /// Those that are turned on.
+    pub features: Vec<String>,
+}
+
+/// A library or a program of a package.
+#[cfg(feature = "cli")]
+#[derive(Debug, Deserialize)]
+pub struct Target {
+    /// That of its crate in Rust.
+    pub name: String,
+    /// The file at its root.
+    pub src_path: PathBuf,
+    kind: Vec<String>,
 }
 
 impl Metadata {
@@ -71,6 +97,23 @@ impl Package {
     #[must_use]
     pub fn folder(&self) -> &Path {
         self.manifest_path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// Its library, if it has one.
+    #[cfg(feature = "cli")]
+    #[must_use]
+    pub fn library(&self) -> Option<&Target> {
+        let is_library =
+            |target: &&Target| target.kind.iter().any(|it| it == "lib" || it == "rlib");
+        self.targets.iter().find(is_library)
+    }
+
+    /// Its ordinary dependency of this name.
+    #[cfg(feature = "cli")]
+    #[must_use]
+    pub fn dependency(&self, name: &str) -> Option<&Dependency> {
+        let mut all = self.dependencies.iter();
+        all.find(|it| it.name == name && it.kind.is_none())
     }
 
     /// Whether it turns on this feature of this dependency, always or by a feature of its own.

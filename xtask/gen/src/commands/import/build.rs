@@ -15,9 +15,10 @@ use serde_json::{Map, json};
 
 use super::keywords::{self, KeywordMap};
 use super::lints::Lints;
-use super::model::{Body, Definition, Field, Id, Item, Marker, Shape, Slot, Use};
+use super::model::{Body, Definition, Field, Id, Item, Shape, Slot, Use};
 use super::site::Site;
 use super::{doc, externs, kubernetes, root};
+use crate::io::rust::marker::Marker;
 use crate::spelling::{respell, written_keyword};
 
 /// The markers that describe one use of a struct rather than the struct.

@@ -4,8 +4,8 @@
 //! test to run and nothing to warn of. In doubt the answer is no, as `description = ".."` is always
 //! right.
 
-use super::literal::needs_escape;
 use crate::io::markdown::bullet_width;
+use crate::io::rust::literal::needs_escape;
 
 /// Markdown takes a line with this much indentation for code.
 const CODE_INDENT: usize = 4;

@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::items::{ItemWriter, Naming};
-use super::literal::INDENT;
 use super::model::{Group, Id, Shape};
 use super::words::{Scope, snake};
+use crate::io::rust::literal::INDENT;
 
 /// A module with one of these names would hide a crate from its siblings.
 const CRATES: [&str; 7] = [

@@ -7,12 +7,13 @@ use std::collections::BTreeSet;
 
 use crdsmith_rules::markers::Key;
 
-use super::attribute::{self, Meta, cr_lines};
-use super::literal::INDENT;
-use super::model::{Argument, Body, Field, Group, Id, Item, Marker, Shape, Slot};
+use super::model::{Body, Field, Group, Id, Item, Shape, Slot};
 use super::variants::{self, Variants};
 use super::words::{Scope, Wish, camel, snake};
 use super::{doc, externs, layout, names};
+use crate::io::rust::attribute::{self, Meta, cr_lines};
+use crate::io::rust::literal::INDENT;
+use crate::io::rust::marker::{Argument, Marker};
 
 /// What all the modules of a group agree on.
 pub struct Naming<'a> {

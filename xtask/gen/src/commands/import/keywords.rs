@@ -10,7 +10,7 @@ use crdsmith_rules::markers::{Form, Key, TABLE};
 use crdsmith_schema::openapi::{KEYWORDS, Schema, SchemaExt};
 use serde_json::Value;
 
-use super::model::Marker;
+use crate::io::rust::marker::Marker;
 use crate::spelling::written_keyword;
 
 /// Some keywords of a schema node, with their values as users write them.

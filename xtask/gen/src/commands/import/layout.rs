@@ -1,6 +1,6 @@
 //! Lays out items, fields and doc comments as rustfmt does by default.
 
-use super::literal::{INDENT, WIDTH};
+use crate::io::rust::literal::{INDENT, WIDTH};
 
 /// The doc comment that has this text.
 pub fn doc_comment(text: &str, indent: usize) -> String {

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 
-use super::model::{Argument, Marker};
+use crate::io::rust::marker::{Argument, Marker};
 
 /// The slips of one CRD, by the pointer of their owner. The CRD's own are at `""`.
 #[derive(Default)]

@@ -5,7 +5,6 @@
 //! are the difference between its [`keywords`] and those that its Rust type gives. [`names`] names
 //! the items, and [`emit`] writes them, laid out as rustfmt would.
 
-mod attribute;
 mod build;
 mod doc;
 mod emit;
@@ -17,7 +16,6 @@ mod keywords;
 mod kubernetes;
 mod layout;
 mod lints;
-mod literal;
 mod model;
 mod names;
 mod root;

@@ -3,8 +3,9 @@
 //! A [`Group`] lists its items, which refer to each other by index. What an item says is its
 //! [`Definition`], and where it stands is in its [`Use`]s, so that equal nodes can share one item.
 
-use crdsmith_rules::markers::{Key, Position, TABLE};
-use serde_json::Value;
+use crdsmith_rules::markers::Key;
+
+use crate::io::rust::marker::Marker;
 
 /// An index into [`Group::items`].
 pub type Id = usize;
@@ -125,80 +126,5 @@ impl Slot {
     pub fn default(&self) -> Option<&Marker> {
         let mut markers = self.markers.iter();
         markers.find(|marker| marker.key == Key::Default)
-    }
-}
-
-/// A marker, or a part of one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Marker {
-    /// Its row in the marker table.
-    pub key: Key,
-    /// What follows its name.
-    pub value: Argument,
-}
-
-/// What follows a marker's name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Argument {
-    /// Nothing.
-    Flag,
-    /// `= ..`
-    Json(Value),
-    /// `= Mode::Fast`
-    Path(String),
-    /// `(a, b)`
-    Names(Vec<&'static str>),
-    /// `("key" = "value")`
-    Pair(String, String),
-    /// `(a = .., b)`
-    Group(Vec<Marker>),
-}
-
-impl Marker {
-    /// `name`
-    pub fn flag(key: Key) -> Self {
-        let value = Argument::Flag;
-        Self { key, value }
-    }
-
-    /// `name = value`
-    pub fn json(key: Key, value: impl Into<Value>) -> Self {
-        let value = Argument::Json(value.into());
-        Self { key, value }
-    }
-
-    /// `name = "text"`, unless the text is absent or empty.
-    pub fn text(key: Key, text: Option<&str>) -> Option<Self> {
-        let text = text.filter(|text| !text.is_empty())?;
-        Some(Self::json(key, text))
-    }
-
-    /// `name("key" = "text")`
-    pub fn pair(key: Key, name: &str, text: &str) -> Self {
-        let value = Argument::Pair(name.to_owned(), text.to_owned());
-        Self { key, value }
-    }
-
-    /// `name(parts)`
-    pub fn group(key: Key, parts: Vec<Self>) -> Self {
-        let value = Argument::Group(parts);
-        Self { key, value }
-    }
-
-    /// The parts of the marker `group` that state `object`: one for each of their keywords that it
-    /// sets, in the order of the marker table.
-    pub fn parts(group: Key, object: &Value) -> Vec<Self> {
-        let rows = TABLE.iter();
-        rows.filter(|spec| spec.position == Position::In(group))
-            .filter_map(|spec| Self::part(spec.key, object.get(spec.keyword?)?))
-            .collect()
-    }
-
-    fn part(key: Key, value: &Value) -> Option<Self> {
-        match value {
-            Value::Bool(is_set) => is_set.then(|| Self::flag(key)),
-            Value::String(text) => Self::text(key, Some(text)),
-            other => Some(Self::json(key, other.clone())),
-        }
     }
 }

@@ -11,7 +11,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use serde_json::json;
 
-use super::model::Marker;
+use crate::io::rust::marker::Marker;
 
 /// Annotations that tell which tool wrote or applied the source, and would be false of ours.
 const STAMPS: [&str; 3] = [

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::io::dependency::Origin;
+
 /// The arguments of `new`.
 #[derive(Debug, clap::Args)]
 #[command(group(clap::ArgGroup::new("source").required(true)))]
@@ -18,12 +20,8 @@ pub struct NewArgs {
     /// Its version
     #[arg(long, default_value = "v1")]
     pub(super) version: String,
-    /// Depend on crdsmith in this checkout
-    #[arg(long, value_name = "CRDSMITH_CHECKOUT", group = "source")]
-    pub(super) path: Option<PathBuf>,
-    /// Depend on crdsmith in this git repository
-    #[arg(long, value_name = "URL", group = "source")]
-    pub(super) git: Option<String>,
+    #[command(flatten)]
+    pub(super) origin: Origin,
     #[command(flatten)]
     pub(super) generation: Generation,
 }

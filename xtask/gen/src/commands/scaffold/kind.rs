@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::args::KindArgs;
-use super::draft::Draft;
 use super::names::NewKind;
 use super::project::{API, Project, TESTS, add_to_operator};
 use super::roots::Root;
 use super::template::template;
 use crate::error::Error;
 use crate::io::blanks::fill;
+use crate::io::draft::Draft;
 use crate::io::yaml;
 
 /// The kind that `args` name, unless it is among `roots`.

@@ -2,27 +2,25 @@
 //!
 //! A `workspace` starts empty and gets its first `kind`, as it gets any other. A `version` and a
 //! `webhook` are for one of the `roots` that the `project` has. Each step fills a `template` with
-//! checked `names`, and wires the result into the user's `source`. All of that is a `draft` until it
-//! is whole, and is taken back unless the workspace's own `gen` then passes.
+//! checked `names`, and wires the result into the user's source. All of that is a draft until it is
+//! whole, and is taken back unless the `generation` in the workspace itself then passes.
 
 mod args;
-mod draft;
+mod generation;
 mod kind;
 mod names;
 mod project;
 mod roots;
-mod source;
-
 mod template;
 mod version;
 mod webhook;
 mod workspace;
 
 pub use self::args::{Addition, NewArgs};
-use self::draft::Draft;
 use self::project::Project;
 pub(crate) use self::workspace::new;
 use crate::error::{Error, Outcome};
+use crate::io::draft::Draft;
 
 pub(crate) fn add(addition: &Addition) -> Result<Outcome, Error> {
     let project = Project::around_current_folder()?;
@@ -42,6 +40,6 @@ pub(crate) fn add(addition: &Addition) -> Result<Outcome, Error> {
             &args.generation
         }
     };
-    draft.commit(generation)?;
+    generation::commit(draft, generation)?;
     Ok(Outcome::Success)
 }

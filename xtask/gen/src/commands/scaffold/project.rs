@@ -3,10 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::draft::Draft;
 use super::names::in_rust;
 use crate::error::Error;
 use crate::io::cargo::Metadata;
+use crate::io::draft::Draft;
 
 /// The API crate's sources, from the workspace's root.
 pub(super) const API: &str = "api/src";

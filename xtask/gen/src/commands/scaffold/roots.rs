@@ -8,9 +8,9 @@ use syn::{Attribute, Item};
 use walkdir::WalkDir;
 
 use super::args::Choice;
-use super::draft::Draft;
 use super::project::{API, Project};
 use crate::error::Error;
+use crate::io::draft::Draft;
 
 /// One version of a kind.
 pub(super) struct Root {

@@ -9,14 +9,14 @@ use syn::spanned::Spanned;
 use syn::{Attribute, GenericParam, Generics, Ident, Item, ItemMod, Visibility};
 
 use super::args::VersionArgs;
-use super::draft::Draft;
 use super::names::check_version;
 use super::project::API;
 use super::roots::{self, Root, holds_markers, markers};
-use super::source::Source;
 use super::template::template;
 use crate::error::Error;
 use crate::io::blanks::fill;
+use crate::io::draft::Draft;
+use crate::io::rust::source::Source;
 
 /// What a root says of its own version alone.
 const NOT_COPIED: [&str; 3] = ["storage_version", "deprecated_version", "unserved_version"];

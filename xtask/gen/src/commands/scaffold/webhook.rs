@@ -3,12 +3,12 @@
 use crdsmith_rules::names::default_plural;
 
 use super::args::WebhookArgs;
-use super::draft::Draft;
 use super::project::{Project, add_to_operator};
 use super::roots::{self, Root};
 use super::template::template;
 use crate::error::Error;
 use crate::io::blanks::fill;
+use crate::io::draft::Draft;
 
 /// One of the two hooks.
 struct Hook {

@@ -1,19 +1,16 @@
 //! `new`: the workspace's own files, and its first kind.
 
-use std::fs;
-use std::path::{self, Path};
-
-use serde_json::json;
+use std::path;
 
 use super::args::NewArgs;
-use super::draft::Draft;
-use super::kind;
 use super::names::{self, NewKind, in_rust};
 use super::project::Project;
 use super::template::template;
+use super::{generation, kind};
 use crate::error::{Error, Outcome};
 use crate::io::blanks::fill;
-use crate::io::disk::{failure, identity};
+use crate::io::disk::identity;
+use crate::io::draft::Draft;
 use crate::io::report::Diagnostic;
 
 /// Those that the workspace can't do without.
@@ -67,7 +64,7 @@ pub(crate) fn new(args: &NewArgs) -> Result<Outcome, Error> {
 
     let mut sources = Vec::new();
     for (blank, folder) in CRATES {
-        sources.push((blank, source(args, folder)?));
+        sources.push((blank, args.origin.of(folder)?.unwrap_or_default()));
     }
     let mut blanks = vec![
         ("NAME", name.as_str()),
@@ -93,7 +90,7 @@ pub(crate) fn new(args: &NewArgs) -> Result<Outcome, Error> {
         }
     }
     kind::add(&mut draft, &project, &kind)?;
-    draft.commit(&args.generation)?;
+    generation::commit(draft, &args.generation)?;
 
     if !kept.is_empty() {
         let message = format!("kept your own {}, and wrote none of ours", kept.join(", "));
@@ -103,38 +100,4 @@ pub(crate) fn new(args: &NewArgs) -> Result<Outcome, Error> {
     eprintln!("\nTo try the operator `{name}`, go to {shown} and run:\n");
     eprintln!("  cargo xtask run --apply config/samples");
     Ok(Outcome::Success)
-}
-
-/// Where one of crdsmith's crates comes from, as a key and a value of TOML. A JSON string is one of
-/// TOML's too.
-fn source(args: &NewArgs, folder: &str) -> Result<String, Error> {
-    if let Some(checkout) = &args.path {
-        return Ok(format!("path = {}", json!(crate_in(checkout, folder)?)));
-    }
-    let url = args.git.as_deref().unwrap_or_default();
-    if !url.contains("://") {
-        return Err(Error(format!(
-            "--git: {url:?} is not a URL\n\
-             help: write `https://host/path`, `ssh://git@host/path` or `file:///path`"
-        )));
-    }
-    Ok(format!("git = {}", json!(url)))
-}
-
-/// The absolute path of a crate's folder.
-fn crate_in(checkout: &Path, folder: &str) -> Result<String, Error> {
-    let checkout = fs::canonicalize(checkout).map_err(|error| failure("find", checkout, &error))?;
-    let path = checkout.join(folder);
-    if !path.join("Cargo.toml").is_file() {
-        let checkout = checkout.display();
-        return Err(Error(format!(
-            "--path: {checkout} is no checkout of crdsmith, as it has no crate in `{folder}`"
-        )));
-    }
-    let text = path.into_os_string().into_string();
-    text.map_err(|path| {
-        Error(format!(
-            "--path: a Cargo.toml can't hold {path:?}, which is not UTF-8"
-        ))
-    })
 }

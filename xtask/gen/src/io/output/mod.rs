@@ -21,4 +21,6 @@ pub(crate) use self::file::is_written_by;
 #[cfg(feature = "cli")]
 pub(crate) use self::plan::Change;
 pub use self::stdout::print;
+#[cfg(feature = "cli")]
+pub(crate) use self::sync::diff;
 pub use self::sync::sync;

@@ -1,7 +1,6 @@
 //! Carries out a plan, or reports it, and tells the user either way.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::Duration;
 
 use super::apply::apply;
@@ -76,8 +75,8 @@ fn report(command: &str, change: &Change) -> Result<(), Error> {
     let state = match (&change.old, &change.new) {
         (None, _) => "is missing",
         (_, None) => "is left over: nothing generates it any more",
-        (Some(old), Some(new)) => {
-            print(&diff(&change.path, &with_lf(old), &with_lf(new)))?;
+        (Some(_), Some(_)) => {
+            print(&diff(change, " (generated)"))?;
             "is stale"
         }
     };
@@ -87,12 +86,15 @@ fn report(command: &str, change: &Change) -> Result<(), Error> {
     Ok(())
 }
 
-fn diff(path: &Path, old: &str, new: &str) -> String {
-    let name = path.display().to_string();
+/// A change as a unified diff. `suffix` follows the name of the new file.
+pub(crate) fn diff(change: &Change, suffix: &str) -> String {
+    let name = change.path.display().to_string();
+    let old = with_lf(change.old.as_deref().unwrap_or_default());
+    let new = with_lf(change.new.as_deref().unwrap_or_default());
     similar::TextDiff::configure()
         .timeout(DIFF_TIMEOUT)
-        .diff_lines(old, new)
+        .diff_lines(&old, &new)
         .unified_diff()
-        .header(&name, &format!("{name} (generated)"))
+        .header(&name, &format!("{name}{suffix}"))
         .to_string()
 }

@@ -3,36 +3,43 @@
 use std::ops::Range;
 use std::path::Path;
 
+use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::Item;
 use syn::spanned::Spanned;
 
 use crate::error::Error;
+use crate::io::report::Label;
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// syn recurses for each pair of brackets, and must not overflow the stack.
+const MAX_DEPTH: usize = 64;
 
 /// A parsed file, and the edits that are wanted in it.
-pub(super) struct Source {
+pub struct Source {
     /// For messages.
     pub name: String,
     pub syntax: syn::File,
-    /// Without a byte order mark, as syn counts.
+    /// The byte order mark and the `#!` line, if it has them.
+    prefix: String,
+    /// All the rest, which is what spans count in.
     text: String,
-    has_mark: bool,
     edits: Vec<(Range<usize>, String)>,
 }
 
 impl Source {
     pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let syntax = syn::parse_file(text).map_err(|error| {
+        let (prefix, text) = split_prefix(text);
+        let syntax = parse_shallow(text).map_err(|error| {
             let line = error.span().start().line;
             Error(format!("{name}:{line}: {error}"))
         })?;
         Ok(Self {
             name,
             syntax,
-            text: text.trim_start_matches(BYTE_ORDER_MARK).to_owned(),
-            has_mark: text.starts_with(BYTE_ORDER_MARK),
+            prefix: prefix.to_owned(),
+            text: text.to_owned(),
             edits: Vec::new(),
         })
     }
@@ -51,10 +58,83 @@ impl Source {
         self.replace(at..at, new);
     }
 
-    /// Removes `old` with the blanks before it, so that no empty line is left.
+    /// Removes `old` and the blanks after it, or its whole line if nothing else is on that.
     pub fn remove_line(&mut self, old: Range<usize>) {
-        let start = self.text[..old.start].trim_end().len();
-        self.replace(start..old.end, "");
+        let line_start = self.line_start(old.start);
+        let after = self.text[old.end..].trim_start_matches([' ', '\t']);
+        let next_line = after.trim_start_matches('\r').strip_prefix('\n');
+        let (start, rest) = match next_line {
+            Some(rest) if self.text[line_start..old.start].trim().is_empty() => (line_start, rest),
+            _ => (old.start, after),
+        };
+        self.replace(start..self.text.len() - rest.len(), "");
+    }
+
+    /// Puts `lines` in place of `old`, each as far in as its line was. With none, `old` is removed.
+    pub fn replace_with_lines(&mut self, old: Range<usize>, lines: &str) {
+        let Some(last) = lines.lines().last() else {
+            return self.remove_line(old);
+        };
+        let mut new = lines.strip_suffix('\n').unwrap_or(lines).to_owned();
+        let rest_of_line = self.text[old.end..].lines().next().unwrap_or_default();
+        // A comment would take in what follows it.
+        if old.is_empty() || (last.starts_with("//") && !rest_of_line.trim().is_empty()) {
+            new.push('\n');
+        }
+        let line_break = format!("\n{}", self.indentation(old.start));
+        let indented = new.replace('\n', &line_break);
+        self.replace(old, &indented.replace(&format!("{line_break}\n"), "\n\n"));
+    }
+
+    /// Adds an empty line and then `lines` after `item`, and after any comment that ends its line.
+    pub fn insert_lines_after(&mut self, item: Range<usize>, lines: &str) {
+        let indentation = self.indentation(item.start);
+        let mut new = String::new();
+        for line in lines.lines() {
+            new += format!("\n{indentation}{line}").trim_end_matches([' ', '\t']);
+        }
+        if self.text[item.end..]
+            .trim_start_matches([' ', '\t'])
+            .starts_with("//")
+        {
+            self.insert_line_after(item.end, &new);
+        } else {
+            self.insert(item.end, &format!("\n{new}"));
+        }
+    }
+
+    fn line_start(&self, at: usize) -> usize {
+        self.text[..at].rfind('\n').map_or(0, |index| index + 1)
+    }
+
+    /// The blanks that start the line with this offset.
+    fn indentation(&self, at: usize) -> &str {
+        let line = &self.text[self.line_start(at)..at];
+        &line[..line.len() - line.trim_start().len()]
+    }
+
+    /// The place of a span in the file as it was, for a message.
+    pub fn label(&self, span: Span) -> Label {
+        let (start, end) = (span.start(), span.end());
+        let line = self.text.lines().nth(start.line - 1).unwrap_or_default();
+        let end_column = if end.line == start.line {
+            end.column
+        } else {
+            line.chars().count()
+        };
+        Label {
+            file: self.name.clone(),
+            line: start.line,
+            column: start.column + 1,
+            width: end_column.saturating_sub(start.column),
+            source: Some(line.to_owned()),
+            text: String::new(),
+        }
+    }
+
+    /// Whether any edit is wanted.
+    pub fn is_edited(&self) -> bool {
+        !self.edits.is_empty()
     }
 
     /// Adds a line after the one that has this offset, which may end in a comment.
@@ -133,9 +213,33 @@ impl Source {
         for (old, new) in self.edits.into_iter().rev() {
             self.text.replace_range(old, &new);
         }
-        let mark = if self.has_mark { BYTE_ORDER_MARK } else { "" };
-        format!("{mark}{}", self.text)
+        self.prefix + &self.text
     }
+}
+
+fn split_prefix(whole: &str) -> (&str, &str) {
+    let mut text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
+    if text.starts_with("#!/") {
+        text = &text[text.find('\n').unwrap_or(text.len())..];
+    }
+    whole.split_at(whole.len() - text.len())
+}
+
+fn parse_shallow(text: &str) -> syn::Result<syn::File> {
+    let tokens: TokenStream = text.parse()?;
+    let mut open = vec![tokens.clone().into_iter()];
+    while let Some(innermost) = open.last_mut() {
+        match innermost.next() {
+            Some(TokenTree::Group(group)) if open.len() > MAX_DEPTH => {
+                let message = format!("brackets nest more than {MAX_DEPTH} deep");
+                return Err(syn::Error::new(group.span(), message));
+            }
+            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
+            Some(_) => {}
+            None => drop(open.pop()),
+        }
+    }
+    syn::parse2(tokens)
 }
 
 #[cfg(test)]

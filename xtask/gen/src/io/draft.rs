@@ -6,20 +6,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::args::Generation;
-use super::source::Source;
+use super::disk::failure;
+use super::folders::from_current_folder;
+use super::output::{Change, apply_then};
+use super::rust::source::{BYTE_ORDER_MARK, Source};
 use crate::error::Error;
-use crate::io::cargo::{cannot_run, cargo};
-use crate::io::disk::failure;
-use crate::io::folders::from_current_folder;
-use crate::io::output::{Change, apply_then};
-
-/// What a build leaves in a workspace.
-const BUILD_PRODUCTS: [&str; 2] = ["Cargo.lock", "target"];
 
 /// New and edited files. Paths start from the workspace's root.
-pub(super) struct Draft {
-    folder: PathBuf,
+pub struct Draft {
+    pub folder: PathBuf,
     texts: BTreeMap<PathBuf, Text>,
 }
 
@@ -75,37 +70,85 @@ impl Draft {
         let path = path.as_ref();
         let mut source = self.parse(path)?;
         edit(&mut source)?;
+        self.set(path, source.edited())
+    }
+
+    /// Gives a file, which need not exist, the text that `rewrite` makes of its own. That function sees
+    /// plain line ends and no byte order mark, and the file keeps what it had.
+    pub fn rewrite(
+        &mut self,
+        path: impl AsRef<Path>,
+        rewrite: impl FnOnce(&str) -> Result<String, String>,
+    ) -> Result<(), Error> {
+        let path = path.as_ref();
+        let exists = self.is_taken(path) || self.texts.contains_key(path);
+        let before = if exists {
+            self.read(path)?
+        } else {
+            String::new()
+        };
+        let bare = before.trim_start_matches(BYTE_ORDER_MARK);
+        let mark = &before[..before.len() - bare.len()];
+        let failed = |cause| {
+            Error(format!(
+                "can't edit {}: {cause}",
+                self.shown(path).display()
+            ))
+        };
+        let mut after = rewrite(&bare.replace("\r\n", "\n")).map_err(failed)?;
+        if bare.contains("\r\n") {
+            after = after.replace('\n', "\r\n");
+        }
+        self.set(path, format!("{mark}{after}"))
+    }
+
+    /// Gives a file this text.
+    pub fn set(&mut self, path: &Path, new: String) -> Result<(), Error> {
         let old = match self.texts.remove(path) {
             Some(drafted) => drafted.old,
-            None => Some(self.read(path)?),
+            None if self.is_taken(path) => Some(self.read(path)?),
+            None => None,
         };
-        let new = source.edited();
         self.texts.insert(path.to_owned(), Text { old, new });
         Ok(())
     }
 
-    /// Writes the files, and takes them back if the generators then fail.
-    pub fn commit(self, generation: &Generation) -> Result<(), Error> {
+    /// Formats an edited file of Rust again, if it was as rustfmt has it before.
+    pub fn keep_formatted(&mut self, path: &Path, edition: &str) {
+        let whole_path = self.folder.join(path);
+        let folder = whole_path.parent();
+        if let Some(Text {
+            old: Some(old),
+            new,
+        }) = self.texts.get_mut(path)
+            && rustfmt(old, edition, folder).as_ref() == Some(old)
+            && let Some(formatted) = rustfmt(new, edition, folder)
+        {
+            *new = formatted;
+        }
+    }
+
+    /// What committing it would do.
+    pub fn changes(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         for (path, Text { old, new }) in &self.texts {
             if old.as_ref() == Some(new) {
                 continue;
             }
             let is_new_rust = old.is_none() && path.extension().is_some_and(|it| it == "rs");
-            let formatted = is_new_rust.then(|| rustfmt(new)).flatten();
+            let formatted = is_new_rust.then(|| rustfmt(new, "2024", None)).flatten();
             changes.push(Change {
                 path: self.shown(path),
                 old: old.clone().map(String::into_bytes),
-                new: Some(formatted.unwrap_or_else(|| new.clone().into_bytes())),
+                new: Some(formatted.unwrap_or_else(|| new.clone()).into_bytes()),
             });
         }
-        let confirm = || {
-            if generation.no_generate {
-                Ok(())
-            } else {
-                self.generate()
-            }
-        };
+        changes
+    }
+
+    /// Writes the files, and takes them back if `confirm` then fails.
+    pub fn commit(&self, confirm: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+        let changes = self.changes();
         apply_then(&changes, confirm)?;
         for change in &changes {
             let verb = if change.old.is_some() {
@@ -119,37 +162,17 @@ impl Draft {
         Ok(())
     }
 
-    /// Only the workspace's own xtask has its types, and the crdsmith that it depends on.
-    fn generate(&self) -> Result<(), Error> {
-        let new_products = Vec::from_iter(BUILD_PRODUCTS.iter().filter(|it| !self.is_taken(it)));
-        let mut command = cargo();
-        command.args(["run", "--package", "xtask", "--", "gen"]);
-        let status = command
-            .current_dir(&self.folder)
-            .status()
-            .map_err(cannot_run)?;
-        if status.success() {
-            return Ok(());
-        }
-        for product in new_products {
-            let path = self.folder.join(product);
-            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
-        }
-        let message = "`cargo xtask gen` failed, so every change was taken back\n\
-                       help: to keep them and mend that yourself, add `--no-generate`";
-        Err(Error(message.to_owned()))
-    }
-
     fn shown(&self, path: &Path) -> PathBuf {
         from_current_folder(self.folder.join(path))
     }
 }
 
 /// Where a line breaks and how imports sort depends on the user's names. `None` if there is no
-/// rustfmt, and then nobody checks the layout.
-fn rustfmt(text: &str) -> Option<Vec<u8>> {
+/// rustfmt, and then nobody checks the layout. Its settings are those that hold in `folder`.
+fn rustfmt(text: &str, edition: &str, folder: Option<&Path>) -> Option<String> {
     let mut command = Command::new("rustfmt");
-    command.arg("--edition=2024").stdin(Stdio::piped());
+    command.current_dir(folder.unwrap_or(Path::new(".")));
+    command.args(["--edition", edition]).stdin(Stdio::piped());
     let mut child = command
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
@@ -158,5 +181,6 @@ fn rustfmt(text: &str) -> Option<Vec<u8>> {
     // It reads to the end before it writes, so neither pipe stalls.
     let written = child.stdin.take()?.write_all(text.as_bytes());
     let output = child.wait_with_output().ok()?;
-    (written.is_ok() && output.status.success()).then_some(output.stdout)
+    let formatted = String::from_utf8(output.stdout).ok()?;
+    (written.is_ok() && output.status.success()).then_some(formatted)
 }

@@ -7,7 +7,7 @@ use crdsmith_rules::markers::Key;
 use serde_json::Value;
 
 use super::literal::{self, INDENT, WIDTH};
-use super::model::{Argument, Marker};
+use super::marker::{Argument, Marker};
 
 /// rustfmt gives each argument a line of its own once two or more are wider than this.
 const ARGUMENTS_WIDTH: usize = 70;

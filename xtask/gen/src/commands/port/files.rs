@@ -1,0 +1,58 @@
+//! The Rust files under the folder.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::error::Error;
+use crate::io::disk::{failure, identity};
+use crate::io::draft::Draft;
+use crate::io::rust::source::Source;
+
+/// One of them.
+pub struct File {
+    /// It is absolute.
+    pub path: PathBuf,
+    pub source: Source,
+}
+
+/// Parses each, in the order of their names. Links are not followed.
+pub fn read(folder: &Path, disk: &Draft) -> Result<Vec<File>, Error> {
+    std::fs::read_dir(folder).map_err(|error| failure("read the folder", folder, &error))?;
+    let walk = WalkDir::new(identity(folder)).sort_by_file_name();
+    let mut files = Vec::new();
+    for entry in walk.into_iter().filter_entry(is_the_users) {
+        let entry = entry.map_err(|error| Error(format!("can't read a folder: {error}")))?;
+        if entry.file_type().is_file() && entry.path().extension().is_some_and(|it| it == "rs") {
+            let source = disk.parse(entry.path()).map_err(|Error(cause)| {
+                Error(format!(
+                    "{cause}\nhelp: nothing was written; mend the file, or name a folder without it"
+                ))
+            })?;
+            let path = entry.into_path();
+            files.push(File { path, source });
+        }
+    }
+    Ok(files)
+}
+
+/// Hidden folders are not, nor is what cargo has built or vendored.
+fn is_the_users(entry: &DirEntry) -> bool {
+    let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+    let has = |name: &str| entry.path().join(name).exists();
+    let is_built = has("CACHEDIR.TAG") || (entry.file_name() == "target" && has("../Cargo.toml"));
+    entry.depth() == 0 || !(is_hidden || is_built || has(".cargo-checksum.json"))
+}
+
+/// The same files, parsed again with their edits made.
+pub fn after_edits(files: Vec<File>) -> Result<Vec<File>, Error> {
+    let mut after = Vec::new();
+    for File { path, mut source } in files {
+        if source.is_edited() {
+            let name = PathBuf::from(&source.name);
+            source = Source::parse(&name, &source.edited())?;
+        }
+        after.push(File { path, source });
+    }
+    Ok(after)
+}

@@ -1,0 +1,117 @@
+//! `port`: rewrites an API from kube-derive's derives to `#[custom_resource]`, in its dialect.
+//!
+//! The `files` are parsed into a `tree` of modules, where `names` resolve and a field's type has
+//! one of schemars' `sorts`. The `planner` starts from each `declared` type with `kube_keys`, writes
+//! its `root`, and goes on to each `item` that the roots `reach`. An item's and each `field`'s
+//! attributes are read as `entries` with `literals`. Their `constraints`, `extensions` and `rules`
+//! become markers, which the `plan` puts in the place of the old `attributes`.
+//!
+//! A type is ported only where its schema is sure to stay the same. Any other, by its `form` or by
+//! one of its attributes, stays a foreign type, which the dialect reads as kube-derive does.
+//!
+//! Last come the `imports`, the `setup` of the `packages`, and the `proof` that the user should run.
+
+mod attributes;
+mod constraints;
+mod declared;
+mod entries;
+mod extensions;
+mod field;
+mod files;
+mod form;
+mod imports;
+mod item;
+mod kube_keys;
+mod literals;
+mod names;
+mod packages;
+mod plan;
+mod planner;
+mod proof;
+mod reach;
+mod root;
+mod rules;
+mod setup;
+mod sorts;
+mod storage;
+mod tree;
+mod unused;
+
+use std::path::{Path, PathBuf};
+
+use self::files::File;
+use self::packages::Packages;
+use self::planner::Planned;
+use self::tree::Tree;
+use crate::error::{Error, Outcome};
+use crate::io::dependency::Origin;
+use crate::io::draft::Draft;
+use crate::io::output::{diff, print};
+
+/// The arguments of `port`.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The folder with the Rust files to rewrite
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Print the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    origin: Origin,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
+    let mut draft = Draft::in_folder(Path::new(""));
+    let mut files = files::read(&args.folder, &draft)?;
+    let packages = Packages::around(&files)?;
+    let planned = planner::plan(&Tree::of(&files, &packages), &mut files)?;
+
+    let edited = Vec::from_iter(files.iter().map(|file| file.source.is_edited()));
+    let files = settle_imports(files, &packages, &planned)?;
+    let mut paths = Vec::new();
+    for (File { path, source }, _) in files.into_iter().zip(edited).filter(|(_, is)| *is) {
+        draft.set(&path, source.edited())?;
+        draft.keep_formatted(&path, packages.edition_of(&path));
+        paths.push(path);
+    }
+    let advice = setup::complete(&mut draft, &packages, &paths, &planned, &args.origin)?;
+    carry_out(&draft, args.dry_run)?;
+    report(&planned, &advice, args);
+    Ok(Outcome::Success)
+}
+
+/// Each step works on what the one before has made, so that no two edits overlap.
+fn settle_imports(
+    files: Vec<File>,
+    packages: &Packages,
+    planned: &Planned,
+) -> Result<Vec<File>, Error> {
+    let mut files = files::after_edits(files)?;
+    let tree = Tree::of(&files, packages);
+    for (id, paths) in &planned.imports {
+        let module = &tree.modules[*id];
+        imports::add(module, paths, &mut files[module.file].source);
+    }
+    let mut files = files::after_edits(files)?;
+    let tree = Tree::of(&files, packages);
+    unused::remove_imports(&tree, &planned.modules, &mut files);
+    Ok(files)
+}
+
+fn carry_out(draft: &Draft, is_dry_run: bool) -> Result<(), Error> {
+    if !is_dry_run {
+        return draft.commit(|| Ok(()));
+    }
+    for change in draft.changes() {
+        print(&diff(&change, ""))?;
+    }
+    Ok(())
+}
+
+fn report(planned: &Planned, advice: &[String], args: &Args) {
+    for note in &planned.notes {
+        note.print();
+    }
+    proof::print(planned, advice, &args.folder, args.dry_run);
+}
