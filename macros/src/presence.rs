@@ -4,10 +4,11 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::{Absent, Presence, Written};
+use quote::quote;
 use syn::ExprPath;
 
 use crate::model::{Field, Item, Marker, Markers, SerdeDefault};
-use crate::syntax::{spelled_as, spelled_as_option};
+use crate::syntax::{mentions, spelled_as, spelled_as_option};
 
 /// Where the value of an absent field comes from.
 #[derive(Clone, Copy)]
@@ -73,20 +74,24 @@ fn as_serde_has_it<'a>(field: &Field, absent: Absent<Source<'a>>) -> Presence<So
     }
 }
 
-/// schemars puts each of serde's defaults in the schema, but for a value that is not written.
-fn absent_in_dialect<'a>(field: &Field, source: Source<'a>) -> Absent<Source<'a>> {
-    let may_be_unstated =
-        field.serde.skip_serializing_if.is_some() || field.markers.has(Key::SchemaDefault);
-    if may_be_unstated || gives_none(field, source) {
-        Absent::Implied(source)
-    } else {
+/// Whether the source's value is written, and so is in the schema, may show only when it is run.
+fn absent_in_dialect<'a>(item: &Item, field: &Field, source: Source<'a>) -> Absent<Source<'a>> {
+    if field.serde.skip_serializing_if.is_none() && may_reach_the_schema(item, field, source) {
         Absent::Defaulted(source)
+    } else {
+        Absent::Implied(source)
     }
 }
 
-/// Whether it is plain that this source gives the field `None`.
-pub fn gives_none(field: &Field, source: Source<'_>) -> bool {
-    matches!(source, Source::Type) && spelled_as_option(&field.ty)
+/// schemars puts each of serde's defaults in the schema, unless it is `None`, another takes its
+/// place, or no bound of the item's says that it can be written.
+pub fn may_reach_the_schema(item: &Item, field: &Field, source: Source<'_>) -> bool {
+    let is_none = matches!(source, Source::Type) && spelled_as_option(&field.ty);
+    let generics = &item.input.generics;
+    let clause = &generics.where_clause;
+    let is_bound = || mentions(quote!(#generics #clause), &|name| name == "Serialize");
+    let can_be_written = !item.is_generic_in(&field.ty) || is_bound();
+    can_be_written && !is_none && !field.markers.has(Key::SchemaDefault)
 }
 
 fn absent<'a>(item: &'a Item, field: &'a Field) -> Absent<Source<'a>> {
@@ -96,7 +101,7 @@ fn absent<'a>(item: &'a Item, field: &'a Field) -> Absent<Source<'a>> {
     if item.is_in_dialect()
         && let Some(source) = serde_source(item, field)
     {
-        return absent_in_dialect(field, source);
+        return absent_in_dialect(item, field, source);
     }
     if let Some(default) = &field.serde.default {
         return match &default.function {
@@ -167,7 +172,6 @@ fn is_hidden_option(field: &Field) -> bool {
 #[cfg(test)]
 mod tests {
     use proc_macro2::TokenStream;
-    use quote::quote;
 
     use super::*;
     use crate::errors::Errors;

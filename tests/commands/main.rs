@@ -5,6 +5,7 @@ mod docs;
 mod import;
 mod input;
 mod output;
+mod port;
 mod project;
 mod support;
 mod warnings;

@@ -12,7 +12,7 @@ use quote::quote;
 use super::values::{encoded, of_container};
 use crate::emit::generics::Scope;
 use crate::emit::literal;
-use crate::model::{Field, Item, Marker, Markers, Value};
+use crate::model::{Field, Item, Marker, Value};
 use crate::presence::{self, Source};
 use crate::syntax::{first_span, replace_self};
 
@@ -63,9 +63,10 @@ fn stated_by_serde<'a>(item: &'a Item, field: &'a Field) -> Option<(Key, Source<
     match presence::of(item, field).absent {
         Absent::Defaulted(Source::Marker(_)) => None,
         Absent::Defaulted(source) => Some((Key::Default, source)),
-        Absent::Implied(_) if item.is_in_dialect() && !field.markers.has(Key::SchemaDefault) => {
+        Absent::Implied(_) if item.is_in_dialect() => {
             let source = presence::serde_source(item, field)?;
-            (!presence::gives_none(field, source)).then_some((Key::SchemaDefault, source))
+            let is_stated = presence::may_reach_the_schema(item, field, source);
+            is_stated.then_some((Key::SchemaDefault, source))
         }
         _ => None,
     }

@@ -159,9 +159,8 @@ impl Builder {
                 draft.trace.place_faults(Origin::of_field(item, field));
                 draft
             }
-            // schemars takes `#[serde(other)]` for one more name.
             Body::Enum(_, variants) if item.is_string_enum() && item.is_in_dialect() => {
-                listed(variants)
+                dialect::name_of_one_of(variants)
             }
             Body::Enum(_, variants) if item.is_string_enum() => name_of_one_of(variants),
             Body::Enum(tagging, variants) => self.union(item, tagging, variants),
@@ -339,17 +338,12 @@ impl Builder {
 
 /// A string that names one of `variants`; any string, if one of them stands for all others.
 fn name_of_one_of(variants: &'static [Variant]) -> Draft {
-    if !variants.iter().any(|variant| variant.other) {
-        return listed(variants);
+    let mut draft = Draft::of_type("string");
+    if variants.iter().any(|variant| variant.other) {
+        draft.trace.read_as("", Reading::OrOther(variants));
+    } else {
+        draft.schema.enum_ = Some(variants.iter().map(wire_name).collect());
     }
-    let mut draft = Draft::of_type("string");
-    draft.trace.read_as("", Reading::OrOther(variants));
-    draft
-}
-
-fn listed(variants: &[Variant]) -> Draft {
-    let mut draft = Draft::of_type("string");
-    draft.schema.enum_ = Some(variants.iter().map(wire_name).collect());
     draft
 }
 

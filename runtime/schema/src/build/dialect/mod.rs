@@ -15,4 +15,4 @@ mod parts;
 mod structural;
 
 pub use self::objects::{finish_object, flatten, union};
-pub use self::parts::{make_way_for_markers, part};
+pub use self::parts::{make_way_for_markers, name_of_one_of, part};

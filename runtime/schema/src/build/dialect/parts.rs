@@ -13,7 +13,7 @@ use crate::openapi::{Keywords, Schema, SchemaMut};
 use crate::reading::Reading;
 use crate::shape::foreign::Describe;
 use crate::shape::view::View;
-use crate::shape::{Body, Field, Marker, Ref, Shape, find};
+use crate::shape::{Body, Field, Marker, Ref, Shape, Variant, find};
 
 /// Builds a type as it is outside the dialect, or an item in its own.
 type Usual<'a> = dyn FnMut(Ref) -> Draft + 'a;
@@ -58,6 +58,17 @@ fn option(inner: Ref, usual: &mut Usual<'_>) -> Draft {
         members.push(JSON(Value::Null));
         excuse(&mut draft);
     }
+    draft
+}
+
+/// An enum of unit variants. schemars takes `#[serde(other)]` for one more name, and lists those with
+/// a doc comment last.
+pub fn name_of_one_of(variants: &[Variant]) -> Draft {
+    let mut in_order = Vec::from_iter(variants);
+    in_order.sort_by_key(|variant| !variant.doc.is_empty());
+    let names = in_order.iter().map(|variant| JSON(variant.wire.into()));
+    let mut draft = Draft::of_type("string");
+    draft.schema.enum_ = Some(names.collect());
     draft
 }
 

@@ -38,6 +38,12 @@ fn choice(spot: &Spot<'_>, index: usize, plan: &mut Plan<'_>) {
 
 /// `min_properties` lets in an object that Rust may write back with fewer.
 fn at_least(spot: &Spot<'_>, min: i64, plan: &mut Plan<'_>) {
+    let pointer = format!("{}/{}", spot.node.pointer, Key::MinProperties.keyword());
+    let marker = plan.marker_at("`min_properties`", pointer);
+    // kube-derive's CRDs have no such rule.
+    if marker.origin.is_some_and(|it| it.item.is_in_dialect()) {
+        return;
+    }
     let members: Vec<Member<'_>> = spot.node.members().collect();
     let can_count = members.iter().all(|member| member.name().is_some());
     if !can_count
@@ -53,8 +59,6 @@ fn at_least(spot: &Spot<'_>, min: i64, plan: &mut Plan<'_>) {
         "at least {min} of the fields in [{}] must be set",
         names.join(" ")
     );
-    let pointer = format!("{}/{}", spot.node.pointer, Key::MinProperties.keyword());
-    let marker = plan.marker_at("`min_properties`", pointer);
     plan.add(spot, plain::rule(expression, message), &marker);
     plan.warn(writer.warning(marker.name), &marker);
 }

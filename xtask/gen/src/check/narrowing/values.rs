@@ -158,7 +158,8 @@ fn members(old: &Schema, new: &Schema) -> Option<Narrowing> {
         format!("is now limited to {}", listed(&after))
     } else {
         let kept: HashSet<_> = after.into_iter().collect();
-        before.retain(|value| !kept.contains(value));
+        // The server refuses a null wherever there is an `enum`, even one that lists it.
+        before.retain(|value| !kept.contains(value) && !value.is_null());
         if before.is_empty() {
             return None;
         }
