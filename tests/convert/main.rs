@@ -5,6 +5,7 @@ mod annotations;
 mod api;
 mod bridges;
 mod certificates;
+mod dialect;
 mod embedded;
 mod example;
 mod flatten;

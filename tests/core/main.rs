@@ -2,6 +2,7 @@
 
 mod deep_clone;
 mod diagnostics;
+mod dialect;
 mod enums;
 mod every_row;
 mod foreign;

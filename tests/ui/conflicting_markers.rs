@@ -20,4 +20,10 @@ struct Spec {
     e: Vec<String>,
 }
 
+#[custom_resource]
+pub struct DescribedTwice {
+    #[cr(schema_as = String, schema_with = describe)]
+    pub text: String,
+}
+
 fn main() {}

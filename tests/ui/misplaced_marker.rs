@@ -24,4 +24,10 @@ enum Mode {
 #[custom_resource]
 fn function() {}
 
+#[custom_resource]
+pub struct OutsideTheDialect {
+    #[cr(schema_default = u8::default)]
+    pub count: u8,
+}
+
 fn main() {}
