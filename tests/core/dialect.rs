@@ -167,3 +167,22 @@ fn what_schema_with_gives_is_checked_on_its_line() {
         "{printed}"
     );
 }
+
+#[custom_resource(root, group = "described.example.com", version = "v1", schema_with = whole)]
+struct Whole {
+    metadata: ObjectMeta,
+    timeout: String,
+}
+
+fn whole(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "object", "properties": {"timeout": duration(generator)}})
+}
+
+#[test]
+fn on_a_root_schema_with_gives_all_but_its_kind() {
+    let fields = fields_of::<Whole>();
+    let names = Vec::from_iter(fields.as_object().unwrap().keys());
+    assert_eq!(names, ["apiVersion", "kind", "timeout"]);
+    assert_eq!(fields["timeout"]["pattern"], "^[0-9]+s$");
+    assert_eq!(diagnostics(&[root::<Whole>()]), "");
+}

@@ -311,6 +311,16 @@ fn an_import_stays_while_anything_may_need_it() {
 }
 
 #[test]
+fn a_manual_schema_that_names_its_trait_in_full_leaves_no_import_behind() {
+    let manual = KIND.replace(r#""Job")"#, r#""Job", schema = "manual")"#);
+    let (text, _) = ported(&format!("{manual}impl schemars::JsonSchema for Job {{}}"));
+    assert!(
+        text.contains("schema_with = <Self as") && !text.contains("use schemars"),
+        "{text}"
+    );
+}
+
+#[test]
 fn odd_layout_and_line_ends_are_kept() {
     let text = "\u{feff}#!/usr/bin/env cargo\r\nmod a {\r\n\t// é\r\n\t#[derive(kube::CustomResource, /* all */ JsonSchema)] \
                 #[kube(group = \"a.b\", version = \"v1\", kind = \"A\")] struct S {\r\n\t\t// ü\r\n\t\t\

@@ -105,7 +105,10 @@ fn uses(tokens: TokenStream, name: &str, methods: &[&str]) -> bool {
         match token {
             TokenTree::Ident(word) if word == name => !is_qualified,
             TokenTree::Ident(word) => {
-                methods.iter().any(|it| word == it) && (is_qualified || follows('.')) && !is_a_macro
+                // As in `<T as schemars::JsonSchema>::json_schema`.
+                let names_its_trait = index > 3 && is_word(index - 4, name);
+                let is_called = (is_qualified || follows('.')) && !is_a_macro;
+                methods.iter().any(|it| word == it) && is_called && !names_its_trait
             }
             // As in serde's `bound = "T: Serialize"`.
             TokenTree::Literal(text) => {
