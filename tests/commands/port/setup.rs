@@ -108,7 +108,7 @@ fn in_a_workspace_each_member_that_was_edited_gets_the_dependency() {
             "\u{feff}[workspace]\r\nmembers = [\"crates/*\"]\r\n",
         ),
         (".cargo/config.toml", "[alias]\nb = \"build\"\n"),
-        ("crates/api/Cargo.toml", &manifest("api", "")),
+        ("crates/api/Cargo.toml", &manifest("接口", "")),
         (
             "crates/api/src/lib.rs",
             &format!("use job_parts::Task;\n{KIND}"),
@@ -120,11 +120,11 @@ fn in_a_workspace_each_member_that_was_edited_gets_the_dependency() {
     ]);
     folder.port(&[".", "--git", URL]).success();
     let expected = [
-        "api crdsmith",
         "job-parts crdsmith",
-        "xtask api",
         "xtask crdsmith-gen",
         "xtask k8s-openapi",
+        "xtask 接口",
+        "接口 crdsmith",
     ];
     assert_eq!(dependencies(&folder), expected);
     assert_eq!(

@@ -98,10 +98,13 @@ pub fn object_meta(module: &Module, spec: &Declared, keys: &KubeKeys) -> (String
     }
 }
 
-/// Imports these paths, before the module's first import from outside std.
+/// Imports these paths, before the module's first import from a dependency.
 pub fn add(module: &Module, paths: &BTreeSet<String>, source: &mut Source) {
     let is_from_elsewhere = |item: &&Item| match item {
-        Item::Use(item) => !mentions(item.tree.to_token_stream(), &["std", "core", "alloc"]),
+        Item::Use(item) => {
+            let first = item.tree.to_token_stream().into_iter().take(1).collect();
+            !mentions(first, &["std", "core", "alloc", "self", "super", "crate"])
+        }
         _ => false,
     };
     let mut lines: String = paths.iter().map(|path| format!("use {path};\n")).collect();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use toml_edit::{Array, DocumentMut, Item, TableLike, Value};
+use toml_edit::{Array, DocumentMut, Item, Key, TableLike, Value};
 
 use super::packages::Packages;
 use super::planner::Planned;
@@ -158,7 +158,7 @@ fn xtask_manifest(workspace: &Metadata, libraries: &[&Package], origin: &str) ->
             .strip_prefix(&root)
             .map_or(folder.clone(), |it| Path::new("..").join(it));
         let path = json!(path.to_string_lossy().trim_end_matches('/'));
-        text += &format!("{} = {{ path = {path} }}\n", library.name);
+        text += &format!("{} = {{ path = {path} }}\n", Key::new(&library.name));
     }
     // A library may leave that choice to its programs, and two choices break the build.
     if !libraries.iter().any(|library| picks_kubernetes(library)) {
