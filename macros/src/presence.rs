@@ -119,7 +119,7 @@ fn absent<'a>(item: &'a Item, field: &'a Field) -> Absent<Source<'a>> {
     {
         return Absent::Implied(Source::Container(container));
     }
-    if is_hidden_option(field) {
+    if is_hidden_option(field) && !item.is_in_dialect() {
         return Absent::Implied(Source::Type);
     }
     Absent::Invalid

@@ -41,6 +41,7 @@ pub use crdsmith_convert::crd;
 pub use crdsmith_macros::KeepSerdeAttributes;
 pub use crdsmith_schema::value::{encode, encode_with};
 pub use serde_json::Value;
+pub use serde_json::value::Serializer as ValueSerializer;
 
 pub use crate::wire::{absent, envelope, flatten, read, write};
 

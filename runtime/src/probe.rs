@@ -73,6 +73,11 @@ impl<T: Serialize> Of<'_, T> {
     pub fn json(self) -> serde_json::Result<Value> {
         encode(self.0)
     }
+
+    /// The same, but with each `f32` as the `f64` that it widens to.
+    pub fn widened_json(self) -> serde_json::Result<Value> {
+        serde_json::to_value(self.0)
+    }
 }
 
 /// Stands in for a value that a shape has no way to ask Rust for.
@@ -81,16 +86,19 @@ pub fn unseen() -> serde_json::Result<Value> {
 }
 
 /// The fallback for a type that only a hand-written impl of its holder can write.
-pub trait Unencodable {
+pub trait Unencodable: Sized {
     /// An error.
-    fn json(self) -> serde_json::Result<Value>;
-}
-
-impl<T> Unencodable for Of<'_, T> {
     fn json(self) -> serde_json::Result<Value> {
         unseen()
     }
+
+    /// The same error.
+    fn widened_json(self) -> serde_json::Result<Value> {
+        unseen()
+    }
 }
+
+impl<T> Unencodable for Of<'_, T> {}
 
 impl<T: DeepClone> Of<'_, T> {
     /// The best copy: a deep clone.

@@ -149,6 +149,36 @@ fn a_form_that_would_not_build_stays_foreign_and_is_listed() {
     let forms = [
         (
             "",
+            "struct Task { a: u8, #[serde(flatten)] b: BTreeMap<String, u8> }",
+            "a CRD can't have a typed map",
+        ),
+        (
+            "",
+            "struct Task { a: u8, #[serde(flatten)] b: B } struct B { a: u8 }",
+            "`a` may be written twice",
+        ),
+        (
+            "",
+            "struct Task { a: Map<u8, u8> } type Map<K, V> = BTreeMap<K, V>;",
+            "no structural schema",
+        ),
+        (
+            "#[schemars(bound = \"\")]",
+            "struct Task<T> { #[serde(skip)] a: PhantomData<T> }",
+            "no marker stands",
+        ),
+        (
+            "",
+            "struct Task { #[cfg_attr(x, serde(skip_serializing))] a: u8 }",
+            "it depends on this `cfg_attr`",
+        ),
+        (
+            "",
+            "enum Task { A(u8) } fn f(g: &mut SchemaGenerator) { g.subschema_for::<Task>(); }",
+            "a function of yours",
+        ),
+        (
+            "",
             "struct Task { next: Option<Box<Self>> }",
             "it contains itself",
         ),
@@ -276,9 +306,26 @@ fn a_storage_version_that_the_source_does_not_tell_is_the_newest_and_is_listed()
     assert_eq!(text.matches("storage_version").count(), 1);
     assert!(text.find("storage_version") < text.find("mod b"));
     assert!(
-        said.contains("which version of `Job` is stored, so it is `v2`"),
+        said.contains("`v2` is the storage version of `Job`: the source doesn't tell"),
         "{said}"
     );
+}
+
+#[test]
+fn a_lone_version_that_is_not_stored_is_listed() {
+    let (_, said) = ported(&KIND.replace(r#""Job")"#, r#""Job", storage = false)"#));
+    assert!(
+        said.contains("`v1` is the storage version of `Job`: a CRD needs one"),
+        "{said}"
+    );
+}
+
+#[test]
+fn imports_that_an_inner_module_took_from_an_outer_one_go_from_both() {
+    let (imports, spec) = KIND.split_once("\n\n").unwrap();
+    let inner = "use super::{CustomResource, Deserialize, JsonSchema, Serialize};";
+    let (text, _) = ported(&format!("{imports}\nmod job {{\n{inner}\n{spec}}}\n"));
+    assert!(text.starts_with("mod job {\nuse crdsmith"), "{text}");
 }
 
 #[test]
@@ -300,11 +347,15 @@ fn an_import_stays_while_anything_may_need_it() {
         "fn f(job: Job) { job.serialize(to); }",
         "mod tests { use super::*; fn f<T: Serialize>() {} }",
         "mod tests { use super::Serialize; }",
+        "mod a { mod b { use crate::*; fn f<T: Serialize>() {} } }",
+        "mod a { mod b { use crate::{Serialize as Write}; } }",
+        "mod a { fn f<T: super::Serialize>() {} }",
+        "mod a { macro_rules! id { () => { #[derive(Serialize)] struct Id; } } } id!();",
     ];
     for user in users {
         let (text, _) = ported(&format!("{KIND}{user}"));
         assert!(
-            text.contains("Serialize};") && !text.contains("Deserialize"),
+            text.contains("use serde::{Serialize};") && !text.contains("Deserialize"),
             "{text}"
         );
     }

@@ -65,6 +65,7 @@ fn an_older_kube_stops_it_before_any_write() {
 fn a_lone_package_gets_the_dependency_an_xtask_and_the_alias_once() {
     let folder =
         package("kube = \"5\"\nk8s-openapi = { version = \"0.29\", features = [\"v1_32\"] }");
+    folder.write("e2e/Cargo.toml", manifest("e2e", ""));
     let checkout = workspace_root().to_str().unwrap();
     let said = folder.port(&["src", "--path", checkout]).stderr;
     assert!(
@@ -84,6 +85,11 @@ fn a_lone_package_gets_the_dependency_an_xtask_and_the_alias_once() {
     ];
     assert_eq!(dependencies(&folder), expected);
     assert!(folder.read("Cargo.toml").contains("# Ours.\nkube"));
+    assert!(
+        folder
+            .read("Cargo.toml")
+            .contains("[workspace]\nexclude = [\"e2e\"]\n")
+    );
     assert!(
         folder
             .read("xtask/src/main.rs")

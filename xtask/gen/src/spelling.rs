@@ -7,6 +7,12 @@ use crdsmith_schema::openapi::{Keywords, Schema, SchemaMut};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
 
+/// As in `1 kind` and `2 kinds`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
+}
+
 /// The path of a field, such as `.spec.size`, or `.spec["a.b"]` for a name that isn't a plain word.
 pub fn field_path(parent: &str, name: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '$');

@@ -9,7 +9,7 @@ use crdsmith_rules::presence::Absent;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::values::{encoded, of_container};
+use super::values::of_container;
 use crate::emit::generics::Scope;
 use crate::emit::literal;
 use crate::model::{Field, Item, Marker, Value};
@@ -81,7 +81,11 @@ fn lit(scope: Scope<'_>, field: &Field, value: &TokenStream) -> TokenStream {
     if !item.is_in_dialect() {
         return quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#value)));
     }
-    let json = encoded(item, field, &quote!(__value));
+    // schemars goes through a `Value`, which widens an `f32`.
+    let json = match &field.serde.serialize_with {
+        Some(function) => quote!(#function(&__value, __cr::ValueSerializer)),
+        None => quote!(__cr::Of(&__value).widened_json()),
+    };
     let unless_skipped = field
         .serde
         .skip_serializing_if

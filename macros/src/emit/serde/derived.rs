@@ -171,9 +171,12 @@ impl Annotator<'_> {
         match presence::source(self.item, field)? {
             // The struct's own `default` is forwarded, and covers it.
             Source::Container(_) => None,
-            Source::Type if field.is_opaque() || self.item.is_in_dialect() => {
-                Some(quote!(::core::default::Default::default))
+            // Another derive may read it, and not know the type.
+            Source::Type if self.item.is_in_dialect() => {
+                let ty = &field.ty;
+                Some(quote!(<#ty as ::core::default::Default>::default))
             }
+            Source::Type if field.is_opaque() => Some(quote!(::core::default::Default::default)),
             Source::Type => Some(quote!(#private::absent::implied_or_default)),
             Source::Function(function) => Some(quote!(#function)),
             Source::Marker(marker) => {

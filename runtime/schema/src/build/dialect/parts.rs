@@ -138,6 +138,10 @@ pub fn make_way_for_markers(field: &'static Field, schema: &mut Schema) {
             members.retain(|member| !member.0.is_null());
         }
     }
+    // schemars says nothing of a `Value`, so these keywords are all of its schema.
+    if has(Key::Schema) && matches!(field.content(), Shape::Any) {
+        schema.x_kubernetes_preserve_unknown_fields = None;
+    }
     remove_restated(field.markers, schema);
 }
 

@@ -178,6 +178,10 @@ fn agrees(stated: &Value, actual: &Value, schema: &Schema) -> bool {
         (Value::Array(stated), Value::Array(actual)) => stated.len() == actual.len(),
         (_, Value::Null) => stated.is_null(),
         _ if schema.is_int_or_string() => kind_of(stated) != kind_of(actual) || stated == actual,
+        (Value::Number(stated), Value::Number(actual)) if schema.format_name() == "float" => {
+            let [stated, actual] = [stated, actual].map(|it| it.as_f64().map(|wide| wide as f32));
+            stated == actual
+        }
         _ if matches!(schema.format_name(), "date-time" | "ipv6") => true,
         _ => canonical(stated) == canonical(actual),
     }

@@ -10,6 +10,7 @@ use super::crd;
 use super::revisions::{Revision, Revisions};
 use super::waiver::Waiver;
 use crate::io::report::{Diagnostic, Label};
+use crate::spelling::counted;
 
 /// What changed from one side to the other.
 pub struct Report {
@@ -166,11 +167,6 @@ fn removal(removed: &Revision, old: &Revisions, new: &Revisions) -> Finding {
     }
     let place = Place::outside_schema("", "/metadata/name".to_owned());
     Change::CrdRemoved.at(place, message)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{count} {noun}{ending}")
 }
 
 fn unless_empty(text: &str) -> Option<&str> {

@@ -4,10 +4,13 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Data, DeriveInput, Field, Item, Path, Token, Variant};
 
-use super::entries::{Entry, entries_of, mentions};
+use super::conditions;
+use super::entries::{Entry, entries_of, find, mentions};
 
 /// The derives that give a type its schema.
 pub const SCHEMA_DERIVES: [&str; 2] = ["JsonSchema", "KubeSchema"];
+/// The derive that makes a kind of a spec.
+pub const KUBE_DERIVE: &str = "CustomResource";
 
 /// One declaration.
 pub struct Declared {
@@ -18,11 +21,12 @@ pub struct Declared {
 
 impl Declared {
     pub fn of(item: &Item, module: usize) -> Option<Self> {
-        let input = match item {
+        let mut input: DeriveInput = match item {
             Item::Struct(item) => item.clone().into(),
             Item::Enum(item) => item.clone().into(),
             _ => return None,
         };
+        conditions::unwrap_those_of_the_schema(&mut input);
         Some(Self { module, input })
     }
 
@@ -50,14 +54,18 @@ impl Declared {
         conditions.any(|it| mentions(it.to_token_stream(), &[name]))
     }
 
+    /// Whether it is under `#[custom_resource]`.
+    pub fn is_ours(&self) -> bool {
+        self.attributes("custom_resource").next().is_some()
+    }
+
     pub fn derives_its_schema(&self) -> bool {
         SCHEMA_DERIVES.iter().any(|name| self.derives(name))
     }
 
     /// Its own entry with this key in `#[serde(..)]`.
     pub fn serde(&self, key: &str) -> Option<Entry> {
-        let mut entries = entries_of(&self.input.attrs, "serde").into_iter();
-        entries.find(|entry| entry.key == key)
+        find(&entries_of(&self.input.attrs, "serde"), key).cloned()
     }
 
     /// A struct has none.
@@ -114,6 +122,5 @@ pub fn is_skipped(attributes: &[Attribute]) -> bool {
 }
 
 pub fn has_serde_key(attributes: &[Attribute], key: &str) -> bool {
-    let entries = entries_of(attributes, "serde");
-    entries.iter().any(|entry| entry.key == key)
+    find(&entries_of(attributes, "serde"), key).is_some()
 }

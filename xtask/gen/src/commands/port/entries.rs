@@ -51,7 +51,7 @@ impl Entry {
 
     /// The one of those with this key.
     pub fn part(&self, key: &str) -> Option<Self> {
-        self.parts().into_iter().find(|part| part.key == key)
+        find(&self.parts(), key).cloned()
     }
 
     /// Its value as an expression.
@@ -85,6 +85,23 @@ pub fn entries(tokens: TokenStream) -> Vec<Entry> {
 pub fn entries_of(attributes: &[Attribute], name: &str) -> Vec<Entry> {
     let named = attributes.iter().filter(|it| it.path().is_ident(name));
     named.flat_map(entries_in).collect()
+}
+
+/// Those of `#[schemars(..)]`, but for any that only repeats one of serde's.
+pub fn schemars_entries(attributes: &[Attribute]) -> Vec<Entry> {
+    let of_serde = entries_of(attributes, "serde");
+    let repeats = |entry: &Entry| {
+        let twin = find(&of_serde, &entry.key);
+        entry.content.is_none() && twin.is_some_and(|twin| twin.code() == entry.code())
+    };
+    let mut entries = entries_of(attributes, "schemars");
+    entries.retain(|entry| !repeats(entry));
+    entries
+}
+
+/// The first with this key.
+pub fn find<'e>(entries: &'e [Entry], key: &str) -> Option<&'e Entry> {
+    entries.iter().find(|entry| entry.key == key)
 }
 
 pub fn entries_in(attribute: &Attribute) -> Vec<Entry> {
@@ -138,7 +155,9 @@ pub fn comments_in(attribute: &Attribute) -> String {
     let start = attribute.span().byte_range().start;
     let text = attribute.span().source_text().unwrap_or_default();
     let gap = |pair: &[Range<usize>]| text.get(pair[0].end - start..pair[1].start - start);
-    let lines = ranges.windows(2).filter_map(gap).flat_map(str::lines);
+    // Other text is between them only where a `cfg_attr` was unwrapped.
+    let gaps = ranges.windows(2).filter_map(gap);
+    let lines = gaps.filter(|gap| gap.contains('/')).flat_map(str::lines);
     let comments = lines.map(str::trim).filter(|line| !line.is_empty());
     comments.map(|line| format!("{line}\n")).collect()
 }

@@ -6,8 +6,8 @@ use syn::{Field, Type};
 use super::attributes::Fate;
 use super::constraints::{self, Reader, topic};
 use super::declared::{Declared, has_serde_key, is_skipped};
-use super::entries::{Entry, entries_of, source_of};
-use super::form::{check_type, type_of};
+use super::entries::{Entry, entries_of, find, schemars_entries, source_of};
+use super::form::check_type;
 use super::plan::{Obstacle, Portable};
 use super::sorts::{Sort, Written};
 use super::tree::Tree;
@@ -16,7 +16,7 @@ use crate::io::rust::attribute::cr_lines;
 use crate::io::rust::marker::Marker;
 
 /// The keys of `#[schemars(..)]` that this module reads itself.
-const OWN_KEYS: [&str; 4] = ["with", "schema_with", "default", "bound"];
+const OWN_KEYS: [&str; 3] = ["with", "schema_with", "default"];
 /// What tells validator and garde where to look, and is no rule.
 const DIRECTIONS: [&str; 4] = ["dive", "nested", "skip", "transparent"];
 
@@ -44,8 +44,8 @@ pub fn port<'a>(tree: &'a Tree, declared: &'a Declared, field: &'a Field) -> Por
     let reading = Reading {
         declared,
         field,
-        written: type_of(tree, declared, field),
-        schemars: entries_of(&field.attrs, "schemars"),
+        written: Written::of_field(tree, declared, field),
+        schemars: schemars_entries(&field.attrs),
         serde: entries_of(&field.attrs, "serde"),
     };
     let stand_in = reading.stand_in()?;
@@ -87,10 +87,6 @@ fn rules_of(attributes: &[syn::Attribute], name: &str) -> Vec<Entry> {
     let mut entries = entries_of(attributes, name);
     entries.retain(|entry| !DIRECTIONS.contains(&entry.key.as_str()));
     entries
-}
-
-fn find<'e>(entries: &'e [Entry], key: &str) -> Option<&'e Entry> {
-    entries.iter().find(|entry| entry.key == key)
 }
 
 impl<'a> Reading<'a> {
@@ -209,10 +205,9 @@ impl<'a> Reading<'a> {
     /// The marker for `#[schemars(default)]`, unless that says nothing new.
     fn schema_default(&self) -> Option<Marker> {
         let function = find(&self.schemars, "default")?.code();
-        let is_serdes = find(&self.serde, "default").is_some_and(|it| it.code() == function);
         let is_none =
             function.is_none() && self.written.optional().is_some() && !self.has_serdes_default();
-        if is_serdes || is_none || self.field.ident.is_none() {
+        if is_none || self.field.ident.is_none() {
             return None;
         }
         let of_type = || format!("<{}>::default", source_of(&self.field.ty));

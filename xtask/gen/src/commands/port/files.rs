@@ -14,6 +14,8 @@ pub struct File {
     /// It is absolute.
     pub path: PathBuf,
     pub source: Source,
+    /// Whether `source` is no longer what the disk has.
+    pub was_edited: bool,
 }
 
 /// Parses each, in the order of their names. Links are not followed.
@@ -30,10 +32,26 @@ pub fn read(folder: &Path, disk: &Draft) -> Result<Vec<File>, Error> {
                 ))
             })?;
             let path = entry.into_path();
-            files.push(File { path, source });
+            files.push(File {
+                path,
+                source,
+                was_edited: false,
+            });
         }
     }
     Ok(files)
+}
+
+/// The folders below `root` that have a `Cargo.toml`, as paths from it.
+pub fn packages_below(root: &Path) -> Vec<String> {
+    let walk = WalkDir::new(root).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(is_the_users).flatten();
+    let manifests = entries.filter(|it| it.depth() > 1 && it.file_name() == "Cargo.toml");
+    let folder = |manifest: DirEntry| {
+        let folder = manifest.path().parent()?.strip_prefix(root).ok()?;
+        Some(folder.to_string_lossy().into_owned())
+    };
+    manifests.filter_map(folder).collect()
 }
 
 /// Hidden folders are not, nor is what cargo has built or vendored.
@@ -47,12 +65,13 @@ fn is_the_users(entry: &DirEntry) -> bool {
 /// The same files, parsed again with their edits made.
 pub fn after_edits(files: Vec<File>) -> Result<Vec<File>, Error> {
     let mut after = Vec::new();
-    for File { path, mut source } in files {
-        if source.is_edited() {
-            let name = PathBuf::from(&source.name);
-            source = Source::parse(&name, &source.edited())?;
+    for mut file in files {
+        if file.source.is_edited() {
+            let name = PathBuf::from(&file.source.name);
+            file.source = Source::parse(&name, &file.source.edited())?;
+            file.was_edited = true;
         }
-        after.push(File { path, source });
+        after.push(file);
     }
     Ok(after)
 }

@@ -2,16 +2,18 @@
 
 use crdsmith_rules::serde_keys::{FIELD_KEYS, TYPE_KEYS, VARIANT_KEYS};
 use quote::ToTokens;
-use syn::{Attribute, Data, Field, Fields, Variant};
+use syn::{Attribute, Data, Fields, Variant};
 
 use super::declared::{Declared, ends_in, is_skipped};
 use super::entries::{entries_of, mentions};
+use super::flattening;
 use super::plan::{Obstacle, Portable};
 use super::sorts::{Sort, Written};
 use super::tree::Tree;
 
 /// What `port` rewrites, and so must see.
-const REWRITTEN: [&str; 11] = [
+const REWRITTEN: [&str; 12] = [
+    "serde",
     "CustomResource",
     "Deserialize",
     "JsonSchema",
@@ -45,7 +47,9 @@ pub fn check_attributes(tree: &Tree, declared: &Declared) -> Portable<()> {
     }
     for field in declared.fields() {
         check_list(&field.attrs, FIELD_KEYS)?;
-        let mut parts = type_of(tree, declared, field).with_all_parts().into_iter();
+        let mut parts = Written::of_field(tree, declared, field)
+            .with_all_parts()
+            .into_iter();
         if parts.any(|part| part.is_one_of(SHARED_STATE)) {
             return Err(Obstacle::new(&field.ty, "this is shared mutable state"));
         }
@@ -90,6 +94,7 @@ pub fn check_members(tree: &Tree, declared: &Declared) -> Portable<()> {
         let why = "`#[custom_resource]` can't follow this key of serde's here";
         return Err(Obstacle::new(&entry.span, why));
     }
+    flattening::check(tree, declared)?;
     match &declared.input.data {
         Data::Struct(data) => check_struct(tree, declared, &data.fields),
         _ => check_enum(tree, declared),
@@ -114,14 +119,6 @@ pub fn check_type(written: Written<'_>) -> Portable<()> {
     Ok(())
 }
 
-pub fn type_of<'a>(tree: &'a Tree, declared: &Declared, field: &'a Field) -> Written<'a> {
-    Written {
-        tree,
-        module: declared.module,
-        ty: &field.ty,
-    }
-}
-
 fn check_struct(tree: &Tree, declared: &Declared, fields: &Fields) -> Portable<()> {
     let name = &declared.input.ident;
     let Some(content) = declared.content() else {
@@ -132,7 +129,9 @@ fn check_struct(tree: &Tree, declared: &Declared, fields: &Fields) -> Portable<(
     };
     // To schemars, a field of such a type is required.
     let hides_an_option = declared.serde("transparent").is_none()
-        && type_of(tree, declared, content).optional().is_some();
+        && Written::of_field(tree, declared, content)
+            .optional()
+            .is_some();
     if hides_an_option {
         return Err(Obstacle::new(name, "it is a newtype of an `Option`"));
     }
@@ -173,7 +172,9 @@ fn are_of_one_type(tree: &Tree, declared: &Declared, variants: &[&Variant]) -> b
     let type_name = |variant: &&Variant| match &variant.fields {
         Fields::Unit => None,
         Fields::Named(_) => Some("object".to_owned()),
-        Fields::Unnamed(fields) => name_of_type(type_of(tree, declared, &fields.unnamed[0])),
+        Fields::Unnamed(fields) => {
+            name_of_type(Written::of_field(tree, declared, &fields.unnamed[0]))
+        }
     };
     let names = Vec::from_iter(variants.iter().map(type_name));
     names.iter().all(|name| name.is_some() && *name == names[0])
@@ -196,7 +197,8 @@ fn name_of_type(written: Written<'_>) -> Option<String> {
     }
 }
 
-fn is_a_list_of_names(declared: &Declared) -> bool {
+/// Whether it is an enum of unit variants, and so a string on the wire.
+pub fn is_a_list_of_names(declared: &Declared) -> bool {
     let is_plain = ["tag", "untagged"]
         .iter()
         .all(|key| declared.serde(key).is_none());

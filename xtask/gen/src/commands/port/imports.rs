@@ -89,7 +89,7 @@ pub fn object_meta(module: &Module, spec: &Declared, keys: &KubeKeys) -> (String
         .items
         .iter()
         .any(|it| mentions(it.to_token_stream(), &[OBJECT_META]));
-    if named(module, OBJECT_META).is_some_and(is_kubernetes) {
+    if named(module, OBJECT_META).is_some_and(|it| is_kubernetes(it) && !it.has_attribute) {
         (OBJECT_META.to_owned(), None)
     } else if is_in_use || is_conditional(spec) {
         (path, None)

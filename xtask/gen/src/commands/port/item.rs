@@ -4,8 +4,8 @@ use crdsmith_rules::markers::Key;
 use syn::spanned::Spanned;
 use syn::{Attribute, Path};
 
-use super::declared::{Declared, derived_paths, ends_in, is_skipped};
-use super::entries::{Entry, comments_in, entries_of, source_of};
+use super::declared::{Declared, KUBE_DERIVE, derived_paths, ends_in, is_skipped};
+use super::entries::{Entry, comments_in, entries_of, find, schemars_entries, source_of};
 use super::field::{self, out_of_the_schema};
 use super::imports::Spelling;
 use super::plan::{Edit, Obstacle, Plan, Portable};
@@ -16,20 +16,21 @@ use crate::io::rust::marker::{Argument, Marker};
 
 const SERDE_DERIVES: [&str; 2] = ["Serialize", "Deserialize"];
 /// The derives whose work `#[custom_resource]` takes over.
-const REPLACED: [&str; 4] = ["Serialize", "Deserialize", "JsonSchema", "KubeSchema"];
+const REPLACED: [&str; 5] = [
+    "Serialize",
+    "Deserialize",
+    "JsonSchema",
+    "KubeSchema",
+    KUBE_DERIVE,
+];
 /// The keys of `#[schemars(..)]` that have no effect on a CRD, and those that name a stand-in.
-const NOT_EXTENSIONS: [&str; 6] = ["crate", "rename", "inline", "bound", "with", "schema_with"];
+const NOT_EXTENSIONS: [&str; 5] = ["crate", "rename", "inline", "with", "schema_with"];
 
-/// The edits that put a type under `#[custom_resource]`. `also_removed` are further derives that go.
-pub fn port(
-    tree: &Tree,
-    declared: &Declared,
-    spelling: Spelling,
-    also_removed: &[&str],
-) -> Portable<Plan> {
+/// The edits that put a type under `#[custom_resource]`.
+pub fn port(tree: &Tree, declared: &Declared, spelling: Spelling) -> Portable<Plan> {
     form::check_attributes(tree, declared)?;
     let attributes = &declared.input.attrs;
-    let schemars = entries_of(attributes, "schemars");
+    let schemars = schemars_entries(attributes);
     let stand_in = stand_in(declared, &schemars);
     let mut plan = Plan::default();
     port_members(tree, declared, stand_in.is_some(), &mut plan)?;
@@ -45,8 +46,7 @@ pub fn port(
         value: Argument::Names(by_hand),
     });
     let head = spelling.attribute(skipped.as_slice()) + &cr_lines(&markers, 0);
-    let removed = [&REPLACED[..], also_removed].concat();
-    plan.edits.extend(edit_derives(declared, &removed, head));
+    plan.edits.extend(edit_derives(declared, &REPLACED, head));
     Ok(plan)
 }
 
@@ -84,7 +84,7 @@ pub fn derive_line(names: &[String]) -> String {
 
 /// The marker for what gives the whole type its schema, if its members don't.
 fn stand_in(declared: &Declared, schemars: &[Entry]) -> Option<Marker> {
-    let own = |key: &str| schemars.iter().find(|entry| entry.key == key).cloned();
+    let own = |key: &str| find(schemars, key).cloned();
     if let Some(function) = own("schema_with") {
         return Some(Marker::code(Key::SchemaWith, &function.code()?));
     }
@@ -120,7 +120,7 @@ fn port_members(
         let is_hidden = are_hidden || is_skipped(&variant.attrs);
         if is_hidden {
             hidden_fields.extend(&variant.fields);
-        } else if let Some(entry) = entries_of(&variant.attrs, "schemars").first() {
+        } else if let Some(entry) = schemars_entries(&variant.attrs).first() {
             return Err(Obstacle::new(
                 &entry.span,
                 "no marker stands for this on a variant",

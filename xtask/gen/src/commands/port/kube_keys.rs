@@ -4,9 +4,9 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::{default_plural, default_singular};
 use serde_json::{Map, Value};
 
-use super::entries::Entry;
+use super::entries::{Entry, find};
 use super::literals;
-use super::plan::{Obstacle, Portable};
+use super::plan::Obstacle;
 use crate::io::rust::marker::Marker;
 
 /// The keys of a column and of the scale subresource, each as in a list and as in JSON.
@@ -24,7 +24,10 @@ const SCALE_KEYS: [(&str, &str); 3] = [
     ("label_selector_path", "labelSelectorPath"),
 ];
 
-/// What they say. Here an obstacle is a mistake: kube-derive refuses it too, or it is a misspelt key.
+/// A key that kube-derive refuses too, or a misspelt one. Unlike other obstacles, it stops `port`.
+pub type Mistake = Obstacle;
+
+/// What they say.
 #[derive(Default)]
 pub struct KubeKeys {
     pub group: String,
@@ -39,8 +42,9 @@ pub struct KubeKeys {
     pub has_cel: bool,
     /// `storage = false`.
     pub is_unstored: bool,
-    /// The entry and the value of `schema`.
-    pub schema: Option<(Entry, String)>,
+    pub has_manual_schema: bool,
+    /// The entry `schema = "disabled"`.
+    pub disabled_schema: Option<Entry>,
     /// The entry, and the marker in `subresource(..)`.
     pub scale: Option<(Entry, Marker)>,
     pub validations: Vec<Entry>,
@@ -52,7 +56,7 @@ pub struct KubeKeys {
 }
 
 impl KubeKeys {
-    pub fn of(entries: Vec<Entry>) -> Portable<Self> {
+    pub fn of(entries: Vec<Entry>) -> Result<Self, Mistake> {
         let mut keys = Self::default();
         for entry in entries {
             keys.read(entry)?;
@@ -60,7 +64,7 @@ impl KubeKeys {
         Ok(keys)
     }
 
-    fn read(&mut self, entry: Entry) -> Portable<()> {
+    fn read(&mut self, entry: Entry) -> Result<(), Mistake> {
         let text = || entry.code().ok_or_else(|| malformed(&entry));
         match entry.key.as_str() {
             "group" => self.group = text()?,
@@ -75,7 +79,8 @@ impl KubeKeys {
             "no_spec" => self.has_no_spec = is_set(&entry),
             "cel" => self.has_cel = is_set(&entry),
             "storage" => self.is_unstored = !is_set(&entry),
-            "schema" => self.schema = Some((entry.clone(), text()?)),
+            "schema" if text()? == "disabled" => self.disabled_schema = Some(entry),
+            "schema" => self.has_manual_schema = text()? == "manual",
             "scale" => self.scale = Some((entry.clone(), scale(&entry)?)),
             "crates" => self.crates = entry.parts(),
             "validation" => self.validations.push(entry),
@@ -108,7 +113,7 @@ impl KubeKeys {
 
     /// The path that `crates(..)` gives this crate.
     pub fn path_of(&self, name: &str) -> Option<String> {
-        self.crates.iter().find(|entry| entry.key == name)?.code()
+        find(&self.crates, name)?.code()
     }
 
     fn stated(&self, key: Key) -> Option<String> {
@@ -121,7 +126,7 @@ fn is_set(entry: &Entry) -> bool {
     entry.code().as_deref() != Some("false")
 }
 
-fn marker(entry: &Entry) -> Portable<Marker> {
+fn marker(entry: &Entry) -> Result<Marker, Mistake> {
     let with_text = |key: Key| {
         let text = entry.text().ok_or_else(|| malformed(entry))?;
         Ok(Marker::json(key, text))
@@ -143,21 +148,21 @@ fn marker(entry: &Entry) -> Portable<Marker> {
             let parts = Marker::parts(Key::PrintColumn, &object(entry, &COLUMN_KEYS)?);
             Ok(Marker::group(Key::PrintColumn, parts))
         }
-        key => Err(Obstacle::new(
+        key => Err(Mistake::new(
             &entry.span,
             format!("`#[kube(..)]` has no key `{key}`"),
         )),
     }
 }
 
-fn pair(key: Key, entry: &Entry) -> Portable<Marker> {
+fn pair(key: Key, entry: &Entry) -> Result<Marker, Mistake> {
     match entry.parts().as_slice() {
         [name, value] => Ok(Marker::pair(key, &name.key, &value.key)),
         _ => Err(malformed(entry)),
     }
 }
 
-fn scale(entry: &Entry) -> Portable<Marker> {
+fn scale(entry: &Entry) -> Result<Marker, Mistake> {
     let object = object(entry, &SCALE_KEYS)?;
     // kube-derive passes over a misspelt key in JSON, and the subresource then lacks its selector.
     for name in object.as_object().into_iter().flat_map(Map::keys) {
@@ -167,10 +172,7 @@ fn scale(entry: &Entry) -> Portable<Marker> {
     }
     for (name, keyword) in &SCALE_KEYS[..2] {
         if object.get(keyword).is_none() {
-            return Err(Obstacle::new(
-                &entry.span,
-                format!("`scale` needs `{name}`"),
-            ));
+            return Err(Mistake::new(&entry.span, format!("`scale` needs `{name}`")));
         }
     }
     Ok(Marker::group(
@@ -180,11 +182,11 @@ fn scale(entry: &Entry) -> Portable<Marker> {
 }
 
 /// An entry that has its keys in parentheses, or in a string of JSON.
-fn object<const N: usize>(entry: &Entry, keys: &[(&str, &str); N]) -> Portable<Value> {
+fn object<const N: usize>(entry: &Entry, keys: &[(&str, &str); N]) -> Result<Value, Mistake> {
     let mut object: Map<String, Value> = Map::new();
     if let Some(json) = entry.text() {
         let is_no_object =
-            |error| Obstacle::new(&entry.span, format!("this is no JSON object: {error}"));
+            |error| Mistake::new(&entry.span, format!("this is no JSON object: {error}"));
         object = serde_json::from_str(&json).map_err(is_no_object)?;
     }
     for part in entry.parts() {
@@ -201,17 +203,17 @@ fn object<const N: usize>(entry: &Entry, keys: &[(&str, &str); N]) -> Portable<V
     Ok(object.into())
 }
 
-fn unknown<const N: usize>(entry: &Entry, name: &str, known: [&str; N]) -> Obstacle {
+fn unknown<const N: usize>(entry: &Entry, name: &str, known: [&str; N]) -> Mistake {
     let why = format!(
         "`{}` has no key `{name}`, only `{}`",
         entry.key,
         known.join("`, `")
     );
-    Obstacle::new(&entry.span, why)
+    Mistake::new(&entry.span, why)
 }
 
-fn malformed(entry: &Entry) -> Obstacle {
-    Obstacle::new(
+fn malformed(entry: &Entry) -> Mistake {
+    Mistake::new(
         &entry.span,
         format!("can't read the value of `{}`", entry.key),
     )

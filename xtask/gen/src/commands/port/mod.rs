@@ -6,18 +6,20 @@
 //! attributes are read as `entries` with `literals`. Their `constraints`, `extensions` and `rules`
 //! become markers, which the `plan` puts in the place of the old `attributes`.
 //!
-//! A type is ported only where its schema is sure to stay the same. Any other, by its `form` or by
-//! one of its attributes, stays a foreign type, which the dialect reads as kube-derive does.
+//! By the `verdicts`, a type is ported only where its schema is sure to stay the same. Any other, as
+//! by its `form`, stays a foreign type, which the dialect reads as kube-derive does.
 //!
 //! Last come the `imports`, the `setup` of the `packages`, and the `proof` that the user should run.
 
 mod attributes;
+mod conditions;
 mod constraints;
 mod declared;
 mod entries;
 mod extensions;
 mod field;
 mod files;
+mod flattening;
 mod form;
 mod imports;
 mod item;
@@ -36,6 +38,7 @@ mod sorts;
 mod storage;
 mod tree;
 mod unused;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 
@@ -67,10 +70,9 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     let packages = Packages::around(&files)?;
     let planned = planner::plan(&Tree::of(&files, &packages), &mut files)?;
 
-    let edited = Vec::from_iter(files.iter().map(|file| file.source.is_edited()));
     let files = settle_imports(files, &packages, &planned)?;
     let mut paths = Vec::new();
-    for (File { path, source }, _) in files.into_iter().zip(edited).filter(|(_, is)| *is) {
+    for File { path, source, .. } in files.into_iter().filter(|file| file.was_edited) {
         draft.set(&path, source.edited())?;
         draft.keep_formatted(&path, packages.edition_of(&path));
         paths.push(path);
@@ -93,10 +95,17 @@ fn settle_imports(
         let module = &tree.modules[*id];
         imports::add(module, paths, &mut files[module.file].source);
     }
-    let mut files = files::after_edits(files)?;
-    let tree = Tree::of(&files, packages);
-    unused::remove_imports(&tree, &planned.modules, &mut files);
-    Ok(files)
+    let with_outer = planned
+        .modules
+        .iter()
+        .flat_map(|id| tree.ancestry(*id))
+        .collect();
+    loop {
+        files = files::after_edits(files)?;
+        if !unused::remove_imports(&Tree::of(&files, packages), &with_outer, &mut files) {
+            return Ok(files);
+        }
+    }
 }
 
 fn carry_out(draft: &Draft, is_dry_run: bool) -> Result<(), Error> {

@@ -45,6 +45,15 @@ impl Obstacle {
         }
     }
 
+    /// Tells the user of it, and of the `outcome` that it has.
+    pub fn note(self, outcome: &str, help: &'static str) -> Note {
+        Note {
+            span: self.span,
+            message: format!("{outcome}: {}", self.why),
+            help,
+        }
+    }
+
     /// For a value that is no literal.
     pub fn computed(place: Span) -> Self {
         Self::new(

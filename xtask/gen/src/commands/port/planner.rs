@@ -6,21 +6,20 @@ use std::path::PathBuf;
 use quote::ToTokens;
 use syn::{Item, Type};
 
-use super::declared::{Declared, SCHEMA_DERIVES, ends_in};
+use super::declared::{Declared, KUBE_DERIVE};
 use super::entries::{entries_of, mentions};
 use super::files::File;
 use super::imports::{self, Spelling};
-use super::kube_keys::KubeKeys;
-use super::plan::{Edit, Note, Obstacle, Plan, Portable};
+use super::kube_keys::{KubeKeys, Mistake};
+use super::plan::{Edit, Note, Obstacle, Plan};
 use super::reach::Reach;
 use super::root::{self, Root};
 use super::sorts::Written;
 use super::tree::{ModuleId, Tree, TypeId};
+use super::verdicts::{self, Verdict};
 use super::{form, item, storage};
 use crate::error::Error;
 use crate::io::report::Diagnostic;
-
-const KUBE_DERIVE: &str = "CustomResource";
 
 /// What was done.
 #[derive(Default)]
@@ -61,9 +60,9 @@ pub fn plan(tree: &Tree, files: &mut [File]) -> Result<Planned, Error> {
     let kinds = planner.kinds()?;
     planner.note_hidden_kinds();
     let reach = reach_of(tree, &kinds);
-    for id in reach.types() {
-        let is_spec = kinds.iter().any(|kind| kind.spec == id);
-        planner.port_type(id, is_spec, &reach);
+    let specs = kinds.iter().map(|kind| kind.spec).collect();
+    for (id, verdict) in verdicts::of_all(tree, &reach, &specs) {
+        planner.carry_out(&tree.types[id], verdict, specs.contains(&id));
     }
     for kind in &kinds {
         planner.write_root(kind, &kinds);
@@ -106,7 +105,10 @@ impl Planner<'_> {
             let conditions = form::check_conditions(&spec.input.attrs, &[KUBE_DERIVE, "kube"]);
             match conditions.and_then(|()| root::check(spec, &keys)) {
                 Ok(()) => kinds.push(Kind { spec: id, keys }),
-                Err(obstacle) => self.leave_kind(spec.module, &spec.name(), obstacle),
+                Err(obstacle) => {
+                    let kind = format!("the kind of `{}`", spec.name());
+                    self.leave_kind(spec.module, &kind, obstacle);
+                }
             }
         }
         Ok(kinds)
@@ -122,110 +124,42 @@ impl Planner<'_> {
                     && mentions(tokens, &["derive"])
                 {
                     let obstacle = Obstacle::new(item, "it is inside a function or a macro");
-                    self.leave_kind(id, "", obstacle);
+                    self.leave_kind(id, "a kind", obstacle);
                 }
             }
         }
     }
 
-    fn leave_kind(&mut self, module: ModuleId, spec: &str, Obstacle { span, why }: Obstacle) {
-        let kind = match spec {
-            "" => "a kind".to_owned(),
-            name => format!("the kind of `{name}`"),
-        };
-        let message = format!("{kind} stays on kube-derive: {why}");
+    /// `kind` names it, as the subject of a sentence.
+    fn leave_kind(&mut self, module: ModuleId, kind: &str, obstacle: Obstacle) {
         let help = "it works as before, and `gen-crds` doesn't write its CRD";
-        self.note(
-            module,
-            Note {
-                span,
-                message,
-                help,
-            },
-        );
+        let note = obstacle.note(&format!("{kind} stays on kube-derive"), help);
+        self.note(module, note);
     }
 
-    fn port_type(&mut self, id: TypeId, is_spec: bool, reach: &Reach) {
-        let declared = &self.tree.types[id];
+    fn carry_out(&mut self, declared: &Declared, verdict: Verdict, is_spec: bool) {
         let module = &self.tree.modules[declared.module];
-        let spelling = Spelling::of(module, declared);
-        let also_removed: &[&str] = if is_spec { &[KUBE_DERIVE] } else { &[] };
-        let ported = self
-            .has_derived_schema(id, is_spec, reach)
-            .and_then(|is_derived| {
-                let port = || item::port(self.tree, declared, spelling, also_removed);
-                is_derived.then(port).transpose()
-            });
-        match ported {
-            Ok(Some(plan)) => {
+        let mut plan = Plan::default();
+        match verdict {
+            Verdict::Ported(plan) => {
                 self.planned.type_count += 1;
-                self.import(declared.module, spelling.import(module));
+                self.import(
+                    declared.module,
+                    Spelling::of(module, declared).import(module),
+                );
                 return self.apply(declared.module, plan);
             }
-            Ok(None) => {}
-            Err(Obstacle { span, why }) => {
-                let message = format!(
-                    "`{}` stays a foreign `JsonSchema` type: {why}",
-                    declared.name()
-                );
+            Verdict::Foreign(obstacle) => {
+                let outcome = format!("`{}` stays a foreign `JsonSchema` type", declared.name());
                 let help = "its schema is the same, and is checked by `gen-crds` alone";
-                self.note(
-                    declared.module,
-                    Note {
-                        span,
-                        message,
-                        help,
-                    },
-                );
+                plan.notes.push(obstacle.note(&outcome, help));
             }
+            Verdict::Untouched => {}
         }
-        let edits = item::edit_derives(declared, also_removed, String::new());
-        self.apply(
-            declared.module,
-            Plan {
-                edits,
-                notes: Vec::new(),
-            },
-        );
-    }
-
-    /// It is `false` for a type with no schema, and for one that is ours already.
-    fn has_derived_schema(&self, id: TypeId, is_spec: bool, reach: &Reach) -> Portable<bool> {
-        let declared = &self.tree.types[id];
-        let name = &declared.input.ident;
-        if declared.attributes("custom_resource").next().is_some() {
-            return Ok(false);
+        if is_spec {
+            plan.edits = item::edit_derives(declared, &[KUBE_DERIVE], String::new());
         }
-        form::check_conditions(&declared.input.attrs, &SCHEMA_DERIVES)?;
-        if declared.derives(KUBE_DERIVE) && !is_spec {
-            return Err(Obstacle::new(name, "its own kind stays on kube-derive"));
-        }
-        if declared.derives_its_schema() {
-            reach.check_place(self.tree, id)?;
-            return Ok(true);
-        }
-        if self.has_other_schema(declared) {
-            return Err(Obstacle::new(
-                name,
-                "its schema is written by hand, or by another derive",
-            ));
-        }
-        Ok(false)
-    }
-
-    fn has_other_schema(&self, declared: &Declared) -> bool {
-        let mut items = self.tree.modules.iter().flat_map(|module| &module.items);
-        let is_by_hand = items.any(|item| match item {
-            Item::Impl(block) => {
-                let is_the_trait = block
-                    .trait_
-                    .as_ref()
-                    .is_some_and(|it| ends_in(&it.0, "JsonSchema"));
-                is_the_trait && mentions(block.self_ty.to_token_stream(), &[&declared.name()])
-            }
-            _ => false,
-        });
-        is_by_hand || declared.derives("JsonSchema_repr")
+        self.apply(declared.module, plan);
     }
 
     fn write_root(&mut self, kind: &Kind, kinds: &[Kind]) {
@@ -257,16 +191,14 @@ impl Planner<'_> {
         let Some(storage) = storage.filter(|it| it.version == kind.keys.version) else {
             return false;
         };
-        if storage.is_a_guess {
+        if let Some(doubt) = storage.doubt {
             let spec = &self.tree.types[kind.spec];
-            let note = Note {
-                span: spec.input.ident.span(),
-                message: format!(
-                    "the source doesn't tell which version of `{}` is stored, so it is `{}`",
-                    kind.keys.kind, storage.version
-                ),
-                help: "if your CRD stores another, move `storage_version` to that one",
-            };
+            let outcome = format!(
+                "`{}` is the storage version of `{}`",
+                storage.version, kind.keys.kind
+            );
+            let help = "if your CRD stores another, port that too, and put `storage_version` on it";
+            let note = Obstacle::new(&spec.input.ident, doubt).note(&outcome, help);
             self.note(spec.module, note);
         }
         true
@@ -280,18 +212,11 @@ impl Planner<'_> {
         let status = status_type
             .as_ref()
             .and_then(|ty| Written { tree, module, ty }.declaration());
-        let lacks_schema = |declared: &Declared| {
-            let is_ours = declared.attributes("custom_resource").next().is_some();
-            !is_ours && !declared.derives_its_schema() && !self.has_other_schema(declared)
-        };
-        let is_manual = kind
-            .keys
-            .schema
-            .as_ref()
-            .is_some_and(|(_, mode)| mode == "manual");
+        let lacks_schema = |declared: &Declared| !verdicts::has_schema(tree, declared);
         let fields = [("spec", Some(spec)), ("status", status)].into_iter();
-        let lacking =
-            fields.filter(|(_, declared)| is_manual && declared.is_some_and(lacks_schema));
+        let lacking = fields.filter(|(_, declared)| {
+            kind.keys.has_manual_schema && declared.is_some_and(lacks_schema)
+        });
         lacking.map(|(name, _)| name).collect()
     }
 
@@ -323,11 +248,11 @@ impl Planner<'_> {
         self.planned.notes.push(diagnostic.help(note.help));
     }
 
-    fn error(&self, module: ModuleId, mistake: &Obstacle) -> Error {
+    fn error(&self, module: ModuleId, mistake: &Mistake) -> Error {
         let name = &self.files[self.tree.modules[module].file].source.name;
         let line = mistake.span.start().line;
         Error(format!(
-            "{name}:{line}: {}\nhelp: nothing was written",
+            "{name}:{line}: {}\nhelp: nothing was written; mend it, or name a folder without it",
             mistake.why
         ))
     }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::planner::Planned;
+use crate::spelling::counted;
 
 /// Prints them to standard error.
 pub fn print(planned: &Planned, advice: &[String], folder: &Path, is_dry_run: bool) {
@@ -20,10 +21,6 @@ fn summary(planned: &Planned, folder: &Path, is_dry_run: bool) -> String {
     if planned.modules.is_empty() {
         return format!("There is nothing to port in {}.", folder.display());
     }
-    let counted = |count: usize, noun: &str| match count {
-        1 => format!("1 {noun}"),
-        _ => format!("{count} {noun}s"),
-    };
     let verb = if is_dry_run { "Would port" } else { "Ported" };
     let kinds = counted(planned.crds.len(), "kind");
     format!(

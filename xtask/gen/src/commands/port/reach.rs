@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use syn::{Attribute, Type};
+use syn::{Attribute, Field, Type};
 
 use super::declared::is_skipped;
-use super::entries::entries_of;
+use super::entries::{entries_of, find};
 use super::names::Target;
 use super::plan::{Obstacle, Portable};
 use super::sorts::Written;
@@ -32,7 +32,7 @@ impl Reach {
         let mut waiting = vec![first];
         while let Some(id) = waiting.pop() {
             if !self.holdings.contains_key(&id) {
-                let held = self.held_by(tree, id);
+                let held = self.find_held(tree, id);
                 waiting.extend(&held);
                 self.holdings.insert(id, held);
             }
@@ -41,6 +41,10 @@ impl Reach {
 
     pub fn types(&self) -> impl Iterator<Item = TypeId> {
         self.holdings.keys().copied()
+    }
+
+    pub fn held_by(&self, holder: TypeId) -> impl Iterator<Item = TypeId> {
+        self.holdings[&holder].iter().copied()
     }
 
     /// As a shape, either would be a compile error. As a foreign type it builds, as it did.
@@ -66,15 +70,17 @@ impl Reach {
         seen.contains(&id)
     }
 
-    fn held_by(&mut self, tree: &Tree, id: TypeId) -> BTreeSet<TypeId> {
+    /// What a stand-in or a function hides is not in the schema, and so is not held.
+    fn find_held(&mut self, tree: &Tree, id: TypeId) -> BTreeSet<TypeId> {
         let declared = &tree.types[id];
-        let mut types = stand_ins(&declared.input.attrs);
-        for field in declared.fields() {
-            if !is_skipped(&field.attrs) {
-                types.push(field.ty.clone());
-                types.extend(stand_ins(&field.attrs));
-            }
-        }
+        let of_field =
+            |field: &&Field| stand_in(&field.attrs).unwrap_or_else(|| Some(field.ty.clone()));
+        let mut fields = declared.fields();
+        fields.retain(|field| !is_skipped(&field.attrs));
+        let types: Vec<Type> = match stand_in(&declared.input.attrs) {
+            Some(whole) => Vec::from_iter(whole),
+            None => fields.iter().filter_map(of_field).collect(),
+        };
         let module = declared.module;
         let mut held = BTreeSet::new();
         for ty in &types {
@@ -107,11 +113,15 @@ fn id_of(written: Written<'_>) -> Option<TypeId> {
     }
 }
 
-/// The types whose schema takes the place of a type's or a field's own.
-fn stand_ins(attributes: &[Attribute]) -> Vec<Type> {
-    let mut entries = entries_of(attributes, "schemars");
-    entries.extend(entries_of(attributes, "serde"));
-    entries.retain(|entry| matches!(entry.key.as_str(), "with" | "from" | "try_from"));
-    let code = entries.iter().filter_map(|entry| entry.text());
-    code.filter_map(|code| syn::parse_str(&code).ok()).collect()
+/// What takes the place of a type's or a field's own schema, if anything does: a type, or a function.
+fn stand_in(attributes: &[Attribute]) -> Option<Option<Type>> {
+    let entries = [
+        entries_of(attributes, "schemars"),
+        entries_of(attributes, "serde"),
+    ]
+    .concat();
+    let keys = ["schema_with", "with", "from", "try_from"];
+    let entry = keys.iter().find_map(|key| find(&entries, key))?;
+    let code = entry.text().filter(|_| entry.key != "schema_with");
+    Some(code.and_then(|code| syn::parse_str(&code).ok()))
 }

@@ -58,7 +58,7 @@ enum SchemaSource {
 
 /// Checks that a kind can be one of ours at all.
 pub fn check(spec: &Declared, keys: &KubeKeys) -> Portable<()> {
-    if let Some((entry, _)) = keys.schema.as_ref().filter(|(_, mode)| mode == "disabled") {
+    if let Some(entry) = &keys.disabled_schema {
         return Err(Obstacle::new(&entry.span, "its CRD has no schema"));
     }
     let verdicts = [
@@ -99,12 +99,7 @@ impl Root<'_> {
     }
 
     fn schema_source(&self) -> SchemaSource {
-        if self
-            .keys
-            .schema
-            .as_ref()
-            .is_some_and(|(_, mode)| mode == "manual")
-        {
+        if self.keys.has_manual_schema {
             return SchemaSource::ByHand;
         }
         match self.keys.validations.iter().map(rules::rule).collect() {
@@ -123,15 +118,10 @@ impl Root<'_> {
                 help: "to serve it, add a status and `subresource(status, scale(..))`",
             });
         }
-        if let SchemaSource::KubeSchema(Obstacle { span, why }) = source {
-            notes.push(Note {
-                span,
-                message: format!(
-                    "`{}` keeps `KubeSchema` for its schema: {why}",
-                    self.keys.name()
-                ),
-                help: "write the rule as a marker, and remove `schema_with` and that derive",
-            });
+        if let SchemaSource::KubeSchema(obstacle) = source {
+            let outcome = format!("`{}` keeps `KubeSchema` for its schema", self.keys.name());
+            let help = "write the rule as a marker, and remove `schema_with` and that derive";
+            notes.push(obstacle.note(&outcome, help));
         }
         notes
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use toml_edit::{Array, DocumentMut, Item, Key, TableLike, Value};
 
+use super::files::packages_below;
 use super::packages::Packages;
 use super::planner::Planned;
 use crate::error::Error;
@@ -130,6 +131,11 @@ impl Setup<'_> {
         self.draft.create(root.join("xtask/Cargo.toml"), manifest)?;
         self.draft.create(root.join("xtask/src/main.rs"), main)?;
         edit_toml(self.draft, &root.join("Cargo.toml"), |manifest| {
+            // A package below a new workspace no longer builds unless that names it.
+            let others = packages_below(root);
+            if !manifest.contains_key("workspace") && !others.is_empty() {
+                table(manifest, "workspace")?.insert("exclude", Array::from_iter(others).into());
+            }
             let members = table(manifest, "workspace")?.entry("members");
             members
                 .or_insert(Array::new().into())

@@ -3,7 +3,7 @@
 //! Its `length` bounds a string or a list, and does nothing to anything else. So the marker that
 //! stands for it depends on the type.
 
-use syn::{Attribute, Data, GenericArgument, PathArguments, PathSegment, Type};
+use syn::{Attribute, Data, Field, GenericArgument, PathArguments, PathSegment, Type};
 
 use super::declared::Declared;
 use super::entries::entries_of;
@@ -40,6 +40,12 @@ pub enum Sort<'a> {
 }
 
 impl<'a> Written<'a> {
+    /// The type of one of `declared`'s fields.
+    pub fn of_field(tree: &'a Tree, declared: &Declared, field: &'a Field) -> Self {
+        let (module, ty) = (declared.module, &field.ty);
+        Self { tree, module, ty }
+    }
+
     /// The type of the user's that it names.
     pub fn declaration(self) -> Option<&'a Declared> {
         match self.bare().target()? {
@@ -55,7 +61,12 @@ impl<'a> Written<'a> {
 
     /// The type of its keys, if it is a map.
     pub fn key(self) -> Option<Self> {
-        self.bare().argument_of(MAPS)
+        let key = self.bare().argument_of(MAPS)?;
+        // That of a generic alias is one of its parameters, and mostly the first.
+        let is_a_parameter =
+            self.aliased().is_some() && key.target().is_none() && key.sort().is_none();
+        let argument = self.parts().into_iter().next().filter(|_| is_a_parameter);
+        argument.or(Some(key))
     }
 
     /// Whether it is from another crate, and has one of these names.

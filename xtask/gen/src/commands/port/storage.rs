@@ -12,21 +12,21 @@ use super::entries::{each_level, entries};
 use super::kube_keys::KubeKeys;
 use super::tree::Tree;
 
-/// The storage version of a kind that has several.
+/// A kind's storage version.
 pub struct Storage {
     pub version: String,
-    /// The source doesn't tell, and it is merely the newest that may be.
-    pub is_a_guess: bool,
+    /// Why it may be the wrong one.
+    pub doubt: Option<&'static str>,
 }
 
-/// `None` for a lone version, which needs no marker.
+/// `None` for a lone version that is stored, which needs no marker.
 pub fn choose(tree: &Tree, versions: &[&KubeKeys]) -> Option<Storage> {
     let names = |is_wanted: &dyn Fn(&KubeKeys) -> bool| -> BTreeSet<String> {
         let wanted = versions.iter().filter(|keys| is_wanted(keys));
         wanted.map(|keys| keys.version.clone()).collect()
     };
     let all = names(&|_| true);
-    if all.len() < 2 {
+    if all.len() < 2 && !versions[0].is_unstored {
         return None;
     }
     let merged = merged_under(tree);
@@ -44,14 +44,18 @@ pub fn choose(tree: &Tree, versions: &[&KubeKeys]) -> Option<Storage> {
         .max_by_key(|name| Version::parse(name).priority())?;
     Some(Storage {
         version: newest.clone(),
-        is_a_guess: certain.is_none(),
+        doubt: match certain {
+            Some(_) => None,
+            None if unrefused.is_empty() => Some("a CRD needs one, and no version here is stored"),
+            None => Some("the source doesn't tell, and it is the newest"),
+        },
     })
 }
 
 /// The last argument of each call of `merge_crds`.
 fn merged_under(tree: &Tree) -> Vec<String> {
     let mut versions = Vec::new();
-    for item in tree.modules.iter().flat_map(|module| &module.items) {
+    for item in tree.items() {
         each_level(item.to_token_stream(), &mut |level| {
             for pair in level.windows(2) {
                 if let [TokenTree::Ident(name), TokenTree::Group(arguments)] = pair

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Item, ItemMod, UseTree};
+use syn::{Item, ItemMod, ItemUse, UseTree};
 
 use super::declared::Declared;
 use super::files::File;
@@ -47,6 +47,8 @@ pub struct Import {
     /// What it is called in the module. A glob has no name.
     pub name: Option<String>,
     pub span: Span,
+    /// Its `use` has an attribute, such as a `cfg`.
+    pub has_attribute: bool,
 }
 
 impl Tree {
@@ -70,7 +72,7 @@ impl Tree {
         for item in &mut items {
             match item {
                 Item::Mod(module) => self.add_child(id, module, folders, files),
-                Item::Use(item) => leaves(&item.tree, &[], &mut self.modules[id].imports),
+                Item::Use(item) => leaves(item, &item.tree, &[], &mut self.modules[id].imports),
                 item => self.types.extend(Declared::of(item, id)),
             }
         }
@@ -106,6 +108,11 @@ impl Tree {
         }
     }
 
+    /// Those of every module.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.modules.iter().flat_map(|module| &module.items)
+    }
+
     /// The module, its parent, and so on to its root.
     pub fn ancestry(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
         std::iter::successors(Some(module), |inner| self.modules[*inner].parent)
@@ -126,7 +133,7 @@ fn file_of(module: &ItemMod, name: &str, folders: &[PathBuf], files: &[File]) ->
     candidates.find_map(|path| files.iter().position(|file| file.path == path))
 }
 
-fn leaves(tree: &UseTree, prefix: &[String], imports: &mut Vec<Import>) {
+fn leaves(item: &ItemUse, tree: &UseTree, prefix: &[String], imports: &mut Vec<Import>) {
     let extended = |name: &syn::Ident| {
         let mut path = prefix.to_vec();
         if name != "self" || prefix.is_empty() {
@@ -135,17 +142,23 @@ fn leaves(tree: &UseTree, prefix: &[String], imports: &mut Vec<Import>) {
         path
     };
     let (path, name) = match tree {
-        UseTree::Path(step) => return leaves(&step.tree, &extended(&step.ident), imports),
+        UseTree::Path(step) => return leaves(item, &step.tree, &extended(&step.ident), imports),
         UseTree::Group(group) => {
             return group
                 .items
                 .iter()
-                .for_each(|it| leaves(it, prefix, imports));
+                .for_each(|it| leaves(item, it, prefix, imports));
         }
         UseTree::Name(leaf) => (extended(&leaf.ident), extended(&leaf.ident).pop()),
         UseTree::Rename(leaf) => (extended(&leaf.ident), Some(leaf.rename.unraw().to_string())),
         UseTree::Glob(_) => (prefix.to_vec(), None),
     };
     let span = tree.span();
-    imports.push(Import { path, name, span });
+    let has_attribute = !item.attrs.is_empty();
+    imports.push(Import {
+        path,
+        name,
+        span,
+        has_attribute,
+    });
 }

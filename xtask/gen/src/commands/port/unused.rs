@@ -11,9 +11,10 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Item, UseTree, Visibility};
 
+use super::entries::{each_level, mentions};
 use super::files::File;
 use super::literals::is_punct;
-use super::tree::{ModuleId, Tree};
+use super::tree::{Import, ModuleId, Tree};
 use crate::io::rust::source::Source;
 
 /// Each such name, with the methods for which its trait must be in scope.
@@ -33,33 +34,21 @@ const NAMES: [(&str, &[&str]); 11] = [
     ("MapMerge", &[]),
     ("StructMerge", &[]),
 ];
-/// The crates that they are from.
-const CRATES: [&str; 7] = [
-    "kube",
-    "kube_core",
-    "kube_derive",
-    "schemars",
-    "schemars_derive",
-    "serde",
-    "serde_derive",
-];
+const DERIVES: [&str; 2] = ["CustomResource", "KubeSchema"];
+/// How a path to an outer module begins.
+const OUTWARD: [&str; 2] = ["super", "crate"];
 
-/// Edits each of these modules.
-pub fn remove_imports(tree: &Tree, modules: &BTreeSet<ModuleId>, files: &mut [File]) {
+/// Edits each of these modules. It tells whether it found anything, in which case the modules around
+/// them may have more.
+pub fn remove_imports(tree: &Tree, modules: &BTreeSet<ModuleId>, files: &mut [File]) -> bool {
+    let mut has_found = false;
     for &id in modules {
         let module = &tree.modules[id];
-        let mut unused = Vec::new();
-        for import in &module.imports {
-            let known = NAMES
-                .iter()
-                .find(|(name, _)| import.name.as_deref() == Some(name));
-            if let Some((name, methods)) = known
-                && CRATES.contains(&import.path[0].as_str())
-                && !is_used(tree, id, name, methods)
-            {
-                unused.push(import.span.byte_range());
-            }
-        }
+        let imports = module
+            .imports
+            .iter()
+            .filter(|import| is_unused(tree, id, import));
+        let unused = Vec::from_iter(imports.map(|import| import.span.byte_range()));
         let source = &mut files[module.file].source;
         for item in &module.items {
             match item {
@@ -71,27 +60,76 @@ pub fn remove_imports(tree: &Tree, modules: &BTreeSet<ModuleId>, files: &mut [Fi
                 _ => {}
             }
         }
+        has_found |= source.is_edited();
     }
+    has_found
 }
 
-/// A module inside it may have the name from a glob or through `super`.
-fn is_used(tree: &Tree, id: ModuleId, name: &str, methods: &[&str]) -> bool {
-    let module = &tree.modules[id];
-    let mut items = module.items.iter().filter(|it| !matches!(it, Item::Use(_)));
-    let mut children = module.children.iter();
-    items.any(|item| uses(item.to_token_stream(), name, methods))
-        || children.any(|(_, child)| may_inherit(tree, *child, name, methods))
+fn is_unused(tree: &Tree, module: ModuleId, import: &Import) -> bool {
+    let is_named = |name: &str| import.name.as_deref() == Some(name);
+    let Some((name, methods)) = NAMES.iter().find(|(name, _)| is_named(name)) else {
+        return false;
+    };
+    // A `Rule` or a `Message` from elsewhere is the user's own.
+    let is_from_kube = import.path.first().is_some_and(|it| it.starts_with("kube"));
+    let is_the_derives = is_from_kube || !methods.is_empty() || DERIVES.contains(name);
+    is_the_derives
+        && !is_used(tree, module, name, methods)
+        && !is_inherited(tree, module, name, methods)
 }
 
-fn may_inherit(tree: &Tree, child: ModuleId, name: &str, methods: &[&str]) -> bool {
-    let imports = &tree.modules[child].imports;
-    match imports
+/// Whether the module's own items need the name, or a macro that they call.
+fn is_used(tree: &Tree, module: ModuleId, name: &str, methods: &[&str]) -> bool {
+    let macros = tree.items().filter_map(|item| match item {
+        Item::Macro(rules) if uses(rules.mac.tokens.clone(), name, methods) => rules.ident.as_ref(),
+        _ => None,
+    });
+    let macros = Vec::from_iter(macros.map(ToString::to_string));
+    let macros = Vec::from_iter(macros.iter().map(String::as_str));
+    let items = tree.modules[module]
+        .items
         .iter()
-        .find(|import| import.name.as_deref() == Some(name))
-    {
-        Some(own) => !CRATES.contains(&own.path[0].as_str()),
-        None => imports.iter().any(|it| it.name.is_none()) && is_used(tree, child, name, methods),
-    }
+        .filter(|it| !matches!(it, Item::Use(_)));
+    let mut tokens = items.map(ToTokens::to_token_stream);
+    tokens.any(|tokens| uses(tokens.clone(), name, methods) || mentions(tokens, &macros))
+}
+
+/// Whether a module inside it, at any depth, may have the name from there.
+fn is_inherited(tree: &Tree, outer: ModuleId, name: &str, methods: &[&str]) -> bool {
+    let is_inside = |id: &ModuleId| tree.ancestry(*id).skip(1).any(|it| it == outer);
+    (0..tree.modules.len()).filter(is_inside).any(|id| {
+        let module = &tree.modules[id];
+        let is_from_outside = |import: &Import| OUTWARD.contains(&import.path[0].as_str());
+        let mut imports = module
+            .imports
+            .iter()
+            .filter(|import| !import.path.is_empty());
+        let has_its_own = imports
+            .clone()
+            .any(|it| it.name.as_deref() == Some(name) && !is_from_outside(it));
+        let has_a_glob = imports.clone().any(|it| it.name.is_none());
+        let takes_it = imports
+            .any(|it| is_from_outside(it) && it.path.last().is_some_and(|last| last == name));
+        let names_it = module
+            .items
+            .iter()
+            .any(|item| names_outward(item.to_token_stream(), name));
+        takes_it || names_it || (has_a_glob && !has_its_own && is_used(tree, id, name, methods))
+    })
+}
+
+/// As in `super::Serialize`.
+fn names_outward(tokens: TokenStream, name: &str) -> bool {
+    let mut is_found = false;
+    each_level(tokens, &mut |level| {
+        is_found |= level.windows(4).any(|path| match path {
+            [TokenTree::Ident(first), _, _, TokenTree::Ident(last)] => {
+                last == name && OUTWARD.iter().any(|word| first == word)
+            }
+            _ => false,
+        });
+    });
+    is_found
 }
 
 fn uses(tokens: TokenStream, name: &str, methods: &[&str]) -> bool {
