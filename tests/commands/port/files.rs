@@ -163,9 +163,14 @@ fn a_form_that_would_not_build_stays_foreign_and_is_listed() {
             "no structural schema",
         ),
         (
-            "#[schemars(bound = \"\")]",
+            "",
             "struct Task<T> { #[serde(skip)] a: PhantomData<T> }",
-            "no marker stands",
+            "this parameter may have no schema",
+        ),
+        (
+            "",
+            "struct Task { #[schemars(extend(\"nullable\" = false))] a: Option<u8> }",
+            "this changes the structure",
         ),
         (
             "",

@@ -64,7 +64,9 @@ pub fn markers(entries: &[Entry], may_have_rules: bool) -> Portable<Vec<Marker>>
 /// One entry of `extend(..)`, unless a CRD has no such keyword, and so never had it.
 fn keyword(part: &Entry) -> Portable<Option<(String, Value)>> {
     let name = &part.key;
-    if STRUCTURAL.contains(&name.as_str()) {
+    // An `Option` is made nullable later still.
+    let denies_null = name == "nullable" && part.code().as_deref() != Some("true");
+    if STRUCTURAL.contains(&name.as_str()) || denies_null {
         return Err(Obstacle::new(
             &part.span,
             "this changes the structure of its schema",

@@ -2,13 +2,13 @@
 
 use crdsmith_rules::serde_keys::{FIELD_KEYS, TYPE_KEYS, VARIANT_KEYS};
 use quote::ToTokens;
-use syn::{Attribute, Data, Fields, Variant};
+use syn::{Attribute, Data, Fields, TypeParam, Variant};
 
 use super::declared::{Declared, ends_in, is_skipped};
 use super::entries::{entries_of, mentions};
 use super::flattening;
 use super::plan::{Obstacle, Portable};
-use super::sorts::{Sort, Written};
+use super::sorts::{Sort, Written, is_restated};
 use super::tree::Tree;
 
 /// What `port` rewrites, and so must see.
@@ -35,6 +35,16 @@ pub fn check_attributes(tree: &Tree, declared: &Declared) -> Portable<()> {
     if let Some(lifetime) = input.generics.lifetimes().next() {
         return Err(Obstacle::new(lifetime, "it borrows"));
     }
+    if let Some(parameter) = input
+        .generics
+        .type_params()
+        .find(|it| !is_in_the_schema(declared, it))
+    {
+        return Err(Obstacle::new(
+            parameter,
+            "this parameter may have no schema",
+        ));
+    }
     if let Some(attribute) = declared.attributes("serde_as").next() {
         return Err(Obstacle::new(
             attribute,
@@ -55,6 +65,16 @@ pub fn check_attributes(tree: &Tree, declared: &Declared) -> Portable<()> {
         }
     }
     Ok(())
+}
+
+/// schemars asks for the schema of a parameter only then, and we always do.
+fn is_in_the_schema(declared: &Declared, parameter: &TypeParam) -> bool {
+    let name = parameter.ident.to_string();
+    declared.fields().iter().any(|field| {
+        let ty = field.ty.to_token_stream();
+        let is_seen = !is_skipped(&field.attrs) && !is_restated(&field.attrs);
+        is_seen && !mentions(ty.clone(), &["PhantomData"]) && mentions(ty, &[&name])
+    })
 }
 
 /// Refuses a `cfg_attr` around something that `port` rewrites.

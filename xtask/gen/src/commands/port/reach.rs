@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use syn::{Attribute, Field, Type};
 
-use super::declared::is_skipped;
-use super::entries::{entries_of, find};
+use super::declared::{ends_in, is_skipped};
+use super::entries::{entries_in, find};
 use super::names::Target;
 use super::plan::{Obstacle, Portable};
 use super::sorts::Written;
@@ -114,14 +114,20 @@ fn id_of(written: Written<'_>) -> Option<TypeId> {
 }
 
 /// What takes the place of a type's or a field's own schema, if anything does: a type, or a function.
+/// An earlier run has made markers of these keys, and a root holds its fields whatever describes it.
 fn stand_in(attributes: &[Attribute]) -> Option<Option<Type>> {
-    let entries = [
-        entries_of(attributes, "schemars"),
-        entries_of(attributes, "serde"),
-    ]
-    .concat();
-    let keys = ["schema_with", "with", "from", "try_from"];
-    let entry = keys.iter().find_map(|key| find(&entries, key))?;
-    let code = entry.text().filter(|_| entry.key != "schema_with");
+    let names = ["schemars", "serde", "cr", "custom_resource"];
+    let named = |name: &&str| {
+        attributes
+            .iter()
+            .filter(|it| ends_in(it.path(), name))
+            .flat_map(entries_in)
+            .collect::<Vec<_>>()
+    };
+    let entries = Vec::from_iter(names.iter().flat_map(named));
+    let keys = ["schema_with", "schema_as", "with", "from", "try_from"];
+    let entry = keys.iter().find_map(|key| find(&entries, key));
+    let entry = entry.filter(|_| find(&entries, "root").is_none())?;
+    let code = entry.code().filter(|_| entry.key != "schema_with");
     Some(code.and_then(|code| syn::parse_str(&code).ok()))
 }

@@ -189,7 +189,8 @@ fn is_as_it_looks(declared: &Declared) -> bool {
     declared.derives_its_schema() && !is_converted && !is_restated(&declared.input.attrs)
 }
 
-fn is_restated(attributes: &[Attribute]) -> bool {
+/// Whether these attributes have schemars describe something else than the type.
+pub fn is_restated(attributes: &[Attribute]) -> bool {
     let mut entries = entries_of(attributes, "schemars").into_iter();
     entries.any(|entry| matches!(entry.key.as_str(), "with" | "schema_with" | "transform"))
 }
