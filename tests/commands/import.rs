@@ -267,7 +267,7 @@ fn every_marker_that_shapes_a_crd_can_be_imported() {
     use crdsmith_rules::markers::{Key, Position, TABLE};
     // These are about the Rust side, or are short for what the others state.
     let unneeded = "crate skip_derive skip_version optional schema_as max_desc_len schemaless int_or_string immutable \
-        at_most_one_of exactly_one_of at_least_one_of convert";
+        at_most_one_of exactly_one_of at_least_one_of convert kube_derive schema_with schema_default";
     let source = Imported::new(&[], &[fixture("routes.yaml"), fixture("oddities.yaml")]).source;
     let attributes: String = source
         .lines()
