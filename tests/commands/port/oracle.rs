@@ -298,8 +298,9 @@ async fn the_server_bears_out_the_dialects_warnings() {
     assert!(refusal.contains("pages: Required value"), "{refusal}");
 
     let free = json!({"a": {"b": 1}});
-    let containers =
-        json!({"set": [], "gaps": [], "levels": [], "pair": [true, true], "map": {}, "free": free});
+    let containers = json!({
+        "set": [], "gaps": [], "levels": [], "pair": [true, true], "map": {}, "clear": 1, "free": free,
+    });
     let kubernetes = json!({"ports": [], "size": "1", "targets": [], "raw": free});
     let stored = create(
         "Shape",

@@ -1,7 +1,8 @@
 //! One field's attributes, as markers.
 
 use crdsmith_rules::markers::Key;
-use syn::{Field, Type};
+use syn::Field;
+use syn::spanned::Spanned;
 
 use super::attributes::Fate;
 use super::constraints::{self, Reader, topic};
@@ -9,7 +10,8 @@ use super::declared::{Declared, has_serde_key, is_skipped};
 use super::entries::{Entry, entries_of, find, schemars_entries, source_of};
 use super::form::check_type;
 use super::plan::{Obstacle, Portable};
-use super::sorts::{Sort, Written};
+use super::sorts::Written;
+use super::stand_in::StandIn;
 use super::tree::Tree;
 use super::{extensions, rules};
 use crate::io::rust::attribute::cr_lines;
@@ -20,20 +22,13 @@ const OWN_KEYS: [&str; 3] = ["with", "schema_with", "default"];
 /// What tells validator and garde where to look, and is no rule.
 const DIRECTIONS: [&str; 4] = ["dive", "nested", "skip", "transparent"];
 
-/// What gives a field its schema.
-enum StandIn {
-    None,
-    Type(String, Box<Type>),
-    Function(String),
-}
-
 /// A field, and the type that it is in.
 struct Reading<'a> {
     declared: &'a Declared,
     field: &'a Field,
     written: Written<'a>,
+    stand_in: Option<StandIn>,
     schemars: Vec<Entry>,
-    serde: Vec<Entry>,
 }
 
 /// What becomes of the attributes of a field that is in the schema.
@@ -46,16 +41,19 @@ pub fn port<'a>(tree: &'a Tree, declared: &'a Declared, field: &'a Field) -> Por
         field,
         written: Written::of_field(tree, declared, field),
         schemars: schemars_entries(&field.attrs),
-        serde: entries_of(&field.attrs, "serde"),
+        stand_in: StandIn::of(&field.attrs),
     };
-    let stand_in = reading.stand_in()?;
+    reading.check_described()?;
     let (for_constraints, mut unreached) = reading.constraining_entries();
-    let constraints = constraints::gather(&for_constraints, reading.sort(&stand_in))?;
+    let constraints = constraints::gather(
+        &for_constraints,
+        reading.described().and_then(Written::sort),
+    )?;
     let extras = rules::of_x_kube(entries_of(&field.attrs, "x_kube"))?;
 
-    let mut markers = reading.type_and_presence(&stand_in, constraints.is_required)?;
+    let mut markers = reading.type_and_presence(constraints.is_required)?;
     markers.extend(constraints.markers);
-    markers.extend(reading.extensions(&stand_in)?);
+    markers.extend(reading.extensions()?);
     markers.extend(extras.markers);
     if has_serde_key(&field.attrs, "flatten") && !markers.is_empty() {
         let why = "schemars reads the attributes of a flattened field in a way of its own";
@@ -89,37 +87,23 @@ fn rules_of(attributes: &[syn::Attribute], name: &str) -> Vec<Entry> {
     entries
 }
 
-impl<'a> Reading<'a> {
-    fn stand_in(&self) -> Portable<StandIn> {
-        if let Some(function) = find(&self.schemars, "schema_with").and_then(Entry::code) {
-            return Ok(StandIn::Function(function));
-        }
-        let Some(with) = find(&self.schemars, "with").or(find(&self.serde, "with")) else {
-            check_type(self.written)?;
-            return Ok(StandIn::None);
-        };
-        let code = with.code().unwrap_or_default();
-        let is_no_type = |_| Obstacle::new(&with.span, "this is no type");
-        let ty: Box<Type> = syn::parse_str(&code).map_err(is_no_type)?;
-        let in_its_place = Written {
-            ty: &ty,
-            ..self.written
-        };
-        check_type(in_its_place).map_err(|obstacle| Obstacle::new(&with.span, obstacle.why))?;
-        Ok(StandIn::Type(code, ty))
-    }
-
+impl Reading<'_> {
     /// The type that the schema is that of, unless a function gives it.
-    fn described<'s>(&'s self, stand_in: &'s StandIn) -> Option<Written<'s>> {
-        match stand_in {
-            StandIn::None => Some(self.written),
-            StandIn::Type(_, ty) => Some(Written { ty, ..self.written }),
-            StandIn::Function(_) => None,
-        }
+    fn described(&self) -> Option<Written<'_>> {
+        let ty = match &self.stand_in {
+            Some(stand_in) => stand_in.ty.as_ref()?,
+            None => self.written.ty,
+        };
+        Some(Written { ty, ..self.written })
     }
 
-    fn sort<'s>(&'s self, stand_in: &'s StandIn) -> Option<Sort<'s>> {
-        self.described(stand_in)?.sort()
+    fn check_described(&self) -> Portable<()> {
+        let place = self
+            .stand_in
+            .as_ref()
+            .map_or(self.field.ty.span(), |it| it.span);
+        self.described()
+            .map_or(Ok(()), |written| check_type(written, place))
     }
 
     /// The entries that schemars takes for constraints, in its order, and those that it never sees.
@@ -144,12 +128,12 @@ impl<'a> Reading<'a> {
         (entries, unseen)
     }
 
-    fn extensions(&self, stand_in: &StandIn) -> Portable<Vec<Marker>> {
+    fn extensions(&self) -> Portable<Vec<Marker>> {
         let mut entries = self.schemars.clone();
         entries.retain(|it| {
             topic(Reader::Schemars, it).is_none() && !OWN_KEYS.contains(&it.key.as_str())
         });
-        let may_have_rules = self.described(stand_in).is_none_or(|written| {
+        let may_have_rules = self.described().is_none_or(|written| {
             let content = written.optional().unwrap_or(written);
             content.declaration().is_some() || content.sort().is_none()
         });
@@ -158,48 +142,40 @@ impl<'a> Reading<'a> {
 
     /// To schemars, a field is optional if it has a default, or if what describes it is an `Option`
     /// that is not `required`. To the dialect it is the field's own type that counts.
-    fn type_and_presence(&self, stand_in: &StandIn, is_required: bool) -> Portable<Vec<Marker>> {
+    fn type_and_presence(&self, is_required: bool) -> Portable<Vec<Marker>> {
         let content = self.written.optional();
-        let described_content = self.described(stand_in).and_then(Written::optional);
+        let describes_an_option = self.described().and_then(Written::optional).is_some();
         let has_default = self.has_serdes_default() || find(&self.schemars, "default").is_some();
+        let is_optional = has_default || (describes_an_option && !is_required);
         let is_property = self.field.ident.is_some() && self.declared.content().is_none();
-        let unlike = || {
-            Obstacle::new(
-                &self.field.ty,
-                "schemars and serde differ on whether this is optional",
-            )
-        };
+        let why = "schemars and serde differ on whether this is optional";
 
-        let mut markers = Vec::from_iter(self.schema_default());
-        match (stand_in, content) {
-            (StandIn::Function(function), _) => {
-                markers.push(Marker::code(Key::SchemaWith, function))
-            }
-            (StandIn::Type(..), _) if described_content.is_some() && is_required => {
-                return Err(unlike());
-            }
-            (StandIn::Type(..), None) if described_content.is_some() && !has_default => {
-                return Err(unlike());
-            }
-            (StandIn::Type(code, _), _) => markers.push(Marker::code(Key::SchemaAs, code)),
-            // It is not nullable, and yet optional.
-            (StandIn::None, Some(content)) if is_required && (has_default || !is_property) => {
-                if content.module != self.written.module {
-                    return Err(unlike());
-                }
-                markers.push(Marker::code(Key::SchemaAs, &source_of(content.ty)));
-            }
-            (StandIn::None, _) => {}
-        }
-        let is_optional = has_default || (described_content.is_some() && !is_required);
+        let mut markers = Vec::new();
         if content.is_some() && !is_optional && is_property {
-            markers.insert(0, Marker::flag(Key::Required));
+            markers.push(Marker::flag(Key::Required));
+        }
+        markers.extend(self.schema_default());
+        if let Some(stand_in) = &self.stand_in {
+            let only_schemars_lets_it_go = content.is_none() && !has_default;
+            if describes_an_option && (is_required || only_schemars_lets_it_go) {
+                return Err(Obstacle::new(&self.field.ty, why));
+            }
+            markers.push(stand_in.marker.clone());
+        } else if let Some(content) = content
+            && is_required
+            && (has_default || !is_property)
+        {
+            // It is not nullable, and `required` can't say so. Its content's name must hold here.
+            if content.module != self.written.module {
+                return Err(Obstacle::new(&self.field.ty, why));
+            }
+            markers.push(Marker::code(Key::SchemaAs, &source_of(content.ty)));
         }
         Ok(markers)
     }
 
     fn has_serdes_default(&self) -> bool {
-        find(&self.serde, "default").is_some() || self.declared.serde("default").is_some()
+        has_serde_key(&self.field.attrs, "default") || self.declared.serde("default").is_some()
     }
 
     /// The marker for `#[schemars(default)]`, unless that says nothing new.

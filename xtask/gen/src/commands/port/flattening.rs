@@ -15,6 +15,9 @@ const MAX_DEPTH: usize = 16;
 
 /// Checks the struct, or each variant.
 pub fn check(tree: &Tree, declared: &Declared) -> Portable<()> {
+    if !declared.flattens() {
+        return Ok(());
+    }
     let lists: Vec<&Fields> = match &declared.input.data {
         Data::Struct(data) => vec![&data.fields],
         _ => declared.variants().map(|variant| &variant.fields).collect(),

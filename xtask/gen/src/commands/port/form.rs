@@ -1,6 +1,7 @@
 //! The forms of a type that `#[custom_resource]` refuses, or might describe otherwise than schemars.
 
 use crdsmith_rules::serde_keys::{FIELD_KEYS, TYPE_KEYS, VARIANT_KEYS};
+use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Attribute, Data, Fields, TypeParam, Variant};
 
@@ -121,8 +122,12 @@ pub fn check_members(tree: &Tree, declared: &Declared) -> Portable<()> {
     }
 }
 
-/// Checks the type of a field that gives its own schema.
-pub fn check_type(written: Written<'_>) -> Portable<()> {
+/// Checks the type that gives a field its schema, and is named at `place`.
+pub fn check_type(written: Written<'_>, place: Span) -> Portable<()> {
+    // That type stays foreign, and the dialect would then require the field.
+    if written.is_option_in_disguise() {
+        return Err(Obstacle::new(&place, "this type hides an `Option`"));
+    }
     for part in written.with_all_parts() {
         let is_tuple = matches!(part.ty, syn::Type::Tuple(_));
         let has_odd_keys = part.key().is_some_and(|key| {
@@ -131,7 +136,7 @@ pub fn check_type(written: Written<'_>) -> Portable<()> {
         });
         if is_tuple || has_odd_keys || part.is_one_of("i128 u128") {
             return Err(Obstacle::new(
-                written.ty,
+                &place,
                 "no structural schema describes this type",
             ));
         }
@@ -147,12 +152,10 @@ fn check_struct(tree: &Tree, declared: &Declared, fields: &Fields) -> Portable<(
             _ => Err(Obstacle::new(name, "it is a tuple or a null on the wire")),
         };
     };
-    // To schemars, a field of such a type is required.
-    let hides_an_option = declared.serde("transparent").is_none()
-        && Written::of_field(tree, declared, content)
-            .optional()
-            .is_some();
-    if hides_an_option {
+    if Written::of_field(tree, declared, content)
+        .optional()
+        .is_some()
+    {
         return Err(Obstacle::new(name, "it is a newtype of an `Option`"));
     }
     Ok(())

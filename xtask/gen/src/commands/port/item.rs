@@ -5,10 +5,11 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Path};
 
 use super::declared::{Declared, KUBE_DERIVE, derived_paths, ends_in, is_skipped};
-use super::entries::{Entry, comments_in, entries_of, find, schemars_entries, source_of};
+use super::entries::{Entry, comments_in, entries_of, schemars_entries, source_of};
 use super::field::{self, out_of_the_schema};
 use super::imports::Spelling;
 use super::plan::{Edit, Obstacle, Plan, Portable};
+use super::stand_in::StandIn;
 use super::tree::Tree;
 use super::{extensions, form, rules};
 use crate::io::rust::attribute::{self, Meta, cr_lines};
@@ -31,7 +32,7 @@ pub fn port(tree: &Tree, declared: &Declared, spelling: Spelling) -> Portable<Pl
     form::check_attributes(tree, declared)?;
     let attributes = &declared.input.attrs;
     let schemars = schemars_entries(attributes);
-    let stand_in = stand_in(declared, &schemars);
+    let stand_in = StandIn::of(attributes).map(|stand_in| stand_in.marker);
     let mut plan = Plan::default();
     port_members(tree, declared, stand_in.is_some(), &mut plan)?;
 
@@ -80,21 +81,6 @@ pub fn derive_line(names: &[String]) -> String {
         return String::new();
     }
     attribute::attribute(&Meta::Word(format!("derive({})", names.join(", "))), 0)
-}
-
-/// The marker for what gives the whole type its schema, if its members don't.
-fn stand_in(declared: &Declared, schemars: &[Entry]) -> Option<Marker> {
-    let own = |key: &str| find(schemars, key).cloned();
-    if let Some(function) = own("schema_with") {
-        return Some(Marker::code(Key::SchemaWith, &function.code()?));
-    }
-    let converted = || {
-        declared
-            .serde("from")
-            .or_else(|| declared.serde("try_from"))
-    };
-    let ty = own("with").or_else(converted)?;
-    Some(Marker::code(Key::SchemaAs, &ty.code()?))
 }
 
 fn own_extensions(declared: &Declared, mut entries: Vec<Entry>) -> Portable<Vec<Marker>> {

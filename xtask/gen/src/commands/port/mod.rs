@@ -1,15 +1,16 @@
 //! `port`: rewrites an API from kube-derive's derives to `#[custom_resource]`, in its dialect.
 //!
-//! The `files` are parsed into a `tree` of modules, where `names` resolve and a field's type has
-//! one of schemars' `sorts`. The `planner` starts from each `declared` type with `kube_keys`, writes
-//! its `root`, and goes on to each `item` that the roots `reach`. An item's and each `field`'s
-//! attributes are read as `entries` with `literals`. Their `constraints`, `extensions` and `rules`
-//! become markers, which the `plan` puts in the place of the old `attributes`.
-//!
-//! By the `verdicts`, a type is ported only where its schema is sure to stay the same. Any other, as
-//! by its `form`, stays a foreign type, which the dialect reads as kube-derive does.
-//!
-//! Last come the `imports`, the `setup` of the `packages`, and the `proof` that the user should run.
+//! - **Reading.** The `files` are parsed into a `tree` of modules, where `names` resolve. Each
+//!   `declared` type has its `conditions` unwrapped, and its attributes are `entries` with
+//!   `literals`. A field's type has one of schemars' `sorts`, unless it has a `stand_in`.
+//! - **Deciding.** The `planner` starts from the specs with `kube_keys`, and goes on to all that
+//!   they `reach`. By the `verdicts`, a type is ported only where its schema is sure to stay the
+//!   same. Any other, as by its `form` or its `flattening`, stays a foreign type, which the dialect
+//!   reads as kube-derive does.
+//! - **Rewriting.** A `plan` writes each `root`, with its `storage`. In each `item` and `field`, it
+//!   puts markers for `constraints`, `extensions` and `rules` in place of the old `attributes`.
+//! - **Finishing.** Last come the new `imports` and the `unused` ones, the `setup` of the
+//!   `packages`, and the `proof` that the user should run.
 
 mod attributes;
 mod conditions;
@@ -35,6 +36,7 @@ mod root;
 mod rules;
 mod setup;
 mod sorts;
+mod stand_in;
 mod storage;
 mod tree;
 mod unused;

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use syn::{Attribute, Field, Type};
+use syn::{Field, Type};
 
-use super::declared::{ends_in, is_skipped};
-use super::entries::{entries_in, find};
+use super::declared::is_skipped;
 use super::names::Target;
 use super::plan::{Obstacle, Portable};
 use super::sorts::Written;
+use super::stand_in::StandIn;
 use super::tree::{ModuleId, Tree, TypeId};
 
 /// The types that are reached, in the order of the source.
@@ -73,12 +73,14 @@ impl Reach {
     /// What a stand-in or a function hides is not in the schema, and so is not held.
     fn find_held(&mut self, tree: &Tree, id: TypeId) -> BTreeSet<TypeId> {
         let declared = &tree.types[id];
-        let of_field =
-            |field: &&Field| stand_in(&field.attrs).unwrap_or_else(|| Some(field.ty.clone()));
+        let of_field = |field: &&Field| match StandIn::of(&field.attrs) {
+            Some(stand_in) => stand_in.ty,
+            None => Some(field.ty.clone()),
+        };
         let mut fields = declared.fields();
         fields.retain(|field| !is_skipped(&field.attrs));
-        let types: Vec<Type> = match stand_in(&declared.input.attrs) {
-            Some(whole) => Vec::from_iter(whole),
+        let types: Vec<Type> = match StandIn::of(&declared.input.attrs) {
+            Some(whole) => Vec::from_iter(whole.ty),
             None => fields.iter().filter_map(of_field).collect(),
         };
         let module = declared.module;
@@ -111,23 +113,4 @@ fn id_of(written: Written<'_>) -> Option<TypeId> {
         Target::Type(id) => Some(id),
         _ => None,
     }
-}
-
-/// What takes the place of a type's or a field's own schema, if anything does: a type, or a function.
-/// An earlier run has made markers of these keys, and a root holds its fields whatever describes it.
-fn stand_in(attributes: &[Attribute]) -> Option<Option<Type>> {
-    let names = ["schemars", "serde", "cr", "custom_resource"];
-    let named = |name: &&str| {
-        attributes
-            .iter()
-            .filter(|it| ends_in(it.path(), name))
-            .flat_map(entries_in)
-            .collect::<Vec<_>>()
-    };
-    let entries = Vec::from_iter(names.iter().flat_map(named));
-    let keys = ["schema_with", "schema_as", "with", "from", "try_from"];
-    let entry = keys.iter().find_map(|key| find(&entries, key));
-    let entry = entry.filter(|_| find(&entries, "root").is_none())?;
-    let code = entry.code().filter(|_| entry.key != "schema_with");
-    Some(code.and_then(|code| syn::parse_str(&code).ok()))
 }

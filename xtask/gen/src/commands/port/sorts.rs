@@ -6,8 +6,9 @@
 use syn::{Attribute, Data, Field, GenericArgument, PathArguments, PathSegment, Type};
 
 use super::declared::Declared;
-use super::entries::entries_of;
+use super::entries::{entries_of, find};
 use super::names::{Target, resolve};
+use super::stand_in::StandIn;
 use super::tree::{ModuleId, Tree};
 
 /// Aliases and newtypes are followed this far. Only a cycle goes on.
@@ -57,6 +58,16 @@ impl<'a> Written<'a> {
     /// The `T`, if it is an `Option<T>`.
     pub fn optional(self) -> Option<Self> {
         self.bare().argument_of("Option")
+    }
+
+    /// Whether it is a `transparent` struct of an `Option`, which schemars takes for one.
+    pub fn is_option_in_disguise(self) -> bool {
+        let uncovered = |outer: &Self| {
+            outer.declaration()?.serde("transparent")?;
+            outer.content()
+        };
+        let layers = std::iter::successors(uncovered(&self), uncovered);
+        layers.take(MAX_STEPS).any(|it| it.optional().is_some())
     }
 
     /// The type of its keys, if it is a map.
@@ -183,16 +194,13 @@ impl<'a> Written<'a> {
 
 /// Whether its schema comes of its fields alone.
 fn is_as_it_looks(declared: &Declared) -> bool {
-    let is_converted = ["from", "try_from"]
-        .iter()
-        .any(|key| declared.serde(key).is_some());
-    declared.derives_its_schema() && !is_converted && !is_restated(&declared.input.attrs)
+    declared.derives_its_schema() && !is_restated(&declared.input.attrs)
 }
 
 /// Whether these attributes have schemars describe something else than the type.
 pub fn is_restated(attributes: &[Attribute]) -> bool {
-    let mut entries = entries_of(attributes, "schemars").into_iter();
-    entries.any(|entry| matches!(entry.key.as_str(), "with" | "schema_with" | "transform"))
+    let is_transformed = find(&entries_of(attributes, "schemars"), "transform").is_some();
+    is_transformed || StandIn::of(attributes).is_some()
 }
 
 fn arguments(segment: &PathSegment) -> impl Iterator<Item = &Type> {

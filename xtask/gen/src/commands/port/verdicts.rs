@@ -92,8 +92,8 @@ pub fn has_schema(tree: &Tree, declared: &Declared) -> bool {
     is_by_hand || is_derived || declared.is_ours()
 }
 
-/// Our `JsonSchema` gives a schema that is structural already, and never says that it is an `Option`.
-/// For these types, what goes on from schemars' own would then come out otherwise.
+/// Our `JsonSchema` gives a schema that is structural already. For an enum that schemars makes a
+/// union of, or a newtype that may hold one, what goes on from that would come out otherwise.
 fn would_look_otherwise(tree: &Tree, declared: &Declared) -> bool {
     if let Data::Enum(_) = declared.input.data {
         let is_documented =
@@ -103,7 +103,7 @@ fn would_look_otherwise(tree: &Tree, declared: &Declared) -> bool {
     let content = declared
         .content()
         .map(|field| Written::of_field(tree, declared, field));
-    content.is_some_and(|content| content.optional().is_some() || content.declaration().is_some())
+    content.is_some_and(|content| content.declaration().is_some())
 }
 
 fn is_asked_for_its_schema(tree: &Tree, declared: &Declared) -> bool {
