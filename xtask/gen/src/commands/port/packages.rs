@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use quote::ToTokens;
+use semver::{Version, VersionReq};
 
 use super::entries::mentions;
 use super::files::File;
@@ -95,12 +96,16 @@ fn check_versions(package: &Package) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether a requirement, as cargo prints it, may be met by a release of this major version.
+/// Whether a requirement may be met by a release of this major version.
 fn admits(requirement: &str, major: &str) -> bool {
-    let version = requirement.trim_start_matches(['^', '~', '=']);
-    let is_a_range = version.starts_with(['*', '>', '<']);
-    let rest = version.strip_prefix(major);
-    is_a_range || rest.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
+    let [Ok(theirs), Ok(ours)] = [requirement, major].map(VersionReq::parse) else {
+        return false;
+    };
+    // Two ranges that overlap share the lower end of one of them.
+    let comparators = theirs.comparators.iter().chain(&ours.comparators);
+    let mut ends =
+        comparators.map(|it| Version::new(it.major, it.minor.unwrap_or(0), it.patch.unwrap_or(0)));
+    ends.any(|end| theirs.matches(&end) && ours.matches(&end))
 }
 
 #[cfg(test)]
@@ -126,11 +131,31 @@ mod tests {
 
     #[test]
     fn a_requirement_is_met_by_its_own_major_version_alone() {
-        for fitting in ["^5", "^5.3.0", "=5.1.0", "~5.2", "5.*", "*", ">=4"] {
+        for fitting in [
+            "^5",
+            "^5.3.0",
+            "=5.1.0",
+            "~5.2",
+            "5.*",
+            "*",
+            ">=4",
+            ">=5.1, <6",
+        ] {
             assert!(admits(fitting, "5"), "{fitting}");
         }
-        for other in ["^4.0", "^0.99", "^50", "^6", "=2.0.1"] {
+        for other in [
+            "^4.0",
+            "^0.99",
+            "^50",
+            "^6",
+            "=2.0.1",
+            ">=0.95, <1",
+            "<5",
+            ">=6",
+        ] {
             assert!(!admits(other, "5"), "{other}");
         }
+        assert!(admits(">=0.28, <0.30", "0.29"));
+        assert!(!admits("^0.28", "0.29"));
     }
 }

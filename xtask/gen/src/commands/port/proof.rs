@@ -35,8 +35,8 @@ fn commands(planned: &Planned) -> String {
     if !planned.crds.is_empty() {
         let names = Vec::from_iter(planned.crds.iter().map(String::as_str)).join(" ");
         text += &format!(
-            ", as with\n\n  kubectl get crd -o yaml {names} > shipped.yaml\n\nMark any \
-                          root whose CRD is another project's with `skip_version`"
+            ", as with\n\n  kubectl get crd -o yaml {names} > shipped.yaml\n\n\
+             Mark any root whose CRD is another project's with `skip_version`"
         );
     }
     text + ". Then run:\n\n  \
