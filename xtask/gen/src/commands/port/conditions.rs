@@ -6,6 +6,7 @@
 use proc_macro2::TokenStream;
 use syn::{Attribute, Data, DeriveInput, Meta};
 
+use super::declared::ends_in;
 use super::entries::comments_in;
 use super::literals::items;
 
@@ -43,10 +44,7 @@ fn is_the_derive(meta: &Meta) -> bool {
     let only = meta
         .require_list()
         .and_then(|list| list.parse_args::<syn::Path>());
-    let name = only
-        .ok()
-        .and_then(|path| Some(path.segments.last()?.ident.clone()));
-    meta.path().is_ident("derive") && name.is_some_and(|name| name == "JsonSchema")
+    meta.path().is_ident("derive") && only.is_ok_and(|path| ends_in(&path, "JsonSchema"))
 }
 
 fn all_attributes(input: &mut DeriveInput) -> Vec<&mut Attribute> {

@@ -32,7 +32,7 @@ pub enum Spelling {
 impl Spelling {
     /// The name may be taken. And under a `cfg`, an import might go unused.
     pub fn of(module: &Module, declared: &Declared) -> Self {
-        let is_taken = named(module, ATTRIBUTE).is_some() && !imports_the_dialect(module);
+        let is_taken = module.import_named(ATTRIBUTE).is_some() && !imports_the_dialect(module);
         if is_taken || is_conditional(declared) {
             Self::InFull
         } else {
@@ -89,7 +89,10 @@ pub fn object_meta(module: &Module, spec: &Declared, keys: &KubeKeys) -> (String
         .items
         .iter()
         .any(|it| mentions(it.to_token_stream(), &[OBJECT_META]));
-    if named(module, OBJECT_META).is_some_and(|it| is_kubernetes(it) && !it.has_attribute) {
+    if module
+        .import_named(OBJECT_META)
+        .is_some_and(|it| is_kubernetes(it) && !it.has_attribute)
+    {
         (OBJECT_META.to_owned(), None)
     } else if is_in_use || is_conditional(spec) {
         (path, None)
@@ -125,10 +128,7 @@ fn is_conditional(declared: &Declared) -> bool {
 }
 
 fn imports_the_dialect(module: &Module) -> bool {
-    named(module, ATTRIBUTE).is_some_and(|import| import.path.join("::") == IN_DIALECT)
-}
-
-fn named<'m>(module: &'m Module, name: &str) -> Option<&'m Import> {
-    let mut imports = module.imports.iter();
-    imports.find(|import| import.name.as_deref() == Some(name))
+    module
+        .import_named(ATTRIBUTE)
+        .is_some_and(|import| import.path.join("::") == IN_DIALECT)
 }

@@ -83,11 +83,11 @@ impl<'a> Resolver<'a> {
 
     /// An import by name hides what globs bring in.
     fn imported(&mut self, module: ModuleId, name: &str) -> Option<Target<'a>> {
-        let imports = &self.tree.modules[module].imports;
-        if let Some(named) = imports.iter().find(|it| it.name.as_deref() == Some(name)) {
+        let importer = &self.tree.modules[module];
+        if let Some(named) = importer.import_named(name) {
             return self.path(module, &named.path);
         }
-        let mut globs = imports.iter().filter(|it| it.name.is_none());
+        let mut globs = importer.imports.iter().filter(|it| it.name.is_none());
         globs.find_map(|glob| match self.path(module, &glob.path)? {
             Target::Module(other) => self.step(other, name),
             _ => None,

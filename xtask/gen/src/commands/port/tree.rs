@@ -51,6 +51,14 @@ pub struct Import {
     pub has_attribute: bool,
 }
 
+impl Module {
+    /// The import that gives it this name.
+    pub fn import_named(&self, name: &str) -> Option<&Import> {
+        let mut imports = self.imports.iter();
+        imports.find(|import| import.name.as_deref() == Some(name))
+    }
+}
+
 impl Tree {
     pub fn of(files: &[File], packages: &Packages) -> Self {
         let mut tree = Self::default();
