@@ -6,8 +6,7 @@
 use proc_macro2::TokenStream;
 use syn::{Attribute, Data, DeriveInput, Meta};
 
-use super::declared::ends_in;
-use super::entries::comments_in;
+use super::entries::{comments_in, ends_in};
 use super::literals::items;
 
 /// Unwraps that derive, and each of schemars' attributes that has the same condition. An attribute

@@ -5,7 +5,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Data, DeriveInput, Field, Item, Path, Token, Variant};
 
 use super::conditions;
-use super::entries::{Entry, entries_of, find, mentions};
+use super::entries::{Entry, ends_in, entries_of, find, mentions};
 
 /// The derives that give a type its schema.
 pub const SCHEMA_DERIVES: [&str; 2] = ["JsonSchema", "KubeSchema"];
@@ -110,10 +110,6 @@ impl Declared {
 pub fn derived_paths(attribute: &Attribute) -> Vec<Path> {
     let paths = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated);
     paths.map(Vec::from_iter).unwrap_or_default()
-}
-
-pub fn ends_in(path: &Path, name: &str) -> bool {
-    path.segments.last().is_some_and(|last| last.ident == name)
 }
 
 /// Whether a member has `#[serde(skip)]`.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, Meta};
+use syn::{Attribute, Expr, Meta, Path};
 
 use super::literals::{self, is_punct};
 
@@ -126,6 +126,10 @@ pub fn each_level(tokens: TokenStream, visit: &mut impl FnMut(&[TokenTree])) {
             each_level(group.stream(), visit);
         }
     }
+}
+
+pub fn ends_in(path: &Path, name: &str) -> bool {
+    path.segments.last().is_some_and(|last| last.ident == name)
 }
 
 /// Whether one of these names is among the tokens, at any depth.

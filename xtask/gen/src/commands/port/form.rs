@@ -5,8 +5,8 @@ use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Attribute, Data, Fields, TypeParam, Variant};
 
-use super::declared::{Declared, ends_in, is_skipped};
-use super::entries::{entries_of, mentions};
+use super::declared::{Declared, is_skipped};
+use super::entries::{ends_in, entries_of, mentions};
 use super::flattening;
 use super::plan::{Obstacle, Portable};
 use super::sorts::{Sort, Written, is_restated};

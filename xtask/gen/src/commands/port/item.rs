@@ -4,8 +4,8 @@ use crdsmith_rules::markers::Key;
 use syn::spanned::Spanned;
 use syn::{Attribute, Path};
 
-use super::declared::{Declared, KUBE_DERIVE, derived_paths, ends_in, is_skipped};
-use super::entries::{Entry, comments_in, entries_of, schemars_entries, source_of};
+use super::declared::{Declared, KUBE_DERIVE, derived_paths, is_skipped};
+use super::entries::{Entry, comments_in, ends_in, entries_of, schemars_entries, source_of};
 use super::field::{self, out_of_the_schema};
 use super::imports::Spelling;
 use super::plan::{Edit, Obstacle, Plan, Portable};

@@ -4,8 +4,7 @@ use crdsmith_rules::markers::Key;
 use proc_macro2::Span;
 use syn::{Attribute, Type};
 
-use super::declared::ends_in;
-use super::entries::{entries_in, find};
+use super::entries::{ends_in, entries_in, find};
 use crate::io::rust::marker::Marker;
 
 /// The attributes that may name one. The last two are what an earlier run has left.

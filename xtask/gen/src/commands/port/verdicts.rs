@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use quote::ToTokens;
 use syn::{Data, Item};
 
-use super::declared::{Declared, KUBE_DERIVE, SCHEMA_DERIVES, ends_in};
-use super::entries::mentions;
+use super::declared::{Declared, KUBE_DERIVE, SCHEMA_DERIVES};
+use super::entries::{ends_in, mentions};
 use super::imports::Spelling;
 use super::plan::{Obstacle, Plan, Portable};
 use super::reach::Reach;
