@@ -2,17 +2,18 @@
 //!
 //! Each value is checked in stages: its type, its `enum`, the constraints of its kind, and then the
 //! combinators. A stage that fails ends the check of that value, so one mistake gives one finding.
-
-use std::collections::HashMap;
+//! In an update the stored value goes along as `old`, and what is unchanged is passed over.
 
 use crdsmith_rules::facts::{Kind, Measure, Sizes};
 use crdsmith_rules::{Finding, Problem, Verdict, text, verdict};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 use serde_json::{Map, Number, Value};
 
+use super::correlation::{OldItems, is_unchanged};
 use super::formats::has_format;
-use super::json::{as_integer, canonical, is_member, kind_of};
+use super::json::{as_integer, is_member, kind_of};
 use super::matching::is_match;
+use super::repeats;
 use super::wording::{quote, show};
 use crate::openapi::{Schema, SchemaExt};
 use crate::pointer::{InJson, Pointer};
@@ -46,9 +47,27 @@ pub fn check_default(schema: &Schema, value: &Value) -> Violations {
     Checker::run(Mode::Default, schema, value)
 }
 
+/// Like [`check`], for a whole object that replaces `old`. What the server ratchets is left out.
+#[must_use]
+pub fn check_update(schema: &Schema, object: &Value, old: &Value) -> Violations {
+    // A conversion rewrites these two, so the server never takes them to be unchanged.
+    let mut comparable = old.clone();
+    if let Value::Object(fields) = &mut comparable {
+        fields.remove("apiVersion");
+        fields.remove("kind");
+    }
+    let mut checker = Checker::new(Mode::Update);
+    checker.value(schema, object, Some(&comparable), &Pointer::Root);
+    let repeats = repeats::in_update(schema, object, old);
+    checker.found.findings.extend(repeats);
+    checker.found
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Object,
+    /// Repeated items are looked for apart.
+    Update,
     /// List keys and `x-kubernetes-int-or-string` are not looked at, and no format is dropped as
     /// unknown.
     Default,
@@ -60,10 +79,14 @@ struct Checker {
 }
 
 impl Checker {
-    fn run(mode: Mode, schema: &Schema, value: &Value) -> Violations {
+    fn new(mode: Mode) -> Self {
         let found = Violations::default();
-        let mut checker = Self { mode, found };
-        checker.value(schema, value, &Pointer::Root);
+        Self { mode, found }
+    }
+
+    fn run(mode: Mode, schema: &Schema, value: &Value) -> Violations {
+        let mut checker = Self::new(mode);
+        checker.value(schema, value, None, &Pointer::Root);
         checker.found
     }
 
@@ -86,7 +109,16 @@ impl Checker {
         verdict.is_ok()
     }
 
-    fn value(&mut self, schema: &Schema, value: &Value, pointer: &Pointer<'_>) {
+    fn value(
+        &mut self,
+        schema: &Schema,
+        value: &Value,
+        old: Option<&Value>,
+        pointer: &Pointer<'_>,
+    ) {
+        if old.is_some_and(|old| is_unchanged(schema, value, old)) {
+            return;
+        }
         if !self.has_type(schema, value, pointer) || !self.is_listed(schema, value, pointer) {
             return;
         }
@@ -96,8 +128,8 @@ impl Checker {
             Value::Bool(_) => {}
             Value::Number(number) => self.number(schema, number, pointer),
             Value::String(text) => self.string(schema, text, pointer),
-            Value::Array(items) => self.list(schema, items, pointer),
-            Value::Object(fields) => self.object(schema, fields, pointer),
+            Value::Array(items) => self.list(schema, items, old, pointer),
+            Value::Object(fields) => self.object(schema, fields, old, pointer),
         }
         if self.found.findings.len() == found_before {
             self.combinators(schema, value, pointer);
@@ -115,7 +147,7 @@ impl Checker {
 
     fn has_type(&mut self, schema: &Schema, value: &Value, pointer: &Pointer<'_>) -> bool {
         let mut expected = match self.mode {
-            Mode::Object => schema.value_kind(),
+            Mode::Object | Mode::Update => schema.value_kind(),
             Mode::Default if schema.kind() == Kind::IntOrString => Kind::Any,
             Mode::Default => schema.kind(),
         };
@@ -211,49 +243,34 @@ impl Checker {
         }
     }
 
-    fn list(&mut self, schema: &Schema, items: &[Value], pointer: &Pointer<'_>) {
-        self.has_size(schema, Measure::Items, items.len(), pointer);
-        if let Some(item_schema) = schema.items() {
-            for (index, item) in items.iter().enumerate() {
-                self.value(item_schema, item, &pointer.index(index));
-            }
-        }
-        if self.mode == Mode::Default {
-            return;
-        }
-        match schema.list_type() {
-            "set" => self.unique(items, |item| Some(canonical(item)), "", pointer),
-            "map" => {
-                let keys = schema.list_map_keys();
-                self.unique(items, |item| key_of(item, keys), "the key ", pointer);
-            }
-            _ => {}
-        }
-    }
-
-    /// Reports each item whose identity an earlier one has. `label` leads the message.
-    fn unique(
+    fn list(
         &mut self,
+        schema: &Schema,
         items: &[Value],
-        identify: impl Fn(&Value) -> Option<Value>,
-        label: &str,
+        old: Option<&Value>,
         pointer: &Pointer<'_>,
     ) {
-        let mut first_indexes = HashMap::with_capacity(items.len());
-        for (index, item) in items.iter().enumerate() {
-            let Some(identity) = identify(item) else {
-                continue;
-            };
-            let first = *first_indexes.entry(identity.to_string()).or_insert(index);
-            if first != index {
-                let shown = show(&identity);
-                let message = format!("{label}{shown} is already in the list, at index {first}");
-                self.report(&pointer.index(index), message, "");
+        self.has_size(schema, Measure::Items, items.len(), pointer);
+        if let Some(item_schema) = schema.items() {
+            let old_items = OldItems::new(schema, old);
+            for (index, item) in items.iter().enumerate() {
+                let old_item = old_items.paired_with(item);
+                self.value(item_schema, item, old_item, &pointer.index(index));
             }
+        }
+        if self.mode == Mode::Object {
+            let repeats = repeats::in_list(schema, items, pointer);
+            self.found.findings.extend(repeats);
         }
     }
 
-    fn object(&mut self, schema: &Schema, fields: &Map<String, Value>, pointer: &Pointer<'_>) {
+    fn object(
+        &mut self,
+        schema: &Schema,
+        fields: &Map<String, Value>,
+        old: Option<&Value>,
+        pointer: &Pointer<'_>,
+    ) {
         self.has_size(schema, Measure::Properties, fields.len(), pointer);
         for name in schema.required() {
             if !fields.contains_key(name) {
@@ -268,7 +285,8 @@ impl Checker {
         let is_closed = schema.forbids_other_fields() && !is_forgotten;
         for (name, value) in fields {
             if let Some(child) = schema.child(name) {
-                self.value(child, value, &pointer.key(name));
+                let old_field = old.and_then(|old| old.get(name));
+                self.value(child, value, old_field, &pointer.key(name));
             } else if is_closed {
                 let message = format!("the field `{}` is not allowed", quote(name));
                 self.report(&pointer.key(name), message, "");
@@ -276,9 +294,10 @@ impl Checker {
         }
     }
 
+    /// Nothing is ratcheted inside a branch.
     fn combinators(&mut self, schema: &Schema, value: &Value, pointer: &Pointer<'_>) {
         for branch in schema.all_of.iter().flatten() {
-            self.value(branch, value, pointer);
+            self.value(branch, value, None, pointer);
         }
         if let Some(branches) = &schema.any_of {
             self.count_fitting("anyOf", branches, value, pointer);
@@ -323,17 +342,6 @@ impl Checker {
         }
         count
     }
-}
-
-/// The keys that an item has, as an object. One with none at all has been reported already.
-fn key_of(item: &Value, keys: &[String]) -> Option<Value> {
-    let mut identity = Map::new();
-    for key in keys {
-        if let Some(value) = item.get(key) {
-            identity.insert(key.clone(), canonical(value));
-        }
-    }
-    (!identity.is_empty()).then_some(Value::Object(identity))
 }
 
 fn show_members(members: &[JSON]) -> String {

@@ -2,12 +2,14 @@
 //!
 //! [`check`] walks the value and the schema together. Where the server is laxer or stricter than
 //! OpenAPI says, this follows the server. CEL rules are not run here, and patterns are matched only
-//! with the feature `patterns`.
+//! with the feature `patterns`. [`check_update`] also has the stored value, and lets through what an
+//! update leaves as it was.
 //!
 //! [`Raw`] and [`Shallow`] read stored JSON that a plain `Value` can't hold, and
 //! [`differences()`] compares two objects without decoding them.
 
 mod checker;
+mod correlation;
 mod defaults;
 mod differences;
 mod encode;
@@ -17,10 +19,12 @@ mod matching;
 #[cfg(feature = "patterns")]
 mod pattern;
 mod raw;
+mod repeats;
 mod shallow;
 mod wording;
 
-pub use self::checker::{HINTS, Violations, check, check_default};
+pub use self::checker::{HINTS, Violations, check, check_default, check_update};
+pub use self::correlation::{OldItems, is_unchanged};
 pub use self::defaults::{apply_defaults_within, is_unwanted_null};
 pub use self::differences::{Change, Difference, Differences, ItemEdit, differences, item_edits};
 pub use self::encode::{encode, encode_with};

@@ -11,7 +11,7 @@
 //! - [`together`] finds the `clashes` among several CRDs.
 //! - [`hook`] is the exception: it reads the declaration of an admission hook.
 //! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
-//!   schema, `embedded` resources, and then the rules.
+//!   schema, `embedded` resources, and then the rules. [`update`] does so beside a `stored` object.
 
 mod cel;
 mod clashes;
@@ -30,6 +30,7 @@ mod paths;
 mod prune;
 mod schema;
 mod size;
+mod stored;
 mod version;
 mod version_parts;
 mod versions;
@@ -43,8 +44,9 @@ pub use self::defaults::apply_defaults;
 pub use self::finding::Finding;
 use self::finding::Findings;
 pub use self::hooks::hook;
-pub use self::object::object;
+pub use self::object::{object, update};
 pub use self::prune::prune;
+pub use self::stored::needs_webhook;
 pub use self::versions::converted;
 
 /// Every reason why the server would refuse to create `crd`, as errors, and every slip that it

@@ -1,7 +1,8 @@
-//! The verdict on an object that is being created.
+//! The verdict on an object that is being created or updated.
 //!
 //! It takes the server's steps in the server's order, on a copy: prune, fill in defaults, drop a
-//! `status` that has a subresource, give the object a name, and only then judge it.
+//! `status` that has a subresource, give the object a name, and only then judge it. An update
+//! keeps the stored `status`, and is judged beside the stored object.
 
 use crdsmith_rules::path::{self, To};
 use crdsmith_rules::{Problem, names};
@@ -17,7 +18,7 @@ use super::cel::{self, Moment};
 use super::defaults::apply_defaults;
 use super::finding::{Finding, Findings};
 use super::prune::prune;
-use super::{embedded, object_meta, version_parts};
+use super::{embedded, object_meta, stored, version_parts};
 
 /// Every reason why a server that has `crd` would refuse to create `object`, with strict field
 /// validation.
@@ -25,15 +26,34 @@ use super::{embedded, object_meta, version_parts};
 /// The object is of the CRD's group and kind, and the CRD has no errors.
 #[must_use]
 pub fn object(crd: &CustomResourceDefinition, object: &Value) -> Vec<Finding> {
-    let api_version = object["apiVersion"].as_str().unwrap_or_default();
-    let name = api_version.rsplit('/').next().unwrap_or_default();
+    judge(crd, object, None)
+}
+
+/// Like [`object`], for one that replaces the stored object `old`, which need not be valid.
+///
+/// `old` is taken to be convertible without a webhook: see [`stored::needs_webhook`].
+#[must_use]
+pub fn update(crd: &CustomResourceDefinition, object: &Value, old: &Value) -> Vec<Finding> {
+    judge(crd, object, Some(old))
+}
+
+fn judge(crd: &CustomResourceDefinition, object: &Value, old: Option<&Value>) -> Vec<Finding> {
+    let name = stored::version_name(object);
     if let Some(version) = served(crd).find(|version| version.name == name)
         && let Some(schema) = version_parts::given_schema(version)
     {
         let mut findings = Findings::default();
         let is_namespaced = crd.spec.scope != "Cluster";
+        let old = old.map(|old| stored::as_read(crd, old, schema, &object["apiVersion"]));
         let object = object.clone();
-        create(version, schema, is_namespaced, object, &mut findings);
+        write(
+            version,
+            schema,
+            is_namespaced,
+            object,
+            old.as_ref(),
+            &mut findings,
+        );
         return findings.into_vec();
     }
     vec![unserved(crd, name)]
@@ -60,11 +80,12 @@ fn unserved(crd: &CustomResourceDefinition, version_name: &str) -> Finding {
     Finding::new(Problem::UnservedVersion, "/apiVersion", message, help)
 }
 
-fn create(
+fn write(
     version: &CustomResourceDefinitionVersion,
     schema: &Schema,
     is_namespaced: bool,
     mut object: Value,
+    old: Option<&Value>,
     findings: &mut Findings,
 ) {
     findings.extend(prune(schema, &mut object, true));
@@ -78,19 +99,31 @@ fn create(
     };
     if version_parts::has_status(version) {
         fields.remove("status");
+        if let Some(status) = old.and_then(|old| old.get("status")) {
+            fields.insert("status".to_owned(), status.clone());
+        }
     }
     if !admit_metadata(fields, is_namespaced, findings) {
         return;
     }
 
-    let violations = value::check(schema, &object);
+    let violations = match old {
+        Some(old) => {
+            object_meta::check_update(&object["metadata"], &old["metadata"], findings);
+            value::check_update(schema, &object, old)
+        }
+        None => value::check(schema, &object),
+    };
     findings.extend(violations.findings);
     if let Some(scale) = version_parts::scale(version) {
         check_scale(scale, &object, findings);
     }
     embedded::check_all(schema, &object, &Pointer::Root, findings);
     if !violations.blocks_rules {
-        findings.extend(cel::run(schema, &object, true, Moment::Create));
+        findings.extend(match old {
+            Some(old) => cel::run_update(schema, &object, old),
+            None => cel::run(schema, &object, true, Moment::Create),
+        });
     }
 }
 

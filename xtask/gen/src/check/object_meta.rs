@@ -89,6 +89,38 @@ pub(super) fn check_common(metadata: &ObjectMeta, pointer: &Pointer<'_>, finding
     }
 }
 
+/// Checks what an update may not do to the `metadata` of a stored object.
+pub(super) fn check_update(metadata: &Value, old: &Value, findings: &mut Findings) {
+    let pointer = Pointer::Root.key("metadata");
+    let mut refuse = |pointer: &Pointer<'_>, message: &str, help: &str| {
+        findings.add(Problem::InvalidMetadata, pointer, message, help);
+    };
+    let uid = metadata["uid"].as_str().unwrap_or_default();
+    let old_uid = old["uid"].as_str().unwrap_or_default();
+    if !uid.is_empty() && !old_uid.is_empty() && uid != old_uid {
+        let message = "the stored object has another `uid`";
+        refuse(&pointer.key("uid"), message, "leave it out");
+    }
+
+    if old["deletionTimestamp"].is_null() {
+        for key in ["deletionTimestamp", "deletionGracePeriodSeconds"] {
+            if !metadata[key].is_null() && metadata[key] != old[key] {
+                let message = "only deleting the object sets this";
+                refuse(&pointer.key(key), message, "leave it out");
+            }
+        }
+        return;
+    }
+    let old_finalizers = old["finalizers"].as_array();
+    let finalizers = metadata["finalizers"].as_array().into_iter().flatten();
+    for (index, finalizer) in finalizers.enumerate() {
+        if !old_finalizers.is_some_and(|old| old.contains(finalizer)) {
+            let message = "an object that is being deleted can't gain a finalizer";
+            refuse(&pointer.key("finalizers").index(index), message, "");
+        }
+    }
+}
+
 fn check_finalizers(finalizers: &[String], pointer: &Pointer<'_>, findings: &mut Findings) {
     for (index, name) in finalizers.iter().enumerate() {
         findings.judge(&pointer.index(index), names::finalizer(name));

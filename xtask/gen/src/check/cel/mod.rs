@@ -3,13 +3,14 @@
 //!
 //! `crdsmith-cel` knows the language, and this folder joins it to OpenAPI. `types` gives it a
 //! schema and `data` a value. `rules` compiles a version's rules and holds them to the `budget`,
-//! and `run` evaluates them.
+//! and `run` evaluates them, with the words of `failure`.
 
 mod budget;
 mod data;
+mod failure;
 mod rules;
 mod run;
 
 pub(super) use self::data::typed;
 pub(super) use self::rules::check;
-pub(super) use self::run::{HOST, Moment, Run, compile_rules, run};
+pub(super) use self::run::{HOST, Moment, Run, compile_rules, run, run_update};

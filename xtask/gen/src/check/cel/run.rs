@@ -1,24 +1,24 @@
 //! Runs a schema's rules on a value.
 //!
 //! The walk goes down the value and its schema together. A node's rules are compiled when a value
-//! first reaches it, and all rules share one meter, as they share the server's budget.
+//! first reaches it, and all rules share one meter, as they share the server's budget. In an
+//! update the stored value goes along, for `oldSelf` and for ratcheting.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use crdsmith_cel::evaluate::{Host, Meter, RuntimeError, Value, evaluate};
 use crdsmith_cel::{self as cel, Expect, Program};
-use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
-use crdsmith_rules::path::{self, To};
 use crdsmith_schema::cel::{sizes, types};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
-use crdsmith_schema::value::{has_format, quote, regex};
+use crdsmith_schema::value::{OldItems, has_format, is_unchanged, regex};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 use serde_json::Value as Json;
 
 use super::data;
+use super::failure::{breakdown, one_line, refusal};
 use crate::check::finding::Finding;
 
 /// The longest message that an expression may give, in bytes.
@@ -34,15 +34,33 @@ pub(crate) enum Moment {
     Create,
     /// On an update that changes nothing. The server tries each default in this way too.
     Unchanged,
+    /// On an update of a stored object, which has an old self for some of the values.
+    Update,
 }
 
-impl Moment {
-    fn old_value(self, value: &Value) -> Option<Value> {
-        match self {
-            Self::Create => None,
-            Self::Unchanged => Some(value.clone()),
+/// What the stored object has in a value's stead.
+#[derive(Clone, Copy, Default)]
+struct Past<'v> {
+    old: Option<&'v Json>,
+    /// The value, or one around it, is unchanged. So only transition rules can refuse it.
+    is_ratcheted: bool,
+}
+
+impl<'v> Past<'v> {
+    /// The past of `json`, a part of this value, which is paired with `old`.
+    fn of_part(self, schema: &Schema, json: &Json, old: Option<&'v Json>) -> Self {
+        let is_same = |old| is_unchanged(schema, json, old);
+        Self {
+            old: old.filter(|old| !old.is_null()),
+            is_ratcheted: self.is_ratcheted || old.is_some_and(is_same),
         }
     }
+}
+
+/// The variables of a node's rules.
+struct Variables {
+    new: Value,
+    old: Option<Value>,
 }
 
 /// The rules that `value` fails, and those that can't be evaluated here. `is_root` is set for a
@@ -52,7 +70,20 @@ impl Moment {
 /// reports them.
 pub(crate) fn run(schema: &Schema, value: &Json, is_root: bool, moment: Moment) -> Vec<Finding> {
     let mut run = Run::new(moment);
-    run.visit(schema, value, is_root, &Pointer::Root);
+    run.visit(schema, value, Past::default(), is_root, &Pointer::Root);
+    run.findings
+}
+
+/// Like [`run`], for a whole object that replaces `old`.
+///
+/// The root is never ratcheted, since the server can't pair the fields of its `metadata`.
+pub(crate) fn run_update(schema: &Schema, object: &Json, old: &Json) -> Vec<Finding> {
+    let past = Past {
+        old: Some(old),
+        is_ratcheted: false,
+    };
+    let mut run = Run::new(Moment::Update);
+    run.visit(schema, object, past, true, &Pointer::Root);
     run.findings
 }
 
@@ -82,8 +113,7 @@ fn compile_rule<'s>(
     let optional_old_self = rule.optional_old_self == Some(true);
     let compile = |source, expect| cel::compile(source, seen, expect, optional_old_self).ok();
     let program = compile(&rule.rule, Expect::Bool)?;
-    let needs_old_value = program.old_self().is_some() && !optional_old_self;
-    if needs_old_value && moment == Moment::Create {
+    if needs_old_value(rule, &program) && moment == Moment::Create {
         return None;
     }
     let message = rule.message_expression.as_deref();
@@ -93,6 +123,10 @@ fn compile_rule<'s>(
         program,
         message,
     })
+}
+
+fn needs_old_value(rule: &ValidationRule, program: &Program) -> bool {
+    program.old_self().is_some() && rule.optional_old_self != Some(true)
 }
 
 /// Runs rules on one value or on several, and compiles each once.
@@ -123,47 +157,76 @@ impl<'s> Run<'s> {
     /// Whether some rule may give `false` on `value`. One that ends in an error does not.
     pub fn may_refuse(&mut self, schema: &'s Schema, value: &Json, is_root: bool) -> bool {
         self.may_refuse = false;
-        self.visit(schema, value, is_root, &Pointer::Root);
+        self.visit(schema, value, Past::default(), is_root, &Pointer::Root);
         self.findings.clear();
         self.may_refuse || self.stopped
     }
 
-    fn visit(&mut self, schema: &'s Schema, json: &Json, is_root: bool, pointer: &Pointer<'_>) {
+    fn visit(
+        &mut self,
+        schema: &'s Schema,
+        json: &Json,
+        past: Past<'_>,
+        is_root: bool,
+        pointer: &Pointer<'_>,
+    ) {
         // The server runs no rule on null, nor below a value that has no type.
         if self.stopped || json.is_null() || schema.value_kind() == Kind::Any {
             return;
         }
         if !schema.rules().is_empty() {
-            self.run_rules(schema, json, is_root, pointer);
+            self.run_rules(schema, json, past, is_root, pointer);
         }
         if let Some(items) = json.as_array()
             && let Some(item_schema) = schema.items()
         {
+            let old_items = OldItems::new(schema, past.old);
             for (index, item) in items.iter().enumerate() {
-                self.visit(item_schema, item, false, &pointer.index(index));
+                let past = past.of_part(item_schema, item, old_items.paired_with(item));
+                self.visit(item_schema, item, past, false, &pointer.index(index));
             }
         }
         for (name, field) in json.as_object().into_iter().flatten() {
             if let Some(child) = schema.child(name) {
-                self.visit(child, field, false, &pointer.key(name));
+                let old_field = past.old.and_then(|old| old.get(name));
+                let mut past = past.of_part(child, field, old_field);
+                // A conversion rewrites these two, so the server never ratchets them.
+                past.is_ratcheted &= !(is_root && matches!(name.as_str(), "apiVersion" | "kind"));
+                self.visit(child, field, past, false, &pointer.key(name));
             }
         }
     }
 
-    fn run_rules(&mut self, schema: &'s Schema, json: &Json, is_root: bool, pointer: &Pointer<'_>) {
+    fn run_rules(
+        &mut self,
+        schema: &'s Schema,
+        json: &Json,
+        past: Past<'_>,
+        is_root: bool,
+        pointer: &Pointer<'_>,
+    ) {
         let entry = self.compiled.entry(sizes::id(schema));
         let rules = entry.or_insert_with(|| compile_rules(schema, is_root, self.moment).into());
         let rules = Rc::clone(rules);
         if rules.is_empty() {
             return;
         }
-        let value = data::typed(json, schema, is_root);
+        let new = data::typed(json, schema, is_root);
+        let old = match self.moment {
+            Moment::Unchanged => Some(new.clone()),
+            _ => past.old.map(|old| data::typed(old, schema, is_root)),
+        };
+        let variables = Variables { new, old };
         for compiled in rules.iter() {
-            match self.holds(compiled, &value) {
+            if variables.old.is_none() && needs_old_value(compiled.rule, &compiled.program) {
+                continue;
+            }
+            match self.holds(compiled, &variables) {
                 Ok(true) => {}
+                Ok(false) if past.is_ratcheted && compiled.program.old_self().is_none() => {}
                 Ok(false) => {
                     self.may_refuse = true;
-                    let computed = self.computed_message(compiled, &value);
+                    let computed = self.computed_message(compiled, &variables);
                     self.findings
                         .push(refusal(compiled.rule, computed.as_deref(), pointer));
                 }
@@ -180,77 +243,30 @@ impl<'s> Run<'s> {
         }
     }
 
-    fn holds(&mut self, compiled: &Compiled<'_>, value: &Value) -> Result<bool, RuntimeError> {
-        let mut old_value = self.moment.old_value(value);
+    fn holds(
+        &mut self,
+        compiled: &Compiled<'_>,
+        variables: &Variables,
+    ) -> Result<bool, RuntimeError> {
+        let Variables { new, old } = variables;
+        let mut old_value = old.clone();
         if compiled.rule.optional_old_self == Some(true) {
             let optional = Value::from(old_value);
             old_value = Some(optional);
         }
-        evaluate(&compiled.program, value, old_value, HOST, &mut self.meter)?.bool()
+        evaluate(&compiled.program, new, old_value, HOST, &mut self.meter)?.bool()
     }
 
     /// What the rule's message expression gives, if the server would show that.
-    fn computed_message(&mut self, compiled: &Compiled<'_>, value: &Value) -> Option<String> {
+    fn computed_message(
+        &mut self,
+        compiled: &Compiled<'_>,
+        variables: &Variables,
+    ) -> Option<String> {
         let program = compiled.message.as_ref()?;
-        let old_value = self.moment.old_value(value);
-        let result = evaluate(program, value, old_value, HOST, &mut self.meter).ok()?;
+        let Variables { new, old } = variables;
+        let result = evaluate(program, new, old.clone(), HOST, &mut self.meter).ok()?;
         let message = one_line(result.str().ok()?)?;
         (message.len() <= MAX_MESSAGE).then(|| message.to_owned())
     }
-}
-
-/// `message` trimmed, unless it is then empty or has several lines.
-fn one_line(message: &str) -> Option<&str> {
-    let message = message.trim();
-    (!message.is_empty() && !message.contains('\n')).then_some(message)
-}
-
-/// A rule's source, fit for a message.
-fn quoted_source(rule: &ValidationRule) -> String {
-    let words: Vec<&str> = rule.rule.split_whitespace().collect();
-    quote(&words.join(" "))
-}
-
-/// The finding for a rule that gives `false`. It stands at the rule's `fieldPath`.
-fn refusal(rule: &ValidationRule, computed: Option<&str>, pointer: &Pointer<'_>) -> Finding {
-    let source = quoted_source(rule);
-    let written = rule.message.as_deref().and_then(one_line);
-    let mut finding = match computed.or(written) {
-        Some(message) => {
-            let message = message.replace(char::is_control, " ");
-            let help = format!("the rule is `{source}`");
-            Finding::new(Problem::FailedRule, pointer, message, help)
-        }
-        None => Finding::new(
-            Problem::FailedRule,
-            pointer,
-            format!("failed rule: {source}"),
-            "",
-        ),
-    };
-    let field_path = rule.field_path.as_deref().unwrap_or_default();
-    for step in path::field_path(field_path).unwrap_or_default() {
-        if let To::Field(name) = step.to {
-            finding.place.pointer += &Pointer::Root.key(&name).to_string();
-        }
-    }
-    finding
-}
-
-/// The finding for a rule that gives no value.
-fn breakdown(rule: &ValidationRule, error: &RuntimeError, pointer: &Pointer<'_>) -> Finding {
-    let problem = match error {
-        RuntimeError::Failed(_) | RuntimeError::OverBudget => Problem::FailedRule,
-        RuntimeError::Unsupported(_) | RuntimeError::TooMuchWork => Problem::UnevaluatedRule,
-    };
-    let message = match error {
-        RuntimeError::Failed(reason) => &format!("a rule fails with an error: {}", quote(reason)),
-        RuntimeError::OverBudget => "the rules cost more on this value than the server allows",
-        RuntimeError::Unsupported(reason) => &format!("a rule can't be evaluated: {reason}"),
-        RuntimeError::TooMuchWork => {
-            "a rule takes too much work to evaluate, so no later rule is run"
-        }
-    };
-    let help = format!("the rule is `{}`", quoted_source(rule));
-    Finding::new(problem, pointer, message, help)
 }
