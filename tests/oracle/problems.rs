@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::server::{self, SCHEMA, object_of, set};
 
 /// A valid CRD with the changes of each case in `problems.yaml`, and the problem that it must have.
-fn cases() -> Vec<(String, Value)> {
+pub fn cases() -> Vec<(String, Value)> {
     let text = json!({"type": "string"});
     let item = json!({"type": "object", "required": ["mountPath"], "properties": {"mountPath": text, "alias": text}});
     let spec = json!({"schedule": text, "replicas": {"type": "integer"}, "mounts": {"type": "array", "items": item}});

@@ -64,6 +64,11 @@ fn cases() -> Vec<Case> {
         .collect()
 }
 
+/// The CRD of each case, with its slip.
+pub fn crds() -> Vec<Value> {
+    cases().iter().map(|case| case.crd("slips.test")).collect()
+}
+
 impl Case {
     fn crd(&self, group: &str) -> Value {
         let mut spec = json!({"type": "object"});

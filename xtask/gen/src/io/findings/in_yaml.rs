@@ -9,15 +9,14 @@ use crdsmith_schema::value::quote;
 use serde_json::Value;
 
 use super::underline::narrow_in_yaml;
-use super::yaml_terms::in_yaml_terms;
+use super::yaml_terms;
 use crate::check::Finding;
 use crate::io::input::{Document, pointer_steps};
 use crate::io::report::{Diagnostic, Label, Level};
 
 /// A finding in a CRD. Its second place is in `other`.
 pub(crate) fn in_crd(mut finding: Finding, document: &Document, other: &Document) -> Diagnostic {
-    finding.message = in_yaml_terms(&finding.message);
-    finding.help = in_yaml_terms(&finding.help);
+    yaml_terms::reword(&mut finding, &document.value);
     // A slip in a CRD that is already written is no reason to fail: the server takes it.
     if !finding.is_error() {
         finding.level = Level::Warning;
@@ -39,6 +38,9 @@ pub(crate) fn in_object(mut finding: Finding, document: &Document) -> Diagnostic
     if !finding.place.pointer.is_empty() {
         let path = server_path(&document.value, &finding.place.pointer);
         finding.message = format!("{path}: {}", finding.message);
+    }
+    if finding.problem == Problem::UnknownField {
+        finding.help = yaml_terms::rephrased(&finding.help);
     }
     // The one lint on an object is a rule that can't be evaluated, and that must not pass.
     if finding.level == Level::Lint {

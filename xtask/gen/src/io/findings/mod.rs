@@ -7,4 +7,5 @@
 pub mod in_rust;
 pub mod in_yaml;
 mod underline;
+mod yaml_markers;
 mod yaml_terms;
