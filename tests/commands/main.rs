@@ -8,5 +8,6 @@ mod output;
 mod port;
 mod project;
 mod support;
+mod validate;
 mod warnings;
 mod yaml;

@@ -57,9 +57,8 @@ fn objects_are_checked_against_linked_types() {
         );
         std::fs::write(&file, text).unwrap();
         validate::run(&validate::Args {
-            crds: Vec::new(),
-            deny_warnings: false,
             files: vec![file],
+            ..Default::default()
         })
         .unwrap()
     };

@@ -14,5 +14,7 @@ mod parsers;
 mod problems;
 mod random;
 mod server;
+mod terms;
+mod updates;
 mod validate;
 mod warnings;

@@ -134,9 +134,8 @@ fn only_errors_fail_the_command() {
         let file = folder.path().join("a.yaml");
         std::fs::write(&file, text).unwrap();
         validate::run(&Args {
-            deny_warnings: false,
-            crds: Vec::new(),
             files: vec![file],
+            ..Args::default()
         })
         .map_err(|error| error.to_string())
     };

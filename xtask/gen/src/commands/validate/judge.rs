@@ -2,21 +2,36 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::mem;
 
 use crdsmith_rules::Problem;
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
+use super::builtin::is_built_in;
 use super::kinds::{Kinds, Known};
+use super::old::Old;
 use super::report::Report;
 use crate::check::{self, Finding};
 use crate::error::Error;
 use crate::io::findings::in_yaml;
-use crate::io::input::{self, Crd, Document};
-use crate::io::report::Diagnostic;
+use crate::io::input::{self, Crd, Document, Reading};
+use crate::io::report::{Diagnostic, Label};
 
-/// Judges `documents`. An object's CRD is looked for in `given`, then in `documents`, then in
-/// `linked`.
+/// What documents are judged against, besides each other.
+#[derive(Default)]
+pub struct Setting<'a> {
+    /// An object's CRD is looked for here first, then among the documents.
+    pub given: &'a [Crd],
+    /// And last of all here.
+    pub linked: &'a [CustomResourceDefinition],
+    /// The stored objects.
+    pub old: &'a [Document],
+    /// Whether an object with no CRD is invalid, unless its kind is built in.
+    pub denies_unknown_kinds: bool,
+}
+
+/// Judges `documents` as new ones, against the CRDs that are `given` or `linked`.
 ///
 /// # Errors
 ///
@@ -26,19 +41,44 @@ pub fn report(
     given: &[Crd],
     linked: &[CustomResourceDefinition],
 ) -> Result<Report, Error> {
+    let setting = Setting {
+        given,
+        linked,
+        ..Setting::default()
+    };
+    let input = Reading {
+        found: documents,
+        ..Reading::default()
+    };
+    let mut report = report_in(&setting, input);
+    match report.unreadable {
+        0 => Ok(report),
+        _ => Err(Error(report.diagnostics.remove(0).message)),
+    }
+}
+
+/// Judges the documents of `input`. Its faults come first among the diagnostics.
+#[must_use]
+pub fn report_in(setting: &Setting<'_>, mut input: Reading<Document>) -> Report {
     let mut crds = Vec::new();
     let mut objects = Vec::new();
-    for document in documents {
+    for document in mem::take(&mut input.found) {
         if document.is_crd() {
-            crds.push(document.into_crd()?);
+            crds.extend(input.attempt(document.into_crd()));
         } else {
             objects.push(document);
         }
     }
 
     let mut report = Report::default();
+    for Error(fault) in input.faults {
+        report.unreadable += 1;
+        report.diagnostics.push(Diagnostic::error(fault));
+    }
+    report.diagnostics.extend(input.doubts);
+
     let mut kinds = Kinds::default();
-    for definition in linked {
+    for definition in setting.linked {
         kinds.insert(Known {
             definition,
             document: None,
@@ -49,25 +89,36 @@ pub fn report(
         let is_sound = report.add(&crd.document, crd_diagnostics(crd));
         kinds.insert(from_file(crd, OnceCell::from(is_sound)));
     }
-    for crd in given {
+    for crd in setting.given {
         kinds.insert(from_file(crd, OnceCell::new()));
     }
     report.diagnostics.extend(clashes(&crds));
 
+    let old = Old::new(setting.old);
     for object in &objects {
         if let Some(known) = kinds.get(object) {
-            judge_object(object, known, &mut report);
+            judge_object(object, known, &old, &mut report);
+        } else if setting.denies_unknown_kinds && !is_built_in(object.group(), object.kind()) {
+            report.add(object, vec![kinds.unknown(object)]);
         } else {
-            report.skipped += 1;
+            report.skip(object);
             report.diagnostics.extend(kinds.near_miss(object));
         }
+    }
+    let is_custom = |object: &Document| kinds.get(object).is_some();
+    if report.updates == 0 && !setting.old.is_empty() && objects.iter().any(is_custom) {
+        let message = "no object was judged as an update of one under `--old`";
+        let help = "an update has the group, kind, name and namespace of the stored object";
+        report
+            .diagnostics
+            .push(Diagnostic::warning(message).help(help));
     }
     if report.valid + report.invalid == 0 && report.skipped > 0 {
         let message = "nothing was checked: no document is a CRD, or of a kind that has one here";
         let warning = Diagnostic::warning(message).help("pass the CRDs with `--crd PATH`");
         report.diagnostics.push(warning);
     }
-    Ok(report)
+    report
 }
 
 fn from_file(crd: &Crd, is_sound: OnceCell<bool>) -> Known<'_> {
@@ -105,19 +156,55 @@ fn clashes(crds: &[Crd]) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn judge_object(object: &Document, known: &Known<'_>, report: &mut Report) {
+fn judge_object<'a>(object: &'a Document, known: &Known<'_>, old: &Old<'a>, report: &mut Report) {
     let crd_is_sound = *known.is_sound.get_or_init(|| judge_known(known, report));
     let diagnostics = if crd_is_sound {
-        check::object(known.definition, &object.value)
-            .into_iter()
-            .map(|finding| in_yaml::in_object(finding, object))
-            .collect()
+        let is_namespaced = known.definition.spec.scope != "Cluster";
+        match old.replaced_by(object, is_namespaced) {
+            Ok(stored) => {
+                report.updates += usize::from(stored.is_some());
+                object_diagnostics(known.definition, object, stored)
+            }
+            Err(ambiguity) => vec![ambiguity],
+        }
     } else {
         let kind = quote(object.kind());
         let message = format!("this `{kind}` can't be checked, because its CRD is invalid");
         vec![Diagnostic::error(message).label(object.label("/kind"))]
     };
     report.add(object, diagnostics);
+}
+
+fn object_diagnostics(
+    crd: &CustomResourceDefinition,
+    object: &Document,
+    stored: Option<&Document>,
+) -> Vec<Diagnostic> {
+    let findings = match stored {
+        None => check::object(crd, &object.value),
+        Some(stored) if check::needs_webhook(crd, &object.value, &stored.value) => {
+            return vec![unconverted(object, stored)];
+        }
+        Some(stored) => check::update(crd, &object.value, &stored.value),
+    };
+    let on_its_line = |finding| in_yaml::in_object(finding, object);
+    findings.into_iter().map(on_its_line).collect()
+}
+
+fn unconverted(object: &Document, stored: &Document) -> Diagnostic {
+    let message = "this update can't be checked: the stored object is in another version, and only \
+                   the CRD's webhook can convert it";
+    let stored_version = Label {
+        text: "the stored object".into(),
+        ..stored.label("/apiVersion")
+    };
+    let version = quote(object.api_version());
+    Diagnostic::error(message)
+        .label(object.label("/apiVersion"))
+        .label(stored_version)
+        .help(format!(
+            "give it in `{version}`, as `kubectl get KIND.VERSION.GROUP` prints it"
+        ))
 }
 
 /// Reports the errors of a CRD that is not among the documents, and tells whether it has none. Its

@@ -54,24 +54,64 @@ impl<'a> Kinds<'a> {
 
     /// A warning for a document that has no CRD here, if it was probably meant to be checked.
     pub fn near_miss(&self, object: &Document) -> Option<Diagnostic> {
-        let skipped = |pointer: &str, reason: &str| {
-            let message = format!("this document is skipped: {reason}");
-            Diagnostic::warning(message).label(object.label(pointer))
-        };
-        let suggest = |meant: &str| format!("did you mean `{}`?", quote(meant));
+        let miss = self.miss(object)?;
+        let message = format!("this document is skipped: {}", miss.reason);
+        let warning = Diagnostic::warning(message).label(object.label(miss.pointer));
+        Some(warning.help(miss.help))
+    }
 
+    /// The error for a document that has no CRD here, and must have one.
+    pub fn unknown(&self, object: &Document) -> Diagnostic {
+        let miss = self.miss(object).unwrap_or_else(|| Miss {
+            pointer: "/kind",
+            reason: format!("no CRD here defines `{}`", kind_name(object)),
+            help: "pass its CRD with `--crd PATH`".to_owned(),
+        });
+        let message = format!("this document can't be checked: {}", miss.reason);
+        let error = Diagnostic::error(message).label(object.label(miss.pointer));
+        error.help(miss.help)
+    }
+
+    /// The slip that keeps `object` from its CRD, if there seems to be one.
+    fn miss(&self, object: &Document) -> Option<Miss> {
+        let suggest = |meant: &str| format!("did you mean `{}`?", quote(meant));
         let GroupKind { group, kind } = GroupKind::of(object);
         if kind.is_empty() || object.api_version().is_empty() {
-            return Some(skipped("", "it has no `apiVersion` or no `kind`"));
+            return Some(Miss {
+                pointer: "",
+                reason: "it has no `apiVersion` or no `kind`".to_owned(),
+                help: String::new(),
+            });
         }
         let same_group = self.0.keys().filter(|known| known.group == group);
         if let Some(meant) = text::nearest_of(kind, same_group.map(|known| known.kind)) {
-            let reason = format!("no CRD here defines `{}`", quote(kind));
-            return Some(skipped("/kind", &reason).help(suggest(meant)));
+            return Some(Miss {
+                pointer: "/kind",
+                reason: format!("no CRD here defines `{}`", quote(kind)),
+                help: suggest(meant),
+            });
         }
         let same_kind = self.0.keys().filter(|known| known.kind == kind);
         let meant = text::nearest_of(group, same_kind.map(|known| known.group))?;
-        let reason = format!("no CRD here is in `{}`", quote(group));
-        Some(skipped("/apiVersion", &reason).help(suggest(meant)))
+        Some(Miss {
+            pointer: "/apiVersion",
+            reason: format!("no CRD here is in `{}`", quote(group)),
+            help: suggest(meant),
+        })
+    }
+}
+
+/// Why a document has no CRD.
+struct Miss {
+    pointer: &'static str,
+    reason: String,
+    help: String,
+}
+
+/// An object's kind as kubectl names it: `Certificate.cert-manager.io`, or `Pod`.
+pub(super) fn kind_name(object: &Document) -> String {
+    match object.group() {
+        "" => quote(object.kind()),
+        group => format!("{}.{}", quote(object.kind()), quote(group)),
     }
 }

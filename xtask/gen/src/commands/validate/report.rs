@@ -1,7 +1,10 @@
 //! The verdicts on a set of documents, and their counts.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
+use super::builtin::is_built_in;
+use super::kinds::kind_name;
 use crate::io::findings::in_yaml;
 use crate::io::input::Document;
 use crate::io::report::Diagnostic;
@@ -17,6 +20,14 @@ pub struct Report {
     pub invalid: usize,
     /// How many are of kinds that no CRD here defines.
     pub skipped: usize,
+    /// How many paths, files and documents could not be read.
+    pub unreadable: usize,
+    /// How many objects replace a stored one.
+    pub updates: usize,
+    /// How many were skipped of each kind that would need a CRD.
+    unknown_kinds: BTreeMap<String, usize>,
+    /// And of each that needs none.
+    built_in_kinds: BTreeMap<String, usize>,
 }
 
 impl Report {
@@ -35,6 +46,44 @@ impl Report {
         self.diagnostics.extend(diagnostics);
         is_valid
     }
+
+    /// Counts a document whose kind has no CRD here.
+    pub(super) fn skip(&mut self, document: &Document) {
+        self.skipped += 1;
+        if document.kind().is_empty() {
+            return;
+        }
+        let counts = if is_built_in(document.group(), document.kind()) {
+            &mut self.built_in_kinds
+        } else {
+            &mut self.unknown_kinds
+        };
+        *counts.entry(kind_name(document)).or_default() += 1;
+    }
+
+    /// A line that names the skipped kinds that lack a CRD, and one for those that are built in.
+    #[must_use]
+    pub fn skipped_kinds(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if !self.unknown_kinds.is_empty() {
+            let kinds = with_counts(&self.unknown_kinds);
+            lines.push(format!(
+                "skipped, with no CRD here: {kinds}; `--deny-unknown-kinds` fails on these"
+            ));
+        }
+        if !self.built_in_kinds.is_empty() {
+            let kinds = with_counts(&self.built_in_kinds);
+            lines.push(format!("skipped, as built in: {kinds}"));
+        }
+        lines
+    }
+}
+
+fn with_counts(kinds: &BTreeMap<String, usize>) -> String {
+    let entries = kinds
+        .iter()
+        .map(|(kind, count)| format!("{kind} ({count})"));
+    entries.collect::<Vec<_>>().join(", ")
 }
 
 fn line_and_column(diagnostic: &Diagnostic) -> Option<(usize, usize)> {
@@ -48,6 +97,10 @@ impl fmt::Display for Report {
             f,
             "{} valid, {} invalid, {} skipped",
             self.valid, self.invalid, self.skipped
-        )
+        )?;
+        if self.unreadable > 0 {
+            write!(f, ", {} unreadable", self.unreadable)?;
+        }
+        Ok(())
     }
 }

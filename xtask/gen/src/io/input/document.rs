@@ -6,6 +6,7 @@ use crdsmith_schema::pointer::Pointer;
 use serde_json::Value;
 
 use super::parser;
+use super::reading::Reading;
 use super::source::Source;
 use super::tree::{Content, Node};
 use crate::error::Error;
@@ -101,19 +102,27 @@ impl Document {
 ///
 /// When it is not YAML or JSON, or is beyond a limit.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Document>, Error> {
-    let source = Rc::new(Source::decode(name, bytes)?);
-    let mut documents = Vec::new();
-    for tree in parser::parse(&source)? {
+    parse_each(name, bytes).whole()
+}
+
+/// Like [`parse`], but a faulty document spares the others.
+pub(super) fn parse_each(name: &str, bytes: &[u8]) -> Reading<Document> {
+    let mut reading = Reading::default();
+    let Some(source) = reading.attempt(Source::decode(name, bytes)) else {
+        return reading;
+    };
+    let source = Rc::new(source);
+    for tree in reading.absorb(parser::parse(&source)) {
         match &tree.content {
             Content::Scalar(Value::Null) => {}
             Content::Scalar(_) => {
                 let message = "expected a Kubernetes object, but this is plain text";
-                return Err(source.error(tree.span.line, message));
+                reading.faults.push(source.error(tree.span.line, message));
             }
-            _ => open_lists(&source, &tree, None, &mut documents),
+            _ => open_lists(&source, &tree, None, &mut reading.found),
         }
     }
-    Ok(documents)
+    reading
 }
 
 /// What the server leaves out of the items of a typed list, such as a `WidgetList`.

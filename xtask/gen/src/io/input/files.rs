@@ -9,51 +9,51 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::limits::MAX_BYTES;
+use super::reading::Reading;
 use crate::error::Error;
 use crate::io::disk::identity;
 
 /// The files under `paths`, each once: in the order given, and by name within a folder.
-pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let mut files = Vec::new();
+pub(super) fn expand(paths: &[PathBuf]) -> Reading<PathBuf> {
+    let mut files = Reading::default();
     for path in paths {
         if is_stdin(path) || !path.is_dir() {
-            files.push(path.clone());
+            files.found.push(path.clone());
             continue;
         }
-        let manifests = search(path, &mut BTreeSet::new())?;
-        if manifests.is_empty() {
-            let folder = path.display();
-            return Err(Error(format!("{folder} has no .yaml, .yml or .json files")));
+        let mut in_folder = Reading::default();
+        search(path, &mut BTreeSet::new(), &mut in_folder);
+        if in_folder.found.is_empty() && in_folder.faults.is_empty() {
+            let message = format!("{} has no .yaml, .yml or .json files", path.display());
+            files.faults.push(Error(message));
         }
-        files.extend(manifests);
+        let manifests = files.absorb(in_folder);
+        files.found.extend(manifests);
     }
     let mut seen = BTreeSet::new();
-    files.retain(|file| seen.insert(identity(file)));
-    Ok(files)
+    files.found.retain(|file| seen.insert(identity(file)));
+    files
 }
 
-/// The manifests in `folder` and below it, unless it is among the `visited`: many links may lead to
-/// one folder, and a link may lead back up.
+/// Adds the manifests in `folder` and below it, unless it is among the `visited`: many links may
+/// lead to one folder, and a link may lead back up.
 ///
 /// walkdir opens a link's folder before a filter can skip it, and its error then has no path.
-fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>, Error> {
-    let failed = |error| unreadable(folder, &error);
-    let real_folder = fs::canonicalize(folder).map_err(failed)?;
-    if !visited.insert(real_folder) {
-        return Ok(Vec::new());
+fn search(folder: &Path, visited: &mut BTreeSet<PathBuf>, manifests: &mut Reading<PathBuf>) {
+    if !visited.insert(identity(folder)) {
+        return;
     }
-    let mut manifests = Vec::new();
-    for path in sorted_entries(folder).map_err(failed)? {
+    let entries = sorted_entries(folder).map_err(|error| unreadable(folder, &error));
+    for path in manifests.attempt(entries).unwrap_or_default() {
         if is_hidden(&path) {
             continue;
         }
         if path.is_dir() {
-            manifests.extend(search(&path, visited)?);
+            search(&path, visited, manifests);
         } else if is_manifest(&path) {
-            manifests.push(path);
+            manifests.found.push(path);
         }
     }
-    Ok(manifests)
 }
 
 fn sorted_entries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
@@ -134,7 +134,7 @@ mod tests {
             symlink("nowhere", root.join(broken)).unwrap();
         }
         let expected = [root.join("broken.yaml"), root.join("linked/a.yaml")];
-        assert_eq!(expand(&[root.to_owned()]).unwrap(), expected);
+        assert_eq!(expand(&[root.to_owned()]).whole().unwrap(), expected);
     }
 
     #[test]
@@ -148,10 +148,10 @@ mod tests {
         set_mode(0o000).unwrap();
         let refusal = fs::read_dir(&locked).err();
         symlink(&locked, root.join(".hidden")).unwrap();
-        let with_hidden_link = expand(&[root.to_owned()]);
+        let with_hidden_link = expand(&[root.to_owned()]).whole();
         let link = root.join("link");
         symlink(&locked, &link).unwrap();
-        let with_plain_link = expand(&[root.to_owned()]);
+        let with_plain_link = expand(&[root.to_owned()]).whole();
         set_mode(0o700).unwrap();
 
         assert_eq!(with_hidden_link.unwrap(), [root.join("a.yaml")]);

@@ -7,75 +7,55 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::slice;
 
-use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_saphyr::granit_parser::{self as yaml, Event, Parser, ScalarStyle, StrInput};
+use serde_saphyr::granit_parser::{
+    self as yaml, Event, Parser, ScalarStyle, StrInput, StructureStyle,
+};
 
+use super::dialect;
 use super::limits::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
+use super::reading::Reading;
 use super::scalar;
 use super::source::{Source, Span};
+use super::streams::{Stream, streams};
 use super::tree::{Content, Entry, Node, Size};
 use crate::error::Error;
+use crate::io::report::Diagnostic;
 
 /// What `!!` stands for.
 const STANDARD_TAGS: &str = "tag:yaml.org,2002:";
 
 /// The documents of `source`.
-pub(super) fn parse(source: &Source) -> Result<Vec<Rc<Node>>, Error> {
-    let mut documents = Vec::new();
+pub(super) fn parse(source: &Source) -> Reading<Rc<Node>> {
+    let mut reading = Reading::default();
     let mut aliased = Size::default();
     for stream in streams(&source.text) {
         let mut builder = Builder::new(source, stream, &mut aliased);
-        loop {
-            let (event, span) = builder.next_event()?;
-            if matches!(event, Event::StreamEnd { .. }) {
-                break;
-            }
-            if event.is_node() {
-                documents.push(builder.node(event, span, 0)?);
-            }
+        if let Some(documents) = reading.attempt(builder.documents()) {
+            reading.found.extend(documents);
+            reading.doubts.extend(builder.doubts);
         }
     }
-    Ok(documents)
-}
-
-/// A part of a file that is a YAML stream.
-#[derive(Clone, Copy)]
-struct Stream<'a> {
-    offset: usize,
-    text: &'a str,
-}
-
-/// Cuts apart JSON values that follow each other, as `jq` prints them. Any other text is one
-/// stream.
-fn streams(text: &str) -> Vec<Stream<'_>> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    let mut streams = Vec::new();
-    let mut start = 0;
-    while let Some(value) = values.next() {
-        let end = values.byte_offset();
-        let json = text[start..end].trim_start_matches('\n');
-        if value.is_err() || !json.ends_with(['}', ']']) {
-            return vec![Stream { offset: 0, text }];
-        }
-        streams.push(Stream {
-            offset: end - json.len(),
-            text: json,
-        });
-        start = end;
-    }
-    streams
+    // One cause, such as being a template, may spoil many documents of a file.
+    reading
+        .faults
+        .dedup_by(|fault, earlier| fault.0 == earlier.0);
+    reading
 }
 
 /// Builds the nodes of one stream. A `depth` counts the lists and maps around what is being read.
 struct Builder<'a> {
     source: &'a Source,
     parser: Parser<'a, StrInput<'a>>,
+    text: &'a str,
     /// How many lines of the file come before the stream.
     lines_before: usize,
     anchors: HashMap<usize, Rc<Node>>,
     /// What all the file's aliases so far stand for.
     aliased: &'a mut Size,
+    /// How many brackets and braces are open.
+    flow_depth: usize,
+    doubts: Vec<Diagnostic>,
 }
 
 impl<'a> Builder<'a> {
@@ -86,27 +66,74 @@ impl<'a> Builder<'a> {
         Self {
             source,
             parser: Parser::new_from_str_with_options(stream.text, options),
+            text: stream.text,
             lines_before: source.line_at(stream.offset) - 1,
             anchors: HashMap::new(),
             aliased,
+            flow_depth: 0,
+            doubts: Vec::new(),
+        }
+    }
+
+    fn documents(&mut self) -> Result<Vec<Rc<Node>>, Error> {
+        let mut documents = Vec::new();
+        loop {
+            let (event, span) = self.next_event()?;
+            if matches!(event, Event::StreamEnd { .. }) {
+                return Ok(documents);
+            }
+            if event.is_node() {
+                documents.push(self.node(event, span, 0)?);
+            }
         }
     }
 
     fn next_event(&mut self) -> Result<(Event<'a>, Span), Error> {
         match self.parser.next() {
-            Some(Ok((event, span))) => Ok((event, self.in_file(span))),
+            Some(Ok((event, span))) => {
+                self.note_doubts(&event, span);
+                Ok((event, self.in_file(span)))
+            }
             Some(Err(error)) => {
                 let line = self.lines_before + error.marker().line();
                 if matches!(error.kind(), yaml::ErrorKind::RecursionLimitExceeded) {
                     return Err(self.too_deep(line));
                 }
-                let message = format!("this is not valid YAML or JSON: {}", error.info());
+                let mut message = format!("this is not valid YAML or JSON: {}", error.info());
+                if let Some(cure) = dialect::cure(error.kind()) {
+                    message = format!("{message}; {cure}");
+                }
                 Err(self.source.syntax_error(line, &message))
             }
             None => {
                 let last_line = self.source.line_at(self.source.text.len());
                 Err(self.source.error(last_line, "the file ends too early"))
             }
+        }
+    }
+
+    /// Follows the brackets and braces, inside which kubectl reads some text otherwise.
+    fn note_doubts(&mut self, event: &Event<'a>, span: yaml::Span) {
+        match event {
+            Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
+                let is_flow = self.flow_depth > 0 || matches!(style, StructureStyle::Flow);
+                self.flow_depth += usize::from(is_flow);
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                self.flow_depth = self.flow_depth.saturating_sub(1);
+            }
+            _ => {}
+        }
+        if self.flow_depth > 0
+            && let Some((text, ScalarStyle::Plain { .. })) = event.scalar()
+            // A value that is left out is a null, with no text of its own.
+            && !span.is_empty()
+            && let Some(rest) = span.end.byte_offset().and_then(|end| self.text.get(end..))
+            && let Some(doubt) = dialect::doubt_in_flow(text, rest)
+        {
+            let label = self.source.label(self.in_file(span));
+            let warning = Diagnostic::warning(doubt).label(label);
+            self.doubts.push(warning.help("put the text in quotes"));
         }
     }
 

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::crd::Crd;
-use super::document::{Document, parse};
+use super::document::{Document, parse_each};
 use super::files::{self, list_paths};
+use super::reading::Reading;
 use crate::error::Error;
 
 /// Reads every document under `paths`: files, folders (searched for `.yaml`, `.yml` and `.json`),
@@ -15,12 +16,19 @@ use crate::error::Error;
 ///
 /// When a path can't be read, or a file is not YAML or JSON, or is beyond a limit.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
-    let mut documents = Vec::new();
-    for path in files::expand(paths)? {
-        let bytes = files::load(&path)?;
-        documents.extend(parse(&files::name(&path), &bytes)?);
+    read_each(paths).whole()
+}
+
+/// Like [`read`], but a faulty path, file or document spares the others.
+pub(crate) fn read_each(paths: &[PathBuf]) -> Reading<Document> {
+    let mut reading = Reading::default();
+    for path in reading.absorb(files::expand(paths)) {
+        if let Some(bytes) = reading.attempt(files::load(&path)) {
+            let documents = reading.absorb(parse_each(&files::name(&path), &bytes));
+            reading.found.extend(documents);
+        }
     }
-    Ok(documents)
+    reading
 }
 
 /// The [`crds`] under `paths`. Documents of other kinds are passed over.
@@ -33,14 +41,29 @@ pub fn read_crds(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
     if documents.iter().any(Document::is_crd) {
         return crds(documents);
     }
+    Err(no_crd(paths, &documents))
+}
+
+/// Like [`read_crds`], but a fault spares the other CRDs, and no path at all is no fault.
+pub(crate) fn read_each_crd(paths: &[PathBuf]) -> Reading<Crd> {
+    let mut reading = Reading::default();
+    let documents = reading.absorb(read_each(paths));
+    let lacks_crds = !paths.is_empty() && !documents.iter().any(Document::is_crd);
+    if lacks_crds && reading.faults.is_empty() {
+        reading.faults.push(no_crd(paths, &documents));
+    }
+    reading.found = reading.absorb(each_crd(documents));
+    reading
+}
+
+fn no_crd(paths: &[PathBuf], documents: &[Document]) -> Error {
     let found = match documents.first().map(Document::kind) {
         None => "there are no documents".to_owned(),
         Some("") => "the first document has no `kind`".to_owned(),
         Some(kind) => format!("the first document is a {kind}"),
     };
     let paths = list_paths(paths);
-    let message = format!("no CustomResourceDefinition in {paths}: {found}");
-    Err(Error(message))
+    Error(format!("no CustomResourceDefinition in {paths}: {found}"))
 }
 
 /// The CRDs among `documents`, each once. It prints their [`Crd::warnings`].
@@ -49,22 +72,33 @@ pub fn read_crds(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
 ///
 /// When one can't be decoded or is incomplete, or two of one name differ.
 pub fn crds(documents: Vec<Document>) -> Result<Vec<Crd>, Error> {
-    let mut crds = Vec::new();
+    each_crd(documents).whole()
+}
+
+fn each_crd(documents: Vec<Document>) -> Reading<Crd> {
+    let mut reading = Reading::default();
     let mut indexes = BTreeMap::new();
     for document in documents.into_iter().filter(Document::is_crd) {
-        let crd = document.into_crd()?;
-        for warning in crd.warnings() {
-            warning.print();
-        }
-        crd.require_whole()?;
+        let Some(crd) = reading.attempt(whole_crd(document)) else {
+            continue;
+        };
         if let Some(&index) = indexes.get(&crd.name()) {
-            require_same(&crds[index], &crd)?;
+            reading.attempt(require_same(&reading.found[index], &crd));
         } else {
-            indexes.insert(crd.name(), crds.len());
-            crds.push(crd);
+            indexes.insert(crd.name(), reading.found.len());
+            reading.found.push(crd);
         }
     }
-    Ok(crds)
+    reading
+}
+
+fn whole_crd(document: Document) -> Result<Crd, Error> {
+    let crd = document.into_crd()?;
+    for warning in crd.warnings() {
+        warning.print();
+    }
+    crd.require_whole()?;
+    Ok(crd)
 }
 
 fn require_same(first: &Crd, repeated: &Crd) -> Result<(), Error> {

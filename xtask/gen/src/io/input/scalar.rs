@@ -69,6 +69,10 @@ fn number(text: &str) -> Option<Value> {
     if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) {
         return None;
     }
+    // Go drops any `_` after a digit or a sign, and after a dot only one between digits.
+    if text.starts_with("._") {
+        return None;
+    }
     let text = text.replace('_', "");
     integer(&text).or_else(|| float(&text))
 }

@@ -12,6 +12,9 @@ const LONGEST_QUOTED_LINE: usize = 1000;
 pub(super) const HELM: &str = "this is a Helm template, not YAML; render it first, as with \
                                `helm template --include-crds CHART`";
 
+/// Braces inside a line may as well be meant for another program, such as an alert's text.
+const HELM_OR_TEXT: &str = "if the braces are text, quote the whole value, as in `'{{a}}-{{b}}'`";
+
 /// A part of one line of a [`Source`]. Lines and columns count from 1.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
@@ -26,6 +29,10 @@ pub(super) struct Source {
     pub name: String,
     pub text: String,
     line_starts: Vec<usize>,
+    /// The first line that starts a merge conflict.
+    conflict: Option<usize>,
+    /// The first line that starts with a template's action.
+    action: Option<usize>,
 }
 
 impl Source {
@@ -58,6 +65,8 @@ impl Source {
         line_starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
         Self {
             name: name.to_owned(),
+            conflict: first_line_starting_with(&text, "<<<<<<< "),
+            action: first_line_starting_with(&text, "{{"),
             text,
             line_starts,
         }
@@ -98,25 +107,25 @@ impl Source {
     /// The error for text that doesn't parse. It names the likely cause, such as a Helm template,
     /// if it can.
     pub fn syntax_error(&self, line: usize, message: &str) -> Error {
-        if let Some(conflict) = self.first_line_starting_with("<<<<<<< ") {
+        if let Some(conflict) = self.conflict {
             return self.error(conflict, "this file has an unresolved merge conflict");
         }
         // A parser may notice a stray line only on the next one.
         for near in [line.saturating_sub(1), line] {
             if let Some(cause) = self.line(near).and_then(why_stray) {
-                return self.error(near, cause);
+                return self.error(near, &cause);
             }
         }
-        if let Some(action) = self.first_line_starting_with("{{") {
+        if let Some(action) = self.action {
             return self.error(action, HELM);
         }
         self.error(line, message)
     }
+}
 
-    fn first_line_starting_with(&self, start: &str) -> Option<usize> {
-        let index = self.text.lines().position(|line| line.starts_with(start))?;
-        Some(index + 1)
-    }
+fn first_line_starting_with(text: &str, start: &str) -> Option<usize> {
+    let index = text.lines().position(|line| line.starts_with(start))?;
+    Some(index + 1)
 }
 
 /// The error for bytes that are not valid in their encoding.
@@ -131,18 +140,18 @@ fn malformed(name: &str, bytes: &[u8], encoding: &'static Encoding) -> Error {
 }
 
 /// What is wrong with a line that looks as if it came from another kind of file.
-fn why_stray(line: &str) -> Option<&'static str> {
+fn why_stray(line: &str) -> Option<String> {
     const NO_BREAK_SPACE: &str =
         "this line has a no-break space, as text from a web page may; use an ordinary one";
     let line = line.trim_start_matches([' ', '\t']);
     if line.contains("{{") && line.contains("}}") {
-        Some(HELM)
+        Some(format!("{HELM}; {HELM_OR_TEXT}"))
     } else if line.starts_with("```") {
-        Some("this is a Markdown code fence; remove it")
+        Some("this is a Markdown code fence; remove it".into())
     } else if line.starts_with("//") {
-        Some("JSON and YAML have no `//` comments")
+        Some("JSON and YAML have no `//` comments".into())
     } else if line.starts_with('\u{a0}') || line.contains(":\u{a0}") {
-        Some(NO_BREAK_SPACE)
+        Some(NO_BREAK_SPACE.into())
     } else {
         None
     }
