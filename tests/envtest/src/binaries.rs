@@ -12,14 +12,27 @@ use std::process::Command;
 
 use crate::command;
 use crate::error::Error;
-use crate::packages::PACKAGES;
+use crate::packages::Release;
 
 /// In order of preference.
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
-/// The absolute path of one of the control plane's binaries.
-pub(crate) fn locate(name: &'static str) -> Result<PathBuf, Error> {
-    locate_in(name, "crdsmith-k8s", &PACKAGES)
+/// The absolute path of one of the control plane's binaries. Of a release that is `asked` for, one
+/// that the user has is taken only if it says that it is of that release.
+pub(crate) fn locate(name: &'static str, asked: Option<Release>) -> Result<PathBuf, Error> {
+    let fits = |program: &PathBuf| {
+        asked.is_none_or(|release| !name.starts_with("kube-") || is_of(release, program))
+    };
+    if let Some(own) = find(name, &users_folders()).filter(fits) {
+        return Ok(own);
+    }
+    let release = asked.unwrap_or(Release::DEFAULT);
+    let packages = release.packages();
+    cached(
+        name,
+        &release.folder(),
+        &packages.each_ref().map(String::as_str),
+    )
 }
 
 /// The absolute path of a program that `packages` have, which are installed into the cache's `folder`.
@@ -28,17 +41,27 @@ pub(crate) fn locate_in(
     folder: &str,
     packages: &[&str],
 ) -> Result<PathBuf, Error> {
-    let prefix = prefix(folder);
-    let mut folders = Vec::new();
-    folders.extend(variable("KUBEBUILDER_ASSETS"));
+    find(name, &users_folders()).map_or_else(|| cached(name, folder, packages), Ok)
+}
+
+fn users_folders() -> Vec<PathBuf> {
+    let mut folders = Vec::from_iter(variable("KUBEBUILDER_ASSETS"));
     folders.extend(folders_on_path());
-    folders.extend(prefix.as_ref().map(|prefix| prefix.join("bin")));
-    if let Some(found) = find(name, &folders) {
+    folders
+}
+
+fn is_of(release: Release, server: &Path) -> bool {
+    let said = command::output(Command::new(server).arg("--version"), "");
+    said.is_ok_and(|said| said.contains(&format!("v{}.", release.version())))
+}
+
+/// The program in the cache's `folder`, where it is installed if need be.
+fn cached(name: &'static str, folder: &str, packages: &[&str]) -> Result<PathBuf, Error> {
+    let prefix = prefix(folder).ok_or(Error::NotInstalled(name))?;
+    if let Some(found) = find(name, &[prefix.join("bin")]) {
         return Ok(found);
     }
-
     let installer = installer().ok_or(Error::NotInstalled(name))?;
-    let prefix = prefix.ok_or(Error::NotInstalled(name))?;
     install(name, packages, &installer, &prefix)
 }
 

@@ -3,8 +3,6 @@
 use std::fmt::Display;
 use std::io;
 
-use crate::packages::PACKAGES;
-
 /// Why the control plane could not do what was asked.
 ///
 /// ```
@@ -26,11 +24,19 @@ use crate::packages::PACKAGES;
 pub enum Error {
     /// This binary is nowhere, and there is no tool to install it with.
     #[error(
-        "`{0}` was not found: put micromamba, mamba or conda on PATH, to have {packages} \
-         installed from conda-forge, or set KUBEBUILDER_ASSETS to a folder that has it",
-        packages = PACKAGES.join(", ")
+        "`{0}` was not found: put micromamba, mamba or conda on PATH, to have it installed from \
+         conda-forge, or set KUBEBUILDER_ASSETS to a folder that has it"
     )]
     NotInstalled(&'static str),
+    /// A version of Kubernetes was asked for that can't be installed.
+    #[error("there is no control plane of Kubernetes `{asked}`, only of {known}")]
+    #[non_exhaustive]
+    Version {
+        /// As it was written.
+        asked: String,
+        /// Those that there are, with commas between them.
+        known: String,
+    },
     /// A program failed, or did not become ready.
     #[error("{program} failed:\n{output}")]
     #[non_exhaustive]

@@ -25,7 +25,8 @@
 //!
 //! Each binary is looked for in `KUBEBUILDER_ASSETS`, on `PATH`, and in `crdsmith-k8s` in the
 //! user's cache folder. If one is missing, micromamba, mamba or conda installs all of them there
-//! from conda-forge.
+//! from conda-forge. That is Kubernetes 1.34, unless [another](ControlPlane::start_version) is asked
+//! for.
 
 mod accounts;
 mod audit;

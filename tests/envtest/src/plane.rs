@@ -13,6 +13,7 @@ use kube::{Api, Client};
 use crate::audit::{self, Request};
 use crate::error::Error;
 use crate::identity::{ADMIN, CONTROLLERS, Identity};
+use crate::packages::{RELEASES, Release};
 use crate::pod::{Pod, Template};
 use crate::process::Process;
 use crate::proxy::Proxy;
@@ -61,18 +62,31 @@ impl ControlPlane {
     /// # Errors
     /// As for [`start`](Self::start).
     pub fn start_with(api_server_flags: &[&str]) -> Result<Self, Error> {
+        Self::start_release(Release::from_variable()?, api_server_flags)
+    }
+
+    /// Starts a control plane of one version of Kubernetes, from `1.30` to `1.34`. The variable
+    /// `CRDSMITH_KUBERNETES` does the same for those that are started without a version.
+    ///
+    /// # Errors
+    /// [`Error::Version`] for any other version; otherwise as for [`start`](Self::start).
+    pub fn start_version(version: &str) -> Result<Self, Error> {
+        Self::start_release(Some(Release::named(version)?), &[])
+    }
+
+    fn start_release(release: Option<Release>, api_server_flags: &[&str]) -> Result<Self, Error> {
         for _ in 0..RETRIES {
-            match Self::start_once(api_server_flags) {
+            match Self::start_once(release, api_server_flags) {
                 Err(error) if is_lost_port(&error) => continue,
                 result => return result,
             }
         }
-        Self::start_once(api_server_flags)
+        Self::start_once(release, api_server_flags)
     }
 
-    fn start_once(api_server_flags: &[&str]) -> Result<Self, Error> {
-        let kubectl = binaries::locate("kubectl")?;
-        let servers = Servers::prepare(api_server_flags)?;
+    fn start_once(release: Option<Release>, api_server_flags: &[&str]) -> Result<Self, Error> {
+        let kubectl = binaries::locate("kubectl", release)?;
+        let servers = Servers::prepare(release, api_server_flags)?;
         let admin = servers.identity(ADMIN)?;
         let running = Running {
             controllers: None,
@@ -109,6 +123,27 @@ impl ControlPlane {
         static SHARED: OnceLock<Result<ControlPlane, Error>> = OnceLock::new();
 
         let started = SHARED.get_or_init(Self::start).as_ref();
+        started.inspect_err(|error| skip::skip_or_fail(error)).ok()
+    }
+
+    /// Like [`shared`](Self::shared), with one control plane for each
+    /// [version](Self::start_version).
+    ///
+    /// # Panics
+    /// As `shared` does, and on a version that there is none of.
+    #[must_use]
+    pub fn shared_version(version: &str) -> Option<&'static Self> {
+        type Slot = OnceLock<Result<ControlPlane, Error>>;
+        static SHARED: [Slot; RELEASES.len()] = [const { OnceLock::new() }; RELEASES.len()];
+
+        let release = Release::named(version)
+            .inspect_err(skip::skip_or_fail)
+            .ok()?;
+        let (_, slot) = RELEASES
+            .iter()
+            .zip(&SHARED)
+            .find(|(it, _)| **it == release)?;
+        let started = slot.get_or_init(|| Self::start_version(version)).as_ref();
         started.inspect_err(|error| skip::skip_or_fail(error)).ok()
     }
 

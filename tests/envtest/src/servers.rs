@@ -12,6 +12,7 @@ use rcgen::KeyPair;
 use crate::error::Error;
 use crate::folder::Folder;
 use crate::identity::{ADMIN, CONTROLLERS, Endpoint, Identity};
+use crate::packages::Release;
 use crate::port::free_port;
 use crate::process::Process;
 use crate::{audit, binaries};
@@ -21,6 +22,8 @@ use crate::{audit, binaries};
 pub(crate) struct Servers {
     pub(crate) endpoint: Endpoint,
     pub(crate) folder: Folder,
+    /// The release that was asked for, if any was.
+    release: Option<Release>,
     etcd_url: String,
     /// The random part of each token in `tokens.csv`.
     secret: String,
@@ -30,14 +33,22 @@ pub(crate) struct Servers {
 
 impl Servers {
     /// Picks ports, and writes the keys and settings into a new folder.
-    pub(crate) fn prepare(api_server_flags: &[&str]) -> Result<Self, Error> {
+    pub(crate) fn prepare(
+        release: Option<Release>,
+        api_server_flags: &[&str],
+    ) -> Result<Self, Error> {
         let port = free_port()?;
         let etcd_port = free_port()?;
-        Self::write_files(port, etcd_port, api_server_flags)
+        Self::write_files(release, port, etcd_port, api_server_flags)
             .map_err(Error::io("write the control plane's files"))
     }
 
-    fn write_files(port: u16, etcd_port: u16, api_server_flags: &[&str]) -> io::Result<Self> {
+    fn write_files(
+        release: Option<Release>,
+        port: u16,
+        etcd_port: u16,
+        api_server_flags: &[&str],
+    ) -> io::Result<Self> {
         let hosts = ["127.0.0.1".to_owned()];
         let serving = rcgen::generate_simple_self_signed(hosts).map_err(io::Error::other)?;
         let accounts_key = new_key()?;
@@ -58,6 +69,7 @@ impl Servers {
         let servers = Self {
             endpoint,
             folder,
+            release,
             etcd_url: format!("http://127.0.0.1:{etcd_port}"),
             secret,
             api_server_flags: api_server_flags.iter().map(ToString::to_string).collect(),
@@ -149,7 +161,7 @@ impl Servers {
         program: &'static str,
         flags: impl IntoIterator<Item = &'a str>,
     ) -> Result<Process, Error> {
-        let mut command = Command::new(binaries::locate(program)?);
+        let mut command = Command::new(binaries::locate(program, self.release)?);
         command.args(flags).current_dir(self.folder.path());
         let log = self.folder.path().join(format!("{program}.log"));
         Process::spawn(&command, log)
@@ -174,7 +186,9 @@ mod tests {
     #[test]
     fn the_api_server_never_dials_a_cluster_ip() {
         for extra in [&[][..], &["--v=2"]] {
-            let arguments = Servers::prepare(extra).unwrap().api_server_arguments();
+            let arguments = Servers::prepare(None, extra)
+                .unwrap()
+                .api_server_arguments();
             let routing: Vec<_> = arguments
                 .iter()
                 .filter(|argument| argument.contains("aggregator-routing"))

@@ -11,6 +11,7 @@ use std::{env, thread};
 
 use crate::binaries;
 use crate::error::Error;
+use crate::packages::Release;
 
 /// The variable that names a file in which skipped tests are listed, each as `name`, a tab and
 /// `why`.
@@ -50,7 +51,8 @@ fn append(path: &OsStr, line: &str) -> io::Result<()> {
 #[must_use]
 pub fn binaries_or_skip() -> bool {
     for name in BINARIES {
-        if let Err(error) = binaries::locate(name) {
+        let located = Release::from_variable().and_then(|asked| binaries::locate(name, asked));
+        if let Err(error) = located {
             skip_or_fail(&error);
             return false;
         }
