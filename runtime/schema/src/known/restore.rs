@@ -7,7 +7,7 @@ use crdsmith_rules::facts::Kind;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 
 use super::fact::Fact;
-use super::{special, table};
+use super::{newer, special, table};
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
 use crate::pointer::property_pointer;
 use crate::reading::Reading;
@@ -54,21 +54,19 @@ pub fn note_readings(schema_name: &str, schema: &Schema, trace: &mut Trace) {
 /// Only conditions have any. Keys make the server refuse duplicates, which built-in lists of other
 /// types may hold (`env` does), and which a user's list of them may mean.
 pub fn key_list(item_name: &str, list: &mut Schema) {
-    let mut facts = facts(item_name).iter();
-    if facts.any(|(_, fact)| matches!(fact, Fact::Condition)) {
+    if facts(item_name).any(|(_, fact)| matches!(fact, Fact::Condition)) {
         list.key_by(&["type"]);
     }
 }
 
 /// The facts about a type, each with its field's name, or with `""` for the type itself.
-fn facts(schema_name: &str) -> &'static [(&'static str, Fact)] {
-    let Some(name) = schema_name.strip_prefix("io.k8s.") else {
-        return &[];
-    };
-    match table::TYPES.binary_search_by_key(&name, |(name, _)| name) {
-        Ok(row) => table::TYPES[row].1,
-        Err(_) => &[],
-    }
+fn facts(schema_name: &str) -> impl Iterator<Item = &'static (&'static str, Fact)> {
+    let name = schema_name.strip_prefix("io.k8s.");
+    let rows = [table::TYPES, newer::TYPES].map(|table| {
+        let row = table.binary_search_by_key(&name?, |(name, _)| name).ok()?;
+        Some(table[row].1)
+    });
+    rows.into_iter().flatten().flatten()
 }
 
 fn apply(fact: Fact, schema: &mut Schema) {
