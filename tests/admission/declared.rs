@@ -9,6 +9,7 @@ use crdsmith::admission::{Defaulter, Request, Result, Validator, Verdict};
 use crdsmith_cel::{Type, match_condition};
 use crdsmith_gen::__private::crds::{diagnose_hooks, hook_documents};
 use crdsmith_gen::__private::{self as generator, Command};
+use crdsmith_rules::Kubernetes;
 use crdsmith_schema::operators;
 use k8s_openapi::api::core::v1::Pod;
 use serde_json::json;
@@ -186,7 +187,7 @@ async fn a_match_condition_compiles_here_when_it_does_on_the_server() {
             "webhooks": [entry],
         });
         let server = world.run_with("create --dry-run=server -f -", &configuration.to_string());
-        let ours = match_condition(expression, &Type::Dyn);
+        let ours = match_condition(expression, &Type::Dyn, Kubernetes::DEFAULT);
         assert_eq!(
             ours.is_ok(),
             server.is_ok,

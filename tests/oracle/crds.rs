@@ -1,12 +1,13 @@
 //! Random CRDs, valid and nearly valid: we must refuse exactly those that the server refuses.
 
 use crdsmith_gen::__private::input::child_pointer;
-use crdsmith_tests::control_plane;
 use fastrand::Rng;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
+use crate::cel::random_rule;
 use crate::random::{self, pick};
+use crate::releases::{Server, servers};
 use crate::server::{self, SCHEMA, object_of, set};
 
 /// Keywords to put on any node of a schema.
@@ -163,6 +164,9 @@ fn random_crd(rng: &mut Rng) -> Value {
         root["properties"]["kind"] = json!({"type": "string"});
         root["properties"]["metadata"] = object_of(json!({"name": {"type": "string"}}));
     }
+    if rng.u8(..3) == 0 {
+        root["properties"]["ruled"] = random_rule(rng);
+    }
     let group = if rng.u8(..20) > 0 {
         json!("crds.test")
     } else {
@@ -197,34 +201,47 @@ fn random_crd(rng: &mut Rng) -> Value {
 
 #[tokio::test]
 async fn random_crds_get_the_servers_verdict() {
-    let Some(plane) = control_plane() else { return };
+    for server in servers() {
+        compare(server).await;
+    }
+}
+
+/// The server's verdict, where to drop a version's selectable fields in silence is to refuse them.
+async fn verdict(client: &kube::Client, crd: &Value) -> Result<(), String> {
+    let taken = server::dry_run_crd(client, crd).await;
+    let taken = taken.map_err(|status| status.message)?;
+    let selectable = |crd: &Value| crd["spec"]["versions"][0]["selectableFields"][0].is_object();
+    if selectable(crd) && !selectable(&taken) {
+        return Err("it drops the selectable fields".to_owned());
+    }
+    Ok(())
+}
+
+async fn compare(Server { kubernetes, plane }: Server) {
     let client = plane.client();
     let mut rng = random::rng();
     let cases = random::cases();
     let crds = stream::iter((0..cases).map(|_| random_crd(&mut rng)));
     let verdicts: Vec<_> = crds
-        .map(async |crd| (server::dry_run_crd(&client, &crd).await, crd))
+        .map(async |crd| (verdict(&client, &crd).await, crd))
         .buffered(4)
         .collect()
         .await;
     let accepted = verdicts.iter().filter(|(theirs, _)| theirs.is_ok()).count();
-    println!("the server accepted {accepted} of {cases} CRDs");
+    println!("Kubernetes {kubernetes} accepted {accepted} of {cases} CRDs");
     assert!(
         (cases / 4..=cases * 3 / 4).contains(&accepted),
         "the cases test only one direction"
     );
-    let disagreement = |(theirs, crd): (Result<_, Box<kube::core::Status>>, Value)| match (
+    let disagreement = |(theirs, crd): (Result<(), String>, Value)| match (
         theirs,
-        server::errors(&crd).first(),
+        server::errors_for(&crd, kubernetes).first(),
     ) {
-        (Ok(_), Some(ours)) => Some(format!(
-            "only we refuse: {}: {}\n{crd}",
+        (Ok(()), Some(ours)) => Some(format!(
+            "only we refuse, for {kubernetes}: {}: {}\n{crd}",
             ours.place.pointer, ours.message
         )),
-        (Err(theirs), None) => Some(format!(
-            "only the server refuses: {}\n{crd}",
-            theirs.message
-        )),
+        (Err(theirs), None) => Some(format!("only {kubernetes} refuses: {theirs}\n{crd}")),
         _ => None,
     };
     server::assert_agreement(

@@ -1,6 +1,7 @@
 //! Asks the API server for its verdict.
 
 use crdsmith_gen::__private::check::{self, Finding};
+use crdsmith_rules::Kubernetes;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::Client;
 use kube::api::PostParams;
@@ -41,7 +42,12 @@ pub fn decode(crd: &Value) -> CustomResourceDefinition {
 
 /// Our reasons to refuse a CRD.
 pub fn errors(crd: &Value) -> Vec<Finding> {
-    check::crd(&decode(crd))
+    errors_for(crd, Kubernetes::DEFAULT)
+}
+
+/// Those that `validate --kubernetes` gives.
+pub fn errors_for(crd: &Value, oldest: Kubernetes) -> Vec<Finding> {
+    check::crd_for(&decode(crd), oldest)
         .into_iter()
         .filter(Finding::is_error)
         .collect()

@@ -1,6 +1,6 @@
 //! Kubernetes' CEL for crdsmith: parser, type checker, cost estimate and evaluator.
 //!
-//! It follows what a Kubernetes 1.34 API server does with the rules of a new CRD, in four stages,
+//! It follows what an API server of a given release does with the rules of a new CRD, in four stages,
 //! each in a folder of its own:
 //!
 //! 1. `syntax`: [`parse`] turns the text into an [`ast`].

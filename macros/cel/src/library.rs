@@ -1,7 +1,6 @@
-//! The functions and types that a Kubernetes 1.34 server allows in a new rule.
+//! The functions and types that the newest server allows in a new rule.
 //!
-//! A server keeps new rules to what the release before it can run. So this is the environment of
-//! 1.33, without the list extensions that 1.34 adds.
+//! `check::releases` knows which of them an older one lacks.
 
 use self::Sig::{
     A, B, Bool, Bytes, Double, Duration, Dyn, Int, List, Map, Named, Optional, Str, Timestamp, Uint,
@@ -178,6 +177,21 @@ static FUNCTIONS: &[Function] = functions! {
         on(List(&Bool)) -> Bool, on(List(&Duration)) -> Duration, on(List(&Timestamp)) -> Timestamp,
         on(STRINGS) -> Str, on(List(&Bytes)) -> Bytes;
     "sets.contains" | "sets.equivalent" | "sets.intersects" => fn(LIST, LIST) -> Bool;
+
+    "slice" => on(LIST, Int, Int) -> LIST;
+    "flatten" => on(List(&LIST)) -> LIST, on(List(&Dyn), Int) -> List(&Dyn);
+    "reverse" | "distinct" => on(LIST) -> LIST;
+    "lists.range" => fn(Int) -> List(&Int);
+    "sort" =>
+        on(List(&Int)) -> List(&Int), on(List(&Uint)) -> List(&Uint),
+        on(List(&Double)) -> List(&Double), on(List(&Bool)) -> List(&Bool),
+        on(List(&Duration)) -> List(&Duration), on(List(&Timestamp)) -> List(&Timestamp),
+        on(STRINGS) -> STRINGS, on(List(&Bytes)) -> List(&Bytes);
+    "@sortBy" =>
+        on(LIST, List(&Int)) -> LIST, on(LIST, List(&Uint)) -> LIST, on(LIST, List(&Double)) -> LIST,
+        on(LIST, List(&Bool)) -> LIST, on(LIST, List(&Duration)) -> LIST,
+        on(LIST, List(&Timestamp)) -> LIST, on(LIST, STRINGS) -> LIST,
+        on(LIST, List(&Bytes)) -> LIST;
 
     "optional.of" | "optional.ofNonZeroValue" => fn(A) -> MAYBE;
     "optional.none" => fn() -> MAYBE;

@@ -74,9 +74,9 @@ fn certain_mistakes_point_at_their_token_and_name_a_fix() {
             "exists_one",
         ),
         (
-            "self.distinct() == self",
+            "self.unique() == self",
             Problem::CelUnknownName,
-            "distinct",
+            "unique",
             "list_type",
         ),
         (

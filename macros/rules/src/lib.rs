@@ -10,6 +10,7 @@
 pub mod case;
 pub mod facts;
 pub mod finding;
+pub mod kubernetes;
 pub mod markers;
 pub mod message;
 pub mod names;
@@ -23,5 +24,6 @@ pub mod url;
 pub mod verdict;
 
 pub use finding::{Finding, SyntaxError};
+pub use kubernetes::Kubernetes;
 pub use message::{Arg, Failure, Message, Verdict};
 pub use problem::{Level, Problem};

@@ -393,12 +393,20 @@ problems! {
         "A rule's `field_path` is malformed, or names no field below the rule's place.",
         "Write wire names relative to the rule, as in `.limits.cpu` or `.labels['a.b']`.";
 
+    // Versions of Kubernetes.
+    NeedsNewerKubernetes "needs_newer_kubernetes", Error,
+        "A function, a syntax or a field came after the oldest Kubernetes that is to be supported.",
+        "Go the way round that the message names, or raise `--kubernetes`.";
+    DiffersByKubernetes "differs_by_kubernetes", Lint,
+        "The oldest supported server takes a rule but gets it wrong, or a later one refuses it.",
+        "Write it as the message says, or raise `--kubernetes`.";
+
     // CEL.
     CelSyntax "cel_syntax", Error,
         "An expression is not CEL, or is too long or too deeply nested.",
         "Write `&&`, `||`, `!` and `==`, and put strings in single quotes. Split a very large rule.";
     CelUnknownName "cel_unknown_name", Error,
-        "An expression uses a variable or a function that Kubernetes 1.34 does not give to new rules.",
+        "An expression uses a variable or a function that Kubernetes' CEL does not have.",
         "Start from `self` or `oldSelf`, and use the function that the message names.";
     CelUnknownField "cel_unknown_field", Error,
         "An expression reads a field that the object lacks, or that rules can't see.",

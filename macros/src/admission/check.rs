@@ -1,6 +1,7 @@
 //! Refuses a hook that the server would refuse, or would never call as it is written.
 
 use crdsmith_cel::{Type, match_condition};
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::names::{is_dns_label, label_key};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::Span;
@@ -188,7 +189,9 @@ fn check_conditions(marker: &Marker, errors: &mut Errors) {
             let message = format!("two conditions are named `{name}`");
             errors.push(invalid(span, message, "rename one"));
         }
-        if let Err(mistakes) = match_condition(&condition.expr.value(), &Type::Dyn) {
+        // Only the generator knows which servers are to be supported.
+        let checked = match_condition(&condition.expr.value(), &Type::Dyn, Kubernetes::NEWEST);
+        if let Err(mistakes) = checked {
             for mistake in mistakes {
                 errors.push_in_string(&condition.expr, mistake);
             }

@@ -1,6 +1,6 @@
 //! Whether the server takes a rule, and at just which bound it becomes too costly.
 
-use crdsmith_rules::Problem;
+use crdsmith_rules::{Kubernetes, Problem};
 use crdsmith_tests::control_plane;
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::expressions::{Writer, slip};
 use super::schemas::Ty;
 use super::{GROUP, complaints, crd, demands, errors, random_cases, with_rule};
+use crate::releases::{Server, servers};
 use crate::server::{self, assert_agreement};
 
 /// A random schema with a random rule.
@@ -66,11 +67,11 @@ fn last_accepted(mut beyond: u64, accepts: impl Fn(u64) -> bool) -> u64 {
 }
 
 /// The case itself; and if we accept it, the case in a list with no bound, and just either side of the budget.
-fn variants(schema: &Value) -> Vec<Value> {
+fn variants(schema: &Value, kubernetes: Kubernetes) -> Vec<Value> {
     let mut all = vec![schema.clone()];
-    if errors(schema).is_empty() {
+    if errors(schema, kubernetes).is_empty() {
         let most = last_accepted(10_000_001, |count| {
-            errors(&repeated(schema, count)).is_empty()
+            errors(&repeated(schema, count), kubernetes).is_empty()
         });
         all.extend([
             json!({"type": "array", "items": schema}),
@@ -81,18 +82,38 @@ fn variants(schema: &Value) -> Vec<Value> {
     all
 }
 
-/// Where we and the server differ on `cases`, each a name and a schema, and how many of them the server accepts.
-async fn compare(cases: &[(String, Value)]) -> Option<(Vec<String>, usize)> {
-    let client = control_plane()?.client();
+/// Holds us to each server on `cases`, each a name and a schema, and gives how many of them each accepts.
+async fn assert_agreement_on(cases: &[(String, Value)]) -> Vec<usize> {
+    let mut counts = Vec::new();
+    for server in servers() {
+        let (disagreements, accepted) = compare(server, cases).await;
+        let kubernetes = server.kubernetes;
+        println!(
+            "Kubernetes {kubernetes} accepts {accepted} of {} rules",
+            cases.len()
+        );
+        assert_agreement(disagreements, cases.len());
+        counts.push(accepted);
+    }
+    counts
+}
+
+/// Where we and the server differ, and how many cases it accepts.
+async fn compare(server: Server, cases: &[(String, Value)]) -> (Vec<String>, usize) {
+    let Server { kubernetes, plane } = server;
+    let client = plane.client();
     let mut disagreements = Vec::new();
     let mut accepted = 0;
     for batch in cases.chunks(25) {
-        let fields: Vec<_> = batch.iter().map(|(_, schema)| variants(schema)).collect();
+        let fields: Vec<_> = batch
+            .iter()
+            .map(|(_, schema)| variants(schema, kubernetes))
+            .collect();
         let mut theirs = complaints(&client, &fields.concat()).await.into_iter();
         for ((name, schema), variants) in batch.iter().zip(&fields) {
             let verdicts: Vec<_> = variants
                 .iter()
-                .map(|field| (field, errors(field), theirs.next().unwrap()))
+                .map(|field| (field, errors(field, kubernetes), theirs.next().unwrap()))
                 .collect();
             if let Some((field, ours, theirs)) = verdicts
                 .iter()
@@ -104,13 +125,15 @@ async fn compare(cases: &[(String, Value)]) -> Option<(Vec<String>, usize)> {
             }
             if verdicts[0].2.is_empty() {
                 accepted += 1;
-                for unmet in demands::unmet(schema) {
+                // The macro refuses what an older server takes and a later one doesn't.
+                let unmet = (kubernetes == Kubernetes::DEFAULT).then(|| demands::unmet(schema));
+                for unmet in unmet.into_iter().flatten() {
                     disagreements.push(format!("{name}: {unmet}"));
                 }
             }
         }
     }
-    Some((disagreements, accepted))
+    (disagreements, accepted)
 }
 
 #[tokio::test]
@@ -118,15 +141,12 @@ async fn random_rules_get_the_servers_verdict() {
     let cases: Vec<_> = random_cases()
         .map(|(name, mut rng)| (name, random_case(&mut rng)))
         .collect();
-    let Some((disagreements, accepted)) = compare(&cases).await else {
-        return;
-    };
-    println!("the server accepts {accepted} of {} rules", cases.len());
-    assert_agreement(disagreements, cases.len());
-    assert!(
-        cases.len() < 100 || (30..90).contains(&(accepted * 100 / cases.len())),
-        "the cases are one-sided"
-    );
+    for accepted in assert_agreement_on(&cases).await {
+        assert!(
+            cases.len() < 100 || (20..90).contains(&(accepted * 100 / cases.len())),
+            "the cases are one-sided"
+        );
+    }
 }
 
 /// Corners of the grammar, the checker and the estimate, one to a line.
@@ -139,7 +159,6 @@ true ? true ? true : false : true
 size(self.s,) > 0
 rb'a' == b'a'
 br'\d' == b'\\d' && '\U0001F600' != '\ud7ff'
-'\ud800' == self.s
 b'\u0041' == b'A'
 1e999 > 0.0
 self.`s` == ''
@@ -194,6 +213,15 @@ self.?s.optMap(s, s.contains('a')).orValue(true)
 self.s.split(',', -1).all(s, true)
 self.s.split(',', 3).all(s, s != '')
 self.s.replace('', 'ab').replace('abc', 'a').replace('a', 'bc').contains('a')
+quantity(self.s) == quantity('1')
+[quantity(self.s)] == [quantity('1')]
+url(self.s) == url('/a')
+ip(self.s) == ip('::1')
+self.?namespace.hasValue()
+self.l.all(ip, ip != '')
+self.l.first().hasValue()
+self.l[?size(self.l) - 1].hasValue()
+self.o.all(x, x.l.all(y, true)) == true
 self.untyped == 1
 has(self.untyped)
 self.embedded.kind == self.embedded.metadata.generateName
@@ -236,10 +264,20 @@ async fn corners_get_the_servers_verdict() {
         .chain(deep)
         .map(case)
         .collect();
-    let Some((disagreements, _)) = compare(&cases).await else {
+    assert_agreement_on(&cases).await;
+}
+
+/// Older servers take it for U+FFFD, and we refuse it for them too.
+#[tokio::test]
+async fn a_lone_surrogate_is_refused() {
+    let Some(server) = Server::of(Kubernetes::DEFAULT) else {
         return;
     };
-    assert_agreement(disagreements, cases.len());
+    let schema = with_rule(json!({"type": "string"}), json!(r"'\ud800' == self"));
+    assert_eq!(
+        compare(server, &[(String::new(), schema)]).await,
+        (vec![], 0)
+    );
 }
 
 #[tokio::test]
@@ -282,10 +320,7 @@ async fn each_place_for_a_rule_gets_the_servers_verdict() {
         ];
         cases.extend(places.map(|place| (rule.to_owned(), place)));
     }
-    let Some((disagreements, _)) = compare(&cases).await else {
-        return;
-    };
-    assert_agreement(disagreements, cases.len());
+    assert_agreement_on(&cases).await;
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crdsmith_gen::__private::check::{self, Finding};
-use crdsmith_rules::Problem;
+use crdsmith_rules::{Kubernetes, Problem};
 use crdsmith_tests::control_plane;
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -131,7 +131,7 @@ async fn compare(label: &str, cases: &[Case]) {
 async fn random_rules_give_the_servers_results() {
     let compiling = |(name, mut rng): (String, Rng)| {
         std::iter::repeat_with(|| random_case(&name, &mut rng))
-            .find(|case| errors(&case.schema).is_empty())
+            .find(|case| errors(&case.schema, Kubernetes::DEFAULT).is_empty())
             .unwrap()
     };
     compare("random", &random_cases().map(compiling).collect::<Vec<_>>()).await;
@@ -201,7 +201,7 @@ async fn corners_give_the_servers_results() {
             json!({"rule": "false", "messageExpression": format!("'<<%s>>'.format([{source}])")});
         let schema =
             json!({"type": "object", "properties": fields, "x-kubernetes-validations": [rule]});
-        assert_eq!(errors(&schema), [], "{source}");
+        assert_eq!(errors(&schema, Kubernetes::DEFAULT), [], "{source}");
         Case {
             name: source.to_owned(),
             schema,
@@ -228,7 +228,10 @@ async fn a_rule_runs_out_of_budget_where_it_does_on_the_server() {
     for (count, accepted) in [(570, true), (580, false)] {
         let theirs = complaints(&plane.client(), &[defaulted(count)]).await;
         assert_eq!(
-            (errors(&defaulted(count)).is_empty(), theirs[0].is_empty()),
+            (
+                errors(&defaulted(count), Kubernetes::DEFAULT).is_empty(),
+                theirs[0].is_empty()
+            ),
             (accepted, accepted),
             "{theirs:?}"
         );

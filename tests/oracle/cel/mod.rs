@@ -11,11 +11,13 @@ mod fuzz;
 mod schemas;
 
 use crdsmith_gen::__private::check::{self, Finding};
+use crdsmith_rules::Kubernetes;
 use fastrand::Rng;
 use kube::Client;
 use kube::core::Status;
 use serde_json::{Value, json};
 
+pub use self::compile::random_case as random_rule;
 use crate::{random, server};
 
 const GROUP: &str = "cel.example.com";
@@ -50,8 +52,8 @@ fn findings(field: &Value) -> Vec<Finding> {
     check::crd(&server::decode(&crd(GROUP, [field])))
 }
 
-fn errors(field: &Value) -> Vec<Finding> {
-    server::errors(&crd(GROUP, [field]))
+fn errors(field: &Value, kubernetes: Kubernetes) -> Vec<Finding> {
+    check::errors(&server::decode(&crd(GROUP, [field])), kubernetes)
 }
 
 /// The number of the case that a path or a pointer leads into.
@@ -79,10 +81,22 @@ fn by_case(verdict: Result<Value, Box<Status>>, count: usize) -> Vec<Vec<String>
 
 /// The server's complaints about each of the schemas `fields`.
 async fn complaints(client: &Client, fields: &[Value]) -> Vec<Vec<String>> {
-    by_case(
-        server::dry_run_crd(client, &crd(GROUP, fields)).await,
-        fields.len(),
-    )
+    let has_hung_up = |status: &Status| status.reason == "HungUp";
+    let verdict = server::dry_run_crd(client, &crd(GROUP, fields)).await;
+    if !verdict.as_ref().is_err_and(|status| has_hung_up(status)) {
+        return by_case(verdict, fields.len());
+    }
+    // One of them makes the server's handler fail.
+    let mut each = Vec::new();
+    for field in fields {
+        each.push(
+            match server::dry_run_crd(client, &crd(GROUP, [field])).await {
+                Err(status) if has_hung_up(&status) => vec!["it hangs up".to_owned()],
+                verdict => by_case(verdict, 1).remove(0),
+            },
+        );
+    }
+    each
 }
 
 /// The name and the generator of each random case.

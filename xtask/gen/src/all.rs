@@ -23,22 +23,23 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
+    let oldest = args.crds.oldest.get()?;
     // An operator may have no kind of its own.
     let generated = if declared::names().is_empty() {
-        linked::linked(args.crds.max_desc_len)?
+        linked::linked(args.crds.max_desc_len, oldest)?
     } else {
-        linked::generate(registry::roots(), args.crds.max_desc_len)
+        linked::generate_for(registry::roots(), args.crds.max_desc_len, oldest)
     };
     let crds = &generated.crds;
     let mut diagnostics = generated.diagnostics.clone();
-    diagnostics.extend(diagnose_hooks(&Vec::from_iter(admission::hooks())));
+    diagnostics.extend(diagnose_hooks(&Vec::from_iter(admission::hooks()), oldest));
     if diagnostics.iter().any(|found| found.level.stops()) {
         return Ok(report(&diagnostics, Warnings::Print));
     }
 
     let mut batches = Vec::from(linked::usual_batches(crds));
     let metadata = Metadata::of(workspace::root())?;
-    let (operators, warnings) = operators(&metadata, crds, None, &Overrides::default())?;
+    let (operators, warnings) = operators(&metadata, crds, None, &Overrides::default(), oldest)?;
     diagnostics.extend(warnings);
     let mut replaced = Vec::new();
     for output in operators.iter().flat_map(kept_formats) {
@@ -51,7 +52,7 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
 
     // The reference has every description whole.
     let is_cut = args.crds.max_desc_len.is_some();
-    let whole = is_cut.then(|| linked::generate(registry::roots(), None));
+    let whole = is_cut.then(|| linked::generate_for(registry::roots(), None, oldest));
     let documented = whole.as_ref().unwrap_or(&generated);
     batches.push(docs::linked_batch(&documented.crds, None)?.on_behalf());
 

@@ -4,12 +4,14 @@
 //! empty `[]` decides its items' type. A node with an error gets [`Type::Broken`], which fits
 //! anywhere, so that one mistake is reported once.
 
+use std::mem;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::hint;
+use super::literals::Literals;
 use super::options::{Expect, Options};
 use super::unify::Unifier;
-use super::{hint, literals};
 use crate::error::Error;
 use crate::library::{self, Overload};
 use crate::syntax::ast::{Ast, Call, Expr, Id, Selection};
@@ -27,6 +29,8 @@ pub(super) struct Typing {
     pub overloads: Vec<Vec<&'static Overload>>,
     /// Where `oldSelf` is first named.
     pub old_self: Option<Range<usize>>,
+    /// The first node that a macro uses twice, and that gets a new type the second time.
+    pub retyped: Option<Id>,
 }
 
 pub(super) struct Checker<'a> {
@@ -35,6 +39,8 @@ pub(super) struct Checker<'a> {
     /// There is no schema, so `dyn` stands for any type, and only what no type could mend is an
     /// error.
     pub lenient: bool,
+    /// Whether a template of `format` must fit its values.
+    pub checks_templates: bool,
     /// Types to take for some nodes, in place of their own.
     pub assumed: Vec<(Id, Type)>,
     /// The variables in scope, from `self` to the innermost.
@@ -57,6 +63,7 @@ impl<'a> Checker<'a> {
             ast,
             expect: options.expect,
             lenient,
+            checks_templates: true,
             assumed: Vec::new(),
             variables: vec![("self", self_type), ("oldSelf", old_self_type)],
             unifier: Unifier::new(lenient),
@@ -64,6 +71,7 @@ impl<'a> Checker<'a> {
                 types: vec![Type::Broken; ast.nodes.len()],
                 overloads: vec![Vec::new(); ast.nodes.len()],
                 old_self: None,
+                retyped: None,
             },
             errors: Vec::new(),
         }
@@ -76,7 +84,13 @@ impl<'a> Checker<'a> {
             self.typing.types[id] = self.finish(id, &inferred);
         }
         if self.errors.is_empty() {
-            self.errors = literals::check(self.ast, &self.typing.types, self.lenient);
+            let literals = Literals {
+                ast: self.ast,
+                types: &self.typing.types,
+                lenient: self.lenient,
+                checks_templates: self.checks_templates,
+            };
+            self.errors = literals.check();
             self.check_result();
         }
         if self.errors.is_empty() {
@@ -152,7 +166,10 @@ impl<'a> Checker<'a> {
         if let Some((_, assumed)) = self.assumed.iter().find(|(node, _)| *node == id) {
             found = assumed.clone();
         }
-        self.typing.types[id] = found.clone();
+        let earlier = mem::replace(&mut self.typing.types[id], found.clone());
+        if earlier != Type::Broken && earlier != found {
+            self.typing.retyped.get_or_insert(id);
+        }
         found
     }
 

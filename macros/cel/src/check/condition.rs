@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use crdsmith_rules::Kubernetes;
+
 use super::checker::Checker;
-use super::constants;
 use super::options::{Expect, Options};
+use super::{constants, releases};
 use crate::error::Error;
 use crate::syntax::parse::parse;
 use crate::types::{AUTHORIZER, Form, RESOURCE_CHECK, Schema, Type};
@@ -13,14 +15,21 @@ use crate::types::{AUTHORIZER, Form, RESOURCE_CHECK, Schema, Type};
 ///
 /// ```
 /// use crdsmith_cel::{Type, match_condition};
+/// use crdsmith_rules::Kubernetes;
 ///
-/// assert!(match_condition("request.userInfo.username != 'ada'", &Type::Dyn).is_ok());
-/// assert!(match_condition("request.user != 'ada'", &Type::Dyn).is_err());
+/// let check = |source| match_condition(source, &Type::Dyn, Kubernetes::OLDEST);
+/// assert!(check("request.userInfo.username != 'ada'").is_ok());
+/// assert!(check("request.user != 'ada'").is_err());
+/// assert!(check("isIP(object.spec.host)").is_err());
 /// ```
 ///
 /// # Errors
 /// Each reason for which the server refuses it, or would if the objects had the type `object`.
-pub fn match_condition(source: &str, object: &Type) -> Result<(), Vec<Error>> {
+pub fn match_condition(
+    source: &str,
+    object: &Type,
+    kubernetes: Kubernetes,
+) -> Result<(), Vec<Error>> {
     let options = Options {
         expect: Expect::Bool,
         optional_old_self: false,
@@ -37,7 +46,8 @@ pub fn match_condition(source: &str, object: &Type) -> Result<(), Vec<Error>> {
         ("authorizer.requestResource", Type::Named(RESOURCE_CHECK)),
     ];
     let typing = checker.run()?;
-    constants::check(&ast, &typing.types)
+    constants::check(&ast, &typing.types)?;
+    releases::check_library(&ast, &typing, kubernetes)
 }
 
 /// What the server shows of an `AdmissionRequest`.

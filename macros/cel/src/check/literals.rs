@@ -13,48 +13,46 @@ use crate::syntax::ast::{Ast, Call, Element, Expr, Id};
 use crate::template::{self, Piece};
 use crate::types::Type;
 
-/// The errors, in the order of their nodes. With `lenient`, `dyn` may stand for any type.
-pub(super) fn check(ast: &Ast, types: &[Type], lenient: bool) -> Vec<Error> {
-    let literals = Literals {
-        ast,
-        types,
-        lenient,
-    };
-    let mut errors = Vec::new();
-    let mut in_format = vec![false; types.len()];
-    // A node comes after its children, so going backwards reaches each after the calls around it.
-    for id in (0..types.len()).rev() {
-        if types[id] == Type::Broken {
-            continue;
-        }
-        let expr = &ast[id].expr;
-        let is_format = matches!(expr, Expr::Call(call) if call.name == "format");
-        if is_format || in_format[id] {
-            for child in expr.children() {
-                in_format[child] = true;
-            }
-        }
-        let error = match expr {
-            Expr::Call(call) if is_format => literals.format(call),
-            Expr::List(items) if !in_format[id] => literals.list(items),
-            Expr::Map(entries) if !in_format[id] => literals.map(entries),
-            Expr::Name(name) => literals.name(id, name),
-            _ => None,
-        };
-        errors.extend(error);
-    }
-    errors.reverse();
-    errors
-}
-
-/// Each method gives the first error in one node.
-struct Literals<'a> {
-    ast: &'a Ast,
-    types: &'a [Type],
-    lenient: bool,
+/// A typed expression. Each private method gives the first error in one node.
+pub(super) struct Literals<'a> {
+    pub ast: &'a Ast,
+    pub types: &'a [Type],
+    /// `dyn` may stand for any type.
+    pub lenient: bool,
+    pub checks_templates: bool,
 }
 
 impl Literals<'_> {
+    /// The errors, in the order of their nodes.
+    pub(super) fn check(&self) -> Vec<Error> {
+        let Self { ast, types, .. } = *self;
+        let mut errors = Vec::new();
+        let mut in_format = vec![false; types.len()];
+        // A node comes after its children, so going backwards reaches each after the calls around it.
+        for id in (0..types.len()).rev() {
+            if types[id] == Type::Broken {
+                continue;
+            }
+            let expr = &ast[id].expr;
+            let is_format = matches!(expr, Expr::Call(call) if call.name == "format");
+            if is_format || in_format[id] {
+                for child in expr.children() {
+                    in_format[child] = true;
+                }
+            }
+            let error = match expr {
+                Expr::Call(call) if is_format && self.checks_templates => self.format(call),
+                Expr::List(items) if !in_format[id] => self.list(items),
+                Expr::Map(entries) if !in_format[id] => self.map(entries),
+                Expr::Name(name) => self.name(id, name),
+                _ => None,
+            };
+            errors.extend(error);
+        }
+        errors.reverse();
+        errors
+    }
+
     fn name(&self, id: Id, name: &str) -> Option<Error> {
         let is_type = matches!(self.types[id], Type::Meta(_));
         if !is_type || library::named_type(name).is_some() {

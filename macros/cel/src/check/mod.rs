@@ -3,7 +3,7 @@
 //! The `checker` gives each node a type, inferring with `unify`. Then `literals` and `constants`
 //! make the server's later checks. `program` does all that against a schema, and `demands` without
 //! one, for the paths that `reads` finds. `condition` does it for a webhook's match condition.
-//! `hint` has the words of most errors.
+//! `releases` finds what an older server lacks, and `hint` has the words of most errors.
 
 mod checker;
 mod collections;
@@ -16,4 +16,5 @@ mod literals;
 pub(crate) mod options;
 pub(crate) mod program;
 pub(crate) mod reads;
+pub(crate) mod releases;
 mod unify;

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use crdsmith_rules::Kubernetes;
+
 use super::checker::{Checker, Typing};
 use super::options::{Expect, Options};
 use super::reads::{Access, Read, Reads, Step};
-use super::{constants, hint};
+use super::{constants, hint, releases};
 use crate::error::Error;
 use crate::library::Overload;
 use crate::syntax::ast::{Ast, Id};
@@ -18,11 +20,13 @@ use crate::types::{Field, Form, Schema, Type};
 pub struct Program {
     pub(crate) ast: Ast,
     pub(crate) schema: Rc<Schema>,
+    /// The release of the server that estimates it and runs it.
+    pub(crate) kubernetes: Kubernetes,
     typing: Typing,
     options: Options,
 }
 
-/// Checks `source` as the server does, with `self` described by `schema`.
+/// Checks `source` as a server of this release does, with `self` described by `schema`.
 ///
 /// # Errors
 /// Each reason for which the server refuses it, its cost aside.
@@ -31,17 +35,22 @@ pub fn compile(
     schema: &Rc<Schema>,
     expect: Expect,
     optional_old_self: bool,
+    kubernetes: Kubernetes,
 ) -> Result<Program, Vec<Error>> {
     let options = Options {
         expect,
         optional_old_self,
     };
     let ast = parse(source).map_err(|error| vec![error])?;
-    let typing = Checker::new(&ast, options, Some(schema)).run()?;
+    let mut checker = Checker::new(&ast, options, Some(schema));
+    checker.checks_templates = kubernetes >= releases::CHECKED_TEMPLATES;
+    let typing = checker.run()?;
     constants::check(&ast, &typing.types)?;
+    releases::check_rule(&ast, &typing, kubernetes)?;
     Ok(Program {
         ast,
         schema: Rc::clone(schema),
+        kubernetes,
         typing,
         options,
     })
@@ -71,6 +80,11 @@ impl Program {
     /// Where it first names `oldSelf`, which makes it a transition rule.
     pub fn old_self(&self) -> Option<Range<usize>> {
         self.typing.old_self.clone()
+    }
+
+    /// The lint for each call that its server answers wrongly.
+    pub fn misjudged(&self) -> Vec<Error> {
+        releases::misjudged(&self.ast, self.kubernetes)
     }
 
     /// The lint for each optional field that it reads with no [guard](Step::guarded).

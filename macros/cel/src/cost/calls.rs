@@ -1,11 +1,16 @@
 //! What each function costs, its arguments aside, and how large its result can be.
 
+use crdsmith_rules::Kubernetes;
+
 use super::estimator::Estimator;
-use super::size::{Size, scale, scan, search, total};
+use super::size::{NEW_LIST, Size, scale, scan, search, total};
 use crate::library::Sig;
 use crate::scalar::Scalar;
-use crate::syntax::ast::{Call, Expr};
+use crate::syntax::ast::{Call, Expr, Id};
 use crate::types::{CIDR, FORMAT, IP, QUANTITY, SEMVER, Type, URL};
+
+/// The first release that knows what it costs to compare two values of a library's type.
+const LIBRARY_EQUALITY: Kubernetes = Kubernetes::v1(32);
 
 /// The estimate for one signature of a call.
 pub(super) struct Price {
@@ -25,6 +30,11 @@ impl Price {
     fn sizeless(cost: u64) -> Self {
         Self { cost, size: None }
     }
+
+    /// That of a list extension, which charges `factor` for each item of the list that it builds.
+    fn of_new_list(factor: f64, size: Size) -> Self {
+        Self::sized(total([scale(size.max, factor), 1, NEW_LIST]), size)
+    }
 }
 
 impl Estimator<'_, '_> {
@@ -35,7 +45,9 @@ impl Estimator<'_, '_> {
         let second = size_of(1);
         let one_pass = scan(first.max);
         let two_passes = scale(first.max, 0.2);
+        let knows_equality = self.program.kubernetes >= LIBRARY_EQUALITY;
         match (call.name.as_str(), params) {
+            ("url", _) if !knows_equality => Price::sizeless(one_pass),
             ("url" | "lowerAscii" | "upperAscii" | "substring" | "trim", _) => {
                 Price::sized(one_pass, first)
             }
@@ -71,8 +83,29 @@ impl Estimator<'_, '_> {
                 Price::sized(scan(size.max), size)
             }
             ("==", _) => {
-                let special = self.library_equality(call, sizes[1]);
+                let special = self.library_equality(call, self.own_size(call.args[1], sizes[1]));
+                let special = special.filter(|_| knows_equality);
                 Price::sizeless(special.unwrap_or(scan(first.max.min(second.max))))
+            }
+            ("slice", _) => {
+                let start = self.count(call.args[1]).unwrap_or(0);
+                let end = self.count(call.args[2]).unwrap_or(first.max);
+                Price::of_new_list(1.0, Size::exactly(end.wrapping_sub(start)))
+            }
+            ("lists.range", _) => {
+                let length = self.count(call.args[0]).unwrap_or(u64::MAX);
+                Price::of_new_list(1.0, Size::exactly(length))
+            }
+            ("reverse", _) | ("flatten", [_]) => Price::of_new_list(1.0, first),
+            ("flatten", _) => {
+                let depth = self.count(call.args[1]).unwrap_or(u64::MAX);
+                Price::of_new_list(depth as f64, first)
+            }
+            ("distinct" | "sort" | "@sortBy", [.., keys]) => {
+                let has_texts = matches!(keys, Sig::List(Sig::Str | Sig::Bytes));
+                let count = size_of(params.len() - 1);
+                // The server takes the number of comparisons for the result's size too.
+                Price::of_new_list(if has_texts { 2.1 } else { 2.0 }, count.times(count))
             }
             _ => Price::sizeless(self.cost_alone(call, params, first.max, second.max)),
         }
@@ -125,8 +158,17 @@ impl Estimator<'_, '_> {
 
     /// The most parts that `split` is asked for, if that is a literal.
     fn split_limit(&self, call: &Call) -> Option<u64> {
-        match self.program.ast[*call.args.get(2)?].expr {
-            Expr::Literal(Scalar::Int(limit)) => Some(limit.cast_unsigned()),
+        Some(self.int_literal(*call.args.get(2)?)?.cast_unsigned())
+    }
+
+    /// The node's value, if it is a literal. A negative one counts as 0.
+    fn count(&self, id: Id) -> Option<u64> {
+        Some(self.int_literal(id)?.try_into().unwrap_or(0))
+    }
+
+    fn int_literal(&self, id: Id) -> Option<i64> {
+        match self.program.ast[id].expr {
+            Expr::Literal(Scalar::Int(value)) => Some(value),
             _ => None,
         }
     }

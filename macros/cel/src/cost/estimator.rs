@@ -2,8 +2,13 @@
 //!
 //! On the way it notes what the server knows of each value: its path in the schema, its size, and
 //! the sizes of its entries. A value of which it knows nothing may be of any size.
+//!
+//! An older server is *forgetful*: it knows the sizes of literals, of paths and of a few functions'
+//! results, but none for a variable, an entry or an optional.
 
 use std::ops::Range;
+
+use crdsmith_rules::Kubernetes;
 
 use super::paths::{Part, Path, Paths, Sizer};
 use super::size::{NEW_LIST, NEW_MAP, Size, total};
@@ -15,6 +20,9 @@ use crate::types::Type;
 
 /// Costs and sizes from here up come from a size that is unknown.
 const ENDLESS: u64 = u64::MAX >> 6;
+
+/// The first release that is not forgetful.
+const TRACKS_SIZES: Kubernetes = Kubernetes::v1(33);
 
 /// What the server reckons that an expression costs.
 #[derive(Clone, Debug)]
@@ -31,10 +39,12 @@ impl Program {
     pub fn estimate(&self, sizer: Sizer<'_>) -> Estimate {
         let mut estimator = Estimator {
             program: self,
+            is_forgetful: self.kubernetes < TRACKS_SIZES,
             sizer,
             paths: Paths::default(),
             facts: vec![Facts::default(); self.ast.nodes.len()],
             variables: Vec::new(),
+            loops: Vec::new(),
             sizeless: None,
         };
         let cost = estimator.cost(self.ast.root);
@@ -87,10 +97,13 @@ struct Facts {
 
 pub(super) struct Estimator<'a, 's> {
     pub program: &'a Program,
+    is_forgetful: bool,
     sizer: Sizer<'s>,
     paths: Paths<'a>,
     facts: Vec<Facts>,
     variables: Vec<(&'a str, Facts)>,
+    /// The loops around the node, from which a forgetful server has its variables' paths.
+    loops: Vec<&'a Loop>,
     sizeless: Option<Id>,
 }
 
@@ -115,17 +128,39 @@ impl<'a> Estimator<'a, '_> {
                 let cost = total([NEW_LIST, setup, self.cost(*body)]);
                 self.variables.pop();
                 self.copy_sizes(id, *body);
+                if self.is_forgetful {
+                    // It is a loop over nothing, and a loop's size is its number of rounds.
+                    self.facts[id].size = Some(Size::exactly(0));
+                }
                 cost
             }
         }
     }
 
     fn name(&mut self, id: Id, name: &'a str) -> u64 {
-        self.facts[id].path = match self.variable(id) {
-            Some(variable) => variable.path,
+        let known = if self.is_forgetful {
+            self.path_in_loop(name)
+        } else {
+            self.variable(id).map(|variable| variable.path)
+        };
+        self.facts[id].path = match known {
+            Some(path) => path,
             None => self.paths.extend(Path::default(), Part::Field(name)),
         };
         1
+    }
+
+    /// The path that a forgetful server gives a loop's variable, anew at each use.
+    fn path_in_loop(&mut self, name: &str) -> Option<Path> {
+        if name == ACCUMULATOR {
+            return Some(Path::default());
+        }
+        let over = self.loops.iter().rfind(|fold| fold.first == name)?.over;
+        Some(match self.program.type_of(over) {
+            Type::List(_) => self.path_below(over, Part::Element),
+            Type::Map(_) => self.path_below(over, Part::Key),
+            _ => Path::default(),
+        })
     }
 
     /// The cost of `value`, which is then in scope as `name`.
@@ -189,6 +224,10 @@ impl<'a> Estimator<'a, '_> {
             costs[index] = self.cost(call.args[index]);
             sizes[index] = self.known_size(call.args[index]);
         }
+        if self.is_forgetful {
+            // It looks them up last, when one argument's path may have overwritten another's.
+            sizes = call.args.iter().map(|arg| self.known_size(*arg)).collect();
+        }
         match (call.name.as_str(), &call.args[..]) {
             ("dyn", &[value]) => {
                 self.copy_sizes(id, value);
@@ -223,7 +262,9 @@ impl<'a> Estimator<'a, '_> {
                 }
                 _ => {}
             }
-            result_size = result_size.or_else(|| self.known_size(id));
+            if !self.is_forgetful {
+                result_size = result_size.or_else(|| self.known_size(id));
+            }
         }
         self.facts[id].size = result_size;
         if dearest >= ENDLESS {
@@ -237,8 +278,12 @@ impl<'a> Estimator<'a, '_> {
     fn fold(&mut self, id: Id, fold: &'a Loop) -> u64 {
         let outer = self.variables.len();
         let setup = total([self.cost(fold.over), self.bind(ACCUMULATOR, fold.init)]);
-        self.declare_variables(fold);
+        if !self.is_forgetful {
+            self.declare_variables(fold);
+        }
+        self.loops.push(fold);
         let each_round = total([self.cost(fold.condition), self.cost(fold.step)]);
+        self.loops.pop();
         // The result sees only the accumulator.
         self.variables.truncate(outer + 1);
         let result = self.cost(fold.result);
@@ -249,7 +294,7 @@ impl<'a> Estimator<'a, '_> {
             self.sizeless.get_or_insert(fold.over);
         }
         let gives_scalar = matches!(self.program.ast[fold.init].expr, Expr::Literal(_));
-        if gives_scalar {
+        if gives_scalar && !self.is_forgetful {
             self.facts[id].size = Some(Size::exactly(1));
         } else {
             self.facts[id].size = Some(rounds);
@@ -294,6 +339,9 @@ impl<'a> Estimator<'a, '_> {
         let Expr::Name(name) = &self.program.ast[id].expr else {
             return None;
         };
+        if self.is_forgetful {
+            return None;
+        }
         let (_, facts) = self.variables.iter().rfind(|(known, _)| known == name)?;
         Some(*facts)
     }
@@ -303,6 +351,9 @@ impl<'a> Estimator<'a, '_> {
     }
 
     fn copy_sizes(&mut self, to: Id, from: Id) {
+        if self.is_forgetful {
+            return;
+        }
         self.facts[to].size = self.known_size(from);
         self.facts[to].entries = self.entries(from);
     }
@@ -317,18 +368,37 @@ impl<'a> Estimator<'a, '_> {
     }
 
     fn known_size(&mut self, id: Id) -> Option<Size> {
-        // The size is kept, since its path may be overwritten later.
-        if self.facts[id].size.is_none() {
-            let literal = literal_size(&self.program.ast[id].expr);
-            self.facts[id].size = literal.or_else(|| self.size_in_schema(id, None));
-        }
-        if let Some(size) = self.facts[id].size {
+        let literal = || literal_size(&self.program.ast[id].expr);
+        let noted = self.facts[id].size.or_else(literal);
+        if let Some(size) = noted.or_else(|| self.size_in_schema(id, None)) {
+            // The size is kept, since its path may be overwritten later.
+            if !self.is_forgetful {
+                self.facts[id].size = Some(size);
+            }
             return Some(size);
         }
-        if has_fixed_size(self.program.type_of(id)) {
+        if self.has_fixed_size(self.program.type_of(id)) {
             return Some(Size::exactly(1));
         }
         self.variable(id)?.size
+    }
+
+    /// The size that the node carries itself, given what is `known` of it. A forgetful server's
+    /// nodes carry none from the schema.
+    pub fn own_size(&self, id: Id, known: Option<Size>) -> Option<Size> {
+        if self.is_forgetful {
+            self.facts[id].size
+        } else {
+            known
+        }
+    }
+
+    fn has_fixed_size(&self, ty: &Type) -> bool {
+        use Type::{Bool, Double, Duration, Int, Timestamp, Uint};
+        match ty {
+            Type::Optional(value) => !self.is_forgetful && self.has_fixed_size(&value[0]),
+            _ => matches!(ty, Bool | Int | Uint | Double | Duration | Timestamp),
+        }
     }
 
     fn size(&mut self, id: Id) -> Size {
@@ -343,9 +413,8 @@ impl<'a> Estimator<'a, '_> {
     }
 
     fn entries(&self, id: Id) -> Option<Entries> {
-        self.facts[id]
-            .entries
-            .or_else(|| self.variable(id)?.entries)
+        let noted = self.facts[id].entries.filter(|_| !self.is_forgetful);
+        noted.or_else(|| self.variable(id)?.entries)
     }
 
     fn joint_entries(&self, left: Id, right: Id) -> Option<Entries> {
@@ -362,15 +431,5 @@ fn literal_size(expr: &Expr) -> Option<Size> {
         Expr::Map(entries) => entries.len(),
         _ => return None,
     };
-    Some(Size::exactly(size))
-}
-
-fn has_fixed_size(ty: &Type) -> bool {
-    match ty {
-        Type::Optional(value) => has_fixed_size(&value[0]),
-        Type::Bool | Type::Int | Type::Uint | Type::Double | Type::Duration | Type::Timestamp => {
-            true
-        }
-        _ => false,
-    }
+    Some(Size::exactly(size as u64))
 }

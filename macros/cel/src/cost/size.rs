@@ -21,10 +21,10 @@ impl Size {
         Self { min: 0, max }
     }
 
-    pub const fn exactly(size: usize) -> Self {
+    pub const fn exactly(size: u64) -> Self {
         Self {
-            min: size as u64,
-            max: size as u64,
+            min: size,
+            max: size,
         }
     }
 

@@ -372,7 +372,7 @@ impl<'a> Evaluator<'a> {
                 formats::validate(self.host, format, text.str()?)
             }
             ("sum", [list]) => lists::sum(list.items()?, self.program.type_of(id))?,
-            _ => functions::call(name, &args)?,
+            _ => functions::call(self.program.kubernetes, name, &args)?,
         };
         self.meter.after_call(name, &result)?;
         Ok(result)

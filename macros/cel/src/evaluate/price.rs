@@ -3,7 +3,7 @@
 //! These prices are not those of the estimate, though the two are much alike.
 
 use super::value::Value;
-use crate::cost::size::{scale, scan, search};
+use crate::cost::size::{NEW_LIST, scale, scan, search};
 use crate::scalar::Scalar;
 use crate::syntax::ast::Call;
 
@@ -32,6 +32,20 @@ pub(super) fn of_call(call: &Call, args: &[Value]) -> u64 {
         ("contains", _) => scan(first) * scan(second),
         ("replace" | "split" | "ip.isCanonical", _) => scale(first, 0.2),
         ("join", _) => 0,
+        ("slice" | "reverse" | "lists.range", _) => 1 + NEW_LIST,
+        ("flatten", [_, Value::Scalar(Scalar::Int(depth))]) => first
+            .saturating_mul(depth.unsigned_abs())
+            .saturating_add(1 + NEW_LIST),
+        ("flatten", _) => first + 1 + NEW_LIST,
+        ("distinct" | "sort" | "@sortBy", [.., Value::List(keys)]) => {
+            let factor = if keys.items.first().is_some_and(is_text) {
+                2.1
+            } else {
+                2.0
+            };
+            let count = keys.items.len() as f64;
+            (count * count * factor) as u64 + 1 + NEW_LIST
+        }
         ("sets.contains" | "sets.intersects", _) => 1 + first * second,
         ("sets.equivalent", _) => 1 + 2 * first * second,
         ("containsIP" | "containsCIDR", _) => 2 + scan(second),
@@ -49,6 +63,7 @@ pub(super) fn of_call(call: &Call, args: &[Value]) -> u64 {
 pub(super) fn of_result(function: &str, result: &Value) -> u64 {
     match function {
         "join" => scale(size(result), 0.2),
+        "slice" | "reverse" | "lists.range" => size(result),
         _ => 0,
     }
 }

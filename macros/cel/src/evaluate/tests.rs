@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crdsmith_rules::Kubernetes;
 use regex::Regex;
 
 use crate::check::options::Expect;
@@ -26,13 +27,35 @@ fn run(rule: &str) -> Outcome<bool> {
         min_bytes: 1,
         id: 0,
     });
-    let program = compile(rule, &schema, Expect::Bool, false).expect(rule);
+    let program = compile(rule, &schema, Expect::Bool, false, Kubernetes::NEWEST).expect(rule);
     evaluate(&program, &0_i64.into(), None, HOST, &mut Meter::default())?.bool()
 }
 
 fn assert_all_hold(rules: &[&str]) {
     for rule in rules {
         assert_eq!(run(rule), Ok(true), "{rule}");
+    }
+}
+
+#[test]
+fn the_list_extensions_build_new_lists() {
+    assert_all_hold(&[
+        "lists.range(3) == [0, 1, 2] && lists.range(-1) == []",
+        "[1, 2, 3, 4].slice(1, 3) == [2, 3] && [1].slice(1, 1) == []",
+        "[[1], [], [2, 3]].flatten() == [1, 2, 3] && [[[1]], [[2]]].flatten(2) == [1, 2]",
+        "[5, 3, 1].reverse() == [1, 3, 5] && ['b', 'b', 'a', 'b'].distinct() == ['b', 'a']",
+        "['b', 'c', 'a'].sort() == ['a', 'b', 'c']",
+        "['ccc', 'a', 'bb'].sortBy(x, x.size()) == ['a', 'bb', 'ccc']",
+    ]);
+    for failing in [
+        "[1].slice(0, 2) == []",
+        "[1].slice(1, 0) == []",
+        "[[1]].flatten(-1) == []",
+        "[dyn(1), dyn('a')].sort() == []",
+        "[1.0, 0.0 / 0.0].sort() == []",
+        "lists.range(9223372036854775807) == []",
+    ] {
+        assert!(run(failing).is_err(), "{failing}");
     }
 }
 

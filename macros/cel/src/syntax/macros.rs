@@ -12,7 +12,7 @@ use super::tree::{Span, Tree};
 use crate::scalar::Scalar;
 
 /// The macros that are written as methods, each with an example of its arguments.
-const METHODS: [(&str, &str); 10] = [
+const METHODS: [(&str, &str); 11] = [
     ("all", "x, x > 0"),
     ("exists", "x, x > 0"),
     ("exists_one", "x, x > 0"),
@@ -20,10 +20,14 @@ const METHODS: [(&str, &str); 10] = [
     ("map", "x, x * 2"),
     ("optFlatMap", "x, x.?name"),
     ("optMap", "x, x * 2"),
+    ("sortBy", "x, x.name"),
     ("transformList", "i, x, x * 2"),
     ("transformMap", "k, v, v * 2"),
     ("transformMapEntry", "k, v, {v: k}"),
 ];
+
+/// The variable that holds the receiver of `sortBy`. No expression can spell it.
+const UNSORTED: &str = "@unsorted";
 
 /// The names of all macros.
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
@@ -73,6 +77,7 @@ pub(super) fn expand(
         ("optMap" | "optFlatMap", 2) => {
             return expansion.map_optional(receiver, args[0], args[1]).map(Some);
         }
+        ("sortBy", 2) => return expansion.sort_by(receiver, args[0], args[1]).map(Some),
         ("all" | "exists" | "exists_one", 2 | 3) | ("existsOne", 3) => args.len() - 1,
         ("map", 2 | 3) | ("filter", 2) => 1,
         ("transformList" | "transformMap" | "transformMapEntry", 3 | 4) => 2,
@@ -212,6 +217,19 @@ impl Expansion<'_> {
             condition: self.add(Expr::Literal(Scalar::Bool(true)))?,
             step,
             result: so_far,
+        })
+    }
+
+    /// `receiver`, sorted by the list of each item's `key`.
+    fn sort_by(&mut self, receiver: Id, variable: Id, key: Id) -> Parsed<Id> {
+        let mapped = self.add(Expr::Name(UNSORTED.to_owned()))?;
+        let keys = self.fold(mapped, &[variable], &[key])?;
+        let sorted = self.add(Expr::Name(UNSORTED.to_owned()))?;
+        let body = self.tree.method("@sortBy", vec![sorted, keys], self.span)?;
+        self.add(Expr::Bind {
+            name: UNSORTED.to_owned(),
+            value: receiver,
+            body,
         })
     }
 

@@ -2,12 +2,13 @@
 
 use super::values::value_kind;
 use crate::facts::Kind;
+use crate::kubernetes::Kubernetes;
 use crate::message::Arg::{Text, Words};
 use crate::message::{Verdict, fail};
 use crate::problem::Problem;
 use crate::text::{is_one_of, nearest};
 
-/// The string formats that Kubernetes 1.34 checks.
+/// The string formats that every supported server checks.
 pub const STRING_FORMATS: &[&str] = &[
     "date-time",
     "byte",
@@ -35,7 +36,10 @@ pub const STRING_FORMATS: &[&str] = &[
     "rgbcolor",
 ];
 
-/// The server checks none of these. They tell client generators how wide a number is.
+/// The formats of Kubernetes' own names.
+const NAME_FORMATS: &[&str] = &["k8s-short-name", "k8s-long-name"];
+
+/// They tell client generators how wide a number is. Only a new server checks one, `int32`.
 const INTEGER_FORMATS: &[&str] = &[
     "int32", "int64", "int", "int8", "int16", "uint", "uint8", "uint16", "uint32", "uint64",
 ];
@@ -73,7 +77,7 @@ const fn format_subject(format: &str) -> Option<Kind> {
         Some(Kind::Integer)
     } else if is_one_of(format, &["double", "float"]) {
         Some(Kind::Number)
-    } else if string_format(format).is_some() {
+    } else if string_format(format).is_some() || is_one_of(format, NAME_FORMATS) {
         Some(Kind::String)
     } else if is_one_of(format, &["int-or-string"]) {
         Some(Kind::IntOrString)
@@ -86,16 +90,6 @@ const fn format_subject(format: &str) -> Option<Kind> {
 pub const fn format_known(format: &str) -> Verdict<'_> {
     if format.is_empty() || format_subject(format).is_some() {
         return Ok(());
-    }
-    if is_one_of(format, &["k8s-short-name", "k8s-long-name"]) {
-        let message =
-            "Kubernetes 1.34 checks the format `{0}` in defaults only, and never in objects";
-        return fail(
-            Problem::UnknownFormat,
-            message,
-            "use `max_length` and a `pattern`",
-            &[Text(format)],
-        );
     }
     let meant = match format.as_bytes() {
         b"url" | b"URL" | b"uri-reference" => Some("uri"),
@@ -119,6 +113,15 @@ pub const fn format_known(format: &str) -> Verdict<'_> {
         help,
         &[Text(format), Words(meant)],
     )
+}
+
+/// The release that came to check objects for a format, if not every supported one does.
+pub const fn format_since(format: &str) -> Option<Kubernetes> {
+    if is_one_of(format, NAME_FORMATS) {
+        Some(Kubernetes::v1(35))
+    } else {
+        None
+    }
 }
 
 /// The `format` marker: it is known, and fits the kind.

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use crdsmith_cel::{self as cel, Field, Form, Type};
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::presence::{Absent, Presence};
 
@@ -20,33 +21,42 @@ const DELIMITERS: u64 = 2;
 /// What is left of a request inside them.
 const MAX_CONTENT: u64 = MAX_REQUEST - DELIMITERS;
 
+/// The first release that heeds the `maxLength` of an int-or-string.
+const BOUNDS_INT_OR_STRING: Kubernetes = Kubernetes::v1(34);
+/// The first that knows how long a name can be.
+const BOUNDS_NAMES: Kubernetes = Kubernetes::v1(37);
+const LONGEST_NAME: u64 = 253;
+
 const UNTYPED: &str =
     "it has no type in the schema, or holds values that have none; give it a type";
 const OTHER_METADATA: &str = "of `metadata`, rules see only `name` and `generateName`; \
                               for the rest, use an admission policy";
 
-/// What rules see of `schema`, unless it has no type for them.
-pub fn convert(schema: &Schema, is_root: bool) -> Option<Rc<cel::Schema>> {
+/// What rules see of `schema`, unless it has no type for them. Only its sizes differ by release.
+pub fn convert(schema: &Schema, is_root: bool, kubernetes: Kubernetes) -> Option<Rc<cel::Schema>> {
     let seen = match schema.value_kind() {
         Kind::Any | Kind::Unknown => return None,
+        Kind::IntOrString if kubernetes < BOUNDS_INT_OR_STRING => {
+            fixed(schema, Form::Scalar(Type::Dyn), 1, MAX_CONTENT)
+        }
         Kind::IntOrString => bounded(schema, Form::Scalar(Type::Dyn), 1, MAX_CONTENT),
         Kind::Boolean => fixed(schema, Form::Scalar(Type::Bool), 4, 0),
         Kind::Integer => fixed(schema, Form::Scalar(Type::Int), 1, 0),
         Kind::Number => fixed(schema, Form::Scalar(Type::Double), 1, 0),
         Kind::String => string(schema),
         Kind::Array => {
-            let items = convert(schema.items()?, false)?;
+            let items = convert(schema.items()?, false, kubernetes)?;
             // Each item has a comma.
             let most = MAX_CONTENT / (items.min_bytes + 1);
             bounded(schema, Form::List(items), DELIMITERS, most)
         }
         Kind::Map if let Some(values) = schema.values() => {
-            let values = convert(values, false)?;
+            let values = convert(values, false, kubernetes)?;
             // Each value has a key, quotes, a colon and a comma.
             let most = MAX_CONTENT / (values.min_bytes + 6);
             bounded(schema, Form::Map(values), DELIMITERS, most)
         }
-        Kind::Map | Kind::Object => object(schema, is_root),
+        Kind::Map | Kind::Object => object(schema, is_root, kubernetes),
     };
     Some(Rc::new(seen))
 }
@@ -87,7 +97,7 @@ fn longest_member(schema: &Schema) -> Option<u64> {
     Some(lengths.max()? as u64)
 }
 
-fn object(schema: &Schema, is_root: bool) -> cel::Schema {
+fn object(schema: &Schema, is_root: bool, kubernetes: Kubernetes) -> cel::Schema {
     let is_resource = is_root || schema.is_embedded();
     let undeclared = IMPLICIT
         .fields()
@@ -97,7 +107,7 @@ fn object(schema: &Schema, is_root: bool) -> cel::Schema {
     let mut min_bytes = DELIMITERS;
     for (name, declared) in schema.fields().chain(undeclared) {
         let field = implicit::field(schema, is_root, name).unwrap_or(declared);
-        let Some(mut seen) = convert(field, false) else {
+        let Some(mut seen) = convert(field, false, kubernetes) else {
             fields.insert(name.to_owned(), Field::Hidden(UNTYPED));
             continue;
         };
@@ -112,6 +122,12 @@ fn object(schema: &Schema, is_root: bool) -> cel::Schema {
             && let Form::Object(metadata) = &mut seen.form
         {
             describe_metadata(metadata);
+            let is_replaced = schema
+                .field(name)
+                .is_none_or(|own| !std::ptr::eq(own, field));
+            if is_replaced && kubernetes >= BOUNDS_NAMES {
+                bound_names(metadata, schema.field(name));
+            }
         }
         let optional = presence.may_be_unset() && !is_implicit;
         fields.insert(
@@ -138,6 +154,19 @@ fn describe_metadata(fields: &mut BTreeMap<String, Field>) {
     }
 }
 
+/// Holds the implicit names to what any name may be, and to the bounds that `declared` gives them.
+fn bound_names(fields: &mut BTreeMap<String, Field>, declared: Option<&Schema>) {
+    // A generated name has at least one more character.
+    for (name, longest) in [("name", LONGEST_NAME), ("generateName", LONGEST_NAME - 1)] {
+        let own = declared.and_then(|metadata| sizes::bound(metadata.field(name)?));
+        if let Some(Field::Visible { schema, .. }) = fields.get_mut(name)
+            && let Some(seen) = Rc::get_mut(schema)
+        {
+            seen.max_size = longest.min(own.unwrap_or(longest)) * 4;
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
@@ -146,7 +175,9 @@ mod tests {
 
     fn max_size(schema: Value) -> u64 {
         let schema: Schema = serde_json::from_value(schema).unwrap();
-        convert(&schema, false).unwrap().max_size
+        convert(&schema, false, Kubernetes::DEFAULT)
+            .unwrap()
+            .max_size
     }
 
     #[test]

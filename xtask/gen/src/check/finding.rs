@@ -6,7 +6,7 @@
 
 use std::fmt::Display;
 
-use crdsmith_rules::{Failure, Problem, SyntaxError, Verdict, text};
+use crdsmith_rules::{Failure, Kubernetes, Problem, SyntaxError, Verdict, text};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::InJson;
 use crdsmith_schema::value::HINTS;
@@ -17,12 +17,22 @@ pub type Finding = crdsmith_rules::Finding<InJson>;
 /// The findings so far.
 #[derive(Debug, Default)]
 pub(super) struct Findings {
+    /// The release of the server whose verdict they are.
+    pub kubernetes: Kubernetes,
     list: Vec<Finding>,
     errors: usize,
     errors_and_lints: usize,
 }
 
 impl Findings {
+    /// None yet, on a server of this release.
+    pub fn on(kubernetes: Kubernetes) -> Self {
+        Self {
+            kubernetes,
+            ..Self::default()
+        }
+    }
+
     /// Records a finding, and lends it back to be given a second place.
     pub fn push(&mut self, finding: Finding) -> &mut Finding {
         self.errors += usize::from(finding.is_error());

@@ -5,18 +5,27 @@ use std::rc::Rc;
 use crdsmith_cel::{self as cel, Form, Type, match_condition};
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::is_dns_subdomain;
-use crdsmith_rules::{Finding, Problem};
+use crdsmith_rules::{Finding, Kubernetes, Problem};
 use crdsmith_schema::admission::Hook;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::operators;
 use crdsmith_schema::shape::Site;
 
 /// What is wrong with `hook`, at places in its file. `schema` is that of its kind, if that is a root.
-pub fn hook(hook: &Hook, schema: Option<&Schema>) -> Vec<Finding<Site>> {
+pub fn hook(hook: &Hook, schema: Option<&Schema>, oldest: Kubernetes) -> Vec<Finding<Site>> {
     let checks = [unowned, misnamed, missing_subresource, unchecked_scale];
     let mut findings = Vec::from_iter(checks.iter().filter_map(|check| check(hook)));
+    let too_new = Problem::NeedsNewerKubernetes;
+    findings.extend(in_conditions(hook, too_new, &Type::Dyn, oldest));
+    // The server takes any field of `object`, and then fails each request that it evaluates it for.
     if let Some(schema) = schema {
-        findings.extend(unknown_fields(hook, schema));
+        let object = fields_of(schema, true).value_type();
+        findings.extend(in_conditions(
+            hook,
+            Problem::CelUnknownField,
+            &object,
+            oldest,
+        ));
     }
     findings
 }
@@ -79,15 +88,19 @@ fn unchecked_scale(hook: &Hook) -> Option<Finding<Site>> {
     ))
 }
 
-/// The server takes any field of `object`, and then fails each request that it evaluates it for.
-fn unknown_fields(hook: &Hook, schema: &Schema) -> Vec<Finding<Site>> {
-    let object = fields_of(schema, true).value_type();
+/// The errors of one problem in its match conditions, where `object` has this type.
+fn in_conditions(
+    hook: &Hook,
+    problem: Problem,
+    object: &Type,
+    oldest: Kubernetes,
+) -> Vec<Finding<Site>> {
     let mut findings = Vec::new();
     for condition in hook.match_conditions {
-        let errors = match_condition(condition.expression, &object).err();
-        let unknown = errors.into_iter().flatten();
-        let unknown = unknown.filter(|error| error.problem == Problem::CelUnknownField);
-        findings.extend(unknown.map(|error| error.map(|_| condition.site)));
+        let errors = match_condition(condition.expression, object, oldest).err();
+        let wanted = errors.into_iter().flatten();
+        let wanted = wanted.filter(|error| error.problem == problem);
+        findings.extend(wanted.map(|error| error.map(|_| condition.site)));
     }
     findings
 }

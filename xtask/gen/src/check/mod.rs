@@ -1,4 +1,4 @@
-//! The API server's verdict on a CRD or an object, with no server. It follows Kubernetes 1.34.
+//! The API server's verdict on a CRD or an object, with no server.
 //!
 //! Each check reads finished JSON, so it serves linked types and files alike. It adds what it finds
 //! to one list, each on the JSON pointer of the smallest wrong part, and prints nothing.
@@ -6,6 +6,7 @@
 //! - [`crd`] checks `names`, each `version` and the `conversion` webhook. A version has a `schema`,
 //!   with its `cel` rules, and `paths` to `follow` through that schema. Then come the `size`
 //!   and, if there is no error, the `warnings`.
+//! - Its verdict is that of the oldest server to support. `releases` adds what later ones say.
 //! - `versions` finds where they disagree, with the help of `narrowing`. For linked types that
 //!   convert, [`converted`] does so field by field.
 //! - [`together`] finds the `clashes` among several CRDs.
@@ -28,6 +29,7 @@ mod object;
 mod object_meta;
 mod paths;
 mod prune;
+mod releases;
 mod schema;
 mod size;
 mod stored;
@@ -36,6 +38,7 @@ mod version_parts;
 mod versions;
 mod warnings;
 
+use crdsmith_rules::Kubernetes;
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
@@ -49,11 +52,20 @@ pub use self::prune::prune;
 pub use self::stored::needs_webhook;
 pub use self::versions::converted;
 
-/// Every reason why the server would refuse to create `crd`, as errors, and every slip that it
-/// would accept, as lints and warnings.
+/// [`crd_for`] the default release.
 #[must_use]
 pub fn crd(crd: &CustomResourceDefinition) -> Vec<Finding> {
-    let mut findings = without_search(crd);
+    crd_for(crd, Kubernetes::DEFAULT)
+}
+
+/// Every reason why a server of the release `oldest` would refuse to create `crd`, as errors, and
+/// every slip that it would accept, as lints and warnings.
+#[must_use]
+pub fn crd_for(crd: &CustomResourceDefinition, oldest: Kubernetes) -> Vec<Finding> {
+    let mut findings = without_search(crd, oldest);
+    for later in oldest.later_ones() {
+        releases::compare(&mut findings, oldest, later, errors(crd, later));
+    }
     if !findings.iter().any(Finding::is_error) {
         let warnings = warnings::check(crd, &findings);
         findings.extend(warnings);
@@ -61,17 +73,17 @@ pub fn crd(crd: &CustomResourceDefinition) -> Vec<Finding> {
     findings
 }
 
-/// Just the errors of [`crd`], which take less work to find.
+/// Just the errors of [`crd_for`], which take less work to find.
 #[must_use]
-pub fn errors(crd: &CustomResourceDefinition) -> Vec<Finding> {
-    let mut findings = without_search(crd);
+pub fn errors(crd: &CustomResourceDefinition, kubernetes: Kubernetes) -> Vec<Finding> {
+    let mut findings = without_search(crd, kubernetes);
     findings.retain(Finding::is_error);
     findings
 }
 
 /// The findings that need no search for `warnings`.
-fn without_search(crd: &CustomResourceDefinition) -> Vec<Finding> {
-    let mut findings = Findings::default();
+fn without_search(crd: &CustomResourceDefinition, kubernetes: Kubernetes) -> Vec<Finding> {
+    let mut findings = Findings::on(kubernetes);
     let spec = Pointer::Root.key("spec");
     let versions = spec.key("versions");
 

@@ -12,7 +12,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 
 use super::finding::Findings;
 use super::version_parts::{given_schema, has_status, scale};
-use super::{paths, schema, versions};
+use super::{paths, releases, schema, versions};
 
 /// Checks that the versions have valid and distinct names, and that just one is stored. If so,
 /// it compares them.
@@ -92,7 +92,9 @@ pub(super) fn check(version: &Version, pointer: &Pointer<'_>, findings: &mut Fin
     }
     if let Some(fields) = &version.selectable_fields {
         let list = pointer.key("selectableFields");
-        paths::check_selectable_fields(fields, root, &list, findings);
+        if fields.is_empty() || releases::has_selectable_fields(&list.index(0), findings) {
+            paths::check_selectable_fields(fields, root, &list, findings);
+        }
     }
     rough_size
 }

@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
-    let mut generated = linked(args.crds.max_desc_len)?;
+    let mut generated = linked(args.crds.max_desc_len, args.crds.oldest.get()?)?;
     let out = args.to.out.as_deref();
     if !args.to.stdout {
         let warnings = rollback_warnings(&generated.crds, out, &[]);

@@ -29,12 +29,14 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
-    let Some(crds) = checked_crds(args.crds.max_desc_len)? else {
+    let oldest = args.crds.oldest.get()?;
+    let Some(crds) = checked_crds(args.crds.max_desc_len, oldest)? else {
         return Ok(Outcome::Findings);
     };
     let metadata = Metadata::of(workspace::root())?;
     let chosen = args.operator.as_deref();
-    let (operators, mut diagnostics) = operators(&metadata, &crds, chosen, &args.overrides)?;
+    let (operators, mut diagnostics) =
+        operators(&metadata, &crds, chosen, &args.overrides, oldest)?;
     let out = args.to.out.as_deref();
     let is_written_too = |_: &str| out.is_none() || chosen.is_none();
     let outputs = operators

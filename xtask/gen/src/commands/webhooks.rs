@@ -3,6 +3,7 @@
 use crdsmith_schema::admission;
 
 use crate::error::{Error, Outcome};
+use crate::io::kubernetes::OldestServer;
 use crate::io::linked::{HOOK_FOLDER, diagnose_hooks, hook_batch};
 use crate::io::output::{self, Destination, defaults_to};
 use crate::io::report::{Diagnostic, Warnings, report};
@@ -21,11 +22,13 @@ pub struct Args {
     /// Fail on a warning, and write nothing
     #[arg(long)]
     deny_warnings: bool,
+    #[command(flatten)]
+    oldest: OldestServer,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     let hooks = Vec::from_iter(admission::hooks());
-    let mut diagnostics = diagnose_hooks(&hooks);
+    let mut diagnostics = diagnose_hooks(&hooks, args.oldest.get()?);
     // Only a warning, since the file of the last hook must still be removed.
     if hooks.is_empty() {
         diagnostics.push(Diagnostic::warning(NO_HOOKS).help(WHERE_HOOKS_GO));

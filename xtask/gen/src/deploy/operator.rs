@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::names::is_dns_label;
 use crdsmith_schema::admission::Hook;
 use crdsmith_schema::operators as declared;
@@ -28,6 +29,8 @@ pub struct Operator<'a> {
     pub package: Option<&'a Package>,
     /// From that package, and from the flags.
     pub settings: Settings,
+    /// The oldest Kubernetes that it is checked for.
+    pub oldest: Kubernetes,
     /// Its `#[rbac]` markers.
     pub markers: Vec<&'static Marker>,
     /// Its admission hooks.
@@ -57,6 +60,7 @@ impl<'a> Operator<'a> {
         metadata: &'a Metadata,
         crds: &'a [Rendered],
         overrides: &Overrides,
+        oldest: Kubernetes,
     ) -> Result<Self, Error> {
         if !Self::can_be_named(&name) {
             return Err(Error(format!(
@@ -85,6 +89,7 @@ impl<'a> Operator<'a> {
             manager,
             package,
             settings,
+            oldest,
             markers,
             crds,
         })

@@ -1,5 +1,6 @@
 //! The operators that this program links, and what is amiss in the packages around them.
 
+use crdsmith_rules::Kubernetes;
 use crdsmith_schema::{admission, operators as declared, registry};
 
 use super::model::require_distinct;
@@ -16,13 +17,16 @@ const NO_OPERATOR: &str = "this program has no operator linked in\n\
 
 /// The linked CRDs, of which an operator may have none. It is `None` if a type or a hook has errors,
 /// which it prints. Their warnings are for `gen-crds` and `gen-webhooks` to print.
-pub fn checked_crds(max_desc_len: Option<usize>) -> Result<Option<Vec<Rendered>>, Error> {
+pub fn checked_crds(
+    max_desc_len: Option<usize>,
+    oldest: Kubernetes,
+) -> Result<Option<Vec<Rendered>>, Error> {
     if declared::names().is_empty() {
         return Err(Error(NO_OPERATOR.to_owned()));
     }
-    let mut generated = linked::generate(registry::roots(), max_desc_len);
+    let mut generated = linked::generate_for(registry::roots(), max_desc_len, oldest);
     let hooks = Vec::from_iter(admission::hooks());
-    generated.diagnostics.extend(diagnose_hooks(&hooks));
+    generated.diagnostics.extend(diagnose_hooks(&hooks, oldest));
     let has_passed = report(&generated.diagnostics, Warnings::Skip) == Outcome::Success;
     Ok(has_passed.then_some(generated.crds))
 }
@@ -33,6 +37,7 @@ pub fn operators<'a>(
     crds: &'a [Rendered],
     chosen: Option<&str>,
     overrides: &Overrides,
+    oldest: Kubernetes,
 ) -> Result<(Vec<Operator<'a>>, Vec<Diagnostic>), Error> {
     let names = declared::names();
     if let Some(chosen) = chosen.filter(|chosen| !names.contains(*chosen)) {
@@ -45,7 +50,7 @@ pub fn operators<'a>(
     let mut warnings = Vec::from_iter(metadata.packages.iter().filter_map(unread_settings));
     for name in names {
         if chosen.is_none_or(|chosen| chosen == name) {
-            let operator = Operator::new(name, metadata, crds, overrides)?;
+            let operator = Operator::new(name, metadata, crds, overrides, oldest)?;
             require_distinct(&operator)?;
             warnings.extend(missing_feature(&operator));
             operators.push(operator);

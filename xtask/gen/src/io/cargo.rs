@@ -15,6 +15,8 @@ use crate::error::Error;
 pub struct Metadata {
     /// The workspace's members.
     pub packages: Vec<Package>,
+    /// Its `[workspace.metadata]`.
+    pub metadata: Value,
     /// The folder of its `Cargo.toml`.
     #[cfg(any(feature = "cli", feature = "envtest"))]
     pub workspace_root: PathBuf,

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crdsmith_rules::Kubernetes;
+
 use crate::check;
 use crate::error::Error;
 use crate::io::findings::in_yaml;
@@ -12,7 +14,8 @@ use crate::io::report::Level;
 pub(crate) fn read_crds(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
     let crds = input::read_crds(paths)?;
     for crd in &crds {
-        for mut finding in check::errors(&crd.definition) {
+        // It may come from any cluster.
+        for mut finding in check::errors(&crd.definition, Kubernetes::NEWEST) {
             finding.level = Level::Warning;
             in_yaml::in_crd(finding, &crd.document, &crd.document).print();
         }

@@ -19,6 +19,7 @@ pub mod findings;
 pub mod folders;
 pub mod git;
 pub mod input;
+pub mod kubernetes;
 pub mod lenient;
 pub mod linked;
 pub mod markdown;

@@ -5,5 +5,7 @@
 mod names;
 mod types;
 
-pub(super) use self::names::{unguarded, unknown_field, unknown_function, unknown_variable};
+pub(super) use self::names::{
+    NO_DUPLICATES, unguarded, unknown_field, unknown_function, unknown_variable,
+};
 pub(super) use self::types::{mismatch, no_fields, no_overload, not_a_bool, wrong_result};

@@ -8,12 +8,16 @@ use crdsmith_rules::text::{did_you_mean, nearest_of};
 use crate::error::Error;
 use crate::escape::escape;
 use crate::library;
-use crate::syntax::ast::{ACCUMULATOR, Ast, Call, Expr, Id};
+use crate::syntax::ast::{Ast, Call, Expr, Id};
 use crate::syntax::macros;
 use crate::types::{Field, Form, Schema, Type};
 
 /// The most fields that a help lists.
 const MAX_LISTED: usize = 12;
+
+/// How to ask that a list's items differ, on any server.
+pub(crate) const NO_DUPLICATES: &str =
+    "use `list_type = \"set\"`, or write `self.all(a, self.exists_one(b, a == b))`";
 
 /// `variables` are those in scope, with `self` first, or `object` in a match condition.
 pub(crate) fn unknown_variable(
@@ -40,7 +44,7 @@ fn meant_variable<'v>(name: &str, variables: &[(&'v str, Type)]) -> Option<&'v s
         "timestamp" => Some("google.protobuf.Timestamp"),
         _ => {
             let known = variables.iter().map(|(known, _)| *known);
-            let spellable = known.filter(|known| *known != ACCUMULATOR);
+            let spellable = known.filter(|known| !known.starts_with('@'));
             nearest_of(name, spellable.chain(["true", "false", "null"]))
         }
     }
@@ -94,12 +98,7 @@ fn replacement(name: &str) -> Option<&'static str> {
             "use a macro on the list or map itself, as in `self.all(k, v, v > 0)`"
         }
         "now" => "a rule can't read the clock",
-        "distinct" | "unique" => {
-            "use `list_type = \"set\"`, or write `self.all(a, self.exists_one(b, a == b))`"
-        }
-        "sort" | "sortby" | "flatten" | "slice" | "reverse" | "range" => {
-            "Kubernetes 1.34 does not yet allow CEL's list extensions in new rules"
-        }
+        "unique" => NO_DUPLICATES,
         _ => return None,
     })
 }

@@ -61,7 +61,7 @@ fn covers(items: &[Value], subset: &[Value]) -> bool {
 }
 
 /// Fails unless each item is of a type that has an order.
-fn require_order(items: &[Value]) -> Outcome<()> {
+pub(super) fn require_order(items: &[Value]) -> Outcome<()> {
     for item in items {
         if *item.scalar()? == Scalar::Null {
             return Err(no_overload());

@@ -68,7 +68,7 @@ fn ip(value: &Value) -> Outcome<IpAddr> {
 }
 
 /// A range, or a string that spells one.
-fn cidr(value: &Value) -> Outcome<Cidr> {
+pub(super) fn cidr(value: &Value) -> Outcome<Cidr> {
     match value {
         Value::Cidr(range) => Ok(*range),
         _ => parsed(value, "a CIDR range", Cidr::parse),

@@ -11,6 +11,8 @@ pub enum Doubt {
     Float32,
     Bytes,
     Socket,
+    /// It is an IP address, and the oldest supported server can't parse one.
+    NoIpLibrary,
     /// A field that has no name in CEL, or no type, in a struct that is compared field by field.
     Unreachable,
     /// What an absent field stands for can't be seen, or is not always the same.
@@ -45,6 +47,10 @@ impl Doubt {
             Self::Socket => (
                 "Rust spells an IPv6 address anew, and to write that back is a change",
                 "use `SocketAddrV4`, or an `IpAddr` beside a port",
+            ),
+            Self::NoIpLibrary => (
+                "Rust spells an IPv6 address anew, and Kubernetes 1.30 can only compare it as text",
+                "use `Ipv4Addr` or `String`, or pass `--kubernetes 1.31`",
             ),
             Self::Unreachable => (
                 "its fields must be compared one by one, and CEL can't name one of them",

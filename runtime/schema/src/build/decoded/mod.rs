@@ -11,6 +11,7 @@
 
 mod doubt;
 mod equals;
+mod indices;
 mod logic;
 mod node;
 mod same;

@@ -4,6 +4,7 @@ use crdsmith_rules::facts::Kind;
 use crdsmith_rules::presence::{Absent, Presence};
 use serde_json::{Value, json};
 
+use crate::build::server;
 use crate::build::steady::steady;
 use crate::cel::types;
 use crate::openapi::{Schema, SchemaExt};
@@ -174,8 +175,8 @@ impl Member<'_> {
     /// What CEL calls it, if CEL can select it.
     pub fn name(&self) -> Option<String> {
         let schema = self.node.schema;
-        let is_typed =
-            schema.value_kind() == Kind::Object || types::convert(schema, false).is_some();
+        let is_typed = schema.value_kind() == Kind::Object
+            || types::convert(schema, false, server::oldest()).is_some();
         crdsmith_cel::escape(self.wire).filter(|_| is_typed)
     }
 

@@ -9,12 +9,15 @@
 //! - It finds a set's items by their JSON, and a keyed list's by the escaped names of their keys. So
 //!   it misses a time, a whole float, and a key such as `namespace`.
 
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::facts::Kind;
 
 use super::doubt::Doubt;
+use super::indices::Indices;
 use super::logic::{TRUE, all, any, either, has};
 use super::node::{Absence, Member, Node};
 use super::writer::Writer;
+use crate::build::server;
 use crate::openapi::SchemaExt;
 use crate::reading::{Address, Reading};
 
@@ -96,11 +99,7 @@ impl Writer {
             Some(Reading::Microseconds) => {
                 format!("{new} - {old} < duration('1us') && {old} - {new} < duration('1us')")
             }
-            // `ip` refuses an IPv4 address that is mapped to IPv6, which is then compared as text.
-            Some(Reading::Address(Address::Ip)) => any([
-                format!("{new}.lowerAscii() == {old}.lowerAscii()"),
-                format!("ip({new}) == ip({old})"),
-            ]),
+            Some(Reading::Address(Address::Ip)) => self.same_ip(node, sides),
             Some(Reading::OrOther(variants)) => {
                 let named = variants.iter().filter(|variant| !variant.other);
                 let names = serde_json::Value::from_iter(named.map(|variant| variant.wire));
@@ -113,6 +112,20 @@ impl Writer {
             _ if node.schema.format_name() == "byte" => self.doubtfully(Doubt::Bytes, node, sides),
             _ => self.doubtfully(Doubt::Float32, node, sides),
         }
+    }
+
+    /// `ip` refuses an IPv4 address that is mapped to IPv6, which is then compared as text.
+    fn same_ip(&mut self, node: &Node<'_>, Sides { new, old }: Sides<'_>) -> String {
+        let as_text = format!("{new}.lowerAscii() == {old}.lowerAscii()");
+        if server::oldest() < Kubernetes::v1(31) {
+            self.doubt(Doubt::NoIpLibrary, node);
+            return as_text;
+        }
+        // The first server with `ip` takes its result to be endless, but not a list of one.
+        if server::oldest() < Kubernetes::v1(32) {
+            return any([as_text, format!("[ip({new})] == [ip({old})]")]);
+        }
+        any([as_text, format!("ip({new}) == ip({old})")])
     }
 
     fn doubtfully(&mut self, doubt: Doubt, node: &Node<'_>, sides: Sides<'_>) -> String {
@@ -211,13 +224,15 @@ impl Writer {
             };
             return all([are_kept, are_old]);
         }
-        let index = self.variable('i');
+        let indices = Indices::of(list, item, self);
+        let index = indices.current();
         let pair = Sides {
             new: &format!("{new}[{index}]"),
             old: &format!("{old}[{index}]"),
         };
         let same = self.same_element(items, pair);
-        format!("{new}.size() == {old}.size() && {new}.all({index}, {item}, {same})")
+        let are_same = indices.all(new, &same);
+        format!("{new}.size() == {old}.size() && {are_same}")
     }
 
     /// An item or a map's value, which may be null.

@@ -1,9 +1,11 @@
 //! Whether the server would take one of our rules, beside all the others in the schema.
 
 use crdsmith_cel::{Expect, compile};
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::facts::Kind;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 
+use crate::build::server;
 use crate::cel::budget::{EXPRESSION_BUDGET, SCHEMA_BUDGET, runs};
 use crate::cel::{sizes, types};
 use crate::openapi::{Schema, SchemaExt};
@@ -37,12 +39,36 @@ impl Surroundings {
         }
     }
 
-    /// The server's estimate for one object, or `None` if the rule doesn't compile on `node`.
+    /// The highest estimate for one object among the supported servers, or `None` if one of them
+    /// doesn't compile the rule on `node`.
     pub fn cost(&self, node: &Schema, rule: &ValidationRule) -> Option<u64> {
+        let oldest = server::oldest();
+        let mut highest = self.cost_on(oldest, node, rule)?;
+        for later in oldest.later_ones() {
+            highest = highest.max(self.cost_on(later, node, rule)?);
+        }
+        Some(highest)
+    }
+
+    /// Whether the rule is over budget, but only on an older server.
+    pub fn is_too_dear_of_old(&self, node: &Schema, rule: &ValidationRule) -> bool {
+        let is_too_dear = |cost: Option<u64>| cost.is_some_and(|cost| cost > EXPRESSION_BUDGET);
+        server::oldest() < Kubernetes::DEFAULT
+            && is_too_dear(self.cost(node, rule))
+            && !is_too_dear(self.cost_on(Kubernetes::DEFAULT, node, rule))
+    }
+
+    fn cost_on(&self, kubernetes: Kubernetes, node: &Schema, rule: &ValidationRule) -> Option<u64> {
         let optional_old_self = rule.optional_old_self == Some(true);
-        let seen = types::convert(node, !self.is_nested)?;
-        let program = compile(&rule.rule, &seen, Expect::Bool, optional_old_self).ok()?;
-        let once = program.estimate(&mut |seen| seen.max_size).cost;
+        let seen = types::convert(node, !self.is_nested, kubernetes)?;
+        let compiled = compile(
+            &rule.rule,
+            &seen,
+            Expect::Bool,
+            optional_old_self,
+            kubernetes,
+        );
+        let once = compiled.ok()?.estimate(&mut |seen| seen.max_size).cost;
         Some(once.saturating_mul(runs(self.bounds.iter().copied(), seen.min_bytes)))
     }
 

@@ -101,7 +101,9 @@ impl<'a> Plan<'a> {
                 rule: format!("{before}{}{after}", write(&mut writer)),
                 ..written.clone()
             };
-            if rule == *written || self.try_edit(spot, rule, Some(index), marker) {
+            let may_stay =
+                rule == *written && !spot.around.is_too_dear_of_old(spot.node.schema, written);
+            if may_stay || self.try_edit(spot, rule, Some(index), marker) {
                 return self.warn(writer.warning(marker.name), marker);
             }
         }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::fault::unsupported;
 use crate::build::defaults::strip_nulls;
 use crate::build::draft::Draft;
+use crate::build::server;
 use crate::openapi::{Schema, SchemaMut};
 
 /// A node as schemars gives it, by keyword. It is no [`Schema`] yet, and may not decode as one.
@@ -37,7 +38,8 @@ pub fn take_type(raw: &mut RawNode) -> Result<Draft, &'static str> {
 
     let format = raw.get("format").and_then(Value::as_str).unwrap_or("");
     let range = integer_range(format).filter(|_| names == ["integer"]);
-    if range.is_some() || verdict::format_known(format).is_err() {
+    let is_too_new = verdict::format_since(format).is_some_and(|since| server::oldest() < since);
+    if range.is_some() || is_too_new || verdict::format_known(format).is_err() {
         raw.remove("format");
     }
 

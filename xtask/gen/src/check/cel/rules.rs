@@ -79,7 +79,8 @@ impl<'s> Walk<'s, '_> {
         };
         if needs_type {
             let is_root = std::ptr::eq(schema, self.root);
-            scope = types::convert(schema, is_root).map_or(Scope::Untyped, Scope::Seen);
+            let seen = types::convert(schema, is_root, self.out.kubernetes);
+            scope = seen.map_or(Scope::Untyped, Scope::Seen);
         }
         let rules_pointer = pointer.key("x-kubernetes-validations");
         for (index, rule) in rules.iter().enumerate() {
@@ -128,11 +129,15 @@ impl<'s> Walk<'s, '_> {
             return;
         };
         let optional_old_self = rule.optional_old_self == Some(true);
+        let kubernetes = self.out.kubernetes;
+        let compile =
+            |source, expect| cel::compile(source, seen, expect, optional_old_self, kubernetes);
 
-        let compiled = cel::compile(&rule.rule, seen, Expect::Bool, optional_old_self);
+        let compiled = compile(&rule.rule, Expect::Bool);
         if let Some(program) = self.accept(compiled, &rule_pointer) {
             self.check_transition(rule, &program, pointer);
             self.report(program.unguarded(&rule.rule), &rule_pointer);
+            self.report(program.misjudged(), &rule_pointer);
             self.expressions.push(Expression {
                 program,
                 source: &rule.rule,
@@ -149,7 +154,7 @@ impl<'s> Walk<'s, '_> {
             return;
         }
         let message_pointer = pointer.key("messageExpression");
-        let compiled = cel::compile(source, seen, Expect::String, optional_old_self);
+        let compiled = compile(source, Expect::String);
         if let Some(program) = self.accept(compiled, &message_pointer) {
             self.expressions.push(Expression {
                 program,

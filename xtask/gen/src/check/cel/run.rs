@@ -96,7 +96,7 @@ pub(crate) struct Compiled<'s> {
 
 /// The rules of a node that run at `moment`.
 pub(crate) fn compile_rules(schema: &Schema, is_root: bool, moment: Moment) -> Vec<Compiled<'_>> {
-    let Some(seen) = types::convert(schema, is_root) else {
+    let Some(seen) = types::convert(schema, is_root, crdsmith_rules::Kubernetes::NEWEST) else {
         return Vec::new();
     };
     let rules = schema.rules().iter();
@@ -111,7 +111,16 @@ fn compile_rule<'s>(
     moment: Moment,
 ) -> Option<Compiled<'s>> {
     let optional_old_self = rule.optional_old_self == Some(true);
-    let compile = |source, expect| cel::compile(source, seen, expect, optional_old_self).ok();
+    let compile = |source, expect| {
+        cel::compile(
+            source,
+            seen,
+            expect,
+            optional_old_self,
+            crdsmith_rules::Kubernetes::NEWEST,
+        )
+        .ok()
+    };
     let program = compile(&rule.rule, Expect::Bool)?;
     if needs_old_value(rule, &program) && moment == Moment::Create {
         return None;

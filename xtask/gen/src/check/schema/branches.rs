@@ -11,6 +11,7 @@ use crdsmith_schema::pointer::Pointer;
 
 use super::{constraints, keywords};
 use crate::check::finding::Findings;
+use crate::check::releases;
 
 /// Checks all the branches of `schema`, which is not itself in one.
 pub(super) fn check(
@@ -64,7 +65,7 @@ impl Walk<'_> {
         let may_have_types = exempt != Exempt::Nothing && is_int_or_string(alternatives);
         for (index, branch) in alternatives.iter().enumerate() {
             if may_have_types {
-                keywords::check_supported(branch, &any_of.index(index), self.findings);
+                self.check_supported(branch, &any_of.index(index));
             } else {
                 self.branch(branch, subject, Exempt::Nothing, &any_of.index(index));
             }
@@ -86,7 +87,7 @@ impl Walk<'_> {
         exempt: Exempt,
         pointer: &Pointer<'_>,
     ) {
-        keywords::check_supported(branch, pointer, self.findings);
+        self.check_supported(branch, pointer);
         for key in keywords::declarations(branch) {
             let keyword = key.keyword();
             let message =
@@ -109,6 +110,11 @@ impl Walk<'_> {
         for (name, field) in branch.fields() {
             self.field(name, field, subject, &properties.key(name));
         }
+    }
+
+    fn check_supported(&mut self, branch: &Schema, pointer: &Pointer<'_>) {
+        keywords::check_supported(branch, pointer, self.findings);
+        releases::check_branch(branch, pointer, self.findings);
     }
 
     /// What a branch says of the items of `list`.

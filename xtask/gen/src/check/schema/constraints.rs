@@ -14,6 +14,7 @@ use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::quote;
 
 use crate::check::finding::Findings;
+use crate::check::releases;
 
 /// Checks the constraints in `schema`, on values that `subject` describes. The two differ in a
 /// branch of a combinator.
@@ -52,6 +53,9 @@ pub(super) fn check(
     }
     if let Some(format) = &schema.format {
         constraints.judge(Key::Format, verdict::format(format, kind));
+        if constraints.are_sound() {
+            releases::check_format(format, &pointer.key("format"), constraints.findings);
+        }
     }
     if !kind.is_open() {
         constraints.check_parts_exist();

@@ -11,7 +11,7 @@ use crate::io::git;
 use crate::io::input::{self, Crd, Document};
 use crate::io::report::Diagnostic;
 use crate::io::report::Warnings;
-use crate::io::{lenient, linked};
+use crate::io::{kubernetes, lenient, linked};
 use crate::spelling;
 
 /// A CRD as it was, or as it is.
@@ -61,7 +61,7 @@ pub fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
         let crds = input::read_crds(folders)?;
         return Ok(Some(by_name(crds)));
     }
-    let generated = linked::linked(None)?;
+    let generated = linked::linked(None, kubernetes::of_workspace()?)?;
     if generated.report(Warnings::Skip) != Outcome::Success {
         return Ok(None);
     }

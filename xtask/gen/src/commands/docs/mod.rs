@@ -16,6 +16,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
+use crate::io::kubernetes;
 use crate::io::lenient;
 use crate::io::linked::{self, Rendered};
 use crate::io::output::{self, Batch, File};
@@ -46,7 +47,7 @@ pub struct Args {
 /// When the input can't be read, or the output can't be written.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
     let batch = if args.files.is_empty() {
-        let generated = linked::linked(None)
+        let generated = linked::linked(None, kubernetes::of_workspace()?)
             .map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
         if generated.report(Warnings::Skip) == Outcome::Findings {
             return Ok(Outcome::Findings);

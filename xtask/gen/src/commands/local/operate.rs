@@ -17,19 +17,20 @@ use crate::error::{Error, Outcome};
 use crate::io::cargo::{Metadata, cannot_run, cargo};
 use crate::io::disk::failure;
 use crate::io::report::{Diagnostic, Warnings, report};
-use crate::io::{input, workspace};
+use crate::io::{input, kubernetes, workspace};
 
 /// How often the operator's log and its process are looked at.
 const PERIOD: Duration = Duration::from_millis(100);
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &RunArgs) -> Result<Outcome, Error> {
-    let Some(crds) = checked_crds(None)? else {
+    let oldest = kubernetes::of_workspace()?;
+    let Some(crds) = checked_crds(None, oldest)? else {
         return Ok(Outcome::Findings);
     };
     let metadata = Metadata::of(workspace::root())?;
     let chosen = args.operator.as_deref();
-    let (operators, warnings) = operators(&metadata, &crds, chosen, &Overrides::default())?;
+    let (operators, warnings) = operators(&metadata, &crds, chosen, &Overrides::default(), oldest)?;
     let _ = report(&warnings, Warnings::Print);
     let [operator] = operators.as_slice() else {
         let names = Vec::from_iter(operators.iter().map(|operator| operator.name.as_str()));
@@ -42,7 +43,7 @@ pub(crate) async fn run(args: &RunArgs) -> Result<Outcome, Error> {
     let mut program = Command::new(build(operator, args.bin.as_deref(), &metadata)?);
     program.args(&args.arguments);
 
-    let plane = start_with(&crds).await?;
+    let plane = start_with(&crds, oldest).await?;
     install(&plane, model::objects(operator))?;
     let namespace = operator.namespace();
     let mut pod = plane

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crdsmith_envtest::ControlPlane;
+use crdsmith_rules::Kubernetes;
 use serde_json::Value;
 
 use crate::error::{Error, Outcome};
@@ -13,7 +14,7 @@ use crate::io::disk::failure;
 use crate::io::folders::from_current_folder;
 use crate::io::linked::{Rendered, linked};
 use crate::io::report::Warnings;
-use crate::io::{output, workspace, yaml};
+use crate::io::{kubernetes, output, workspace, yaml};
 
 impl From<crdsmith_envtest::Error> for Error {
     fn from(error: crdsmith_envtest::Error) -> Self {
@@ -23,15 +24,24 @@ impl From<crdsmith_envtest::Error> for Error {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn cluster() -> Result<Outcome, Error> {
-    let generated = linked(None)?;
+    let oldest = kubernetes::of_workspace()?;
+    let generated = linked(None, oldest)?;
     if generated.report(Warnings::Skip) == Outcome::Findings {
         return Ok(Outcome::Findings);
     }
-    hold(&start_with(&generated.crds).await?).await
+    hold(&start_with(&generated.crds, oldest).await?).await
 }
 
-pub(super) async fn start_with(crds: &[Rendered]) -> Result<ControlPlane, Error> {
-    let plane = ControlPlane::start()?;
+/// A server that is newer than those which can be installed must be the user's own.
+pub(super) async fn start_with(
+    crds: &[Rendered],
+    oldest: Kubernetes,
+) -> Result<ControlPlane, Error> {
+    let plane = if oldest < Kubernetes::DEFAULT {
+        ControlPlane::start_version(&oldest.to_string())?
+    } else {
+        ControlPlane::start()?
+    };
     if !crds.is_empty() {
         apply(&plane, crds.iter().map(|crd| &crd.json))?;
         plane.await_crds().await?;

@@ -210,7 +210,7 @@ fn unconverted(object: &Document, stored: &Document) -> Diagnostic {
 /// Reports the errors of a CRD that is not among the documents, and tells whether it has none. Its
 /// slips were not asked about, and it is not counted.
 fn judge_known(known: &Known<'_>, report: &mut Report) -> bool {
-    let errors = check::errors(known.definition);
+    let errors = check::errors(known.definition, crdsmith_rules::Kubernetes::DEFAULT);
     let is_sound = errors.is_empty();
     for error in errors {
         report.diagnostics.push(match known.document {

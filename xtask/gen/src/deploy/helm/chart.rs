@@ -68,6 +68,8 @@ fn description(operator: &Operator<'_>) -> Value {
         "name": operator.name,
         "version": operator.version(),
         "appVersion": operator.version(),
+        // Without the `-0`, Helm refuses a provider's build, such as `v1.31.4-eks-2d5f260`.
+        "kubeVersion": format!(">={}.0-0", operator.oldest),
         "annotations": { VERSIONS: json!(versions).to_string() },
     });
     if let Some(text) = operator.package.and_then(|it| it.description.as_ref()) {

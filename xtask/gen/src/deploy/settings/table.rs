@@ -15,6 +15,7 @@ use crate::deploy::format::Format;
 use crate::error::Error;
 use crate::io::cargo::Package;
 use crate::io::input::pointer_steps;
+use crate::io::kubernetes;
 
 /// The keys that are no knobs.
 const KEYS: [&str; 7] = [
@@ -133,6 +134,9 @@ impl Settings {
             return Ok(());
         };
         let help = match nearest_of(unknown, known.iter().copied()) {
+            _ if unknown == kubernetes::SETTING => {
+                "move it to `[workspace.metadata.crdsmith]`".to_owned()
+            }
             Some(meant) => did_you_mean(meant),
             None => format!("the settings are {}", known.join(", ")),
         };

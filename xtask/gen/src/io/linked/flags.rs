@@ -1,5 +1,6 @@
 //! The flags of each command that writes the linked CRDs.
 
+use crate::io::kubernetes::OldestServer;
 use crate::io::report::Warnings;
 
 #[derive(Debug, clap::Args)]
@@ -10,6 +11,8 @@ pub struct CrdFlags {
     /// Cut each description to this many bytes, at the end of a sentence; 0 drops them all
     #[arg(long, value_name = "N")]
     pub max_desc_len: Option<usize>,
+    #[command(flatten)]
+    pub oldest: OldestServer,
 }
 
 impl CrdFlags {

@@ -1,7 +1,9 @@
 //! From roots to CRDs, their JSON and their diagnostics.
 
 use crdsmith_convert::crd::{Built, build_all};
+use crdsmith_rules::Kubernetes;
 use crdsmith_schema::build::describe::truncate;
+use crdsmith_schema::build::for_kubernetes;
 use crdsmith_schema::registry::{self, Root};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
@@ -55,34 +57,44 @@ impl Generated {
     }
 }
 
-/// [`generate`] for every linked root.
+/// [`generate_for`] every linked root.
 ///
 /// # Errors
 ///
 /// When no root is linked, which is a slip in the xtask.
-pub fn linked(max_desc_len: Option<usize>) -> Result<Generated, Error> {
+pub fn linked(max_desc_len: Option<usize>, oldest: Kubernetes) -> Result<Generated, Error> {
     if registry::roots().next().is_none() {
         let message = "this program has no `#[custom_resource(root, ..)]` type linked in\n\
                        help: run the command from an xtask that depends on the crate with your \
                        types, and has `use my_api as _;`";
         return Err(Error(message.to_owned()));
     }
-    Ok(generate(registry::roots(), max_desc_len))
+    Ok(generate_for(registry::roots(), max_desc_len, oldest))
 }
 
-/// Builds and checks the CRDs of `roots`, with each description cut to `max_desc_len` bytes.
+/// [`generate_for`] the default release.
 pub fn generate(
     roots: impl IntoIterator<Item = &'static Root>,
     max_desc_len: Option<usize>,
 ) -> Generated {
-    let mut built_crds = build_all(roots);
+    generate_for(roots, max_desc_len, Kubernetes::DEFAULT)
+}
+
+/// Builds and checks the CRDs of `roots`, with each description cut to `max_desc_len` bytes, for
+/// servers from the release `oldest` on.
+pub fn generate_for(
+    roots: impl IntoIterator<Item = &'static Root>,
+    max_desc_len: Option<usize>,
+    oldest: Kubernetes,
+) -> Generated {
+    let mut built_crds = for_kubernetes(oldest, || build_all(roots));
     if let Some(max_desc_len) = max_desc_len {
         for built in &mut built_crds {
             truncate_descriptions(&mut built.crd, max_desc_len);
         }
     }
     let mut sources = Sources::default();
-    let mut diagnostics = diagnose(&built_crds, &mut sources);
+    let mut diagnostics = diagnose(&built_crds, oldest, &mut sources);
     let mut crds = Vec::new();
     for built in built_crds {
         let json = serde_json::to_value(&built.crd).unwrap_or_default();
@@ -111,7 +123,7 @@ fn truncate_descriptions(crd: &mut CustomResourceDefinition, max_desc_len: usize
 }
 
 /// What is wrong with each CRD and with them all together, in the order of the source.
-fn diagnose(crds: &[Built], sources: &mut Sources) -> Vec<Diagnostic> {
+fn diagnose(crds: &[Built], oldest: Kubernetes, sources: &mut Sources) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     for built in crds {
         for fault in built.trace.faults() {
@@ -119,7 +131,7 @@ fn diagnose(crds: &[Built], sources: &mut Sources) -> Vec<Diagnostic> {
         }
         // After a failure the schema has stand-ins, which the server's rules would only misjudge.
         if !built.trace.has_failed() {
-            for finding in check::crd(&built.crd) {
+            for finding in check::crd_for(&built.crd, oldest) {
                 diagnostics.extend(sources.of_finding(finding, built, built));
             }
             for fault in check::converted(built) {
@@ -203,7 +215,7 @@ mod tests {
             level: Level::Warning,
             ..Fault::unplaced(Problem::UnusableDefault, "a slip", "")
         });
-        let diagnostics = diagnose(&[widget], &mut Sources::default());
+        let diagnostics = diagnose(&[widget], Kubernetes::DEFAULT, &mut Sources::default());
         let levels: Vec<_> = diagnostics.iter().map(|found| found.level).collect();
         assert_eq!(levels, [Level::Warning, Level::Error]);
     }

@@ -1,6 +1,7 @@
 //! The linked admission hooks: their findings, and their configurations as text.
 
 use crdsmith_convert::crd::build_all;
+use crdsmith_rules::Kubernetes;
 use crdsmith_schema::admission::{Address, Hook, configurations};
 use crdsmith_schema::openapi::{Schema, root_schema};
 use crdsmith_schema::operators;
@@ -12,11 +13,11 @@ use crate::io::report::Diagnostic;
 use crate::io::yaml;
 
 /// What is wrong with `hooks`, in the order of the source.
-pub fn diagnose_hooks(hooks: &[&Hook]) -> Vec<Diagnostic> {
+pub fn diagnose_hooks(hooks: &[&Hook], oldest: Kubernetes) -> Vec<Diagnostic> {
     let mut sources = Sources::default();
     let mut diagnostics = Vec::new();
     for hook in hooks {
-        for finding in check::hook(hook, schema_for(hook).as_ref()) {
+        for finding in check::hook(hook, schema_for(hook).as_ref(), oldest) {
             let caption = || format!("on `{}`", hook.handler);
             let placed = finding.map(|site| Some(sources.label_at(hook.file, site, caption())));
             diagnostics.push(diagnostic(placed));

@@ -15,7 +15,7 @@ mod size;
 pub(crate) use self::batches::{CRD_FOLDER, HOOK_FOLDER, ROLE_FOLDER};
 pub(crate) use self::batches::{crd_batch, crd_file, hook_batch, role_batch, usual_batches};
 pub(crate) use self::flags::CrdFlags;
-pub use self::generate::{Generated, Rendered, generate, linked, module};
+pub use self::generate::{Generated, Rendered, generate, generate_for, linked, module};
 pub(crate) use self::hooks::usual_configurations;
 pub use self::hooks::{diagnose_hooks, hook_documents};
 pub use self::roles::roles;

@@ -179,6 +179,10 @@ fn give_size(value: &str) -> String {
     if value.starts_with("string(") {
         return "build the text with `'.. %s'.format([..])`".to_owned();
     }
+    let libraries = ["quantity(", "ip(", "cidr(", "url("];
+    if libraries.iter().any(|call| value.starts_with(call)) {
+        return "compare two such values in lists, as in `[a] == [b]`".to_owned();
+    }
     let field = value.rsplit('.').next().unwrap_or_default();
     let as_reserved_word = format!("__{field}__");
     if crdsmith_cel::escape(field).as_ref() == Some(&as_reserved_word) {
