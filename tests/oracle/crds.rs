@@ -25,6 +25,7 @@ const SCHEMA_CHANGES: &str = r##"[
     {"additionalProperties": {"type": "string", "default": 1}}, {"required": []}, {"required": ["z"]}, {"enum": []},
     {"enum": [null, "a"]}, {"minLength": -1}, {"maxItems": 0}, {"minProperties": 1}, {"multipleOf": 0}, {"minimum": 9},
     {"exclusiveMinimum": true}, {"pattern": "("}, {"pattern": "a"}, {"pattern": ""},
+    {"format": "k8s-short-name", "default": "A"}, {"format": "int32", "default": 5000000000},
     {"default": "a"}, {"default": 1}, {"default": {}}, {"default": []}, {"default": {"z": 1}}, {"default": [1, 1]},
     {"default": {"apiVersion": "v1", "kind": "K"}}, {"default": {"a": null}}, {"default": true},
     {"x-kubernetes-preserve-unknown-fields": true}, {"x-kubernetes-preserve-unknown-fields": false},

@@ -1,6 +1,7 @@
 //! Random objects against installed CRDs: we must refuse, prune and default them as the server does.
 
 use crdsmith_gen::__private::check;
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::verdict::STRING_FORMATS;
 use crdsmith_schema::value::has_format;
 use crdsmith_tests::control_plane;
@@ -9,6 +10,7 @@ use futures::{StreamExt, stream};
 use serde_json::{Map, Value, json};
 
 use crate::random::{self, pick};
+use crate::releases::{Server, servers};
 use crate::server::{self, SCHEMA, object_of};
 
 /// Changes to an object outside its `spec`.
@@ -48,12 +50,14 @@ fn random_crd(rng: &mut Rng, group: &str) -> Value {
 
 /// How we differ from the server on an object, if we do.
 fn disagreement(
+    kubernetes: Kubernetes,
     crd: &Value,
     thing: &Value,
     theirs: &Result<Value, Box<kube::core::Status>>,
 ) -> Option<String> {
     let definition = server::decode(crd);
-    let what = match (theirs, check::object(&definition, thing).first()) {
+    let ours = check::written(&definition, thing, None, kubernetes);
+    let what = match (theirs, ours.first()) {
         (Ok(_), Some(ours)) => format!("only we refuse: {}: {}", ours.place.pointer, ours.message),
         (Err(theirs), None) => format!("only the server refuses: {}", theirs.message),
         (Err(_), Some(_)) => return None,
@@ -90,7 +94,12 @@ fn disagreement(
 
 #[tokio::test]
 async fn random_objects_get_the_servers_verdict() {
-    let Some(plane) = control_plane() else { return };
+    for server in servers() {
+        compare(server).await;
+    }
+}
+
+async fn compare(Server { kubernetes, plane }: Server) {
     let client = plane.client();
     let mut rng = random::rng();
     let cases = random::cases();
@@ -127,14 +136,14 @@ async fn random_objects_get_the_servers_verdict() {
         .iter()
         .filter(|(theirs, ..)| theirs.is_ok())
         .count();
-    println!("the server accepted {accepted} of {cases} objects");
+    println!("Kubernetes {kubernetes} accepted {accepted} of {cases} objects");
     assert!(
         (cases / 4..=cases * 3 / 4).contains(&accepted),
         "the cases test only one direction"
     );
     let disagreements = verdicts
         .iter()
-        .filter_map(|(theirs, crd, thing)| disagreement(crd, thing, theirs));
+        .filter_map(|(theirs, crd, thing)| disagreement(kubernetes, crd, thing, theirs));
     server::assert_agreement(disagreements.collect(), cases);
 }
 

@@ -5,7 +5,7 @@
 
 use crdsmith_envtest::eventually;
 use crdsmith_gen::__private::check;
-use crdsmith_tests::control_plane;
+use crdsmith_rules::Kubernetes;
 use fastrand::Rng;
 use futures::{StreamExt, stream};
 use kube::Client;
@@ -14,6 +14,7 @@ use kube::core::Request;
 use serde_json::{Map, Value, json};
 
 use crate::random::{self, pick};
+use crate::releases::{Server, servers};
 use crate::server::{self, SCHEMA, object_of};
 
 const FIELDS: usize = 40;
@@ -61,7 +62,7 @@ fn add_rules(rng: &mut Rng, schema: &mut Value, is_paired: bool) {
 }
 
 /// A CRD in which each of the fields of `spec` is a schema of its own to test.
-fn random_crd(rng: &mut Rng, group: &str) -> Value {
+fn random_crd(rng: &mut Rng, group: &str, kubernetes: Kubernetes) -> Value {
     let mut fields = Map::new();
     while fields.len() < FIELDS {
         let mut field = random::schema(rng, 3);
@@ -72,7 +73,9 @@ fn random_crd(rng: &mut Rng, group: &str) -> Value {
         }
         add_rules(rng, &mut field, true);
         let alone = server::crd(group, object_of(json!({"a": field})));
-        if field["default"].is_null() && check::errors(&server::decode(&alone)).is_empty() {
+        if field["default"].is_null()
+            && check::errors(&server::decode(&alone), kubernetes).is_empty()
+        {
             fields.insert(format!("f{}", fields.len()), field);
         }
     }
@@ -189,14 +192,19 @@ struct Tally {
 
 #[tokio::test]
 async fn random_updates_get_the_servers_verdict() {
-    let Some(plane) = control_plane() else { return };
+    for server in servers() {
+        compare(server).await;
+    }
+}
+
+async fn compare(Server { kubernetes, plane }: Server) {
     let client = plane.client();
     let mut rng = random::rng();
     let mut tally = Tally::default();
     for round in 0..random::cases().div_ceil(CASES_OF_A_CRD) {
         let group = format!("updates{round}.test");
         let path = format!("/apis/{group}/v1/things");
-        let crd = random_crd(&mut rng, &group);
+        let crd = random_crd(&mut rng, &group, kubernetes);
         let definition = server::decode(&crd);
 
         let anything = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
@@ -233,8 +241,8 @@ async fn random_updates_get_the_servers_verdict() {
         let ask = async |(stored, new)| (refusal(&client, &path, &new).await, stored, new);
         let verdicts: Vec<_> = stream::iter(updates).map(ask).buffered(16).collect().await;
         for (theirs, stored, new) in verdicts {
-            let ours = check::update(&definition, &new, &stored.object);
-            let is_creatable = check::object(&definition, &new).is_empty();
+            let ours = check::written(&definition, &new, Some(&stored.object), kubernetes);
+            let is_creatable = check::written(&definition, &new, None, kubernetes).is_empty();
             tally.cases += 1;
             tally.accepted += usize::from(theirs.is_none());
             tally.ratcheted += usize::from(theirs.is_none() && !is_creatable);

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::expressions::Writer;
 use super::schemas::{self, Ty};
-use super::{by_case, case_at, complaints, crd, errors, findings, numbered, random_cases};
+use super::{by_case, case_at, complaints, crd, errors, findings_for, numbered, random_cases};
+use crate::releases::{Server, servers};
 use crate::server::{self, assert_agreement};
 
 struct Case {
@@ -86,8 +87,8 @@ impl Case {
 }
 
 /// Fails if we and the server differ on `cases`, whose rules compile. `label` keeps their CRDs apart from other tests'.
-async fn compare(label: &str, cases: &[Case]) {
-    let Some(plane) = control_plane() else { return };
+async fn compare(server: Server, label: &str, cases: &[Case]) {
+    let Server { kubernetes, plane } = server;
     let mut disagreements = Vec::new();
     for (number, batch) in cases.chunks(250).enumerate() {
         let group = format!("{label}{number}.cel.example.com");
@@ -104,7 +105,7 @@ async fn compare(label: &str, cases: &[Case]) {
         let theirs = complaints(&plane.client(), &defaulted).await;
         for ((case, field), theirs) in batch.iter().zip(&defaulted).zip(theirs) {
             disagreements.extend(
-                case.disagreement(&findings(field), &theirs)
+                case.disagreement(&findings_for(field, kubernetes), &theirs)
                     .map(|how| format!("as a default, {how}")),
             );
         }
@@ -114,7 +115,7 @@ async fn compare(label: &str, cases: &[Case]) {
             server::dry_run_thing(&plane.client(), &object).await,
             batch.len(),
         );
-        let ours = check::object(&served, &object);
+        let ours = check::written(&served, &object, None, kubernetes);
         for (index, case) in batch.iter().enumerate() {
             let ours: Vec<_> = ours
                 .iter()
@@ -129,12 +130,15 @@ async fn compare(label: &str, cases: &[Case]) {
 
 #[tokio::test]
 async fn random_rules_give_the_servers_results() {
-    let compiling = |(name, mut rng): (String, Rng)| {
-        std::iter::repeat_with(|| random_case(&name, &mut rng))
-            .find(|case| errors(&case.schema, Kubernetes::DEFAULT).is_empty())
-            .unwrap()
-    };
-    compare("random", &random_cases().map(compiling).collect::<Vec<_>>()).await;
+    for server in servers() {
+        let compiling = |(name, mut rng): (String, Rng)| {
+            std::iter::repeat_with(|| random_case(&name, &mut rng))
+                .find(|case| errors(&case.schema, server.kubernetes).is_empty())
+                .unwrap()
+        };
+        let cases = Vec::from_iter(random_cases().map(compiling));
+        compare(server, "random", &cases).await;
+    }
 }
 
 /// Expressions whose values show corners of the server's semantics, one to a line.
@@ -175,6 +179,9 @@ self.?time.optMap(x, format.uuid()).value().validate('').hasValue()
 (self.times + self.times)[0]
 (self.times + self.times)[1]
 {'a': 1, 'a': 2}
+'ab'.indexOf('b', 2)
+'ab'.lastIndexOf('b', 2)
+['10.0.0.0/16', '10.1.0.0/16', '10.0.0.0/4'].map(text, cidr('10.0.0.1/8').containsCIDR(text))
 [1, 1].transformMapEntry(i, v, {v: i})
 "#;
 
@@ -208,11 +215,11 @@ async fn corners_give_the_servers_results() {
             value: value.clone(),
         }
     };
-    compare(
-        "corners",
-        &CORNERS.trim().lines().map(case).collect::<Vec<_>>(),
-    )
-    .await;
+    for server in servers() {
+        let cases = CORNERS.trim().lines().map(case);
+        let taken = cases.filter(|case| errors(&case.schema, server.kubernetes).is_empty());
+        compare(server, "corners", &Vec::from_iter(taken)).await;
+    }
 }
 
 #[tokio::test]

@@ -49,7 +49,11 @@ fn with_rule(mut schema: Value, rule: Value) -> Value {
 
 /// What we find in a CRD that has one field, `c0`.
 fn findings(field: &Value) -> Vec<Finding> {
-    check::crd(&server::decode(&crd(GROUP, [field])))
+    findings_for(field, Kubernetes::DEFAULT)
+}
+
+fn findings_for(field: &Value, kubernetes: Kubernetes) -> Vec<Finding> {
+    check::crd_for(&server::decode(&crd(GROUP, [field])), kubernetes)
 }
 
 fn errors(field: &Value, kubernetes: Kubernetes) -> Vec<Finding> {

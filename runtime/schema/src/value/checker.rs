@@ -5,7 +5,7 @@
 //! In an update the stored value goes along as `old`, and what is unchanged is passed over.
 
 use crdsmith_rules::facts::{Kind, Measure, Sizes};
-use crdsmith_rules::{Finding, Problem, Verdict, text, verdict};
+use crdsmith_rules::{Finding, Kubernetes, Problem, Verdict, text, verdict};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
 use serde_json::{Map, Number, Value};
 
@@ -25,6 +25,11 @@ const SHOWN_MEMBERS: usize = 12;
 /// For how many branches a finding says why they failed.
 const SHOWN_BRANCHES: usize = 4;
 
+/// From this release on the formats of names are known, though at first only in defaults.
+const NAME_FORMATS: Kubernetes = Kubernetes::v1(34);
+/// From this release on a format counts only on its own type, and a number's gives it a range.
+const TYPED_FORMATS: Kubernetes = Kubernetes::v1(36);
+
 /// The ways in which a value breaks its schema.
 #[derive(Clone, Debug, Default)]
 pub struct Violations {
@@ -38,25 +43,36 @@ pub struct Violations {
 /// them.
 #[must_use]
 pub fn check(schema: &Schema, value: &Value) -> Violations {
-    Checker::run(Mode::Object, schema, value)
+    check_for(schema, value, Kubernetes::DEFAULT)
+}
+
+/// Like [`check`], on a server of this release.
+#[must_use]
+pub fn check_for(schema: &Schema, value: &Value, kubernetes: Kubernetes) -> Violations {
+    Checker::new(Mode::Object, kubernetes).run(schema, value)
 }
 
 /// Like [`check`], but as the server judges a schema's own `default` when it takes a CRD.
 #[must_use]
-pub fn check_default(schema: &Schema, value: &Value) -> Violations {
-    Checker::run(Mode::Default, schema, value)
+pub fn check_default(schema: &Schema, value: &Value, kubernetes: Kubernetes) -> Violations {
+    Checker::new(Mode::Default, kubernetes).run(schema, value)
 }
 
 /// Like [`check`], for a whole object that replaces `old`. What the server ratchets is left out.
 #[must_use]
-pub fn check_update(schema: &Schema, object: &Value, old: &Value) -> Violations {
+pub fn check_update(
+    schema: &Schema,
+    object: &Value,
+    old: &Value,
+    kubernetes: Kubernetes,
+) -> Violations {
     // A conversion rewrites these two, so the server never takes them to be unchanged.
     let mut comparable = old.clone();
     if let Value::Object(fields) = &mut comparable {
         fields.remove("apiVersion");
         fields.remove("kind");
     }
-    let mut checker = Checker::new(Mode::Update);
+    let mut checker = Checker::new(Mode::Update, kubernetes);
     checker.value(schema, object, Some(&comparable), &Pointer::Root);
     let repeats = repeats::in_update(schema, object, old);
     checker.found.findings.extend(repeats);
@@ -75,19 +91,28 @@ enum Mode {
 
 struct Checker {
     mode: Mode,
+    kubernetes: Kubernetes,
     found: Violations,
 }
 
 impl Checker {
-    fn new(mode: Mode) -> Self {
+    fn new(mode: Mode, kubernetes: Kubernetes) -> Self {
         let found = Violations::default();
-        Self { mode, found }
+        Self {
+            mode,
+            kubernetes,
+            found,
+        }
     }
 
-    fn run(mode: Mode, schema: &Schema, value: &Value) -> Violations {
-        let mut checker = Self::new(mode);
-        checker.value(schema, value, None, &Pointer::Root);
-        checker.found
+    /// One like it that has found nothing, for a branch.
+    fn afresh(&self) -> Self {
+        Self::new(self.mode, self.kubernetes)
+    }
+
+    fn run(mut self, schema: &Schema, value: &Value) -> Violations {
+        self.value(schema, value, None, &Pointer::Root);
+        self.found
     }
 
     fn report(&mut self, pointer: &Pointer<'_>, message: impl Into<String>, help: &str) {
@@ -138,10 +163,15 @@ impl Checker {
 
     /// The format that the server holds a value to.
     fn format<'s>(&self, schema: &'s Schema) -> Option<&'s str> {
-        match schema.format_name() {
+        let format = schema.format_name();
+        let has_come = |since| since <= self.kubernetes;
+        let may_be_text = matches!(schema.type_name(), "" | "string");
+        match format {
             "" => None,
-            format if self.mode == Mode::Default => Some(format),
-            format => verdict::string_format(format),
+            _ if self.mode == Mode::Default => Some(format),
+            _ if has_come(TYPED_FORMATS) && !may_be_text => None,
+            _ if verdict::format_since(format).is_some_and(has_come) => Some(format),
+            _ => verdict::string_format(format),
         }
     }
 
@@ -214,7 +244,11 @@ impl Checker {
             Some(integer) => verdict::integer(integer, &bounds),
             None => verdict::number(number.as_f64().unwrap_or_default(), &bounds),
         };
-        self.judge(pointer, verdict);
+        let has_passed = self.judge(pointer, verdict);
+        if has_passed && self.kubernetes >= TYPED_FORMATS && !fits_its_format(schema, number) {
+            let message = format!("{number} is out of the range of `{}`", schema.format_name());
+            self.report(pointer, message, "");
+        }
     }
 
     fn string(&mut self, schema: &Schema, text: &str, pointer: &Pointer<'_>) {
@@ -224,6 +258,7 @@ impl Checker {
             self.pattern(pattern, text, pointer);
         }
         if let Some(format) = self.format(schema)
+            && (self.kubernetes >= NAME_FORMATS || verdict::format_since(format).is_none())
             && !has_format(format, text)
         {
             let message = format!("{} is not a valid `{format}`", show(&text.into()));
@@ -312,7 +347,7 @@ impl Checker {
             }
         }
         if let Some(branch) = &schema.not
-            && Self::run(self.mode, branch, value).findings.is_empty()
+            && self.afresh().run(branch, value).findings.is_empty()
         {
             self.report(pointer, "the value has a form that `not` rules out", "");
         }
@@ -328,7 +363,7 @@ impl Checker {
     ) -> usize {
         let failed: Vec<Violations> = branches
             .iter()
-            .map(|branch| Self::run(self.mode, branch, value))
+            .map(|branch| self.afresh().run(branch, value))
             .filter(|violations| !violations.findings.is_empty())
             .collect();
         let count = branches.len() - failed.len();
@@ -341,6 +376,14 @@ impl Checker {
             self.found.blocks_rules |= failed.iter().any(|branch| branch.blocks_rules);
         }
         count
+    }
+}
+
+fn fits_its_format(schema: &Schema, number: &Number) -> bool {
+    match (schema.type_name(), schema.format_name()) {
+        ("integer", "int32") => as_integer(number).is_some_and(|it| i32::try_from(it).is_ok()),
+        ("number", "float") => number.as_f64().is_some_and(|it| (it as f32).is_finite()),
+        _ => true,
     }
 }
 
@@ -379,7 +422,11 @@ mod tests {
                 .message
                 .ends_with("is already in the list, at index 0")
         );
-        assert!(check_default(&list, &items).findings.is_empty());
+        assert!(
+            check_default(&list, &items, Kubernetes::DEFAULT)
+                .findings
+                .is_empty()
+        );
     }
 
     #[test]

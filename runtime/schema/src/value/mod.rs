@@ -23,7 +23,7 @@ mod repeats;
 mod shallow;
 mod wording;
 
-pub use self::checker::{HINTS, Violations, check, check_default, check_update};
+pub use self::checker::{HINTS, Violations, check, check_default, check_for, check_update};
 pub use self::correlation::{OldItems, is_unchanged};
 pub use self::defaults::{apply_defaults_within, is_unwanted_null};
 pub use self::differences::{Change, Difference, Differences, ItemEdit, differences, item_edits};

@@ -47,7 +47,7 @@ pub use self::defaults::apply_defaults;
 pub use self::finding::Finding;
 use self::finding::Findings;
 pub use self::hooks::hook;
-pub use self::object::{object, update};
+pub use self::object::{object, written};
 pub use self::prune::prune;
 pub use self::stored::needs_webhook;
 pub use self::versions::converted;

@@ -5,7 +5,7 @@
 //! keeps the stored `status`, and is judged beside the stored object.
 
 use crdsmith_rules::path::{self, To};
-use crdsmith_rules::{Problem, names};
+use crdsmith_rules::{Kubernetes, Problem, names};
 use crdsmith_schema::openapi::Schema;
 use crdsmith_schema::pointer::{Pointer, escape};
 use crdsmith_schema::value::{self, quote};
@@ -20,29 +20,29 @@ use super::finding::{Finding, Findings};
 use super::prune::prune;
 use super::{embedded, object_meta, stored, version_parts};
 
-/// Every reason why a server that has `crd` would refuse to create `object`, with strict field
-/// validation.
-///
-/// The object is of the CRD's group and kind, and the CRD has no errors.
+/// [`written`] for a create, on a server of the default release.
 #[must_use]
 pub fn object(crd: &CustomResourceDefinition, object: &Value) -> Vec<Finding> {
-    judge(crd, object, None)
+    written(crd, object, None, Kubernetes::DEFAULT)
 }
 
-/// Like [`object`], for one that replaces the stored object `old`, which need not be valid.
+/// Every reason why a server that has `crd` would refuse `object`, with strict field validation: as
+/// a new one, or as one that replaces the stored object `old`.
 ///
-/// `old` is taken to be convertible without a webhook: see [`stored::needs_webhook`].
+/// The object is of the CRD's group and kind, and the CRD has no errors. `old` need not be valid,
+/// and is taken to be convertible without a webhook: see [`stored::needs_webhook`].
 #[must_use]
-pub fn update(crd: &CustomResourceDefinition, object: &Value, old: &Value) -> Vec<Finding> {
-    judge(crd, object, Some(old))
-}
-
-fn judge(crd: &CustomResourceDefinition, object: &Value, old: Option<&Value>) -> Vec<Finding> {
+pub fn written(
+    crd: &CustomResourceDefinition,
+    object: &Value,
+    old: Option<&Value>,
+    kubernetes: Kubernetes,
+) -> Vec<Finding> {
     let name = stored::version_name(object);
     if let Some(version) = served(crd).find(|version| version.name == name)
         && let Some(schema) = version_parts::given_schema(version)
     {
-        let mut findings = Findings::default();
+        let mut findings = Findings::on(kubernetes);
         let is_namespaced = crd.spec.scope != "Cluster";
         let old = old.map(|old| stored::as_read(crd, old, schema, &object["apiVersion"]));
         let object = object.clone();
@@ -107,12 +107,13 @@ fn write(
         return;
     }
 
+    let kubernetes = findings.kubernetes;
     let violations = match old {
         Some(old) => {
             object_meta::check_update(&object["metadata"], &old["metadata"], findings);
-            value::check_update(schema, &object, old)
+            value::check_update(schema, &object, old, kubernetes)
         }
-        None => value::check(schema, &object),
+        None => value::check_for(schema, &object, kubernetes),
     };
     findings.extend(violations.findings);
     if let Some(scale) = version_parts::scale(version) {
@@ -121,8 +122,8 @@ fn write(
     embedded::check_all(schema, &object, &Pointer::Root, findings);
     if !violations.blocks_rules {
         findings.extend(match old {
-            Some(old) => cel::run_update(schema, &object, old),
-            None => cel::run(schema, &object, true, Moment::Create),
+            Some(old) => cel::run_update(schema, &object, old, kubernetes),
+            None => cel::run(schema, &object, true, Moment::Create, kubernetes),
         });
     }
 }

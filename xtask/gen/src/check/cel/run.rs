@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use crdsmith_cel::evaluate::{Host, Meter, RuntimeError, Value, evaluate};
 use crdsmith_cel::{self as cel, Expect, Program};
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::facts::Kind;
 use crdsmith_schema::cel::{sizes, types};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
@@ -68,8 +69,14 @@ struct Variables {
 ///
 /// The value is of its schema's types. Rules that don't compile are left out: checking the schema
 /// reports them.
-pub(crate) fn run(schema: &Schema, value: &Json, is_root: bool, moment: Moment) -> Vec<Finding> {
-    let mut run = Run::new(moment);
+pub(crate) fn run(
+    schema: &Schema,
+    value: &Json,
+    is_root: bool,
+    moment: Moment,
+    kubernetes: Kubernetes,
+) -> Vec<Finding> {
+    let mut run = Run::new(moment, kubernetes);
     run.visit(schema, value, Past::default(), is_root, &Pointer::Root);
     run.findings
 }
@@ -77,12 +84,17 @@ pub(crate) fn run(schema: &Schema, value: &Json, is_root: bool, moment: Moment) 
 /// Like [`run`], for a whole object that replaces `old`.
 ///
 /// The root is never ratcheted, since the server can't pair the fields of its `metadata`.
-pub(crate) fn run_update(schema: &Schema, object: &Json, old: &Json) -> Vec<Finding> {
+pub(crate) fn run_update(
+    schema: &Schema,
+    object: &Json,
+    old: &Json,
+    kubernetes: Kubernetes,
+) -> Vec<Finding> {
     let past = Past {
         old: Some(old),
         is_ratcheted: false,
     };
-    let mut run = Run::new(Moment::Update);
+    let mut run = Run::new(Moment::Update, kubernetes);
     run.visit(schema, object, past, true, &Pointer::Root);
     run.findings
 }
@@ -95,13 +107,18 @@ pub(crate) struct Compiled<'s> {
 }
 
 /// The rules of a node that run at `moment`.
-pub(crate) fn compile_rules(schema: &Schema, is_root: bool, moment: Moment) -> Vec<Compiled<'_>> {
-    let Some(seen) = types::convert(schema, is_root, crdsmith_rules::Kubernetes::NEWEST) else {
+pub(crate) fn compile_rules(
+    schema: &Schema,
+    is_root: bool,
+    moment: Moment,
+    kubernetes: Kubernetes,
+) -> Vec<Compiled<'_>> {
+    let Some(seen) = types::convert(schema, is_root, kubernetes) else {
         return Vec::new();
     };
     let rules = schema.rules().iter();
     rules
-        .filter_map(|rule| compile_rule(rule, &seen, moment))
+        .filter_map(|rule| compile_rule(rule, &seen, moment, kubernetes))
         .collect()
 }
 
@@ -109,18 +126,11 @@ fn compile_rule<'s>(
     rule: &'s ValidationRule,
     seen: &Rc<cel::Schema>,
     moment: Moment,
+    kubernetes: Kubernetes,
 ) -> Option<Compiled<'s>> {
     let optional_old_self = rule.optional_old_self == Some(true);
-    let compile = |source, expect| {
-        cel::compile(
-            source,
-            seen,
-            expect,
-            optional_old_self,
-            crdsmith_rules::Kubernetes::NEWEST,
-        )
-        .ok()
-    };
+    let compile =
+        |source, expect| cel::compile(source, seen, expect, optional_old_self, kubernetes).ok();
     let program = compile(&rule.rule, Expect::Bool)?;
     if needs_old_value(rule, &program) && moment == Moment::Create {
         return None;
@@ -141,6 +151,7 @@ fn needs_old_value(rule: &ValidationRule, program: &Program) -> bool {
 /// Runs rules on one value or on several, and compiles each once.
 pub(crate) struct Run<'s> {
     moment: Moment,
+    kubernetes: Kubernetes,
     /// The rules of each node so far, by its [`sizes::id`].
     compiled: HashMap<usize, Rc<[Compiled<'s>]>>,
     meter: Meter,
@@ -152,9 +163,10 @@ pub(crate) struct Run<'s> {
 }
 
 impl<'s> Run<'s> {
-    pub fn new(moment: Moment) -> Self {
+    pub fn new(moment: Moment, kubernetes: Kubernetes) -> Self {
         Self {
             moment,
+            kubernetes,
             compiled: HashMap::new(),
             meter: Meter::default(),
             stopped: false,
@@ -215,8 +227,8 @@ impl<'s> Run<'s> {
         pointer: &Pointer<'_>,
     ) {
         let entry = self.compiled.entry(sizes::id(schema));
-        let rules = entry.or_insert_with(|| compile_rules(schema, is_root, self.moment).into());
-        let rules = Rc::clone(rules);
+        let compile = || compile_rules(schema, is_root, self.moment, self.kubernetes).into();
+        let rules = Rc::clone(entry.or_insert_with(compile));
         if rules.is_empty() {
             return;
         }

@@ -88,13 +88,14 @@ fn flaw_in_default(schema: &Schema, default: &Value, context: Context) -> Option
             return Some(flaw);
         }
     }
-    first_flaw(value::check_default(schema, default).findings)
+    first_flaw(value::check_default(schema, default, context.kubernetes).findings)
 }
 
 /// A rule that a default fails, or else one that can't be evaluated on it.
 fn failed_rule(schema: &Schema, default: &Value, context: Context) -> Option<Finding> {
-    let mut flaws = cel::run(schema, default, context.is_root, Moment::Unchanged);
-    flaws.extend(cel::run(schema, default, context.is_root, Moment::Create));
+    let run = |moment| cel::run(schema, default, context.is_root, moment, context.kubernetes);
+    let mut flaws = run(Moment::Unchanged);
+    flaws.extend(run(Moment::Create));
     flaws.sort_by_key(|flaw| flaw.problem == Problem::UnevaluatedRule);
     first_flaw(flaws)
 }
@@ -112,10 +113,16 @@ fn flaw_in_use(schema: &Schema, value: &Value, context: Context) -> Option<Findi
     if let Some(flaw) = first_flaw(unknown_fields) {
         return Some(flaw);
     }
-    if let Some(flaw) = first_flaw(value::check(schema, &value).findings) {
+    if let Some(flaw) = first_flaw(value::check_for(schema, &value, context.kubernetes).findings) {
         return Some(flaw);
     }
-    let failed_rules = cel::run(schema, &value, context.is_root, Moment::Create);
+    let failed_rules = cel::run(
+        schema,
+        &value,
+        context.is_root,
+        Moment::Create,
+        context.kubernetes,
+    );
     failed_rules.into_iter().find(Finding::is_error)
 }
 

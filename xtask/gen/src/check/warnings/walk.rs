@@ -1,5 +1,6 @@
 //! The walk over a version's schema, which runs the checks of a node on each.
 
+use crdsmith_rules::Kubernetes;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
@@ -22,7 +23,8 @@ pub(super) fn check(
     let mut walk = Walk {
         has_status: has_status(version),
         ancestors: Vec::new(),
-        run: Run::new(Moment::Create),
+        // A slip is a slip on every release, and the newest has every function.
+        run: Run::new(Moment::Create, Kubernetes::NEWEST),
         allowance,
         findings,
     };

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::mem;
 
-use crdsmith_rules::Problem;
+use crdsmith_rules::{Kubernetes, Problem};
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
@@ -29,6 +29,8 @@ pub struct Setting<'a> {
     pub old: &'a [Document],
     /// Whether an object with no CRD is invalid, unless its kind is built in.
     pub denies_unknown_kinds: bool,
+    /// The release of the server whose verdict is asked for.
+    pub kubernetes: Kubernetes,
 }
 
 /// Judges `documents` as new ones, against the CRDs that are `given` or `linked`.
@@ -86,7 +88,7 @@ pub fn report_in(setting: &Setting<'_>, mut input: Reading<Document>) -> Report 
         });
     }
     for crd in &crds {
-        let is_sound = report.add(&crd.document, crd_diagnostics(crd));
+        let is_sound = report.add(&crd.document, crd_diagnostics(crd, setting.kubernetes));
         kinds.insert(from_file(crd, OnceCell::from(is_sound)));
     }
     for crd in setting.given {
@@ -97,7 +99,7 @@ pub fn report_in(setting: &Setting<'_>, mut input: Reading<Document>) -> Report 
     let old = Old::new(setting.old);
     for object in &objects {
         if let Some(known) = kinds.get(object) {
-            judge_object(object, known, &old, &mut report);
+            judge_object(object, known, &old, setting.kubernetes, &mut report);
         } else if setting.denies_unknown_kinds && !is_built_in(object.group(), object.kind()) {
             report.add(object, vec![kinds.unknown(object)]);
         } else {
@@ -129,14 +131,14 @@ fn from_file(crd: &Crd, is_sound: OnceCell<bool>) -> Known<'_> {
     }
 }
 
-fn crd_diagnostics(crd: &Crd) -> Vec<Diagnostic> {
+fn crd_diagnostics(crd: &Crd, kubernetes: Kubernetes) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for pointer in &crd.unknown {
         let name = quote(&input::last_step(pointer));
         let message = format!("a CRD has no field `{name}` here");
         findings.push(Finding::new(Problem::UnknownField, pointer, message, ""));
     }
-    findings.extend(check::crd(&crd.definition));
+    findings.extend(check::crd_for(&crd.definition, kubernetes));
     findings
         .into_iter()
         .map(|finding| in_yaml::in_crd(finding, &crd.document, &crd.document))
@@ -156,14 +158,22 @@ fn clashes(crds: &[Crd]) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn judge_object<'a>(object: &'a Document, known: &Known<'_>, old: &Old<'a>, report: &mut Report) {
-    let crd_is_sound = *known.is_sound.get_or_init(|| judge_known(known, report));
+fn judge_object<'a>(
+    object: &'a Document,
+    known: &Known<'_>,
+    old: &Old<'a>,
+    kubernetes: Kubernetes,
+    report: &mut Report,
+) {
+    let crd_is_sound = *known
+        .is_sound
+        .get_or_init(|| judge_known(known, kubernetes, report));
     let diagnostics = if crd_is_sound {
         let is_namespaced = known.definition.spec.scope != "Cluster";
         match old.replaced_by(object, is_namespaced) {
             Ok(stored) => {
                 report.updates += usize::from(stored.is_some());
-                object_diagnostics(known.definition, object, stored)
+                object_diagnostics(known.definition, object, stored, kubernetes)
             }
             Err(ambiguity) => vec![ambiguity],
         }
@@ -179,14 +189,15 @@ fn object_diagnostics(
     crd: &CustomResourceDefinition,
     object: &Document,
     stored: Option<&Document>,
+    kubernetes: Kubernetes,
 ) -> Vec<Diagnostic> {
-    let findings = match stored {
-        None => check::object(crd, &object.value),
-        Some(stored) if check::needs_webhook(crd, &object.value, &stored.value) => {
-            return vec![unconverted(object, stored)];
-        }
-        Some(stored) => check::update(crd, &object.value, &stored.value),
-    };
+    if let Some(stored) = stored
+        && check::needs_webhook(crd, &object.value, &stored.value)
+    {
+        return vec![unconverted(object, stored)];
+    }
+    let old = stored.map(|stored| &stored.value);
+    let findings = check::written(crd, &object.value, old, kubernetes);
     let on_its_line = |finding| in_yaml::in_object(finding, object);
     findings.into_iter().map(on_its_line).collect()
 }
@@ -209,8 +220,8 @@ fn unconverted(object: &Document, stored: &Document) -> Diagnostic {
 
 /// Reports the errors of a CRD that is not among the documents, and tells whether it has none. Its
 /// slips were not asked about, and it is not counted.
-fn judge_known(known: &Known<'_>, report: &mut Report) -> bool {
-    let errors = check::errors(known.definition, crdsmith_rules::Kubernetes::DEFAULT);
+fn judge_known(known: &Known<'_>, kubernetes: Kubernetes, report: &mut Report) -> bool {
+    let errors = check::errors(known.definition, kubernetes);
     let is_sound = errors.is_empty();
     for error in errors {
         report.diagnostics.push(match known.document {

@@ -14,10 +14,14 @@ mod report;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crdsmith_convert::crd::crds;
+use crdsmith_schema::build::for_kubernetes;
+
 pub use self::judge::{Setting, report, report_in};
 pub use self::report::Report;
 use crate::error::{Error, Outcome};
 use crate::io::input;
+use crate::io::kubernetes::OldestServer;
 use crate::io::report::deny_warnings;
 use crate::spelling::counted;
 
@@ -35,6 +39,9 @@ pub struct Args {
     /// Fail on an object whose kind has no CRD here, unless it is built into Kubernetes
     #[arg(long)]
     pub deny_unknown_kinds: bool,
+    /// Whose verdict to give.
+    #[command(flatten)]
+    pub oldest: OldestServer,
     /// Fail on a warning too
     #[arg(long)]
     pub deny_warnings: bool,
@@ -49,6 +56,7 @@ pub struct Args {
 ///
 /// When the input holds no document, or some of it can't be read. The rest is judged first.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
+    let kubernetes = args.oldest.get()?;
     let mut inputs = input::Reading::default();
     let given = inputs.absorb(input::read_each_crd(&args.crds));
     let old = inputs.absorb(input::read_each(&args.old));
@@ -61,9 +69,10 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
 
     let setting = Setting {
         given: &given,
-        linked: &crdsmith_convert::crd::crds(),
+        linked: &for_kubernetes(kubernetes, crds),
         old: &old,
         denies_unknown_kinds: args.deny_unknown_kinds,
+        kubernetes,
     };
     let report = report_in(&setting, inputs);
     for diagnostic in &report.diagnostics {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::SchemaExt;
@@ -27,7 +28,12 @@ impl<'s> Rule<'s> {
             return Vec::new();
         }
         let list = node.pointer.key(Key::Rule.keyword());
-        let compiled = compile_rules(node.schema, node.is_root(), Moment::Unchanged);
+        let compiled = compile_rules(
+            node.schema,
+            node.is_root(),
+            Moment::Unchanged,
+            Kubernetes::NEWEST,
+        );
         let mut rules = Vec::new();
         for (index, compiled) in compiled.into_iter().enumerate() {
             let written = compiled.rule;
