@@ -61,7 +61,10 @@ impl Validator for EveryKey {
 async fn every_key_reaches_a_configuration_that_the_server_takes_and_a_handler_is_needed() {
     let files = hook_documents("every-key");
     insta::assert_snapshot!(files);
-    assert_eq!(diagnose_hooks(&operators::hooks("every-key")), []);
+    assert_eq!(
+        diagnose_hooks(&operators::hooks("every-key"), Kubernetes::OLDEST),
+        []
+    );
     let Some(world) = World::new("every-key").await else {
         return;
     };
@@ -119,6 +122,7 @@ validators! {
         name = "c",
         operations(create),
         match_condition(name = "typo", expr = "object.spec.listener.prot == 80"),
+        match_condition(name = "new", expr = "isIP(object.metadata.name)"),
         match_condition(name = "free", expr = "object.spec.free.any == object.metadata.labels.a")
     )]
     Misspelt: Widget,
@@ -126,7 +130,7 @@ validators! {
 
 #[test]
 fn what_only_the_whole_program_shows_is_found_on_its_line_and_nothing_is_written() {
-    let diagnostics = diagnose_hooks(&operators::hooks("mistaken"));
+    let diagnostics = diagnose_hooks(&operators::hooks("mistaken"), Kubernetes::OLDEST);
     let printed = Vec::from_iter(diagnostics.iter().map(ToString::to_string));
     insta::assert_snapshot!(printed.join("\n\n"));
 

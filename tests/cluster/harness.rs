@@ -121,3 +121,18 @@ async fn data_outlives_the_api_server_and_the_controllers_finish_a_deletion() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_control_plane_is_of_the_version_that_is_asked_for() {
+    let error = ControlPlane::start_version("1.29").unwrap_err().to_string();
+    assert!(
+        error.ends_with("only of 1.30, 1.31, 1.32, 1.33, 1.34"),
+        "{error}"
+    );
+
+    let Some(plane) = ControlPlane::shared_version("1.30") else {
+        return;
+    };
+    let version = plane.client().apiserver_version().await.unwrap();
+    assert_eq!((&*version.major, &*version.minor), ("1", "30"));
+}

@@ -4,6 +4,7 @@ mod compat;
 mod docs;
 mod import;
 mod input;
+mod kubernetes;
 mod output;
 mod port;
 mod project;

@@ -176,3 +176,16 @@ fn a_foreign_schema_is_made_structural() {
         *fields
     );
 }
+
+#[test]
+fn a_field_that_no_tested_server_has_gets_its_keys_too() {
+    #[custom_resource(max_desc_len = 0)]
+    struct Known {
+        pod: k8s_openapi::api::core::v1::PodSpec,
+    }
+    kind!(Holder, Known);
+    checked(&[root::<Holder>()]);
+    let responders = &fields_of::<Known>()["pod"]["properties"]["evictionResponders"];
+    assert_eq!(responders["x-kubernetes-list-map-keys"], json!(["name"]));
+    assert_eq!(responders["items"]["x-kubernetes-map-type"], "atomic");
+}

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
-use crate::cel::random_rule;
+use crate::cel::compile::random_case as random_rule;
 use crate::random::{self, pick};
 use crate::releases::{Server, servers};
 use crate::server::{self, SCHEMA, object_of, set};

@@ -194,3 +194,26 @@ fn a_version_that_is_new_and_stored_at_once_is_warned_of() {
     release(&shop, "two");
     shop.xtask("gen --deny-warnings").success();
 }
+
+#[test]
+fn the_workspaces_kubernetes_reaches_the_chart() {
+    let shop = RELEASES.first.checkout();
+    let chart = |flags: &str| {
+        shop.xtask(&format!("gen-deploy --format helm --stdout{flags}"))
+            .success()
+    };
+    assert!(chart("").contains(">=1.34.0-0"));
+    let setting = "\n[workspace.metadata.crdsmith]\nkubernetes = '1.30'\n";
+    shop.write("Cargo.toml", shop.read("Cargo.toml") + setting);
+    assert!(chart("").contains(">=1.30.0-0"));
+    assert!(chart(" --kubernetes 1.32").contains(">=1.32.0-0"));
+    shop.xtask("gen-crds --check --deny-warnings").success();
+
+    shop.set("kubernetes = '1.30'");
+    let misplaced = shop.xtask("gen-deploy");
+    assert!(
+        misplaced
+            .stderr
+            .contains("move it to `[workspace.metadata.crdsmith]`")
+    );
+}

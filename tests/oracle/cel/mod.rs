@@ -2,7 +2,7 @@
 //!
 //! The server names the rule in each of its complaints, so one request can carry many cases, each in a field of its own.
 
-mod compile;
+pub mod compile;
 mod demands;
 mod diagnostics;
 mod evaluate;
@@ -17,7 +17,6 @@ use kube::Client;
 use kube::core::Status;
 use serde_json::{Value, json};
 
-pub use self::compile::random_case as random_rule;
 use crate::{random, server};
 
 const GROUP: &str = "cel.example.com";

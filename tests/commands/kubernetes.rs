@@ -1,0 +1,108 @@
+//! `--kubernetes`, and the workspace's setting for it.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, crdsmith, widget};
+
+/// A CRD with a function of 1.33.
+fn needing_1_33() -> String {
+    let rules = json!([{"rule": "self.first().orValue(1) > 0"}]);
+    let list =
+        json!({"type": "array", "items": {"type": "integer"}, "x-kubernetes-validations": rules});
+    widget(&list).to_string()
+}
+
+/// Runs `validate` in a member of a workspace that has these lines after its own table.
+fn validate(settings: &str, flags: &[&str], input: &str) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    let member = folder.path().join("api");
+    fs::create_dir_all(member.join("src")).unwrap();
+    fs::write(member.join("src/lib.rs"), "").unwrap();
+    fs::write(member.join("Cargo.toml"), "[package]\nname = 'api'").unwrap();
+    let manifest = format!("[workspace]\r\nmembers = ['api']\r\n{settings}");
+    fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
+
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_crdsmith-unlinked"));
+    command.arg("validate").args(flags).arg("-");
+    command.current_dir(member).env_remove("CARGO_MANIFEST_DIR");
+    crate::support::run(&mut command, input)
+}
+
+const TABLE: &str = "[workspace.metadata.crdsmith]\n";
+
+#[test]
+fn the_flag_goes_before_the_workspace_and_that_before_the_default() {
+    let crd = needing_1_33();
+    let older = format!("{TABLE}kubernetes = '1.32'");
+    validate("", &[], &crd).success();
+    validate(&older, &["--kubernetes", "1.33"], &crd).success();
+    for refused in [
+        validate(&older, &[], &crd),
+        validate("", &["--kubernetes=v1.32.3"], &crd),
+    ] {
+        assert_eq!(refused.code, 1);
+        let expected = "error[needs_newer_kubernetes]: Kubernetes 1.32 does not have `first`";
+        assert!(refused.stderr.contains(expected), "{}", refused.stderr);
+    }
+}
+
+#[test]
+fn a_faulty_version_is_named_with_its_place() {
+    let faults = [
+        (
+            "kubernetes = 1.30",
+            "crdsmith.kubernetes`: write the version in quotes",
+        ),
+        (
+            "kubernetes = '1.29'",
+            "crdsmith.kubernetes`: Kubernetes 1.29 is too old",
+        ),
+        (
+            "kubernets = '1.30'",
+            "crdsmith.kubernets`: there is no such setting",
+        ),
+    ];
+    for (setting, expected) in faults {
+        let failed = validate(&format!("{TABLE}{setting}"), &[], &needing_1_33());
+        assert_eq!(failed.code, 2);
+        assert!(failed.stderr.contains("Cargo.toml: "), "{}", failed.stderr);
+        assert!(failed.stderr.contains(expected), "{}", failed.stderr);
+    }
+    let failed = validate("", &["--kubernetes", "latest"], "");
+    assert_eq!(failed.code, 2);
+    assert!(failed.stderr.contains("is not a version of Kubernetes"));
+}
+
+#[test]
+fn an_object_is_held_to_the_formats_of_the_release() {
+    let cases = [
+        (
+            json!({"type": "string", "format": "k8s-short-name"}),
+            json!("A"),
+            35,
+        ),
+        (
+            json!({"type": "integer", "format": "int32"}),
+            json!(2_147_483_648_u32),
+            36,
+        ),
+        (
+            json!({"type": "number", "format": "float"}),
+            json!(1.5e39),
+            36,
+        ),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let code = |schema: &Value, spec: &Value, minor: u16| {
+        let object = json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": spec});
+        let input = format!("{}\n---\n{object}", widget(schema));
+        let flag = format!("--kubernetes=1.{minor}");
+        crdsmith(folder.path(), ["validate", &flag, "-"], &input).code
+    };
+    for (schema, spec, since) in cases {
+        let codes = [since - 1, since, 40].map(|minor| code(&schema, &spec, minor));
+        assert_eq!(codes, [0, 1, 1], "{schema}");
+    }
+}
