@@ -24,6 +24,13 @@ fn with_rule(rule: &str) -> Value {
     server::crd("older.test", object_of(json!({"spec": spec})))
 }
 
+fn words(finding: &check::Finding) -> String {
+    format!(
+        "  {}: {}\n  {}\n",
+        finding.problem, finding.message, finding.help
+    )
+}
+
 /// Each rule, the release that it needs, and how to say the same to the release before that.
 const ADDITIONS: [(&str, u16, &str); 10] = [
     ("cidr('10.0.0.0/8').containsIP(self.s)", 31, ""),
@@ -70,7 +77,7 @@ fn what_a_server_lacks_is_one_error_that_names_the_release_with_it() {
             panic!("{rule}: {errors:?}")
         };
         assert!(error.message.contains(&since.to_string()), "{error:?}");
-        said += &format!("{rule}\n  {}\n  {}\n", error.message, error.help);
+        said += &format!("{rule}\n{}", words(error));
         if !way_round.is_empty() {
             assert_eq!(server::errors_for(&with_rule(way_round), before), []);
         }
@@ -112,6 +119,13 @@ fn a_rule_that_some_supported_server_gets_wrong_is_a_lint() {
     let misfit = with_rule("'%d %d'.format([1]) != self.s");
     assert!(problems(&misfit, 30).contains(&differs));
     assert_eq!(problems(&misfit, 31), [(Problem::CelLiteral, Level::Error)]);
+
+    let mut said = String::new();
+    for (crd, minor) in [(covered, 32), (misfit, 30)] {
+        let findings = check::crd_for(&server::decode(&crd), Kubernetes::v1(minor));
+        said += &words(findings.iter().find(|it| it.problem == differs.0).unwrap());
+    }
+    insta::assert_snapshot!(said);
 }
 
 #[test]

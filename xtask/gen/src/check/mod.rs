@@ -12,7 +12,7 @@
 //! - [`together`] finds the `clashes` among several CRDs.
 //! - [`hook`] is the exception: it reads the declaration of an admission hook.
 //! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
-//!   schema, `embedded` resources, and then the rules. [`update`] does so beside a `stored` object.
+//!   schema, `embedded` resources, and then the rules. [`written`] does so beside a `stored` object.
 
 mod cel;
 mod clashes;
