@@ -3,7 +3,7 @@
 //! Reading prunes and fills in defaults by today's CRD, and judges nothing. With no webhook, an
 //! object passes from one version to another with only its `apiVersion` changed.
 
-use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::openapi::{Schema, has_webhook};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
 
@@ -20,12 +20,7 @@ pub(super) fn version_name(object: &Value) -> &str {
 /// Whether only the CRD's conversion webhook could tell what `old` is in the version of `object`.
 #[must_use]
 pub fn needs_webhook(crd: &CustomResourceDefinition, object: &Value, old: &Value) -> bool {
-    has_webhook(crd) && version_name(object) != version_name(old)
-}
-
-fn has_webhook(crd: &CustomResourceDefinition) -> bool {
-    let conversion = crd.spec.conversion.as_ref();
-    conversion.is_some_and(|conversion| conversion.strategy == "Webhook")
+    has_webhook(&crd.spec) && version_name(object) != version_name(old)
 }
 
 /// `old` as a request in `api_version` sees it. `schema` is that version's.
@@ -38,7 +33,7 @@ pub(super) fn as_read(
     let versions = || crd.spec.versions.iter();
     let written_in = versions().find(|version| version.name == version_name(old));
     // A webhook is trusted to give back what it was given.
-    let stored_in = versions().find(|version| version.storage && !has_webhook(crd));
+    let stored_in = versions().find(|version| version.storage && !has_webhook(&crd.spec));
 
     let mut object = old.clone();
     for passed in written_in
