@@ -202,6 +202,116 @@ fn whatever_the_server_accepts_comes_back_the_same_from_clean_code() {
 }
 
 #[test]
+fn a_slip_that_the_server_takes_imports_and_generates() {
+    let paths = [fixture("slips.yaml")];
+    let imported = Imported::new(&[], &paths);
+    imported.assert_clean();
+    let main = "fn main() -> std::process::ExitCode { crdsmith_gen::main() }";
+    imported.run(main, &["gen-crds", "--stdout", "--deny-warnings"], "");
+    assert_round_trip(&imported, &paths);
+}
+
+#[test]
+fn a_name_that_is_listed_twice_is_imported_once() {
+    let mut crd = widget(&json!({"type": "string"}));
+    crd["spec"]["names"]["shortNames"] = json!(["w", "wi", "w"]);
+    crd["spec"]["names"]["categories"] = json!(["w", "w"]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("crd.json");
+    fs::write(&path, crd.to_string()).unwrap();
+    let generated = Imported::new(&[], &[path]).gen_crds();
+    let names = &generated[0].value["spec"]["names"];
+    assert_eq!(names["shortNames"], json!(["w", "wi"]));
+    assert_eq!(names["categories"], json!(["w"]));
+}
+
+/// What `import` prints for these CRDs.
+fn source_of(crds: &[Value]) -> String {
+    crdsmith(Path::new("."), ["import", "-"], &json!(crds).to_string()).success()
+}
+
+fn object_of(fields: Value) -> Value {
+    json!({"type": "object", "properties": fields})
+}
+
+#[track_caller]
+fn assert_has_lines(source: &str, lines: &[&str]) {
+    for line in lines {
+        assert!(source.contains(line), "no `{line}` in\n{source}");
+    }
+}
+
+#[test]
+fn that_numbers_have_no_format_is_said_once() {
+    let integer = json!({"type": "integer"});
+    let source = source_of(&[widget(&object_of(json!({
+        "a": integer,
+        "b": {"type": "array", "items": integer},
+        "formatted": {"type": "integer", "format": "int64"},
+        "lone": {"type": "number"},
+    })))]);
+    let lines = [
+        "pub struct Integer(pub i64);",
+        "pub a: Option<Integer>,",
+        "pub b: Option<Vec<Integer>>,",
+        "pub formatted: Option<i64>,",
+        "pub lone: Option<f64>,",
+    ];
+    assert_has_lines(&source, &lines);
+    assert_eq!(source.matches(r#"format = """#).count(), 2, "{source}");
+}
+
+#[test]
+fn a_shared_type_has_a_name_that_fits_each_of_its_fields() {
+    let text = json!({"type": "string"});
+    let rules = object_of(json!({"config": object_of(json!({"path": text}))}));
+    let listed = |name: &str| {
+        let mut item = object_of(json!({"host": text}));
+        item["description"] = format!("{name} defines a peer.").into();
+        json!({"type": "array", "items": item})
+    };
+    let level = json!({"type": "string", "enum": ["Low", "High"]});
+    let widgets = widget(&object_of(json!({
+        "allow": rules,
+        "deny": rules,
+        "senders": listed("Sender"),
+        "readers": listed("Reader"),
+        "audit": level,
+        "logLevel": level,
+        "traceLevels": {"type": "array", "items": level},
+    })));
+    let lines = [
+        "pub allow: Option<AllowOrDeny>,",
+        "pub deny: Option<AllowOrDeny>,",
+        "pub config: Option<AllowOrDenyConfig>,",
+        "pub senders: Option<Vec<ReaderOrSender>>,",
+        "pub audit: Option<WidgetAudit>,",
+        "pub log_level: Option<WidgetLevel>,",
+        "pub trace_levels: Option<Vec<WidgetLevel>>,",
+    ];
+    assert_has_lines(&source_of(std::slice::from_ref(&widgets)), &lines);
+
+    let gadgets = widgets
+        .to_string()
+        .replace("Widget", "Gadget")
+        .replace("widget", "gadget");
+    let source = source_of(&[widgets, serde_json::from_str(&gadgets).unwrap()]);
+    assert_has_lines(&source, &["pub spec: Option<GadgetOrWidgetSpec>,"]);
+}
+
+#[test]
+fn a_field_named_like_a_keyword_is_a_field() {
+    let mode = json!({"type": "string", "nullable": true, "enum": ["On", "Off"]});
+    for name in ["items", "additionalProperties"] {
+        let source = source_of(&[widget(&object_of(json!({name: mode})))]);
+        assert!(
+            source.contains("pub enum ") && !source.contains("enum_values"),
+            "{source}"
+        );
+    }
+}
+
+#[test]
 fn kubernetes_own_types_are_reused_on_request() {
     let imported = Imported::new(&["--reuse-k8s-types"], &[fixture("routes.yaml")]);
     assert!(

@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Presence;
@@ -156,7 +157,8 @@ impl Builder<'_> {
                 fields,
                 keeps_others,
             },
-            markers: keywords::markers(wanted, &given, &[]),
+            // Only a root has a default of its own, and there the marker is refused.
+            markers: keywords::markers(wanted, &given, &[Key::Default]),
         }
     }
 
@@ -189,10 +191,16 @@ impl Builder<'_> {
     /// `schema` as a field that is required, an item or a value.
     fn slot<'a>(&mut self, schema: &'a Schema, site: &Site<'a>) -> Slot {
         let mut choice = self.choose(schema, site);
-        choice.wanted.extend(stray_children(schema, &choice.shape));
+        let strays = stray_children(schema, &choice.shape);
+        let verbatim: Vec<_> = strays.keys().copied().collect();
+        choice.wanted.extend(strays);
+        // The marker takes only a default that the type can hold, whatever is allowed.
+        if self.lints.has(&site.pointer, Problem::UnusableDefault) {
+            choice.misfits.push(Key::Default);
+        }
         let mut markers = keywords::markers(choice.wanted, &choice.given, &choice.misfits);
         let is_on_slot = |keyword: &str| !choice.has_own_allow || is_of_a_use(keyword);
-        markers.extend(self.lints.allow_where(&site.pointer, is_on_slot));
+        markers.extend(self.lints.allow_where(&site.pointer, is_on_slot, &verbatim));
         Slot {
             shape: choice.shape,
             is_option: schema.is_nullable(),
@@ -205,7 +213,7 @@ impl Builder<'_> {
     fn choose<'a>(&mut self, schema: &'a Schema, site: &Site<'a>) -> Choice {
         let mut wanted = keywords::of(schema);
         if let Some(items) = schema.items()
-            && matches!(schema.kind(), Kind::Array | Kind::Any | Kind::IntOrString)
+            && matches!(schema.value_kind(), Kind::Array | Kind::Any)
         {
             let item = self.slot(items, &site.items(schema));
             // A list of Kubernetes' conditions is keyed unless it says otherwise.
@@ -258,7 +266,7 @@ impl Builder<'_> {
             .partition(|(keyword, _)| is_of_a_use(keyword));
         let mut definition = self.structure(schema, site, of_struct, false);
         let is_on_struct = |keyword: &str| !is_of_a_use(keyword);
-        let allow = self.lints.allow_where(&site.pointer, is_on_struct);
+        let allow = self.lints.allow_where(&site.pointer, is_on_struct, &[]);
         definition.markers.extend(allow);
         let id = self.intern(definition, schema, site);
         Choice {
@@ -342,7 +350,9 @@ fn type_meta(root: &Schema) -> Option<Marker> {
 /// What goes inside `name(..)` or `generate_name(..)`, which can't be empty.
 fn name_markers(schema: &Schema) -> Vec<Marker> {
     let given = keywords::only_type("string");
-    let mut markers = keywords::markers(keywords::of(schema), &given, &[Key::Nullable]);
+    // A name is a `String`, which these would contradict.
+    let misfits = [Key::Nullable, Key::Type, Key::IntOrString];
+    let mut markers = keywords::markers(keywords::of(schema), &given, &misfits);
     let description = schema.description.as_deref();
     markers.extend(Marker::text(Key::Description, description));
     if markers.is_empty() {
@@ -387,7 +397,7 @@ fn is_struct(schema: &Schema, site: &Site) -> bool {
 fn enum_values(schema: &Schema, site: &Site) -> Option<Vec<String>> {
     // In a list or a map, an `Option` of a Rust enum would move its values under `allOf`, so that
     // the server takes a null.
-    let is_nullable_element = schema.is_nullable() && site.ends_as_element();
+    let is_nullable_element = schema.is_nullable() && site.is_bare;
     if schema.value_kind() != Kind::String || is_nullable_element {
         return None;
     }

@@ -20,11 +20,19 @@ pub fn tidy(text: &str) -> String {
 pub fn fits(text: &str) -> bool {
     let has_hidden = text.contains(|c| c != '\n' && needs_escape(c));
     let has_fence = text.contains("```") || text.contains("~~~");
-    if has_hidden || has_fence || !has_plain_blocks(text) {
+    let has_marker = text.lines().any(looks_like_a_marker);
+    if has_hidden || has_fence || has_marker || !has_plain_blocks(text) {
         return false;
     }
     let mut paragraphs = text.split("\n\n");
     paragraphs.all(|paragraph| has_plain_spans(&without_code(paragraph)))
+}
+
+/// The macro warns of a line such as `+optional` in a doc comment.
+fn looks_like_a_marker(line: &str) -> bool {
+    let line = line.trim_start_matches(['/', ' ']);
+    let is_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_lowercase());
+    line.strip_prefix('+').is_some_and(is_name) || line.starts_with("#[cr(")
 }
 
 /// No indented code, no quotations, and lists that are indented as clippy wants them.

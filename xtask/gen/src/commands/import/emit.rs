@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::formatless::Newtype;
 use super::items::{ItemWriter, Naming};
 use super::model::{Group, Id, Shape};
 use super::words::{Scope, snake};
@@ -22,12 +23,16 @@ const CRATES: [&str; 7] = [
 ];
 
 /// The whole `lib.rs`.
-pub fn library(groups: &[Group]) -> String {
+pub fn library(groups: &[Group], newtypes: &[Newtype]) -> String {
     let quoted = groups.iter().map(|group| format!("`{}`", group.name));
     let quoted: Vec<_> = quoted.collect();
     let mut out = format!("//! The API types of {}.\n", quoted.join(", "));
     if let Some(limit) = recursion_limit(groups) {
         out += &format!("\n#![recursion_limit = \"{limit}\"]\n");
+    }
+    for newtype in newtypes {
+        out += "\n";
+        out += &newtype.source();
     }
     if let [group] = groups {
         return out + "\n" + &version_modules(group, 0);

@@ -5,11 +5,13 @@
 
 use crdsmith_rules::Problem;
 use crdsmith_schema::build::describe::same_but_for_docs;
-use crdsmith_schema::openapi::root_schema;
+use crdsmith_schema::openapi::{Schema, has_webhook, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionSpec,
 };
+use serde::Deserialize;
 
+use super::hidden;
 use super::lints::Lints;
 use crate::check;
 use crate::io::findings::in_yaml::in_crd;
@@ -56,6 +58,7 @@ fn alone<'a>(crd: &'a Crd, errors: &mut Vec<Diagnostic>) -> Source<'a> {
             lints.add(&finding.place.pointer, finding.problem);
         }
     }
+    add_hidden(crd, &mut lints);
     if has_unconverted_versions(&crd.definition.spec) {
         lints.add("", Problem::UnconvertedVersions);
     }
@@ -65,11 +68,23 @@ fn alone<'a>(crd: &'a Crd, errors: &mut Vec<Diagnostic>) -> Source<'a> {
     }
 }
 
+/// Adds the slips that a lint on the same node hides.
+fn add_hidden(crd: &Crd, lints: &mut Lints) {
+    for owner in lints.linted() {
+        if owner.contains("/openAPIV3Schema")
+            && let Some(node) = crd.document.value.pointer(&owner)
+            && let Ok(schema) = Schema::deserialize(node)
+        {
+            for (key, problem) in hidden::slips(&schema) {
+                lints.add(&format!("{owner}/{}", key.keyword()), problem);
+            }
+        }
+    }
+}
+
 /// Whether the versions' schemas differ, with no webhook to convert between them.
 fn has_unconverted_versions(spec: &CustomResourceDefinitionSpec) -> bool {
-    if let Some(conversion) = &spec.conversion
-        && conversion.webhook.is_some()
-    {
+    if has_webhook(spec) {
         return false;
     }
     let mut neighbours = spec.versions.windows(2);

@@ -11,6 +11,7 @@ use kube::core::Version;
 use super::build::{Builder, Items};
 use super::examine::Source;
 use super::model::Group;
+use super::sharing;
 
 /// The groups of `sources`, sorted by name, each with its kinds in order.
 pub fn build(sources: &[Source], reuse_k8s_types: bool) -> Vec<Group> {
@@ -45,11 +46,13 @@ fn group(name: &str, sources: &[&Source], reuse_k8s_types: bool) -> Group {
             }
         }
     }
-    Group {
+    let mut group = Group {
         name: name.to_owned(),
         versions,
         items: items.list,
-    }
+    };
+    sharing::separate(&mut group);
+    group
 }
 
 /// The name of every version that any of `sources` has.

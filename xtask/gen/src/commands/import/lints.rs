@@ -38,10 +38,36 @@ impl Lints {
         allow(owned.flatten())
     }
 
-    /// The `allow` for those of one owner's slips whose keyword is `wanted`.
-    pub fn allow_where(&self, pointer: &str, wanted: impl Fn(&str) -> bool) -> Option<Marker> {
-        let slips = self.0.get(pointer)?.iter();
-        allow(slips.filter(|slip| wanted(&slip.keyword)))
+    /// The `allow` for those of one owner's slips whose keyword is `wanted`, and for all at or below
+    /// the children that it states `verbatim`, which have no place for one of their own.
+    pub fn allow_where(
+        &self,
+        pointer: &str,
+        wanted: impl Fn(&str) -> bool,
+        verbatim: &[&str],
+    ) -> Option<Marker> {
+        let own = self.0.get(pointer).into_iter().flatten();
+        let mut slips: Vec<_> = own.filter(|slip| wanted(&slip.keyword)).collect();
+        for keyword in verbatim {
+            let child = format!("{pointer}/{keyword}");
+            let is_below = |owner: &str| owner == child || owner.starts_with(&format!("{child}/"));
+            let below = self.0.iter().filter(|(owner, _)| is_below(owner));
+            slips.extend(below.flat_map(|(_, slips)| slips));
+        }
+        allow(slips.into_iter())
+    }
+
+    /// Whether this owner has that slip.
+    pub fn has(&self, pointer: &str, problem: Problem) -> bool {
+        let mut slips = self.0.get(pointer).into_iter().flatten();
+        slips.any(|slip| slip.problem == problem)
+    }
+
+    /// The owners that have a slip which may hide another.
+    pub fn linted(&self) -> Vec<String> {
+        let is_lint = |slip: &Slip| slip.problem.level().stops();
+        let linted = self.0.iter().filter(|(_, slips)| slips.iter().any(is_lint));
+        linted.map(|(owner, _)| owner.clone()).collect()
     }
 }
 

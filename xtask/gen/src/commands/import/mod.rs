@@ -1,16 +1,19 @@
 //! `import`: Rust types whose `gen-crds` gives back the CRDs that they were made from.
 //!
-//! [`examine`] refuses what the server would, and notes the slips to allow. [`build`] turns each
-//! schema into the nameless items of the [`model`], one for each distinct shape. A node's markers
-//! are the difference between its [`keywords`] and those that its Rust type gives. [`names`] names
-//! the items, and [`emit`] writes them, laid out as rustfmt would.
+//! [`examine`] refuses what the server would, and notes the slips to allow, [`hidden`] ones too.
+//! [`build`] turns each schema into the nameless items of the [`model`], one for each distinct
+//! shape. A node's markers are the difference between its [`keywords`] and those that its Rust type
+//! gives. [`sharing`] copies the items that no one name would fit, and [`formatless`] spares numbers
+//! a marker each. [`names`] names the items, and [`emit`] writes them, laid out as rustfmt would.
 
 mod build;
 mod doc;
 mod emit;
 mod examine;
 mod externs;
+mod formatless;
 mod groups;
+mod hidden;
 mod items;
 mod keywords;
 mod kubernetes;
@@ -19,6 +22,7 @@ mod lints;
 mod model;
 mod names;
 mod root;
+mod sharing;
 mod site;
 mod variants;
 mod words;
@@ -49,8 +53,9 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let crds = input::read_crds(&args.files)?;
     match examine::all(&crds) {
         Ok(sources) => {
-            let groups = groups::build(&sources, args.reuse_k8s_types);
-            output::print(&emit::library(&groups))?;
+            let mut groups = groups::build(&sources, args.reuse_k8s_types);
+            let newtypes = formatless::extract(&mut groups);
+            output::print(&emit::library(&groups, &newtypes))?;
             Ok(Outcome::Success)
         }
         Err(errors) => {

@@ -63,6 +63,14 @@ impl Body {
             Self::Enum(_) => &[],
         }
     }
+
+    /// The same, to change.
+    pub fn fields_mut(&mut self) -> &mut [Field] {
+        match self {
+            Self::Struct { fields, .. } => fields,
+            Self::Enum(_) => &mut [],
+        }
+    }
 }
 
 /// A field of a struct.
@@ -119,6 +127,14 @@ impl Slot {
         match &self.shape {
             Shape::List(inner) | Shape::Map(inner) => inner.leaf(),
             leaf => leaf,
+        }
+    }
+
+    /// The slot that has the [`leaf`](Self::leaf).
+    pub fn innermost_mut(&mut self) -> &mut Self {
+        match self.shape {
+            Shape::List(ref mut inner) | Shape::Map(ref mut inner) => inner.innermost_mut(),
+            _ => self,
         }
     }
 

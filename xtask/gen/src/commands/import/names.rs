@@ -1,12 +1,14 @@
 //! Names the types of a group.
 //!
 //! A type is named for what its description or Kubernetes calls it, or else for its field. Where
-//! that is vague or taken, the names of the fields around it go in front, as few as will do.
+//! that is vague or taken, the names of the fields around it go in front, as few as will do. Each
+//! part of a name must be true of every field that holds the type.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::model::{Body, Group, Id, Item, Shape, Use};
-use super::words::{LONGEST, Scope, capitalised, is_among, is_pascal, pascal, split};
+use super::sharing;
+use super::words::{LONGEST, Scope, is_among, is_pascal, pascal, split};
 
 /// What a module's types must not hide: the prelude, and what any module may import.
 const RESERVED: &str = "Self String Option Some None Result Ok Err Vec Box Clone Copy Debug \
@@ -27,9 +29,6 @@ const PRONOUNS: &str = "This It Each Here There";
 
 /// The most fields whose names go into one type's.
 const MOST_STEPS: usize = 5;
-
-/// The most letters that two fields' names may have together, for a struct to be named after them.
-const LONGEST_PAIR: usize = 16;
 
 /// The name of each item.
 pub fn assign(group: &Group) -> Vec<String> {
@@ -105,33 +104,26 @@ impl Unnamed {
 /// The names that would suit `item`, best first: the one in its description, that of the Kubernetes
 /// type that it copies, its field's, and then its field's with more and more parents in front.
 fn candidates(item: &Item) -> Vec<String> {
-    let mut uses: Vec<_> = item.uses.iter().collect();
-    uses.retain(|used| used.version == item.home);
-    let trail = &uses[0].trail;
-    let kind = if is_pascal(&trail[0]) {
-        trail[0].clone()
-    } else {
-        pascal(&trail[0])
-    };
     if item.root.is_some() {
+        let kind = kind_name(&item.uses[0].trail[0]);
         return vec![kind.clone(), kind + "Resource"];
     }
 
-    let field_names = field_names(&uses);
-    let is_shared = field_names.len() > 1;
-    let mut names = Vec::new();
-    names.extend(uses.iter().find_map(|used| described_name(used)));
+    let kinds = item.uses.iter().map(|used| kind_name(&used.trail[0]));
+    let kind = sharing::common_name(&kinds.collect()).unwrap_or_else(|| "Shared".to_owned());
+    let is_shared = sharing::field_names(item).len() > 1;
+    let mut names = Vec::from_iter(agreed_name(item));
     if is_shared || names.is_empty() {
         names.extend(item.resembles.map(str::to_owned));
     }
 
-    let body = &item.definition.body;
-    let mut name = last_part(body, &field_names);
-    let is_one_word_enum = matches!(body, Body::Enum(_)) && split(&name).len() == 1;
+    let fallback = || item.resembles.unwrap_or("Field").to_owned();
+    let mut name = sharing::last_part(item).unwrap_or_else(fallback);
+    let is_one_word_enum = matches!(item.definition.body, Body::Enum(_)) && split(&name).len() == 1;
     if stands_alone(&name) && !is_one_word_enum {
         names.push(name.clone());
     }
-    for parent in parents(&trail[1..]).chain([kind]) {
+    for parent in shared_parents(item).chain([kind]) {
         if name.starts_with(&parent) && stands_alone(&name) {
             continue;
         }
@@ -150,9 +142,28 @@ fn candidates(item: &Item) -> Vec<String> {
     names
 }
 
+fn kind_name(kind: &str) -> String {
+    if is_pascal(kind) {
+        kind.to_owned()
+    } else {
+        pascal(kind)
+    }
+}
+
 /// Whether `name` can be a type's with no parent in front.
 fn stands_alone(name: &str) -> bool {
     is_pascal(name) && !is_among(name, VAGUE)
+}
+
+/// The names that may go in front of an item's, nearest first. Each is true of all its uses.
+fn shared_parents(item: &Item) -> impl Iterator<Item = String> {
+    let of_uses = item.uses.iter().map(|used| parents(&used.trail[1..]));
+    let of_uses: Vec<Vec<_>> = of_uses.map(Iterator::collect).collect();
+    let depth = of_uses.iter().map(Vec::len).min().unwrap_or_default();
+    (0..depth).filter_map(move |step| {
+        let names = of_uses.iter().map(|parents| parents[step].clone());
+        sharing::common_name(&names.collect())
+    })
 }
 
 /// The names that may go in front of that of the last of `fields`, nearest first.
@@ -162,53 +173,11 @@ fn parents(fields: &[String]) -> impl Iterator<Item = String> {
     telling.take(MOST_STEPS - 1).map(|field| pascal(field))
 }
 
-/// The names of the fields that hold an item, in PascalCase, and how often each does.
-fn field_names(uses: &[&Use]) -> BTreeMap<String, usize> {
-    let mut counts = BTreeMap::new();
-    for field in uses.iter().filter_map(|used| used.trail.last()) {
-        *counts.entry(pascal(field)).or_default() += 1;
-    }
-    counts
-}
-
-/// The last part of an item's name: the words that the names of its fields all end with.
-fn last_part(body: &Body, field_names: &BTreeMap<String, usize>) -> String {
-    let commonest = field_names.iter().rev().max_by_key(|(_, count)| **count);
-    let commonest = commonest.map_or("", |(name, _)| name);
-    let mut ending = split(commonest);
-    for name in field_names.keys() {
-        let words = split(name);
-        while !words.ends_with(&ending) {
-            ending.remove(0);
-        }
-    }
-    if !ending.is_empty() {
-        return ending.into_iter().map(capitalised).collect();
-    }
-    // Fields with nothing in common are no guide, but a small struct's own fields are.
-    if field_names.len() > 1
-        && let Some(name) = name_by_content(body)
-    {
-        return name;
-    }
-    if commonest.is_empty() {
-        return "Field".to_owned();
-    }
-    commonest.to_owned()
-}
-
-/// A name from a struct's own fields, such as `NameAndValue`.
-fn name_by_content(body: &Body) -> Option<String> {
-    let Body::Struct { fields, .. } = body else {
-        return None;
-    };
-    match fields.as_slice() {
-        [] => Some("Empty".to_owned()),
-        [first, second] if first.wire_name.len() + second.wire_name.len() <= LONGEST_PAIR => {
-            Some(pascal(&first.wire_name) + "And" + &pascal(&second.wire_name))
-        }
-        _ => None,
-    }
+/// The name in an item's descriptions, unless they differ on it.
+fn agreed_name(item: &Item) -> Option<String> {
+    let at_home = item.uses.iter().filter(|used| used.version == item.home);
+    let mut names: BTreeSet<_> = at_home.filter_map(described_name).collect();
+    names.pop_first().filter(|_| names.is_empty())
 }
 
 /// The Go type's name, from a description such as "HTTPRouteRule defines ..". That of a field
@@ -219,21 +188,4 @@ fn described_name(used: &Use) -> Option<String> {
     let verb = words.next()?;
     let is_name = stands_alone(name) && name.len() < LONGEST && !is_among(name, PRONOUNS);
     (used.is_bare && is_name && is_among(verb, VERBS)).then(|| name.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_shared_item_is_named_for_what_its_fields_end_with() {
-        let body = Body::Struct {
-            fields: Vec::new(),
-            keeps_others: false,
-        };
-        let named = |fields: [&str; 2]| last_part(&body, &fields.map(|f| (f.to_owned(), 1)).into());
-        assert_eq!(named(["CaSecretRef", "TokenSecretRef"]), "SecretRef");
-        assert_eq!(named(["SecretRef", "Ref"]), "Ref");
-        assert_eq!(named(["Ingress", "Gateway"]), "Empty");
-    }
 }

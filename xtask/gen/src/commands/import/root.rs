@@ -5,6 +5,7 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::{default_list_kind, default_plural, default_singular};
+use crdsmith_schema::openapi::has_webhook;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition, CustomResourceDefinition, CustomResourceDefinitionSpec,
     CustomResourceDefinitionVersion, CustomResourceSubresources, WebhookConversion,
@@ -68,11 +69,18 @@ fn names_and_scope(spec: &CustomResourceDefinitionSpec) -> Vec<Marker> {
 /// What one version states for all.
 fn of_whole_kind(crd: &CustomResourceDefinition) -> Vec<Marker> {
     let mut markers = Vec::new();
-    for name in crd.spec.names.short_names.iter().flatten() {
-        markers.push(Marker::json(Key::ShortName, name.as_str()));
-    }
-    for name in crd.spec.names.categories.iter().flatten() {
-        markers.push(Marker::json(Key::Category, name.as_str()));
+    let names = &crd.spec.names;
+    for (key, list) in [
+        (Key::ShortName, &names.short_names),
+        (Key::Category, &names.categories),
+    ] {
+        for name in list.iter().flatten() {
+            let marker = Marker::json(key, name.as_str());
+            // A name that is listed twice means no more, and its marker can't be repeated.
+            if !markers.contains(&marker) {
+                markers.push(marker);
+            }
+        }
     }
     for (name, text) in crd.metadata.labels.iter().flatten() {
         markers.push(Marker::pair(Key::Label, name, text));
@@ -82,7 +90,9 @@ fn of_whole_kind(crd: &CustomResourceDefinition) -> Vec<Marker> {
             markers.push(Marker::pair(Key::Annotation, name, text));
         }
     }
-    if let Some(conversion) = &crd.spec.conversion {
+    if let Some(conversion) = &crd.spec.conversion
+        && has_webhook(&crd.spec)
+    {
         markers.extend(conversion.webhook.as_ref().map(webhook));
     }
     markers

@@ -65,12 +65,6 @@ impl<'a> Site<'a> {
         self.pointer.clone() + &property_pointer(name)
     }
 
-    /// Whether the pointer ends as that of a list's items or a map's values does. So does that of
-    /// a field with the name `items`.
-    pub fn ends_as_element(&self) -> bool {
-        self.pointer.ends_with("/items") || self.pointer.ends_with("/additionalProperties")
-    }
-
     fn element(&self, container: &'a Schema, keyword: &str) -> Self {
         let mut site = self.inside(container, format!("{}/{keyword}", self.pointer));
         if !self.is_bare
