@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{crdsmith, fixture, widget};
 
 /// The page and the editor's schema for one of [`widget`]'s CRDs.
-fn generate(crd: &Value) -> (String, Value) {
+pub fn generate(crd: &Value) -> (String, Value) {
     let dir = tempfile::tempdir().unwrap();
     crdsmith(dir.path(), ["gen-docs", "-"], &crd.to_string()).success();
     let read = |name| fs::read_to_string(dir.path().join("docs/api").join(name)).unwrap();
@@ -91,7 +91,7 @@ fn text_stays_in_its_cell() {
             "{row}"
         );
         assert!(
-            row.starts_with(['|', '\\']) || row.starts_with("### <code>"),
+            row.starts_with('|') || row.starts_with("<strong>") || row.starts_with("### <code>"),
             "{row}"
         );
     }
@@ -129,15 +129,19 @@ fn the_editors_schema_is_plain_json_schema() {
         },
     })));
     let spec = json!({
-        "type": "object",
+        "type": ["object", "null"],
         "required": ["port"],
-        "oneOf": [{"required": ["tags"]}, {"properties": {"port": {}}}],
+        "if": {"type": "null"},
+        "else": {"oneOf": [
+            {"required": ["tags"], "properties": {"tags": {"type": "array"}}},
+            {"properties": {"port": {}}},
+        ]},
         "additionalProperties": false,
         "properties": {
             "port": {"type": ["integer", "string", "null"]},
-            "ratio": {"type": "number", "default": 0.5, "exclusiveMinimum": 0, "maximum": 1},
-            "tags": {"type": "array", "uniqueItems": true, "items": {"type": "string", "pattern": "^a"}},
-            "extra": {"type": "object"},
+            "ratio": {"type": ["number", "null"], "default": 0.5, "exclusiveMinimum": 0, "maximum": 1},
+            "tags": {"type": ["array", "null"], "uniqueItems": true, "items": {"type": "string", "pattern": "^a"}},
+            "extra": {"type": ["object", "null"]},
         },
     });
     let properties = json!({

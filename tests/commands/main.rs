@@ -8,6 +8,7 @@ mod kubernetes;
 mod output;
 mod port;
 mod project;
+mod rendered;
 mod support;
 mod validate;
 mod warnings;

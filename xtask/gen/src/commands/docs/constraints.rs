@@ -4,9 +4,11 @@
 //! marker's name, so a new one needs nothing here. The others each have their own sentence.
 
 use crdsmith_rules::markers::{Key, TABLE};
-use crdsmith_schema::openapi::{Schema, SchemaExt, restate_int_or_string};
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 
-use super::markdown::{code, code_list, prose};
+use super::markdown::{code, code_list};
+use super::presence;
+use super::prose::prose;
 use crate::spelling::written_keyword;
 
 /// The constraints that a reader, or an editor, can't take just as they are written.
@@ -38,11 +40,12 @@ pub fn constraints(schema: &Schema) -> Vec<String> {
 
     let keys = [Key::Minimum, Key::Maximum]
         .into_iter()
-        .chain(plain_constraints())
-        .chain([Key::AllOf, Key::OneOf, Key::Not]);
+        .chain(plain_constraints());
     lines.extend(keys.filter_map(|key| labelled(schema, key)));
-    if !restate_int_or_string(schema.any_of.as_deref().unwrap_or_default()) {
-        lines.extend(labelled(schema, Key::AnyOf));
+    let combined = presence::read(schema);
+    lines.extend(combined.sentences.into_iter().map(|sentence| sentence.text));
+    for key in [Key::AllOf, Key::OneOf, Key::Not, Key::AnyOf] {
+        lines.extend(labelled(&combined.rest, key));
     }
     if let Some(pattern) = &schema.pattern {
         lines.push(format!("Pattern: {}", code(pattern)));

@@ -9,7 +9,9 @@ use std::collections::{BTreeSet, HashMap};
 use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt, or_empty};
 
 use super::constraints::constraints;
-use super::markdown::{code, escape, link, prose, table, yes_or_no};
+use super::markdown::{code, escape, link, table, yes_or_no};
+use super::presence;
+use super::prose::prose;
 use crate::spelling::field_path;
 
 /// What a page has to link to so far.
@@ -41,7 +43,9 @@ impl<'a> Anchors<'a> {
     fn of_table(&self, object: &'a Schema) -> Option<&str> {
         let candidates = self.tables.get(&field_names(object))?;
         let (_, anchor) = candidates.iter().find(|(other, _)| {
-            other.required == object.required && other.properties == object.properties
+            other.required == object.required
+                && other.properties == object.properties
+                && presence::read(other).sentences == presence::read(object).sentences
         })?;
         Some(anchor)
     }
@@ -132,10 +136,18 @@ impl<'t, 'a> FieldTable<'t, 'a> {
     /// Adds the fields of the object at `path`, but for those that a root has as a resource.
     pub fn add_fields(&mut self, path: &str, object: &'a Schema) {
         let required: BTreeSet<_> = object.required().iter().map(String::as_str).collect();
+        let sentences = presence::read(object).sentences;
         for (name, field) in object.fields() {
-            if !(path.is_empty() && RESOURCE_FIELDS.contains(&name)) {
-                self.add_field(path, name, field, required.contains(name));
+            if path.is_empty() && RESOURCE_FIELDS.contains(&name) {
+                continue;
             }
+            let mut row = self.row(path, name, field, required.contains(name));
+            let about_it = sentences
+                .iter()
+                .filter(|sentence| sentence.fields.contains(name));
+            row.constraints
+                .splice(..0, about_it.map(|sentence| sentence.text.clone()));
+            self.rows.push(row);
         }
     }
 
@@ -147,7 +159,7 @@ impl<'t, 'a> FieldTable<'t, 'a> {
     }
 
     /// One row tells of a field and of what is inside its lists and maps.
-    fn add_field(&mut self, parent: &str, name: &str, field: &'a Schema, is_required: bool) {
+    fn row(&mut self, parent: &str, name: &str, field: &'a Schema, is_required: bool) -> Row {
         let title = field.title.as_deref().unwrap_or_default();
         let mut row = Row {
             name: code(name),
@@ -174,7 +186,7 @@ impl<'t, 'a> FieldTable<'t, 'a> {
         }
         row.type_name += &self.type_name(&path, leaf);
         row.paragraphs.retain(|text| !text.is_empty());
-        self.rows.push(row);
+        row
     }
 
     /// The name of `schema`'s type, as a link to a table of its fields if it has any.

@@ -2,47 +2,6 @@
 //!
 //! A CRD may come from anyone, so none of its text may become a tag, a link or the end of a cell.
 
-use crate::io::markdown::bullet_offset;
-
-/// Prose. Its `code spans`, paragraphs and list items survive; nothing else is markup.
-pub fn prose(text: &str) -> String {
-    let mut out = String::new();
-    let mut gap = "";
-    for line in text.trim().lines().map(str::trim) {
-        if line.is_empty() {
-            gap = "<br><br>";
-            continue;
-        }
-        if gap == " " && bullet_offset(line).is_some() {
-            gap = "<br>";
-        }
-        out += gap;
-        out += &prose_line(line);
-        gap = " ";
-    }
-    // Only at the very start could it begin a block.
-    if let Some(offset) = bullet_offset(&out) {
-        out.insert(offset, '\\');
-    } else if out.starts_with(['#', '-', '+', '=']) {
-        out.insert(0, '\\');
-    }
-    out
-}
-
-/// One line of prose, with its code spans if it is plain where those are.
-fn prose_line(line: &str) -> String {
-    let has_stray_backtick = line.matches('`').count() % 2 == 1;
-    if has_stray_backtick || line.contains("``") {
-        return escape(line);
-    }
-    let mut out = String::new();
-    for (index, part) in line.split('`').enumerate() {
-        let is_code = index % 2 == 1;
-        out += &if is_code { code(part) } else { escape(part) };
-    }
-    out
-}
-
 /// Code, on one line.
 pub fn code(text: &str) -> String {
     let text = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
@@ -96,6 +55,20 @@ pub fn escape(text: &str) -> String {
     out
 }
 
+/// Text with no markup, for inside HTML. There a backslash may or may not escape, but an entity does.
+pub fn escape_in_html(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\\' | '*' | '_' | '[' | ']' | '~' | '$' | '"' => {
+                out += &format!("&#{};", u32::from(c))
+            }
+            c => out += &escape(c.encode_utf8(&mut [0; 4])),
+        }
+    }
+    out
+}
+
 /// What breaks a line or reorders it without showing.
 fn is_hidden(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -116,20 +89,6 @@ pub fn table<const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn prose_keeps_code_paragraphs_and_items() {
-        let text = "Use `a_b`\nor a_b.\n\nEither:\n- one\n2. two";
-        let expected = r"Use `a_b` or a\_b.<br><br>Either:<br>- one<br>2. two";
-        assert_eq!(prose(text), expected);
-    }
-
-    #[test]
-    fn prose_begins_no_block_and_no_unclosed_span() {
-        assert_eq!(prose("# title"), r"\# title");
-        assert_eq!(prose("12. twelve"), r"12\. twelve");
-        assert_eq!(prose("a ` b"), "a &#96; b");
-    }
 
     #[test]
     fn code_leaves_backticks_where_they_are_unsafe() {

@@ -1,13 +1,17 @@
 //! `gen-docs`: a Markdown reference for each kind, and JSON Schemas for editors.
 //!
 //! [`page`] lays out a kind's reference, from the tables of [`fields`], the sentences of
-//! [`constraints`] and the escaping of [`markdown`]. [`editor`] makes a version's JSON Schema.
+//! [`constraints`] and [`presence`], the descriptions of [`prose`] and the escaping of [`markdown`].
+//! [`editor`] makes a version's JSON Schema, which takes a [`null`] where the server does.
 
 mod constraints;
 mod editor;
 mod fields;
 mod markdown;
+mod null;
 mod page;
+mod presence;
+mod prose;
 
 use std::path::{Path, PathBuf};
 

@@ -10,7 +10,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 
 use super::constraints::constraints;
 use super::fields::{Anchors, FieldTable, Section};
-use super::markdown::{code, code_list, escape, link, prose, table, yes_or_no};
+use super::markdown::{code, code_list, escape, link, table, yes_or_no};
+use super::prose::{self, prose};
 
 /// The page for a CRD.
 pub fn render(spec: &CustomResourceDefinitionSpec) -> String {
@@ -116,7 +117,7 @@ impl<'a> Page<'a> {
             self.paragraph(format!("**Deprecated.** {warning}").trim_end());
         }
         let root = root_schema(version);
-        self.paragraph(&prose(root.description_text()));
+        self.paragraph(&prose::outside_a_table(root.description_text()));
         self.paragraph(&constraints(root).join("<br>"));
 
         let mut fields = FieldTable::new(&version.name, &mut self.anchors);
