@@ -61,6 +61,12 @@ fn an_update_runs_transition_rules_and_is_ratcheted() {
     assert_says(&resized, 1, "8 is above the maximum of 5");
     let renamed = update(&old, &object("name: b", "class: z"));
     assert_says(&renamed, 0, "no object was judged as an update");
+    let after_a_failed_export = update("", &object("name: a", "class: z"));
+    assert_says(
+        &after_a_failed_export,
+        0,
+        "no object was judged as an update",
+    );
 }
 
 #[test]

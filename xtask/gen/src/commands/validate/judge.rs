@@ -25,8 +25,8 @@ pub struct Setting<'a> {
     pub given: &'a [Crd],
     /// And last of all here.
     pub linked: &'a [CustomResourceDefinition],
-    /// The stored objects.
-    pub old: &'a [Document],
+    /// The stored objects, if updates are asked about. An export that failed leaves none.
+    pub old: Option<&'a [Document]>,
     /// Whether an object with no CRD is invalid, unless its kind is built in.
     pub denies_unknown_kinds: bool,
     /// The release of the server whose verdict is asked for.
@@ -96,7 +96,7 @@ pub fn report_in(setting: &Setting<'_>, mut input: Reading<Document>) -> Report 
     }
     report.diagnostics.extend(clashes(&crds));
 
-    let old = Old::new(setting.old);
+    let old = Old::new(setting.old.unwrap_or_default());
     for object in &objects {
         if let Some(known) = kinds.get(object) {
             judge_object(object, known, &old, setting.kubernetes, &mut report);
@@ -108,7 +108,7 @@ pub fn report_in(setting: &Setting<'_>, mut input: Reading<Document>) -> Report 
         }
     }
     let is_custom = |object: &Document| kinds.get(object).is_some();
-    if report.updates == 0 && !setting.old.is_empty() && objects.iter().any(is_custom) {
+    if report.updates == 0 && setting.old.is_some() && objects.iter().any(is_custom) {
         let message = "no object was judged as an update of one under `--old`";
         let help = "an update has the group, kind, name and namespace of the stored object";
         report

@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
     let setting = Setting {
         given: &given,
         linked: &for_kubernetes(kubernetes, crds),
-        old: &old,
+        old: (!args.old.is_empty()).then_some(&old),
         denies_unknown_kinds: args.deny_unknown_kinds,
         kubernetes,
     };
