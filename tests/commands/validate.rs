@@ -70,6 +70,32 @@ fn an_update_runs_transition_rules_and_is_ratcheted() {
 }
 
 #[test]
+fn equality_fails_on_a_mistyped_value_and_sees_into_an_untyped_one() {
+    let update = |rule: Value, old: &str, new: &str| {
+        let crd = widget(
+            &json!({"type": "object", "x-kubernetes-validations": [rule], "properties": {
+                "free": {"x-kubernetes-preserve-unknown-fields": true},
+                "size": {"type": "integer"},
+            }}),
+        );
+        let files = [
+            ("crd.json", &*crd.to_string()),
+            ("old.yaml", &object("name: a", old)),
+            ("new.yaml", &object("name: a", new)),
+        ];
+        validate(&files, "--old old.yaml new.yaml")
+    };
+    let mistyped = update(json!({"rule": "self == oldSelf"}), "size: x", "size: x");
+    assert_says(&mistyped, 1, "invalid data");
+
+    let unwrapping =
+        json!({"rule": "!oldSelf.hasValue() || self == oldSelf.value()", "optionalOldSelf": true});
+    let free = "free: {a: [1]}";
+    assert_eq!(update(unwrapping.clone(), free, free).code, 0);
+    assert_eq!(update(unwrapping, free, "free: {a: [2]}").code, 1);
+}
+
+#[test]
 fn an_absent_namespace_fits_any_unless_that_is_ambiguous() {
     let in_one = object("name: a, namespace: one", "class: x");
     let in_two = object("name: a, namespace: two", "class: z");

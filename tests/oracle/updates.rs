@@ -45,11 +45,7 @@ fn rules_for(schema: &Value) -> Value {
 /// Puts rules on some of the nodes. `is_paired` is unset inside a list with no keys.
 fn add_rules(rng: &mut Rng, schema: &mut Value, is_paired: bool) {
     let rule = pick(rng, &rules_for(schema));
-    let source = rule["rule"].as_str().unwrap();
-    // A known difference, which `docs/validate.md` lists.
-    let unwraps_free_form =
-        source.contains(".value()") && schema.to_string().contains("preserve-unknown");
-    if rng.u8(..3) == 0 && (is_paired || !source.contains("oldSelf")) && !unwraps_free_form {
+    if rng.u8(..3) == 0 && (is_paired || !rule.to_string().contains("oldSelf")) {
         schema["x-kubernetes-validations"] = json!([rule]);
     }
     let has_keys = schema["x-kubernetes-list-type"] == "map";
@@ -182,12 +178,6 @@ async fn refusal(client: &Client, path: &str, object: &Value) -> Option<String> 
     }
 }
 
-/// A known difference, which `docs/validate.md` lists: there `==` fails, and here it compares.
-fn compares_a_mistyped_value(refusal: &str) -> bool {
-    let is_mistyped = refusal.contains("invalid data") || refusal.contains("formatted string");
-    is_mistyped && refusal.contains("self == oldSelf")
-}
-
 /// What the cases came to.
 #[derive(Default)]
 struct Tally {
@@ -259,7 +249,6 @@ async fn compare(Server { kubernetes, plane }: Server) {
             tally.transitions += usize::from(theirs.is_some() && is_creatable);
             let what = match (theirs, ours.first()) {
                 (None, Some(ours)) => format!("only we refuse: {}: {ours}", ours.place.pointer),
-                (Some(theirs), None) if compares_a_mistyped_value(&theirs) => continue,
                 (Some(theirs), None) => format!("only the server refuses: {theirs}"),
                 _ => continue,
             };

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::error::{Outcome, failure, no_overload};
+use super::error::{Outcome, failure, invalid_data, no_overload};
 use super::value::{List, ListKind, Map, Value};
 use crate::escape::escape;
 use crate::scalar::Scalar;
@@ -20,6 +20,7 @@ type ItemKey = Vec<Option<Rc<str>>>;
 impl Value {
     pub(super) fn equals(&self, other: &Self) -> Outcome<bool> {
         Ok(match (self, other) {
+            (Self::Mistyped, _) => return Err(invalid_data()),
             (Self::Scalar(a), Self::Scalar(b)) => order(a, b).map_or(a == b, Ordering::is_eq),
             (Self::Scalar(_), _) | (_, Self::Scalar(Scalar::Null)) => false,
             (Self::List(a), Self::List(b)) => lists_equal(a, b)?,
@@ -32,9 +33,10 @@ impl Value {
             (Self::Semver(a), Self::Semver(b)) => a.compare(b).is_eq(),
             (Self::Ip(a), Self::Ip(b)) => a == b,
             (Self::Cidr(a), Self::Cidr(b)) => a == b,
-            (Self::Untyped(a), Self::Untyped(b)) => a == b,
+            (Self::Untyped(a), Self::Untyped(b)) => a.equals(b)?,
+            (Self::Untyped(a), _) => a.equals(other)?,
             (Self::List(_) | Self::Map(_), _) if !self.has_schema() => false,
-            (Self::Optional(_) | Self::Type(_) | Self::Untyped(_), _) => false,
+            (Self::Optional(_) | Self::Type(_), _) => false,
             _ => return Err(no_overload()),
         })
     }

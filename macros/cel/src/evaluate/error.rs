@@ -36,3 +36,8 @@ pub(super) fn failure(reason: impl Into<String>) -> RuntimeError {
 pub(super) fn no_overload() -> RuntimeError {
     failure(NO_OVERLOAD)
 }
+
+/// The error for data that the schema gives no type, or another than it has.
+pub(super) fn invalid_data() -> RuntimeError {
+    failure("invalid data for its schema's type")
+}

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::error::{Outcome, RuntimeError, failure, no_overload};
+use super::error::{Outcome, RuntimeError, invalid_data, no_overload};
 use super::opaque::{Cidr, Quantity, Semver, Url};
 use crate::escape::{escape, unescape};
 use crate::scalar::Scalar;
@@ -40,8 +40,10 @@ pub enum Value {
     Cidr(Cidr),
     /// A named format.
     Format(Rc<str>),
-    /// Data that the schema gives no type, or that does not fit its type. It can only be compared.
-    Untyped(Rc<Json>),
+    /// Data that the schema gives no type. It can only be compared.
+    Untyped(Rc<Value>),
+    /// Data that does not fit its type. It can't even be compared.
+    Mistyped,
 }
 
 /// A list.
@@ -206,9 +208,14 @@ impl Value {
     /// The value, once it is taken out of the data.
     pub(super) fn readable(self) -> Outcome<Self> {
         match self {
-            Self::Untyped(_) => Err(failure("invalid data for its schema's type")),
+            Self::Untyped(_) | Self::Mistyped => Err(invalid_data()),
             _ => Ok(self),
         }
+    }
+
+    /// What the server makes of a value that it can't read back as data.
+    pub(super) fn unreadable() -> Self {
+        Self::Untyped(Rc::new(Self::Scalar(Scalar::Null)))
     }
 
     /// Whether it is a list, a map or an object from the data.
@@ -238,7 +245,7 @@ impl Value {
         };
         let repacked = match &*content {
             Self::Url(_) | Self::Quantity(_) | Self::Semver(_) | Self::Ip(_) | Self::Cidr(_) => {
-                Self::Untyped(Rc::default())
+                Self::unreadable()
             }
             Self::Optional(Some(_)) => return Self::clone(&content).resolved(),
             Self::Optional(None) => Self::Scalar(Scalar::Null),
@@ -280,7 +287,7 @@ impl Value {
             Self::Ip(_) => IP,
             Self::Cidr(_) => CIDR,
             Self::Format(_) => FORMAT,
-            Self::Untyped(_) => "unknown",
+            Self::Untyped(_) | Self::Mistyped => "unknown",
         }
     }
 

@@ -130,7 +130,7 @@ fn reread(item: &Value) -> Value {
     if is_json || item.has_schema() {
         item.clone()
     } else {
-        Value::Untyped(Rc::default())
+        Value::unreadable()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Gives JSON the types that its schema names.
 //!
-//! A value that does not fit its type stays [`Value::Untyped`], and fails only the rules that read
+//! A value that does not fit its type is [`Value::Mistyped`], and fails only the rules that read
 //! it. Each list and map also keeps a copy without types, which is what a rule sees of it once it
 //! has been inside an optional.
 
@@ -25,12 +25,13 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 /// `json` as a rule sees it. `is_root` is set for a whole object.
 pub(crate) fn typed(json: &Json, schema: &Schema, is_root: bool) -> Value {
-    fitting(json, schema, is_root).unwrap_or_else(|| Value::Untyped(json.clone().into()))
+    fitting(json, schema, is_root).unwrap_or(Value::Mistyped)
 }
 
 fn fitting(json: &Json, schema: &Schema, is_root: bool) -> Option<Value> {
     Some(match (json, schema.value_kind()) {
         (Json::Null, _) if schema.is_nullable() => Value::Scalar(Scalar::Null),
+        (_, Kind::Any | Kind::Unknown) => Value::Untyped(schemaless(json).into()),
         (Json::Bool(value), Kind::Boolean) => (*value).into(),
         (Json::Number(_), Kind::Integer | Kind::IntOrString) => canonical(json).as_i64()?.into(),
         (Json::Number(number), Kind::Number) => number.as_f64()?.into(),
