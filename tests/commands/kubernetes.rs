@@ -49,6 +49,16 @@ fn the_flag_goes_before_the_workspace_and_that_before_the_default() {
 }
 
 #[test]
+fn import_takes_what_the_named_release_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let import = |flag| crdsmith(folder.path(), ["import", flag, "-"], &needing_1_33());
+    import("--kubernetes=1.33").success();
+    let refused = import("--kubernetes=1.32");
+    assert_eq!(refused.code, 1);
+    assert!(refused.stderr.contains("needs_newer_kubernetes"));
+}
+
+#[test]
 fn a_faulty_version_is_named_with_its_place() {
     let faults = [
         (

@@ -3,7 +3,7 @@
 //! What it would refuse stops the import. A slip that it would accept is only noted, for the output
 //! to `allow` it: the types must give back the CRD as it is.
 
-use crdsmith_rules::Problem;
+use crdsmith_rules::{Kubernetes, Problem};
 use crdsmith_schema::build::describe::same_but_for_docs;
 use crdsmith_schema::openapi::{Schema, has_webhook, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
@@ -26,10 +26,14 @@ pub struct Source<'a> {
     pub lints: Lints,
 }
 
-/// Each of `crds` with its slips, or else each reason why the server would refuse one of them.
-pub fn all(crds: &[Crd]) -> Result<Vec<Source<'_>>, Vec<Diagnostic>> {
+/// Each of `crds` with its slips, or else each reason why a server of the release `oldest` would
+/// refuse one of them.
+pub fn all(crds: &[Crd], oldest: Kubernetes) -> Result<Vec<Source<'_>>, Vec<Diagnostic>> {
     let mut errors = Vec::new();
-    let mut sources: Vec<_> = crds.iter().map(|crd| alone(crd, &mut errors)).collect();
+    let mut sources: Vec<_> = crds
+        .iter()
+        .map(|crd| alone(crd, oldest, &mut errors))
+        .collect();
     for clash in check::together(crds.iter().map(|crd| &crd.definition)) {
         let one = &crds[clash.crd];
         let other = &crds[clash.other];
@@ -49,9 +53,9 @@ pub fn all(crds: &[Crd]) -> Result<Vec<Source<'_>>, Vec<Diagnostic>> {
 }
 
 /// Notes the slips of `crd`, and adds its errors to `errors`.
-fn alone<'a>(crd: &'a Crd, errors: &mut Vec<Diagnostic>) -> Source<'a> {
+fn alone<'a>(crd: &'a Crd, oldest: Kubernetes, errors: &mut Vec<Diagnostic>) -> Source<'a> {
     let mut lints = Lints::default();
-    for finding in check::crd(&crd.definition) {
+    for finding in check::crd_for(&crd.definition, oldest) {
         if finding.is_error() {
             errors.push(in_crd(finding, &crd.document, &crd.document));
         } else {

@@ -30,6 +30,7 @@ mod words;
 use std::path::PathBuf;
 
 use crate::error::{Error, Outcome};
+use crate::io::kubernetes::OldestServer;
 use crate::io::report::Diagnostic;
 use crate::io::{input, output};
 
@@ -39,6 +40,8 @@ pub struct Args {
     /// Use k8s-openapi's types where the shape matches: shorter, but no longer the same CRD to the letter
     #[arg(long)]
     reuse_k8s_types: bool,
+    #[command(flatten)]
+    oldest: OldestServer,
     /// Files or folders of CRDs, or `-` for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -50,8 +53,9 @@ pub struct Args {
 ///
 /// When the input can't be read, or holds no CRD.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
+    let oldest = args.oldest.get()?;
     let crds = input::read_crds(&args.files)?;
-    match examine::all(&crds) {
+    match examine::all(&crds, oldest) {
         Ok(sources) => {
             let mut groups = groups::build(&sources, args.reuse_k8s_types);
             let newtypes = formatless::extract(&mut groups);

@@ -46,6 +46,7 @@ const KINDS: &[(&str, &str)] = &[
     ),
     ("internal.apiserver.k8s.io", "StorageVersion"),
     ("kustomize.config.k8s.io", "Component Kustomization"),
+    ("lifecycle.k8s.io", "Eviction EvictionRequest"),
     (
         "networking.k8s.io",
         "IPAddress Ingress IngressClass NetworkPolicy ServiceCIDR",
@@ -59,9 +60,13 @@ const KINDS: &[(&str, &str)] = &[
     (
         "resource.k8s.io",
         "DeviceClass DeviceTaintRule PodSchedulingContext ResourceClaim ResourceClaimParameters \
-         ResourceClaimTemplate ResourceClass ResourceClassParameters ResourceSlice",
+         ResourceClaimTemplate ResourceClass ResourceClassParameters ResourcePoolStatusRequest \
+         ResourceSlice",
     ),
-    ("scheduling.k8s.io", "PodGroup PriorityClass Workload"),
+    (
+        "scheduling.k8s.io",
+        "CompositePodGroup PodGroup PriorityClass Workload",
+    ),
     (
         "storage.k8s.io",
         "CSIDriver CSINode CSIStorageCapacity StorageClass VolumeAttachment VolumeAttributesClass",
