@@ -80,6 +80,12 @@ fn a_faulty_version_is_named_with_its_place() {
         assert!(failed.stderr.contains("Cargo.toml: "), "{}", failed.stderr);
         assert!(failed.stderr.contains(expected), "{}", failed.stderr);
     }
+    let misplaced = "[package]\nname = 'root'\n[lib]\npath = 'api/src/lib.rs'\n\
+                     [package.metadata.crdsmith]\nkubernetes = '1.30'";
+    let failed = validate(misplaced, &[], &needing_1_33());
+    assert_eq!(failed.code, 2);
+    assert!(failed.stderr.contains("move it to"), "{}", failed.stderr);
+
     let failed = validate("", &["--kubernetes", "latest"], "");
     assert_eq!(failed.code, 2);
     assert!(failed.stderr.contains("is not a version of Kubernetes"));

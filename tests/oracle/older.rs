@@ -106,6 +106,51 @@ fn a_field_or_a_format_is_refused_until_its_release() {
         [(Problem::UnknownFormat, Level::Lint)]
     );
     assert_eq!(problems(&named, 35), []);
+    let listed = json!({"type": "string", "format": "k8s-short-name", "enum": ["A", "b"]});
+    let listed = server::crd("older.test", object_of(json!({"spec": listed})));
+    assert_eq!(problems(&listed, 35)[0].0, Problem::InvalidEnumValue);
+}
+
+#[tokio::test]
+async fn the_name_of_a_class_is_taken_where_the_server_takes_it() {
+    let names = "L Letter letter l Lu LC Cn Any ASCII Assigned Greek greek ^Han ^han Zs digit";
+    for Server { kubernetes, plane } in servers() {
+        for name in names.split(' ') {
+            let class = format!(r"\p{{{name}}}");
+            let text = json!({"type": "string", "pattern": format!("^[a{class}]$")});
+            let in_pattern = server::crd("older.test", object_of(json!({"spec": text})));
+            for crd in [
+                in_pattern,
+                with_rule(&format!("self.s.matches(r'{class}')")),
+            ] {
+                let theirs = server::dry_run_crd(&plane.client(), &crd).await;
+                let ours = server::errors_for(&crd, kubernetes);
+                assert_eq!(ours.is_empty(), theirs.is_ok(), "{class}, {kubernetes}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_variable_may_have_the_name_of_a_newer_type() {
+    let rule = with_rule("self.l.all(optional_type, optional_type != '')");
+    assert_eq!(problems(&rule, 30), []);
+}
+
+#[test]
+fn a_rule_that_only_an_old_server_takes_moves_no_warning() {
+    let mut crd = with_rule("true");
+    let rules = json!([
+        {"rule": "'%d %d'.format([1]) != self.s"},
+        {"rule": "size(self.s) > 5 && size(self.s) < 2"},
+    ]);
+    let list = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/x-kubernetes-validations";
+    set(&mut crd, list, rules);
+    let findings = check::crd_for(&server::decode(&crd), Kubernetes::OLDEST);
+    let never = findings
+        .iter()
+        .find(|it| it.problem == Problem::RuleNeverPasses);
+    assert_eq!(never.unwrap().place.pointer, format!("{list}/1/rule"));
 }
 
 #[test]

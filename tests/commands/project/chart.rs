@@ -45,6 +45,24 @@ fn the_chart_passes_lint_and_its_schema_refuses_a_slip() {
 }
 
 #[test]
+fn a_chart_keeps_to_the_kubernetes_that_was_named() {
+    let Some(helm) = Helm::or_skip() else {
+        return;
+    };
+    let shop = RELEASES.first.checkout();
+    let renders_on = |version: &str| {
+        let line = format!("template x {} --kube-version {version}", shop.path("chart"));
+        helm.run(&line, &json!({})).code == 0
+    };
+    let generate = "gen-deploy --format helm --out chart";
+    shop.xtask(generate).success();
+    assert!(renders_on("1.30.0"));
+    shop.xtask(&format!("{generate} --kubernetes 1.31"))
+        .success();
+    assert!(renders_on("v1.31.4-eks-2d5f260") && !renders_on("1.30.0"));
+}
+
+#[test]
 fn values_reach_the_pod_and_never_its_selector_even_from_a_parent_chart() {
     let Some(helm) = Helm::or_skip() else {
         return;

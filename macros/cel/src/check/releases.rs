@@ -6,12 +6,13 @@
 
 use std::ops::Range;
 
-use crdsmith_rules::{Kubernetes, Problem};
+use crdsmith_rules::{Kubernetes, Problem, pattern};
 
 use super::checker::Typing;
 use super::hint::NO_DUPLICATES;
 use crate::error::Error;
 use crate::escape::is_reserved;
+use crate::scalar::Scalar;
 use crate::syntax::ast::{Ast, Expr, Id};
 use crate::types::{CIDR, IP, Type};
 
@@ -34,7 +35,7 @@ const fn since(minor: u16, names: &'static [&'static str], way_round: &'static s
 
 #[rustfmt::skip]
 const ADDITIONS: &[Addition] = &[
-    since(31, &["isIP", "ip", "ip.", IP], "give the field the format `ipv4` or `ipv6`"),
+    Addition { since: IP_LIBRARY, names: &["isIP", "ip", "ip.", IP], way_round: "give the field the format `ipv4` or `ipv6`" },
     since(31, &["isCIDR", "cidr", CIDR], "give the field the format `cidr`"),
     since(31, &["family", "isUnspecified", "isLoopback", "isLinkLocalMulticast", "isLinkLocalUnicast"], ""),
     since(31, &["isGlobalUnicast", "containsIP", "containsCIDR", "prefixLength", "masked"], ""),
@@ -54,11 +55,14 @@ const ADDITIONS: &[Addition] = &[
 
 const OPTIONAL_TYPE: &str = "optional_type";
 
+/// The first release with `ip` and `cidr`.
+pub const IP_LIBRARY: Kubernetes = Kubernetes::v1(31);
 /// Before it, a template that doesn't fit its values fails only when it runs.
 pub(super) const CHECKED_TEMPLATES: Kubernetes = Kubernetes::v1(31);
 /// Before it, `optMap` has one copy of its receiver, which it types twice.
 const COPIED_RECEIVER: Kubernetes = Kubernetes::v1(32);
-const TWO_VARIABLES: Kubernetes = Kubernetes::v1(33);
+/// The first release with macros of two variables.
+pub const TWO_VARIABLES: Kubernetes = Kubernetes::v1(33);
 const BARE_RESERVED_WORDS: Kubernetes = Kubernetes::v1(32);
 /// Before it, `containsCIDR` is false unless both ranges begin at the same address.
 pub(crate) const SOUND_CONTAINS_CIDR: Kubernetes = Kubernetes::v1(33);
@@ -120,7 +124,11 @@ fn library_needs(ast: &Ast, typing: &Typing, kubernetes: Kubernetes) -> impl Ite
         what: "`optMap` or `optFlatMap` on a value with a type to infer".to_owned(),
         way_round: "test it with `hasValue()`, and read it with `value()`".to_owned(),
     });
-    let need = move |id| need_of(ast, id).or_else(|| computed_template(ast, id, kubernetes));
+    let need = move |id| {
+        need_of(ast, &typing.types, id)
+            .or_else(|| computed_template(ast, id, kubernetes))
+            .or_else(|| newer_class(ast, id))
+    };
     (0..ast.nodes.len()).filter_map(need).chain(retyped)
 }
 
@@ -138,6 +146,23 @@ fn computed_template(ast: &Ast, id: Id, kubernetes: Kubernetes) -> Option<Need> 
     })
 }
 
+fn newer_class(ast: &Ast, id: Id) -> Option<Need> {
+    let Expr::Call(call) = &ast[id].expr else {
+        return None;
+    };
+    let takes_a_pattern = ["matches", "find", "findAll"].contains(&call.name.as_str());
+    let argument = &ast[*call.args.get(1).filter(|_| takes_a_pattern)?];
+    let Expr::Literal(Scalar::String(text)) = &argument.expr else {
+        return None;
+    };
+    Some(Need {
+        since: pattern::LOOSE_CLASS_NAMES,
+        range: argument.range.clone(),
+        what: format!("`{}`", pattern::newer_class(text)?),
+        way_round: pattern::EXACT_CLASS_NAMES.to_owned(),
+    })
+}
+
 /// One error for each release that is needed, so `cidr(a).containsIP(b)` gives one.
 fn check(needs: impl Iterator<Item = Need>, kubernetes: Kubernetes) -> Result<(), Vec<Error>> {
     let mut unmet = Vec::from_iter(needs.filter(|need| kubernetes < need.since));
@@ -150,12 +175,12 @@ fn check(needs: impl Iterator<Item = Need>, kubernetes: Kubernetes) -> Result<()
     Err(errors.collect())
 }
 
-fn need_of(ast: &Ast, id: Id) -> Option<Need> {
+fn need_of(ast: &Ast, types: &[Type], id: Id) -> Option<Need> {
     let range = ast[id].token.clone();
     let name = match &ast[id].expr {
         Expr::Call(call) => &call.name,
-        // Not just any name, as a variable may well be called `ip`.
-        Expr::Name(name) if [IP, CIDR, OPTIONAL_TYPE].contains(&name.as_str()) => name,
+        // Only a type's name, as a variable may well be called `ip`.
+        Expr::Name(name) if matches!(types[id], Type::Meta(_)) => name,
         Expr::Loop(fold) if fold.second.is_some() => {
             return Some(Need {
                 since: TWO_VARIABLES,

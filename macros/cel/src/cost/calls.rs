@@ -10,7 +10,7 @@ use crate::syntax::ast::{Call, Expr, Id};
 use crate::types::{CIDR, FORMAT, IP, QUANTITY, SEMVER, Type, URL};
 
 /// The first release that knows what it costs to compare two values of a library's type.
-const LIBRARY_EQUALITY: Kubernetes = Kubernetes::v1(32);
+pub const LIBRARY_EQUALITY: Kubernetes = Kubernetes::v1(32);
 
 /// The estimate for one signature of a call.
 pub(super) struct Price {

@@ -9,4 +9,5 @@ mod estimator;
 mod paths;
 pub(crate) mod size;
 
+pub use self::calls::LIBRARY_EQUALITY;
 pub use self::estimator::Estimate;

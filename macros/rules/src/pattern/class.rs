@@ -133,7 +133,11 @@ impl Cursor<'_> {
             _ => {
                 let name = self.unicode_name();
                 negated ^= name.starts_with('^');
-                let Some(members) = unicode::class(name.strip_prefix('^').unwrap_or(&name)) else {
+                let name = name.strip_prefix('^').unwrap_or(&name);
+                if !unicode::is_older(name) {
+                    self.newer_class.get_or_insert(start..self.offset);
+                }
+                let Some(members) = unicode::class(name) else {
                     let message =
                         format!("the server does not know the class `{}`", self.since(start));
                     let help = r"use a category such as `\p{Lu}`, or a script such as `\p{Greek}`";

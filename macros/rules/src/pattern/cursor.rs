@@ -9,6 +9,8 @@ pub(super) struct Cursor<'a> {
     pub(super) pattern: &'a str,
     /// How many bytes have been read.
     pub(super) offset: usize,
+    /// The first `\p{..}` so far that an older Go lacks.
+    pub(super) newer_class: Option<Range<usize>>,
 }
 
 impl<'a> Cursor<'a> {

@@ -10,8 +10,15 @@ mod repetition;
 mod unicode;
 
 pub(crate) use self::class::control_escape;
-pub use self::parser::{MAX_DEPTH, to_rust};
+pub use self::parser::{MAX_DEPTH, newer_class, to_rust};
 use crate::finding::SyntaxError;
+use crate::kubernetes::Kubernetes;
+
+/// The first release that may be built with a Go which takes `\p{Letter}` and `\p{greek}`.
+pub const LOOSE_CLASS_NAMES: Kubernetes = Kubernetes::v1(34);
+/// What to write for an older one.
+pub const EXACT_CLASS_NAMES: &str =
+    r"write a category's short name or a script's exact one, as in `\p{L}` and `\p{Greek}`";
 
 /// Whether the server accepts a pattern.
 pub fn check(pattern: &str) -> Result<(), SyntaxError> {

@@ -19,13 +19,14 @@ const MAX_SIZE: usize = (128 << 20) / 40;
 /// A pattern for Rust's `regex` crate that matches what this one matches in Go. It has no capture
 /// groups.
 pub fn to_rust(pattern: &str) -> Result<String, SyntaxError> {
-    let parser = Parser {
-        cursor: Cursor { pattern, offset: 0 },
-        out: String::with_capacity(pattern.len() * 2),
-        group: Group::default(),
-        outer: Vec::new(),
-    };
-    parser.run()
+    Parser::new(pattern).run()
+}
+
+/// The first `\p{..}` of a valid pattern that servers lack before [`super::LOOSE_CLASS_NAMES`].
+pub fn newer_class(pattern: &str) -> Option<&str> {
+    let mut parser = Parser::new(pattern);
+    parser.run().ok()?;
+    Some(&pattern[parser.cursor.newer_class?])
 }
 
 #[derive(Clone, Copy, Default)]
@@ -78,8 +79,22 @@ struct Parser<'a> {
     outer: Vec<Group>,
 }
 
-impl Parser<'_> {
-    fn run(mut self) -> Result<String, SyntaxError> {
+impl<'a> Parser<'a> {
+    fn new(pattern: &'a str) -> Self {
+        let cursor = Cursor {
+            pattern,
+            offset: 0,
+            newer_class: None,
+        };
+        Self {
+            cursor,
+            out: String::with_capacity(pattern.len() * 2),
+            group: Group::default(),
+            outer: Vec::new(),
+        }
+    }
+
+    fn run(&mut self) -> Result<String, SyntaxError> {
         let mut last_repeat = None;
         loop {
             let start = self.cursor.offset;
@@ -122,7 +137,7 @@ impl Parser<'_> {
                 .cursor
                 .error(0, "the pattern is too large", "use smaller repeat counts");
         }
-        Ok(self.out)
+        Ok(std::mem::take(&mut self.out))
     }
 
     fn atom(&mut self, text: &str) {

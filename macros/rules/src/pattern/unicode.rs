@@ -24,6 +24,16 @@ const SCRIPTS: &str = "\
     Tagalog Tagbanwa Takri Tamil Tangsa Tangut Telugu Thaana Thai Tibetan Tifinagh Tirhuta Toto Ugaritic Vai \
     Vithkuqi Wancho Yezidi Yi";
 
+/// The categories that an older Go has.
+const OLDER_CATEGORIES: &str = "\
+    Any C Cc Cf Co Cs L Ll Lm Lo Lt Lu M Mc Me Mn N Nd Nl No P Pc Pd Pe Pf Pi Po Ps S Sc Sk Sm So Z Zl Zp Zs";
+
+/// Whether a Go before 1.25 has it too. That takes no other spelling of a name.
+pub(super) fn is_older(name: &str) -> bool {
+    let mut names = OLDER_CATEGORIES.split(' ').chain(SCRIPTS.split(' '));
+    names.any(|known| known == name)
+}
+
 /// The class with this name, for the inside of a class of Rust's `regex` crate.
 pub(super) fn class(name: &str) -> Option<String> {
     let name = name.replace(['_', '-', ' '], "");

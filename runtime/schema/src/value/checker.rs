@@ -26,7 +26,7 @@ const SHOWN_MEMBERS: usize = 12;
 const SHOWN_BRANCHES: usize = 4;
 
 /// From this release on the formats of names are known, though at first only in defaults.
-const NAME_FORMATS: Kubernetes = Kubernetes::v1(34);
+const NAMES_IN_DEFAULTS: Kubernetes = Kubernetes::v1(34);
 /// From this release on a format counts only on its own type, and a number's gives it a range.
 const TYPED_FORMATS: Kubernetes = Kubernetes::v1(36);
 
@@ -258,7 +258,7 @@ impl Checker {
             self.pattern(pattern, text, pointer);
         }
         if let Some(format) = self.format(schema)
-            && (self.kubernetes >= NAME_FORMATS || verdict::format_since(format).is_none())
+            && (self.kubernetes >= NAMES_IN_DEFAULTS || verdict::format_since(format).is_none())
             && !has_format(format, text)
         {
             let message = format!("{} is not a valid `{format}`", show(&text.into()));

@@ -1,6 +1,6 @@
 //! Where the releases of Kubernetes differ on a CRD, but for its CEL, which knows that itself.
 
-use crdsmith_rules::{Kubernetes, Level, Problem, verdict};
+use crdsmith_rules::{Kubernetes, Level, Problem, pattern, verdict};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 
@@ -37,6 +37,19 @@ pub(super) fn check_branch(branch: &Schema, pointer: &Pointer<'_>, findings: &mu
         let pointer = pointer.key("additionalProperties");
         let help = "remove it: unknown fields are pruned anyway";
         findings.add(Problem::NeedsNewerKubernetes, &pointer, message, help);
+    }
+}
+
+pub(super) fn check_pattern(text: &str, pointer: &Pointer<'_>, findings: &mut Findings) {
+    let kubernetes = findings.kubernetes;
+    let since = pattern::LOOSE_CLASS_NAMES;
+    if kubernetes < since
+        && let Some(class) = pattern::newer_class(text)
+    {
+        let message =
+            format!("Kubernetes {kubernetes} does not have `{class}`, which came with {since}");
+        let help = pattern::EXACT_CLASS_NAMES;
+        findings.add(Problem::NeedsNewerKubernetes, pointer, message, help);
     }
 }
 
@@ -80,10 +93,17 @@ pub(super) fn compare(
             |told: &Finding| told.problem == Problem::DiffersByKubernetes && is_about(told, &error);
         if !findings.iter().any(is_told) {
             let refusal = &error.message;
+            let message = match error.problem {
+                // It names the later release itself.
+                Problem::NeedsNewerKubernetes => {
+                    format!("Kubernetes {oldest} takes this, but {refusal}")
+                }
+                _ => format!("Kubernetes {oldest} takes this, but not {later}: {refusal}"),
+            };
             findings.push(Finding {
                 problem: Problem::DiffersByKubernetes,
                 level: Level::Lint,
-                message: format!("Kubernetes {oldest} takes this, but not {later}: {refusal}"),
+                message,
                 ..error
             });
         }

@@ -46,7 +46,21 @@ pub fn of_workspace() -> Result<Kubernetes, Error> {
     if !text.contains("metadata") || !text.contains("crdsmith") {
         return Ok(Kubernetes::DEFAULT);
     }
-    match Metadata::of(root)?.metadata.get("crdsmith") {
+    let workspace = Metadata::of(root).map_err(|Error(cause)| {
+        Error(format!(
+            "{cause}\nhelp: it is read for `{TABLE}.{SETTING}`, unless `--kubernetes` is given"
+        ))
+    })?;
+    for package in &workspace.packages {
+        if !package.metadata["crdsmith"][SETTING].is_null() {
+            let file = package.manifest_path.display();
+            return Err(Error(format!(
+                "{file}: `package.metadata.crdsmith.{SETTING}`: a package has no such setting\n\
+                 help: move it to `[{TABLE}]`"
+            )));
+        }
+    }
+    match workspace.metadata.get("crdsmith") {
         Some(table) => read(table, &manifest),
         None => Ok(Kubernetes::DEFAULT),
     }

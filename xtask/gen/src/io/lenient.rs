@@ -14,8 +14,11 @@ use crate::io::report::Level;
 pub(crate) fn read_crds(paths: &[PathBuf]) -> Result<Vec<Crd>, Error> {
     let crds = input::read_crds(paths)?;
     for crd in &crds {
-        // It may come from any cluster.
-        for mut finding in check::errors(&crd.definition, Kubernetes::NEWEST) {
+        // It may come from a newer cluster.
+        if check::errors(&crd.definition, Kubernetes::NEWEST).is_empty() {
+            continue;
+        }
+        for mut finding in check::errors(&crd.definition, Kubernetes::DEFAULT) {
             finding.level = Level::Warning;
             in_yaml::in_crd(finding, &crd.document, &crd.document).print();
         }

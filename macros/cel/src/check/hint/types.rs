@@ -86,6 +86,7 @@ fn operator_message(operator: &str, args: &[Type]) -> String {
     match (operator, &nouns[..]) {
         ("?:", [_, a, b]) => format!("one branch gives {a} and the other {b}"),
         ("@insert", _) => "this macro must give a map for each element".to_owned(),
+        ("@sortBy", _) => "`sortBy` needs a key that has an order".to_owned(),
         ("[]" | "[?]", _) if matches!(args[0], Type::Object(_)) => {
             "an object can't be indexed".to_owned()
         }
@@ -103,6 +104,7 @@ fn operator_help(operator: &str, args: &[Type]) -> Option<&'static str> {
     match (operator, args) {
         ("[]" | "[?]", [Type::Object(_), _]) => Some("write `.name`"),
         ("[]" | "[?]" | "@insert", _) => None,
+        ("@sortBy", _) => Some("sort by a number, a string or a time"),
         ("in", [_, Type::String]) => Some("write `text.contains(part)`"),
         ("in", [_, Type::Object(_)]) => Some(TEST_PRESENCE),
         ("in", [_, Type::Optional(_)]) => Some(TAKE_VALUE),

@@ -3,15 +3,13 @@
 //! An older server has no macro that gives an index. For it the numbers are written out, and those
 //! of a long list are sums, with one loop for each digit.
 
-use crdsmith_rules::Kubernetes;
+use crdsmith_cel::TWO_VARIABLES;
 
 use super::node::Node;
 use super::writer::Writer;
 use crate::build::server;
 use crate::cel::types;
 
-/// The first release with macros of two variables.
-const TWO_VARIABLES: Kubernetes = Kubernetes::v1(33);
 /// The most numbers that are written in one list.
 const RADIX: u64 = 32;
 

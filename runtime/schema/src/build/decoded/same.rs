@@ -9,7 +9,7 @@
 //! - It finds a set's items by their JSON, and a keyed list's by the escaped names of their keys. So
 //!   it misses a time, a whole float, and a key such as `namespace`.
 
-use crdsmith_rules::Kubernetes;
+use crdsmith_cel::{IP_LIBRARY, LIBRARY_EQUALITY};
 use crdsmith_rules::facts::Kind;
 
 use super::doubt::Doubt;
@@ -117,12 +117,12 @@ impl Writer {
     /// `ip` refuses an IPv4 address that is mapped to IPv6, which is then compared as text.
     fn same_ip(&mut self, node: &Node<'_>, Sides { new, old }: Sides<'_>) -> String {
         let as_text = format!("{new}.lowerAscii() == {old}.lowerAscii()");
-        if server::oldest() < Kubernetes::v1(31) {
+        if server::oldest() < IP_LIBRARY {
             self.doubt(Doubt::NoIpLibrary, node);
             return as_text;
         }
         // The first server with `ip` takes its result to be endless, but not a list of one.
-        if server::oldest() < Kubernetes::v1(32) {
+        if server::oldest() < LIBRARY_EQUALITY {
             return any([as_text, format!("[ip({new})] == [ip({old})]")]);
         }
         any([as_text, format!("ip({new}) == ip({old})")])

@@ -102,6 +102,8 @@ pub(crate) fn run_update(
 /// A rule, with its expressions compiled.
 pub(crate) struct Compiled<'s> {
     pub rule: &'s ValidationRule,
+    /// Its place among its node's rules.
+    pub index: usize,
     pub program: Program,
     pub message: Option<Program>,
 }
@@ -116,13 +118,14 @@ pub(crate) fn compile_rules(
     let Some(seen) = types::convert(schema, is_root, kubernetes) else {
         return Vec::new();
     };
-    let rules = schema.rules().iter();
+    let rules = schema.rules().iter().enumerate();
     rules
-        .filter_map(|rule| compile_rule(rule, &seen, moment, kubernetes))
+        .filter_map(|(index, rule)| compile_rule(index, rule, &seen, moment, kubernetes))
         .collect()
 }
 
 fn compile_rule<'s>(
+    index: usize,
     rule: &'s ValidationRule,
     seen: &Rc<cel::Schema>,
     moment: Moment,
@@ -139,6 +142,7 @@ fn compile_rule<'s>(
     let message = message.and_then(|source| compile(source, Expect::String));
     Some(Compiled {
         rule,
+        index,
         program,
         message,
     })

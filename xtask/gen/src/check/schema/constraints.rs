@@ -48,6 +48,7 @@ pub(super) fn check(
     if let Some(error) = pattern_error {
         constraints.findings.syntax(&pointer.key("pattern"), error);
     }
+    releases::check_pattern(pattern, &pointer.key("pattern"), constraints.findings);
     if !pattern.is_empty() && constraints.are_sound() {
         constraints.check_delimiters(pattern);
     }

@@ -195,7 +195,9 @@ fn check_enum(schema: &Schema, list: &Pointer<'_>, findings: &mut Findings) {
             let message = format!("{} is listed twice", show(member));
             let finding = findings.add(Problem::InvalidEnumValue, &pointer, message, "remove one");
             finding.relate(&list.index(first));
-        } else if let Some(flaw) = first_flaw(value::check(&without_enum, member).findings) {
+        } else if let Some(flaw) =
+            first_flaw(value::check_for(&without_enum, member, findings.kubernetes).findings)
+        {
             let subject = format!("the member {}", show(member));
             findings.push(restate(flaw, Problem::InvalidEnumValue, &subject, &pointer));
             // The others are likely wrong in the same way.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crdsmith_rules::Kubernetes;
 use serde_json::{Value, json};
 
 use super::holes::Holes;
@@ -68,10 +69,13 @@ fn description(operator: &Operator<'_>) -> Value {
         "name": operator.name,
         "version": operator.version(),
         "appVersion": operator.version(),
-        // Without the `-0`, Helm refuses a provider's build, such as `v1.31.4-eks-2d5f260`.
-        "kubeVersion": format!(">={}.0-0", operator.oldest),
         "annotations": { VERSIONS: json!(versions).to_string() },
     });
+    // Nobody chose the default, so it must not keep the chart from a cluster.
+    if operator.oldest != Kubernetes::DEFAULT {
+        // Without the `-0`, Helm refuses a provider's build, such as `v1.31.4-eks-2d5f260`.
+        chart["kubeVersion"] = json!(format!(">={}.0-0", operator.oldest));
+    }
     if let Some(text) = operator.package.and_then(|it| it.description.as_ref()) {
         chart["description"] = json!(text);
     }

@@ -22,7 +22,7 @@ pub(super) struct Rule<'s> {
 }
 
 impl<'s> Rule<'s> {
-    /// The rules of a node. Each compiles, since the CRD has no errors.
+    /// The rules of a node, but for one that only an old server takes.
     pub fn all_on(node: Node<'s, '_>) -> Vec<Self> {
         if node.schema.rules().is_empty() {
             return Vec::new();
@@ -35,7 +35,7 @@ impl<'s> Rule<'s> {
             Kubernetes::NEWEST,
         );
         let mut rules = Vec::new();
-        for (index, compiled) in compiled.into_iter().enumerate() {
+        for compiled in compiled {
             let written = compiled.rule;
             let message_source = written.message_expression.as_deref().unwrap_or_default();
             let message = |program| Expression::new(program, message_source, node);
@@ -43,7 +43,7 @@ impl<'s> Rule<'s> {
                 written,
                 test: Expression::new(compiled.program, &written.rule, node),
                 message: compiled.message.map(message),
-                pointer: list.index(index).to_string(),
+                pointer: list.index(compiled.index).to_string(),
             });
         }
         rules
