@@ -26,7 +26,7 @@ pub fn usage(spec: &Spec) -> String {
     let name = spec.name;
     let value = match spec.form {
         Form::Flag => "",
-        Form::Text | Form::TextOrConst => " = \"..\"",
+        Form::Text => " = \"..\"",
         Form::Choice(choices) => &format!(" = {:?}", choices[0]),
         Form::TextList | Form::JsonList => " = [\"a\", \"b\"]",
         Form::Number | Form::Count | Form::Value => " = 1",

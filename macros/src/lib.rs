@@ -14,6 +14,7 @@ mod cfg;
 mod check;
 mod emit;
 mod errors;
+mod expression;
 mod hints;
 mod keyed;
 mod model;

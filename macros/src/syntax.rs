@@ -2,7 +2,8 @@
 
 use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Data, DeriveInput, LitStr, Path, Type};
+use syn::parse::{ParseStream, Parser};
+use syn::{AngleBracketedGenericArguments, Attribute, Data, DeriveInput, Path, Token, Type};
 
 /// The span of the first token. Stable Rust can't join spans.
 pub fn first_span(tokens: &impl ToTokens) -> Span {
@@ -36,7 +37,7 @@ pub fn crate_or_ours(stated: Option<&Path>) -> TokenStream {
 }
 
 /// An `Option<&str>`.
-pub fn optional_text(text: Option<&LitStr>) -> TokenStream {
+pub fn optional_text(text: Option<&impl ToTokens>) -> TokenStream {
     match text {
         Some(text) => quote!(::core::option::Option::Some(#text)),
         None => quote!(::core::option::Option::None),
@@ -60,7 +61,9 @@ pub fn replace_self(tokens: TokenStream, self_type: &TokenStream) -> TokenStream
             TokenTree::Ident(ident) if ident == "Self" => self_type.to_tokens(&mut replaced),
             TokenTree::Group(group) => {
                 let inner = replace_self(group.stream(), self_type);
-                Group::new(group.delimiter(), inner).to_tokens(&mut replaced);
+                let mut replacement = Group::new(group.delimiter(), inner);
+                replacement.set_span(group.span());
+                replacement.to_tokens(&mut replaced);
             }
             token => token.to_tokens(&mut replaced),
         }
@@ -73,29 +76,32 @@ pub fn is_punct(token: &TokenTree, character: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
 }
 
-/// Cuts at commas, so that a mistake in one part doesn't hide the next. Those in a type's `<..>`
-/// don't count. No part is empty.
+/// Cuts at commas, so that a mistake in one part doesn't hide the next. No part is empty.
 pub fn split_at_commas(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let mut parts = Vec::new();
-    let mut part = Vec::new();
-    let mut depth = 0_usize;
-    for token in tokens {
-        if let TokenTree::Punct(punct) = &token {
-            match punct.as_char() {
-                '<' => depth += 1,
-                '>' => depth = depth.saturating_sub(1),
-                ',' if depth == 0 => {
-                    parts.push(std::mem::take(&mut part));
-                    continue;
-                }
-                _ => {}
-            }
+    let parser = |input: ParseStream<'_>| input.parse_terminated(until_comma, Token![,]);
+    let parts = parser.parse2(tokens).unwrap_or_default();
+    parts.into_iter().filter(|part| !part.is_empty()).collect()
+}
+
+/// The tokens before the next comma. One in a type's `<..>` doesn't count.
+pub fn until_comma(input: ParseStream<'_>) -> syn::Result<Vec<TokenTree>> {
+    let mut tokens: Vec<TokenTree> = Vec::new();
+    while !input.is_empty() && !input.peek(Token![,]) {
+        let ends_a_shift = tokens.last().is_some_and(|last| is_punct(last, '<'));
+        let opens_arguments = input.peek(Token![<])
+            && !ends_a_shift
+            && input
+                .fork()
+                .parse::<AngleBracketedGenericArguments>()
+                .is_ok();
+        if opens_arguments {
+            let arguments: AngleBracketedGenericArguments = input.parse()?;
+            tokens.extend(arguments.into_token_stream());
+        } else {
+            tokens.push(input.parse()?);
         }
-        part.push(token);
     }
-    parts.push(part);
-    parts.retain(|part| !part.is_empty());
-    parts
+    Ok(tokens)
 }
 
 /// The `c` of `a::b::c`.
@@ -160,6 +166,14 @@ mod tests {
         let parts = split_at_commas(quote!(a = Map<K, V>, , b(c, d), e,));
         let lengths: Vec<usize> = parts.iter().map(Vec::len).collect();
         assert_eq!(lengths, [8, 2, 1]);
+    }
+
+    #[test]
+    fn a_shift_or_a_comparison_opens_no_arguments() {
+        let count = |tokens| split_at_commas(tokens).len();
+        assert_eq!(count(quote!(a = 1 << 2, b = 64 >> 1, c)), 3);
+        assert_eq!(count(quote!(a = if A < B { A } else { B }, b)), 2);
+        assert_eq!(count(quote!(a = <T as Of<A, B>>::MAX, b = f::<A, B>())), 2);
     }
 
     #[test]

@@ -46,7 +46,9 @@ pub use serde_json::value::Serializer as ValueSerializer;
 pub use crate::wire::{absent, envelope, flatten, read, write};
 
 // What a root's kube impls call.
-pub use crate::resource::{Metadata, Optional};
+pub use crdsmith_rules::names::{plural_of, singular_of};
+
+pub use crate::resource::{InCluster, Metadata, Optional, Scoped, is_cluster};
 
 // Questions about a field's type, and copies of its value.
 pub use crate::deep_clone::DeepClone;

@@ -1,6 +1,8 @@
 //! What a root's `kube` impls call.
 
+use crdsmith_rules::text::eq;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use kube::core::{ClusterResourceScope, NamespaceResourceScope};
 
 /// `ObjectMeta` alone. Going through a trait gives a root with another `metadata` an error in our
 /// words.
@@ -54,7 +56,29 @@ impl Metadata for ObjectMeta {
     }
 }
 
-/// Names the `T` of a root's `status: Option<T>`.
+/// Whether a `scope` is that of the cluster.
+pub const fn is_cluster(scope: &str) -> bool {
+    eq(scope, "Cluster")
+}
+
+/// That answer as a type, for a `scope` that is a const.
+pub struct InCluster<const IS_CLUSTER: bool>;
+
+/// Names kube's type for a scope.
+pub trait Scoped {
+    /// That type.
+    type Scope;
+}
+
+impl Scoped for InCluster<true> {
+    type Scope = ClusterResourceScope;
+}
+
+impl Scoped for InCluster<false> {
+    type Scope = NamespaceResourceScope;
+}
+
+/// Names the `T` of an `Option<T>`, such as a root's `status`.
 pub trait Optional {
     /// The `T`.
     type Inner;

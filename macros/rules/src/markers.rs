@@ -9,24 +9,22 @@
 
 use crate::facts::{Kind, Measure};
 
-/// How a marker's value is written.
+/// How a marker's value is written. A const expression may stand for any text, number or value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// `optional`
     Flag,
     /// `pattern = ".."`
     Text,
-    /// `group = ".."` or `group = GROUP`
-    TextOrConst,
     /// `scope = "Cluster"`, from a fixed list.
     Choice(&'static [&'static str]),
     /// `review_versions = ["v1"]`
     TextList,
-    /// `minimum = -1.5` or `minimum = LIMIT`
+    /// `minimum = -1.5`
     Number,
-    /// `max_items = 3` or `max_items = LIMIT`: whole and not negative.
+    /// `max_items = 3`: whole and not negative.
     Count,
-    /// `default = {"a": 1}`, or the path of a variant or a const.
+    /// `default = {"a": 1}`
     Value,
     /// `enum_values = [1, 2]`
     JsonList,
@@ -191,8 +189,8 @@ table! {
     // The attribute of the module `kube_derive` adds one.
     KubeDerive: marker("kube_derive", Flag, Position::Type).repeatable(),
 
-    Group: marker("group", TextOrConst, Root).keyword("group").known_as(&["groupName"]),
-    Version: marker("version", TextOrConst, Root).known_as(&["versionName"]),
+    Group: marker("group", Text, Root).keyword("group").known_as(&["groupName"]),
+    Version: marker("version", Text, Root).known_as(&["versionName"]),
     Kind: marker("kind", Text, Root).keyword("kind"),
     ListKind: marker("list_kind", Text, Root).keyword("listKind"),
     TypeMeta: marker("type_meta", JsonObject, Root),

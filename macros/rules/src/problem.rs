@@ -141,6 +141,9 @@ problems! {
     UnsupportedType "unsupported_type", Error,
         "No structural schema describes the type: a tuple, a unit struct, a borrowed type, or a map with other keys than strings.",
         "Use the type that the message suggests, or mark the field `schemaless, preserve_unknown_fields`.";
+    MissingTrait "missing_trait", Error,
+        "A field's type has no schema, or lacks the `Default` that a marker takes the value of an absent field from.",
+        "Add `#[custom_resource]` to a type of your own, and `#[derive(Default)]` under it if it is asked for.";
     RecursiveType "recursive_type", Error,
         "A type contains itself, and a CRD's schema has no references.",
         "Cut the cycle with `schemaless, preserve_unknown_fields` on a field, or in its `items(..)` or `values(..)`.";

@@ -149,9 +149,15 @@ fn refuse_empty_schema(schemaless: &Marker, markers: &[Marker], errors: &mut Err
 
 /// What is asked of a rule's parts as plain strings. `emit` parses the CEL in them.
 fn check_rule(parts: &[Marker], errors: &mut Errors) {
-    let message = text_or_empty(parts.text(Key::Message));
+    // A const is taken for some message.
+    let message = match parts.find(Key::Message) {
+        Some(message) => message.text().map_or("..".to_owned(), LitStr::value),
+        None => String::new(),
+    };
     for part in parts {
-        let text = text_or_empty(part.text());
+        let Some(text) = part.text().map(LitStr::value) else {
+            continue;
+        };
         let verdict = match part.key {
             Key::Expr => verdict::rule_expr(&text, &message),
             Key::Message => verdict::rule_message(&text),
@@ -161,8 +167,4 @@ fn check_rule(parts: &[Marker], errors: &mut Errors) {
         };
         errors.judge(part.span(), verdict);
     }
-}
-
-fn text_or_empty(text: Option<&LitStr>) -> String {
-    text.map(LitStr::value).unwrap_or_default()
 }

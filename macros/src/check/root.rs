@@ -117,8 +117,8 @@ fn check_names(item: &Item, errors: &mut Errors) {
     if !errors.judge(literal.span(), names::group(&group)) {
         return;
     }
-    if names_are_valid {
-        errors.judge(literal.span(), names::crd_name(&root_names.plural, &group));
+    if names_are_valid && let Some(plural) = &root_names.plural {
+        errors.judge(literal.span(), names::crd_name(plural, &group));
     }
     check_approval(item, &group, errors);
 }
@@ -131,14 +131,24 @@ fn judge_kind_and_its_names(item: &Item, root_names: &Names, errors: &mut Errors
         singular,
     } = root_names;
     let span = |key| source_of_name(item, key);
-    if !errors.judge(span(Key::Kind), names::kind(kind)) {
-        return false;
+    let mut are_valid = true;
+    if let Some(kind) = kind {
+        if !errors.judge(span(Key::Kind), names::kind(kind)) {
+            return false;
+        }
+        let stated = item.markers.find(Key::ListKind);
+        if stated.and_then(Marker::expression).is_none() {
+            let list_kind = stated.and_then(Marker::text).map(LitStr::value);
+            let verdict = names::list_kind(kind, list_kind.as_deref());
+            are_valid &= errors.judge(span(Key::ListKind), verdict);
+        }
     }
-    let list_kind = item.markers.text(Key::ListKind).map(LitStr::value);
-    let list_kind_verdict = names::list_kind(kind, list_kind.as_deref());
-    let mut are_valid = errors.judge(span(Key::ListKind), list_kind_verdict);
-    are_valid &= errors.judge(span(Key::Singular), names::singular(singular));
-    are_valid &= errors.judge(span(Key::Plural), names::plural(plural));
+    if let Some(singular) = singular {
+        are_valid &= errors.judge(span(Key::Singular), names::singular(singular));
+    }
+    if let Some(plural) = plural {
+        are_valid &= errors.judge(span(Key::Plural), names::plural(plural));
+    }
     are_valid
 }
 
@@ -152,10 +162,11 @@ fn source_of_name(item: &Item, key: Key) -> Span {
 /// missing.
 fn check_approval(item: &Item, group: &str, errors: &mut Errors) {
     let mut annotations = item.markers.each(Key::Annotation).flat_map(Marker::pairs);
-    let approval = annotations.find(|pair| pair.key.value() == names::APPROVAL_ANNOTATION);
-    if let Some(approval) = approval {
-        let text = approval.value.value();
-        errors.judge(approval.value.span(), names::approval(group, Some(&text)));
+    let is_its_key = |key: &LitStr| key.value() == names::APPROVAL_ANNOTATION;
+    let approval = annotations.find(|pair| pair.key.literal().is_some_and(is_its_key));
+    if let Some(literal) = approval.and_then(|pair| pair.value.literal()) {
+        let text = literal.value();
+        errors.judge(literal.span(), names::approval(group, Some(&text)));
     }
 }
 

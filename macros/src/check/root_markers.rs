@@ -4,8 +4,8 @@
 //! for a marker and gives it a span.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::verdict::{self, ScalePath};
-use crdsmith_rules::{Finding, Problem, Verdict, names};
+use crdsmith_rules::verdict;
+use crdsmith_rules::{Finding, Problem, names};
 use proc_macro2::Span;
 use syn::LitStr;
 
@@ -61,29 +61,8 @@ fn check_text(key: Key, literal: &LitStr, earlier: &[Marker], errors: &mut Error
             errors.judge(literal.span(), verdict);
         }
         _ => {
-            errors.judge(literal.span(), verdict_on_text(key, &text));
+            errors.judge(literal.span(), names::text_of(key, &text));
         }
-    }
-}
-
-fn verdict_on_text(key: Key, text: &str) -> Verdict<'_> {
-    match key {
-        Key::Version => names::version(text),
-        Key::ShortName => names::short_name(text),
-        Key::Category => names::category(text),
-        Key::Warning => names::deprecation_warning(text),
-        Key::WebhookService => names::webhook_service(text),
-        Key::WebhookNamespace => names::webhook_namespace(text),
-        Key::WebhookPath => names::webhook_path(text),
-        Key::WebhookUrl => names::webhook_url(text),
-        Key::ColumnName => verdict::column_name(text),
-        Key::ColumnType => verdict::column_type(text),
-        Key::ColumnFormat => verdict::column_format(text),
-        Key::ColumnPath => verdict::column_path(text),
-        Key::SpecPath => verdict::scale_path(ScalePath::Spec, text),
-        Key::StatusPath => verdict::scale_path(ScalePath::Status, text),
-        Key::SelectorPath => verdict::scale_path(ScalePath::Selector, text),
-        _ => Ok(()),
     }
 }
 
@@ -97,8 +76,10 @@ fn check_json(key: Key, json: &Json, errors: &mut Errors) {
             errors.judge(json.span, verdict::column_priority(*priority as i64));
         }
         (Key::ReviewVersions, JsonValue::List(items)) => {
-            let versions: Vec<&str> = items.iter().filter_map(Json::as_str).collect();
-            errors.judge(json.span, names::review_versions(&versions));
+            let literals: Option<Vec<&str>> = items.iter().map(Json::as_str).collect();
+            if let Some(versions) = literals {
+                errors.judge(json.span, names::review_versions(&versions));
+            }
         }
         _ => {}
     }
@@ -107,19 +88,25 @@ fn check_json(key: Key, json: &Json, errors: &mut Errors) {
 /// A `label(..)` or an `annotation(..)`.
 fn check_pairs(marker: &Marker, earlier: &[Marker], errors: &mut Errors) {
     let earlier_pairs = earlier.each(marker.key).flat_map(Marker::pairs);
-    let mut seen: Vec<String> = earlier_pairs.map(|pair| pair.key.value()).collect();
+    let earlier_keys = earlier_pairs.filter_map(|pair| pair.key.literal());
+    let mut seen: Vec<String> = earlier_keys.map(LitStr::value).collect();
+    let is_label = marker.key == Key::Label;
     for pair in marker.pairs() {
-        let key = pair.key.value();
-        if seen.contains(&key) {
-            errors.push(given_twice(&pair.key));
+        if let Some(literal) = pair.key.literal() {
+            let key = literal.value();
+            if seen.contains(&key) {
+                errors.push(given_twice(literal));
+            }
+            if is_label {
+                errors.judge(literal.span(), names::label_key(&key));
+            } else {
+                errors.judge(literal.span(), names::annotation_key(&key));
+            }
+            seen.push(key);
         }
-        if marker.key == Key::Label {
-            errors.judge(pair.key.span(), names::label_key(&key));
-            errors.judge(pair.value.span(), names::label_value(&pair.value.value()));
-        } else {
-            errors.judge(pair.key.span(), names::annotation_key(&key));
+        if is_label && let Some(value) = pair.value.literal() {
+            errors.judge(value.span(), names::label_value(&value.value()));
         }
-        seen.push(key);
     }
 }
 
@@ -156,19 +143,22 @@ fn check_column(column: &Marker, earlier: &[Marker], errors: &mut Errors) {
         ));
     }
 
-    let name = column_name(column);
+    let Some(name) = column_name(column) else {
+        return;
+    };
     let span = parts.find(Key::ColumnName).unwrap_or(column).span();
-    for other in earlier.each(Key::PrintColumn) {
-        if !errors.judge(span, verdict::distinct_columns(&name, &column_name(other))) {
+    for other in earlier.each(Key::PrintColumn).filter_map(column_name) {
+        if !errors.judge(span, verdict::distinct_columns(&name, &other)) {
             break;
         }
     }
 }
 
-fn column_name(column: &Marker) -> String {
-    match column.parts().text(Key::ColumnName) {
-        Some(name) => name.value(),
-        None => "Age".to_owned(),
+/// Nothing, for a const.
+fn column_name(column: &Marker) -> Option<String> {
+    match column.parts().find(Key::ColumnName) {
+        Some(name) => name.text().map(LitStr::value),
+        None => Some("Age".to_owned()),
     }
 }
 

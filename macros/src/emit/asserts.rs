@@ -12,6 +12,7 @@ use syn::{LitStr, Path};
 
 use super::{cel, literal, paths, plain, probe};
 use crate::errors::Errors;
+use crate::expression::Expression;
 use crate::model::{Field, Fields, Item, Marker, Markers, Value};
 use crate::syntax::first_span;
 
@@ -47,7 +48,9 @@ struct Asserts<'a> {
 impl Asserts<'_> {
     fn on_type(&mut self, errors: &mut Errors) {
         let item = self.item;
-        self.is_trusted = !item.is_shapeless && !item.fields().any(|field| field.has_failed);
+        self.is_trusted = !item.is_shapeless
+            && !hides_a_text(item, &item.markers)
+            && item.fields().all(|field| self.shows(field));
         // If a sibling was refused, only paths and rules are checked: they don't depend on their
         // siblings.
         self.on_markers(&item.markers, &[0, 0], &|_| item.has_failed, errors);
@@ -68,7 +71,7 @@ impl Asserts<'_> {
         let shares_its_object = self.item.is_enum() || fields.on_wire().any(Field::is_flattened);
         for (index, field) in fields.on_wire().enumerate() {
             let address = [variant_index, index + 1];
-            self.is_trusted = !self.item.is_shapeless && !field.has_failed;
+            self.is_trusted = !self.item.is_shapeless && self.shows(field);
             if shares_its_object || !self.passes_alone(field) {
                 self.check(field.span, "field", &address);
             }
@@ -81,6 +84,11 @@ impl Asserts<'_> {
                 self.on_markers(&field.markers, &address, &is_spared, errors);
             });
         }
+    }
+
+    /// Whether `__SHAPE` has all of the field's markers.
+    fn shows(&self, field: &Field) -> bool {
+        !field.has_failed && !hides_a_text(self.item, &field.markers)
     }
 
     /// Whether nothing about the field itself could fail, apart from its neighbours.
@@ -132,6 +140,9 @@ impl Asserts<'_> {
             if let Some(text) = marker.text() {
                 self.on_text(marker.key, text, markers, &address, errors);
             }
+            if is_const_text(marker) {
+                self.check(marker.span(), "text", &address);
+            }
             match marker.key.spec().form {
                 Form::Group | Form::FlagOrGroup => {
                     self.on_markers(marker.parts(), &address, &|_| false, errors);
@@ -168,7 +179,6 @@ impl Asserts<'_> {
     }
 
     fn against_type(&mut self, marker: &Marker, address: &[usize], errors: &mut Errors) {
-        let form = marker.key.spec().form;
         match &marker.value {
             Value::Group(parts) => {
                 self.check(marker.span(), "marker", address);
@@ -176,11 +186,11 @@ impl Asserts<'_> {
                     self.on_markers(parts, address, &|_| false, errors);
                 });
             }
-            Value::Path(path) if marker.key == Key::Default => {
-                self.on_default_variant(&path.path, address);
+            Value::Const(value) if marker.key == Key::Default && value.untyped().is_none() => {
+                if let Some(path) = value.without_self(&self.item.path()).path() {
+                    self.on_default_variant(&path.path, address);
+                }
             }
-            // `check` has judged the string, and only a const is left to look at.
-            Value::Text(_) if form == Form::TextOrConst => {}
             _ if depends_on_types(marker.key) => self.check(marker.span(), "marker", address),
             _ => {}
         }
@@ -219,6 +229,20 @@ impl Asserts<'_> {
     }
 }
 
+fn is_const_text(marker: &Marker) -> bool {
+    let takes_text = matches!(marker.key.spec().form, Form::Text | Form::Choice(_));
+    takes_text && marker.expression().is_some()
+}
+
+/// Whether a text depends on a parameter of the item. `__SHAPE` would show it as empty.
+fn hides_a_text(item: &Item, markers: &[Marker]) -> bool {
+    let is_hidden = |value: &Expression| item.is_generic_in(&value.without_self(&item.path()));
+    markers.iter().any(|marker| {
+        let is_itself_hidden = is_const_text(marker) && marker.expression().is_some_and(is_hidden);
+        is_itself_hidden || hides_a_text(item, marker.parts())
+    })
+}
+
 /// One call of a function of `asserts`.
 fn constant(span: Span, function: &str, arguments: &TokenStream) -> TokenStream {
     let function = Ident::new(function, span);
@@ -239,8 +263,7 @@ fn depends_on_types(key: Key) -> bool {
         Key::Status | Key::Immutable => true,
         _ => {
             let names_fields = spec.position == Position::Struct;
-            let may_be_a_const = spec.form == Form::TextOrConst;
-            spec.schema_keyword().is_some() || names_fields || may_be_a_const
+            spec.schema_keyword().is_some() || names_fields
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use crdsmith_rules::markers::{Form, Key};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ExprPath;
 use syn::ext::IdentExt;
 
 use super::generics::Scope;
+use crate::expression::{Expression, Untyped};
 use crate::model::{DocLine, Json, JsonValue, Marker, Pair, Value};
 use crate::syntax::{replace_self, site};
 
@@ -45,21 +46,24 @@ pub fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
     match &marker.value {
         Value::Flag | Value::Type(_) => quote!(__cr::Lit::Flag),
         Value::Text(text) => quote!(__cr::Lit::Str(#text)),
-        Value::Json(value) => json(value),
+        Value::Json(value) => json(value, scope),
+        Value::Const(expression) => constant(expression, marker.key.spec().form, scope),
         Value::Path(path) if scope.hides(path) => quote!(__cr::Lit::Null),
         Value::Path(path) if marker.key == Key::SchemaWith => {
             let shape = described_by(path, scope);
             quote!(__cr::Lit::Shape(#shape))
         }
-        Value::Path(path) => constant(path, marker.key.spec().form),
+        // What the other functions and modules are for has code of its own.
+        Value::Path(_) => quote!(__cr::Lit::Flag),
         Value::Names(_) => {
             let names = marker.names().map(|name| name.unraw().to_string());
             quote!(__cr::Lit::List(&[#(__cr::Lit::Str(#names)),*]))
         }
         Value::Pairs(pairs) => {
-            let entries = pairs
-                .iter()
-                .map(|Pair { key, value }| quote!((#key, __cr::Lit::Str(#value))));
+            let entries = pairs.iter().map(|Pair { key, value }| {
+                let entry = quote!((#key, __cr::Lit::Str(#value)));
+                replace_self(entry, &scope.item.path())
+            });
             quote!(__cr::Lit::Map(&[#(#entries),*]))
         }
         Value::Group(parts) => {
@@ -79,33 +83,51 @@ pub fn described_by(function: &ExprPath, scope: Scope<'_>) -> TokenStream {
 }
 
 /// `const` code can read a string or a number. Any other value is encoded at run time.
-fn constant(path: &ExprPath, form: Form) -> TokenStream {
-    match form {
-        Form::TextOrConst => quote!(__cr::Lit::Str(#path)),
-        Form::Count => quote!(__cr::Lit::Float(#path as ::core::primitive::f64)),
-        Form::Number => quote! {
-            const {
-                __cr::Lit::of_const(#path as ::core::primitive::f64, ::core::mem::size_of_val(&#path))
-            }
+fn constant(written: &Expression, form: Form, scope: Scope<'_>) -> TokenStream {
+    let expression = written.without_self(&scope.item.path());
+    if scope.hides(&expression) {
+        return quote!(__cr::Lit::UNSEEN);
+    }
+    let float = expression.cast_to("f64");
+    match (form, expression.untyped()) {
+        (Form::Text | Form::Choice(_), _) => {
+            let text = expression.as_text();
+            quote!(__cr::Lit::Str(#text))
+        }
+        // Left to itself, rustc would take `1 << 40` for an `i32`.
+        (_, Some(Untyped::Integer)) => quote!(const { __cr::Lit::Int(#expression) }),
+        (_, Some(Untyped::Float)) => quote!(const { __cr::Lit::Float(#expression) }),
+        (Form::Count, None) if expression.path().is_some() => quote!(__cr::Lit::Float(#float)),
+        (Form::Count, None) => quote!(const { __cr::Lit::Float(#float) }),
+        (Form::Number, None) => quote! {
+            const { __cr::Lit::of_const(#float, ::core::mem::size_of_val(&#expression)) }
         },
-        _ => quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#path))),
+        _ => computed(&expression, expression.span()),
     }
 }
 
-fn json(written: &Json) -> TokenStream {
+/// The `Lit` of a Rust value. One that can't be written gets serde's own error, at `span`.
+pub fn computed(value: &impl ToTokens, span: Span) -> TokenStream {
+    let value = quote_spanned!(span=> &#value);
+    let write = quote!(|__text| __cr::serde::Serialize::serialize(#value, __text));
+    quote!(__cr::Lit::Computed(|| __cr::encode_with(#write).unwrap_or_default()))
+}
+
+fn json(written: &Json, scope: Scope<'_>) -> TokenStream {
     match &written.value {
         JsonValue::Null => quote!(__cr::Lit::Null),
         JsonValue::Bool(value) => quote!(__cr::Lit::Bool(#value)),
         JsonValue::Int(value) => quote!(__cr::Lit::Int(#value)),
         JsonValue::Float(value) => quote!(__cr::Lit::Float(#value)),
         JsonValue::Str(text) => quote!(__cr::Lit::Str(#text)),
+        JsonValue::Const(expression) => constant(expression, Form::Value, scope),
         JsonValue::List(items) => {
-            let items = items.iter().map(json);
+            let items = items.iter().map(|item| json(item, scope));
             quote!(__cr::Lit::List(&[#(#items),*]))
         }
         JsonValue::Map(entries) => {
             let keys = entries.iter().map(|(key, _)| key);
-            let values = entries.iter().map(|(_, value)| json(value));
+            let values = entries.iter().map(|(_, value)| json(value, scope));
             quote!(__cr::Lit::Map(&[#((#keys, #values)),*]))
         }
     }

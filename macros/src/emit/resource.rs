@@ -5,11 +5,11 @@
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::defaults;
-use crate::model::{Field, Item, Marker, Markers, Names, Pair, Value};
-use crate::syntax::{first_span, spelled_as};
+use crate::model::{Field, Item, Marker, Markers, Pair, Value};
+use crate::syntax::{first_span, replace_self, spelled_as};
 
 /// Nothing, for an item that is no root.
 pub fn emit(item: &Item) -> TokenStream {
@@ -32,13 +32,28 @@ pub fn emit(item: &Item) -> TokenStream {
 /// `IsRoot`, and the entry in the list of roots.
 fn registration(item: &Item) -> TokenStream {
     let ident = item.ident();
-    let group = text_or_const(item, Key::Group);
-    let version = text_or_const(item, Key::Version);
-    let Names {
-        kind,
-        plural,
-        singular,
-    } = item.names();
+    let stated = |key| item.markers.find(key).map(|marker| text(item, marker));
+    let group = stated(Key::Group).unwrap_or_else(|| quote!(""));
+    let version = stated(Key::Version).unwrap_or_else(|| quote!(""));
+
+    // What comes of a const is worked out by rustc.
+    let name = |known: Option<String>, key, usual: TokenStream| match known {
+        Some(known) => quote!(#known),
+        None => stated(key).unwrap_or_else(|| quote!(const { &#usual }.as_str())),
+    };
+    let known = item.names();
+    let kind = name(known.kind, Key::Kind, TokenStream::new());
+    let singular = name(
+        known.singular,
+        Key::Singular,
+        quote!(__cr::singular_of(#kind)),
+    );
+    let stem = if item.is_in_dialect() {
+        &singular
+    } else {
+        &kind
+    };
+    let plural = name(known.plural, Key::Plural, quote!(__cr::plural_of(#stem)));
     quote! {
         impl __cr::IsRoot for #ident {
             const NAMES: &'static __cr::Names = &__cr::Names {
@@ -54,20 +69,31 @@ fn registration(item: &Item) -> TokenStream {
     }
 }
 
-fn text_or_const(item: &Item, key: Key) -> TokenStream {
-    match item.markers.find(key).map(|marker| &marker.value) {
-        Some(Value::Text(text)) => quote!(#text),
-        Some(Value::Path(path)) => quote!(#path),
-        _ => quote!(""),
+/// A marker's text, as a `&'static str`.
+fn text(item: &Item, marker: &Marker) -> TokenStream {
+    match marker.expression() {
+        Some(expression) => expression.without_self(&item.path()).as_text(),
+        None => marker.text().to_token_stream(),
+    }
+}
+
+/// kube's type for the root's scope.
+fn scope(item: &Item) -> TokenStream {
+    match item.markers.find(Key::Scope).map(|marker| &marker.value) {
+        Some(Value::Text(scope)) if scope.value() == "Cluster" => {
+            quote!(__cr::kube::core::ClusterResourceScope)
+        }
+        Some(Value::Const(scope)) => {
+            let scope = scope.without_self(&item.path()).as_text();
+            quote!(<__cr::InCluster<{ __cr::is_cluster(#scope) }> as __cr::Scoped>::Scope)
+        }
+        _ => quote!(__cr::kube::core::NamespaceResourceScope),
     }
 }
 
 fn resource(item: &Item, metadata: Option<&Field>) -> TokenStream {
     let ident = item.ident();
-    let scope = match item.markers.text(Key::Scope) {
-        Some(scope) if scope.value() == "Cluster" => quote!(ClusterResourceScope),
-        _ => quote!(NamespaceResourceScope),
-    };
+    let scope = scope(item);
     let names = quote!(<Self as __cr::IsRoot>::NAMES);
     let mut meta = quote!(::core::unreachable!());
     let mut meta_mut = meta.clone();
@@ -81,7 +107,7 @@ fn resource(item: &Item, metadata: Option<&Field>) -> TokenStream {
         #[automatically_derived]
         impl __cr::kube::Resource for #ident {
             type DynamicType = ();
-            type Scope = __cr::kube::core::#scope;
+            type Scope = #scope;
 
             fn kind(_: &()) -> __cr::Text<'_> { __cr::Text::Borrowed(#names.kind) }
             fn group(_: &()) -> __cr::Text<'_> { __cr::Text::Borrowed(#names.group) }
@@ -101,7 +127,10 @@ fn as_metadata(field: &Field) -> TokenStream {
 
 fn custom_resource_ext(item: &Item) -> TokenStream {
     let ident = item.ident();
-    let short_names = item.markers.each(Key::ShortName).filter_map(Marker::text);
+    let short_names = item
+        .markers
+        .each(Key::ShortName)
+        .map(|name| text(item, name));
     quote! {
         #[automatically_derived]
         impl __cr::kube::CustomResourceExt for #ident {
@@ -175,7 +204,7 @@ fn new_metadata(item: &Item, as_metadata: &TokenStream) -> TokenStream {
     let entries = |key: Key| {
         let pairs = item.markers.each(key).flat_map(Marker::pairs);
         let entries = pairs.map(|Pair { key, value }| quote!((#key, #value)));
-        quote!(&[#(#entries),*])
+        replace_self(quote!(&[#(#entries),*]), &item.path())
     };
     let labels = entries(Key::Label);
     let annotations = entries(Key::Annotation);

@@ -51,11 +51,11 @@ pub enum Data {
     Enum(Vec<Variant>),
 }
 
-/// A root's names, after defaults.
+/// A root's names, after defaults. One that comes of a const is `None`.
 pub struct Names {
-    pub kind: String,
-    pub plural: String,
-    pub singular: String,
+    pub kind: Option<String>,
+    pub plural: Option<String>,
+    pub singular: Option<String>,
 }
 
 /// Its name and its generics.
@@ -110,15 +110,18 @@ impl Item {
 
     /// A root's names, after defaults.
     pub fn names(&self) -> Names {
-        let stated = |key| self.markers.text(key).map(LitStr::value);
-        let kind = stated(Key::Kind).unwrap_or_else(|| self.name());
-        let singular = stated(Key::Singular).unwrap_or_else(|| default_singular(&kind));
+        let stated_or = |key, usual| match self.markers.find(key) {
+            Some(marker) => marker.text().map(LitStr::value),
+            None => usual,
+        };
+        let kind = stated_or(Key::Kind, Some(self.name()));
+        let singular = stated_or(Key::Singular, kind.as_deref().map(default_singular));
         let stem = if self.is_in_dialect() {
             &singular
         } else {
             &kind
         };
-        let plural = stated(Key::Plural).unwrap_or_else(|| default_plural(stem));
+        let plural = stated_or(Key::Plural, stem.as_deref().map(default_plural));
         Names {
             kind,
             plural,

@@ -2,6 +2,8 @@
 
 use proc_macro2::Span;
 
+use crate::expression::Expression;
+
 /// A JSON value, and where it starts.
 pub struct Json {
     pub span: Span,
@@ -17,6 +19,8 @@ pub enum JsonValue {
     Str(String),
     List(Vec<Json>),
     Map(Vec<(String, Json)>),
+    /// An item or a member that is written in Rust.
+    Const(Expression),
 }
 
 impl Json {

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{ExprPath, LitStr, Type};
 
 use super::json::Json;
+use crate::expression::{Expression, Text};
 use crate::syntax::last_name;
 
 /// A marker, or one of the parts in a marker's parentheses.
@@ -20,7 +21,9 @@ pub enum Value {
     Flag,
     Text(LitStr),
     Json(Json),
-    /// A const, a variant or a module.
+    /// What stands in place of a text, a number or JSON.
+    Const(Expression),
+    /// A function or a module.
     Path(ExprPath),
     Type(Box<Type>),
     Names(Vec<Name>),
@@ -39,8 +42,8 @@ pub struct Name {
 
 /// `"key" = "value"`.
 pub struct Pair {
-    pub key: LitStr,
-    pub value: LitStr,
+    pub key: Text,
+    pub value: Text,
 }
 
 /// The markers that replace the shape of a type, of which a list may have one.
@@ -68,6 +71,7 @@ impl Marker {
         match &self.value {
             Value::Text(text) => text.span(),
             Value::Json(json) => json.span,
+            Value::Const(expression) => expression.span(),
             Value::Path(path) => last_name(&path.path).map_or(self.name_span, Ident::span),
             _ => self.name_span,
         }
@@ -78,7 +82,15 @@ impl Marker {
         matches!(self.value, Value::Flag)
     }
 
-    /// Its value, if that is a string.
+    /// Its value, if only rustc can read that.
+    pub fn expression(&self) -> Option<&Expression> {
+        match &self.value {
+            Value::Const(expression) => Some(expression),
+            _ => None,
+        }
+    }
+
+    /// Its value, if that is a string literal.
     pub fn text(&self) -> Option<&LitStr> {
         match &self.value {
             Value::Text(text) => Some(text),

@@ -1,14 +1,17 @@
 //! JSON, written as Rust tokens.
 //!
 //! rustc has split it into literals and groups already, so this is a recursive descent over those.
-//! A comma may follow the last item of a list or an object, as in Rust.
+//! A comma may follow the last item of a list or an object, as in Rust. An item or a member that is
+//! no JSON is a Rust expression.
 
-use proc_macro2::Span;
+use proc_macro2::{Delimiter, Span};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Error, Ident, Lit, LitStr, Result, Token, token};
 
+use crate::expression::{is_lone_literal, is_meant_as_rust};
 use crate::model::{Json, JsonValue};
+use crate::syntax::is_punct;
 
 /// Far deeper than any real default, and shallow enough for the `const` checks to follow.
 const MAX_DEPTH: usize = 40;
@@ -16,6 +19,19 @@ const MAX_DEPTH: usize = 40;
 /// One JSON value.
 pub fn parse(input: ParseStream<'_>) -> Result<Json> {
     nested(input, 0)
+}
+
+/// Whether the value that comes next is JSON as a whole. `[0; 3]` and `2 * KIB` only begin as that.
+pub fn is_next(input: ParseStream<'_>) -> bool {
+    let cursor = input.cursor();
+    if let Some((content, _, rest)) = cursor.group(Delimiter::Bracket) {
+        let mut tokens = content.token_stream().into_iter();
+        let repeats = tokens.any(|token| is_punct(&token, ';'));
+        let goes_on = rest.punct().is_some_and(|(next, _)| next.as_char() == '.');
+        return !repeats && !goes_on;
+    }
+    let is_null = cursor.ident().is_some_and(|(word, _)| word == "null");
+    is_null || input.peek(token::Brace) || is_lone_literal(input)
 }
 
 /// Items with commas between them, and maybe after the last. syn's `parse_terminated` takes no
@@ -40,7 +56,9 @@ fn nested(input: ParseStream<'_>, depth: usize) -> Result<Json> {
         let message = format!("this value nests more than {MAX_DEPTH} levels deep");
         return Err(Error::new(span, message));
     }
-    let value = if input.peek(token::Bracket) {
+    let value = if !is_next(input) && is_rust(input) {
+        JsonValue::Const(input.parse()?)
+    } else if input.peek(token::Bracket) {
         list(input, depth)?
     } else if input.peek(token::Brace) {
         object(input, depth)?
@@ -50,6 +68,12 @@ fn nested(input: ParseStream<'_>, depth: usize) -> Result<Json> {
         return literal(input);
     };
     Ok(Json { span, value })
+}
+
+/// A word with a capital may be an imported variant.
+fn is_rust(input: ParseStream<'_>) -> bool {
+    let word = input.cursor().ident().map(|(word, _)| word.to_string());
+    word.is_some_and(|word| word.starts_with(char::is_uppercase)) || is_meant_as_rust(input)
 }
 
 fn list(input: ParseStream<'_>, depth: usize) -> Result<JsonValue> {

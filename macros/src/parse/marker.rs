@@ -255,10 +255,10 @@ mod tests {
     }
 
     #[test]
-    fn a_word_is_a_path_unless_it_is_json() {
+    fn a_word_is_a_const_unless_it_is_json() {
         let value = |source| on_a_field(source).markers.remove(0).value;
-        assert!(matches!(value("default = Mode::Full"), Value::Path(_)));
-        assert!(matches!(value("maximum = ::api::LIMIT"), Value::Path(_)));
+        assert!(matches!(value("default = Mode::Full"), Value::Const(_)));
+        assert!(matches!(value("maximum = ::api::LIMIT"), Value::Const(_)));
         assert!(matches!(value("default = true"), Value::Json(_)));
     }
 

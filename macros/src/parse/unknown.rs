@@ -100,7 +100,7 @@ fn expected_elsewhere(name: &str) -> Option<String> {
 fn rewritten(spec: &Spec, after_name: &[TokenTree]) -> String {
     let takes_a_scalar = matches!(
         spec.form,
-        Form::Text | Form::TextOrConst | Form::Number | Form::Count | Form::Value
+        Form::Text | Form::Number | Form::Count | Form::Value
     );
     match after_name {
         [TokenTree::Punct(_), value @ ..] if takes_a_scalar && !value.is_empty() => {

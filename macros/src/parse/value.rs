@@ -2,14 +2,16 @@
 
 use crdsmith_rules::markers::{Form, Key, Spec};
 use crdsmith_rules::text::nearest_of;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, LitStr, Result, Token};
+use syn::{Error, ExprPath, Lit, LitStr, Result, Token, token};
 
 use super::json;
+use crate::expression::{Text, is_meant_as_rust};
 use crate::hints::alternatives;
 use crate::model::{Json, JsonValue, Name, Pair, Value};
+use crate::syntax::until_comma;
 
 /// What follows a marker's `=`.
 pub fn assigned(spec: &Spec, tokens: TokenStream) -> Result<Value> {
@@ -50,8 +52,12 @@ fn list_of<T>(item: fn(ParseStream<'_>) -> Result<T>, tokens: TokenStream) -> Re
 }
 
 fn pair(input: ParseStream<'_>) -> Result<Pair> {
-    let key = input.parse()?;
+    let mut before_equals = TokenStream::new();
+    while !input.is_empty() && !input.peek(Token![=]) && !input.peek(Token![,]) {
+        before_equals.extend([input.parse::<TokenTree>()?]);
+    }
     input.parse::<Token![=]>()?;
+    let key = syn::parse2(before_equals)?;
     let value = input.parse()?;
     Ok(Pair { key, value })
 }
@@ -104,16 +110,8 @@ fn single(spec: &Spec, input: ParseStream<'_>) -> Result<Value> {
             path.map(Value::Path)
                 .map_err(|_| expected("a path, without quotes"))
         }
-        Form::TextOrConst | Form::Number | Form::Count | Form::Value if starts_a_path(input) => {
-            input.parse().map(Value::Path)
-        }
-        Form::Text | Form::TextOrConst | Form::Choice(_) => {
-            let text = input.parse().map_err(|_| expected("a string"))?;
-            if let Form::Choice(choices) = spec.form {
-                check_choice(&text, choices).map_err(|what| takes(spec, span, &what))?;
-            }
-            Ok(Value::Text(text))
-        }
+        Form::Text | Form::Choice(_) => text(spec, input),
+        _ if !json::is_next(input) && takes_an_expression(spec) => input.parse().map(Value::Const),
         _ => {
             let json = json::parse(input)?;
             check_json(spec, &json).map_err(expected)?;
@@ -126,12 +124,33 @@ fn takes(spec: &Spec, span: Span, what: &str) -> Error {
     Error::new(span, format!("`{}` takes {what}", spec.name))
 }
 
-/// Whether the value names a const or a variant, and so is no JSON.
-fn starts_a_path(input: ParseStream<'_>) -> bool {
-    match input.cursor().ident() {
-        Some((word, _)) => word != "true" && word != "false" && word != "null",
-        None => input.peek(Token![::]),
+fn text(spec: &Spec, input: ParseStream<'_>) -> Result<Value> {
+    let span = input.span();
+    // A group or a version may also be a const with a name in lower case.
+    let is_any_name_a_const = matches!(spec.key, Key::Group | Key::Version);
+    let is_a_path = until_comma(&input.fork())
+        .is_ok_and(|tokens| syn::parse2::<ExprPath>(tokens.into_iter().collect()).is_ok());
+    if is_any_name_a_const && is_a_path {
+        return input.parse().map(Value::Const);
     }
+    let is_a_text = input.peek(LitStr) || (is_meant_as_rust(input) && !input.peek(Lit));
+    if !is_a_text || input.peek(token::Bracket) {
+        return Err(takes(spec, span, "a string"));
+    }
+    let literal = match input.parse()? {
+        Text::Literal(literal) => literal,
+        Text::Const(expression) => return Ok(Value::Const(expression)),
+    };
+    if let Form::Choice(choices) = spec.form {
+        check_choice(&literal, choices).map_err(|what| takes(spec, span, &what))?;
+    }
+    Ok(Value::Text(literal))
+}
+
+/// A schema that is written as JSON has no Rust type to be a const of, though its parts may.
+fn takes_an_expression(spec: &Spec) -> bool {
+    let is_scalar = matches!(spec.form, Form::Number | Form::Count | Form::Value);
+    is_scalar || matches!(spec.key, Key::EnumValues | Key::ReviewVersions)
 }
 
 /// The error says what the marker takes.
@@ -149,7 +168,7 @@ fn check_choice(text: &LitStr, choices: &[&str]) -> std::result::Result<(), Stri
 
 /// The error says what the marker takes.
 fn check_json(spec: &Spec, json: &Json) -> std::result::Result<(), &'static str> {
-    let is_text = |item: &Json| item.as_str().is_some();
+    let is_text = |item: &Json| matches!(item.value, JsonValue::Str(_) | JsonValue::Const(_));
     match (spec.form, &json.value) {
         (Form::Value, _) => Ok(()),
         (Form::Number, JsonValue::Int(_) | JsonValue::Float(_)) => Ok(()),

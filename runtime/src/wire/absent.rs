@@ -106,7 +106,7 @@ pub fn decoded<T>(owner: &str, result: serde_json::Result<T>) -> T {
     result.unwrap_or_else(|error| panic!("the `default` of `{owner}` doesn't decode: {error}"))
 }
 
-/// The value of `default = PATH`. What JSON can't hold gives null, as `None` does, and so is no
+/// The value of a default function. What JSON can't hold gives null, as `None` does, and so is no
 /// default.
 pub fn encoded<T: Serialize>(value: &T) -> Value {
     encode(value).unwrap_or_default()

@@ -3,11 +3,13 @@
 //! Each is a `const fn` named for its marker, since a name may be a `const` that only rustc can read.
 
 mod dns;
+mod marker;
 mod metadata;
 mod resource;
 mod webhook;
 
 pub use self::dns::{is_dns_label, is_dns_subdomain};
+pub use self::marker::text_of;
 pub use self::metadata::*;
 pub use self::resource::*;
 pub use self::webhook::*;

@@ -2,7 +2,7 @@
 
 use super::dns::{LABEL, SUBDOMAIN, is_dns_subdomain, is_identifier};
 use crate::message::Arg::{Char, DnsName, Int, Text, Words};
-use crate::message::{Verdict, fail, is_printable};
+use crate::message::{Message, Verdict, fail, is_printable};
 use crate::problem::Problem;
 use crate::text::{self, contains, cut, ends_with, eq, is_one_of, rsplit_once, starts_with};
 use crate::url;
@@ -192,15 +192,35 @@ pub const fn scope(scope: &str) -> Verdict<'_> {
 ///
 /// The kind is put in lower case. After `s`, `x`, `z`, `ch` or `sh` it takes `es`; a `y` after a consonant becomes
 /// `ies`; anything else takes `s`.
-pub fn default_plural(kind: &str) -> String {
-    let name = kind.to_ascii_lowercase();
-    match name.as_bytes() {
-        [.., b's' | b'x' | b'z'] | [.., b'c' | b's', b'h'] => name + "es",
-        [.., before, b'y'] if !b"aeiou".contains(before) => {
-            format!("{}ies", &name[..name.len() - 1])
+pub const fn plural_of(kind: &str) -> Message {
+    let name = singular_of(kind);
+    let name = name.as_str();
+    let (stem, ending) = match name.as_bytes() {
+        [.., b's' | b'x' | b'z'] | [.., b'c' | b's', b'h'] => (name, "es"),
+        [.., before, b'y'] if !matches!(before, b'a' | b'e' | b'i' | b'o' | b'u') => {
+            (name.split_at(name.len() - 1).0, "ies")
         }
-        _ => name + "s",
+        _ => (name, "s"),
+    };
+    let mut plural = Message::new();
+    plural.text(stem).text(ending);
+    plural
+}
+
+/// [`plural_of`], for code that has a heap.
+pub fn default_plural(kind: &str) -> String {
+    plural_of(kind).as_str().to_owned()
+}
+
+/// [`default_singular`] of a valid kind, for `const` code.
+pub const fn singular_of(kind: &str) -> Message {
+    let mut singular = Message::new();
+    let mut unread = kind;
+    while let Some((c, after)) = text::first_char(unread) {
+        singular.text(c.to_ascii_lowercase().encode_utf8(&mut [0; 4]));
+        unread = after;
     }
+    singular
 }
 
 /// The singular of a kind that states none, as the server fills it in.

@@ -5,9 +5,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::derived::replaces_derive;
-use super::values::{decoder, encoded, of_container, stated};
+use super::values::{decoder, encoded, of_container, stated, stated_lit};
 use crate::emit::generics::Scope;
-use crate::emit::{literal, plain, probe};
+use crate::emit::{plain, probe};
 use crate::model::{Field, Item, Marker, Markers, SerdeDefault};
 use crate::presence::{self, Source};
 use crate::syntax::{spelled_as, spelled_as_option};
@@ -91,7 +91,7 @@ fn decoding_trial(scope: Scope<'_>, field: &Field, marker: &Marker) -> Option<To
     if marker.is_bare() || is_settled || item.is_generic_in(ty) || !item.supplies("Deserialize") {
         return None;
     }
-    let lit = literal::value(marker, scope);
+    let lit = stated_lit(scope, Some(field), marker);
     let decode = decoder(field);
     Some(quote! {
         __cr::Option::Some(|| {

@@ -2,7 +2,7 @@
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 use crate::emit::generics::Scope;
 use crate::emit::{literal, plain};
@@ -13,7 +13,7 @@ use crate::syntax::spelled_as_option;
 /// The `Lit` of a `default` marker that stands on `field`, or else on the item.
 pub fn lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> TokenStream {
     if !marker.is_bare() {
-        return literal::value(marker, scope);
+        return stated_lit(scope, field, marker);
     }
     let ty = match field {
         Some(Field { ty, .. }) => quote!(#ty),
@@ -28,6 +28,30 @@ pub fn lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> TokenStr
         None => quote!(__cr::encode(&#value)),
     };
     quote!(__cr::Lit::Computed(|| #json.unwrap_or_default()))
+}
+
+/// The `Lit` of a `default = ..`.
+pub fn stated_lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> TokenStream {
+    let untold = marker.expression().filter(|value| value.needs_a_type());
+    let Some((Field { ty, .. }, value)) = field.zip(untold) else {
+        return literal::value(marker, scope);
+    };
+    let value = value.without_self(&scope.item.path());
+    if scope.hides(ty) || scope.hides(&value) {
+        return quote!(__cr::Lit::UNSEEN);
+    }
+    let content = if spelled_as_option(ty) {
+        quote!(<#ty as __cr::Optional>::Inner)
+    } else {
+        quote!(#ty)
+    };
+    literal::computed(&typed(&content, &value), marker.span())
+}
+
+/// `value`, which must have this type. If it has another, each use gives the same error, and rustc
+/// shows that once.
+pub fn typed(ty: &impl ToTokens, value: &impl ToTokens) -> TokenStream {
+    quote!({ let __value: #ty = #value; __value })
 }
 
 /// The item's own default, as an expression for a `serde_json::Value` in one of its impls.
@@ -57,7 +81,7 @@ pub fn of_marker(item: &Item, field: &Field, marker: &Marker) -> TokenStream {
         return quote_spanned!(marker.span()=> ::core::default::Default::default());
     }
     let owner = format!("{}::{}", item.name(), field.name());
-    let lit = literal::value(marker, Scope::inside_impl(item));
+    let lit = stated_lit(Scope::inside_impl(item), Some(field), marker);
     let decode = decoder(field);
     quote!(__cr::absent::decoded(#owner, #decode(&const { &#lit }.to_json())))
 }

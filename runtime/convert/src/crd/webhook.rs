@@ -48,8 +48,8 @@ fn review_versions(marker: &Marker) -> Vec<String> {
     let Some(stated) = find(marker.parts(), Key::ReviewVersions) else {
         return vec![REVIEW_VERSION.to_owned()];
     };
-    let versions = stated.value.list().iter();
-    versions.map(|version| version.text().to_owned()).collect()
+    // What is no list of texts gives none, which `gen-crds` refuses.
+    serde_json::from_value(stated.value.to_json()).unwrap_or_default()
 }
 
 fn by_webhook(

@@ -41,6 +41,13 @@ pub const fn marker(shape: &'static Shape, address: &[u16]) {
     enforce_at(&cursor, super::marker::check(&cursor));
 }
 
+/// A marker's text that is a const, by itself.
+#[track_caller]
+pub const fn text(shape: &'static Shape, address: &[u16]) {
+    let cursor = Cursor::locate(shape, address);
+    enforce_at(&cursor, super::marker::const_text(cursor.marker()));
+}
+
 /// A `default` that names a variant of the type whose shape is `owner`.
 #[track_caller]
 pub const fn default_variant(shape: &'static Shape, address: &[u16], owner: Ref, name: &str) {

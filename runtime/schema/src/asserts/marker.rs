@@ -14,7 +14,7 @@ use super::{cel, flattened, limits, lists, value};
 use crate::shape::lookup::Lookup;
 use crate::shape::presence::Presence;
 use crate::shape::view::View;
-use crate::shape::{Body, Field, Shape};
+use crate::shape::{Body, Field, Marker, Shape};
 
 /// The first thing that is wrong with the cursor's marker.
 pub const fn check(cursor: &Cursor) -> Verdict<'static> {
@@ -61,10 +61,30 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
             let is_missing = matches!(view.lookup("status", &mut None), Lookup::Missing);
             verdict::status_subresource(!is_missing)
         }
-        Key::Group => names::group(text),
-        Key::Version => names::version(text),
         key if matches!(key.spec().form, Form::Number) => limits::number(cursor, kind),
         key => verdict::constraint_fits(key, kind),
+    }
+}
+
+/// A text that is a const. The macro has judged one that is a literal, and `gen-crds` has the
+/// parsers for a pattern, a path and CEL.
+pub const fn const_text(marker: &'static Marker) -> Verdict<'static> {
+    let text = marker.value.text();
+    match marker.key {
+        Key::Group => names::group(text),
+        Key::Kind | Key::ListKind => names::kind(text),
+        Key::Plural => names::plural(text),
+        Key::Singular => names::singular(text),
+        Key::Message => verdict::rule_message(text),
+        Key::Reason => verdict::rule_reason(text),
+        // Their check against the type tells.
+        Key::ListType | Key::MapType => Ok(()),
+        key => match key.spec().form {
+            Form::Choice(choices) => {
+                verdict::choice(Problem::MalformedMarker, key.name(), text, choices)
+            }
+            _ => names::text_of(key, text),
+        },
     }
 }
 

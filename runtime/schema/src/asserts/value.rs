@@ -215,12 +215,22 @@ const fn is_listed(view: &View, value: &Lit) -> Verdict<'static> {
     let mut layer = 0;
     while let Some((marker, next_layer)) = view.find_from(Key::EnumValues, layer) {
         let members = marker.value.list();
-        if !members.is_empty() && !contains(members, value) {
+        if !members.is_empty() && are_seen(members) && !contains(members, value) {
             return not_listed(value);
         }
         layer = next_layer;
     }
     Ok(())
+}
+
+const fn are_seen(mut members: &[Lit]) -> bool {
+    while let [member, later @ ..] = members {
+        if let Lit::Computed(_) = member {
+            return false;
+        }
+        members = later;
+    }
+    true
 }
 
 const fn not_listed(value: &Lit) -> Verdict<'static> {

@@ -11,8 +11,9 @@ use crate::trace::Fault;
 /// The default that a marker's value gives, if any. A null that the user wrote out is a mistake,
 /// but one that comes of serializing a Rust value only stands for `None`.
 pub fn of_marker(value: &Lit, node: &Node<'_>) -> Result<Option<Value>, Fault> {
-    if let Lit::Computed(compute) = value {
-        let mut json = node.steady_value(|| Some(compute())).ok_or_else(unsteady)?;
+    if value.is_computed() {
+        let steady = node.steady_value(|| Some(value.to_json()));
+        let mut json = steady.ok_or_else(unsteady)?;
         strip_nulls(&mut json, node.schema);
         // serde's `default = "function"` may well give `None`.
         return Ok((!json.is_null()).then_some(json));

@@ -56,6 +56,9 @@ impl Marker {
 }
 
 impl Lit {
+    /// A value that depends on a type parameter, where that can't be named.
+    pub const UNSEEN: Self = Self::Computed(|| Value::Null);
+
     /// The value of a numeric const, whose type is `size` bytes wide.
     ///
     /// An `f32` of 0.7 widens to 0.699999988, but Rust writes it as 0.7. So it stands for the
@@ -105,6 +108,14 @@ impl Lit {
             Self::Map(entries) => entries,
             _ => &[],
         }
+    }
+
+    /// Whether any part of it is known only once it is serialized.
+    pub fn is_computed(&self) -> bool {
+        let mut members = self.entries().iter().map(|(_, member)| member);
+        matches!(self, Self::Computed(_))
+            || self.list().iter().any(Self::is_computed)
+            || members.any(Self::is_computed)
     }
 
     /// The value as JSON. A flag is `true`, and what has no JSON form is null.

@@ -5,6 +5,7 @@
 
 use std::slice;
 
+use crdsmith_rules::Problem;
 use crdsmith_rules::markers::{Form, Key, Merge};
 use serde_json::Value;
 
@@ -32,7 +33,12 @@ pub fn set(application: &mut Application<'_>, keyword: &str) -> Result<(), Fault
             let old = application.schema.keyword(keyword);
             outcome(marker.key.spec().merge, old, stated.keyword(keyword))
         }
-        // Only a number that is not finite fails here, which the const check reports.
+        Err(_) if marker.value.is_computed() => {
+            let message = format!("`{}` takes a list", marker.key.name());
+            let help = "give it an array or a slice";
+            return Err(Fault::unplaced(Problem::MalformedMarker, message, help));
+        }
+        // Of the rest only a number that is not finite fails here, which the const check reports.
         Err(_) => Outcome::KeepOld,
     };
     match outcome {
@@ -94,7 +100,7 @@ fn json_of(marker: &Marker) -> Result<Option<Value>, Fault> {
     }
     Ok(match marker.key.spec().form {
         Form::Text | Form::Choice(_) if marker.value.text().is_empty() => None,
-        Form::JsonList if marker.value.list().is_empty() => None,
+        Form::JsonList if json.as_array().is_some_and(Vec::is_empty) => None,
         Form::Count => count(&marker.value).map(Value::from),
         Form::Group => {
             let parts = marker.parts().iter();
