@@ -77,6 +77,11 @@ impl Expression {
         syn::parse2(self.tokens()).ok()
     }
 
+    /// The literal, if it is no more than that.
+    pub fn literal(&self) -> Option<Lit> {
+        syn::parse2(self.tokens()).ok()
+    }
+
     /// The same, with `self_type` in place of each `Self`.
     pub fn without_self(&self, self_type: &TokenStream) -> Self {
         Self(Vec::from_iter(replace_self(self.tokens(), self_type)))
@@ -97,7 +102,8 @@ impl Expression {
     /// It as a `&'static str`. If it is none, rustc's error names nothing of ours.
     pub fn as_text(&self) -> TokenStream {
         let text = quote_spanned!(self.span()=> &'static ::core::primitive::str);
-        quote!(const { let __text: #text = #self; __text })
+        let tokens = self.tokens();
+        quote!(const { let __text: #text = #tokens; __text })
     }
 
     /// It as this primitive number type.

@@ -12,6 +12,7 @@ use syn::punctuated::Punctuated;
 use syn::{Ident, LitStr, Token};
 
 use crate::errors::Errors;
+use crate::expression::Text;
 use crate::hints::alternatives;
 use crate::syntax::{is_punct, split_at_commas};
 
@@ -140,7 +141,7 @@ pub fn assigned<T: Parse>(input: ParseStream<'_>) -> syn::Result<T> {
 }
 
 /// `= ["a", "b"]`.
-pub fn assigned_list(input: ParseStream<'_>) -> syn::Result<Vec<LitStr>> {
+pub fn assigned_list(input: ParseStream<'_>) -> syn::Result<Vec<Text>> {
     input.parse::<Token![=]>()?;
     let content;
     let brackets = syn::bracketed!(content in input);
@@ -182,7 +183,7 @@ fn word(input: ParseStream<'_>) -> syn::Result<LitStr> {
 }
 
 /// An empty `resource_names` would grant every name, and any other empty list means nothing.
-fn not_empty(texts: Punctuated<LitStr, Token![,]>, span: Span) -> syn::Result<Vec<LitStr>> {
+fn not_empty<T>(texts: Punctuated<T, Token![,]>, span: Span) -> syn::Result<Vec<T>> {
     if texts.is_empty() {
         return Err(syn::Error::new(span, "it is empty"));
     }

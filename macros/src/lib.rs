@@ -7,17 +7,20 @@
 //! folders of their own, and share a `keyed` grammar.
 //!
 //! Paths and CEL are the exception: `emit` parses them for the `const` checks, so it also reports
-//! their mistakes.
+//! their mistakes. Under rust-analyzer, `editor` has the last word on the expansion.
 
 mod admission;
 mod cfg;
 mod check;
+mod editor;
 mod emit;
 mod errors;
 mod expression;
 mod hints;
 mod keyed;
+mod lean;
 mod model;
+mod named;
 mod parse;
 mod presence;
 mod rbac;
@@ -25,6 +28,7 @@ mod syntax;
 
 use proc_macro::TokenStream;
 
+use crate::emit::Expansion;
 use crate::errors::Errors;
 
 #[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
@@ -46,10 +50,13 @@ pub fn custom_resource_in_dialect(arguments: TokenStream, item: TokenStream) -> 
 #[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
 #[proc_macro_derive(DeepClone, attributes(cr))]
 pub fn deep_clone(item: TokenStream) -> TokenStream {
-    let input = syn::parse_macro_input!(item as syn::DeriveInput);
+    // rustc has reported what doesn't parse.
+    let Ok(input) = syn::parse::<syn::DeriveInput>(item) else {
+        return TokenStream::new();
+    };
     let mut errors = Errors::default();
     let krate = parse::crate_path_of_derive(&input, &mut errors);
-    let mut output = emit::derive_deep_clone(&input, &krate);
+    let mut output = editor::hide_if_running(emit::derive_deep_clone(&input, &krate));
     output.extend(errors.into_tokens());
     output.into()
 }
@@ -59,6 +66,14 @@ pub fn deep_clone(item: TokenStream) -> TokenStream {
 #[proc_macro_derive(KeepSerdeAttributes, attributes(serde))]
 pub fn keep_serde_attributes(_: TokenStream) -> TokenStream {
     TokenStream::new()
+}
+
+/// Declares the names that an editor completes markers from. For rustc it declares nothing.
+#[doc(hidden)]
+#[proc_macro]
+pub fn marker_names(_: TokenStream) -> TokenStream {
+    let names = editor::is_running().then(editor::names);
+    names.unwrap_or_default().into()
 }
 
 #[allow(missing_docs, reason = "documented where `crdsmith` re-exports it")]
@@ -84,13 +99,19 @@ fn expand_custom_resource(
     tokens: proc_macro2::TokenStream,
     errors: &mut Errors,
 ) -> proc_macro2::TokenStream {
-    let Some(input) = parse::input(tokens.clone(), errors) else {
-        return tokens;
+    let Some(mut input) = parse::input(tokens.clone(), errors) else {
+        return parse::without_markers(tokens);
     };
-    if let Some(alternatives) = cfg::split(&arguments, &input) {
+    if let Some(alternatives) = cfg::split(&arguments, &input.tree) {
         return alternatives;
     }
-    let mut item = parse::item(arguments, input, errors);
+    let hints = editor::is_running().then(|| editor::hints(&arguments, &input.tree));
+    parse::mend(&mut input, errors);
+    let mut item = parse::item(arguments, input.tree, errors);
+    item.refusal = input.refusal;
     check::item(&mut item, errors);
-    emit::item(&item, errors)
+    let Expansion { impls, declaration } = emit::item(&item, errors);
+    let impls = editor::hide_if_running(impls);
+    // rustc reports in this order, and the checks among the impls explain the derives' errors.
+    quote::quote!(#hints #impls #declaration)
 }

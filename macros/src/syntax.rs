@@ -3,7 +3,10 @@
 use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
-use syn::{AngleBracketedGenericArguments, Attribute, Data, DeriveInput, Path, Token, Type};
+use syn::{
+    AngleBracketedGenericArguments, Attribute, Data, DeriveInput, Field, Fields, GenericArgument,
+    Path, PathArguments, Token, Type,
+};
 
 /// The span of the first token. Stable Rust can't join spans.
 pub fn first_span(tokens: &impl ToTokens) -> Span {
@@ -71,6 +74,50 @@ pub fn replace_self(tokens: TokenStream, self_type: &TokenStream) -> TokenStream
     replaced
 }
 
+/// The types in the `<..>` of a type's last name.
+pub fn type_arguments(ty: &Type) -> impl Iterator<Item = &Type> {
+    generic_arguments(ty).filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
+}
+
+fn generic_arguments(mut ty: &Type) -> impl Iterator<Item = &GenericArgument> {
+    while let Type::Group(group) = ty {
+        ty = &group.elem;
+    }
+    let last = match ty {
+        Type::Path(path) => path.path.segments.last(),
+        _ => None,
+    };
+    let list = match last.map(|last| &last.arguments) {
+        Some(PathArguments::AngleBracketed(list)) => Some(&list.args),
+        _ => None,
+    };
+    list.into_iter().flatten()
+}
+
+/// Whether a type has a reference or a lifetime in it, at any depth.
+pub fn has_lifetime(ty: &Type) -> bool {
+    match ty {
+        Type::Path(_) => generic_arguments(ty).any(|argument| match argument {
+            GenericArgument::Type(ty) => has_lifetime(ty),
+            other => matches!(other, GenericArgument::Lifetime(_)),
+        }),
+        // Printing is slow, so it is kept for the rarer forms.
+        _ => ty.to_token_stream().to_string().contains(['&', '\'']),
+    }
+}
+
+/// A type as rustfmt would write it, near enough for a message.
+pub fn spelling(ty: &Type) -> String {
+    let mut text = ty.to_token_stream().to_string();
+    for tight in [" ::", ":: ", " <", "< ", " >", " ,", " ;", "& "] {
+        text = text.replace(tight, tight.trim());
+    }
+    text
+}
+
 /// Whether `token` is this punctuation character.
 pub fn is_punct(token: &TokenTree, character: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
@@ -126,8 +173,7 @@ pub fn spelled_as(ty: &Type, name: &str) -> bool {
 
 /// Whether a type is spelled `Option<..>`, which a user's own type hardly is.
 pub fn spelled_as_option(ty: &Type) -> bool {
-    let has_argument = ty.to_token_stream().to_string().ends_with('>');
-    spelled_as(ty, "Option") && has_argument
+    spelled_as(ty, "Option") && generic_arguments(ty).next().is_some()
 }
 
 /// The attributes that have this name.
@@ -140,18 +186,28 @@ pub fn attributes_named<'a>(
         .filter(move |attribute| attribute.path().is_ident(name))
 }
 
+/// The fields of a struct, or those of every variant.
+pub fn fields(input: &DeriveInput) -> impl Iterator<Item = &Field> {
+    let lists: Vec<&Fields> = match &input.data {
+        Data::Struct(data) => vec![&data.fields],
+        Data::Enum(data) => data
+            .variants
+            .iter()
+            .map(|variant| &variant.fields)
+            .collect(),
+        Data::Union(_) => Vec::new(),
+    };
+    lists.into_iter().flatten()
+}
+
 /// The attributes of every variant, and then those of every field.
 pub fn member_attributes(input: &DeriveInput) -> Vec<&Attribute> {
-    match &input.data {
-        Data::Struct(data) => data.fields.iter().flat_map(|field| &field.attrs).collect(),
-        Data::Enum(data) => {
-            let of_variants = data.variants.iter().flat_map(|variant| &variant.attrs);
-            let fields = data.variants.iter().flat_map(|variant| &variant.fields);
-            let of_fields = fields.flat_map(|field| &field.attrs);
-            of_variants.chain(of_fields).collect()
-        }
-        Data::Union(_) => Vec::new(),
+    let mut attributes = Vec::new();
+    if let Data::Enum(data) = &input.data {
+        attributes.extend(data.variants.iter().flat_map(|variant| &variant.attrs));
     }
+    attributes.extend(fields(input).flat_map(|field| &field.attrs));
+    attributes
 }
 
 #[cfg(test)]

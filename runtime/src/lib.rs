@@ -85,6 +85,7 @@
 
 mod deep_clone;
 mod hook;
+mod needs;
 mod output_root;
 mod probe;
 mod rbac;

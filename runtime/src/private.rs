@@ -26,6 +26,7 @@ pub use crdsmith_schema::shape::{
 };
 
 // The `const` checks, and their arguments.
+pub use crdsmith_rules::names;
 pub use crdsmith_schema::asserts;
 pub use crdsmith_schema::asserts::{Read, Step, Use};
 
@@ -46,12 +47,11 @@ pub use serde_json::value::Serializer as ValueSerializer;
 pub use crate::wire::{absent, envelope, flatten, read, write};
 
 // What a root's kube impls call.
-pub use crdsmith_rules::names::{plural_of, singular_of};
-
 pub use crate::resource::{InCluster, Metadata, Optional, Scoped, is_cluster};
 
 // Questions about a field's type, and copies of its value.
 pub use crate::deep_clone::DeepClone;
+pub use crate::needs::{Subject, has_default};
 pub use crate::probe::{Of, Probe, unseen};
 
 /// The traits that probing falls back on. They have no names here, so a glob of them can't hide a
@@ -59,6 +59,7 @@ pub use crate::probe::{Of, Probe, unseen};
 pub mod probes {
     pub use crdsmith_convert::with::PlainParent as _;
 
+    pub use crate::needs::Lacking as _;
     pub use crate::probe::{
         AnyType as _, CopyOnTrust as _, CopyThrough as _, CopyThroughTwo as _, ForeignShape as _,
         JustClone as _, Unencodable as _,
@@ -67,8 +68,14 @@ pub mod probes {
     pub use crate::wire::write::NeverNone as _;
 }
 
+/// What an editor completes markers from: a module for each position. It is empty for rustc.
+pub mod markers {
+    crdsmith_macros::marker_names!();
+}
+
 /// What `#[rbac]` names: an entry in the linked list of markers.
 pub mod rbac {
+    pub use crdsmith_rules::names::api_group;
     pub use crdsmith_schema::rbac::{Marker, Subject};
 
     pub use crate::rbac::NamesResource;

@@ -6,6 +6,7 @@
 //! user's own `Option`.
 
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 use crdsmith_schema::shape::{Fill, HasShape, Ref, Shape};
 use crdsmith_schema::value::encode;
@@ -22,10 +23,17 @@ pub struct Probe<T>(PhantomData<T>);
 impl<T: HasShape> Probe<T> {
     /// The shape of a type that has one.
     pub const SHAPE: Ref = T::SHAPE;
+    /// The same, for [`Ref::unless`].
+    pub const OWN_SHAPE: Option<Ref> = Some(T::SHAPE);
     /// For a type that needs no schema: its shape if it happens to have one.
     pub const SHAPE_IF_ANY: Ref = T::SHAPE;
     /// Its `Default`, where no bound says that it has one.
     pub const DEFAULT_BY_SHAPE: Option<Fill> = T::DEFAULT;
+}
+
+impl<T: JsonSchema> Probe<T> {
+    /// The shape that its `JsonSchema` gives it, should it have none of its own.
+    pub const FOREIGN_SHAPE: Ref = <Self as ForeignShape>::SHAPE;
 }
 
 impl<T: Default + Serialize> Probe<T> {
@@ -55,6 +63,10 @@ impl<T: JsonSchema> ForeignShape for Probe<T> {
 pub trait AnyType {
     /// It has no shape.
     const SHAPE_IF_ANY: Ref = Ref::UNKNOWN;
+    /// Nor one of its own.
+    const OWN_SHAPE: Option<Ref> = None;
+    /// Nor a `JsonSchema`.
+    const FOREIGN_SHAPE: Ref = Ref::UNKNOWN;
     /// It is no `Option`.
     const IS_OPTION: bool = false;
     /// It has no `Default` that can be seen.
@@ -64,6 +76,12 @@ pub trait AnyType {
 }
 
 impl<T> AnyType for Probe<T> {}
+
+/// The body of a fallback that a check stands before. Should a program reach it all the same, that
+/// is a compile error too.
+pub const fn unreached<T>() -> T {
+    const { panic!("a field's type lacks `Clone`, `Default`, `DeepClone` or one of serde's traits") }
+}
 
 /// A field's value. `Of(&field).copy()` is the best copy that its type allows.
 pub struct Of<'a, T>(pub &'a T);
@@ -113,6 +131,12 @@ impl<T: DeepClone> Of<'_, T> {
         self.0.deep_clone_into(target);
     }
 
+    /// What must have `DeepClone` for there to be a copy: nothing more.
+    #[inline]
+    pub fn uncopied(self) -> &'static () {
+        &()
+    }
+
     /// The same copy, for a holder that makes do with `Clone`.
     #[inline]
     pub fn copy_or_clone(self) -> T {
@@ -141,6 +165,11 @@ pub trait CopyThroughTwo<T>: Sized {
     fn copy_into(self, target: &mut T) {
         *target = self.copy();
     }
+
+    /// Nothing is left without a copy.
+    fn uncopied(self) -> &'static () {
+        &()
+    }
 }
 
 impl<T: Unshare<Behind<Foreign>>> CopyThroughTwo<T> for Of<'_, T> {
@@ -158,6 +187,11 @@ pub trait CopyThrough<T>: Sized {
     fn copy_into(self, target: &mut T) {
         *target = self.copy();
     }
+
+    /// Nothing is left without a copy.
+    fn uncopied(self) -> &'static () {
+        &()
+    }
 }
 
 impl<T: Unshare<Foreign>> CopyThrough<T> for &Of<'_, T> {
@@ -166,32 +200,55 @@ impl<T: Unshare<Foreign>> CopyThrough<T> for &Of<'_, T> {
     }
 }
 
-/// The last resort. The bounds are on the methods so that a type with neither trait gets the
-/// message above.
-pub trait CopyOnTrust<T> {
+/// The last resort.
+pub trait CopyOnTrust<T>: Sized {
     /// A plain clone.
-    fn copy(self) -> T
-    where
-        T: Trusted;
+    fn copy(self) -> T;
 
     /// Makes `target` that clone.
-    fn copy_into(self, target: &mut T)
-    where
-        T: Trusted;
+    fn copy_into(self, target: &mut T);
+
+    /// Nothing is left without a copy.
+    fn uncopied(self) -> &'static () {
+        &()
+    }
 }
 
-impl<T> CopyOnTrust<T> for &mut Of<'_, T> {
-    fn copy(self) -> T
-    where
-        T: Trusted,
-    {
+impl<T: Trusted> CopyOnTrust<T> for &mut Of<'_, T> {
+    fn copy(self) -> T {
         self.0.clone()
     }
 
-    fn copy_into(self, target: &mut T)
-    where
-        T: Trusted,
-    {
+    fn copy_into(self, target: &mut T) {
         target.clone_from(self.0);
+    }
+}
+
+/// What [`Of`] leads to when none of its own methods applies. A check has refused such a type, so
+/// these only keep rustc from saying so again.
+pub struct NoCopy<T>(PhantomData<T>);
+
+impl<T> Deref for Of<'_, T> {
+    type Target = NoCopy<T>;
+
+    fn deref(&self) -> &NoCopy<T> {
+        &NoCopy(PhantomData)
+    }
+}
+
+impl<T> NoCopy<T> {
+    /// There is none.
+    pub fn copy(&self) -> T {
+        unreached()
+    }
+
+    /// Nor is there this.
+    pub fn copy_into(&self, _: &mut T) {
+        unreached()
+    }
+
+    /// The value, of which the expansion then asks `DeepClone`, to get that trait's error.
+    pub fn uncopied(&self) -> &T {
+        unreached()
     }
 }

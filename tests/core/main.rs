@@ -1,5 +1,6 @@
 //! The marker language, from Rust source to a real server.
 
+mod consts;
 mod deep_clone;
 mod diagnostics;
 mod dialect;
@@ -11,6 +12,7 @@ mod imports;
 mod linking;
 mod markers;
 mod meaning;
+mod phantom;
 mod random;
 mod reference;
 mod roots;

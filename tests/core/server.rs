@@ -3,7 +3,7 @@
 use crdsmith::custom_resource;
 use crdsmith_tests::{ControlPlane, control_plane, new_namespace};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, LabelSelector, ObjectMeta};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, LabelSelector, ObjectMeta, Time};
 use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
 use kube::{Api, CustomResourceExt};
 use serde_json::{Value, json};
@@ -206,4 +206,37 @@ fn the_server_accepts_every_marker() {
         )
         .unwrap();
     assert!(created.contains("goldies.golden.example.com"), "{created}");
+}
+
+#[custom_resource(root, group = "tests.example.com", version = "v1")]
+#[cr(print_column(name = "Inferred", path = ".expires"))]
+#[cr(print_column(name = "Expires", path = ".expires", type = "string"))]
+struct Permit {
+    metadata: ObjectMeta,
+    expires: Time,
+}
+
+#[tokio::test]
+async fn a_time_to_come_shows_only_in_a_column_of_strings() {
+    let Some(plane) = control_plane() else { return };
+    let (_, permits) = install::<Permit>(plane).await;
+    let expires = "2200-01-01T00:00:00Z";
+    let permit = decode::<Permit>(json!({"metadata": {"name": "a"}, "expires": expires}));
+    let permit = decode(encode(&permit));
+    permits
+        .create(&PostParams::default(), &permit)
+        .await
+        .unwrap();
+
+    let requests = kube::core::Request::new(permits.resource_url());
+    let mut request = requests.list(&Default::default()).unwrap();
+    let as_kubectl = "application/json;as=Table;v=v1;g=meta.k8s.io";
+    request
+        .headers_mut()
+        .insert("accept", as_kubectl.parse().unwrap());
+    let table: Value = plane.client().request(request).await.unwrap();
+    assert_eq!(
+        table["rows"][0]["cells"],
+        json!(["a", "<invalid>", expires])
+    );
 }

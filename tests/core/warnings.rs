@@ -118,3 +118,19 @@ fn the_rules_and_branches_that_markers_write_draw_none() {
     kind!(Written, Spec);
     checked(&[root::<Written>()]);
 }
+
+#[custom_resource]
+struct Unread {
+    #[custom_resource(max_length = 3)]
+    name: String,
+    #[custom_resource]
+    #[cr(allow(unread_attribute))]
+    allowed: String,
+}
+
+crate::support::kind!(WithUnread, Unread);
+
+#[test]
+fn the_attribute_on_a_field_is_not_dropped_in_silence() {
+    insta::assert_snapshot!(diagnostics(&[root::<WithUnread>()]));
+}

@@ -59,6 +59,20 @@ impl Validator for Unmarked {
     type Object = Pod;
 }
 
+struct Consts;
+
+const WORDS: &str = "two words";
+const MINUTE: u64 = 60;
+
+#[crdsmith::validator(name = WORDS, timeout_seconds = MINUTE / 2 + 1)]
+impl Validator for Consts {
+    type Object = Pod;
+
+    async fn validate(&self, _: &Pod, _: &Request<Pod>) -> Result<Verdict> {
+        Ok(Verdict::default())
+    }
+}
+
 fn main() {
     Hooks::new("a").add_validator(Options).add_validator(Unmarked);
 }

@@ -186,6 +186,9 @@ problems! {
     KubebuilderComment "kubebuilder_comment", Warning,
         "A doc comment holds a marker, which constrains nothing there and joins the description.",
         "Write it in `#[cr(..)]`.";
+    UnreadAttribute "unread_attribute", Warning,
+        "`#[custom_resource(..)]` stands on a field or a variant, where its markers constrain nothing.",
+        "Write them in `#[cr(..)]`.";
     AcronymName "acronym_name", Warning,
         "A variant's acronym is cut apart on the wire, as `GCS` is to `gCS` or `g_c_s`.",
         "Spell it as a word, such as `Gcs`, or give it `#[serde(rename = \"..\")]`.";

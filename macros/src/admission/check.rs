@@ -2,10 +2,10 @@
 
 use crdsmith_cel::{Type, match_condition};
 use crdsmith_rules::Kubernetes;
-use crdsmith_rules::names::{is_dns_label, label_key};
+use crdsmith_rules::names::{label_key, timeout_seconds};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::Span;
-use syn::LitStr;
+use syn::{Lit, LitStr};
 
 use super::handler::Handler;
 use super::model::{Marker, Phase};
@@ -14,8 +14,6 @@ use crate::hints::alternatives;
 use crate::syntax::first_span;
 
 const MAX_CONDITIONS: usize = 64;
-/// With `validate-` before it, it must still be a DNS label.
-const MAX_NAME_BYTES: usize = 54;
 /// The subresources whose requests hold the object itself.
 const SUBRESOURCES: [&str; 5] = [
     "status",
@@ -33,7 +31,7 @@ pub fn marker(phase: &Phase, marker: &Marker, handler: &Handler, errors: &mut Er
     check_policies(marker, errors);
     refuse_optional_that_fails(marker, errors);
     check_timeout(marker, errors);
-    check_names(marker, errors);
+    marker.named().check(errors);
     check_conditions(marker, errors);
 }
 
@@ -143,31 +141,22 @@ fn refuse_optional_that_fails(marker: &Marker, errors: &mut Errors) {
     }
 }
 
+/// Any other expression than a literal is left to `const` code.
 fn check_timeout(marker: &Marker, errors: &mut Errors) {
-    if let Some(timeout) = &marker.timeout_seconds
-        && !matches!(timeout.base10_parse::<u8>(), Ok(1..=30))
-    {
-        let message = format!("the server can't wait for {timeout} seconds");
-        errors.push(invalid(timeout.span(), message, "use 1 to 30"));
-    }
-}
-
-fn check_names(marker: &Marker, errors: &mut Errors) {
-    let names = [
-        (&marker.name, MAX_NAME_BYTES, "a hook's name"),
-        (&marker.manager, 63, "an operator's name"),
-    ];
-    for (name, limit, noun) in names {
-        let Some(name) = name else { continue };
-        let text = name.value();
-        if !is_dns_label(&text) || text.len() > limit {
-            let help = format!("use at most {limit} lower-case letters, digits and `-`");
-            errors.push(invalid(
-                name.span(),
-                format!("`{text}` is not {noun}"),
-                help,
-            ));
+    let Some(timeout) = &marker.timeout_seconds else {
+        return;
+    };
+    match timeout.literal() {
+        Some(Lit::Int(seconds)) => {
+            let seconds = seconds.base10_parse().unwrap_or(i64::MAX);
+            errors.judge(timeout.span(), timeout_seconds(seconds));
         }
+        Some(_) => errors.push(invalid(
+            timeout.span(),
+            "this is no whole number of seconds",
+            "use 1 to 30",
+        )),
+        None => {}
     }
 }
 

@@ -7,6 +7,7 @@ use syn::LitStr;
 use super::handler::Handler;
 use super::model::{Condition, Marker, Phase, USUAL_TIMEOUT_SECONDS};
 use super::selector::Requirement;
+use crate::expression::Expression;
 use crate::syntax::{crate_or_ours, first_span, optional_text, site};
 
 /// The items that go beside the `impl`.
@@ -18,9 +19,15 @@ pub fn declaration(phase: &Phase, marker: &Marker, handler: &Handler) -> TokenSt
         &format!("Declared{}", phase.handler_trait),
         Span::call_site(),
     );
+    let name_checks = marker.named().const_checks();
+    let timeout_check = marker.timeout_seconds.as_ref().and_then(check_timeout);
     quote! {
+        #[allow(unused_parens, clippy::all, clippy::pedantic)]
         const _: () = {
             use #krate::__private as __cr;
+
+            #name_checks
+            #timeout_check
 
             static __CRDSMITH_HOOK: __cr::admission::Hook = #hook;
             __cr::register!(__cr::registry::Entry::Hook(&__CRDSMITH_HOOK));
@@ -32,6 +39,15 @@ pub fn declaration(phase: &Phase, marker: &Marker, handler: &Handler) -> TokenSt
             }
         };
     }
+}
+
+/// The macro has judged a literal.
+fn check_timeout(timeout: &Expression) -> Option<TokenStream> {
+    let seconds = timeout.cast_to("i64");
+    let check = quote_spanned! {timeout.span()=>
+        const _: () = __cr::asserts::enforce(__cr::names::timeout_seconds(#seconds));
+    };
+    timeout.literal().is_none().then_some(check)
 }
 
 /// A `Hook`.
@@ -50,10 +66,11 @@ fn hook(phase: &Phase, marker: &Marker, handler: &Handler) -> TokenStream {
     let failure_policy = text_or(marker.failure_policy.as_ref(), "Fail");
     let side_effects = text_or(marker.side_effects.as_ref(), "None");
     let reinvocation_policy = optional_text(marker.reinvocation_policy.as_ref());
-    let stated_timeout = marker.timeout_seconds.as_ref();
-    let timeout_seconds = stated_timeout
-        .and_then(|seconds| seconds.base10_parse().ok())
-        .unwrap_or(USUAL_TIMEOUT_SECONDS);
+    let timeout_seconds = match &marker.timeout_seconds {
+        // By way of a wider type, so that a literal which is too great has just our error.
+        Some(seconds) => seconds.cast_to("i64"),
+        None => quote!(#USUAL_TIMEOUT_SECONDS),
+    };
     let namespace_selector = marker.namespace_selector.iter().map(requirement);
     let object_selector = marker.object_selector.iter().map(requirement);
     let in_system_namespaces = marker.given.has("system_namespaces");
@@ -76,7 +93,7 @@ fn hook(phase: &Phase, marker: &Marker, handler: &Handler) -> TokenStream {
             failure_policy: #failure_policy,
             side_effects: #side_effects,
             reinvocation_policy: #reinvocation_policy,
-            timeout_seconds: #timeout_seconds,
+            timeout_seconds: #timeout_seconds as ::core::primitive::u8,
             namespace_selector: &[#(#namespace_selector),*],
             object_selector: &[#(#object_selector),*],
             in_system_namespaces: #in_system_namespaces,

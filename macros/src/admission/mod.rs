@@ -14,6 +14,7 @@ use proc_macro2::TokenStream;
 
 use self::model::Phase;
 pub use self::model::{DEFAULTER, VALIDATOR};
+use crate::editor;
 use crate::errors::Errors;
 
 /// Expands one of the two.
@@ -24,7 +25,9 @@ pub fn expand(phase: &Phase, arguments: TokenStream, item: TokenStream) -> Token
     // It is declared despite a mistake in the marker, so that adding it gives no second error.
     if let Some(handler) = handler::read(phase, item, &mut errors) {
         check::marker(phase, &marker, &handler, &mut errors);
-        output.extend(emit::declaration(phase, &marker, &handler));
+        output.extend(editor::hide_if_running(emit::declaration(
+            phase, &marker, &handler,
+        )));
     }
     output.extend(errors.into_tokens());
     output

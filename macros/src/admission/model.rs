@@ -1,9 +1,13 @@
 //! The keys of the two markers, and one marker as it was parsed.
 
-use syn::{LitInt, LitStr, Path};
+use crdsmith_rules::Problem;
+use crdsmith_rules::names::Noun;
+use syn::{LitStr, Path};
 
 use super::selector::Requirement;
+use crate::expression::{Expression, Text};
 use crate::keyed::{Given, Grammar};
+use crate::named::Named;
 
 /// What a server waits when a hook doesn't say.
 pub const USUAL_TIMEOUT_SECONDS: u8 = 10;
@@ -78,16 +82,25 @@ pub struct Marker {
     pub operations: Vec<LitStr>,
     pub subresources: Vec<LitStr>,
     pub failure_policy: Option<LitStr>,
-    pub timeout_seconds: Option<LitInt>,
+    pub timeout_seconds: Option<Expression>,
     pub namespace_selector: Vec<Requirement>,
     pub object_selector: Vec<Requirement>,
     pub match_conditions: Vec<Condition>,
     pub side_effects: Option<LitStr>,
     pub reinvocation_policy: Option<LitStr>,
-    pub name: Option<LitStr>,
-    pub manager: Option<LitStr>,
+    pub name: Option<Text>,
+    pub manager: Option<Text>,
     pub allows_unchecked_scale: bool,
     pub krate: Option<Path>,
+}
+
+impl Marker {
+    /// The names that it gives.
+    pub fn named(&self) -> Named<'_> {
+        Named::new(Problem::InvalidHook)
+            .with(Noun::Hook, &self.name)
+            .with(Noun::Operator, &self.manager)
+    }
 }
 
 /// A `match_condition(..)`.

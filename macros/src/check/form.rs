@@ -4,25 +4,23 @@
 //! gets no shape.
 
 use crdsmith_rules::{Finding, Problem};
+use proc_macro2::Span;
 use quote::ToTokens;
-use syn::LitStr;
+use syn::{LitStr, Type, TypeReference};
 
 use super::enums;
 use super::wire_names::WireNames;
 use crate::errors::Errors;
+use crate::lean;
 use crate::model::{Data, Fields, Item, Markers, Style};
-use crate::syntax::mentions;
+use crate::syntax::{mentions, spelled_as, type_arguments};
 
 /// Checks the item's generics, its serde keys and the layout of its members.
 pub fn check(item: &Item, errors: &mut Errors) {
     if let Some(parameter) = item.input.generics.lifetimes().next() {
-        errors.push(Finding::new(
-            Problem::UnsupportedType,
-            parameter.lifetime.ident.span(),
-            "a custom resource owns its data, so it can't borrow",
-            "use owned types, such as `String`",
-        ));
+        errors.push(borrows(parameter.lifetime.ident.span()));
     }
+    refuse_references(item, errors);
     if item.replaces_schema() {
         return;
     }
@@ -51,6 +49,38 @@ pub fn check(item: &Item, errors: &mut Errors) {
         refuse_generic_recursion(item, fields, errors);
         check_flatten(item, fields, errors);
     }
+}
+
+/// serde's derives can borrow a `&'static str`, and the lean impls can't. Without a lifetime it is
+/// rustc's own error.
+fn refuse_references(item: &Item, errors: &mut Errors) {
+    for field in item.fields().filter(|field| !field.is_skipped()) {
+        if let Some(reference) = reference_in(&field.ty)
+            && reference.lifetime.is_some()
+            && lean::plain_fields(item).is_some()
+            && item.supplies("Deserialize")
+        {
+            errors.push(borrows(reference.and_token.span));
+        }
+    }
+}
+
+/// The reference that a type is, or that it holds in an `Option` or a `Vec`.
+fn reference_in(ty: &Type) -> Option<&TypeReference> {
+    if let Type::Reference(reference) = ty {
+        return Some(reference);
+    }
+    let reference = type_arguments(ty).find_map(reference_in)?;
+    (spelled_as(ty, "Option") || spelled_as(ty, "Vec")).then_some(reference)
+}
+
+fn borrows(span: Span) -> Finding<Span> {
+    Finding::new(
+        Problem::UnsupportedType,
+        span,
+        "a custom resource owns its data, so it can't borrow",
+        "use owned types, such as `String`",
+    )
 }
 
 fn refuse_enum_keys(item: &Item, errors: &mut Errors) {

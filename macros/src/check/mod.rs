@@ -19,6 +19,10 @@ use crate::model::{Data, Field, Fields, Item};
 
 /// Reports the item's mistakes, and marks the parts that have one.
 pub fn item(item: &mut Item, errors: &mut Errors) {
+    if item.refusal.is_some() {
+        item.is_shapeless = true;
+        return;
+    }
     let failures = errors.allowing(&item.markers, |errors| find_failures(item, errors));
     item.is_shapeless = failures.form;
     item.has_failed |= failures.type_markers;

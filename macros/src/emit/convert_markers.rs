@@ -53,7 +53,7 @@ fn part_value(scope: Scope<'_>, part: &Marker, field: Option<&Field>) -> Option<
     match &part.value {
         Value::Type(hub) if scope.hides(hub) => Some(quote!(__cr::Lit::Shape(__cr::Ref::UNKNOWN))),
         Value::Type(hub) => {
-            let shape = probe::shape(hub);
+            let shape = probe::shape(scope.item, hub);
             Some(quote!(__cr::Lit::Shape(#shape)))
         }
         Value::Path(_) if part.key == Key::With && scope.hides_any() => None,

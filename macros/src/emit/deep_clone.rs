@@ -4,10 +4,11 @@
 //! works on syn's tree and not on the model, because `#[derive(DeepClone)]` has none.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
-use syn::{Data, DataEnum, DeriveInput, Field, Fields, Variant};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Data, DataEnum, DeriveInput, Field, Fields, Type, Variant};
 
-use super::generics::{bounded, impl_head};
+use super::generics::{bounded_except, impl_head};
+use super::{parameters, plain};
 use crate::syntax::first_span;
 
 /// The code for each of the trait's two methods, or for one variant's arm in each.
@@ -25,8 +26,9 @@ pub enum Copying {
     DeepOrClone,
 }
 
-/// The impl, or an error for a union.
-pub fn emit(input: &DeriveInput, copying: Copying) -> TokenStream {
+/// The impl, or an error for a union. Of the types that can't be copied, it reports those that are
+/// among the `unchecked`. The caller answers for the others.
+pub fn emit(input: &DeriveInput, copying: Copying, unchecked: &[&Type]) -> TokenStream {
     let Methods { copy, copy_into } = match &input.data {
         Data::Struct(data) => of_struct(&data.fields, copying),
         Data::Enum(data) => of_enum(data, copying),
@@ -35,9 +37,27 @@ pub fn emit(input: &DeriveInput, copying: Copying) -> TokenStream {
             return error.to_compile_error();
         }
     };
+    let may_lack_copy = |ty: &&Type| matches!(copying, Copying::Deep) && plain::kind(ty).is_none();
+    let checks = unchecked.iter().copied().filter(may_lack_copy).map(check);
+    implement(input, &quote!(#(#checks)* #copy), &copy_into)
+}
+
+/// For an item with an error, which is never run.
+pub fn stub(input: &DeriveInput) -> TokenStream {
+    implement(input, &quote!(::core::unreachable!()), &TokenStream::new())
+}
+
+/// A statement that does nothing, and gives `DeepClone`'s own error for a type that has no copy.
+fn check(ty: &Type) -> TokenStream {
+    quote_spanned! {first_span(ty)=>
+        let _ = |__value: &#ty| __cr::DeepClone::deep_clone(__cr::Of(__value).uncopied());
+    }
+}
+
+fn implement(input: &DeriveInput, copy: &TokenStream, copy_into: &TokenStream) -> TokenStream {
     // A map asks `Clone` of its keys and values.
     let bound = quote!(__cr::DeepClone + ::core::clone::Clone);
-    let generics = bounded(&input.generics, &bound, &[]);
+    let generics = bounded_except(&input.generics, &parameters::phantom(input), &bound, &[]);
     let head = impl_head(&input.ident, &generics, &quote!(__cr::DeepClone));
     quote! {
         #head {
@@ -133,8 +153,7 @@ fn copy_into(
         let copy = copy(field, source, copying);
         return quote!(*#target = #copy);
     }
-    let method = method("copy_into", field);
-    quote!(__cr::Of(#source).#method(#target))
+    quote!(__cr::Of(#source).copy_into(#target))
 }
 
 /// It is on the type's span, so that a type with no way to copy it is what the error shows.

@@ -2,9 +2,10 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::Generics;
+use syn::{Generics, Type};
 
 use crate::model::Item;
+use crate::syntax::spelling;
 
 /// Where some tokens for an item will stand.
 #[derive(Clone, Copy)]
@@ -35,6 +36,18 @@ impl<'a> Scope<'a> {
         self.hides_parameters && self.item.is_generic()
     }
 
+    /// A function of no arguments, as a value.
+    ///
+    /// rustc checks a closure along with its shape, which an earlier item may ask for. A mistake in
+    /// it would then be reported before the checks of `needs`, which tell its cause. But only a
+    /// closure can name the item's parameters.
+    pub fn function(self, output: &TokenStream, body: &TokenStream) -> TokenStream {
+        if self.item.is_generic() {
+            return quote!(|| #body);
+        }
+        quote!({ fn __function() -> #output { #body } __function })
+    }
+
     /// Whether `tokens` name a parameter that can't be named here.
     pub fn hides(self, tokens: &impl ToTokens) -> bool {
         self.hides_parameters && self.item.is_generic_in(tokens)
@@ -43,10 +56,19 @@ impl<'a> Scope<'a> {
 
 /// `generics`, with `bound` on each type parameter and with `more` predicates.
 pub fn bounded(generics: &Generics, bound: &TokenStream, more: &[TokenStream]) -> Generics {
-    let on_parameters = generics.type_params().map(|parameter| {
-        let name = &parameter.ident;
-        quote!(#name: #bound)
-    });
+    bounded_except(generics, &[], bound, more)
+}
+
+/// The same, with no bound on the parameters that are `exempt`.
+pub fn bounded_except(
+    generics: &Generics,
+    exempt: &[&Ident],
+    bound: &TokenStream,
+    more: &[TokenStream],
+) -> Generics {
+    let names = generics.type_params().map(|parameter| &parameter.ident);
+    let bound_names = names.filter(|name| !exempt.contains(name));
+    let on_parameters = bound_names.map(|name| quote!(#name: #bound));
     let mut bounded = generics.clone();
     for tokens in on_parameters.chain(more.iter().cloned()) {
         if let Ok(predicate) = syn::parse2(tokens) {
@@ -54,6 +76,13 @@ pub fn bounded(generics: &Generics, bound: &TokenStream, more: &[TokenStream]) -
         }
     }
     bounded
+}
+
+/// Whether a type has a part such as `T::Config`, which std's derives bound too.
+pub fn has_projection(item: &Item, ty: &Type) -> bool {
+    let spelling = spelling(ty);
+    let mut parameters = item.input.generics.type_params();
+    parameters.any(|parameter| spelling.contains(&format!("{}::", parameter.ident)))
 }
 
 /// `impl<..> Trait for Name<..> where ..`.

@@ -102,15 +102,17 @@ fn constant(written: &Expression, form: Form, scope: Scope<'_>) -> TokenStream {
         (Form::Number, None) => quote! {
             const { __cr::Lit::of_const(#float, ::core::mem::size_of_val(&#expression)) }
         },
-        _ => computed(&expression, expression.span()),
+        _ => computed(scope, &expression, expression.span()),
     }
 }
 
 /// The `Lit` of a Rust value. One that can't be written gets serde's own error, at `span`.
-pub fn computed(value: &impl ToTokens, span: Span) -> TokenStream {
+pub fn computed(scope: Scope<'_>, value: &impl ToTokens, span: Span) -> TokenStream {
     let value = quote_spanned!(span=> &#value);
     let write = quote!(|__text| __cr::serde::Serialize::serialize(#value, __text));
-    quote!(__cr::Lit::Computed(|| __cr::encode_with(#write).unwrap_or_default()))
+    let json = quote!(__cr::encode_with(#write).unwrap_or_default());
+    let function = scope.function(&quote!(__cr::Value), &json);
+    quote!(__cr::Lit::Computed(#function))
 }
 
 fn json(written: &Json, scope: Scope<'_>) -> TokenStream {

@@ -12,61 +12,89 @@ mod cel;
 mod convert;
 mod convert_markers;
 mod convert_with;
+mod declaration;
 mod deep_clone;
 mod defaults;
 mod generics;
 mod literal;
+mod needs;
+mod parameters;
 mod paths;
 mod plain;
 mod probe;
 mod resource;
 mod serde;
 mod shape;
+mod standard;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{DeriveInput, Path};
+use quote::quote;
+use syn::{DeriveInput, Path, Type};
 
 use self::deep_clone::Copying;
 use crate::errors::Errors;
-use crate::model::Item;
-use crate::syntax::{ends_in, last_name};
+use crate::model::{Field, Item};
+use crate::syntax::{ends_in, fields};
+
+/// What an item becomes.
+pub struct Expansion {
+    /// Its checks and its impls.
+    pub impls: TokenStream,
+    /// The item itself.
+    pub declaration: TokenStream,
+}
 
 /// The item and all of its impls. It also reports the mistakes in paths and in CEL.
 ///
 /// After an error the item still gets every impl, if only a stub, so that one mistake is one error.
-pub fn item(item: &Item, errors: &mut Errors) -> TokenStream {
-    let is_sound = errors.is_empty();
+pub fn item(item: &Item, errors: &mut Errors) -> Expansion {
+    let is_sound = errors.is_empty() && item.refusal.is_none();
     let mut input = item.input.clone();
+    let needs = needs::emit(item);
     let serde = serde::emit(item, &mut input, is_sound);
     let replaces_default = is_sound && defaults::replaces_derive(item);
-    let derives = derives(item, replaces_default);
     let default = replaces_default.then(|| defaults::default_impl(item));
+    let standard = standard::impls(item);
     let shape = shape::emit(item, errors.warnings(), is_sound);
     let asserts = asserts::emit(item, errors);
     let resource = resource::emit(item);
     let convert = convert::emit(item, is_sound);
-    let copying = copying(item);
     let deep_clone = item
         .supplies("DeepClone")
-        .then(|| deep_clone::emit(&input, copying));
-    let impls = quote!(#shape #asserts #serde #default #resource #convert #deep_clone);
-    let impls = in_anonymous_const(&item.krate, &impls);
-    // kube-derive's roots had no source to document.
-    let undocumented = (item.is_root() && item.is_in_dialect()).then(|| quote!(missing_docs));
-    // Doc comments are descriptions too, and `kubectl explain` shows a URL best without angle
-    // brackets.
-    quote! {
-        #[derive(#(#derives),*)]
-        #[allow(rustdoc::bare_urls, #undocumented)]
-        #input
-        #impls
+        .then(|| deep_clone(item, is_sound));
+    let backstop = item.refusal.as_ref().map(declaration::backstop);
+    let impls = quote! {
+        #needs #shape #asserts #serde #default #standard #resource #convert #deep_clone #backstop
+    };
+    Expansion {
+        impls: in_anonymous_const(&item.krate, &impls),
+        declaration: declaration::emit(item, &input, replaces_default),
     }
 }
 
 /// The output of `#[derive(DeepClone)]`.
 pub fn derive_deep_clone(input: &DeriveInput, krate: &Path) -> TokenStream {
-    in_anonymous_const(krate, &deep_clone::emit(input, Copying::Deep))
+    let types: Vec<&Type> = fields(input).map(|field| &field.ty).collect();
+    in_anonymous_const(krate, &deep_clone::emit(input, Copying::Deep, &types))
+}
+
+fn deep_clone(item: &Item, is_sound: bool) -> TokenStream {
+    if !is_sound {
+        return deep_clone::stub(&item.input);
+    }
+    // A type with a schema and `Clone` has a copy, and other errors tell if it lacks either.
+    let derives_clone = item.derives.iter().any(|path| ends_in(path, "Clone"));
+    let is_cloned = item.supplies("Clone") || derives_clone;
+    let is_unchecked =
+        |field: &&Field| !is_cloned || item.hides(field) || item.is_generic_in(&field.ty);
+    let skipped = item
+        .variants()
+        .iter()
+        .filter(|variant| variant.is_skipped());
+    let of_skipped = skipped.flat_map(|variant| &variant.fields.list);
+    let unchecked = item.fields().filter(is_unchecked).chain(of_skipped);
+    let types: Vec<&Type> = unchecked.map(|field| &field.ty).collect();
+    deep_clone::emit(&item.input, copying(item), &types)
 }
 
 /// Under kube-derive, a type that is out of the schema needed nothing but `Clone`.
@@ -90,26 +118,4 @@ fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {
             #impls
         };
     }
-}
-
-/// std's three, and whatever else the user derives.
-fn derives(item: &Item, replaces_default: bool) -> Vec<TokenStream> {
-    let mut derives = Vec::new();
-    if item.supplies("Clone") {
-        derives.push(quote!(::core::clone::Clone));
-    }
-    if item.supplies("Debug") {
-        derives.push(quote!(::core::fmt::Debug));
-    }
-    if item.supplies("PartialEq") {
-        derives.push(quote!(::core::cmp::PartialEq));
-    }
-    for path in &item.derives {
-        let is_supplied = last_name(path).is_some_and(|name| item.supplies(&name.to_string()));
-        let is_replaced = replaces_default && ends_in(path, "Default");
-        if !is_supplied && !is_replaced {
-            derives.push(path.to_token_stream());
-        }
-    }
-    derives
 }

@@ -4,13 +4,24 @@
 //! error shows.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Type;
 
+use super::needs;
+use crate::model::Item;
 use crate::syntax::first_span;
 
-/// The type's shape, or else its `JsonSchema`. It must have one of them.
-pub fn shape(ty: &impl ToTokens) -> TokenStream {
-    constant(ty, "SHAPE")
+/// The type's shape, or else its `JsonSchema`. A type with neither is an error here, unless a
+/// check of `needs` tells of that in better words.
+pub fn shape(item: &Item, ty: &Type) -> TokenStream {
+    if !needs::checks_schema(item, ty) {
+        return constant(ty, "SHAPE");
+    }
+    let foreign = constant(ty, "FOREIGN_SHAPE");
+    let own = constant(ty, "OWN_SHAPE");
+    // A generic item's shape is a temporary, which holds a call's result only if that is a `const`.
+    let keyword = item.is_generic().then(|| quote!(const));
+    quote!(#keyword { #foreign.unless(#own) })
 }
 
 /// The type's shape, if it happens to have one.

@@ -25,6 +25,8 @@ pub fn emit(item: &Item) -> TokenStream {
     tokens.extend(custom_resource_ext(item));
     if let Some(metadata) = metadata {
         tokens.extend(conveniences(item, metadata));
+    } else if !item.skips("new") {
+        tokens.extend(stub_of_new(item));
     }
     tokens
 }
@@ -46,14 +48,18 @@ fn registration(item: &Item) -> TokenStream {
     let singular = name(
         known.singular,
         Key::Singular,
-        quote!(__cr::singular_of(#kind)),
+        quote!(__cr::names::singular_of(#kind)),
     );
     let stem = if item.is_in_dialect() {
         &singular
     } else {
         &kind
     };
-    let plural = name(known.plural, Key::Plural, quote!(__cr::plural_of(#stem)));
+    let plural = name(
+        known.plural,
+        Key::Plural,
+        quote!(__cr::names::plural_of(#stem)),
+    );
     quote! {
         impl __cr::IsRoot for #ident {
             const NAMES: &'static __cr::Names = &__cr::Names {
@@ -192,6 +198,16 @@ fn has_status(item: &Item, status: &Field) -> TokenStream {
             type Status = <#ty as __cr::Optional>::Inner;
             fn status(&self) -> __cr::Option<&Self::Status> { self.#member.as_ref() }
             fn status_mut(&mut self) -> &mut __cr::Option<Self::Status> { &mut self.#member }
+        }
+    }
+}
+
+fn stub_of_new(item: &Item) -> TokenStream {
+    let ident = item.ident();
+    quote! {
+        #[allow(dead_code, missing_docs)]
+        impl #ident {
+            pub fn new<Spec>(_: &::core::primitive::str, _: Spec) -> Self { ::core::unreachable!() }
         }
     }
 }

@@ -11,8 +11,8 @@ use quote::{format_ident, quote};
 use syn::Type;
 use syn::ext::IdentExt;
 
-use super::generics::{Scope, bounded, impl_head};
-use super::{convert_markers, defaults, literal, plain, probe};
+use super::generics::{Scope, bounded_except, impl_head};
+use super::{convert_markers, defaults, literal, parameters, plain, probe};
 use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, TypeSerde, Value, Variant};
 use crate::presence;
 use crate::syntax;
@@ -67,9 +67,10 @@ fn json_schema(item: &Item, shape: &TokenStream, predicates: &[TokenStream]) -> 
     }
 }
 
-/// The head of an impl that asks the same trait of each type parameter.
+/// The head of an impl that asks the same trait of each type parameter that is on the wire.
 fn head(item: &Item, trait_path: &TokenStream, predicates: &[TokenStream]) -> TokenStream {
-    let generics = bounded(&item.input.generics, trait_path, predicates);
+    let exempt = parameters::off_the_wire(item);
+    let generics = bounded_except(&item.input.generics, &exempt, trait_path, predicates);
     impl_head(item.ident(), &generics, trait_path)
 }
 
@@ -335,7 +336,7 @@ fn shape_of_type(scope: Scope<'_>, ty: &Type) -> TokenStream {
     if scope.hides(ty) {
         quote!(__cr::Ref::UNKNOWN)
     } else {
-        probe::shape(ty)
+        probe::shape(scope.item, ty)
     }
 }
 

@@ -43,6 +43,20 @@ pub struct Item {
     pub has_failed: bool,
     /// The item has a form that no shape describes.
     pub is_shapeless: bool,
+    /// The item has a mistake that rustc reports in its own words.
+    pub refusal: Option<Refusal>,
+}
+
+/// Why rustc will refuse an item.
+pub enum Refusal {
+    /// Its members don't parse. The model has none of them.
+    Syntax {
+        /// Its braces or parentheses, and all that follows.
+        body: TokenStream,
+        error: syn::Error,
+    },
+    /// No field names this type parameter.
+    UnusedParameter(Ident),
 }
 
 /// An item's members.

@@ -9,7 +9,7 @@ mod marker;
 mod member;
 mod serde;
 
-pub use self::item::{Data, Item, Names, SUPPLIED};
+pub use self::item::{Data, Item, Names, Refusal, SUPPLIED};
 pub use self::json::{Json, JsonValue};
 pub use self::marker::{CUTTING, Marker, Markers, Name, Pair, Value};
 pub use self::member::{DocLine, Field, Fields, Style, Variant};

@@ -33,6 +33,19 @@ pub fn type_markers(
     markers
 }
 
+/// `#[custom_resource]` on a field or a variant, which has these `markers`.
+pub fn warn_of_repeats(attributes: &[Attribute], markers: &[Marker], errors: &mut Errors) {
+    for repeat in attributes.iter().filter(|attribute| is_repeat(attribute)) {
+        let warning = Finding::new(
+            Problem::UnreadAttribute,
+            first_span(repeat.path()),
+            "`#[custom_resource]` does nothing on a field or a variant, nor do the markers in it",
+            "write `#[cr(..)]`",
+        );
+        errors.allowing(markers, |errors| errors.push(warning));
+    }
+}
+
 /// The markers in every `#[cr(..)]`.
 pub fn cr_markers(attributes: &[Attribute], host: Host, errors: &mut Errors) -> Vec<Marker> {
     let mut markers = Vec::new();

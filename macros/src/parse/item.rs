@@ -5,8 +5,7 @@
 
 use crdsmith_rules::case::Case;
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::{Finding, Problem};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, DataEnum, DeriveInput, LitStr, Member, Type, Visibility};
@@ -17,23 +16,7 @@ use crate::errors::Errors;
 use crate::model::{Data, Field, Fields, Item, Markers, Style, TypeSerde, Variant};
 use crate::syntax::{first_span, mentions, replace_self};
 
-/// The struct or the enum under the attribute. Anything else is reported.
-pub fn input(tokens: TokenStream, errors: &mut Errors) -> Option<DeriveInput> {
-    if let Ok(input) = syn::parse2::<DeriveInput>(tokens)
-        && !matches!(input.data, syn::Data::Union(_))
-    {
-        return Some(input);
-    }
-    errors.push(Finding::new(
-        Problem::MisplacedMarker,
-        Span::call_site(),
-        "`#[custom_resource]` goes on a struct or an enum",
-        "",
-    ));
-    None
-}
-
-/// The model of what [`input`] gave. `arguments` are those of the attribute.
+/// The model of a struct or an enum. `arguments` are those of the attribute.
 pub fn item(arguments: TokenStream, mut input: DeriveInput, errors: &mut Errors) -> Item {
     let count_before = errors.count();
     let markers = attributes::type_markers(arguments, &input.attrs, errors);
@@ -69,6 +52,7 @@ pub fn item(arguments: TokenStream, mut input: DeriveInput, errors: &mut Errors)
         data,
         has_failed,
         is_shapeless: false,
+        refusal: None,
     }
 }
 
@@ -104,6 +88,7 @@ impl MemberParser<'_> {
         let markers = attributes::cr_markers(&variant.attrs, Host::Variant, self.errors);
         let serde = serde::on_variant(&variant.attrs, self.errors);
         let doc = docs::parse(&variant.attrs);
+        attributes::warn_of_repeats(&variant.attrs, &markers, self.errors);
         self.strip(&mut variant.attrs);
 
         let name = variant.ident.unraw().to_string();
@@ -143,6 +128,7 @@ impl MemberParser<'_> {
         let markers = attributes::cr_markers(&field.attrs, Host::Field, self.errors);
         let serde = serde::on_field(&field.attrs, &self.self_type, self.errors);
         let doc = docs::parse(&field.attrs);
+        attributes::warn_of_repeats(&field.attrs, &markers, self.errors);
         self.strip(&mut field.attrs);
 
         let member = match &field.ident {

@@ -13,6 +13,7 @@ use syn::ext::IdentExt;
 use super::host::Host;
 use super::{unknown, value};
 use crate::errors::{Errors, from_syn};
+use crate::expression::lacks_comma;
 use crate::hints::usage;
 use crate::model::{Marker, Markers, Value};
 use crate::syntax::{is_punct, split_at_commas};
@@ -21,11 +22,43 @@ const MISSING_COMMA: &str = "expected `,` between markers";
 
 /// Adds the markers in `tokens` to those that the same host already has.
 pub fn parse_into(markers: &mut Vec<Marker>, tokens: TokenStream, host: Host, errors: &mut Errors) {
+    // What follows a list without its brackets is the rest of that list, and no mistake of its own.
+    let mut follows_a_mistake = false;
     for tokens in split_at_commas(tokens) {
-        if let Some(marker) = parse(&tokens, host, errors) {
-            add(markers, marker, errors);
+        if follows_a_mistake && matches!(tokens.as_slice(), [TokenTree::Literal(_)]) {
+            continue;
+        }
+        for tokens in split_at_missing_commas(&tokens, host, errors) {
+            let marker = parse(tokens, host, errors);
+            follows_a_mistake = marker.is_none();
+            if let Some(marker) = marker {
+                add(markers, marker, errors);
+            }
         }
     }
+}
+
+/// Cuts before the name of another marker, so that neither is lost and then missed.
+fn split_at_missing_commas<'a>(
+    tokens: &'a [TokenTree],
+    host: Host,
+    errors: &mut Errors,
+) -> Vec<&'a [TokenTree]> {
+    let names_a_marker =
+        |token: &TokenTree| host.specs().any(|spec| token.to_string() == spec.name);
+    let goes_on =
+        |last: &TokenTree, next: &TokenTree| !(lacks_comma(last, next) && names_a_marker(next));
+    let parts: Vec<&[TokenTree]> = tokens.chunk_by(goes_on).collect();
+    for part in parts.iter().skip(1) {
+        let help = format!("add one before `{}`", part[0]);
+        errors.push(Finding::new(
+            Problem::MalformedMarker,
+            part[0].span(),
+            MISSING_COMMA,
+            help,
+        ));
+    }
+    parts
 }
 
 fn add(markers: &mut Vec<Marker>, marker: Marker, errors: &mut Errors) {

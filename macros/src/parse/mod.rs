@@ -7,6 +7,7 @@
 mod attributes;
 mod docs;
 mod host;
+mod input;
 mod item;
 mod json;
 mod marker;
@@ -15,4 +16,6 @@ mod unknown;
 mod value;
 
 pub use self::attributes::{crate_path, crate_path_of_derive, type_markers};
-pub use self::item::{input, item};
+pub use self::host::Host;
+pub use self::input::{input, mend, without_markers};
+pub use self::item::item;

@@ -1,6 +1,5 @@
 //! Refuses a rule that the server would refuse, or would accept and never apply.
 
-use crdsmith_rules::names::{is_dns_label, is_dns_subdomain};
 use crdsmith_rules::{Finding, Problem};
 use proc_macro2::{Span, TokenTree};
 use quote::ToTokens;
@@ -9,6 +8,7 @@ use syn::LitStr;
 use super::model::{GRAMMAR, Marker};
 use super::verbs;
 use crate::errors::Errors;
+use crate::expression::Text;
 
 /// A key that says what a rule is about.
 struct Subject {
@@ -57,19 +57,11 @@ impl Subject {
     }
 }
 
-/// The strings of one key, and what each must be.
-struct TextCheck<'a> {
-    texts: &'a [LitStr],
-    is_valid: fn(&str) -> bool,
-    noun: &'a str,
-    help: &'a str,
-}
-
 /// Checks that the keys go together, and each of their values.
 pub fn marker(marker: &Marker, errors: &mut Errors) {
     check_keys(marker, errors);
     verbs::check(marker, errors);
-    check_texts(marker, errors);
+    marker.named().check(errors);
     refuse_second_subresource(marker, errors);
     refuse_self(marker, errors);
 }
@@ -123,83 +115,11 @@ fn refuse_missing_keys(marker: &Marker, subject: Option<&Subject>, errors: &mut 
     }
 }
 
-fn check_texts(marker: &Marker, errors: &mut Errors) {
-    const LABEL_HELP: &str = "use at most 63 lower-case letters, digits and `-`";
-    let checks = [
-        TextCheck {
-            texts: marker.group.as_slice(),
-            is_valid: is_group,
-            noun: "an API group",
-            help: "leave the version out; the core group is `\"\"`",
-        },
-        TextCheck {
-            texts: &marker.resources,
-            is_valid: is_resource,
-            noun: "a resource",
-            help: "use the plural in lower case, as in `\"cronjobs\"`",
-        },
-        TextCheck {
-            texts: marker.subresource.as_slice(),
-            is_valid: is_dns_label,
-            noun: "a subresource",
-            help: &GRAMMAR.usage("subresource"),
-        },
-        TextCheck {
-            texts: &marker.resource_names,
-            is_valid: is_exact_name,
-            noun: "an object's name",
-            help: "names match exactly; leave the key out to grant all",
-        },
-        TextCheck {
-            texts: &marker.urls,
-            is_valid: is_url,
-            noun: "a path",
-            help: "start it with `/`; a `*` may only come last",
-        },
-        TextCheck {
-            texts: marker.namespace.as_slice(),
-            is_valid: is_dns_label,
-            noun: "a namespace's name",
-            help: LABEL_HELP,
-        },
-        TextCheck {
-            texts: marker.manager.as_slice(),
-            is_valid: is_dns_label,
-            noun: "an operator's name",
-            help: LABEL_HELP,
-        },
-        TextCheck {
-            texts: marker.role_name.as_slice(),
-            is_valid: is_role_name,
-            noun: "a role's name",
-            help: "leave out `/` and `%`",
-        },
-    ];
-    for check in checks {
-        check.run(errors);
-    }
-}
-
-impl TextCheck<'_> {
-    fn run(&self, errors: &mut Errors) {
-        for literal in self.texts {
-            let text = literal.value();
-            if !(self.is_valid)(&text) {
-                errors.push(Finding::new(
-                    Problem::InvalidRbac,
-                    literal.span(),
-                    format!("`{text}` is not {}", self.noun),
-                    self.help,
-                ));
-            }
-        }
-    }
-}
-
 fn refuse_second_subresource(marker: &Marker, errors: &mut Errors) {
     let names_a_subresource = |resource: &LitStr| resource.value().contains('/');
+    let mut literals = marker.resources.iter().filter_map(Text::literal);
     if let Some(subresource) = &marker.subresource
-        && marker.resources.iter().any(names_a_subresource)
+        && literals.any(names_a_subresource)
     {
         errors.push(Finding::new(
             Problem::InvalidRbac,
@@ -220,47 +140,5 @@ fn refuse_self(marker: &Marker, errors: &mut Errors) {
             "`rbac` can't see through `Self`",
             "name the type itself",
         ));
-    }
-}
-
-fn is_group(text: &str) -> bool {
-    matches!(text, "" | "*") || is_dns_subdomain(text)
-}
-
-fn is_resource(text: &str) -> bool {
-    let resource = match text.split_once('/') {
-        // `pods/*` looks like a wildcard and matches nothing.
-        Some((_, "" | "*")) => return false,
-        Some((resource, _)) => resource,
-        None => text,
-    };
-    resource == "*" || is_dns_label(resource)
-}
-
-/// A signer's name may end in `/*`, which is the one pattern that the server knows.
-fn is_exact_name(text: &str) -> bool {
-    !text.is_empty() && !text.trim_end_matches("/*").contains('*')
-}
-
-fn is_url(text: &str) -> bool {
-    let is_absolute = text == "*" || text.starts_with('/');
-    is_absolute && !text.trim_end_matches('*').contains('*')
-}
-
-fn is_role_name(text: &str) -> bool {
-    !matches!(text, "" | "." | "..") && !text.contains(['/', '%'])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_star_stands_only_where_the_server_reads_it() {
-        assert!(is_resource("*") && is_resource("*/scale") && is_resource("pods/log"));
-        assert!(!is_resource("pods/*") && !is_resource("pods/") && !is_resource("Pods"));
-        assert!(is_exact_name("example.com/*") && !is_exact_name("tls-*"));
-        assert!(is_url("*") && is_url("/debug/*"));
-        assert!(!is_url("/*/health") && !is_url("metrics"));
     }
 }

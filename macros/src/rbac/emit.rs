@@ -17,7 +17,11 @@ pub fn registration(marker: &Marker) -> TokenStream {
     let subresource = optional_text(marker.subresource.as_ref());
     let resource_names = &marker.resource_names;
     let verbs = &marker.verbs;
+    let checks = marker.named().const_checks();
+    let checks = (!checks.is_empty())
+        .then(|| quote!(const _: () = { use #krate::__private as __cr; #checks };));
     quote! {
+        #checks
         #krate::__private::register!(#krate::__private::registry::Entry::Rbac(#rbac::Marker {
             module: ::core::module_path!(),
             package: ::core::env!("CARGO_PKG_NAME"),
@@ -38,9 +42,7 @@ fn subject(marker: &Marker, rbac: &TokenStream) -> TokenStream {
         return quote!(Type(#resource));
     }
     if let Some(group) = &marker.group {
-        let written = group.value();
-        // kubebuilder's other name for the group that has none.
-        let group = if written == "core" { "" } else { &written };
+        let group = quote!(const { #rbac::api_group(#group) });
         let resources = &marker.resources;
         return quote!(Resources { group: #group, resources: &[#(#resources),*] });
     }

@@ -1,8 +1,12 @@
 //! The keys of `#[rbac(..)]`, and one marker as it was parsed.
 
+use crdsmith_rules::Problem;
+use crdsmith_rules::names::Noun;
 use syn::{LitStr, Path, Type};
 
+use crate::expression::Text;
 use crate::keyed::{Given, Grammar};
+use crate::named::Named;
 
 pub const GRAMMAR: Grammar = Grammar {
     name: "rbac",
@@ -34,15 +38,30 @@ const KEYS: [(&str, &str); 12] = [
 pub struct Marker {
     pub given: Given,
     pub resource: Option<Type>,
-    pub subresource: Option<LitStr>,
-    pub group: Option<LitStr>,
-    pub resources: Vec<LitStr>,
-    pub resource_names: Vec<LitStr>,
-    pub urls: Vec<LitStr>,
+    pub subresource: Option<Text>,
+    pub group: Option<Text>,
+    pub resources: Vec<Text>,
+    pub resource_names: Vec<Text>,
+    pub urls: Vec<Text>,
     pub verbs: Vec<LitStr>,
-    pub namespace: Option<LitStr>,
-    pub role_name: Option<LitStr>,
-    pub manager: Option<LitStr>,
+    pub namespace: Option<Text>,
+    pub role_name: Option<Text>,
+    pub manager: Option<Text>,
     pub allows_unknown_verb: bool,
     pub krate: Option<Path>,
+}
+
+impl Marker {
+    /// Its texts.
+    pub fn named(&self) -> Named<'_> {
+        Named::new(Problem::InvalidRbac)
+            .with(Noun::Group, &self.group)
+            .with(Noun::Resource, &self.resources)
+            .with(Noun::Subresource, &self.subresource)
+            .with(Noun::Object, &self.resource_names)
+            .with(Noun::Url, &self.urls)
+            .with(Noun::Namespace, &self.namespace)
+            .with(Noun::Operator, &self.manager)
+            .with(Noun::Role, &self.role_name)
+    }
 }

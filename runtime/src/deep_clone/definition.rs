@@ -23,6 +23,7 @@
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be deep-cloned",
+    label = "needs `DeepClone`, or else `JsonSchema` and `Clone`",
     note = "add `#[custom_resource]` or `#[derive(crdsmith::DeepClone)]` to a type of your own",
     note = "locks, cells and atomics are shared mutable state: keep them outside the resource"
 )]

@@ -14,15 +14,8 @@ use schemars::JsonSchema;
 use super::definition::DeepClone;
 
 /// A foreign type whose `Clone` we take to share nothing.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` can't be deep-cloned",
-    label = "needs `DeepClone`, or else `JsonSchema` and `Clone`",
-    note = "add `#[custom_resource]` or `#[derive(crdsmith::DeepClone)]` to a type of your own",
-    note = "locks, cells and atomics are shared mutable state: keep them outside the resource"
-)]
 pub trait Trusted: Clone {}
 
-#[diagnostic::do_not_recommend]
 impl<T: JsonSchema + Clone> Trusted for T {}
 
 /// The next `Arc` holds a type that is cloned on trust.

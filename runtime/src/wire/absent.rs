@@ -8,7 +8,6 @@ use std::cell::RefCell;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::shape::HasShape;
 use crdsmith_schema::shape::view::View;
-use crdsmith_schema::value::encode;
 use serde::Serialize;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde_json::Value;
@@ -104,12 +103,6 @@ pub fn present_or_default<'de, T: Defaulted, D: Deserializer<'de>>(
 /// Unwraps a decoded `default` marker. `gen-crds` refuses one that doesn't decode.
 pub fn decoded<T>(owner: &str, result: serde_json::Result<T>) -> T {
     result.unwrap_or_else(|error| panic!("the `default` of `{owner}` doesn't decode: {error}"))
-}
-
-/// The value of a default function. What JSON can't hold gives null, as `None` does, and so is no
-/// default.
-pub fn encoded<T: Serialize>(value: &T) -> Value {
-    encode(value).unwrap_or_default()
 }
 
 /// A field's value in its struct's `Default`, which is that of its default `function`. That may

@@ -5,12 +5,14 @@
 mod dns;
 mod marker;
 mod metadata;
+mod operator;
 mod resource;
 mod webhook;
 
 pub use self::dns::{is_dns_label, is_dns_subdomain};
 pub use self::marker::text_of;
 pub use self::metadata::*;
+pub use self::operator::{Noun, api_group, timeout_seconds};
 pub use self::resource::*;
 pub use self::webhook::*;
 

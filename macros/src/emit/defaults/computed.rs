@@ -9,9 +9,9 @@ use crdsmith_rules::presence::Absent;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::values::of_container;
+use super::values::{checked_default, of_container, of_function, typed};
 use crate::emit::generics::Scope;
-use crate::emit::literal;
+use crate::emit::{literal, needs};
 use crate::model::{Field, Item, Marker, Value};
 use crate::presence::{self, Source};
 use crate::syntax::{first_span, replace_self};
@@ -22,17 +22,20 @@ pub fn serdes_marker(scope: Scope<'_>, field: &Field) -> Option<TokenStream> {
     let ty = &field.ty;
     let member = &field.member;
     let (value, span) = match source {
-        Source::Function(function) => (quote!(#function()), first_span(function)),
+        Source::Function(function) => (of_function(field, function), first_span(function)),
         Source::Container(default) => {
             let whole = of_container(scope.item, default);
-            (quote!(#whole.#member), field.span)
+            (typed(ty, &quote!(#whole.#member)), field.span)
         }
         _ => {
             let span = field.serde.default.as_ref()?.span;
-            (quote!(::core::default::Default::default()), span)
+            let unchecked = || quote!(<#ty as ::core::default::Default>::default());
+            (
+                checked_default(scope.item, field).unwrap_or_else(unchecked),
+                span,
+            )
         }
     };
-    let value = quote!(::core::convert::identity::<#ty>(#value));
     Some(literal::marker(key, &lit(scope, field, &value), span))
 }
 
@@ -79,7 +82,8 @@ fn lit(scope: Scope<'_>, field: &Field, value: &TokenStream) -> TokenStream {
         return quote!(__cr::Lit::Null);
     }
     if !item.is_in_dialect() {
-        return quote!(__cr::Lit::Computed(|| __cr::absent::encoded(&#value)));
+        let written = needs::through(item, field, "written", &quote!(&#value));
+        return literal::computed(scope, &written, field.span);
     }
     // schemars goes through a `Value`, which widens an `f32`.
     let json = match &field.serde.serialize_with {

@@ -4,21 +4,21 @@
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 
 use super::values::when_absent;
-use crate::emit::generics::{bounded, impl_head};
+use crate::emit::generics::{bounded, has_projection, impl_head};
 use crate::model::{Field, Item, Markers};
 
 /// Whether the derive gives way to [`default_impl`].
 pub fn replaces_derive(item: &Item) -> bool {
     let states_any =
-        states_the_whole(item) || item.fields().any(|field| stated(item, field).is_some());
-    states_any
-        && !item.is_enum()
+        || states_the_whole(item) || item.fields().any(|field| stated(item, field).is_some());
+    !item.is_enum()
         && !item.is_in_dialect()
         && item.derived_default().is_some()
         && item.supplies("Deserialize")
+        && states_any()
 }
 
 /// Whether the type has a `default` marker, and decoding that can't call `Default` in turn.
@@ -51,7 +51,7 @@ pub fn default_impl(item: &Item) -> TokenStream {
         let Field {
             ty, member, span, ..
         } = field;
-        if item.is_generic_in(ty) && has_projection(item, field) {
+        if item.is_generic_in(ty) && has_projection(item, ty) {
             predicates.push(quote!(#ty: #default));
         }
         let of_type = || quote_spanned!(*span=> ::core::default::Default::default());
@@ -68,11 +68,4 @@ pub fn default_impl(item: &Item) -> TokenStream {
     let generics = bounded(&item.input.generics, &default, &predicates);
     let head = impl_head(item.ident(), &generics, &default);
     quote!(#head { fn default() -> Self { #value } })
-}
-
-/// Whether the field's type has a part such as `T::Config`, which std's derive bounds too.
-fn has_projection(item: &Item, field: &Field) -> bool {
-    let spelling = field.ty.to_token_stream().to_string().replace(' ', "");
-    let mut parameters = item.input.generics.type_params();
-    parameters.any(|parameter| spelling.contains(&format!("{}::", parameter.ident)))
 }

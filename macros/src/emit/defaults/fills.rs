@@ -92,7 +92,7 @@ fn decoding_trial(scope: Scope<'_>, field: &Field, marker: &Marker) -> Option<To
         return None;
     }
     let lit = stated_lit(scope, Some(field), marker);
-    let decode = decoder(field);
+    let decode = decoder(item, field);
     Some(quote! {
         __cr::Option::Some(|| {
             __cr::absent::decodable::<#ty>(const { &#lit }.to_json(), |__json| #decode(__json))

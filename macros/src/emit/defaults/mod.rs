@@ -14,5 +14,6 @@ pub use self::computed::{for_the_schema_alone, needed_by_serdes, serdes_marker};
 pub use self::derived::{default_impl, replaces_derive};
 pub use self::fills::{fill, rust_default};
 pub use self::values::{
-    lit, needed_by_own, of_container, of_content, of_marker, own_json, when_absent,
+    checked_default, lit, needed_by_own, of_container, of_content, of_function, of_marker,
+    own_json, when_absent,
 };

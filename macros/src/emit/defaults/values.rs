@@ -3,12 +3,13 @@
 use crdsmith_rules::markers::Key;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::ExprPath;
 
 use crate::emit::generics::Scope;
-use crate::emit::{literal, plain};
+use crate::emit::{literal, needs, plain};
 use crate::model::{Field, Item, Marker, Markers, SerdeDefault};
 use crate::presence::{self, Source};
-use crate::syntax::spelled_as_option;
+use crate::syntax::{first_span, spelled_as_option};
 
 /// The `Lit` of a `default` marker that stands on `field`, or else on the item.
 pub fn lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> TokenStream {
@@ -22,7 +23,11 @@ pub fn lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> TokenStr
     if scope.hides(&ty) {
         return quote!(__cr::Lit::Null);
     }
-    let value = quote_spanned!(marker.span()=> <#ty as ::core::default::Default>::default());
+    let value = field
+        .and_then(|field| checked_default(scope.item, field))
+        .unwrap_or_else(
+            || quote_spanned!(marker.span()=> <#ty as ::core::default::Default>::default()),
+        );
     let json = match field {
         Some(field) => encoded(scope.item, field, &value),
         None => quote!(__cr::encode(&#value)),
@@ -45,7 +50,7 @@ pub fn stated_lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> T
     } else {
         quote!(#ty)
     };
-    literal::computed(&typed(&content, &value), marker.span())
+    literal::computed(scope, &typed(&content, &value), marker.span())
 }
 
 /// `value`, which must have this type. If it has another, each use gives the same error, and rustc
@@ -78,12 +83,27 @@ pub fn needed_by_own(item: &Item) -> Option<TokenStream> {
 /// An expression for a field's `default` marker, as a value of the field's type.
 pub fn of_marker(item: &Item, field: &Field, marker: &Marker) -> TokenStream {
     if marker.is_bare() {
-        return quote_spanned!(marker.span()=> ::core::default::Default::default());
+        let unchecked = || quote_spanned!(marker.span()=> ::core::default::Default::default());
+        return checked_default(item, field).unwrap_or_else(unchecked);
     }
     let owner = format!("{}::{}", item.name(), field.name());
     let lit = stated_lit(Scope::inside_impl(item), Some(field), marker);
-    let decode = decoder(field);
+    let decode = decoder(item, field);
     quote!(__cr::absent::decoded(#owner, #decode(&const { &#lit }.to_json())))
+}
+
+/// An expression for the `Default` of a field's type, if a check has asked for that.
+pub fn checked_default(item: &Item, field: &Field) -> Option<TokenStream> {
+    let ty = &field.ty;
+    needs::checks_default(item, field).then(|| quote!(__cr::Probe::<#ty>::default_value()))
+}
+
+/// An expression for what serde's `default = "function"` gives a field.
+pub fn of_function(field: &Field, function: &ExprPath) -> TokenStream {
+    typed(
+        &field.ty,
+        &quote_spanned!(first_span(function)=> #function()),
+    )
 }
 
 /// The function that gives a field's `None` its content's own default, if the field may have one.
@@ -115,22 +135,28 @@ pub fn stated(item: &Item, field: &Field) -> Option<TokenStream> {
         return (!field.has_failed).then(|| of_marker(item, field, marker));
     }
     let function = field.serde.default_function()?;
-    Some(quote!(#function()))
+    Some(of_function(field, function))
 }
 
 /// An expression for the value that a struct's `#[serde(default)]` takes absent fields from.
 pub fn of_container(item: &Item, default: &SerdeDefault) -> TokenStream {
     let path = item.path();
+    let is_asked_by_serde =
+        item.supplies("Deserialize") && item.serde.opaque.is_none() && !item.is_generic();
     match &default.function {
         Some(function) => quote!(#function()),
+        // serde's derive asks for it, and once is enough.
+        None if is_asked_by_serde => quote!(__cr::Probe::<#path>::default_value()),
         None => quote!(<#path as ::core::default::Default>::default()),
     }
 }
 
 /// The function that decodes the field.
-pub fn decoder(field: &Field) -> TokenStream {
+pub fn decoder(item: &Item, field: &Field) -> TokenStream {
+    let ty = &field.ty;
     match &field.serde.deserialize_with {
         Some(function) => quote!(#function),
+        None if needs::checks_serde(item, field) => quote!(__cr::Probe::<#ty>::decode),
         None => quote!(__cr::serde::Deserialize::deserialize),
     }
 }

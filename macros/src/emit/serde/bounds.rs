@@ -1,15 +1,15 @@
 //! The bounds of a generic item's serde impls.
 //!
 //! serde can't infer what our functions ask of a generic field, so they are stated for it: its own
-//! trait on each parameter, and on each field whatever its presence needs.
+//! trait on each parameter that is on the wire, and on each field whatever its presence needs.
 
 use crdsmith_rules::presence::Written;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Generics;
 
-use crate::emit::defaults;
-use crate::emit::generics::bounded;
+use crate::emit::generics::bounded_except;
+use crate::emit::{defaults, parameters};
 use crate::model::{Field, Item};
 use crate::presence::{self, Source};
 
@@ -37,9 +37,11 @@ impl Bounds {
             to_decode.push(predicate);
         }
         to_decode.extend(defaults::needed_by_own(item));
+        let generics = &item.input.generics;
+        let exempt = parameters::off_the_wire(item);
         Self {
-            to_encode: bounded(&item.input.generics, &serialize, &to_encode),
-            to_decode: bounded(&item.input.generics, &deserialize, &to_decode),
+            to_encode: bounded_except(generics, &exempt, &serialize, &to_encode),
+            to_decode: bounded_except(generics, &exempt, &deserialize, &to_decode),
         }
     }
 }

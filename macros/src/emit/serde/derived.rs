@@ -11,7 +11,7 @@ use syn::{Attribute, DeriveInput, Generics};
 
 use super::bounds::Bounds;
 use super::wrappers;
-use crate::emit::defaults;
+use crate::emit::{defaults, needs};
 use crate::model::{Data, Field, Fields, Item, SerdeDefault, Style, Variant};
 use crate::presence::{self, Source};
 use crate::syntax::spelled_as_option;
@@ -38,7 +38,7 @@ pub fn emit(item: &Item, input: &mut DeriveInput) -> TokenStream {
     input.attrs.insert(0, serde_attribute(&quote!(#(#keys),*)));
     let helpers = annotator.helpers_impl();
 
-    let derive: Attribute = syn::parse_quote!(#[derive(#(#krate::__private::serde::#traits),*)]);
+    let derive: Attribute = syn::parse_quote!(#[derive(#(#krate::serde::#traits),*)]);
     if !wrappers::are_needed(item) {
         input.attrs.insert(0, derive);
         return helpers;
@@ -174,7 +174,15 @@ impl Annotator<'_> {
             // Another derive may read it, and not know the type.
             Source::Type if self.item.is_in_dialect() => {
                 let ty = &field.ty;
-                Some(quote!(<#ty as ::core::default::Default>::default))
+                match defaults::checked_default(self.item, field) {
+                    Some(value) => Some(self.add_helper(&quote!(() -> #ty { #value }))),
+                    None => Some(quote!(<#ty as ::core::default::Default>::default)),
+                }
+            }
+            Source::Type if needs::checks_serde(self.item, field) => {
+                let ty = &field.ty;
+                let value = quote!(__cr::Probe::<#ty>::implied_or_default());
+                Some(self.add_helper(&quote!(() -> #ty { #value })))
             }
             Source::Type if field.is_opaque() => Some(quote!(::core::default::Default::default)),
             Source::Type => Some(quote!(#private::absent::implied_or_default)),
@@ -202,9 +210,24 @@ impl Annotator<'_> {
             Written::UnlessSkipped => Some(field.serde.skip_serializing_if.to_token_stream()),
             // The other two tests ask serde, which reaches this type only through `with`.
             _ if field.is_opaque() => Some(quote!(#private::absent::is_default)),
-            Written::UnlessNone => Some(quote!(#private::absent::is_none)),
-            Written::UnlessImplied => Some(quote!(#private::absent::is_implied)),
+            Written::UnlessNone => Some(self.library_test(field, &quote!(is_none), "written")),
+            Written::UnlessImplied => {
+                Some(self.library_test(field, &quote!(is_implied), "optional"))
+            }
         }
+    }
+
+    /// A `test` of the library's. A type that has been checked reaches it through a `probe`.
+    fn library_test(&mut self, field: &Field, test: &TokenStream, probe: &str) -> TokenStream {
+        if !needs::checks_serde(self.item, field) {
+            let private = &self.private;
+            return quote!(#private::absent::#test);
+        }
+        let ty = &field.ty;
+        let value = needs::through(self.item, field, probe, &quote!(__value));
+        self.add_helper(&quote! {
+            (__value: &#ty) -> ::core::primitive::bool { __cr::absent::#test(#value) }
+        })
     }
 
     /// Adds a test for a field's having its value in the struct's own default.
@@ -212,7 +235,8 @@ impl Annotator<'_> {
         let Field { ty, member, .. } = field;
         let clause = &self.bounds.to_encode.where_clause;
         let whole = defaults::of_container(self.item, default);
-        let or_is_none = (!field.is_opaque()).then(|| quote!(|| __cr::absent::is_none(__value)));
+        let written = needs::through(self.item, field, "written", &quote!(__value));
+        let or_is_none = (!field.is_opaque()).then(|| quote!(|| __cr::absent::is_none(#written)));
         self.add_helper(&quote! {
             (__value: &#ty) -> ::core::primitive::bool #clause {
                 let __whole: Self = #whole;

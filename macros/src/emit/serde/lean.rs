@@ -6,35 +6,13 @@
 
 use crdsmith_rules::presence::{Absent, Presence, Written};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
-use syn::Path;
+use quote::{format_ident, quote, quote_spanned};
 
 use super::parts::{self, Decoding};
-use crate::emit::defaults;
+use crate::emit::{defaults, needs};
 use crate::model::{Field, Fields, Item};
 use crate::presence::{self, Source};
-use crate::syntax::ends_in;
-
-/// The item's fields, if it is a struct that asks for nothing which only serde's derives can do.
-pub fn plain_fields(item: &Item) -> Option<&Fields> {
-    if item.is_generic() || !item.serde.forwarded.is_empty() {
-        return None;
-    }
-    // Another derive may have read serde's attributes, which only that other way leaves on the item.
-    if item.is_in_dialect() && !item.derives.iter().all(is_stds_derive) {
-        return None;
-    }
-    let is_plain = |field: &Field| {
-        field.serde.forwarded.is_empty() && !presence::of(item, field).null_is_absent
-    };
-    let fields = item.object_fields()?;
-    fields.list.iter().all(is_plain).then_some(fields)
-}
-
-fn is_stds_derive(path: &Path) -> bool {
-    let names = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
-    names.split(' ').any(|name| ends_in(path, name))
-}
+use crate::syntax::first_span;
 
 /// The impls for a struct with these plain fields.
 pub fn emit(item: &Item, fields: &Fields) -> TokenStream {
@@ -72,13 +50,17 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
 fn write(item: &Item, field: &Field) -> TokenStream {
     let Field { member, wire, .. } = field;
     let value = quote!(&self.#member);
+    let written = needs::through(item, field, "written", &value);
     match presence::of(item, field).written {
-        Written::Always => quote!(__writer.always(#wire, #value);),
-        Written::UnlessNone => quote!(__cr::Of(#value).unless_none(&mut __writer, #wire);),
-        Written::UnlessImplied => quote!(__writer.unless_implied(#wire, #value);),
+        Written::Always => quote!(__writer.always(#wire, #written);),
+        Written::UnlessNone => quote!(__cr::Of(#written).unless_none(&mut __writer, #wire);),
+        Written::UnlessImplied => {
+            let optional = needs::through(item, field, "optional", &value);
+            quote!(__writer.unless_implied(#wire, #optional);)
+        }
         Written::UnlessSkipped => {
             let is_skipped = &field.serde.skip_serializing_if;
-            quote!(if !#is_skipped(#value) { __writer.always(#wire, #value); })
+            quote!(if !#is_skipped(#value) { __writer.always(#wire, #written); })
         }
     }
 }
@@ -101,6 +83,7 @@ fn deserialize(item: &Item) -> TokenStream {
 
 fn from_map(item: &Item, fields: &Fields) -> TokenStream {
     let mut slots = Vec::new();
+    let mut targets = Vec::new();
     let mut values = Vec::new();
     for field in &fields.list {
         if field.is_skipped() {
@@ -113,6 +96,7 @@ fn from_map(item: &Item, fields: &Fields) -> TokenStream {
             Some(or_default) => quote!(#or_default(#value)),
             None => value,
         });
+        targets.push(needs::through(item, field, "read", &quote!(&mut #slot)));
         slots.push(slot);
     }
     let members = fields.list.iter().map(|field| &field.member);
@@ -129,7 +113,7 @@ fn from_map(item: &Item, fields: &Fields) -> TokenStream {
                 match __cr::read::fill(
                     __map,
                     <Self as __cr::read::FromMap>::TABLE,
-                    &mut [#(&mut #slots),*]
+                    &mut [#(#targets),*]
                 ) {
                     __cr::Result::Ok(()) => __cr::Result::Ok(Self { #(#members: #values),* }),
                     __cr::Result::Err(__error) => __cr::Result::Err(__error),
@@ -179,7 +163,7 @@ fn presence_when_read<'a>(item: &'a Item, field: &'a Field) -> Presence<Source<'
 fn skipped_value(field: &Field) -> TokenStream {
     match field.serde.default_function() {
         Some(function) => quote!(#function()),
-        None => quote!(::core::default::Default::default()),
+        None => quote_spanned!(first_span(&field.ty)=> ::core::default::Default::default()),
     }
 }
 
@@ -187,12 +171,19 @@ fn skipped_value(field: &Field) -> TokenStream {
 fn slot_value(item: &Item, field: &Field, slot: &Ident) -> TokenStream {
     match presence::source(item, field) {
         None => quote!(__cr::read::filled(#slot)),
+        Some(Source::Type) if needs::checks_default(item, field) => {
+            let ty = &field.ty;
+            quote!(__cr::Option::unwrap_or_else(#slot, __cr::Probe::<#ty>::default_value))
+        }
         Some(Source::Type | Source::Container(_)) => {
             // On the field's span, in case its type has no `Default`.
             let method = Ident::new("unwrap_or_default", field.span);
             quote!(__cr::Option::#method(#slot))
         }
-        Some(Source::Function(function)) => quote!(__cr::Option::unwrap_or_else(#slot, #function)),
+        Some(Source::Function(function)) => {
+            let value = defaults::of_function(field, function);
+            quote!(match #slot { __cr::Option::Some(__read) => __read, _ => #value })
+        }
         Some(Source::Marker(marker)) => {
             let value = defaults::of_marker(item, field, marker);
             quote!(__cr::Option::unwrap_or_else(#slot, || #value))

@@ -21,7 +21,7 @@ pub fn emit(item: &Item, input: &mut DeriveInput, is_sound: bool) -> TokenStream
     if !is_sound {
         return stubs(item);
     }
-    match lean::plain_fields(item) {
+    match crate::lean::plain_fields(item) {
         Some(fields) => lean::emit(item, fields),
         None => derived::emit(item, input),
     }

@@ -28,42 +28,44 @@ pub const fn how_to_cut(through: Option<&Shape>) -> &'static str {
     }
 }
 
-/// If `shape` holds `target`, the first item on the way there.
+/// If one of the `fields` holds `target`, the first item on the way there. It calls itself only for
+/// a field that holds an item, since a call is what costs most in `const` code.
 pub(super) const fn leads_to(
     target: &Item,
-    mut shape: &'static Shape,
+    mut fields: &'static [Field],
     depth: usize,
     visits_left: &mut usize,
 ) -> Option<&'static Item> {
-    while let Shape::Option(inner)
-    | Shape::List { item: inner, .. }
-    | Shape::Map { value: inner, .. } = shape
+    while let [field, later @ ..] = fields
+        && *visits_left > 0
     {
-        shape = inner.get();
-    }
-    let Shape::Item(item) = shape else {
-        return None;
-    };
-    // One instantiation of a generic type may well hold another.
-    if item.is(target) && !item.generic {
-        return Some(item);
-    }
-    if depth == MAX_DEPTH {
-        *visits_left = 0;
-    }
-    let mut variant = 0;
-    while variant < item.variant_count() {
-        let mut fields = item.fields(variant);
-        while let [field, later @ ..] = fields
-            && *visits_left > 0
+        fields = later;
+        *visits_left -= 1;
+        let mut shape = field.shape.get();
+        while let Shape::Option(inner)
+        | Shape::List { item: inner, .. }
+        | Shape::Map { value: inner, .. } = shape
         {
-            *visits_left -= 1;
-            if leads_to(target, field.shape.get(), depth + 1, visits_left).is_some() {
+            shape = inner.get();
+        }
+        let Shape::Item(item) = shape else {
+            continue;
+        };
+        // One instantiation of a generic type may well hold another.
+        if item.is(target) && !item.generic {
+            return Some(item);
+        }
+        if depth == MAX_DEPTH {
+            *visits_left = 0;
+        }
+        let variant_count = item.variant_count();
+        let mut variant = 0;
+        while variant < variant_count {
+            if leads_to(target, item.fields(variant), depth + 1, visits_left).is_some() {
                 return Some(item);
             }
-            fields = later;
+            variant += 1;
         }
-        variant += 1;
     }
     None
 }

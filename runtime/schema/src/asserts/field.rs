@@ -1,5 +1,7 @@
 //! One field: its type, its presence, and its name among its neighbours.
 
+use std::slice;
+
 use crdsmith_rules::Arg::Words;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
@@ -19,7 +21,7 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
     };
     ensure!(supported::check(field.shape));
     let mut visits_left = cycle::MAX_VISITS;
-    if let Some(through) = cycle::leads_to(item, field.shape.get(), 0, &mut visits_left) {
+    if let Some(through) = cycle::leads_to(item, slice::from_ref(field), 0, &mut visits_left) {
         return cycle::recursive(item, field, through);
     }
     // In kube-derive's dialect a set is a plain list, and `gen-crds` warns of the skipping.

@@ -8,6 +8,7 @@ use crdsmith_rules::Arg::{Text, Words};
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::fail;
+use crdsmith_rules::presence::IS_FLATTENED;
 use crdsmith_rules::{Failure, Problem, Verdict, ensure};
 
 use super::cursor::Cursor;
@@ -52,7 +53,7 @@ pub(super) const fn no_clash(
     mut fields: &'static [Field],
 ) -> Verdict<'static> {
     while let [field, later @ ..] = fields {
-        if field.is_flattened()
+        if field.packed & IS_FLATTENED != 0
             && let Lookup::Found(..) = lookup_in(slice::from_ref(field), name)
         {
             return fail(

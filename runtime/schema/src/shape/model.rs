@@ -32,6 +32,14 @@ impl Ref {
         Self(shape)
     }
 
+    /// This link, unless there is a `better` one. It follows neither, as that may be a cycle.
+    pub const fn unless(self, better: Option<Self>) -> Self {
+        match better {
+            Some(better) => better,
+            None => self,
+        }
+    }
+
     /// Follows the link.
     pub const fn get(self) -> &'static Shape {
         // SAFETY: made from a `&'static Shape` in `new`.

@@ -1,0 +1,36 @@
+//! What rust-analyzer gets, and rustc doesn't.
+//!
+//! An editor knows a token under the attribute by the tokens of the expansion that have its span.
+//! For rustc, generated code borrows the user's spans, so that errors show there. In an editor that
+//! would make a field's name lead to our own functions, so there [`hide_if_running`] takes those spans away.
+//! [`hints`] gives each marker a token in their place: an import from a module of [`names`], which
+//! the editor knows how to complete.
+//!
+//! The macro tells the two apart by the program that has loaded it, so a build pays for none of this.
+
+mod hints;
+mod menu;
+mod spans;
+
+use std::sync::LazyLock;
+
+use proc_macro2::TokenStream;
+
+pub use self::hints::hints;
+pub use self::menu::names;
+use self::spans::hide;
+
+/// Whether the macro runs in rust-analyzer's server for macros.
+pub fn is_running() -> bool {
+    static IS_RUNNING: LazyLock<bool> = LazyLock::new(|| {
+        let program = std::env::current_exe().unwrap_or_default();
+        let name = program.file_name().unwrap_or_default();
+        name.to_string_lossy().starts_with("rust-analyzer")
+    });
+    *IS_RUNNING
+}
+
+/// Generated code, which an editor gets with no span of the user's.
+pub fn hide_if_running(tokens: TokenStream) -> TokenStream {
+    if is_running() { hide(tokens) } else { tokens }
+}
