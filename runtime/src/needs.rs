@@ -14,12 +14,13 @@ use crdsmith_schema::asserts::enforce;
 use crdsmith_schema::shape::Ref;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Deserializer};
+use serde_json::Value;
 use serde_json::value::Serializer;
-use serde_json::{Result, Value};
 
 use crate::probe::{Probe, unreached};
-use crate::wire::absent::implied_or_default;
+use crate::wire::absent::{implied_or_default, null_as_default};
+use crate::wire::flatten;
 
 /// The type that a check asks serde's traits of. For a type with no schema it is `()`, since the
 /// attribute that is missing would bring those too.
@@ -55,8 +56,8 @@ impl<T> Subject<T> {
     /// Takes the two traits' own methods, so that a type without one gets serde's own error.
     pub const fn has_serde(
         self,
-        _: fn(&T, Serializer) -> Result<Value>,
-        _: fn(Value) -> Result<T>,
+        _: fn(&T, Serializer) -> serde_json::Result<Value>,
+        _: fn(Value) -> serde_json::Result<T>,
     ) -> Self {
         self
     }
@@ -105,8 +106,13 @@ impl<T: Serialize + DeserializeOwned> Probe<T> {
     }
 
     /// Decodes a default.
-    pub fn decode(json: &Value) -> Result<T> {
+    pub fn decode(json: &Value) -> serde_json::Result<T> {
         T::deserialize(json)
+    }
+
+    /// Decodes a flattened `Option`.
+    pub fn option<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+        flatten::option(deserializer)
     }
 }
 
@@ -121,6 +127,11 @@ impl<T: Serialize + DeserializeOwned + Default + PartialEq> Probe<T> {
     #[inline]
     pub fn implied_or_default() -> T {
         implied_or_default()
+    }
+
+    /// Decodes one that is `nullable` too.
+    pub fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+        null_as_default(deserializer)
     }
 }
 
@@ -145,7 +156,15 @@ pub trait Lacking<T> {
         unreached()
     }
 
-    fn decode(_: &Value) -> Result<T> {
+    fn decode(_: &Value) -> serde_json::Result<T> {
+        unreached()
+    }
+
+    fn option<'de, D: Deserializer<'de>>(_: D) -> Result<T, D::Error> {
+        unreached()
+    }
+
+    fn null_as_default<'de, D: Deserializer<'de>>(_: D) -> Result<T, D::Error> {
         unreached()
     }
 

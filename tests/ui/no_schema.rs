@@ -30,6 +30,14 @@ struct Ported {
     plain: Option<Plain>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Wrapper<T>(T);
+
+#[custom_resource]
+struct Generic<T> {
+    wrapped: Wrapper<T>,
+}
+
 // With no derives at all, std's three errors follow ours.
 enum Bare {
     Fast,
@@ -51,6 +59,12 @@ struct Absent {
     optional: Mode,
     #[cr(default)]
     defaulted: Mode,
+}
+
+#[custom_resource]
+struct AbsentOrNull {
+    #[cr(optional, nullable)]
+    mode: Mode,
 }
 
 #[custom_resource]

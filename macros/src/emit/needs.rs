@@ -4,7 +4,8 @@
 //! traits, and another if a marker asks for its `Default`. They stand first in the expansion, so
 //! rustc reports them first. The impls then reach such a type [`through`] probes that never fail.
 //!
-//! A plain type has all of these traits, and a generic one has its bounds. So neither costs a check.
+//! A plain type has all of these traits, so it costs no check. One that names a parameter has its
+//! bounds, and `probe` asks it for its schema.
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -43,7 +44,7 @@ pub fn emit(item: &Item) -> TokenStream {
 }
 
 /// Whether a check asks this type for its schema, wherever a shape shows it.
-pub fn checks_schema(item: &Item, ty: &Type) -> bool {
+fn checks_schema(item: &Item, ty: &Type) -> bool {
     plain::kind(ty).is_none() && !item.is_generic_in(ty)
 }
 
@@ -107,7 +108,7 @@ fn of_named_types(item: &Item, markers: &[Marker]) -> TokenStream {
 }
 
 /// An expression for the type's `Subject`, which fails if it has no schema.
-fn has_schema(ty: &Type) -> TokenStream {
+pub fn has_schema(ty: &Type) -> TokenStream {
     let name = spelling(content(ty));
     quote_spanned! {first_span(ty)=>
         __cr::Probe::<#ty>::SUBJECT.has_schema(__cr::Probe::<#ty>::OWN_SHAPE, #name)

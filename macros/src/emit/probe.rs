@@ -7,21 +7,28 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
-use super::needs;
+use super::{needs, plain};
 use crate::model::Item;
 use crate::syntax::first_span;
 
-/// The type's shape, or else its `JsonSchema`. A type with neither is an error here, unless a
-/// check of `needs` tells of that in better words.
+/// The type's shape, or else its `JsonSchema`. A check of `needs` tells if it has neither.
 pub fn shape(item: &Item, ty: &Type) -> TokenStream {
-    if !needs::checks_schema(item, ty) {
+    if plain::kind(ty).is_some() {
         return constant(ty, "SHAPE");
     }
     let foreign = constant(ty, "FOREIGN_SHAPE");
     let own = constant(ty, "OWN_SHAPE");
+    let shape = quote!(#foreign.unless(#own));
+    if !item.is_generic() {
+        return shape;
+    }
     // A generic item's shape is a temporary, which holds a call's result only if that is a `const`.
-    let keyword = item.is_generic().then(|| quote!(const));
-    quote!(#keyword { #foreign.unless(#own) })
+    // That is also the one place where a check can name the parameters.
+    let check = item
+        .is_generic_in(ty)
+        .then(|| needs::has_schema(ty))
+        .into_iter();
+    quote!(const { #(#check;)* #shape })
 }
 
 /// The type's shape, if it happens to have one.

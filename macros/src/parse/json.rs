@@ -4,7 +4,7 @@
 //! A comma may follow the last item of a list or an object, as in Rust. An item or a member that is
 //! no JSON is a Rust expression.
 
-use proc_macro2::{Delimiter, Span};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Error, Ident, Lit, LitStr, Result, Token, token};
@@ -30,8 +30,22 @@ pub fn is_next(input: ParseStream<'_>) -> bool {
         let goes_on = rest.punct().is_some_and(|(next, _)| next.as_char() == '.');
         return !repeats && !goes_on;
     }
+    if let Some((content, ..)) = cursor.group(Delimiter::Brace) {
+        return !is_block(content.token_stream());
+    }
     let is_null = cursor.ident().is_some_and(|(word, _)| word == "null");
-    is_null || input.peek(token::Brace) || is_lone_literal(input)
+    is_null || is_lone_literal(input)
+}
+
+/// Whether what stands in braces is Rust, and no object, even one with a mistake in its first key.
+fn is_block(content: TokenStream) -> bool {
+    match Vec::from_iter(content).as_slice() {
+        [] => false,
+        [TokenTree::Literal(key), ..] if key.to_string().ends_with(['"', '#']) => false,
+        [TokenTree::Group(key), ..] if key.delimiter() == Delimiter::None => false,
+        [_, colon, next, ..] if is_punct(colon, ':') => is_punct(next, ':'),
+        _ => true,
+    }
 }
 
 /// Items with commas between them, and maybe after the last. syn's `parse_terminated` takes no
@@ -195,6 +209,13 @@ mod tests {
         assert_eq!(error("a"), "`a` is not JSON; a string is written \"a\"");
         assert_eq!(error("{a: 1}"), "a key is a string in double quotes");
         assert_eq!(error(r#"{"a": 1, "a": 2}"#), "the key \"a\" stands twice");
+    }
+
+    #[test]
+    fn an_item_that_is_no_json_is_rust() {
+        for source in ["Mode::Fast", "2 * KIB", "[0; 3]", "{ KIB + 1 }", "{ a::B }"] {
+            assert!(matches!(value(source), JsonValue::Const(_)), "{source}");
+        }
     }
 
     #[test]

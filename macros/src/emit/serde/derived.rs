@@ -131,15 +131,36 @@ impl Annotator<'_> {
     }
 
     /// The function that it names takes any type, so the spelling decides nothing that is wrong.
-    fn flattened_option_key(&self, field: &Field) -> Option<TokenStream> {
+    fn flattened_option_key(&mut self, field: &Field) -> Option<TokenStream> {
         if self.item.is_in_dialect() {
             return None;
         }
-        let private = &self.private;
         // serde infers no bound for a field with a function, and the user's own may lack it.
         let lacks_bound = self.item.serde.has_bound && self.item.is_generic_in(&field.ty);
         let is_option = spelled_as_option(&field.ty) && !field.is_opaque() && !lacks_bound;
-        is_option.then(|| quoted("deserialize_with", &quote!(#private::flatten::option)))
+        let function =
+            is_option.then(|| self.library_decoder(field, &quote!(flatten), &quote!(option)))?;
+        Some(quoted("deserialize_with", &function))
+    }
+
+    /// A `function` of one of the library's modules. For a type that has been checked, `Probe` has
+    /// one of the same name.
+    fn library_decoder(
+        &mut self,
+        field: &Field,
+        module: &TokenStream,
+        function: &TokenStream,
+    ) -> TokenStream {
+        if !needs::checks_serde(self.item, field) {
+            let private = &self.private;
+            return quote!(#private::#module::#function);
+        }
+        let ty = &field.ty;
+        self.add_helper(&quote! {
+            <'de, __D: __cr::serde::Deserializer<'de>>(__from: __D) -> __cr::Result<#ty, __D::Error> {
+                __cr::Probe::<#ty>::#function(__from)
+            }
+        })
     }
 
     /// The name and the presence of a field that has a property of its own.
@@ -153,8 +174,7 @@ impl Annotator<'_> {
             keys.push(quoted("skip_serializing_if", &function));
         }
         if presence::of(self.item, field).null_is_absent {
-            let private = &self.private;
-            let function = quote!(#private::absent::null_as_default);
+            let function = self.library_decoder(field, &quote!(absent), &quote!(null_as_default));
             keys.push(quoted("deserialize_with", &function));
         }
         keys
