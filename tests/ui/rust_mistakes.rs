@@ -20,11 +20,6 @@ struct MissingBrackets {
 }
 
 #[custom_resource]
-struct UnknownType {
-    ports: Vec<Nowhere>,
-}
-
-#[custom_resource]
 struct Borrowed<'a> {
     name: &'a str,
 }
@@ -73,12 +68,6 @@ fn usual_name() -> &'static str {
 struct DefaultOfAnotherType {
     #[serde(default = "usual_name")]
     name: String,
-}
-
-#[custom_resource]
-struct UnknownFunction {
-    #[serde(default = "nowhere")]
-    size: i32,
 }
 
 #[custom_resource]

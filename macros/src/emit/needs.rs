@@ -76,11 +76,13 @@ pub fn through(item: &Item, field: &Field, function: &str, value: &TokenStream) 
     quote!(__cr::Probe::<#ty>::#function(#value))
 }
 
-/// serde's derives ask for their traits themselves, and the lean impls don't.
 fn of_field(item: &Item, field: &Field, is_lean: bool) -> Option<TokenStream> {
     let ty = &field.ty;
     let needs_schema = !item.hides(field) && checks_schema(item, ty);
-    let needs_serde = is_lean && checks_serde(item, field);
+    // serde's derives ask for their traits themselves, unless a function of ours decodes the field.
+    let is_decoded_by_us =
+        is_lean || field.is_flattened() || presence::of(item, field).null_is_absent;
+    let needs_serde = is_decoded_by_us && checks_serde(item, field);
     let mut check = match (needs_schema, needs_serde) {
         (true, _) => has_schema(ty),
         (false, true) => quote!(__cr::Subject::<#ty>::ITSELF),
