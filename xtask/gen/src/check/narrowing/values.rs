@@ -63,11 +63,7 @@ pub fn narrowed(old: &Schema, new: &Schema) -> Vec<Narrowing> {
         }
     }
     if admitted.contains(&Kind::Integer) {
-        let numbers = OldNumbers {
-            schema: old,
-            are_whole: !admitted.contains(&Kind::Number),
-        };
-        found.extend(numbers.narrowed_by(new));
+        found.extend(numbers(old, new));
     }
     if admitted.contains(&Kind::String) {
         found.extend(format(old, new));
@@ -202,57 +198,75 @@ fn sign(key: Key) -> f64 {
     }
 }
 
-/// The numbers that the old node accepts.
+/// The server has one comparison for whole numbers and another for the rest, whatever the type.
+fn numbers(old: &Schema, new: &Schema) -> Vec<Narrowing> {
+    let numbers = |are_whole| OldNumbers {
+        schema: old,
+        are_whole,
+    };
+    let whole = numbers(true);
+    let has_fractions = admitted_kinds(old).contains(&Kind::Number);
+    let mut found = Vec::new();
+    for key in [Key::Minimum, Key::Maximum, Key::MultipleOf] {
+        if !whole.pass(new, key) || (has_fractions && !numbers(false).pass(new, key)) {
+            found.push(tightened(key, old, new));
+        }
+    }
+    // The server lets a wider value through, but no client that is generated from the new schema
+    // can read it.
+    if old.format_name() == "int64" && new.format_name() == "int32" && !whole.fit_32_bits() {
+        found.push(Narrowing {
+            key: Key::Format,
+            predicate: "narrows from int64 to int32".to_owned(),
+            is_certain: true,
+        });
+    }
+    found
+}
+
+/// The whole numbers that the old node accepts, or those with a fraction.
 struct OldNumbers<'a> {
     schema: &'a Schema,
     are_whole: bool,
 }
 
 impl OldNumbers<'_> {
-    fn narrowed_by(&self, new: &Schema) -> Vec<Narrowing> {
-        let old = self.schema;
-        let mut found = Vec::new();
-        for key in [Key::Minimum, Key::Maximum] {
-            if let Some(floor) = self.floor(new, key)
-                && !self.are_within(key, floor)
-            {
-                found.push(tightened(key, old, new));
-            }
+    /// Whether they all pass the `minimum`, `maximum` or `multipleOf` of `new`.
+    fn pass(&self, new: &Schema, key: Key) -> bool {
+        if key == Key::MultipleOf {
+            let changed = new
+                .multiple_of
+                .filter(|it| self.schema.multiple_of != Some(*it));
+            return changed.is_none_or(|unit| self.are_multiples_of(unit));
         }
-        if let Some(unit) = new.multiple_of
-            && old.multiple_of != new.multiple_of
-            && !self.are_multiples_of(unit)
-        {
-            found.push(tightened(Key::MultipleOf, old, new));
+        let floor = self.floor(new, key);
+        floor.is_none_or(|floor| self.are_within(key, floor))
+    }
+
+    /// A keyword's number, as the server holds these to it: for whole numbers, it casts it to one.
+    fn as_applied(&self, number: f64) -> f64 {
+        let overflowed = i64::MIN as f64;
+        if !self.are_whole {
+            number
+        } else if number.abs() < -overflowed {
+            number.trunc()
+        } else {
+            overflowed
         }
-        // The server lets a wider value through, but no client that is generated from the new
-        // schema can read it.
-        if old.format_name() == "int64" && new.format_name() == "int32" && !self.fit_32_bits() {
-            found.push(Narrowing {
-                key: Key::Format,
-                predicate: "narrows from int64 to int32".to_owned(),
-                is_certain: true,
-            });
-        }
-        found
     }
 
     /// The `minimum` or `maximum` of `schema`, as it bears on these numbers.
     fn floor(&self, schema: &Schema, key: Key) -> Option<Floor> {
-        let value = schema.keyword(key.keyword())?.as_f64()? * sign(key);
+        let bound = schema.keyword(key.keyword())?.as_f64()?;
+        let value = self.as_applied(bound) * sign(key);
         let is_exclusive = is_exclusive(schema, key);
-        if !self.are_whole {
-            return Some(Floor {
-                value,
-                is_exclusive,
-            });
+        if self.are_whole && is_exclusive {
+            return Some(Floor::inclusive(value + 1.0));
         }
-        let least = if is_exclusive {
-            value.floor() + 1.0
-        } else {
-            value.ceil()
-        };
-        Some(Floor::inclusive(least))
+        Some(Floor {
+            value,
+            is_exclusive,
+        })
     }
 
     /// Whether their own bound or their enum keeps them within `limit`, on the side of `key`.
@@ -263,8 +277,12 @@ impl OldNumbers<'_> {
     }
 
     fn are_multiples_of(&self, unit: f64) -> bool {
-        let is_multiple = |value: f64| ((value / unit).round() - value / unit).abs() < 1e-9;
-        self.schema.multiple_of.is_some_and(is_multiple)
+        let unit = self.as_applied(unit);
+        let is_multiple =
+            |value: f64| unit > 0.0 && ((value / unit).round() - value / unit).abs() < 1e-9;
+        let old_unit = self.schema.multiple_of.map(|unit| self.as_applied(unit));
+        // A unit that is cast to 0 lets no whole number through.
+        old_unit.is_some_and(|old_unit| old_unit <= 0.0 || is_multiple(old_unit))
             || (self.are_whole && is_multiple(1.0))
             || self.all_members(is_multiple)
     }
@@ -274,10 +292,11 @@ impl OldNumbers<'_> {
             && self.are_within(Key::Maximum, Floor::inclusive((-i32::MAX).into()))
     }
 
-    /// Whether there is an enum, and `holds` for each number in it.
+    /// Whether there is an enum, and `holds` for each of these numbers in it.
     fn all_members(&self, holds: impl Fn(f64) -> bool) -> bool {
         let members = self.schema.members();
-        let mut numbers = members.iter().filter_map(|member| member.0.as_f64());
+        let numbers = members.iter().filter_map(|member| member.0.as_f64());
+        let mut numbers = numbers.filter(|number| (number.fract() == 0.0) == self.are_whole);
         !members.is_empty() && numbers.all(holds)
     }
 }
