@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use crdsmith_gen::__private::{Change, yaml};
+use crdsmith_gen::__private::{Change, input, yaml};
 use serde_json::{Value, json};
 
-use crate::support::{Run, crdsmith, git, widget};
+use crate::support::{Run, crdsmith, fixture, git, widget};
 
 fn check(old: &Value, new: &Value, flags: &[&str]) -> Run {
     let dir = tempfile::tempdir().unwrap();
@@ -43,9 +43,7 @@ fn findings(old: &Value, new: &Value) -> String {
 
 #[test]
 fn changes_to_a_schema_are_judged_by_what_they_do_to_valid_objects() {
-    let cases =
-        crdsmith_gen::__private::input::read(&[crate::support::fixture("schema-changes.yaml")])
-            .unwrap();
+    let cases = input::read(&[fixture("schema-changes.yaml")]).unwrap();
     assert!(cases.len() > 50);
     for case in cases {
         let found = findings(&widget(&case.value["old"]), &widget(&case.value["new"]));
@@ -55,6 +53,39 @@ fn changes_to_a_schema_are_judged_by_what_they_do_to_valid_objects() {
             "line {}",
             case.label("").line
         );
+    }
+}
+
+#[test]
+fn a_change_is_judged_by_everything_above_it_that_can_see_it() {
+    let cases = input::read(&[fixture("seen-from-above.yaml")]).unwrap();
+    assert!(cases.len() > 50);
+    for case in cases {
+        let with = |mut schema: Value, key: &str| {
+            let keywords = case.value[key].as_object().cloned().unwrap_or_default();
+            schema.as_object_mut().unwrap().extend(keywords);
+            schema
+        };
+        let revision = |side: &str| {
+            let mut spec = with(fields(&["a"]), "above");
+            if let Some(b) = case.value.get(side) {
+                spec["properties"]["b"] = b.clone();
+            }
+            if case.value.get("outer").is_some() {
+                spec = with(
+                    json!({"type": "array", "maxItems": 9, "items": spec}),
+                    "outer",
+                );
+            }
+            widget(&spec)
+        };
+        let run = check(&revision("old"), &revision("new"), &["--format", "json"]);
+        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        let all = report["findings"].as_array().unwrap().iter();
+        let breaking = all.filter(|finding| finding["severity"] == "breaking");
+        let names: Vec<_> = breaking.map(|finding| &finding["name"]).collect();
+        let expected = Vec::from_iter(case.value.get("breaks"));
+        assert_eq!(names, expected, "line {}: {run:?}", case.label("").line);
     }
 }
 
@@ -93,7 +124,8 @@ fn changes_to_names_and_versions_are_found() {
     let mut stored = unserved.clone();
     stored["status"] = json!({"storedVersions": ["v1", "v2"]});
     let cases = [
-        (&one, two.clone(), ""),
+        (&one, two.clone(), "version_clash .spec.b"),
+        (&one, converted(&two), ""),
         (
             &one,
             edited(&one, |spec| spec["names"]["listKind"] = json!("WidgetList")),
@@ -135,6 +167,197 @@ fn changes_to_names_and_versions_are_found() {
     for (index, (old, new, expected)) in cases.into_iter().enumerate() {
         assert_eq!(findings(old, &new), expected, "case {index}");
     }
+}
+
+/// A CRD whose versions have these schemas of `spec`. The first is the storage version.
+fn with_versions(specs: &[&Value]) -> Value {
+    let version = |(index, spec): (usize, &&Value)| {
+        let mut version = widget(spec)["spec"]["versions"][0].take();
+        version["name"] = format!("v{}", index + 1).into();
+        version["storage"] = (index == 0).into();
+        version
+    };
+    let mut crd = widget(specs[0]);
+    crd["spec"]["versions"] = specs.iter().enumerate().map(version).collect();
+    crd
+}
+
+#[test]
+fn versions_with_no_webhook_must_not_come_to_clash() {
+    let with_b =
+        |b: Value| json!({"type": "object", "properties": {"a": {"type": "string"}, "b": b}});
+    let a = &fields(&["a"]);
+    let ab = &fields(&["a", "b"]);
+    let abc = &fields(&["a", "b", "c"]);
+    let number = &with_b(json!({"type": "integer"}));
+    let nullable = &with_b(json!({"type": "string", "nullable": true}));
+    let short = &with_b(json!({"type": "string", "maxLength": 1}));
+    let defaulted = &with_b(json!({"type": "string", "default": "x"}));
+    let list = &with_b(json!({"type": "array", "items": {"type": "string"}}));
+    let mut set = list.clone();
+    set["properties"]["b"]["x-kubernetes-list-type"] = "set".into();
+    let ruled = |rule: &str| {
+        let mut spec = ab.clone();
+        spec["x-kubernetes-validations"] = json!([{"rule": rule}]);
+        spec
+    };
+    let either = &ruled("has(self.a) != has(self.b)");
+    let unguarded = &ruled("self.b != ''");
+
+    let open = |spec: &Value| {
+        let mut spec = spec.clone();
+        spec["x-kubernetes-preserve-unknown-fields"] = true.into();
+        spec
+    };
+
+    let clash = "version_clash .spec.b";
+    let cases: [(&[&Value], &[&Value], &str); 18] = [
+        (&[a, a], &[a, ab], clash),
+        (&[a, a], &[ab, a], clash),
+        (&[a, a], &[ab, ab], ""),
+        (&[a], &[a, ab], clash),
+        (&[ab], &[ab, ab], ""),
+        (&[ab], &[ab, number], clash),
+        (&[ab, ab], &[ab, nullable], clash),
+        (&[list], &[list, &set], clash),
+        // What was there before is no change.
+        (&[a, ab], &[a, ab], ""),
+        (&[ab, number], &[ab, number], ""),
+        (&[a, ab], &[a, abc], "version_clash .spec.c"),
+        (&[ab, a], &[ab, number], clash),
+        // One change is one finding, so its waiver is enough.
+        (&[ab, ab], &[ab, a], "field_removed .spec.b"),
+        // The server lets an update keep an invalid value, but not one that a rule can't read.
+        (&[ab], &[ab, short], ""),
+        (&[ab], &[ab, either], ""),
+        (&[ab], &[ab, unguarded], "version_clash .spec"),
+        // Nor one with an unknown field, which it can't compare.
+        (
+            &[&open(ab)],
+            &[&open(ab), &open(either)],
+            "version_clash .spec",
+        ),
+        // A read fills in the defaults of the storage version.
+        (
+            &[ab, either],
+            &[defaulted, either],
+            "default_changed .spec.b, default_refused .spec.b",
+        ),
+    ];
+    for (index, (old, new, expected)) in cases.into_iter().enumerate() {
+        let old = with_versions(old);
+        let mut new = with_versions(new);
+        assert_eq!(findings(&old, &new), expected, "case {index}");
+        new["spec"]["conversion"] = json!({"strategy": "Webhook"});
+        assert!(!findings(&old, &new).contains("version_clash"), "{index}");
+    }
+}
+
+#[test]
+fn the_paths_of_scale_must_stay() {
+    let count = json!({"type": "integer", "format": "int32", "minimum": 0});
+    let parts =
+        json!({"a": count, "b": count, "any": {"type": "integer"}, "s": {"type": "string"}});
+    let part = json!({"type": "object", "properties": parts});
+    let unscaled = edited(&widget(&part), |spec| {
+        spec["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"] = part.clone();
+    });
+    let scaled = |key: &str, path: Value| {
+        let mut scale = json!({"specReplicasPath": ".spec.a", "statusReplicasPath": ".status.a"});
+        scale[key] = path;
+        edited(&unscaled, |spec| {
+            spec["versions"][0]["subresources"] = json!({"scale": scale});
+        })
+    };
+    let wanted = |path: &str| scaled("specReplicasPath", path.into());
+    let observed = |path: &str| scaled("statusReplicasPath", path.into());
+    let selected = |path: &str| scaled("labelSelectorPath", path.into());
+    let plain = wanted(".spec.a");
+    let with_keyword = |keyword: &str, value: Value| {
+        edited(&wanted(".spec.any"), |spec| {
+            let root = &mut spec["versions"][0]["schema"]["openAPIV3Schema"];
+            root["properties"]["spec"]["properties"]["any"][keyword] = value.clone();
+        })
+    };
+
+    let cases = [
+        (&plain, &wanted(".spec.b"), "scale_changed"),
+        (&plain, &observed(".status.b"), "scale_changed"),
+        (
+            &selected(".status.s"),
+            &selected(".spec.s"),
+            "scale_changed",
+        ),
+        (&selected(".status.s"), &plain, "scale_changed"),
+        (&plain, &selected(".status.s"), ""),
+        (&plain, &selected(".status.b"), "scale_changed"),
+        (&selected(".status.s"), &unscaled, "subresource_removed"),
+        (
+            &wanted(".spec.any"),
+            &with_keyword("nullable", true.into()),
+            "null_refused",
+        ),
+        (
+            &wanted(".spec.any"),
+            &with_keyword("default", 1.into()),
+            "default_changed .spec.any",
+        ),
+        (
+            &wanted(".spec.any"),
+            &with_keyword("default", (-1).into()),
+            "default_refused, default_changed .spec.any",
+        ),
+        (&unscaled, &plain, ""),
+        (&unscaled, &wanted(".spec.any"), "scale_added"),
+        (&unscaled, &wanted(".spec.s"), "scale_changed"),
+    ];
+    for (index, (old, new, expected)) in cases.into_iter().enumerate() {
+        assert_eq!(findings(old, new), expected, "case {index}");
+    }
+}
+
+#[test]
+fn a_guessed_rename_is_only_a_hint() {
+    let old = widget(&fields(&["color"]));
+    let mut spec = fields(&["timezone"]);
+    let optional = widget(&spec);
+    spec["required"] = json!(["timezone"]);
+    let required = widget(&spec);
+
+    let expected = "field_removed .spec.color, field_required .spec.timezone";
+    assert_eq!(findings(&old, &required), expected);
+    let text = check(&old, &required, &[]).stdout;
+    assert!(text.contains("(was it renamed to `timezone`?)"), "{text}");
+    for waiver in ["field_renamed=.spec.color", "field_removed=.spec.color"] {
+        assert_eq!(check(&old, &optional, &["--allow", waiver]).code, 0);
+        assert_eq!(check(&old, &required, &["--allow", waiver]).code, 1);
+    }
+    let emptied = widget(&fields(&[]));
+    assert_eq!(check(&old, &emptied, &["--allow", "field_renamed"]).code, 1);
+}
+
+#[test]
+fn many_findings_of_one_cause_are_one_group() {
+    let crd = |nullable: bool| {
+        let field = json!({"type": "string", "nullable": nullable});
+        let fields: Value = (0..100)
+            .map(|it| (format!("f{it:02}"), field.clone()))
+            .collect();
+        with_versions(&[&json!({"type": "object", "properties": fields}); 3])
+    };
+    let text = check(&crd(true), &crd(false), &[]).stdout;
+    assert!(text.lines().count() < 25, "{text}");
+    assert_eq!(text.matches("error[").count(), 1, "{text}");
+    for part in [
+        "error[nullable_removed]: widgets.example.com v1, v2, v3: 100 changes",
+        "`.spec.f00` is no longer nullable",
+        "and 94 more",
+        "300 breaking",
+    ] {
+        assert!(text.contains(part), "{text}");
+    }
+    let listed = findings(&crd(true), &crd(false));
+    assert_eq!(listed.matches("nullable_removed").count(), 300);
 }
 
 #[test]
@@ -232,11 +455,9 @@ fn the_manual_lists_every_finding() {
     let manual =
         fs::read_to_string(crdsmith_tests::workspace_root().join("docs/check-compat.md")).unwrap();
     for change in Change::ALL {
-        assert!(
-            manual.contains(&format!("| `{}` |", change.name())),
-            "{}",
-            change.name()
-        );
+        let name = change.name();
+        let rows = [format!("| `{name}` |"), format!("| `--allow {name}` |")];
+        assert!(rows.iter().any(|row| manual.contains(row)), "{name}");
     }
 }
 

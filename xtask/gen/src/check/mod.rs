@@ -14,7 +14,7 @@
 //! - [`object()`] does as the server does on creation: `prune`, `defaults`, `object_meta`, the
 //!   schema, `embedded` resources, and then the rules. [`written`] does so beside a `stored` object.
 
-mod cel;
+pub(crate) mod cel;
 mod clashes;
 mod conversion;
 mod defaults;
@@ -25,7 +25,7 @@ mod hooks;
 mod inclusion;
 mod names;
 pub(crate) mod narrowing;
-mod object;
+pub(crate) mod object;
 mod object_meta;
 mod paths;
 mod prune;

@@ -200,7 +200,7 @@ fn check_scale(scale: &CustomResourceSubresourceScale, object: &Value, findings:
     }
 }
 
-fn is_replica_count(value: &Value) -> bool {
+pub(crate) fn is_replica_count(value: &Value) -> bool {
     let range = 0..=i64::from(i32::MAX);
     value.as_i64().is_some_and(|count| range.contains(&count))
 }

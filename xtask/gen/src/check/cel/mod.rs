@@ -11,6 +11,6 @@ mod failure;
 mod rules;
 mod run;
 
-pub(super) use self::data::typed;
+pub(crate) use self::data::typed;
 pub(super) use self::rules::check;
-pub(super) use self::run::{HOST, Moment, Run, compile_rules, run, run_update};
+pub(crate) use self::run::{HOST, Moment, Run, compile_rules, run, run_update};

@@ -31,6 +31,14 @@ impl Place {
 }
 
 impl Change {
+    /// The kind whose name its findings have. A rename is only a guess about a removal.
+    pub(super) fn reported_as(self) -> Self {
+        match self {
+            Self::FieldRenamed => Self::FieldRemoved,
+            other => other,
+        }
+    }
+
     /// A finding of this kind, with its level and its cure.
     pub(super) fn at(self, place: Place, message: String) -> Finding {
         Finding {
@@ -92,12 +100,17 @@ changes! {
         "keep the conversion webhook for as long as the versions' schemas differ";
     SubresourceRemoved "subresource_removed", Error,
         "keep the subresource in this version, and leave it out of a new one";
+    ScaleChanged "scale_changed", Error,
+        "keep the paths of `/scale` in this version, and change them in a new one";
+    VersionClash "version_clash", Error,
+        "make the versions agree, or convert between them with a webhook; waive this if one is \
+         added when the CRD is installed";
     FieldRemoved "field_removed", Error,
         "keep it as an optional field that is documented as deprecated, and leave it out of a new \
          version";
     FieldRenamed "field_renamed", Error,
-        "keep the wire name with `#[serde(rename = \"..\")]`, or rename it in a new version with \
-         `convert(rename = ..)`";
+        "keep it as an optional field; for a rename, keep the wire name with \
+         `#[serde(rename = \"..\")]`, or use `convert(rename = ..)` in a new version";
     FieldRequired "field_required", Error,
         "make it an optional field, or give it a `default`";
     UnknownFieldsDropped "unknown_fields_dropped", Error,
@@ -124,6 +137,13 @@ changes! {
         "keep it in this version, or add only branches that require a new optional field";
     ListKeyChanged "list_key_changed", Error,
         "keep the list's type and keys in this version, and change them in a new one";
+    DefaultRefused "default_refused", Error,
+        "keep the old default in this version, and let the controller fill in the value";
+    NullRefused "null_refused", Error,
+        "leave it without `nullable` in this version";
+    RuleAffected "rule_affected", Error,
+        "keep its type, format and list type in this version, or waive this if the rule means the \
+         same";
     TypeWidened "type_widened", Warning,
         "update the clients that decode it before anyone writes the new form";
     DefaultChanged "default_changed", Warning,
@@ -132,6 +152,8 @@ changes! {
         "server-side apply will track its owners differently; check the clients that share it";
     StatusSubresourceAdded "status_subresource_added", Warning,
         "clients must now write `status` through `/status`; update them first";
+    ScaleAdded "scale_added", Warning,
+        "first make sure that no stored object has such a count";
     NameRemoved "name_removed", Warning,
         "keep it for the scripts and clients that use it";
     UnservedVersionRemoved "unserved_version_removed", Warning,

@@ -2,7 +2,9 @@
 //!
 //! First come the names and the move of storage, which concern the whole CRD. Then each old version
 //! is compared with its namesake. Its schema matters only while it is served, or has stored
-//! objects.
+//! objects. Last come the versions' clashes with each other.
+
+use std::collections::HashSet;
 
 use crdsmith_rules::names::{default_list_kind, default_singular};
 use crdsmith_schema::openapi::{SchemaExt, has_webhook, root_schema};
@@ -12,12 +14,14 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 
 use super::change::{Change, Finding, Place};
-use super::schema;
+use super::schema::{self, Side, Write};
+use super::{clashes, scale};
 
 /// The changes that lose data when an object is read with another schema.
-const LOSSES: [Change; 4] = [
+const LOSSES: [Change; 5] = [
     Change::FieldRemoved,
     Change::FieldRenamed,
+    Change::NullableRemoved,
     Change::TypeChanged,
     Change::UnknownFieldsDropped,
 ];
@@ -47,11 +51,21 @@ pub fn compare(old: &CustomResourceDefinition, new: &CustomResourceDefinition) -
         match new_versions.iter().position(is_namesake) {
             Some(index) => {
                 reporter.pointer += &format!("/{index}");
-                reporter.kept_version(before, &new_versions[index], is_stored);
+                let after = &new_versions[index];
+                reporter.kept_version(before, after);
+                if is_stored || (before.served && after.served) {
+                    reporter.schemas(&old.spec, before, &new.spec, after);
+                }
             }
             None => reporter.removed_version(before, is_stored),
         }
     }
+    let clashes = clashes::new_ones(&old.spec, &new.spec, &findings);
+    findings.extend(clashes);
+
+    // Several shifts of one value, or several stored versions, can lead to the same words.
+    let mut said = HashSet::new();
+    findings.retain(|it| said.insert((it.place.version.clone(), it.message.clone())));
     findings
 }
 
@@ -108,7 +122,7 @@ impl Reporter<'_> {
         if has_webhook(new) {
             return;
         }
-        let Some(old_storage) = old.versions.iter().find(|version| version.storage) else {
+        let Some(old_storage) = clashes::storage(old) else {
             return;
         };
         let Some(index) = new.versions.iter().position(|version| version.storage) else {
@@ -146,18 +160,34 @@ impl Reporter<'_> {
         }
     }
 
-    fn kept_version(&mut self, old: &Version, new: &Version, is_stored: bool) {
-        let is_still_served = old.served && new.served;
-        if is_still_served {
+    fn kept_version(&mut self, old: &Version, new: &Version) {
+        if old.served && new.served {
             self.subresources(old, new);
             self.selectable_fields(old, new);
         } else if old.served {
             let message = format!("version {} is no longer served", old.name);
             self.report(Change::VersionUnserved, "/served", message);
         }
-        if is_stored || is_still_served {
-            let findings = schema::compare(old, new, &self.pointer);
-            self.findings.extend(findings);
+    }
+
+    /// Compares the schemas of `before`, a version of `old`, and of its namesake `after`.
+    fn schemas(&mut self, old: &Spec, before: &Version, new: &Spec, after: &Version) {
+        // A webhook may move any field, so there the version's own defaults are all that we know.
+        let is_converted = has_webhook(old) || has_webhook(new);
+        let old_storage = clashes::storage(old).filter(|_| !is_converted);
+        let mut stores = Vec::new();
+        if let Some(old_storage) = old_storage {
+            stores = clashes::stores(new, old_storage);
+        }
+        if stores.is_empty() {
+            stores.push(after);
+        }
+        for stored in stores {
+            let old_root = Side::root(before, old_storage.unwrap_or(before));
+            let new_root = Side::root(after, stored);
+            let found =
+                schema::compare(old_root, new_root, Write::Any, self.version, &self.pointer);
+            self.findings.extend(found);
         }
     }
 
@@ -170,8 +200,20 @@ impl Reporter<'_> {
         if before.scale.is_some() && after.scale.is_none() {
             self.removed_subresource("scale");
         }
+        let scale_changes = scale::compare(old, new, &self.pointer);
+        self.findings.extend(scale_changes);
+
         let had_status_field = root_schema(old).field("status").is_some();
-        if had_status_field && before.status.is_none() && after.status.is_some() {
+        let gains_status = before.status.is_none() && after.status.is_some();
+        if gains_status && root_schema(new).required().iter().any(|it| it == "status") {
+            let message = "`status` is required, and `/status` now drops it from each new object";
+            self.report(
+                Change::FieldRequired,
+                "/subresources/status",
+                message.to_owned(),
+            );
+        }
+        if gains_status && had_status_field {
             self.report(
                 Change::StatusSubresourceAdded,
                 "/subresources/status",
@@ -198,7 +240,7 @@ impl Reporter<'_> {
 
 /// What an object of version `from` loses when it is read as version `to`, which is at `pointer`.
 fn losses(from: &Version, to: &Version, pointer: &str) -> Vec<Finding> {
-    let mut findings = schema::compare(from, to, pointer);
+    let mut findings = clashes::differences(from, to, &to.name, pointer);
     findings.retain(|finding| LOSSES.contains(&finding.problem));
     findings
 }

@@ -1,18 +1,18 @@
 //! `check-compat`: the changes between two revisions of some CRDs that would break their users.
 //!
-//! [`revisions`] reads both sides, from files, from git or from the linked types. [`crd`]
-//! compares two CRDs down to their schemas, and [`schema`] walks those side by side. At each node
-//! it asks `check::narrowing`, [`combinators`] and [`rules`] whether the new one refuses what the
-//! old one accepted. [`report`] gathers the findings, applies each [`waiver`], and prints them.
+//! [`revisions`] reads both sides, from files, from git or from the linked types. [`crd`] compares
+//! two CRDs: their names, each version's [`scale`] and [`schema`], and the [`clashes`] between
+//! versions that no webhook converts. [`report`] gathers the findings and applies each [`waiver`],
+//! and people read them in [`groups`].
 
 mod change;
-mod combinators;
+mod clashes;
 mod crd;
+mod groups;
 mod report;
 mod revisions;
-mod rules;
+mod scale;
 mod schema;
-mod side;
 mod waiver;
 
 use std::path::{Path, PathBuf};

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use super::change::{Change, Finding, Place};
 use super::crd;
+use super::groups::Groups;
 use super::revisions::{Revision, Revisions};
 use super::waiver::Waiver;
-use crate::io::report::{Diagnostic, Label};
+use crate::io::report::Label;
 use crate::spelling::counted;
 
 /// What changed from one side to the other.
@@ -81,8 +82,12 @@ impl Report {
     /// The report for people.
     pub fn text(&self) -> String {
         let mut out = String::new();
+        let mut groups = Groups::default();
         for entry in self.entries.iter().filter(|entry| !entry.is_waived) {
-            out += &format!("{}\n\n", entry.diagnostic());
+            groups.add(&entry.crd, &entry.finding, entry.label.as_ref());
+        }
+        for diagnostic in groups.diagnostics() {
+            out += &format!("{diagnostic}\n\n");
         }
         let counts = self.counts();
         out += &format!(
@@ -129,18 +134,11 @@ impl Report {
 }
 
 impl Entry {
-    fn diagnostic(&self) -> Diagnostic {
-        let subject = format!("{} {}", self.crd, self.finding.place.version);
-        let mut finding = self.finding.clone().map(|_| self.label.clone());
-        finding.message = format!("{}: {}", subject.trim_end(), finding.message);
-        Diagnostic::of(finding.problem.name(), finding)
-    }
-
     fn json(&self) -> Value {
         let finding = &self.finding;
         let label = self.label.as_ref();
         json!({
-            "name": finding.problem.name(),
+            "name": finding.problem.reported_as().name(),
             "severity": if finding.is_error() { "breaking" } else { "warning" },
             "waived": self.is_waived,
             "crd": self.crd,

@@ -20,14 +20,14 @@ impl Waiver {
     /// The waiver for this finding alone.
     pub fn only(crd: &str, finding: &Finding) -> Self {
         Self {
-            change: finding.problem,
+            change: finding.problem.reported_as(),
             place: Some(parts_of_place(crd, finding).join("/")),
         }
     }
 
     /// Whether it accepts this finding in the CRD of this name.
     pub fn covers(&self, crd: &str, finding: &Finding) -> bool {
-        if self.change != finding.problem {
+        if self.change != finding.problem && self.change != finding.problem.reported_as() {
             return false;
         }
         let Some(mut unmatched) = self.place.as_deref() else {

@@ -6,13 +6,13 @@
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::{Schema, SchemaExt, restate_int_or_string};
 
-/// The combinators of `new` that may refuse what `old` accepts. `was_closed` says that `old` drops
-/// unknown fields.
-pub fn narrowed(old: &Schema, new: &Schema, was_closed: bool) -> Vec<Key> {
+/// The combinators of `new` that may refuse what `old` accepts. `could_have` tells whether a valid
+/// value could pass for having a field that `old` doesn't name.
+pub fn narrowed(old: &Schema, new: &Schema, could_have: &dyn Fn(&str) -> bool) -> Vec<Key> {
     let pair = Pair {
         old,
         new,
-        was_closed,
+        could_have,
     };
     let mut found = vec![Key::AllOf, Key::AnyOf, Key::OneOf];
     found.retain(|key| !pair.is_safe(*key));
@@ -28,7 +28,7 @@ pub fn narrowed(old: &Schema, new: &Schema, was_closed: bool) -> Vec<Key> {
 struct Pair<'a> {
     old: &'a Schema,
     new: &'a Schema,
-    was_closed: bool,
+    could_have: &'a dyn Fn(&str) -> bool,
 }
 
 impl Pair<'_> {
@@ -50,7 +50,12 @@ impl Pair<'_> {
                 are_kept(&before) || are_kept(&self.applicable(branches(self.old, Key::OneOf)))
             }
             // In a `oneOf`, a further branch could be a second match.
-            _ => are_kept(&before) && before.len() == after.len(),
+            _ => {
+                let count =
+                    |among: &[Schema], it| among.iter().filter(|other| *other == it).count();
+                let is_as_often = |branch| count(&before, branch) == count(&after, branch);
+                are_kept(&before) && after.iter().all(is_as_often)
+            }
         }
     }
 
@@ -58,7 +63,7 @@ impl Pair<'_> {
     fn is_absent(&self, name: &str) -> bool {
         let new_field = self.new.field(name);
         let is_defaulted = new_field.is_some_and(|field| field.default.is_some());
-        self.was_closed && self.old.field(name).is_none() && !is_defaulted
+        !(self.could_have)(name) && self.old.field(name).is_none() && !is_defaulted
     }
 
     /// Those of `branches` that a valid object could match, simplified.
@@ -117,7 +122,7 @@ mod tests {
         let new = json!({"oneOf": [{"required": ["a"]}, {"required": ["b"]}]});
         let old = from_value(old).unwrap();
         let new = from_value(new).unwrap();
-        assert_eq!(narrowed(&old, &new, true), []);
-        assert_eq!(narrowed(&old, &new, false), [Key::OneOf]);
+        assert_eq!(narrowed(&old, &new, &|_| false), []);
+        assert_eq!(narrowed(&old, &new, &|_| true), [Key::OneOf]);
     }
 }
