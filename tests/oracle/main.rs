@@ -5,6 +5,7 @@
 
 mod cel;
 mod claims;
+mod compat;
 mod corpus;
 mod crds;
 mod docs;
