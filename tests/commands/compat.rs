@@ -211,7 +211,7 @@ fn versions_with_no_webhook_must_not_come_to_clash() {
     };
 
     let clash = "version_clash .spec.b";
-    let cases: [(&[&Value], &[&Value], &str); 18] = [
+    let cases: [(&[&Value], &[&Value], &str); 19] = [
         (&[a, a], &[a, ab], clash),
         (&[a, a], &[ab, a], clash),
         (&[a, a], &[ab, ab], ""),
@@ -225,6 +225,11 @@ fn versions_with_no_webhook_must_not_come_to_clash() {
         (&[ab, number], &[ab, number], ""),
         (&[a, ab], &[a, abc], "version_clash .spec.c"),
         (&[ab, a], &[ab, number], clash),
+        (
+            &[nullable, defaulted],
+            &[nullable, ab],
+            "default_changed .spec.b, version_clash .spec.b",
+        ),
         // One change is one finding, so its waiver is enough.
         (&[ab, ab], &[ab, a], "field_removed .spec.b"),
         // The server lets an update keep an invalid value, but not one that a rule can't read.

@@ -33,6 +33,8 @@ pub fn choose(rng: &mut Rng, home: &Value, other: Option<&Value>) -> Vec<Manifes
     if taken.len() < CHOSEN {
         return Vec::new();
     }
+    let formatless = home.to_string().replace(r#""format":"#, r#""title":"#);
+    let formatless = server::decode(&formatless.parse().unwrap());
     let home = server::decode(home);
     let other = other.map(server::decode);
     let is_suspect = |manifest: &Manifest| {
@@ -47,6 +49,8 @@ pub fn choose(rng: &mut Rng, home: &Value, other: Option<&Value>) -> Vec<Manifes
     chosen.truncate(SUSPECTS);
     let room = CHOSEN - chosen.len();
     chosen.extend(rng.choose_multiple(others, room));
+    // The server lets a list pass for a string that has a format, which no CRD promises.
+    chosen.retain(|manifest| takes(&formatless, &manifest.version, &manifest.content));
     chosen
 }
 

@@ -156,6 +156,9 @@ fn members(old: &Schema, new: &Schema) -> Option<Narrowing> {
         let kept: HashSet<_> = after.into_iter().collect();
         // The server refuses a null wherever there is an `enum`, even one that lists it.
         before.retain(|value| !kept.contains(value) && !value.is_null());
+        if old.members().is_empty() && old.is_nullable() && new.is_nullable() {
+            before.push(&Value::Null);
+        }
         if before.is_empty() {
             return None;
         }

@@ -128,7 +128,13 @@ impl Pair<'_> {
 
         let mut findings = Vec::new();
         for (from, to) in [(self.version, self.storage), (self.storage, self.version)] {
-            let known = Known::of(old, from, to);
+            let mut known = Known::of(old, from, to);
+            // A version shows a null that it has a default for, so it may only now drop it.
+            for finding in reported.iter().filter(|it| it.place.version == to.name) {
+                if finding.problem == Change::DefaultChanged {
+                    known.0.remove(&(Misfit::Null, finding.place.path.clone()));
+                }
+            }
             for found in differences(from, to, &self.version.name, self.pointer) {
                 let path = &found.place.path;
                 if let Some(misfit) = Misfit::of(&found)

@@ -42,7 +42,8 @@ pub fn takes_every_value(old: &Schema, new: &Schema) -> bool {
     if !are_few || !is_scalar || old == new || has_transition_rule(new) {
         return false;
     }
-    values.retain(|value| !value.is_null() && passes(old, Some(value)));
+    values.push(&Value::Null);
+    values.retain(|value| passes(old, Some(value)));
     values.iter().all(|value| takes(new, value))
 }
 

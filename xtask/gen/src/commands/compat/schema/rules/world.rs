@@ -17,7 +17,7 @@ use super::reads::{self, Path, Read};
 use super::rule::{Rule, Stop};
 use super::spelling::spelling;
 use super::subject::{Subject, Write};
-use crate::commands::compat::schema::shift::{Cause, Shift, Swap};
+use crate::commands::compat::schema::shift::{Cause, Shift, Step, Swap};
 use crate::commands::compat::schema::side::Side;
 
 /// The functions that give no error on values of the types that they were checked for.
@@ -248,7 +248,23 @@ impl<'a> World<'a> {
     fn shifts_both_alike(&self, reads: &[Read]) -> bool {
         let is_seen = |shift: &&&Shift| reads.iter().any(|read| read.sees(shift));
         let mut seen = self.shifts.iter().filter(is_seen);
-        seen.all(|shift| shift.keeps_equality())
+        seen.all(|shift| shift.keeps_equality() && !self.is_beside_a_null(shift))
+    }
+
+    /// The server's `==` counts a null field and compares none, so it takes `{a: null}` for `{b: 1}`.
+    /// A default for `b` then tells the two apart.
+    fn is_beside_a_null(&self, shift: &Shift) -> bool {
+        let Some((_, to_parent)) = shift.steps.split_last().filter(|_| shift.swap().is_some())
+        else {
+            return false;
+        };
+        let mut steps = to_parent.iter();
+        let parent = steps.try_fold(self.subject.old, |side, step| match step {
+            Step::Field(name) => side.child(name),
+            Step::Items => Some(side.items()),
+            Step::Values => side.others(),
+        });
+        parent.is_some_and(|parent| parent.schema.fields().any(|(_, it)| it.is_nullable()))
     }
 }
 
