@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::{Form, Key, Merge, Spec, TABLE};
-use crdsmith_rules::verdict::string_format;
+use crdsmith_rules::verdict::{format_since, string_format};
 use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
 use serde_json::Value;
 
@@ -305,11 +305,8 @@ impl OldNumbers<'_> {
 }
 
 fn format(old: &Schema, new: &Schema) -> Option<Narrowing> {
-    let checked = |schema: &Schema| {
-        string_format(schema.format_name()).filter(|format| *format != "password")
-    };
-    let after = checked(new)?;
-    let predicate = match checked(old) {
+    let after = checked_format(new)?;
+    let predicate = match checked_format(old) {
         // `uuid` takes in `uuid4`, and `isbn` takes in `isbn10`.
         Some(before) if before == after || before.trim_end_matches(char::is_numeric) == after => {
             return None;
@@ -322,6 +319,15 @@ fn format(old: &Schema, new: &Schema) -> Option<Narrowing> {
         predicate,
         is_certain: true,
     })
+}
+
+/// The string's format, if some server holds objects to it.
+fn checked_format(schema: &Schema) -> Option<&str> {
+    let name = schema.format_name();
+    if format_since(name).is_some() {
+        return Some(name);
+    }
+    string_format(name).filter(|format| *format != "password")
 }
 
 fn pattern(old: &Schema, new: &Schema) -> Option<Narrowing> {

@@ -47,11 +47,14 @@ pub fn takes_every_value(old: &Schema, new: &Schema) -> bool {
     values.iter().all(|value| takes(new, value))
 }
 
-/// Whether the value can be created, and then left as it is.
+/// Whether the value can be created, and then left as it is. The newest server checks the most.
 fn takes(schema: &Schema, value: &Value) -> bool {
     let passes_rules =
-        |moment| cel::run(schema, value, false, moment, Kubernetes::DEFAULT).is_empty();
-    passes(schema, Some(value)) && passes_rules(Moment::Create) && passes_rules(Moment::Unchanged)
+        |moment| cel::run(schema, value, false, moment, Kubernetes::NEWEST).is_empty();
+    let violations = value::check_for(schema, value, Kubernetes::NEWEST);
+    violations.findings.is_empty()
+        && passes_rules(Moment::Create)
+        && passes_rules(Moment::Unchanged)
 }
 
 fn has_transition_rule(schema: &Schema) -> bool {

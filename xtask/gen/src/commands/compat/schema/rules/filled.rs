@@ -30,10 +30,10 @@ pub fn evaluate(subject: Subject, rule: &Rule, id: Id, filled: &[Filled]) -> Res
     if filled.iter().any(reads_optional) {
         return Err(Stop::Opaque);
     }
-    let seen = types::convert(schema, is_root, Kubernetes::DEFAULT).ok_or(Stop::Opaque)?;
+    let seen = types::convert(schema, is_root, Kubernetes::NEWEST).ok_or(Stop::Opaque)?;
     let source = rule.source.get(rule.ast[id].range.clone());
     let source = source.ok_or(Stop::Opaque)?;
-    let program = compile(source, &seen, Expect::Bool, false, Kubernetes::DEFAULT);
+    let program = compile(source, &seen, Expect::Bool, false, Kubernetes::NEWEST);
     let program = program.map_err(|_| Stop::Opaque)?;
 
     let object = |is_old| typed(&object_of(filled, is_old), schema, is_root);
