@@ -98,12 +98,15 @@ impl<'a> View<'a> {
             Probe::Edit => self.stored.edited.as_ref().unwrap_or(manifest),
         };
         let mut object = things.object(version, name, content);
+        let anew = things.object(version, "again", content);
         match probe {
-            Probe::Restore | Probe::CreateManifest => {
-                object["metadata"]["name"] = "again".into();
-                things.try_create(&object).await
+            Probe::Restore | Probe::CreateManifest => things.try_create(&anew).await,
+            Probe::Apply => things.try_apply(version, name, &object).await,
+            Probe::ApplyManifest => {
+                // Without its nulls it may be only a part of an object, valid by what it merges with.
+                things.try_create(&anew).await?;
+                things.try_apply(version, name, &object).await
             }
-            Probe::Apply | Probe::ApplyManifest => things.try_apply(version, name, &object).await,
             _ => {
                 object["metadata"] = read["metadata"].clone();
                 object["metadata"]["labels"] = json!({"touched": "yes"});
