@@ -202,7 +202,7 @@ fn the_workspaces_kubernetes_reaches_the_chart() {
         shop.xtask(&format!("gen-deploy --format helm --stdout{flags}"))
             .success()
     };
-    assert!(chart("").contains(">=1.34.0-0"));
+    assert!(!chart("").contains("kubeVersion"));
     let setting = "\n[workspace.metadata.crdsmith]\nkubernetes = '1.30'\n";
     shop.write("Cargo.toml", shop.read("Cargo.toml") + setting);
     assert!(chart("").contains(">=1.30.0-0"));
