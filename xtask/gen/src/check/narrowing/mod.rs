@@ -5,4 +5,4 @@
 
 mod values;
 
-pub use self::values::{Narrowing, admitted_kinds, narrowed};
+pub use self::values::{Narrowing, admitted_kinds, enumerated, narrowed};

@@ -139,17 +139,21 @@ fn is_exclusive(schema: &Schema, key: Key) -> bool {
     }
 }
 
-/// The values that an `enum` no longer accepts. A boolean with none has both.
+/// The members of a node's `enum`. A boolean with none has both.
+pub fn enumerated(schema: &Schema) -> Vec<&Value> {
+    if schema.members().is_empty() && schema.kind() == Kind::Boolean {
+        return vec![&Value::Bool(false), &Value::Bool(true)];
+    }
+    schema.members().iter().map(|member| &member.0).collect()
+}
+
+/// The values that an `enum` no longer accepts.
 fn members(old: &Schema, new: &Schema) -> Option<Narrowing> {
     let after: Vec<_> = new.members().iter().map(|member| &member.0).collect();
     if after.is_empty() {
         return None;
     }
-    let mut before: Vec<_> = old.members().iter().map(|member| &member.0).collect();
-    let booleans = [false, true].map(Value::Bool);
-    if before.is_empty() && old.kind() == Kind::Boolean {
-        before.extend(&booleans);
-    }
+    let mut before = enumerated(old);
     let predicate = if before.is_empty() {
         format!("is now limited to {}", listed(&after))
     } else {

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::shift::Swap;
 use crate::check::cel::{self, Moment};
+use crate::check::narrowing::enumerated;
 
 /// A longer enum is left to the comparison of keywords, as each try searches it.
 const MAX_MEMBERS: usize = 256;
@@ -32,11 +33,7 @@ pub fn refuses_swap(schema: &Schema, swap: &Swap) -> bool {
 
 /// Whether `old` admits only a few scalars, and `new` takes each in any write.
 pub fn takes_every_value(old: &Schema, new: &Schema) -> bool {
-    let mut values: Vec<_> = old.members().iter().map(|member| &member.0).collect();
-    let booleans = [false, true].map(Value::Bool);
-    if values.is_empty() && old.kind() == Kind::Boolean {
-        values.extend(&booleans);
-    }
+    let mut values = enumerated(old);
     let is_scalar = matches!(old.value_kind(), Kind::Boolean | Kind::String);
     let are_few = (1..=MAX_MEMBERS).contains(&values.len());
     if !are_few || !is_scalar || old == new || has_transition_rule(new) {
