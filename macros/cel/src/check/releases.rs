@@ -127,7 +127,7 @@ fn library_needs(ast: &Ast, typing: &Typing, kubernetes: Kubernetes) -> impl Ite
     let need = move |id| {
         need_of(ast, &typing.types, id)
             .or_else(|| computed_template(ast, id, kubernetes))
-            .or_else(|| newer_class(ast, id))
+            .or_else(|| newer_class(ast, id, kubernetes))
     };
     (0..ast.nodes.len()).filter_map(need).chain(retyped)
 }
@@ -146,7 +146,11 @@ fn computed_template(ast: &Ast, id: Id, kubernetes: Kubernetes) -> Option<Need> 
     })
 }
 
-fn newer_class(ast: &Ast, id: Id) -> Option<Need> {
+fn newer_class(ast: &Ast, id: Id, kubernetes: Kubernetes) -> Option<Need> {
+    // Finding one parses the pattern again, which only an older release is worth.
+    if kubernetes >= pattern::LOOSE_CLASS_NAMES {
+        return None;
+    }
     let Expr::Call(call) = &ast[id].expr else {
         return None;
     };
