@@ -1,9 +1,9 @@
 //! Random patterns and paths: our parsers never panic, and read them as the server does.
 
 use crdsmith_gen::__private::check;
+use crdsmith_patterns::regex;
 use crdsmith_rules::SyntaxError;
 use crdsmith_rules::{path, pattern};
-use crdsmith_schema::value::regex;
 use crdsmith_tests::control_plane;
 use futures::{StreamExt, stream};
 use kube::api::ListParams;

@@ -262,6 +262,11 @@ pub(crate) fn function(name: &str) -> Option<&'static Function> {
         .find(|function| function.names.contains(&name))
 }
 
+/// Whether there is a function or an operator `name`.
+pub fn has_function(name: &str) -> bool {
+    function(name).is_some()
+}
+
 /// Whether `name` is a function that an expression can spell, as opposed to an operator or a part
 /// of a macro.
 pub(crate) fn is_spelt(name: &str) -> bool {
@@ -278,7 +283,7 @@ pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The type that `name` stands for, as in `type(self) == int`.
-pub(crate) fn named_type(name: &str) -> Option<Type> {
+pub fn named_type(name: &str) -> Option<Type> {
     Some(match name {
         "bool" => Type::Bool,
         "bytes" => Type::Bytes,

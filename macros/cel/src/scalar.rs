@@ -32,7 +32,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// The value's type.
-    pub(crate) fn value_type(&self) -> Type {
+    pub fn value_type(&self) -> Type {
         match self {
             Self::Null => Type::Null,
             Self::Bool(_) => Type::Bool,
@@ -47,7 +47,7 @@ impl Scalar {
     }
 
     /// What `string(..)` gives for it.
-    pub(crate) fn text(&self) -> Option<Rc<str>> {
+    pub fn text(&self) -> Option<Rc<str>> {
         Some(match self {
             Self::Null => return None,
             Self::String(text) => Rc::clone(text),
@@ -63,7 +63,7 @@ impl Scalar {
 }
 
 /// Whether `function` is a conversion, such as `int`.
-pub(crate) fn is_conversion(function: &str) -> bool {
+pub fn is_conversion(function: &str) -> bool {
     matches!(
         function,
         "bool" | "bytes" | "double" | "duration" | "dyn" | "int" | "string" | "timestamp" | "uint"
@@ -71,7 +71,7 @@ pub(crate) fn is_conversion(function: &str) -> bool {
 }
 
 /// Applies the conversion `function`, or says why it fails.
-pub(crate) fn convert(function: &str, value: &Scalar) -> Result<Scalar, String> {
+pub fn convert(function: &str, value: &Scalar) -> Result<Scalar, String> {
     let converted = match function {
         "bool" => to_bool(value).map(Scalar::Bool),
         "bytes" => to_bytes(value).map(Scalar::Bytes),

@@ -2,18 +2,20 @@
 
 /// A part of a template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Piece<'a> {
+pub enum Piece<'a> {
     /// Text to copy.
     Text(&'a str),
     /// A placeholder, such as `%s` or `%.2f`.
     Placeholder {
+        /// The `s` or the `f`.
         letter: char,
+        /// The number after the dot.
         precision: Option<usize>,
     },
 }
 
 /// Splits a template, or says what is wrong with a placeholder.
-pub(crate) fn pieces(template: &str) -> Result<Vec<Piece<'_>>, String> {
+pub fn pieces(template: &str) -> Result<Vec<Piece<'_>>, String> {
     let mut pieces = Vec::new();
     let mut unread = template;
     while let Some((text, after_percent)) = unread.split_once('%') {

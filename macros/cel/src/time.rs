@@ -10,9 +10,9 @@ use std::ops::RangeInclusive;
 /// The nanoseconds in a second.
 pub(crate) const SECOND: i128 = 1_000_000_000;
 /// The seconds in a day.
-pub(crate) const DAY: i64 = 86_400;
+pub const DAY: i64 = 86_400;
 /// The days in 400 years, after which the calendar repeats.
-pub(crate) const DAYS_IN_400_YEARS: i64 = 146_097;
+pub const DAYS_IN_400_YEARS: i64 = 146_097;
 /// The days from the start of the year 1 to that of 1970.
 const EPOCH: i64 = 719_162;
 /// The years 1 to 9999, in seconds since 1970.
@@ -22,14 +22,14 @@ const VALID_SECONDS: RangeInclusive<i128> = -62_135_596_800..=253_402_300_799;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timestamp {
     /// Nanoseconds since 1970 began in UTC.
-    pub(crate) nanos: i128,
+    pub nanos: i128,
     /// The seconds by which its clock is ahead of UTC.
-    pub(crate) offset: i64,
+    pub offset: i64,
 }
 
 impl Timestamp {
     /// The timestamp, if it is in range.
-    pub(crate) fn new(nanos: i128, offset: i64) -> Option<Self> {
+    pub fn new(nanos: i128, offset: i64) -> Option<Self> {
         let seconds = nanos.div_euclid(SECOND);
         VALID_SECONDS
             .contains(&seconds)
@@ -50,12 +50,12 @@ impl Timestamp {
     }
 
     /// The whole seconds since 1970 began in UTC, rounded down.
-    pub(crate) fn seconds(self) -> i64 {
+    pub fn seconds(self) -> i64 {
         self.nanos.div_euclid(SECOND) as i64
     }
 
     /// The nanoseconds since the last whole second.
-    pub(crate) fn subsecond_nanos(self) -> i64 {
+    pub fn subsecond_nanos(self) -> i64 {
         self.nanos.rem_euclid(SECOND) as i64
     }
 }
@@ -168,7 +168,7 @@ fn parse_offset(zone: &str) -> Option<i64> {
 }
 
 /// A duration in seconds.
-pub(crate) fn seconds(nanos: i64) -> f64 {
+pub fn seconds(nanos: i64) -> f64 {
     (nanos / 1_000_000_000) as f64 + (nanos % 1_000_000_000) as f64 / 1e9
 }
 

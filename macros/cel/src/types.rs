@@ -10,17 +10,17 @@ use std::rc::Rc;
 use crate::escape::unescape;
 
 /// The name of the type of `url(..)`.
-pub(crate) const URL: &str = "kubernetes.URL";
+pub const URL: &str = "kubernetes.URL";
 /// The name of the type of `quantity(..)`.
-pub(crate) const QUANTITY: &str = "kubernetes.Quantity";
+pub const QUANTITY: &str = "kubernetes.Quantity";
 /// The name of the type of `semver(..)`.
-pub(crate) const SEMVER: &str = "kubernetes.Semver";
+pub const SEMVER: &str = "kubernetes.Semver";
 /// The name of the type of `format.named(..)`'s value.
-pub(crate) const FORMAT: &str = "kubernetes.NamedFormat";
+pub const FORMAT: &str = "kubernetes.NamedFormat";
 /// The name of the type of `ip(..)`.
-pub(crate) const IP: &str = "net.IP";
+pub const IP: &str = "net.IP";
 /// The name of the type of `cidr(..)`.
-pub(crate) const CIDR: &str = "net.CIDR";
+pub const CIDR: &str = "net.CIDR";
 /// The name of the type of a match condition's `authorizer`.
 pub(crate) const AUTHORIZER: &str = "kubernetes.authorization.Authorizer";
 /// The name of the type of its `requestResource`.
@@ -237,7 +237,7 @@ impl Schema {
     }
 
     /// The property that a rule spells as `name`.
-    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+    pub fn field(&self, name: &str) -> Option<&Field> {
         match &self.form {
             Form::Object(fields) => fields.get(&unescape(name)?),
             _ => None,

@@ -104,6 +104,7 @@ pub fn main() -> ExitCode {
 /// Runs one command, and prints its error if it has one.
 #[must_use]
 pub fn run(command: &Command) -> ExitCode {
+    crdsmith_schema::value::lend_matcher(crdsmith_patterns::is_match);
     let result = match command {
         #[cfg(feature = "cli")]
         Command::New(args) => scaffold::new(args),

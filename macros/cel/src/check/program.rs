@@ -21,7 +21,7 @@ pub struct Program {
     pub(crate) ast: Ast,
     pub(crate) schema: Rc<Schema>,
     /// The release of the server that estimates it and runs it.
-    pub(crate) kubernetes: Kubernetes,
+    pub kubernetes: Kubernetes,
     typing: Typing,
     options: Options,
 }
@@ -58,7 +58,7 @@ pub fn compile(
 
 impl Program {
     /// The type of a subexpression.
-    pub(crate) fn type_of(&self, id: Id) -> &Type {
+    pub fn type_of(&self, id: Id) -> &Type {
         &self.typing.types[id]
     }
 

@@ -65,7 +65,7 @@ const COPIED_RECEIVER: Kubernetes = Kubernetes::v1(32);
 pub const TWO_VARIABLES: Kubernetes = Kubernetes::v1(33);
 const BARE_RESERVED_WORDS: Kubernetes = Kubernetes::v1(32);
 /// Before it, `containsCIDR` is false unless both ranges begin at the same address.
-pub(crate) const SOUND_CONTAINS_CIDR: Kubernetes = Kubernetes::v1(33);
+pub const SOUND_CONTAINS_CIDR: Kubernetes = Kubernetes::v1(33);
 
 impl Addition {
     fn has(&self, name: &str) -> bool {

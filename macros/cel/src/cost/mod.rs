@@ -7,7 +7,7 @@
 mod calls;
 mod estimator;
 mod paths;
-pub(crate) mod size;
+pub mod size;
 
 pub use self::calls::LIBRARY_EQUALITY;
 pub use self::estimator::Estimate;

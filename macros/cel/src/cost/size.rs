@@ -3,9 +3,9 @@
 //! The evaluator charges the same base costs for the real sizes.
 
 /// The cost of building a list.
-pub(crate) const NEW_LIST: u64 = 10;
+pub const NEW_LIST: u64 = 10;
 /// The cost of building a map.
-pub(crate) const NEW_MAP: u64 = 30;
+pub const NEW_MAP: u64 = 30;
 
 /// The least and the most that a value's length can be.
 #[derive(Clone, Copy)]
@@ -62,16 +62,16 @@ pub(super) fn total(costs: impl IntoIterator<Item = u64>) -> u64 {
 }
 
 /// `size` times `factor`, rounded up. Even a factor of 1 rounds a large size, as on the server.
-pub(crate) fn scale(size: u64, factor: f64) -> u64 {
+pub fn scale(size: u64, factor: f64) -> u64 {
     (size as f64 * factor).ceil() as u64
 }
 
 /// The cost of going through a string once.
-pub(crate) fn scan(size: u64) -> u64 {
+pub fn scan(size: u64) -> u64 {
     scale(size, 0.1)
 }
 
 /// The cost of searching a text for a pattern, by their sizes.
-pub(crate) fn search(text: u64, pattern: u64) -> u64 {
+pub fn search(text: u64, pattern: u64) -> u64 {
     scan(text.saturating_add(1)).saturating_mul(scale(pattern, 0.25))
 }

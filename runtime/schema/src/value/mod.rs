@@ -2,7 +2,7 @@
 //!
 //! [`check`] walks the value and the schema together. Where the server is laxer or stricter than
 //! OpenAPI says, this follows the server. CEL rules are not run here, and patterns are matched only
-//! with the feature `patterns`. [`check_update`] also has the stored value, and lets through what an
+//! with the feature `patterns` or after [`lend_matcher`]. [`check_update`] also has the stored value, and lets through what an
 //! update leaves as it was.
 //!
 //! [`Raw`] and [`Shallow`] read stored JSON that a plain `Value` can't hold, and
@@ -16,8 +16,6 @@ mod encode;
 mod formats;
 mod json;
 mod matching;
-#[cfg(feature = "patterns")]
-mod pattern;
 mod raw;
 mod repeats;
 mod shallow;
@@ -30,8 +28,7 @@ pub use self::differences::{Change, Difference, Differences, ItemEdit, differenc
 pub use self::encode::{encode, encode_with};
 pub use self::formats::has_format;
 pub use self::json::{canonical, kind_of};
-#[cfg(feature = "patterns")]
-pub use self::pattern::regex;
+pub use self::matching::{Matcher, lend_matcher};
 pub use self::raw::Raw;
 pub use self::shallow::{Need, Shallow};
 pub use self::wording::{quote, show};

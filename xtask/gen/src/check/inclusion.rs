@@ -31,10 +31,7 @@ pub enum Inclusion {
 
 /// Whether `pattern` matches each of `texts`.
 pub fn match_all<'a>(mut texts: impl Iterator<Item = &'a str>, pattern: &str) -> Inclusion {
-    let Ok(pattern) = to_rust(pattern) else {
-        return Inclusion::Unknown;
-    };
-    let Ok(regex) = regex::Regex::new(&pattern) else {
+    let Ok(regex) = crdsmith_patterns::regex(pattern) else {
         return Inclusion::Unknown;
     };
     match texts.find(|text| !regex.is_match(text)) {

@@ -7,13 +7,14 @@
 use base64::Engine;
 use base64::alphabet::URL_SAFE;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-use crdsmith_cel::evaluate::{List, ListKind, Map, MapKind, Value};
 use crdsmith_cel::scalar::Scalar;
 use crdsmith_cel::time::{self, Timestamp};
+use crdsmith_evaluate::{List, ListKind, Map, MapKind, Value};
+use crdsmith_patterns::regex;
 use crdsmith_rules::facts::Kind;
 use crdsmith_schema::cel::implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
-use crdsmith_schema::value::{canonical, regex};
+use crdsmith_schema::value::canonical;
 use serde_json::Value as Json;
 
 /// For rules the server decodes the URL alphabet, though the format `byte` asks for the standard

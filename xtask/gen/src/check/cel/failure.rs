@@ -1,6 +1,6 @@
 //! The findings for a rule that does not hold: it gives `false`, or it gives no value.
 
-use crdsmith_cel::evaluate::RuntimeError;
+use crdsmith_evaluate::RuntimeError;
 use crdsmith_rules::Problem;
 use crdsmith_rules::path::{self, To};
 use crdsmith_schema::pointer::Pointer;

@@ -7,14 +7,14 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crdsmith_cel::evaluate::{Host, Meter, RuntimeError, Value, evaluate};
 use crdsmith_cel::{self as cel, Expect, Program};
+use crdsmith_evaluate::{Host, Meter, RuntimeError, Value, evaluate};
 use crdsmith_rules::Kubernetes;
 use crdsmith_rules::facts::Kind;
 use crdsmith_schema::cel::{sizes, types};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
-use crdsmith_schema::value::{OldItems, has_format, is_unchanged, regex};
+use crdsmith_schema::value::{OldItems, has_format, is_unchanged};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 use serde_json::Value as Json;
 
@@ -26,7 +26,7 @@ use crate::check::finding::Finding;
 const MAX_MESSAGE: usize = 5 << 10;
 
 /// Rules have the same patterns and formats as a schema's keywords.
-pub(crate) const HOST: Host = Host { regex, has_format };
+pub(crate) const HOST: Host = Host { has_format };
 
 /// When a value is judged, which decides what `oldSelf` is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

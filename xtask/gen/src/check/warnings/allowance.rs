@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crdsmith_cel::evaluate::Meter;
+use crdsmith_evaluate::Meter;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::value;
 use serde_json::Value;

@@ -2,9 +2,10 @@
 //!
 //! What a pattern matches is decided on its automaton. Where its anchors are is read from its tree.
 
+use crdsmith_patterns::regex;
 use crdsmith_rules::Problem;
 use crdsmith_rules::pattern::to_rust;
-use crdsmith_schema::value::{quote, regex};
+use crdsmith_schema::value::quote;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 use super::allowance::Allowance;

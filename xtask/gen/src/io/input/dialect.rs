@@ -3,7 +3,7 @@
 //! What only kubectl takes is an error here, which gets a cure. What kubectl refuses or reads
 //! otherwise is read by the standard, and gets a warning. `docs/input.md` lists them all.
 
-use serde_saphyr::granit_parser::ErrorKind;
+use granit_parser::ErrorKind;
 
 /// The cure for a syntax error that may be none to kubectl.
 pub(super) fn cure(error: &ErrorKind) -> Option<&'static str> {

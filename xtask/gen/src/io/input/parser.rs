@@ -7,10 +7,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::slice;
 
+use granit_parser::{self as yaml, Event, Parser, ScalarStyle, StrInput, StructureStyle};
 use serde_json::Value;
-use serde_saphyr::granit_parser::{
-    self as yaml, Event, Parser, ScalarStyle, StrInput, StructureStyle,
-};
 
 use super::dialect;
 use super::limits::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};

@@ -8,8 +8,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crdsmith_cel::evaluate::{self, RuntimeError};
 use crdsmith_cel::{Access, escape};
+use crdsmith_evaluate::{self as evaluate, RuntimeError};
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::SchemaExt;

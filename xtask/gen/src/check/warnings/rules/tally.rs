@@ -3,7 +3,7 @@
 //! That is known only after an exhaustive trial. A case whose result is unknown counts both as one
 //! that may pass and as one that may not.
 
-use crdsmith_cel::evaluate::RuntimeError;
+use crdsmith_evaluate::RuntimeError;
 use serde_json::Value;
 
 use super::expression::Expression;

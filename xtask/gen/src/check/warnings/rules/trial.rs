@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crdsmith_cel::ast::Id;
-use crdsmith_cel::evaluate::{self, RuntimeError, evaluate_blind};
+use crdsmith_evaluate::{self as evaluate, RuntimeError, evaluate_blind};
 use crdsmith_rules::facts::Measure;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use serde_json::Value;

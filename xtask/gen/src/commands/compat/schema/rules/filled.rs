@@ -1,8 +1,8 @@
 //! Runs a part of a rule with the real evaluator, when swaps have put in all that it reads.
 
 use crdsmith_cel::ast::Id;
-use crdsmith_cel::evaluate::{self as evaluator, Meter, RuntimeError};
 use crdsmith_cel::{Expect, compile};
+use crdsmith_evaluate::{self as evaluator, Meter, RuntimeError};
 use crdsmith_rules::Kubernetes;
 use crdsmith_schema::cel::types;
 use serde_json::{Value, json};

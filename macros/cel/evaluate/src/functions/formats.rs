@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use crdsmith_rules::names;
 
-use crate::evaluate::error::Outcome;
-use crate::evaluate::host::Host;
-use crate::evaluate::value::Value;
-use crate::library;
+use crate::error::Outcome;
+use crate::host::Host;
+use crate::value::Value;
+use crdsmith_cel::library;
 
 pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     Ok(match (name, args) {
@@ -20,7 +20,7 @@ pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
 /// The format that `function` gives, if it is one such as `format.uuid`.
 fn named(function: &str) -> Option<Value> {
     let format = function.strip_prefix("format.")?;
-    let exists = format != "named" && library::function(function).is_some();
+    let exists = format != "named" && library::has_function(function);
     exists.then(|| Value::Format(format.into()))
 }
 

@@ -1,21 +1,18 @@
 //! Whole expressions that need no data. `tests/oracle` compares many more with a real server.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use crdsmith_rules::Kubernetes;
-use regex::Regex;
 
-use crate::check::options::Expect;
-use crate::check::program::compile;
-use crate::evaluate::error::{Outcome, RuntimeError, failure};
-use crate::evaluate::evaluator::evaluate;
-use crate::evaluate::host::Host;
-use crate::evaluate::meter::Meter;
-use crate::types::{Form, Schema, Type};
+use crate::error::{Outcome, RuntimeError, failure};
+use crate::evaluator::evaluate;
+use crate::host::Host;
+use crate::meter::Meter;
+use crdsmith_cel::Expect;
+use crdsmith_cel::compile;
+use crdsmith_cel::types::{Form, Schema, Type};
 
 const HOST: Host = Host {
-    regex: |pattern| Ok(Arc::new(Regex::new(pattern).unwrap())),
     has_format: |format, text| format == text,
 };
 
@@ -104,7 +101,7 @@ fn strings_count_characters() {
 }
 
 #[test]
-fn patterns_and_formats_come_from_the_host() {
+fn patterns_are_run_and_formats_come_from_the_host() {
     assert_all_hold(&[
         "'a1b22c3'.findAll('[0-9]+', 2) == ['1', '22']",
         "!format.uuid().validate('uuid').hasValue()",

@@ -1,10 +1,10 @@
 //! Operators, conversions and optionals.
 
 use super::{arithmetic, lists};
-use crate::evaluate::error::{Outcome, failure, no_overload};
-use crate::evaluate::value::{Key, Value};
-use crate::scalar::{self, Scalar};
-use crate::time::Timestamp;
+use crate::error::{Outcome, failure, no_overload};
+use crate::value::{Key, Value};
+use crdsmith_cel::scalar::{self, Scalar};
+use crdsmith_cel::time::Timestamp;
 
 pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     let result = match (name, args) {

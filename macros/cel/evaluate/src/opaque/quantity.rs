@@ -3,7 +3,7 @@
 //! The server holds a quantity in one of two forms: compact, as an `i64` times a power of ten, or
 //! as a big decimal. Rules can tell them apart, so a quantity here knows which it would have.
 
-use crate::evaluate::error::{Outcome, RuntimeError, no_overload};
+use crate::error::{Outcome, RuntimeError, no_overload};
 
 /// From `1e-9` up, each a thousand times the one before.
 const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::evaluate::error::{Outcome, failure};
-use crate::evaluate::opaque::{Quantity, Semver};
-use crate::evaluate::value::Value;
+use crate::error::{Outcome, failure};
+use crate::opaque::{Quantity, Semver};
+use crate::value::Value;
 
 pub(super) fn call_quantity(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     let result = match (name, args) {

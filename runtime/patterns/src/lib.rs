@@ -2,6 +2,8 @@
 //!
 //! Each is rewritten into the syntax of the `regex` crate, and kept in a cache that all threads
 //! share. The lock is not held while one compiles.
+//!
+//! This crate is a part of crdsmith, which pins it exactly. Any release may change it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -34,6 +36,15 @@ pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
     }
     cache.insert(pattern.to_owned(), compiled.clone());
     compiled
+}
+
+/// Whether `text` matches a pattern in Go's syntax.
+///
+/// # Errors
+///
+/// Why the pattern can't be run.
+pub fn is_match(pattern: &str, text: &str) -> Result<bool, String> {
+    regex(pattern).map(|regex| regex.is_match(text))
 }
 
 fn compile(pattern: &str) -> Compiled {

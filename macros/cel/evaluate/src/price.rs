@@ -3,9 +3,9 @@
 //! These prices are not those of the estimate, though the two are much alike.
 
 use super::value::Value;
-use crate::cost::size::{NEW_LIST, scale, scan, search};
-use crate::scalar::Scalar;
-use crate::syntax::ast::Call;
+use crdsmith_cel::ast::Call;
+use crdsmith_cel::scalar::Scalar;
+use crdsmith_cel::size::{NEW_LIST, scale, scan, search};
 
 /// The size that the server charges for. It is 1 for a value that has none.
 pub(super) fn size(value: &Value) -> u64 {

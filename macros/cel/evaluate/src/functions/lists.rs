@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::arithmetic;
-use crate::evaluate::compare::{indices_by_key, item_key, set_member};
-use crate::evaluate::error::{Outcome, failure, no_overload};
-use crate::evaluate::meter::allow_length;
-use crate::evaluate::value::{Entry, List, ListKind, Map, Value};
-use crate::scalar::Scalar;
-use crate::types::Type;
+use crate::compare::{indices_by_key, item_key, set_member};
+use crate::error::{Outcome, failure, no_overload};
+use crate::meter::allow_length;
+use crate::value::{Entry, List, ListKind, Map, Value};
+use crdsmith_cel::scalar::Scalar;
+use crdsmith_cel::types::Type;
 
 pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     let [Value::List(list), others @ ..] = args else {

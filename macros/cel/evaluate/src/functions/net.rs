@@ -2,9 +2,9 @@
 
 use std::net::IpAddr;
 
-use crate::evaluate::error::{Outcome, failure};
-use crate::evaluate::opaque::{Cidr, Url, parse_ip};
-use crate::evaluate::value::Value;
+use crate::error::{Outcome, failure};
+use crate::opaque::{Cidr, Url, parse_ip};
+use crate::value::Value;
 
 pub(super) fn call_url(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     let result = match (name, args) {

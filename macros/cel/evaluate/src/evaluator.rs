@@ -12,10 +12,10 @@ use super::functions::{self, formats, lists, operators, patterns};
 use super::host::Host;
 use super::meter::Meter;
 use super::value::{Entry, Map, Value};
-use crate::check::program::Program;
-use crate::cost::size::{NEW_LIST, NEW_MAP};
-use crate::syntax::ast::{ACCUMULATOR, Call, Element, Expr, Id, Loop, Selection};
-use crate::{library, scalar};
+use crdsmith_cel::Program;
+use crdsmith_cel::ast::{ACCUMULATOR, Call, Element, Expr, Id, Loop, Selection};
+use crdsmith_cel::size::{NEW_LIST, NEW_MAP};
+use crdsmith_cel::{library, scalar};
 
 /// The work of compiling a pattern from the data, which may have to be done each time.
 const PATTERN_WORK: usize = 1_000;
@@ -59,7 +59,7 @@ pub fn evaluate_blind(
         host,
         meter,
     };
-    evaluator.eval(program.ast.root)
+    evaluator.eval(program.ast().root)
 }
 
 struct Evaluator<'a> {
@@ -73,7 +73,7 @@ struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     fn expr(&self, id: Id) -> &'a Expr {
-        &self.program.ast[id].expr
+        &self.program.ast()[id].expr
     }
 
     fn eval(&mut self, id: Id) -> Outcome<Value> {
@@ -366,7 +366,7 @@ impl<'a> Evaluator<'a> {
                 if !self.is_constant(call.args[1]) {
                     self.meter.work(PATTERN_WORK)?;
                 }
-                patterns::search(self.host, name, text.str()?, pattern.str()?, limit.first())?
+                patterns::search(name, text.str()?, pattern.str()?, limit.first())?
             }
             ("validate", [Value::Format(format), text]) => {
                 formats::validate(self.host, format, text.str()?)

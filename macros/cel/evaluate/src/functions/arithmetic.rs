@@ -1,8 +1,8 @@
 //! `+`, `-`, `*`, `/` and `%` on scalars. Overflow is an error.
 
-use crate::evaluate::error::{Outcome, failure, no_overload};
-use crate::scalar::Scalar::{self, Bytes, Double, Duration, Int, Uint};
-use crate::time::Timestamp;
+use crate::error::{Outcome, failure, no_overload};
+use crdsmith_cel::scalar::Scalar::{self, Bytes, Double, Duration, Int, Uint};
+use crdsmith_cel::time::Timestamp;
 
 pub(super) fn negate(value: &Scalar) -> Outcome<Scalar> {
     match value {

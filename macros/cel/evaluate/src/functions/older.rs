@@ -3,9 +3,9 @@
 use crdsmith_rules::Kubernetes;
 
 use super::net::cidr;
-use crate::check::releases::SOUND_CONTAINS_CIDR;
-use crate::evaluate::error::{Outcome, failure};
-use crate::evaluate::value::Value;
+use crate::error::{Outcome, failure};
+use crate::value::Value;
+use crdsmith_cel::SOUND_CONTAINS_CIDR;
 
 /// Before it, a search that starts past the end of a string fails.
 const FORGIVING_SEARCH: Kubernetes = Kubernetes::v1(32);

@@ -11,9 +11,9 @@ use serde_json::Value as Json;
 
 use super::error::{Outcome, RuntimeError, invalid_data, no_overload};
 use super::opaque::{Cidr, Quantity, Semver, Url};
-use crate::escape::{escape, unescape};
-use crate::scalar::Scalar;
-use crate::types::{CIDR, FORMAT, IP, QUANTITY, SEMVER, URL};
+use crdsmith_cel::scalar::Scalar;
+use crdsmith_cel::types::{CIDR, FORMAT, IP, QUANTITY, SEMVER, URL};
+use crdsmith_cel::{escape, unescape};
 
 /// A value of any type. It is cheap to clone.
 #[derive(Clone, Debug)]

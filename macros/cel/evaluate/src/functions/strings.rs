@@ -1,10 +1,10 @@
 //! The functions on strings. An index counts characters, and an offset bytes.
 
 use super::template;
-use crate::evaluate::error::{Outcome, failure};
-use crate::evaluate::meter::allow_length;
-use crate::evaluate::value::Value;
-use crate::scalar::Scalar;
+use crate::error::{Outcome, failure};
+use crate::meter::allow_length;
+use crate::value::Value;
+use crdsmith_cel::scalar::Scalar;
 
 const NOT_FOUND: i64 = -1;
 

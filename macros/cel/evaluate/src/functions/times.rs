@@ -6,10 +6,10 @@
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
-use crate::evaluate::error::{Outcome, RuntimeError, failure};
-use crate::evaluate::value::Value;
-use crate::scalar::Scalar;
-use crate::time::{DAY, DAYS_IN_400_YEARS, Timestamp};
+use crate::error::{Outcome, RuntimeError, failure};
+use crate::value::Value;
+use crdsmith_cel::scalar::Scalar;
+use crdsmith_cel::time::{DAY, DAYS_IN_400_YEARS, Timestamp};
 
 const EPOCH: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 

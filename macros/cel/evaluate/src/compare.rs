@@ -11,8 +11,8 @@ use serde_json::Value as Json;
 
 use super::error::{Outcome, failure, invalid_data, no_overload};
 use super::value::{List, ListKind, Map, Value};
-use crate::escape::escape;
-use crate::scalar::Scalar;
+use crdsmith_cel::escape;
+use crdsmith_cel::scalar::Scalar;
 
 /// What tells an item of a keyed list from the others: the text of each of its keys.
 type ItemKey = Vec<Option<Rc<str>>>;

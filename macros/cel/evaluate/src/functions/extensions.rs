@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use super::lists::{contains, require_order};
-use crate::evaluate::error::{Outcome, failure, no_overload};
-use crate::evaluate::meter::allow_length;
-use crate::evaluate::value::Value;
-use crate::scalar::Scalar::Int;
+use crate::error::{Outcome, failure, no_overload};
+use crate::meter::allow_length;
+use crate::value::Value;
+use crdsmith_cel::scalar::Scalar::Int;
 
 pub(super) fn call(name: &str, args: &[Value]) -> Outcome<Option<Value>> {
     use Value::{List, Scalar};

@@ -1,10 +1,10 @@
 //! `format` and `strings.quote`.
 
-use crate::evaluate::error::{Outcome, RuntimeError, failure, no_overload};
-use crate::evaluate::meter::allow_length;
-use crate::evaluate::value::{Map, Value};
-use crate::scalar::Scalar;
-use crate::template::{Piece, pieces};
+use crate::error::{Outcome, RuntimeError, failure, no_overload};
+use crate::meter::allow_length;
+use crate::value::{Map, Value};
+use crdsmith_cel::scalar::Scalar;
+use crdsmith_cel::template::{Piece, pieces};
 
 const DEFAULT_PRECISION: usize = 6;
 /// The most digits after the point that we write.

@@ -6,8 +6,8 @@
 use super::error::{Outcome, RuntimeError};
 use super::price;
 use super::value::Value;
-use crate::scalar::Scalar;
-use crate::syntax::ast::Call;
+use crdsmith_cel::ast::Call;
+use crdsmith_cel::scalar::Scalar;
 
 const EXPRESSION_BUDGET: u64 = 1_000_000;
 const OBJECT_BUDGET: u64 = 10_000_000;
