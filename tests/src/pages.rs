@@ -15,6 +15,7 @@ pages! {
     readme: "README.md",
     admission: "docs/admission.md",
     backup_operator: "docs/backup-operator.md",
+    caches: "docs/caches.md",
     cel: "docs/cel.md",
     controllers: "docs/controllers.md",
     conversion: "docs/conversion.md",
@@ -22,8 +23,9 @@ pages! {
     gen_crds: "docs/gen-crds.md",
     markers: "docs/markers.md",
     rbac: "docs/rbac.md",
+    reshaping: "docs/reshaping.md",
     testing: "docs/testing.md",
     tutorial: "docs/tutorial.md",
-    reshaping: "docs/reshaping.md",
     versions: "docs/versions.md",
+    webhook: "docs/webhook.md",
 }

@@ -1,4 +1,4 @@
-//! Whether a type means what it says, on a real server. `docs/meaning.md` says how to run it.
+//! Whether a type means what it says, on a real server. `docs/oracles.md` says how to run it.
 //!
 //! 1. `generate` makes types from a seed, in the terms of `model` and `leaves`.
 //! 2. `source` prints them as Rust, and `program` builds many at once and runs `gen-crds`.
