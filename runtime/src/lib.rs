@@ -75,7 +75,8 @@
 //!
 //! | page | topic |
 //! | --- | --- |
-//! | `markers.md` | every marker beside kubebuilder's, and Rust types on the wire |
+//! | `markers.md` | every marker beside kubebuilder's |
+//! | `types.md` | Rust types in JSON and in the schema |
 //! | `problems.md` | every error and lint |
 //! | `versions.md` | adding and retiring a version |
 //! | `reshaping.md` | fields that move or change between versions |

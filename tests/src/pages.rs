@@ -21,6 +21,7 @@ pages! {
     conversion: "docs/conversion.md",
     from_kube_derive: "docs/from-kube-derive.md",
     gen_crds: "docs/gen-crds.md",
+    helpers: "docs/helpers.md",
     markers: "docs/markers.md",
     rbac: "docs/rbac.md",
     reshaping: "docs/reshaping.md",
