@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Range;
 
 /// How the pointer from a schema to one of its CEL rules begins.
-pub(crate) const RULES: &str = "/x-kubernetes-validations/";
+pub const RULES: &str = "/x-kubernetes-validations/";
 
 /// A JSON pointer, as a list of steps on the stack.
 #[derive(Clone, Copy, Debug)]
@@ -75,8 +75,14 @@ pub fn property_pointer(name: &str) -> String {
 }
 
 /// The pointer from a schema to one of its CEL rules.
-pub(crate) fn rule_pointer(index: usize) -> String {
+pub fn rule_pointer(index: usize) -> String {
     format!("{RULES}{index}")
+}
+
+/// Whether the node at `pointer` is the one at `outer`, or inside it.
+pub fn is_within(pointer: &str, outer: &str) -> bool {
+    let below = pointer.strip_prefix(outer);
+    below.is_some_and(|below| below.is_empty() || below.starts_with('/'))
 }
 
 /// A key, as one step of a JSON pointer.

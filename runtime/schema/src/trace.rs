@@ -7,7 +7,7 @@
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Finding, Problem};
 
-use crate::pointer::RULES;
+use crate::pointer::{RULES, is_within};
 use crate::reading::{Choice, Frozen, Reading, Wanted};
 use crate::shape::{Field, Item, Marker, Site, allows, find};
 
@@ -312,11 +312,6 @@ fn weigh(fault: &mut Fault) {
     if let Some(origin) = fault.place {
         fault.level = origin.item.weigh(fault.level);
     }
-}
-
-fn is_within(pointer: &str, outer: &str) -> bool {
-    let below = pointer.strip_prefix(outer);
-    below.is_some_and(|below| below.is_empty() || below.starts_with('/'))
 }
 
 /// If `pointer` leads into one of the top node's rules, the same with that rule's new index.

@@ -5,6 +5,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crdsmith_net::{Remains, Stored, carry};
+use crdsmith_schema::pointer::escape;
 use crdsmith_schema::value::{Shallow, encode};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -73,7 +74,7 @@ impl Edit {
 
         let mut operations = Vec::new();
         for name in names_in(&object.value, &edited) {
-            let path = format!("/{}", name.replace('~', "~0").replace('/', "~1"));
+            let path = format!("/{}", escape(name));
             let new = edited.get(name);
             if new == object.value.get(name) {
                 continue;

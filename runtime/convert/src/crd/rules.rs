@@ -6,7 +6,7 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
-use crdsmith_schema::pointer::property_pointer;
+use crdsmith_schema::pointer::{property_pointer, rule_pointer};
 use crdsmith_schema::shape::view::View;
 use crdsmith_schema::shape::{Field, Marker};
 use crdsmith_schema::trace::{Origin, Trace};
@@ -43,9 +43,9 @@ impl RuleSearch<'_> {
             return None;
         }
         for (index, rule) in schema.rules().iter().enumerate() {
-            let rule_pointer = format!("{pointer}/{}/{index}", Key::Rule.keyword());
-            if can_read(&self.as_asked(&rule.rule, &rule_pointer), steps) {
-                return Some(rule_pointer);
+            let of_rule = format!("{pointer}{}", rule_pointer(index));
+            if can_read(&self.as_asked(&rule.rule, &of_rule), steps) {
+                return Some(of_rule);
             }
         }
         let (next, later) = match steps {

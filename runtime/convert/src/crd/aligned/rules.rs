@@ -2,6 +2,7 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::{Schema, SchemaMut};
+use crdsmith_schema::pointer::rule_pointer;
 use crdsmith_schema::shape::Marker;
 use crdsmith_schema::trace::Origin;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
@@ -40,11 +41,9 @@ pub(super) fn rewrite(node: &mut Schema, layers: &[Layer], pointer: &str, aligne
                 rule,
                 ..ValidationRule::default()
             });
-            let rule_pointer = format!("{pointer}/{}/{index}", Key::Rule.keyword());
-            aligned
-                .trace
-                .source(&rule_pointer, layer.origin.at(marker.site));
-            aligned.names.rule_markers.insert(rule_pointer, marker.key);
+            let of_rule = format!("{pointer}{}", rule_pointer(index));
+            aligned.trace.source(&of_rule, layer.origin.at(marker.site));
+            aligned.names.rule_markers.insert(of_rule, marker.key);
         }
     }
 }

@@ -8,10 +8,10 @@ use std::collections::BTreeSet;
 
 use crdsmith_cel::ast::{Ast, Call, Expr, Id, Loop, Selection};
 use crdsmith_cel::scalar::Scalar;
-use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::SchemaExt;
+use crdsmith_schema::pointer::{is_within, rule_pointer};
 
-use super::outline::{ITEMS, Outline, is_within};
+use super::outline::{ITEMS, Outline};
 
 /// A condition that every write must meet.
 #[derive(Default)]
@@ -56,7 +56,7 @@ pub(super) fn of(outline: &Outline<'_>) -> Vec<Clause> {
             for conjunct in operands(&ast, ast.root, Junction::And) {
                 let clause = Clause {
                     node: pointer.clone(),
-                    rule: format!("{pointer}/{}/{index}", Key::Rule.keyword()),
+                    rule: format!("{pointer}{}", rule_pointer(index)),
                     ..Clause::default()
                 };
                 let reader = Reader {

@@ -7,11 +7,11 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::markers::Key;
 use crdsmith_schema::openapi::{Keywords, Schema, SchemaExt};
-use crdsmith_schema::pointer::property_pointer;
+use crdsmith_schema::pointer::{is_within, property_pointer};
 
 use super::clauses::{self, Clause};
 use super::keywords::{self, Gap};
-use super::outline::{Outline, is_within};
+use super::outline::Outline;
 use crate::check::finding::Finding;
 
 /// Each finding is on a node of `looser`, and its second place is in `stricter`.

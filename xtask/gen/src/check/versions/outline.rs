@@ -106,9 +106,3 @@ impl<'a> Outline<'a> {
         parent.is_some_and(|parent| parent.required().iter().any(is_named))
     }
 }
-
-/// Whether the node at `pointer` is the one at `outer`, or inside it.
-pub(super) fn is_within(pointer: &str, outer: &str) -> bool {
-    let below = pointer.strip_prefix(outer);
-    below.is_some_and(|below| below.is_empty() || below.starts_with('/'))
-}

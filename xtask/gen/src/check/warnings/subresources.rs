@@ -3,7 +3,7 @@
 use crdsmith_rules::Problem;
 use crdsmith_rules::path::{self, To};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
-use crdsmith_schema::pointer::{Pointer, property_pointer};
+use crdsmith_schema::pointer::{Pointer, property_pointer, rule_pointer};
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
 
@@ -62,7 +62,7 @@ pub(super) fn check_scale(
             });
         }
         if let Some(index) = field.rules().iter().position(forbids_change) {
-            let rule = format!("{field_pointer}/x-kubernetes-validations/{index}/rule");
+            let rule = format!("{field_pointer}{}/rule", rule_pointer(index));
             let message = format!("`{so_far}` is immutable, so every attempt to scale is refused");
             let help = "let the replicas change, or remove the scale subresource";
             let finding = findings.add(Problem::BrokenScale, &rule, message, help);

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use crdsmith_rules::facts::Measure;
 use crdsmith_schema::cel::sizes;
+use crdsmith_schema::pointer::RULES;
 use crdsmith_schema::value::quote;
 
 use super::expression::{Assumed, Assumption, Expression, total};
@@ -137,9 +138,7 @@ fn advise_bounds(finding: &mut Finding, cures: &[Cure<'_>]) {
 
     // The second place is the first field to change, other than the one that has the rule.
     let rule_pointer = &finding.place.pointer;
-    let (holder, _) = rule_pointer
-        .rsplit_once("/x-kubernetes-validations/")
-        .unwrap_or_default();
+    let (holder, _) = rule_pointer.rsplit_once(RULES).unwrap_or_default();
     let elsewhere = cures
         .iter()
         .find(|cure| cure.site.field_pointer() != Some(holder));
