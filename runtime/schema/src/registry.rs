@@ -69,6 +69,11 @@ pub struct Names {
 }
 
 impl Names {
+    /// Such as `example.com/v1`.
+    pub fn api_version(&self) -> String {
+        format!("{}/{}", self.group, self.version)
+    }
+
     /// Such as `gateways.example.com`.
     pub fn crd_name(&self) -> String {
         format!("{}.{}", self.plural, self.group)

@@ -63,8 +63,7 @@ pub fn wrap<S: Serializer>(
         Value::Object(fields) => fields,
         _ => Map::new(),
     };
-    let api_version = format!("{}/{}", names.group, names.version);
-    object.insert("apiVersion".into(), api_version.into());
+    object.insert("apiVersion".into(), names.api_version().into());
     object.insert("kind".into(), names.kind.into());
     object.serialize(serializer)
 }
@@ -85,7 +84,7 @@ pub fn prepend<S: Serializer>(
     }
 
     let whole = Whole {
-        api_version: format!("{}/{}", names.group, names.version),
+        api_version: names.api_version(),
         kind: names.kind,
         body,
     };

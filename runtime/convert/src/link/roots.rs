@@ -126,7 +126,7 @@ impl Link {
             let names = Pair::from_fn(|side| self.root(side).names);
             Prepared {
                 plan: plan_roots(items, names.map(|names| names.version)),
-                api_versions: names.map(|names| format!("{}/{}", names.group, names.version)),
+                api_versions: names.map(|names| names.api_version()),
             }
         })
     }

@@ -28,8 +28,7 @@ struct GroupKind<'a> {
 
 impl<'a> GroupKind<'a> {
     fn of(object: &'a Document) -> Self {
-        // Kubernetes' core group has no name, and no slash.
-        let (group, _version) = object.api_version().split_once('/').unwrap_or_default();
+        let group = object.group();
         let kind = object.kind();
         Self { group, kind }
     }
