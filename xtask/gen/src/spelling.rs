@@ -3,6 +3,7 @@
 //! A typed schema holds every bound as a float, and a value from Rust may have `1.0` where a file
 //! has `1`. Both are shown, and compared, with whole numbers as integers and with sorted keys.
 
+use crdsmith_schema::openapi::version::given_schema_mut;
 use crdsmith_schema::openapi::{Keywords, Schema, SchemaMut};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
@@ -59,9 +60,7 @@ pub fn respell(value: &mut Value) {
 /// Respells every default, example and enum in `crd`, so that `==` on its schemas ignores spelling.
 pub fn respell_values(crd: &mut CustomResourceDefinition) {
     for version in &mut crd.spec.versions {
-        if let Some(validation) = &mut version.schema
-            && let Some(root) = &mut validation.open_api_v3_schema
-        {
+        if let Some(root) = given_schema_mut(version) {
             respell_values_below(root);
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! [`SchemaExt`] answers questions about one node, and [`SchemaMut`] changes it. [`Keywords`]
 //! reaches a node's keywords by name, for code that treats many of them alike. [`follow`] takes a
-//! path through the nodes.
+//! path through the nodes. [`version`] reads the parts of the CRD's version around them.
 
 mod edit;
 mod follow;
@@ -10,6 +10,7 @@ pub mod implicit;
 mod keywords;
 mod node;
 mod resource;
+pub mod version;
 
 pub use self::edit::SchemaMut;
 pub use self::follow::{DeadEnd, Sight, follow};

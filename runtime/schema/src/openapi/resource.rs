@@ -9,6 +9,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 
 use super::edit::SchemaMut;
 use super::node::Schema;
+use super::version::given_schema;
 
 /// The fields that every resource has, whatever its schema says.
 pub const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
@@ -21,8 +22,7 @@ pub fn or_empty(schema: Option<&Schema>) -> &Schema {
 
 /// The schema of a version's objects.
 pub fn root_schema(version: &CustomResourceDefinitionVersion) -> &Schema {
-    let validation = version.schema.as_ref();
-    or_empty(validation.and_then(|validation| validation.open_api_v3_schema.as_ref()))
+    or_empty(given_schema(version))
 }
 
 /// Whether a webhook converts between the CRD's versions.

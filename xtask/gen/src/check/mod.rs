@@ -34,7 +34,6 @@ mod schema;
 mod size;
 mod stored;
 mod version;
-mod version_parts;
 mod versions;
 mod warnings;
 

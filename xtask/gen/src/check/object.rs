@@ -7,6 +7,7 @@
 use crdsmith_rules::path::{self, To};
 use crdsmith_rules::{Kubernetes, Problem, names};
 use crdsmith_schema::openapi::Schema;
+use crdsmith_schema::openapi::version::{given_schema, has_status, scale};
 use crdsmith_schema::pointer::{Pointer, escape};
 use crdsmith_schema::value::{self, quote};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
@@ -18,7 +19,7 @@ use super::cel::{self, Moment};
 use super::defaults::apply_defaults;
 use super::finding::{Finding, Findings};
 use super::prune::prune;
-use super::{embedded, object_meta, stored, version_parts};
+use super::{embedded, object_meta, stored};
 
 /// [`written`] for a create, on a server of the default release.
 #[must_use]
@@ -40,7 +41,7 @@ pub fn written(
 ) -> Vec<Finding> {
     let name = stored::version_name(object);
     if let Some(version) = served(crd).find(|version| version.name == name)
-        && let Some(schema) = version_parts::given_schema(version)
+        && let Some(schema) = given_schema(version)
     {
         let mut findings = Findings::on(kubernetes);
         let is_namespaced = crd.spec.scope != "Cluster";
@@ -97,7 +98,7 @@ fn write(
     let Some(fields) = object.as_object_mut() else {
         return;
     };
-    if version_parts::has_status(version) {
+    if has_status(version) {
         fields.remove("status");
         if let Some(status) = old.and_then(|old| old.get("status")) {
             fields.insert("status".to_owned(), status.clone());
@@ -116,7 +117,7 @@ fn write(
         None => value::check_for(schema, &object, kubernetes),
     };
     findings.extend(violations.findings);
-    if let Some(scale) = version_parts::scale(version) {
+    if let Some(scale) = scale(version) {
         check_scale(scale, &object, findings);
     }
     embedded::check_all(schema, &object, &Pointer::Root, findings);

@@ -3,13 +3,13 @@
 //! Reading prunes and fills in defaults by today's CRD, and judges nothing. With no webhook, an
 //! object passes from one version to another with only its `apiVersion` changed.
 
+use crdsmith_schema::openapi::version::given_schema;
 use crdsmith_schema::openapi::{Schema, has_webhook};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
 
 use super::defaults::apply_defaults;
 use super::prune::prune;
-use super::version_parts::given_schema;
 
 /// The version in an object's `apiVersion`.
 pub(super) fn version_name(object: &Value) -> &str {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crdsmith_rules::{Problem, names, verdict};
+use crdsmith_schema::openapi::version::{given_schema, has_status, scale};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::quote;
@@ -11,7 +12,6 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 
 use super::finding::Findings;
-use super::version_parts::{given_schema, has_status, scale};
 use super::{paths, releases, schema, versions};
 
 /// Checks that the versions have valid and distinct names, and that just one is stored. If so,

@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use crdsmith_rules::{Problem, path};
+use crdsmith_schema::openapi::version::{columns, selectable_fields};
 use crdsmith_schema::value::quote;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition as Column, SelectableField,
@@ -26,20 +27,10 @@ pub(super) fn check(served: &[Served<'_>], findings: &mut Findings) {
     check_selectable_fields(preferred, others, findings);
 }
 
-fn columns<'a>(served: &Served<'a>) -> &'a [Column] {
-    let columns = served.version.additional_printer_columns.as_deref();
-    columns.unwrap_or_default()
-}
-
-fn selectable_fields<'a>(served: &Served<'a>) -> &'a [SelectableField] {
-    let fields = served.version.selectable_fields.as_deref();
-    fields.unwrap_or_default()
-}
-
 fn check_columns(preferred: &Served<'_>, others: &[Served<'_>], findings: &mut Findings) {
     let mut reported = HashSet::new();
     for other in others {
-        for (index, column) in columns(other).iter().enumerate() {
+        for (index, column) in columns(other.version).iter().enumerate() {
             let heading = column.name.to_ascii_lowercase();
             if !is_column_lost(column, other, preferred) || !reported.insert(heading) {
                 continue;
@@ -60,7 +51,7 @@ fn check_columns(preferred: &Served<'_>, others: &[Served<'_>], findings: &mut F
 }
 
 fn is_column_lost(column: &Column, owner: &Served<'_>, preferred: &Served<'_>) -> bool {
-    let shows_age = columns(preferred).is_empty() && column.json_path == AGE_PATH;
+    let shows_age = columns(preferred.version).is_empty() && column.json_path == AGE_PATH;
     if shows_age || has_column(preferred, column) {
         return false;
     }
@@ -70,14 +61,14 @@ fn is_column_lost(column: &Column, owner: &Served<'_>, preferred: &Served<'_>) -
     let may_replace_it = |new: &Column| new.type_ == column.type_ && !has_column(owner, new);
     match preferred.counterpart(owner, &steps) {
         Counterpart::AtTheSamePath => true,
-        Counterpart::PerhapsMoved => !columns(preferred).iter().any(may_replace_it),
+        Counterpart::PerhapsMoved => !columns(preferred.version).iter().any(may_replace_it),
         Counterpart::Missing => false,
     }
 }
 
 fn has_column(served: &Served<'_>, wanted: &Column) -> bool {
     let wanted_path = plain_path(&wanted.json_path);
-    columns(served).iter().any(|column| {
+    columns(served.version).iter().any(|column| {
         column.name.eq_ignore_ascii_case(&wanted.name)
             || plain_path(&column.json_path) == wanted_path
     })
@@ -91,7 +82,7 @@ fn plain_path(path: &str) -> String {
 fn check_selectable_fields(preferred: &Served<'_>, others: &[Served<'_>], findings: &mut Findings) {
     let mut reported = HashSet::new();
     for other in others {
-        for (index, field) in selectable_fields(other).iter().enumerate() {
+        for (index, field) in selectable_fields(other.version).iter().enumerate() {
             if !is_selectable_lost(field, other, preferred) || !reported.insert(&field.json_path) {
                 continue;
             }
@@ -111,16 +102,16 @@ fn check_selectable_fields(preferred: &Served<'_>, others: &[Served<'_>], findin
 }
 
 fn is_selectable_lost(field: &SelectableField, owner: &Served<'_>, preferred: &Served<'_>) -> bool {
-    if selectable_fields(preferred).contains(field) {
+    if selectable_fields(preferred.version).contains(field) {
         return false;
     }
     let Ok(steps) = path::selectable(&field.json_path) else {
         return false;
     };
-    let is_new = |candidate| !selectable_fields(owner).contains(candidate);
+    let is_new = |candidate| !selectable_fields(owner.version).contains(candidate);
     match preferred.counterpart(owner, &steps) {
         Counterpart::AtTheSamePath => true,
-        Counterpart::PerhapsMoved => !selectable_fields(preferred).iter().any(is_new),
+        Counterpart::PerhapsMoved => !selectable_fields(preferred.version).iter().any(is_new),
         Counterpart::Missing => false,
     }
 }

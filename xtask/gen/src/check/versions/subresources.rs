@@ -5,10 +5,10 @@
 
 use crdsmith_rules::{Problem, path};
 use crdsmith_schema::openapi::SchemaExt;
+use crdsmith_schema::openapi::version::{has_status, scale};
 
 use super::served::{Counterpart, Served};
 use crate::check::finding::Findings;
-use crate::check::version_parts::{has_status, scale};
 
 pub(super) fn check(served: &[Served<'_>], findings: &mut Findings) {
     for lacking in served {

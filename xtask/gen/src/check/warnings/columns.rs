@@ -4,6 +4,7 @@ use crdsmith_rules::facts::Kind;
 use crdsmith_rules::path::{self, Step, To};
 use crdsmith_rules::{Problem, SyntaxError, text};
 use crdsmith_schema::openapi::implicit::RESOURCE;
+use crdsmith_schema::openapi::version::columns;
 use crdsmith_schema::openapi::{Schema, SchemaExt, Sight, follow};
 use crdsmith_schema::pointer::Pointer;
 use crdsmith_schema::value::{has_format, quote};
@@ -22,8 +23,7 @@ pub(super) fn check(
     findings: &mut Findings,
 ) {
     let list = pointer.key("additionalPrinterColumns");
-    let columns = version.additional_printer_columns.iter().flatten();
-    for (index, column) in columns.enumerate() {
+    for (index, column) in columns(version).iter().enumerate() {
         let pointer = list.index(index);
         check_name(column, is_namespaced, &pointer.key("name"), findings);
 

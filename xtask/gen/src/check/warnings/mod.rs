@@ -25,12 +25,12 @@ mod walk;
 use std::collections::HashSet;
 
 use crdsmith_rules::{Level, Problem};
+use crdsmith_schema::openapi::version::{given_schema, has_status};
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 use self::allowance::Allowance;
 use super::finding::{Finding, Findings};
-use super::version_parts::{given_schema, has_status};
 
 /// The warnings of `crd`, which has no errors. `earlier` is what the other checks found.
 pub(super) fn check(crd: &CustomResourceDefinition, earlier: &[Finding]) -> Vec<Finding> {

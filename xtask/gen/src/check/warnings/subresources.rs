@@ -2,6 +2,7 @@
 
 use crdsmith_rules::Problem;
 use crdsmith_rules::path::{self, To};
+use crdsmith_schema::openapi::version::scale;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::{Pointer, property_pointer, rule_pointer};
 use crdsmith_schema::value::quote;
@@ -9,7 +10,6 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use super::node::{forbids_change, may_be_absent};
 use crate::check::finding::Findings;
-use crate::check::version_parts::scale;
 
 /// Checks the version at `pointer`, which has no status subresource.
 pub(super) fn check_status(

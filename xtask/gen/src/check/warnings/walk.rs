@@ -1,6 +1,7 @@
 //! The walk over a version's schema, which runs the checks of a node on each.
 
 use crdsmith_rules::Kubernetes;
+use crdsmith_schema::openapi::version::has_status;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinitionVersion as Version;
@@ -10,7 +11,6 @@ use super::node::Node;
 use super::{collections, combinators, numbers, rules, texts};
 use crate::check::cel::{Moment, Run};
 use crate::check::finding::Findings;
-use crate::check::version_parts::has_status;
 
 /// Checks the schema `root` of the version at `pointer`.
 pub(super) fn check(

@@ -7,6 +7,7 @@
 use std::collections::HashSet;
 
 use crdsmith_rules::names::{default_list_kind, default_singular};
+use crdsmith_schema::openapi::version::selectable_fields;
 use crdsmith_schema::openapi::{SchemaExt, has_webhook, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionNames as Names,
@@ -228,8 +229,8 @@ impl Reporter<'_> {
     }
 
     fn selectable_fields(&mut self, old: &Version, new: &Version) {
-        let kept = new.selectable_fields.as_deref().unwrap_or_default();
-        for field in old.selectable_fields.iter().flatten() {
+        let kept = selectable_fields(new);
+        for field in selectable_fields(old) {
             if !kept.contains(field) {
                 let message = format!("`{}` is no longer a selectable field", field.json_path);
                 self.report(Change::NameRemoved, "/selectableFields", message);

@@ -5,6 +5,7 @@
 
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::path::{self, To};
+use crdsmith_schema::openapi::version::scale;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinitionVersion as Version, CustomResourceSubresourceScale as Scale,
@@ -134,10 +135,6 @@ pub fn demands(old: &Version, new: &Version, pointer: &str) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn scale(version: &Version) -> Option<&Scale> {
-    version.subresources.as_ref()?.scale.as_ref()
 }
 
 /// The schema of what an object could have at a scale path.

@@ -3,6 +3,7 @@
 //! It opens with the kind's names and a table of its versions. Each version then has a table of its
 //! root's fields, a section for each object below those, depth first, and what `kubectl get` shows.
 
+use crdsmith_schema::openapi::version::{columns, selectable_fields};
 use crdsmith_schema::openapi::{SchemaExt, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition, CustomResourceDefinitionSpec, CustomResourceDefinitionVersion,
@@ -142,9 +143,8 @@ impl<'a> Page<'a> {
     }
 
     fn kubectl(&mut self, version: &CustomResourceDefinitionVersion) {
-        let columns = version.additional_printer_columns.as_deref();
-        let columns = columns.unwrap_or_default();
-        let selectable = version.selectable_fields.as_deref().unwrap_or_default();
+        let columns = columns(version);
+        let selectable = selectable_fields(version);
         if !columns.is_empty() || !selectable.is_empty() {
             self.paragraph("### In `kubectl get`");
         }

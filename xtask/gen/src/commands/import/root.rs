@@ -6,6 +6,7 @@
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::{default_list_kind, default_plural, default_singular};
 use crdsmith_schema::openapi::has_webhook;
+use crdsmith_schema::openapi::version::{columns, selectable_fields};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition, CustomResourceDefinition, CustomResourceDefinitionSpec,
     CustomResourceDefinitionVersion, CustomResourceSubresources, WebhookConversion,
@@ -40,9 +41,8 @@ pub fn markers(
         markers.push(deprecation(version.deprecation_warning.as_deref()));
     }
     markers.extend(version.subresources.iter().flat_map(subresources));
-    let columns = version.additional_printer_columns.iter().flatten();
-    markers.extend(columns.map(column));
-    for field in version.selectable_fields.iter().flatten() {
+    markers.extend(columns(version).iter().map(column));
+    for field in selectable_fields(version) {
         markers.push(Marker::json(Key::SelectableField, &*field.json_path));
     }
     markers

@@ -4,6 +4,7 @@
 //! empty. So the result is encoded again and compared with the document, and a command that needs a
 //! whole CRD asks for that apart.
 
+use crdsmith_schema::openapi::version::given_schema;
 use crdsmith_schema::pointer::Pointer;
 use k8s_openapi::Resource;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
@@ -195,8 +196,7 @@ fn first_missing_part(spec: &CustomResourceDefinitionSpec) -> Option<String> {
         if version.name.is_empty() {
             return Some(format!("/spec/versions/{index}/name"));
         }
-        let validation = version.schema.as_ref();
-        if validation.is_none_or(|validation| validation.open_api_v3_schema.is_none()) {
+        if given_schema(version).is_none() {
             return Some(format!("/spec/versions/{index}/schema"));
         }
     }

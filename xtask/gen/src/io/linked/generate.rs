@@ -4,6 +4,7 @@ use crdsmith_convert::crd::{Built, build_all};
 use crdsmith_rules::Kubernetes;
 use crdsmith_schema::build::describe::truncate;
 use crdsmith_schema::build::for_kubernetes;
+use crdsmith_schema::openapi::version::given_schema_mut;
 use crdsmith_schema::registry::{self, Root};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
@@ -114,9 +115,7 @@ pub fn module(built: &Built) -> &'static str {
 
 fn truncate_descriptions(crd: &mut CustomResourceDefinition, max_desc_len: usize) {
     for version in &mut crd.spec.versions {
-        if let Some(validation) = &mut version.schema
-            && let Some(schema) = &mut validation.open_api_v3_schema
-        {
+        if let Some(schema) = given_schema_mut(version) {
             truncate(schema, max_desc_len);
         }
     }
