@@ -152,6 +152,9 @@ pub enum Measure {
 }
 
 impl Measure {
+    /// All three.
+    pub const ALL: [Self; 3] = [Self::Length, Self::Items, Self::Properties];
+
     /// What follows `min_` and `max_` in the markers' names.
     pub const fn suffix(self) -> &'static str {
         match self {

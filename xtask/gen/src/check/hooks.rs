@@ -7,7 +7,7 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::is_dns_subdomain;
 use crdsmith_rules::{Finding, Kubernetes, Problem};
 use crdsmith_schema::admission::Hook;
-use crdsmith_schema::openapi::{Schema, SchemaExt};
+use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt};
 use crdsmith_schema::operators;
 use crdsmith_schema::shape::Site;
 
@@ -120,7 +120,7 @@ fn fields_of(schema: &Schema, is_resource: bool) -> Rc<cel::Schema> {
     }
     let mut fields = Vec::from_iter(schema.fields().map(|(name, field)| (name, of_part(field))));
     if is_resource {
-        fields.extend(["apiVersion", "kind", "metadata"].map(|name| (name, anything())));
+        fields.extend(RESOURCE_FIELDS.map(|name| (name, anything())));
     }
     cel::Schema::object_outline(fields)
 }

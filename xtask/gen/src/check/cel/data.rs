@@ -45,6 +45,13 @@ fn fitting(json: &Json, schema: &Schema, is_root: bool) -> Option<Value> {
     })
 }
 
+/// The format by which rules see a string as bytes, a time or a duration.
+pub(crate) fn parsed_format(schema: &Schema) -> Option<&str> {
+    let format = schema.format_name();
+    let is_parsed = matches!(format, "byte" | "date" | "date-time" | "duration");
+    (is_parsed && schema.value_kind() == Kind::String).then_some(format)
+}
+
 fn string(text: &str, format: &str) -> Option<Scalar> {
     Some(match format {
         "byte" => Scalar::Bytes(BASE64.decode(text).ok()?.into()),

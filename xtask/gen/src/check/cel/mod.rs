@@ -11,6 +11,6 @@ mod failure;
 mod rules;
 mod run;
 
-pub(crate) use self::data::typed;
+pub(crate) use self::data::{parsed_format, typed};
 pub(super) use self::rules::check;
 pub(crate) use self::run::{HOST, Moment, Run, compile_rules, run, run_update};

@@ -143,7 +143,7 @@ impl Constraints<'_> {
     }
 
     fn check_size_bounds(&mut self) {
-        for measure in [Measure::Length, Measure::Items, Measure::Properties] {
+        for measure in Measure::ALL {
             let Sizes { min, max } = self.schema.sizes(measure);
             let Err(failure) = verdict::size_bounds(measure, min, max) else {
                 continue;

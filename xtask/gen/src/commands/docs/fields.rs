@@ -6,7 +6,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt, or_empty};
+use crdsmith_schema::openapi::implicit::is_implicit;
+use crdsmith_schema::openapi::{Schema, SchemaExt, or_empty};
 
 use super::constraints::constraints;
 use super::markdown::{code, escape, link, table, yes_or_no};
@@ -138,7 +139,7 @@ impl<'t, 'a> FieldTable<'t, 'a> {
         let required: BTreeSet<_> = object.required().iter().map(String::as_str).collect();
         let sentences = presence::read(object).sentences;
         for (name, field) in object.fields() {
-            if path.is_empty() && RESOURCE_FIELDS.contains(&name) {
+            if path.is_empty() && is_implicit(name) {
                 continue;
             }
             let mut row = self.row(path, name, field, required.contains(name));

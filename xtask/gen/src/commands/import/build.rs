@@ -10,6 +10,7 @@ use crdsmith_rules::Problem;
 use crdsmith_rules::facts::Kind;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::Presence;
+use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt, or_empty, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::{Map, json};
@@ -126,7 +127,7 @@ impl Builder<'_> {
             fields.push(self.metadata(object, site, required.contains("metadata")));
         }
         for (name, schema) in object.fields() {
-            if is_root && RESOURCE_FIELDS.contains(&name) {
+            if is_root && is_implicit(name) {
                 continue;
             }
             let slot = self.slot(schema, &site.field(object, name));

@@ -35,8 +35,7 @@ fn is_satisfiable(schema: &Schema) -> bool {
         let Sizes { min, max } = schema.sizes(measure);
         verdict::size_bounds(measure, min, max).is_ok()
     };
-    let measures = [Measure::Length, Measure::Items, Measure::Properties];
-    measures.into_iter().all(has_sizes)
+    Measure::ALL.into_iter().all(has_sizes)
         && verdict::bounds(&bounds, kind).is_ok()
         && bounds
             .maximum

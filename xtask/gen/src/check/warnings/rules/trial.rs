@@ -196,7 +196,7 @@ fn add_bounds(schema: &Schema, numbers: &mut Vec<f64>) {
             .take(100)
             .filter_map(|member| member.0.as_f64()),
     );
-    for measure in [Measure::Length, Measure::Items, Measure::Properties] {
+    for measure in Measure::ALL {
         numbers.extend(schema.sizes(measure).min.map(|min| min as f64));
     }
 }

@@ -9,6 +9,7 @@ use crdsmith_schema::value::{self, has_format};
 use serde_json::Value;
 
 use super::landmarks::Landmarks;
+use crate::check::cel::parsed_format;
 use crate::check::warnings::allowance::Allowance;
 
 /// The most members of an `enum` that are all tried.
@@ -39,11 +40,7 @@ pub(crate) fn is_finite(schema: &Schema) -> bool {
 
 /// Whether rules see it as a string, and not as bytes, a time or a duration.
 pub(crate) fn is_plain_text(schema: &Schema) -> bool {
-    let is_decoded = matches!(
-        schema.format_name(),
-        "byte" | "date" | "date-time" | "duration"
-    );
-    schema.value_kind() == Kind::String && !is_decoded
+    schema.value_kind() == Kind::String && parsed_format(schema).is_none()
 }
 
 /// The samples of a scalar, unless some class would have none.

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::side::Side;
 use super::site::Site;
+use crate::check::cel::parsed_format;
 use crate::check::{apply_defaults, prune};
 use crate::commands::compat::change::{Change, Finding};
 
@@ -153,13 +154,6 @@ pub fn retyping(old: &Schema, new: &Schema) -> Option<Effect> {
     };
     let is_same = keeps_its_kind && parsed_format(old) == parsed_format(new);
     (!is_same).then_some(Effect::Retyped)
-}
-
-/// The format by which rules see a string as something else.
-fn parsed_format(schema: &Schema) -> Option<&str> {
-    let format = schema.format_name();
-    let is_parsed = matches!(format, "byte" | "date" | "date-time" | "duration");
-    (is_parsed && schema.value_kind() == Kind::String).then_some(format)
 }
 
 /// What becomes of a value that is left out. `before` is `None` for a new field.

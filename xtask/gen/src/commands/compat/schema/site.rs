@@ -1,7 +1,8 @@
 //! Where the walk is, and how a finding names that place.
 
 use crdsmith_rules::markers::Key;
-use crdsmith_schema::openapi::{RESOURCE_FIELDS, Schema, SchemaExt};
+use crdsmith_schema::openapi::implicit::is_implicit;
+use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::property_pointer;
 
 use crate::commands::compat::change::{Change, Finding, Place};
@@ -61,7 +62,7 @@ impl Site {
 
     /// Whether the object here has the field `name` by being a resource, declared or not.
     pub fn supplies(&self, object: &Schema, name: &str) -> bool {
-        (self.is_root() || object.is_embedded()) && RESOURCE_FIELDS.contains(&name)
+        (self.is_root() || object.is_embedded()) && is_implicit(name)
     }
 
     /// The value in a sentence.

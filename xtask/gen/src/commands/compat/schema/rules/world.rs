@@ -9,7 +9,8 @@ use std::collections::HashMap;
 
 use crdsmith_cel::ast::{Expr, Id};
 use crdsmith_cel::scalar::Scalar;
-use crdsmith_schema::openapi::{RESOURCE_FIELDS, SchemaExt};
+use crdsmith_schema::openapi::SchemaExt;
+use crdsmith_schema::openapi::implicit::is_implicit;
 use serde_json::Value;
 
 use super::filled::{self, Filled};
@@ -186,7 +187,7 @@ impl<'a> World<'a> {
         let name = name.as_ref()?;
         // A resource has these fields, and its metadata has its own, whatever the schema says.
         let mut names = path.steps.iter().flatten();
-        let is_supplied = names.any(|name| RESOURCE_FIELDS.contains(&name.as_str()));
+        let is_supplied = names.any(|name| is_implicit(name));
         let parent = self.old_side(&path.prefix(parent_steps.len()))?;
         let Some(declared) = parent.schema.field(name) else {
             let is_resource = self.subject.is_root || self.is_in_embedded(path);
