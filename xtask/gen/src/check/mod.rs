@@ -48,6 +48,7 @@ use self::finding::Findings;
 pub use self::hooks::hook;
 pub use self::object::{object, written};
 pub use self::prune::prune;
+pub(crate) use self::schema::has_sound_members;
 pub use self::stored::needs_webhook;
 pub use self::versions::converted;
 

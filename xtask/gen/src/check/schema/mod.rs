@@ -15,4 +15,5 @@ mod structure;
 mod values;
 mod walk;
 
+pub(crate) use self::values::has_sound_members;
 pub(super) use self::walk::check;

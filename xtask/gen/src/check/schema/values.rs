@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use crdsmith_rules::Problem;
+use crdsmith_rules::{Kubernetes, Problem};
 use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::pointer::Pointer;
@@ -173,6 +173,13 @@ pub(super) fn check_enum_and_example(
         let finding = restate(flaw, Problem::InvalidExample, "the example", &pointer);
         findings.push(finding);
     }
+}
+
+/// Whether the members of a node's `enum` are valid and distinct, whatever else is wrong with it.
+pub(crate) fn has_sound_members(schema: &Schema) -> bool {
+    let mut findings = Findings::on(Kubernetes::DEFAULT);
+    check_enum(schema, &Pointer::Root, &mut findings);
+    findings.into_vec().is_empty()
 }
 
 fn check_enum(schema: &Schema, list: &Pointer<'_>, findings: &mut Findings) {

@@ -3,13 +3,13 @@
 //! In a CRD one lint hides those that might follow from it. The compiler judges each marker alone,
 //! so once the first is allowed, it finds the next.
 
-use std::collections::HashSet;
-
 use crdsmith_rules::facts::{Measure, Sizes};
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Problem, verdict};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 use crdsmith_schema::value;
+
+use crate::check::has_sound_members;
 
 /// The slips in the keywords of `schema`, each judged alone, with the marker that has it.
 pub fn slips(schema: &Schema) -> Vec<(Key, Problem)> {
@@ -43,19 +43,4 @@ fn is_satisfiable(schema: &Schema) -> bool {
         && bounds
             .multiple_of
             .is_none_or(|factor| verdict::multiple_of(factor, kind).is_ok())
-}
-
-fn has_sound_members(schema: &Schema) -> bool {
-    if schema.members().is_empty() {
-        return true;
-    }
-    let without_enum = Schema {
-        enum_: None,
-        ..schema.clone()
-    };
-    let mut seen = HashSet::new();
-    schema.members().iter().all(|member| {
-        let is_valid = value::check(&without_enum, &member.0).findings.is_empty();
-        is_valid && seen.insert(value::canonical(&member.0))
-    })
 }
