@@ -1,14 +1,11 @@
 //! What is above a schema node, as far as the server's rules care.
 
-use crdsmith_rules::Kubernetes;
 use crdsmith_schema::openapi::implicit::is_implicit;
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 
 /// What a node's ancestors mean for it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Context {
-    /// The release of the server that judges it.
-    pub kubernetes: Kubernetes,
     pub is_root: bool,
     /// In the `apiVersion`, `kind` or `metadata` of the root or of an embedded resource.
     pub in_metadata: bool,
@@ -19,9 +16,8 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn of_root(kubernetes: Kubernetes) -> Self {
+    pub fn of_root() -> Self {
         Self {
-            kubernetes,
             is_root: true,
             in_metadata: false,
             in_map: false,

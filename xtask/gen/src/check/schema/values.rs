@@ -33,8 +33,10 @@ pub(super) fn check_default(
             check_implicit_defaults(field, &resource, &properties.key(name), findings);
         }
     }
+    let keyword = pointer.key("default");
     if let Some(default) = schema.default_value()
-        && let Some(finding) = judge_default(schema, default, context, &pointer.key("default"))
+        && let Some(finding) =
+            judge_default(schema, default, context, findings.kubernetes, &keyword)
     {
         findings.push(finding);
     }
@@ -46,6 +48,7 @@ fn judge_default(
     schema: &Schema,
     default: &Value,
     context: Context,
+    kubernetes: Kubernetes,
     pointer: &Pointer<'_>,
 ) -> Option<Finding> {
     let refused = Problem::InvalidDefault;
@@ -54,8 +57,8 @@ fn judge_default(
         return Some(Finding::new(refused, pointer, message, "remove it"));
     }
     if !context.in_map {
-        let flaw = flaw_in_default(schema, default, context)
-            .or_else(|| failed_rule(schema, default, context));
+        let flaw = flaw_in_default(schema, default, context, kubernetes)
+            .or_else(|| failed_rule(schema, default, context, kubernetes));
         if let Some(flaw) = flaw {
             if flaw.problem != Problem::UnevaluatedRule {
                 return Some(restate(flaw, refused, "the default", pointer));
@@ -67,14 +70,19 @@ fn judge_default(
     if context.in_metadata {
         return None;
     }
-    let flaw = flaw_in_use(schema, default, context)?;
+    let flaw = flaw_in_use(schema, default, context, kubernetes)?;
     let subject = "once it is applied, the default";
     Some(restate(flaw, Problem::UnusableDefault, subject, pointer))
 }
 
 /// Why the server refuses a default. It does not fill in the defaults of the default's own fields
 /// first.
-fn flaw_in_default(schema: &Schema, default: &Value, context: Context) -> Option<Finding> {
+fn flaw_in_default(
+    schema: &Schema,
+    default: &Value,
+    context: Context,
+    kubernetes: Kubernetes,
+) -> Option<Finding> {
     if !context.in_metadata {
         let mut flaws = Findings::default();
         flaws.extend(unknown_in_default(schema, default, context.is_root));
@@ -88,12 +96,17 @@ fn flaw_in_default(schema: &Schema, default: &Value, context: Context) -> Option
             return Some(flaw);
         }
     }
-    first_flaw(value::check_default(schema, default, context.kubernetes).findings)
+    first_flaw(value::check_default(schema, default, kubernetes).findings)
 }
 
 /// A rule that a default fails, or else one that can't be evaluated on it.
-fn failed_rule(schema: &Schema, default: &Value, context: Context) -> Option<Finding> {
-    let run = |moment| cel::run(schema, default, context.is_root, moment, context.kubernetes);
+fn failed_rule(
+    schema: &Schema,
+    default: &Value,
+    context: Context,
+    kubernetes: Kubernetes,
+) -> Option<Finding> {
+    let run = |moment| cel::run(schema, default, context.is_root, moment, kubernetes);
     let mut flaws = run(Moment::Unchanged);
     flaws.extend(run(Moment::Create));
     flaws.sort_by_key(|flaw| flaw.problem == Problem::UnevaluatedRule);
@@ -101,7 +114,12 @@ fn failed_rule(schema: &Schema, default: &Value, context: Context) -> Option<Fin
 }
 
 /// Why the server would refuse a value in an object.
-fn flaw_in_use(schema: &Schema, value: &Value, context: Context) -> Option<Finding> {
+fn flaw_in_use(
+    schema: &Schema,
+    value: &Value,
+    context: Context,
+    kubernetes: Kubernetes,
+) -> Option<Finding> {
     /// This runs for every default, and only for a lint, so it gives up early.
     const ROOM: usize = 10_000;
 
@@ -113,16 +131,10 @@ fn flaw_in_use(schema: &Schema, value: &Value, context: Context) -> Option<Findi
     if let Some(flaw) = first_flaw(unknown_fields) {
         return Some(flaw);
     }
-    if let Some(flaw) = first_flaw(value::check_for(schema, &value, context.kubernetes).findings) {
+    if let Some(flaw) = first_flaw(value::check_for(schema, &value, kubernetes).findings) {
         return Some(flaw);
     }
-    let failed_rules = cel::run(
-        schema,
-        &value,
-        context.is_root,
-        Moment::Create,
-        context.kubernetes,
-    );
+    let failed_rules = cel::run(schema, &value, context.is_root, Moment::Create, kubernetes);
     failed_rules.into_iter().find(Finding::is_error)
 }
 
@@ -167,7 +179,7 @@ pub(super) fn check_enum_and_example(
     check_enum(schema, &pointer.key("enum"), findings);
     if findings.errors_and_lints() == mistakes_before
         && let Some(example) = &schema.example
-        && let Some(flaw) = flaw_in_use(schema, &example.0, context)
+        && let Some(flaw) = flaw_in_use(schema, &example.0, context, findings.kubernetes)
     {
         let pointer = pointer.key("example");
         let finding = restate(flaw, Problem::InvalidExample, "the example", &pointer);

@@ -24,7 +24,7 @@ pub fn check(
         findings,
         rough_size: 0,
     };
-    walk.visit(root, Context::of_root(walk.findings.kubernetes), pointer);
+    walk.visit(root, Context::of_root(), pointer);
     let rough_size = walk.rough_size;
 
     if has_status && findings.errors() == errors_before {
