@@ -10,7 +10,7 @@ use crdsmith_schema::with::{SIDES, Side};
 
 use super::model::{Group, GroupResult, Member, Place};
 use crate::pair::Pair;
-use crate::pairing::may_be_none;
+use crate::pairing::{is_required, may_be_none};
 use crate::verdicts;
 
 impl Group {
@@ -133,7 +133,7 @@ impl Group {
         let lacks_by_itself = !is_joint && verdicts::may_lack_value(fields, !side);
         // A module is called even for a parent that is `None`, if it can be told of no value.
         let module_is_called = if is_joint {
-            !verdicts::is_required(source.field)
+            !is_required(source.field)
         } else {
             find(fields.spoke.markers, Key::With).is_some() && may_be_none(source.field)
         };

@@ -21,6 +21,8 @@ pub(crate) use self::items::{FieldLists, ItemPair};
 pub(crate) use self::lookup::{
     HubOnly, as_struct, field_named, hub_of, is_newtype, last_name, variant_named, variants, within,
 };
-pub(crate) use self::path::{Reached, Scope, Target, below, is_always_set, may_be_none};
+pub(crate) use self::path::{
+    Reached, Scope, Target, below, is_always_set, is_required, may_be_none,
+};
 pub(crate) use self::relation::{Relation, relation};
 pub(crate) use self::role::{HubPaths, Role};

@@ -74,6 +74,11 @@ impl Scope {
     }
 }
 
+/// Whether the server refuses an object that lacks it.
+pub(crate) const fn is_required(field: &Field) -> bool {
+    matches!(field.presence_of_keys().on_the_server(), Absent::Invalid)
+}
+
 /// Whether a stored object may have no value for it.
 pub(crate) const fn may_be_none(field: &Field) -> bool {
     matches!(field.presence_of_keys().on_the_server(), Absent::None)

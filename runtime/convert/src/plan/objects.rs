@@ -9,7 +9,7 @@ use super::model::Slot;
 use super::planner::MarkersInForce;
 use crate::grouping::{Group, Place, TOP};
 use crate::pair::Pair;
-use crate::verdicts::is_required;
+use crate::pairing::is_required;
 use crate::wire::{FieldKeys, ObjectKeys};
 
 pub(super) struct Objects<'a> {

@@ -12,8 +12,8 @@ use super::planner::{MarkersInForce, PlanResult, Planner};
 use crate::grouping::{Member, Place};
 use crate::kept::Reason;
 use crate::pair::Pair;
-use crate::pairing::{Bridge, ItemPair};
-use crate::verdicts::{self, stand_in_marker};
+use crate::pairing::{Bridge, ItemPair, is_required};
+use crate::verdicts::stand_in_marker;
 
 impl Planner {
     /// How the values of two fields convert. For `first_of`, that is how an item does.
@@ -62,8 +62,8 @@ impl Planner {
         let absence;
         if let Bridge::First(first) = bridge {
             (value, absence) = inner.plan_first(fields, first.list, &absences, value);
-            let is_required = verdicts::is_required(fields[first.list]);
-            let no_items = is_required.then(|| Value::Array(Vec::new()));
+            let needs_list = is_required(fields[first.list]);
+            let no_items = needs_list.then(|| Value::Array(Vec::new()));
             blanks[first.list] = blanks[first.list].take().or(no_items);
         } else if !has_with && let Some(blanks) = absences.blanks(&value) {
             absence = absences.beside_option(&blanks);

@@ -3,7 +3,6 @@
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::message::Arg::{Text, Words};
 use crdsmith_rules::message::{Failure, fail};
-use crdsmith_rules::presence::Absent;
 use crdsmith_rules::text::{contains, eq};
 use crdsmith_rules::{Problem, Verdict, ensure};
 use crdsmith_schema::shape::{Field, Marker, Shape, find};
@@ -11,7 +10,8 @@ use crdsmith_schema::shape::{Field, Marker, Shape, find};
 use super::hints::{no_counterpart, no_such_field};
 use super::hub::within_a_struct;
 use crate::pairing::{
-    Claim, FieldLists, HubOnly, HubPaths, Reached, Role, Target, Wanted, as_struct, within,
+    Claim, FieldLists, HubOnly, HubPaths, Reached, Role, Target, Wanted, as_struct, is_required,
+    within,
 };
 
 /// One of the spoke's fields has a counterpart to itself, or says that it has none.
@@ -143,10 +143,6 @@ const fn is_always_given(target: Target) -> Verdict<'static> {
         ),
         _ => Ok(()),
     }
-}
-
-pub(crate) const fn is_required(field: &Field) -> bool {
-    matches!(field.presence_of_keys().on_the_server(), Absent::Invalid)
 }
 
 /// A field that one version lacks needs no value in an object that is made there.

@@ -15,7 +15,7 @@ mod type_name;
 mod types;
 mod variants;
 
-pub(crate) use self::fields::{converted_twice, field_name, hub_only_field, is_required};
+pub(crate) use self::fields::{converted_twice, field_name, hub_only_field};
 pub(crate) use self::hub::{hub, same_kind, within_a_struct};
 pub(crate) use self::hub_fields::hub_fields;
 pub(crate) use self::kept::{kept_field_has_no_rule, kept_under_rule};

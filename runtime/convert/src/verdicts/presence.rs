@@ -15,10 +15,9 @@ use crdsmith_schema::shape::view::View;
 use crdsmith_schema::shape::{Field, Marker, find};
 use crdsmith_schema::with::Side;
 
-use super::fields::is_required;
 use crate::pair::Pair;
 use crate::pairing::{
-    FieldLists, FirstOf, HubPaths, Role, Target, below, is_always_set, may_be_none,
+    FieldLists, FirstOf, HubPaths, Role, Target, below, is_always_set, is_required, may_be_none,
 };
 
 /// Each of two fields gets a value from the other, if it needs one.

@@ -4,13 +4,13 @@
 //! decodes it, as in serde. An incomplete value may lack its tag, or decode as no variant. It is
 //! then the first of the variants that its payload fits best.
 
-use crdsmith_rules::presence::Absent;
 use crdsmith_schema::shape::{Body, Field, Payload, Shape, Tagging, Variant};
 use serde_json::Value;
 
 use super::decode::Decodes;
 use super::keys::ObjectKeys;
 use super::layout::EnumLayout;
+use crate::pairing::is_required;
 
 /// Which variant a value is, and what tells.
 #[derive(Clone, Copy)]
@@ -134,7 +134,7 @@ impl Misfit {
 }
 
 fn needs_its_key(field: &Field) -> bool {
-    !field.is_flattened() && matches!(field.presence_of_keys().on_the_server(), Absent::Invalid)
+    !field.is_flattened() && is_required(field)
 }
 
 #[cfg(test)]
