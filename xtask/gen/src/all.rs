@@ -7,7 +7,6 @@ use crdsmith_schema::{admission, operators as declared, registry};
 use crate::commands::docs;
 use crate::deploy::{Overrides, kept_formats, operators};
 use crate::error::{Error, Outcome};
-use crate::io::cargo::Metadata;
 use crate::io::linked::{self, CrdFlags, diagnose_hooks, rollback_warnings};
 use crate::io::report::{Warnings, report};
 use crate::io::{output, workspace};
@@ -38,8 +37,8 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     }
 
     let mut batches = Vec::from(linked::usual_batches(crds));
-    let metadata = Metadata::of(workspace::root())?;
-    let (operators, warnings) = operators(&metadata, crds, None, &Overrides::default(), oldest)?;
+    let metadata = workspace::metadata()?;
+    let (operators, warnings) = operators(metadata, crds, None, &Overrides::default(), oldest)?;
     diagnostics.extend(warnings);
     let mut replaced = Vec::new();
     for output in operators.iter().flat_map(kept_formats) {

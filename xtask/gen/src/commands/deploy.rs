@@ -4,7 +4,6 @@ use std::path::Path;
 
 use crate::deploy::{Format, Output, Overrides, builds_on, checked_crds, operators};
 use crate::error::{Error, Outcome};
-use crate::io::cargo::Metadata;
 use crate::io::linked::{self, CrdFlags, rollback_warnings};
 use crate::io::output::{self, Batch, Destination, defaults_to};
 use crate::io::report::report;
@@ -33,10 +32,9 @@ pub(crate) fn run(args: &Args) -> Result<Outcome, Error> {
     let Some(crds) = checked_crds(args.crds.max_desc_len, oldest)? else {
         return Ok(Outcome::Findings);
     };
-    let metadata = Metadata::of(workspace::root())?;
+    let metadata = workspace::metadata()?;
     let chosen = args.operator.as_deref();
-    let (operators, mut diagnostics) =
-        operators(&metadata, &crds, chosen, &args.overrides, oldest)?;
+    let (operators, mut diagnostics) = operators(metadata, &crds, chosen, &args.overrides, oldest)?;
     let out = args.to.out.as_deref();
     let is_written_too = |_: &str| out.is_none() || chosen.is_none();
     let outputs = operators

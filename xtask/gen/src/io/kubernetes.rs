@@ -6,13 +6,14 @@ use std::path::Path;
 use crdsmith_rules::Kubernetes;
 use serde_json::Value;
 
-use super::cargo::Metadata;
 use super::workspace;
 use crate::error::Error;
 
 const TABLE: &str = "workspace.metadata.crdsmith";
 /// The table's one key.
 pub const SETTING: &str = "kubernetes";
+/// The cure for a package that has it.
+pub const MOVE_SETTING: &str = "move it to `[workspace.metadata.crdsmith]`";
 
 /// The flag. Without it, a command follows the workspace.
 #[derive(Debug, Default, clap::Args)]
@@ -39,14 +40,13 @@ impl OldestServer {
 ///
 /// When that setting is faulty.
 pub fn of_workspace() -> Result<Kubernetes, Error> {
-    let root = workspace::root();
-    let manifest = root.join("Cargo.toml");
+    let manifest = workspace::root().join("Cargo.toml");
     // Most have no such table, and need not wait for cargo. Outside a workspace there is no file.
     let text = fs::read_to_string(&manifest).unwrap_or_default();
     if !text.contains("metadata") || !text.contains("crdsmith") {
         return Ok(Kubernetes::DEFAULT);
     }
-    let workspace = Metadata::of(root).map_err(|Error(cause)| {
+    let workspace = workspace::metadata().map_err(|Error(cause)| {
         Error(format!(
             "{cause}\nhelp: it is read for `{TABLE}.{SETTING}`, unless `--kubernetes` is given"
         ))
@@ -56,7 +56,7 @@ pub fn of_workspace() -> Result<Kubernetes, Error> {
             let file = package.manifest_path.display();
             return Err(Error(format!(
                 "{file}: `package.metadata.crdsmith.{SETTING}`: a package has no such setting\n\
-                 help: move it to `[{TABLE}]`"
+                 help: {MOVE_SETTING}"
             )));
         }
     }

@@ -4,7 +4,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::cargo::cargo;
+use super::cargo::{Metadata, cargo};
+use crate::error::Error;
 
 /// The root of the workspace that cargo is running the xtask in, or else of the one that the
 /// current folder is in. With no workspace or no cargo, it is the folder that the search starts in.
@@ -18,6 +19,18 @@ pub fn root() -> &'static Path {
             .unwrap_or_else(|| env::current_dir().unwrap_or_default())
     });
     &ROOT
+}
+
+/// What cargo says of the workspace at [`root`]. It is asked once, on the first call.
+///
+/// # Errors
+///
+/// With cargo's words, when there is no workspace or a `Cargo.toml` is faulty.
+pub fn metadata() -> Result<&'static Metadata, Error> {
+    static METADATA: LazyLock<Result<Metadata, Error>> = LazyLock::new(|| Metadata::of(root()));
+    METADATA
+        .as_ref()
+        .map_err(|Error(cause)| Error(cause.clone()))
 }
 
 /// Asks cargo for the workspace of the package in this folder, or of the current folder.

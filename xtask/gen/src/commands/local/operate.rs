@@ -28,9 +28,9 @@ pub(crate) async fn run(args: &RunArgs) -> Result<Outcome, Error> {
     let Some(crds) = checked_crds(None, oldest)? else {
         return Ok(Outcome::Findings);
     };
-    let metadata = Metadata::of(workspace::root())?;
+    let metadata = workspace::metadata()?;
     let chosen = args.operator.as_deref();
-    let (operators, warnings) = operators(&metadata, &crds, chosen, &Overrides::default(), oldest)?;
+    let (operators, warnings) = operators(metadata, &crds, chosen, &Overrides::default(), oldest)?;
     let _ = report(&warnings, Warnings::Print);
     let [operator] = operators.as_slice() else {
         let names = Vec::from_iter(operators.iter().map(|operator| operator.name.as_str()));
@@ -40,7 +40,7 @@ pub(crate) async fn run(args: &RunArgs) -> Result<Outcome, Error> {
         )));
     };
     let objects = Vec::from_iter(input::read(&args.apply)?.into_iter().map(|it| it.value));
-    let mut program = Command::new(build(operator, args.bin.as_deref(), &metadata)?);
+    let mut program = Command::new(build(operator, args.bin.as_deref(), metadata)?);
     program.args(&args.arguments);
 
     let plane = start_with(&crds, oldest).await?;
@@ -51,7 +51,7 @@ pub(crate) async fn run(args: &RunArgs) -> Result<Outcome, Error> {
         .await?;
     let mut log = Log::open(pod.process().log_file())?;
     let outcome = tokio::select! {
-        outcome = operate(&plane, &mut pod, &objects, &metadata) => outcome,
+        outcome = operate(&plane, &mut pod, &objects, metadata) => outcome,
         outcome = interrupted() => outcome,
         () = log.follow() => unreachable!("a log is followed for ever"),
     };

@@ -66,7 +66,7 @@ pub(super) fn apply<'a>(
 ///
 /// When the workspace's build folder or standard output can't be written.
 pub async fn hold(plane: &ControlPlane) -> Result<Outcome, Error> {
-    announce(plane, &Metadata::of(workspace::root())?)?;
+    announce(plane, workspace::metadata()?)?;
     interrupted().await
 }
 

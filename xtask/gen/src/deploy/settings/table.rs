@@ -134,9 +134,7 @@ impl Settings {
             return Ok(());
         };
         let help = match nearest_of(unknown, known.iter().copied()) {
-            _ if unknown == kubernetes::SETTING => {
-                "move it to `[workspace.metadata.crdsmith]`".to_owned()
-            }
+            _ if unknown == kubernetes::SETTING => kubernetes::MOVE_SETTING.to_owned(),
             Some(meant) => did_you_mean(meant),
             None => format!("the settings are {}", known.join(", ")),
         };
