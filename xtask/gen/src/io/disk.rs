@@ -18,6 +18,13 @@ pub(super) fn folder_of(path: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
+/// Whether its name begins with a dot.
+#[must_use]
+pub fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b".")
+}
+
 /// One name for a file, however its path is spelled and whichever link leads to it.
 #[must_use]
 pub fn identity(path: &Path) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -156,8 +156,7 @@ impl Draft {
             } else {
                 "wrote"
             };
-            // The files are in place, so a closed standard error is no reason to fail.
-            let _ = writeln!(io::stderr(), "{verb} {}", change.path.display());
+            change.announce(verb);
         }
         Ok(())
     }

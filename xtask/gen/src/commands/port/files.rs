@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::Error;
-use crate::io::disk::{failure, identity};
+use crate::io::disk::{failure, identity, is_hidden};
 use crate::io::draft::Draft;
 use crate::io::rust::source::Source;
 
@@ -56,10 +56,9 @@ pub fn packages_below(root: &Path) -> Vec<String> {
 
 /// Hidden folders are not, nor is what cargo has built or vendored.
 fn is_the_users(entry: &DirEntry) -> bool {
-    let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
     let has = |name: &str| entry.path().join(name).exists();
     let is_built = has("CACHEDIR.TAG") || (entry.file_name() == "target" && has("../Cargo.toml"));
-    entry.depth() == 0 || !(is_hidden || is_built || has(".cargo-checksum.json"))
+    entry.depth() == 0 || !(is_hidden(entry.path()) || is_built || has(".cargo-checksum.json"))
 }
 
 /// The same files, parsed again with their edits made.

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use super::args::Choice;
 use super::project::{API, Project};
 use crate::error::Error;
+use crate::io::disk::is_hidden;
 use crate::io::draft::Draft;
 
 /// One version of a kind.
@@ -42,8 +43,7 @@ pub(super) fn in_project(project: &Project) -> Result<Vec<Root>, Error> {
     let mut roots = Vec::new();
     for entry in WalkDir::new(project.folder.join(API)).sort_by_file_name() {
         let entry = entry.map_err(|error| Error(format!("can't read the API crate: {error}")))?;
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if is_hidden || entry.path().extension().is_none_or(|it| it != "rs") {
+        if is_hidden(entry.path()) || entry.path().extension().is_none_or(|it| it != "rs") {
             continue;
         }
         let file = entry

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::limits::MAX_BYTES;
 use super::reading::Reading;
 use crate::error::Error;
-use crate::io::disk::identity;
+use crate::io::disk::{identity, is_hidden};
 
 /// The files under `paths`, each once: in the order given, and by name within a folder.
 pub(super) fn expand(paths: &[PathBuf]) -> Reading<PathBuf> {
@@ -68,11 +68,6 @@ pub fn is_manifest(path: &Path) -> bool {
     ["yaml", "yml", "json"]
         .iter()
         .any(|wanted| extension.eq_ignore_ascii_case(wanted))
-}
-
-fn is_hidden(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    name.as_encoded_bytes().starts_with(b".")
 }
 
 fn is_stdin(path: &Path) -> bool {

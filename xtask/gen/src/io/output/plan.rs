@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -17,6 +17,14 @@ pub(crate) struct Change {
     pub path: PathBuf,
     pub old: Option<Vec<u8>>,
     pub new: Option<Vec<u8>>,
+}
+
+impl Change {
+    /// Tells the user that it was made.
+    pub fn announce(&self, verb: &str) {
+        // The file is in place, so a closed standard error is no reason to fail.
+        let _ = writeln!(io::stderr(), "{verb} {}", self.path.display());
+    }
 }
 
 /// The files that are missing or stale, in the order given, and then those that are left over.

@@ -1,6 +1,5 @@
 //! Carries out a plan, or reports it, and tells the user either way.
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use super::apply::apply;
@@ -61,8 +60,7 @@ fn write(changes: Vec<(&Batch, Change)>) -> Result<(), Error> {
             Some(_) => "wrote",
             None => "removed",
         };
-        // The files are in place, so a closed standard error is no reason to fail.
-        let _ = writeln!(io::stderr(), "{verb} {}", change.path.display());
+        change.announce(verb);
     }
     for warning in warnings {
         warning.print();
