@@ -43,12 +43,13 @@ pub fn check(markers: &[Marker], has_failed: bool, errors: &mut Errors) {
 
 /// A marker that the parser admitted, and that can't stand here after all.
 pub fn misplaced(marker: &Marker) -> Finding<Span> {
-    Finding::new(
-        Problem::MisplacedMarker,
-        marker.name_span,
-        format!("`{}` can't stand here", marker.key.name()),
-        belongs(marker.key.spec()),
-    )
+    misplaced_with(marker, belongs(marker.key.spec()))
+}
+
+/// The same, for a caller that knows better than the table where it goes.
+pub fn misplaced_with(marker: &Marker, help: impl Into<String>) -> Finding<Span> {
+    let message = format!("`{}` can't stand here", marker.key.name());
+    Finding::new(Problem::MisplacedMarker, marker.name_span, message, help)
 }
 
 fn check_nested(parts: &[Marker], has_failed: bool, errors: &mut Errors) {

@@ -7,6 +7,7 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::{Finding, Problem};
 use syn::Member;
 
+use crate::check::list::misplaced_with;
 use crate::errors::Errors;
 use crate::model::{Field, Item, Marker, Markers, Name, Style, Variant};
 
@@ -86,12 +87,7 @@ fn check_parts(markers: &[Marker], admitted: &[Key], hub_only: HubOnly, errors: 
     let mut seen = Vec::new();
     for part in markers.convert() {
         if !admitted.contains(&part.key) {
-            errors.push(Finding::new(
-                Problem::MisplacedMarker,
-                part.name_span,
-                format!("`{}` can't stand here", part.key.name()),
-                where_it_goes(part.key),
-            ));
+            errors.push(misplaced_with(part, where_it_goes(part.key)));
         } else if matches!(part.key, Key::HubOnly | Key::Elsewhere | Key::HubFields) {
             for name in part.paths() {
                 let text = name.text();

@@ -38,7 +38,7 @@ pub fn markers(
         markers.push(Marker::flag(Key::UnservedVersion));
     }
     if version.deprecated == Some(true) {
-        markers.push(deprecation(version.deprecation_warning.as_deref()));
+        markers.push(Marker::deprecation(version.deprecation_warning.as_deref()));
     }
     markers.extend(version.subresources.iter().flat_map(subresources));
     markers.extend(columns(version).iter().map(column));
@@ -114,13 +114,6 @@ fn webhook(webhook: &WebhookConversion) -> Marker {
         parts.push(Marker::json(Key::ReviewVersions, versions.clone()));
     }
     Marker::group(Key::ConversionWebhook, parts)
-}
-
-fn deprecation(warning: Option<&str>) -> Marker {
-    match Marker::text(Key::Warning, warning) {
-        Some(warning) => Marker::group(Key::DeprecatedVersion, vec![warning]),
-        None => Marker::flag(Key::DeprecatedVersion),
-    }
 }
 
 fn subresources(subresources: &CustomResourceSubresources) -> Vec<Marker> {

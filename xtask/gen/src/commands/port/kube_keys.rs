@@ -140,10 +140,7 @@ fn marker(entry: &Entry) -> Result<Marker, Mistake> {
         "label" => pair(Key::Label, entry),
         "annotation" => pair(Key::Annotation, entry),
         "served" => Ok(Marker::flag(Key::UnservedVersion)),
-        "deprecated" => Ok(match Marker::text(Key::Warning, entry.text().as_deref()) {
-            Some(warning) => Marker::group(Key::DeprecatedVersion, vec![warning]),
-            None => Marker::flag(Key::DeprecatedVersion),
-        }),
+        "deprecated" => Ok(Marker::deprecation(entry.text().as_deref())),
         "printcolumn" => {
             let parts = Marker::parts(Key::PrintColumn, &object(entry, &COLUMN_KEYS)?);
             Ok(Marker::group(Key::PrintColumn, parts))

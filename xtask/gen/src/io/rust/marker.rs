@@ -55,6 +55,14 @@ impl Marker {
         Some(Self::json(key, text))
     }
 
+    /// `deprecated_version`, with the warning if there is one.
+    pub fn deprecation(warning: Option<&str>) -> Self {
+        match Self::text(Key::Warning, warning) {
+            Some(warning) => Self::group(Key::DeprecatedVersion, vec![warning]),
+            None => Self::flag(Key::DeprecatedVersion),
+        }
+    }
+
     /// `name("key" = "text")`
     pub fn pair(key: Key, name: &str, text: &str) -> Self {
         let value = Argument::Pair(name.to_owned(), text.to_owned());
