@@ -24,9 +24,6 @@ const SCALE_KEYS: [(&str, &str); 3] = [
     ("label_selector_path", "labelSelectorPath"),
 ];
 
-/// A key that kube-derive refuses too, or a misspelt one. Unlike other obstacles, it stops `port`.
-pub type Mistake = Obstacle;
-
 /// What they say.
 #[derive(Default)]
 pub struct KubeKeys {
@@ -56,7 +53,9 @@ pub struct KubeKeys {
 }
 
 impl KubeKeys {
-    pub fn of(entries: Vec<Entry>) -> Result<Self, Mistake> {
+    /// Fails on a key that kube-derive refuses too, or a misspelt one. Unlike other obstacles, that
+    /// stops `port`.
+    pub fn of(entries: Vec<Entry>) -> Result<Self, Obstacle> {
         let mut keys = Self::default();
         for entry in entries {
             keys.read(entry)?;
@@ -64,7 +63,7 @@ impl KubeKeys {
         Ok(keys)
     }
 
-    fn read(&mut self, entry: Entry) -> Result<(), Mistake> {
+    fn read(&mut self, entry: Entry) -> Result<(), Obstacle> {
         let text = || entry.code().ok_or_else(|| malformed(&entry));
         match entry.key.as_str() {
             "group" => self.group = text()?,
@@ -126,7 +125,7 @@ fn is_set(entry: &Entry) -> bool {
     entry.code().as_deref() != Some("false")
 }
 
-fn marker(entry: &Entry) -> Result<Marker, Mistake> {
+fn marker(entry: &Entry) -> Result<Marker, Obstacle> {
     let with_text = |key: Key| {
         let text = entry.text().ok_or_else(|| malformed(entry))?;
         Ok(Marker::json(key, text))
@@ -145,21 +144,21 @@ fn marker(entry: &Entry) -> Result<Marker, Mistake> {
             let parts = Marker::parts(Key::PrintColumn, &object(entry, &COLUMN_KEYS)?);
             Ok(Marker::group(Key::PrintColumn, parts))
         }
-        key => Err(Mistake::new(
+        key => Err(Obstacle::new(
             &entry.span,
             format!("`#[kube(..)]` has no key `{key}`"),
         )),
     }
 }
 
-fn pair(key: Key, entry: &Entry) -> Result<Marker, Mistake> {
+fn pair(key: Key, entry: &Entry) -> Result<Marker, Obstacle> {
     match entry.parts().as_slice() {
         [name, value] => Ok(Marker::pair(key, &name.key, &value.key)),
         _ => Err(malformed(entry)),
     }
 }
 
-fn scale(entry: &Entry) -> Result<Marker, Mistake> {
+fn scale(entry: &Entry) -> Result<Marker, Obstacle> {
     let object = object(entry, &SCALE_KEYS)?;
     // kube-derive passes over a misspelt key in JSON, and the subresource then lacks its selector.
     for name in object.as_object().into_iter().flat_map(Map::keys) {
@@ -169,7 +168,10 @@ fn scale(entry: &Entry) -> Result<Marker, Mistake> {
     }
     for (name, keyword) in &SCALE_KEYS[..2] {
         if object.get(keyword).is_none() {
-            return Err(Mistake::new(&entry.span, format!("`scale` needs `{name}`")));
+            return Err(Obstacle::new(
+                &entry.span,
+                format!("`scale` needs `{name}`"),
+            ));
         }
     }
     Ok(Marker::group(
@@ -179,11 +181,11 @@ fn scale(entry: &Entry) -> Result<Marker, Mistake> {
 }
 
 /// An entry that has its keys in parentheses, or in a string of JSON.
-fn object<const N: usize>(entry: &Entry, keys: &[(&str, &str); N]) -> Result<Value, Mistake> {
+fn object<const N: usize>(entry: &Entry, keys: &[(&str, &str); N]) -> Result<Value, Obstacle> {
     let mut object: Map<String, Value> = Map::new();
     if let Some(json) = entry.text() {
         let is_no_object =
-            |error| Mistake::new(&entry.span, format!("this is no JSON object: {error}"));
+            |error| Obstacle::new(&entry.span, format!("this is no JSON object: {error}"));
         object = serde_json::from_str(&json).map_err(is_no_object)?;
     }
     for part in entry.parts() {
@@ -200,17 +202,17 @@ fn object<const N: usize>(entry: &Entry, keys: &[(&str, &str); N]) -> Result<Val
     Ok(object.into())
 }
 
-fn unknown<const N: usize>(entry: &Entry, name: &str, known: [&str; N]) -> Mistake {
+fn unknown<const N: usize>(entry: &Entry, name: &str, known: [&str; N]) -> Obstacle {
     let why = format!(
         "`{}` has no key `{name}`, only `{}`",
         entry.key,
         known.join("`, `")
     );
-    Mistake::new(&entry.span, why)
+    Obstacle::new(&entry.span, why)
 }
 
-fn malformed(entry: &Entry) -> Mistake {
-    Mistake::new(
+fn malformed(entry: &Entry) -> Obstacle {
+    Obstacle::new(
         &entry.span,
         format!("can't read the value of `{}`", entry.key),
     )

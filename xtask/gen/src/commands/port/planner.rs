@@ -10,7 +10,7 @@ use super::declared::{Declared, KUBE_DERIVE};
 use super::entries::{entries_of, mentions};
 use super::files::File;
 use super::imports::{self, Spelling};
-use super::kube_keys::{KubeKeys, Mistake};
+use super::kube_keys::KubeKeys;
 use super::plan::{Edit, Note, Obstacle, Plan};
 use super::reach::Reach;
 use super::root::{self, Root};
@@ -248,7 +248,7 @@ impl Planner<'_> {
         self.planned.notes.push(diagnostic.help(note.help));
     }
 
-    fn error(&self, module: ModuleId, mistake: &Mistake) -> Error {
+    fn error(&self, module: ModuleId, mistake: &Obstacle) -> Error {
         let name = &self.files[self.tree.modules[module].file].source.name;
         let line = mistake.span.start().line;
         Error(format!(

@@ -41,13 +41,14 @@ const OUTWARD: [&str; 2] = ["super", "crate"];
 /// Edits each of these modules. It tells whether it found anything, in which case the modules around
 /// them may have more.
 pub fn remove_imports(tree: &Tree, modules: &BTreeSet<ModuleId>, files: &mut [File]) -> bool {
+    let names = NAMES.map(|(text, methods)| Name::new(tree, text, methods));
     let mut has_found = false;
     for &id in modules {
         let module = &tree.modules[id];
         let imports = module
             .imports
             .iter()
-            .filter(|import| is_unused(tree, id, import));
+            .filter(|import| is_unused(tree, id, import, &names));
         let unused = Vec::from_iter(imports.map(|import| import.span.byte_range()));
         let source = &mut files[module.file].source;
         for item in &module.items {
@@ -65,37 +66,54 @@ pub fn remove_imports(tree: &Tree, modules: &BTreeSet<ModuleId>, files: &mut [Fi
     has_found
 }
 
-fn is_unused(tree: &Tree, module: ModuleId, import: &Import) -> bool {
-    let is_named = |name: &str| import.name.as_deref() == Some(name);
-    let Some((name, methods)) = NAMES.iter().find(|(name, _)| is_named(name)) else {
+/// One of the [`NAMES`], and what shows that it is needed.
+struct Name {
+    text: &'static str,
+    methods: &'static [&'static str],
+    /// The user's macros that need it where they are called.
+    macros: Vec<String>,
+}
+
+impl Name {
+    fn new(tree: &Tree, text: &'static str, methods: &'static [&'static str]) -> Self {
+        let macros = tree.items().filter_map(|item| match item {
+            Item::Macro(rules) if uses(rules.mac.tokens.clone(), text, methods) => {
+                rules.ident.as_ref()
+            }
+            _ => None,
+        });
+        Self {
+            text,
+            methods,
+            macros: macros.map(ToString::to_string).collect(),
+        }
+    }
+}
+
+fn is_unused(tree: &Tree, module: ModuleId, import: &Import, names: &[Name]) -> bool {
+    let is_imported = |name: &&Name| import.name.as_deref() == Some(name.text);
+    let Some(name) = names.iter().find(is_imported) else {
         return false;
     };
     // A `Rule` or a `Message` from elsewhere is the user's own.
     let is_from_kube = import.path.first().is_some_and(|it| it.starts_with("kube"));
-    let is_the_derives = is_from_kube || !methods.is_empty() || DERIVES.contains(name);
-    is_the_derives
-        && !is_used(tree, module, name, methods)
-        && !is_inherited(tree, module, name, methods)
+    let is_the_derives = is_from_kube || !name.methods.is_empty() || DERIVES.contains(&name.text);
+    is_the_derives && !is_used(tree, module, name) && !is_inherited(tree, module, name)
 }
 
 /// Whether the module's own items need the name, or a macro that they call.
-fn is_used(tree: &Tree, module: ModuleId, name: &str, methods: &[&str]) -> bool {
-    let macros = tree.items().filter_map(|item| match item {
-        Item::Macro(rules) if uses(rules.mac.tokens.clone(), name, methods) => rules.ident.as_ref(),
-        _ => None,
-    });
-    let macros = Vec::from_iter(macros.map(ToString::to_string));
-    let macros = Vec::from_iter(macros.iter().map(String::as_str));
+fn is_used(tree: &Tree, module: ModuleId, name: &Name) -> bool {
+    let macros = Vec::from_iter(name.macros.iter().map(String::as_str));
     let items = tree.modules[module]
         .items
         .iter()
         .filter(|it| !matches!(it, Item::Use(_)));
     let mut tokens = items.map(ToTokens::to_token_stream);
-    tokens.any(|tokens| uses(tokens.clone(), name, methods) || mentions(tokens, &macros))
+    tokens.any(|tokens| uses(tokens.clone(), name.text, name.methods) || mentions(tokens, &macros))
 }
 
 /// Whether a module inside it, at any depth, may have the name from there.
-fn is_inherited(tree: &Tree, outer: ModuleId, name: &str, methods: &[&str]) -> bool {
+fn is_inherited(tree: &Tree, outer: ModuleId, name: &Name) -> bool {
     let is_inside = |id: &ModuleId| tree.ancestry(*id).skip(1).any(|it| it == outer);
     (0..tree.modules.len()).filter(is_inside).any(|id| {
         let module = &tree.modules[id];
@@ -106,15 +124,15 @@ fn is_inherited(tree: &Tree, outer: ModuleId, name: &str, methods: &[&str]) -> b
             .filter(|import| !import.path.is_empty());
         let has_its_own = imports
             .clone()
-            .any(|it| it.name.as_deref() == Some(name) && !is_from_outside(it));
+            .any(|it| it.name.as_deref() == Some(name.text) && !is_from_outside(it));
         let has_a_glob = imports.clone().any(|it| it.name.is_none());
         let takes_it = imports
-            .any(|it| is_from_outside(it) && it.path.last().is_some_and(|last| last == name));
+            .any(|it| is_from_outside(it) && it.path.last().is_some_and(|last| last == name.text));
         let names_it = module
             .items
             .iter()
-            .any(|item| names_outward(item.to_token_stream(), name));
-        takes_it || names_it || (has_a_glob && !has_its_own && is_used(tree, id, name, methods))
+            .any(|item| names_outward(item.to_token_stream(), name.text));
+        takes_it || names_it || (has_a_glob && !has_its_own && is_used(tree, id, name))
     })
 }
 

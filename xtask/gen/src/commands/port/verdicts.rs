@@ -78,7 +78,12 @@ fn of_one(tree: &Tree, reach: &Reach, id: TypeId, is_spec: bool) -> Portable<Ver
 
 /// Whether a type has `JsonSchema` in any way.
 pub fn has_schema(tree: &Tree, declared: &Declared) -> bool {
-    let is_by_hand = tree.items().any(|item| match item {
+    let is_derived = declared.derives_its_schema() || declared.derives("JsonSchema_repr");
+    is_derived || declared.is_ours() || has_schema_by_hand(tree, declared)
+}
+
+fn has_schema_by_hand(tree: &Tree, declared: &Declared) -> bool {
+    tree.items().any(|item| match item {
         Item::Impl(block) => {
             let is_the_trait = block
                 .trait_
@@ -87,9 +92,7 @@ pub fn has_schema(tree: &Tree, declared: &Declared) -> bool {
             is_the_trait && mentions(block.self_ty.to_token_stream(), &[&declared.name()])
         }
         _ => false,
-    });
-    let is_derived = declared.derives_its_schema() || declared.derives("JsonSchema_repr");
-    is_by_hand || is_derived || declared.is_ours()
+    })
 }
 
 /// Our `JsonSchema` gives a schema that is structural already. For an enum that schemars makes a
