@@ -3,6 +3,8 @@
 use crdsmith_gen::__private::{Level, input, validate};
 use crdsmith_tests::shared_path;
 
+use crate::validate::judge;
+
 fn errors(report: &validate::Report) -> String {
     report
         .diagnostics
@@ -17,7 +19,7 @@ fn real_crds_are_valid() {
     let Some(folder) = shared_path("corpus/crds") else {
         return;
     };
-    let report = validate::report(input::read(&[folder]).unwrap(), &[], &[]).unwrap();
+    let report = judge(input::read(&[folder]).unwrap(), &[], &[]);
     assert_eq!(
         report.to_string(),
         "52 valid, 0 invalid, 0 skipped",
@@ -32,9 +34,7 @@ fn real_objects_get_the_servers_verdict() {
         return;
     };
     let crds = input::read_crds(&[corpus.join("crds/gateway-api")]).unwrap();
-    let report = |folder| {
-        validate::report(input::read(&[corpus.join(folder)]).unwrap(), &crds, &[]).unwrap()
-    };
+    let report = |folder| judge(input::read(&[corpus.join(folder)]).unwrap(), &crds, &[]);
     let valid = report("objects/valid");
     assert_eq!(
         valid.to_string(),

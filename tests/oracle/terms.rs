@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use crdsmith_gen::__private::{Diagnostic, input, validate};
+use crdsmith_gen::__private::{Diagnostic, input};
 use crdsmith_rules::markers::TABLE;
 use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::server::{self, object_of};
+use crate::validate::judge;
 use crate::{problems, warnings};
 
 fn diagnostics(crd: &Value) -> Vec<Diagnostic> {
     let documents = input::parse("crd.json", crd.to_string().as_bytes()).unwrap();
-    validate::report(documents, &[], &[]).unwrap().diagnostics
+    judge(documents, &[], &[]).diagnostics
 }
 
 fn words(spec: Value) -> String {

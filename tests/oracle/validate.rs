@@ -1,7 +1,9 @@
 //! What `validate` tells its user.
 
-use crdsmith_gen::__private::validate::{self, Args};
+use crdsmith_gen::__private::input::{Crd, Document, Reading};
+use crdsmith_gen::__private::validate::{self, Args, Report, Setting};
 use crdsmith_gen::__private::{Outcome, input};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
 const CRD: &str = "\
 apiVersion: apiextensions.k8s.io/v1
@@ -34,14 +36,34 @@ spec:
 
 const VALID: &str = "{apiVersion: ops.test/v1, kind: Backup, metadata: {name: a}, spec: {schedule: '* *', keep: null}}\n";
 
+/// Judges `documents` as new ones, against the CRDs that are `given` or `linked`.
+#[track_caller]
+pub fn judge(
+    documents: Vec<Document>,
+    given: &[Crd],
+    linked: &[CustomResourceDefinition],
+) -> Report {
+    let setting = Setting {
+        given,
+        linked,
+        ..Setting::default()
+    };
+    let input = Reading {
+        found: documents,
+        ..Reading::default()
+    };
+    let report = validate::report(&setting, input);
+    assert_eq!(report.unreadable, 0, "{}", report.diagnostics[0]);
+    report
+}
+
 fn printed(files: &str, crds: &str) -> String {
     let given = input::crds(input::parse("crds.yaml", crds.as_bytes()).unwrap()).unwrap();
-    let report = validate::report(
+    let report = judge(
         input::parse("files.yaml", files.as_bytes()).unwrap(),
         &given,
         &[],
-    )
-    .unwrap();
+    );
     report
         .diagnostics
         .iter()
@@ -113,18 +135,8 @@ fn an_objects_crd_may_be_given_or_linked_or_among_the_files() {
         .unwrap()
         .remove(0)
         .definition];
-    assert_eq!(
-        validate::report(parse(VALID), &[], &stricter)
-            .unwrap()
-            .invalid,
-        1
-    );
-    assert_eq!(
-        validate::report(parse(VALID), &given, &stricter)
-            .unwrap()
-            .valid,
-        1
-    );
+    assert_eq!(judge(parse(VALID), &[], &stricter).invalid, 1);
+    assert_eq!(judge(parse(VALID), &given, &stricter).valid, 1);
 }
 
 #[test]

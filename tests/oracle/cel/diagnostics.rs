@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use crdsmith_gen::__private::{input, validate};
+use crdsmith_gen::__private::input;
 use serde_json::{Value, json};
 
 use super::{GROUP, check, crd, findings, with_rule};
 use crate::server::{decode, thing};
+use crate::validate::judge;
 
 fn describe(fields: &[Value]) -> String {
     let crd = crd(GROUP, fields);
@@ -132,7 +133,7 @@ fn an_object_with_a_rule_that_cannot_be_evaluated_is_not_valid() {
     );
     let object = thing(GROUP, json!({"c0": "2030-01-31"})).to_string();
     let documents = input::parse("a.json", object.as_bytes()).unwrap();
-    let report = validate::report(documents, &[], &[decode(&crd(GROUP, [&field]))]).unwrap();
+    let report = judge(documents, &[], &[decode(&crd(GROUP, [&field]))]);
     assert_eq!((report.valid, report.invalid), (0, 1));
     assert!(
         report.diagnostics[0].message.contains("can't be evaluated"),

@@ -33,35 +33,9 @@ pub struct Setting<'a> {
     pub kubernetes: Kubernetes,
 }
 
-/// Judges `documents` as new ones, against the CRDs that are `given` or `linked`.
-///
-/// # Errors
-///
-/// When a CRD can't be decoded.
-pub fn report(
-    documents: Vec<Document>,
-    given: &[Crd],
-    linked: &[CustomResourceDefinition],
-) -> Result<Report, Error> {
-    let setting = Setting {
-        given,
-        linked,
-        ..Setting::default()
-    };
-    let input = Reading {
-        found: documents,
-        ..Reading::default()
-    };
-    let mut report = report_in(&setting, input);
-    match report.unreadable {
-        0 => Ok(report),
-        _ => Err(Error(report.diagnostics.remove(0).message)),
-    }
-}
-
 /// Judges the documents of `input`. Its faults come first among the diagnostics.
 #[must_use]
-pub fn report_in(setting: &Setting<'_>, mut input: Reading<Document>) -> Report {
+pub fn report(setting: &Setting<'_>, mut input: Reading<Document>) -> Report {
     let mut crds = Vec::new();
     let mut objects = Vec::new();
     for document in mem::take(&mut input.found) {

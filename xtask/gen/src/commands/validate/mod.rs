@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use crdsmith_convert::crd::crds;
 use crdsmith_schema::build::for_kubernetes;
 
-pub use self::judge::{Setting, report, report_in};
+pub use self::judge::{Setting, report};
 pub use self::report::Report;
 use crate::error::{Error, Outcome};
 use crate::io::input;
@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         denies_unknown_kinds: args.deny_unknown_kinds,
         kubernetes,
     };
-    let report = report_in(&setting, inputs);
+    let report = report(&setting, inputs);
     for diagnostic in &report.diagnostics {
         diagnostic.print();
     }
