@@ -10,6 +10,7 @@ mod foreign;
 mod hygiene;
 mod imports;
 mod linking;
+mod log_targets;
 mod markers;
 mod meaning;
 mod phantom;
