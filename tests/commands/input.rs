@@ -3,7 +3,9 @@
 use std::fs;
 
 use crdsmith_gen::__private::input;
-use serde_json::{Value, json};
+use serde_json::json;
+
+use crate::support::objects;
 
 const CRD: &str = "\
 apiVersion: apiextensions.k8s.io/v1
@@ -30,14 +32,6 @@ spec:
 ";
 const FIELD: &str = "/spec/versions/0/schema/openAPIV3Schema/properties/a~1b";
 
-fn values(bytes: impl AsRef<[u8]>) -> Vec<Value> {
-    input::parse("f.yaml", bytes.as_ref())
-        .unwrap()
-        .into_iter()
-        .map(|document| document.value)
-        .collect()
-}
-
 fn error(bytes: impl AsRef<[u8]>) -> String {
     input::parse("f.yaml", bytes.as_ref())
         .and_then(input::crds)
@@ -47,7 +41,7 @@ fn error(bytes: impl AsRef<[u8]>) -> String {
 
 #[test]
 fn every_spelling_of_a_file_gives_the_same_document() {
-    let crd = values(CRD).remove(0);
+    let crd = objects(CRD).remove(0);
     let mut item = crd.clone();
     item.as_object_mut()
         .unwrap()
@@ -66,7 +60,7 @@ fn every_spelling_of_a_file_gives_the_same_document() {
     ];
     for bytes in spellings {
         assert_eq!(
-            values(&bytes),
+            objects(&bytes),
             std::slice::from_ref(&crd),
             "{}",
             String::from_utf8_lossy(&bytes)
@@ -108,8 +102,8 @@ fn scalars_and_merges_read_as_in_kubectl() {
         "1",
         0.5
     ]);
-    assert_eq!(values(text), [json!({"a": list, "true": 1, "2": "b"})]);
-    let merged = values("x: &x {a: 1, b: 1, c: 1}\nz: {a: 2, <<: [*x, {c: 3, d: 3}], b: 2}");
+    assert_eq!(objects(text), [json!({"a": list, "true": 1, "2": "b"})]);
+    let merged = objects("x: &x {a: 1, b: 1, c: 1}\nz: {a: 2, <<: [*x, {c: 3, d: 3}], b: 2}");
     assert_eq!(merged[0]["z"], json!({"a": 1, "b": 2, "c": 1, "d": 3}));
 }
 
@@ -216,7 +210,7 @@ fn errors_name_the_cause_and_the_line() {
 #[test]
 fn limits_refuse_before_expanding() {
     let nested = |depth| format!("a: {}{}", "[".repeat(depth), "]".repeat(depth));
-    assert_eq!(values(nested(input::MAX_DEPTH - 1)).len(), 1);
+    assert_eq!(objects(nested(input::MAX_DEPTH - 1)).len(), 1);
     for depth in [input::MAX_DEPTH, 100_000] {
         assert!(error(nested(depth)).contains("nested deeper than the limit"));
     }

@@ -54,8 +54,7 @@ fn import_takes_what_the_named_release_does() {
     let import = |flag| crdsmith(folder.path(), ["import", flag, "-"], &needing_1_33());
     import("--kubernetes=1.33").success();
     let refused = import("--kubernetes=1.32");
-    assert_eq!(refused.code, 1);
-    assert!(refused.stderr.contains("needs_newer_kubernetes"));
+    refused.assert_says(1, "needs_newer_kubernetes");
 }
 
 #[test]
@@ -76,19 +75,16 @@ fn a_faulty_version_is_named_with_its_place() {
     ];
     for (setting, expected) in faults {
         let failed = validate(&format!("{TABLE}{setting}"), &[], &needing_1_33());
-        assert_eq!(failed.code, 2);
-        assert!(failed.stderr.contains("Cargo.toml: "), "{}", failed.stderr);
+        failed.assert_says(2, "Cargo.toml: ");
         assert!(failed.stderr.contains(expected), "{}", failed.stderr);
     }
     let misplaced = "[package]\nname = 'root'\n[lib]\npath = 'api/src/lib.rs'\n\
                      [package.metadata.crdsmith]\nkubernetes = '1.30'";
     let failed = validate(misplaced, &[], &needing_1_33());
-    assert_eq!(failed.code, 2);
-    assert!(failed.stderr.contains("move it to"), "{}", failed.stderr);
+    failed.assert_says(2, "move it to");
 
     let failed = validate("", &["--kubernetes", "latest"], "");
-    assert_eq!(failed.code, 2);
-    assert!(failed.stderr.contains("is not a version of Kubernetes"));
+    failed.assert_says(2, "is not a version of Kubernetes");
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Runs the commands.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crdsmith_gen::__private::input;
 use serde_json::{Value, json};
 
 /// How a program ended.
@@ -27,6 +29,13 @@ impl Run {
             self.stdout.chars().take(2000).collect::<String>()
         );
         self.stdout
+    }
+
+    /// Asserts its exit code, and that its standard error has these words.
+    #[track_caller]
+    pub fn assert_says(&self, code: i32, words: &str) {
+        assert_eq!(self.code, code, "{self:#?}");
+        assert!(self.stderr.contains(words), "{}", self.stderr);
     }
 }
 
@@ -84,6 +93,18 @@ pub fn git(folder: &Path, args: &[&str]) {
         "",
     )
     .success();
+}
+
+/// Writes a file, and makes the folders that it is in.
+pub fn write_file(path: &Path, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, content).unwrap();
+}
+
+/// The objects in a stream of YAML.
+pub fn objects(yaml: impl AsRef<[u8]>) -> Vec<Value> {
+    let documents = input::parse("objects.yaml", yaml.as_ref()).unwrap();
+    documents.into_iter().map(|it| it.value).collect()
 }
 
 pub fn fixture(name: &str) -> PathBuf {

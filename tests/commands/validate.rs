@@ -39,12 +39,6 @@ fn update(old: &str, new: &str) -> Run {
     )
 }
 
-#[track_caller]
-fn assert_says(run: &Run, code: i32, words: &str) {
-    assert_eq!(run.code, code, "{run:#?}");
-    assert!(run.stderr.contains(words), "{}", run.stderr);
-}
-
 #[test]
 fn an_update_runs_transition_rules_and_is_ratcheted() {
     let old = object("name: a", "class: x, size: 9");
@@ -56,17 +50,13 @@ fn an_update_runs_transition_rules_and_is_ratcheted() {
     assert_eq!(unchanged.success(), "1 valid, 0 invalid, 0 skipped\n");
 
     let reclassed = update(&old, &object("name: a", "class: z, size: 9"));
-    assert_says(&reclassed, 1, "spec.class: is immutable");
+    reclassed.assert_says(1, "spec.class: is immutable");
     let resized = update(&old, &object("name: a", "class: x, size: 8"));
-    assert_says(&resized, 1, "8 is above the maximum of 5");
+    resized.assert_says(1, "8 is above the maximum of 5");
     let renamed = update(&old, &object("name: b", "class: z"));
-    assert_says(&renamed, 0, "no object was judged as an update");
+    renamed.assert_says(0, "no object was judged as an update");
     let after_a_failed_export = update("", &object("name: a", "class: z"));
-    assert_says(
-        &after_a_failed_export,
-        0,
-        "no object was judged as an update",
-    );
+    after_a_failed_export.assert_says(0, "no object was judged as an update");
 }
 
 #[test]
@@ -86,7 +76,7 @@ fn equality_fails_on_a_mistyped_value_and_sees_into_an_untyped_one() {
         validate(&files, "--old old.yaml new.yaml")
     };
     let mistyped = update(json!({"rule": "self == oldSelf"}), "size: x", "size: x");
-    assert_says(&mistyped, 1, "invalid data");
+    mistyped.assert_says(1, "invalid data");
 
     let unwrapping =
         json!({"rule": "!oldSelf.hasValue() || self == oldSelf.value()", "optionalOldSelf": true});
@@ -100,13 +90,13 @@ fn an_absent_namespace_fits_any_unless_that_is_ambiguous() {
     let in_one = object("name: a, namespace: one", "class: x");
     let in_two = object("name: a, namespace: two", "class: z");
     let in_none = object("name: a", "class: z");
-    assert_says(&update(&in_one, &in_none), 1, "is immutable");
-    assert_says(&update(&in_none, &in_one), 1, "is immutable");
+    update(&in_one, &in_none).assert_says(1, "is immutable");
+    update(&in_none, &in_one).assert_says(1, "is immutable");
     assert_eq!(update(&in_one, &in_two).code, 0);
 
     let both = in_one + &in_two;
     assert_eq!(update(&both, &in_two).code, 0);
-    assert_says(&update(&both, &in_none), 1, "in each of `one`, `two`");
+    update(&both, &in_none).assert_says(1, "in each of `one`, `two`");
 }
 
 #[test]
@@ -115,11 +105,7 @@ fn an_object_that_is_being_deleted_gains_no_finalizer() {
     let old = object(deleting, "");
     assert_eq!(update(&old, &object("name: a", "")).code, 0);
     let gained = update(&old, &object("name: a, finalizers: [a.b/c, a.b/d]", ""));
-    assert_says(
-        &gained,
-        1,
-        "metadata.finalizers[1]: an object that is being deleted",
-    );
+    gained.assert_says(1, "metadata.finalizers[1]: an object that is being deleted");
 }
 
 #[test]
@@ -136,12 +122,12 @@ fn a_stored_object_of_another_version_is_converted_unless_that_takes_a_webhook()
         let files = [("crd.json", &*crd), ("old.yaml", &old), ("new.yaml", &new)];
         validate(&files, "--old old.yaml new.yaml")
     };
-    assert_says(&run(&crd), 1, "is immutable");
+    run(&crd).assert_says(1, "is immutable");
 
     let client = json!({"url": "https://127.0.0.1/convert"});
     let webhook = json!({"conversionReviewVersions": ["v1"], "clientConfig": client});
     crd["spec"]["conversion"] = json!({"strategy": "Webhook", "webhook": webhook});
-    assert_says(&run(&crd), 1, "only the CRD's webhook can convert it");
+    run(&crd).assert_says(1, "only the CRD's webhook can convert it");
 }
 
 #[test]
@@ -154,17 +140,13 @@ fn skipped_kinds_are_named_and_a_flag_fails_on_those_that_are_not_built_in() {
 
     let lenient = validate(&files, "--deny-warnings a.yaml b.yaml");
     let unknown = "no CRD here: Deploymnet.apps (1), Gateway.gateway.networking.k8s.io (2)";
-    assert_says(&lenient, 0, unknown);
-    assert_says(&lenient, 0, "built in: Deployment.apps (1)");
+    lenient.assert_says(0, unknown);
+    lenient.assert_says(0, "built in: Deployment.apps (1)");
     assert_eq!(lenient.stdout, "1 valid, 0 invalid, 4 skipped\n");
 
     assert_eq!(validate(&files, "--deny-unknown-kinds a.yaml").code, 0);
     let strict = validate(&files, "--deny-unknown-kinds a.yaml b.yaml");
-    assert_says(
-        &strict,
-        1,
-        "no CRD here defines `Gateway.gateway.networking.k8s.io`",
-    );
+    strict.assert_says(1, "no CRD here defines `Gateway.gateway.networking.k8s.io`");
     assert_eq!(strict.stdout, "1 valid, 3 invalid, 1 skipped\n");
 }
 
@@ -218,7 +200,7 @@ fn a_faulty_input_stops_no_other_from_being_judged() {
         "broken.json:1: spec.versions[0]",
         "6 is above the maximum",
     ] {
-        assert_says(&run, 2, words);
+        run.assert_says(2, words);
     }
     assert_eq!(run.stdout, "3 valid, 1 invalid, 0 skipped, 5 unreadable\n");
 }
@@ -227,8 +209,8 @@ fn a_faulty_input_stops_no_other_from_being_judged() {
 fn braces_may_be_a_template_or_text() {
     for value in ["{{region}}-{{env}}", "{{ region }}"] {
         let run = validate(&[("a.yaml", &format!("a: {value}\n"))], "a.yaml");
-        assert_says(&run, 2, "render it first");
-        assert_says(&run, 2, "quote the whole value");
+        run.assert_says(2, "render it first");
+        run.assert_says(2, "quote the whole value");
     }
 }
 

@@ -21,8 +21,7 @@ const DERIVES: &str = "#[derive(Serialize, Deserialize, Clone, Debug, JsonSchema
 fn assert_stops(folder: &Folder, words: &str) {
     let before = folder.files();
     let run = folder.port(&["."]);
-    assert_eq!(run.code, 2, "{}", run.stderr);
-    assert!(run.stderr.contains(words), "{}", run.stderr);
+    run.assert_says(2, words);
     assert!(folder.files() == before);
 }
 

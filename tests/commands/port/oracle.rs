@@ -3,14 +3,13 @@
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crdsmith_gen::__private::input::{self, Document};
 use crdsmith_tests::{control_plane, toolchain};
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, PostParams};
 use serde_json::{Value, json};
 
 use super::random;
 use super::support::{Folder, files_in};
-use crate::support::{Run, assert_committed, crdsmith, fixture, run};
+use crate::support::{Run, assert_committed, crdsmith, fixture, objects, run};
 
 const OBJECTS_OF_EACH_KIND: usize = 300;
 
@@ -94,11 +93,6 @@ impl Ported {
     }
 }
 
-fn parsed(yaml: &str) -> Vec<Value> {
-    let documents = input::parse("ported.yaml", yaml.as_bytes()).unwrap();
-    documents.into_iter().map(|it: Document| it.value).collect()
-}
-
 /// Each keyword of a CRD by its path, but for what means nothing to the server.
 fn meaning(crd: &Value) -> Vec<String> {
     fn walk(path: &str, value: &Value, lines: &mut Vec<String>) {
@@ -150,7 +144,7 @@ fn assert_same_meaning(old: &[Value], new: &[Value]) {
 fn every_keyword_of_the_crds_is_the_same() {
     let [_, after] = PORTED.answers(&[]);
     assert_same_meaning(&PORTED.old_crds(), after["crds"].as_array().unwrap());
-    assert_same_meaning(&PORTED.old_crds(), &parsed(&PORTED.generated().success()));
+    assert_same_meaning(&PORTED.old_crds(), &objects(PORTED.generated().success()));
 }
 
 #[test]
@@ -260,7 +254,7 @@ fn a_second_run_changes_nothing() {
 #[tokio::test]
 async fn the_server_bears_out_the_dialects_warnings() {
     let Some(plane) = control_plane() else { return };
-    let crds = parsed(&PORTED.generated().success());
+    let crds = objects(PORTED.generated().success());
     let crds = Vec::from_iter(
         crds.into_iter()
             .map(|crd| serde_json::from_value(crd).unwrap()),

@@ -55,8 +55,7 @@ fn an_older_kube_stops_it_before_any_write() {
         let folder = package(dependency);
         let before = folder.files();
         let run = folder.port(&["src", "--git", URL]);
-        assert_eq!(run.code, 2);
-        assert!(run.stderr.contains(words), "{}", run.stderr);
+        run.assert_says(2, words);
         assert!(folder.files() == before);
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::support::{Run, crdsmith};
+use crate::support::{Run, crdsmith, write_file};
 
 /// A spec, in a file that rustfmt would leave as it is.
 pub const KIND: &str = r#"use kube::CustomResource;
@@ -37,9 +37,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        let path = self.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        write_file(&self.path().join(name), content);
     }
 
     pub fn read(&self, name: &str) -> String {

@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::releases::Release;
-use super::workspace::objects;
-use crate::support::{Run, run};
+use crate::support::{Run, objects, run};
 
 /// Helm with no cluster, and none of its user's own files.
 pub struct Helm {
@@ -43,7 +42,7 @@ impl Helm {
     /// The objects that `helm template` gives.
     #[track_caller]
     pub fn template(&self, arguments: &str, values: &Value) -> Vec<Value> {
-        objects(&self.run(&format!("template {arguments}"), values).success())
+        objects(self.run(&format!("template {arguments}"), values).success())
     }
 }
 

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::cluster::Cluster;
 use super::releases::{Checkout, ORDERS, RELEASES};
-use super::workspace::{named, objects, only};
-use crate::support::widget;
+use super::workspace::{named, only};
+use crate::support::{objects, widget};
 
 const SETTINGS: &str = r#"
 replicas = 3
@@ -121,7 +121,7 @@ fn each_format_gives_the_same_objects_and_text_stays_text() {
     ] {
         assert!(!text.contains(absent), "{absent}");
     }
-    let generated = objects(&shop.xtask("gen-crds --stdout").success());
+    let generated = objects(shop.xtask("gen-crds --stdout").success());
     let [odd, ours] = [&generated, &model].map(|all| {
         named(
             all,
@@ -167,7 +167,7 @@ fn each_format_gives_the_same_objects_and_text_stays_text() {
 #[test]
 fn a_role_that_moves_in_beside_another_takes_none_of_its_rights() {
     let shop = RELEASES.third.checkout();
-    let all = objects(&yaml(&shop, "shop-data"));
+    let all = objects(yaml(&shop, "shop-data"));
     for (name, resource) in [("my-shop", "leases"), ("my-shop-shop-data", "services")] {
         let role = named(&all, "Role", name);
         assert_eq!(role["metadata"]["namespace"], "shop-data");
@@ -188,7 +188,7 @@ fn a_crd_or_a_namespace_among_the_users_manifests_is_never_deleted_either() {
         "operator/own/namespace.yaml",
         "{apiVersion: v1, kind: Namespace, metadata: {name: a}}",
     );
-    let all = objects(&yaml(&shop, "b"));
+    let all = objects(yaml(&shop, "b"));
     let is_kept =
         |object: &&Value| object["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
     let kept = Vec::from_iter(

@@ -34,12 +34,6 @@ fn shop() -> (Workspace, TempDir) {
     (Workspace { folder }, guard)
 }
 
-#[track_caller]
-fn assert_refused(run: &Run, words: &str) {
-    assert_eq!(run.code, 2, "{}", run.stderr);
-    assert!(run.stderr.contains(words), "{}", run.stderr);
-}
-
 #[test]
 fn a_folders_name_gives_one_that_cargo_and_a_cluster_take() {
     let (parent, _guard) = empty();
@@ -63,16 +57,10 @@ fn a_name_that_would_fail_later_is_refused_before_any_write() {
     let (parent, _guard) = empty();
     let before = parent.files();
     for name in ["9lives", "çay", "a+b", "_", &"a".repeat(54)] {
-        assert_refused(
-            &new(&parent, name, ORDER),
-            "can't name an operator in a cluster",
-        );
+        new(&parent, name, ORDER).assert_says(2, "can't name an operator in a cluster");
     }
     for name in ["xtask", "Type", "test", "serde_json", "crdsmith", "kube"] {
-        assert_refused(
-            &new(&parent, name, ORDER),
-            "can't name the operator's crate",
-        );
+        new(&parent, name, ORDER).assert_says(2, "can't name the operator's crate");
     }
     let flags = [
         ("--group shop --kind Order", "--group: "),
@@ -103,7 +91,7 @@ fn a_name_that_would_fail_later_is_refused_before_any_write() {
         ),
     ];
     for (flags, words) in flags {
-        assert_refused(&new(&parent, "shop", flags), words);
+        new(&parent, "shop", flags).assert_says(2, words);
     }
     assert_eq!(parent.files(), before);
 }
@@ -123,10 +111,7 @@ fn a_fresh_clone_keeps_its_files_and_only_a_real_clash_stops_it() {
     }
     parent.write("shop/xtask/Cargo.toml", "theirs");
     let before = parent.files();
-    assert_refused(
-        &new(&parent, "shop", ORDER),
-        "shop/xtask/Cargo.toml is in the way",
-    );
+    new(&parent, "shop", ORDER).assert_says(2, "shop/xtask/Cargo.toml is in the way");
     assert_eq!(parent.files(), before);
 
     std::fs::remove_file(parent.folder.join("shop/xtask/Cargo.toml")).unwrap();
@@ -191,7 +176,8 @@ fn what_is_there_is_not_added_again() {
         ("webhook --kind Order --version v9", "has no version v9"),
     ];
     for (arguments, words) in refused {
-        assert_refused(&shop.crdsmith(&format!("add {arguments}")), words);
+        shop.crdsmith(&format!("add {arguments}"))
+            .assert_says(2, words);
     }
     assert_eq!(shop.files(), before);
     assert_eq!(
@@ -251,20 +237,14 @@ fn a_version_copies_the_hub_as_its_author_left_it_and_one_version_is_stored() {
 fn a_workspace_that_add_cannot_follow_is_named_with_its_cure() {
     let (shop, _guard) = shop();
     shop.edit("operator/src/lib.rs", "fn set_up", "fn wire");
-    assert_refused(
-        &shop.crdsmith("add webhook"),
-        "operator/src/lib.rs has no function `set_up`",
-    );
+    shop.crdsmith("add webhook")
+        .assert_says(2, "operator/src/lib.rs has no function `set_up`");
     shop.write("api/src/broken.rs", "\nstruct ;");
-    assert_refused(
-        &shop.crdsmith("add webhook"),
-        "api/src/broken.rs:2: expected identifier",
-    );
+    shop.crdsmith("add webhook")
+        .assert_says(2, "api/src/broken.rs:2: expected identifier");
     shop.edit("Cargo.toml", "[workspace]", "[workspace");
-    assert_refused(
-        &shop.crdsmith("add webhook"),
-        "cargo can't read the workspace",
-    );
+    shop.crdsmith("add webhook")
+        .assert_says(2, "cargo can't read the workspace");
 }
 
 #[test]
@@ -273,6 +253,6 @@ fn a_new_that_cannot_be_built_leaves_nothing() {
     let before = parent.files();
     let missing = format!("file://{}/missing", parent.folder.display());
     let failed = parent.crdsmith(&format!("new shop {ORDER} --git {missing}"));
-    assert_refused(&failed, "every change was taken back");
+    failed.assert_says(2, "every change was taken back");
     assert_eq!(parent.files(), before);
 }

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::releases::{ORDERS, RELEASES};
-use super::workspace::{objects, only};
-use crate::support::git;
+use super::workspace::only;
+use crate::support::{git, objects};
 
 #[test]
 fn a_faulty_setting_is_named_with_its_file_and_nothing_is_written() {
@@ -74,8 +74,7 @@ fn a_flag_goes_before_a_setting_and_that_before_the_default() {
     let shop = RELEASES.first.checkout();
     let placed = |flags: &str| {
         let all = objects(
-            &shop
-                .xtask(&format!("gen-deploy --format yaml --stdout{flags}"))
+            shop.xtask(&format!("gen-deploy --format yaml --stdout{flags}"))
                 .success(),
         );
         let deployment = only(&all, "Deployment");

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crdsmith_gen::__private::cargo::cargo;
-use crdsmith_gen::__private::input::parse;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::support::{Run, run};
+use crate::support::{Run, run, write_file};
 
 /// Where every project is built. It is kept between runs.
 pub const TARGET: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/project-target");
@@ -50,9 +49,7 @@ impl Workspace {
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
-        let path = self.folder.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        write_file(&self.folder.join(path), content);
     }
 
     #[track_caller]
@@ -82,15 +79,6 @@ impl Workspace {
         }
         copy
     }
-}
-
-/// The objects in a stream of YAML.
-pub fn objects(yaml: &str) -> Vec<Value> {
-    let documents = parse("output", yaml.as_bytes()).unwrap();
-    documents
-        .into_iter()
-        .map(|document| document.value)
-        .collect()
 }
 
 /// The only one of this kind.
