@@ -32,10 +32,7 @@ impl Case {
         match self {
             Self::Lower | Self::Snake => name.to_owned(),
             Self::Upper | Self::ScreamingSnake => name.to_ascii_uppercase(),
-            Self::Pascal => name
-                .split('_')
-                .map(|word| with_first(word, char::to_ascii_uppercase))
-                .collect(),
+            Self::Pascal => name.split('_').map(capitalised).collect(),
             Self::Camel => with_first(&Self::Pascal.of_field(name), char::to_ascii_lowercase),
             Self::Kebab => name.replace('_', "-"),
             Self::ScreamingKebab => name.to_ascii_uppercase().replace('_', "-"),
@@ -61,6 +58,11 @@ impl Case {
             }
         }
     }
+}
+
+/// `word` with a capital at its start.
+pub fn capitalised(word: &str) -> String {
+    with_first(word, char::to_ascii_uppercase)
 }
 
 fn with_first(word: &str, change: fn(&char) -> char) -> String {

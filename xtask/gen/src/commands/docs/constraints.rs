@@ -3,6 +3,7 @@
 //! A constraint whose value speaks for itself is found in the marker table and labelled from its
 //! marker's name, so a new one needs nothing here. The others each have their own sentence.
 
+use crdsmith_rules::case::capitalised;
 use crdsmith_rules::markers::{Key, TABLE};
 use crdsmith_schema::openapi::{Schema, SchemaExt};
 
@@ -115,9 +116,7 @@ fn in_words(name: &str) -> String {
         other => other,
     };
     let words: Vec<_> = name.split('_').map(in_full).collect();
-    let mut label = words.join(" ");
-    label[..1].make_ascii_uppercase();
-    label
+    capitalised(&words.join(" "))
 }
 
 #[cfg(test)]

@@ -5,8 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crdsmith_rules::case::capitalised;
+
 use super::model::{Body, Group, Id, Item, Shape, Use};
-use super::words::{capitalised, pascal, singular, split};
+use super::words::{pascal, singular, split};
 
 /// The most letters that two fields' names may have together, for a struct to be named after them.
 const LONGEST_PAIR: usize = 16;

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crdsmith_rules::case::Case;
+use crdsmith_rules::case::{Case, capitalised};
 
 /// A longer name would not fit on a line with its type.
 pub const LONGEST: usize = 60;
@@ -72,15 +72,6 @@ fn capital_ends(word: &[u8], after: &[u8]) -> bool {
         [b'a'..=b'z', ..] => true,
         _ => last.is_ascii_digit() && word.iter().any(u8::is_ascii_lowercase),
     }
-}
-
-/// `word` with a capital at its start.
-pub fn capitalised(word: &str) -> String {
-    let mut word = word.to_owned();
-    if let Some(first) = word.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    word
 }
 
 /// `text` in PascalCase. It may be empty, or start with a digit.
