@@ -6,6 +6,7 @@
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::{default_list_kind, default_plural, default_singular};
 use crdsmith_schema::openapi::has_webhook;
+use crdsmith_schema::openapi::version::{columns, selectable_fields};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition, CustomResourceDefinition, CustomResourceDefinitionSpec,
     CustomResourceDefinitionVersion, CustomResourceSubresources, WebhookConversion,
@@ -37,12 +38,11 @@ pub fn markers(
         markers.push(Marker::flag(Key::UnservedVersion));
     }
     if version.deprecated == Some(true) {
-        markers.push(deprecation(version.deprecation_warning.as_deref()));
+        markers.push(Marker::deprecation(version.deprecation_warning.as_deref()));
     }
     markers.extend(version.subresources.iter().flat_map(subresources));
-    let columns = version.additional_printer_columns.iter().flatten();
-    markers.extend(columns.map(column));
-    for field in version.selectable_fields.iter().flatten() {
+    markers.extend(columns(version).iter().map(column));
+    for field in selectable_fields(version) {
         markers.push(Marker::json(Key::SelectableField, &*field.json_path));
     }
     markers
@@ -114,13 +114,6 @@ fn webhook(webhook: &WebhookConversion) -> Marker {
         parts.push(Marker::json(Key::ReviewVersions, versions.clone()));
     }
     Marker::group(Key::ConversionWebhook, parts)
-}
-
-fn deprecation(warning: Option<&str>) -> Marker {
-    match Marker::text(Key::Warning, warning) {
-        Some(warning) => Marker::group(Key::DeprecatedVersion, vec![warning]),
-        None => Marker::flag(Key::DeprecatedVersion),
-    }
 }
 
 fn subresources(subresources: &CustomResourceSubresources) -> Vec<Marker> {
