@@ -99,10 +99,16 @@ impl<T: Serialize + DeserializeOwned> Probe<T> {
         value
     }
 
-    /// A field's slot, to be read into.
+    /// A field's value, as it was read.
     #[inline]
-    pub fn read(slot: &mut Option<T>) -> &mut Option<T> {
-        slot
+    pub fn read(value: T) -> T {
+        value
+    }
+
+    /// The same, where it may have been absent.
+    #[inline]
+    pub fn read_if_any(value: Option<T>) -> Option<T> {
+        value
     }
 
     /// Decodes a default.
@@ -152,7 +158,11 @@ pub trait Lacking<T> {
         unreached()
     }
 
-    fn read(_: &mut Option<T>) -> &mut Option<()> {
+    fn read((): ()) -> T {
+        unreached()
+    }
+
+    fn read_if_any(_: Option<()>) -> Option<T> {
         unreached()
     }
 

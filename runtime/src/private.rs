@@ -44,7 +44,11 @@ pub use crdsmith_schema::value::{encode, encode_with};
 pub use serde_json::Value;
 pub use serde_json::value::Serializer as ValueSerializer;
 
-pub use crate::wire::{absent, envelope, flatten, read, write};
+pub use crate::wire::read::read_struct;
+pub use crate::wire::slots::Maybe;
+pub use crate::wire::table::{More, Plain, Table};
+pub use crate::wire::write::{unless_implied, write_struct};
+pub use crate::wire::{absent, envelope, flatten};
 
 // What a root's kube impls call.
 pub use crate::resource::{InCluster, Metadata, Optional, Scoped, is_cluster};

@@ -132,6 +132,9 @@ impl<Value: Copy> Presence<Value> {
     }
 }
 
+/// How many of a plain struct's fields pass between its serde impls and the library in one tuple.
+pub const TUPLE_LENGTH: usize = 12;
+
 /// The bit of a packed field that says that its Rust type is an `Option`.
 pub const IS_OPTION: u8 = 1;
 /// The bit of a packed field that says that it has `#[serde(flatten)]`.

@@ -49,8 +49,11 @@ impl<T: Serialize + DeserializeOwned + HasShape> Probe<Option<T>> {
     /// types decode from nothing too, as `ByteString` does.
     #[inline]
     pub fn or_default(value: Option<T>) -> Option<T> {
-        let is_marked = |default: &T| !is_none(default) && View::of(T::SHAPE).has(Key::Default);
-        value.or_else(|| implied().filter(is_marked))
+        // As a `const`, this spares most types the code below.
+        if const { !View::of(T::SHAPE).has(Key::Default) } {
+            return value;
+        }
+        value.or_else(|| implied().filter(|default| !is_none(default)))
     }
 }
 

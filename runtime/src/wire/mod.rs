@@ -7,6 +7,9 @@
 pub mod absent;
 pub mod envelope;
 pub mod flatten;
+mod key;
 mod none;
 pub mod read;
+pub mod slots;
+pub mod table;
 pub mod write;

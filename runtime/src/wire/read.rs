@@ -1,53 +1,32 @@
 //! Table-driven `Deserialize` for plain structs.
 //!
-//! The macro gives each struct a [`Table`], and a [`FromMap`] impl that declares an `Option` for
-//! each field. [`fill`] looks each key up in the table and decodes its value into that slot, and
-//! then settles the slots that no key filled. Its errors are worded as those of serde's derive.
+//! [`fill`] looks each key up in the struct's table and decodes its value into that field's slot,
+//! and then settles the slots that no key filled. Its errors are worded as those of serde's derive.
+//! The expansion gets the values as a tuple, and builds the struct from them.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use crdsmith_rules::presence::{Absent, Presence};
-use crdsmith_schema::registry::Names;
-use serde::de::{
-    Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor,
-};
+use serde::de::{Deserializer, Error, MapAccess, Visitor};
 
-use super::absent::implied;
-use super::envelope::Expect;
-
-/// What reading needs to know of a struct.
-pub struct Table {
-    /// Its Rust name, for errors.
-    pub name: &'static str,
-    /// Each field's name on the wire.
-    pub fields: &'static [&'static str],
-    /// Each field's presence, packed.
-    pub presences: &'static [u8],
-    /// Whether a key that is no field is an error.
-    pub deny_unknown_fields: bool,
-    /// For a root, what its `apiVersion` and `kind` must be.
-    pub root: Option<&'static Names>,
-}
-
-/// A plain struct.
-pub trait FromMap: Sized {
-    /// Its fields.
-    const TABLE: &'static Table;
-
-    /// Declares the slots, calls [`fill`], and builds the struct from them.
-    fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error>;
-}
+use super::key::{KeySeed, read_no_field};
+use super::slots::Values;
+use super::table::{Plain, Table};
 
 /// The body of a plain struct's `Deserialize::deserialize`.
 #[inline]
-pub fn deserialize<'de, T: FromMap, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-    deserializer.deserialize_struct(T::TABLE.name, T::TABLE.fields, StructVisitor(PhantomData))
+pub fn read_struct<'de, T: Plain, V: Values, D: Deserializer<'de>>(
+    deserializer: D,
+    build: impl FnOnce(V) -> T,
+) -> Result<T, D::Error> {
+    let visitor = StructVisitor(build, PhantomData);
+    deserializer.deserialize_struct(T::TABLE.name, T::TABLE.fields, visitor)
 }
 
-struct StructVisitor<T>(PhantomData<T>);
+struct StructVisitor<V, F>(F, PhantomData<V>);
 
-impl<'de, T: FromMap> Visitor<'de> for StructVisitor<T> {
+impl<'de, T: Plain, V: Values, F: FnOnce(V) -> T> Visitor<'de> for StructVisitor<V, F> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -56,75 +35,54 @@ impl<'de, T: FromMap> Visitor<'de> for StructVisitor<T> {
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-        T::from_map(map)
-    }
-}
-
-impl Table {
-    /// Apart from the visitor, so that it is compiled once and not for each struct.
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "struct {}", self.name)
-    }
-}
-
-/// Where one field's value goes. As a trait object, it keeps [`fill`] free of the struct's type.
-pub trait Slot<'de, A: MapAccess<'de>> {
-    /// Decodes the map's next value into it. `name` is for the error if it is filled already.
-    fn read(&mut self, map: &mut A, name: &'static str) -> Result<(), A::Error>;
-
-    /// Fills an empty slot with what its type implies, and tells whether it is now filled.
-    fn settle(&mut self) -> bool;
-}
-
-impl<'de, A: MapAccess<'de>, T: Deserialize<'de>> Slot<'de, A> for Option<T> {
-    #[inline]
-    fn read(&mut self, map: &mut A, name: &'static str) -> Result<(), A::Error> {
-        if self.is_some() {
-            return Err(A::Error::duplicate_field(name));
+        let mut slots = Slots::<V>(V::EMPTY);
+        match fill(map, T::TABLE, &mut slots) {
+            Ok(()) => Ok(self.0(V::taken(slots.0))),
+            Err(error) => Err(error),
         }
-        *self = Some(map.next_value()?);
-        Ok(())
+    }
+}
+
+/// The slots of [`Values`]. As a trait object, they keep [`fill`] free of the struct's type.
+trait AnySlots<'de, A: MapAccess<'de>> {
+    fn read(&mut self, index: usize, map: &mut A, name: &'static str) -> Result<(), A::Error>;
+    fn settle(&mut self, index: usize) -> bool;
+}
+
+struct Slots<V: Values>(V::Slots);
+
+impl<'de, A: MapAccess<'de>, V: Values> AnySlots<'de, A> for Slots<V> {
+    #[inline]
+    fn read(&mut self, index: usize, map: &mut A, name: &'static str) -> Result<(), A::Error> {
+        V::read(&mut self.0, index, map, name)
     }
 
     #[inline]
-    fn settle(&mut self) -> bool {
-        if self.is_none() {
-            *self = implied();
-        }
-        self.is_some()
+    fn settle(&mut self, index: usize) -> bool {
+        V::settle(&mut self.0, index)
     }
 }
 
-/// Reads `map` into `slots`, which are in the table's order. On success every required slot is
-/// filled.
+/// Reads `map` into `slots`. On success every required slot is filled.
 ///
 /// A debug build has one copy of this for all structs. An optimised one has a copy for each, where
 /// the table is known.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn fill<'de, A: MapAccess<'de>>(
+fn fill<'de, A: MapAccess<'de>>(
     mut map: A,
     table: &'static Table,
-    slots: &mut [&mut dyn Slot<'de, A>],
+    slots: &mut dyn AnySlots<'de, A>,
 ) -> Result<(), A::Error> {
     let mut seen: u64 = 0;
     while let Some(index) = map.next_key_seed(KeySeed(table))? {
-        if index >= slots.len() {
+        let Some(name) = table.fields.get(index) else {
             read_no_field(&mut map, table, index)?;
             continue;
-        }
-        // With a literal index, the optimiser knows the slot's type and calls it directly.
-        macro_rules! read {
-            ($($literal:literal)*) => {
-                match index {
-                    $($literal => slots[$literal].read(&mut map, table.fields[$literal]),)*
-                    _ => slots[index].read(&mut map, table.fields[index]),
-                }
-            };
-        }
-        read!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)?;
+        };
+        slots.read(index, &mut map, name)?;
         seen |= bit(index);
     }
-    for (index, (slot, &packed)) in slots.iter_mut().zip(table.presences).enumerate() {
+    for (index, &packed) in table.presences.iter().enumerate() {
         if seen & bit(index) != 0 {
             continue;
         }
@@ -132,10 +90,10 @@ pub fn fill<'de, A: MapAccess<'de>>(
         match Presence::unpack(packed).absent {
             Absent::Defaulted(()) => {}
             Absent::Implied(()) => {
-                slot.settle();
+                slots.settle(index);
             }
             Absent::Invalid | Absent::None | Absent::Unknown => {
-                if !slot.settle() {
+                if !slots.settle(index) {
                     return Err(A::Error::missing_field(table.fields[index]));
                 }
             }
@@ -149,120 +107,4 @@ pub fn fill<'de, A: MapAccess<'de>>(
 #[inline]
 fn bit(index: usize) -> u64 {
     if index < 64 { 1 << index } else { 0 }
-}
-
-/// The value of a required slot, after [`fill`].
-#[inline]
-pub fn filled<T>(slot: Option<T>) -> T {
-    slot.expect("`fill` fails when a required field is absent")
-}
-
-/// What `KeySeed` gives in place of a field's index. A bare number is returned in a register, and
-/// an enum is not.
-const UNKNOWN: usize = usize::MAX;
-const API_VERSION: usize = UNKNOWN - 1;
-const KIND: usize = UNKNOWN - 2;
-
-/// Reads the value of a key that is no field.
-#[cold]
-fn read_no_field<'de, A: MapAccess<'de>>(
-    map: &mut A,
-    table: &Table,
-    key: usize,
-) -> Result<(), A::Error> {
-    match (key, table.root) {
-        (API_VERSION, Some(names)) => map.next_value_seed(Expect::ApiVersion(names)),
-        (KIND, Some(names)) => map.next_value_seed(Expect::Kind(names)),
-        _ => map.next_value::<IgnoredAny>().map(drop),
-    }
-}
-
-/// Decodes a key as the index of its field.
-#[derive(Clone, Copy)]
-struct KeySeed(&'static Table);
-
-impl KeySeed {
-    #[cold]
-    fn no_field<E: Error>(self, key: &[u8]) -> Result<usize, E> {
-        let Self(table) = self;
-        match key {
-            b"apiVersion" if table.root.is_some() => Ok(API_VERSION),
-            b"kind" if table.root.is_some() => Ok(KIND),
-            _ if table.deny_unknown_fields => {
-                let key = String::from_utf8_lossy(key);
-                Err(E::unknown_field(&key, table.fields))
-            }
-            _ => Ok(UNKNOWN),
-        }
-    }
-}
-
-/// `==` on slices of unknown length calls `memcmp`, which costs more than comparing a short name
-/// does.
-#[inline]
-fn is_same_name(a: &[u8], b: &[u8]) -> bool {
-    if a.len() != b.len() {
-        return false;
-    }
-    match a.len() {
-        4..8 => ends::<4>(a) == ends::<4>(b),
-        8..=16 => ends::<8>(a) == ends::<8>(b),
-        _ => a == b,
-    }
-}
-
-/// The first and the last `N` bytes, which between them cover up to twice that many.
-#[inline]
-fn ends<const N: usize>(bytes: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
-    bytes.first_chunk().zip(bytes.last_chunk())
-}
-
-impl<'de> DeserializeSeed<'de> for KeySeed {
-    type Value = usize;
-
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
-        deserializer.deserialize_identifier(self)
-    }
-}
-
-impl Visitor<'_> for KeySeed {
-    type Value = usize;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("field identifier")
-    }
-
-    #[inline]
-    fn visit_str<E: Error>(self, key: &str) -> Result<usize, E> {
-        self.visit_bytes(key.as_bytes())
-    }
-
-    #[inline]
-    fn visit_bytes<E: Error>(self, key: &[u8]) -> Result<usize, E> {
-        let mut names = self.0.fields.iter();
-        match names.position(|name| is_same_name(name.as_bytes(), key)) {
-            Some(index) => Ok(index),
-            None => self.no_field(key),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_byte_of_a_name_counts_at_every_length() {
-        for length in 0..20 {
-            let name = vec![b'a'; length];
-            assert!(is_same_name(&name, &name));
-            assert!(!is_same_name(&name, &vec![b'a'; length + 1]));
-            for index in 0..length {
-                let mut other = name.clone();
-                other[index] = b'b';
-                assert!(!is_same_name(&name, &other), "byte {index} of {length}");
-            }
-        }
-    }
 }

@@ -1,18 +1,17 @@
-//! `Serialize` and `Deserialize` for plain structs, as a table and a few calls.
+//! `Serialize` and `Deserialize` for plain structs, as a table and one call each.
 //!
-//! serde's derives would take two thirds of an API crate's compile time. Here writing is one call
-//! for each field. Reading declares a slot for each, has `read::fill` fill them by the table, and
-//! builds the struct from them.
+//! serde's derives would take two thirds of an API crate's compile time. Here writing hands the
+//! library a tuple of the fields. Reading gets one back, and builds the struct from it.
 
-use crdsmith_rules::presence::{Absent, Presence, Written};
+use crdsmith_rules::presence::{Absent, Presence, TUPLE_LENGTH, Written};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::parts::{self, Decoding};
-use crate::emit::{defaults, needs};
+use crate::emit::{defaults, needs, plain};
 use crate::model::{Field, Fields, Item};
 use crate::presence::{self, Source};
-use crate::syntax::first_span;
+use crate::syntax::{first_span, spelled_as};
 
 /// The impls for a struct with these plain fields.
 pub fn emit(item: &Item, fields: &Fields) -> TokenStream {
@@ -21,23 +20,34 @@ pub fn emit(item: &Item, fields: &Fields) -> TokenStream {
         impls.extend(serialize(item, fields));
     }
     if item.supplies("Deserialize") {
-        impls.extend(from_map(item, fields));
-        impls.extend(deserialize(item));
+        impls.extend(deserialize(item, fields));
+    }
+    if !impls.is_empty() {
+        impls.extend(table(item, fields));
     }
     impls
 }
 
+/// An expression or a pattern. What one tuple has no room for goes in another, in its last member.
+fn tuple(members: &[TokenStream]) -> TokenStream {
+    if members.len() <= TUPLE_LENGTH {
+        return quote!((#(#members,)*));
+    }
+    let (first, others) = members.split_at(TUPLE_LENGTH - 1);
+    let more = tuple(others);
+    quote!((#(#first,)* __cr::More(#more)))
+}
+
 fn serialize(item: &Item, fields: &Fields) -> TokenStream {
-    let type_meta = item
-        .is_root()
-        .then(|| quote!(__writer.type_meta(<Self as __cr::IsRoot>::NAMES);));
-    let writes = fields.on_wire().map(|field| write(item, field));
+    let root = if item.is_root() {
+        quote!(Some(<Self as __cr::IsRoot>::NAMES))
+    } else {
+        quote!(None)
+    };
+    let entries: Vec<TokenStream> = fields.on_wire().map(|field| entry(item, field)).collect();
+    let entries = tuple(&entries);
     let method = parts::serialize_method(&quote! {
-        #[allow(unused_mut)]
-        let mut __writer = __cr::write::begin(__serializer);
-        #type_meta
-        #(#writes)*
-        __writer.end()
+        __cr::write_struct(__serializer, <Self as __cr::Plain>::TABLE, __cr::Option::#root, #entries)
     });
     let ident = item.ident();
     quote! {
@@ -46,28 +56,31 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
     }
 }
 
-/// A statement that hands one field to `__writer`.
-fn write(item: &Item, field: &Field) -> TokenStream {
-    let Field { member, wire, .. } = field;
+/// An expression for a field's `Entry`.
+fn entry(item: &Item, field: &Field) -> TokenStream {
+    let Field { member, ty, .. } = field;
     let value = quote!(&self.#member);
     let written = needs::through(item, field, "written", &value);
     match presence::of(item, field).written {
-        Written::Always => quote!(__writer.always(#wire, #written);),
-        Written::UnlessNone => quote!(__cr::Of(#written).unless_none(&mut __writer, #wire);),
+        Written::Always => quote!(__cr::Option::Some(#written)),
+        // A bare reference asks serde, which would take a `None` in a `Box` for the field's own.
+        Written::UnlessNone if plain::kind(ty).is_some() && !spelled_as(ty, "Box") => value,
+        Written::UnlessNone => quote!(__cr::Of(#written).unless_none()),
         Written::UnlessImplied => {
             let optional = needs::through(item, field, "optional", &value);
-            quote!(__writer.unless_implied(#wire, #optional);)
+            quote!(__cr::unless_implied(#optional))
         }
         Written::UnlessSkipped => {
             let is_skipped = &field.serde.skip_serializing_if;
-            quote!(if !#is_skipped(#value) { __writer.always(#wire, #written); })
+            quote!(if #is_skipped(#value) { __cr::Option::None } else { __cr::Option::Some(#written) })
         }
     }
 }
 
-fn deserialize(item: &Item) -> TokenStream {
+fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
     let ident = item.ident();
-    let present = quote!(__cr::read::deserialize(__deserializer));
+    let build = build(item, fields);
+    let present = quote!(__cr::read_struct(__deserializer, #build));
     let defaulted_head = quote!(impl __cr::absent::Defaulted for #ident);
     let Decoding {
         body,
@@ -81,49 +94,39 @@ fn deserialize(item: &Item) -> TokenStream {
     }
 }
 
-fn from_map(item: &Item, fields: &Fields) -> TokenStream {
-    let mut slots = Vec::new();
-    let mut targets = Vec::new();
+/// A closure that makes the struct from what was read. Its use of each value gives that its type.
+fn build(item: &Item, fields: &Fields) -> TokenStream {
+    let mut patterns = Vec::new();
     let mut values = Vec::new();
     for field in &fields.list {
         if field.is_skipped() {
             values.push(skipped_value(field));
             continue;
         }
-        let slot = format_ident!("__slot{}", slots.len());
-        let value = slot_value(item, field, &slot);
+        let read = format_ident!("__read{}", patterns.len());
+        let value = match presence::source(item, field) {
+            None => {
+                patterns.push(quote!(#read));
+                needs::through(item, field, "read", &quote!(#read))
+            }
+            Some(source) => {
+                patterns.push(quote!(__cr::Maybe(#read)));
+                let if_any = needs::through(item, field, "read_if_any", &quote!(#read));
+                or_from_source(item, field, &if_any, source)
+            }
+        };
         values.push(match defaults::of_content(item, field) {
             Some(or_default) => quote!(#or_default(#value)),
             None => value,
         });
-        targets.push(needs::through(item, field, "read", &quote!(&mut #slot)));
-        slots.push(slot);
     }
+    let pattern = tuple(&patterns);
     let members = fields.list.iter().map(|field| &field.member);
-    let ident = item.ident();
-    let table = table(item, fields);
-    quote! {
-        impl __cr::read::FromMap for #ident {
-            const TABLE: &'static __cr::read::Table = &#table;
-
-            fn from_map<'de, __A: __cr::serde::de::MapAccess<'de>>(__map: __A)
-                -> __cr::Result<Self, __A::Error>
-            {
-                #(let mut #slots = __cr::Option::None;)*
-                match __cr::read::fill(
-                    __map,
-                    <Self as __cr::read::FromMap>::TABLE,
-                    &mut [#(#targets),*]
-                ) {
-                    __cr::Result::Ok(()) => __cr::Result::Ok(Self { #(#members: #values),* }),
-                    __cr::Result::Err(__error) => __cr::Result::Err(__error),
-                }
-            }
-        }
-    }
+    quote!(|#pattern| Self { #(#members: #values),* })
 }
 
 fn table(item: &Item, fields: &Fields) -> TokenStream {
+    let ident = item.ident();
     let name = item.name();
     let wires = fields.on_wire().map(|field| &field.wire);
     let presences: Vec<u8> = fields
@@ -139,12 +142,14 @@ fn table(item: &Item, fields: &Fields) -> TokenStream {
         quote!(None)
     };
     quote! {
-        __cr::read::Table {
-            name: #name,
-            fields: &[#(#wires),*],
-            presences: #presences,
-            deny_unknown_fields: #deny_unknown_fields,
-            root: __cr::Option::#root,
+        impl __cr::Plain for #ident {
+            const TABLE: &'static __cr::Table = &__cr::Table {
+                name: #name,
+                fields: &[#(#wires),*],
+                presences: #presences,
+                deny_unknown_fields: #deny_unknown_fields,
+                root: __cr::Option::#root,
+            };
         }
     }
 }
@@ -167,26 +172,25 @@ fn skipped_value(field: &Field) -> TokenStream {
     }
 }
 
-/// A field's value, from its slot after `read::fill`.
-fn slot_value(item: &Item, field: &Field, slot: &Ident) -> TokenStream {
-    match presence::source(item, field) {
-        None => quote!(__cr::read::filled(#slot)),
-        Some(Source::Type) if needs::checks_default(item, field) => {
+/// The value in the `Option` that was `read`, or else the one that `source` gives.
+fn or_from_source(item: &Item, field: &Field, read: &TokenStream, source: Source<'_>) -> TokenStream {
+    match source {
+        Source::Type if needs::checks_default(item, field) => {
             let ty = &field.ty;
-            quote!(__cr::Option::unwrap_or_else(#slot, __cr::Probe::<#ty>::default_value))
+            quote!(__cr::Option::unwrap_or_else(#read, __cr::Probe::<#ty>::default_value))
         }
-        Some(Source::Type | Source::Container(_)) => {
+        Source::Type | Source::Container(_) => {
             // On the field's span, in case its type has no `Default`.
             let method = Ident::new("unwrap_or_default", field.span);
-            quote!(__cr::Option::#method(#slot))
+            quote!(__cr::Option::#method(#read))
         }
-        Some(Source::Function(function)) => {
+        Source::Function(function) => {
             let value = defaults::of_function(field, function);
-            quote!(match #slot { __cr::Option::Some(__read) => __read, _ => #value })
+            quote!(match #read { __cr::Option::Some(__read) => __read, _ => #value })
         }
-        Some(Source::Marker(marker)) => {
+        Source::Marker(marker) => {
             let value = defaults::of_marker(item, field, marker);
-            quote!(__cr::Option::unwrap_or_else(#slot, || #value))
+            quote!(__cr::Option::unwrap_or_else(#read, || #value))
         }
     }
 }
