@@ -14,8 +14,14 @@ pub fn first_span(tokens: &impl ToTokens) -> Span {
     first.map_or_else(Span::call_site, |token| token.span())
 }
 
-/// A `Site`: a span's line, column and width, packed as that type's methods expect.
+/// The `Site` of a span.
 pub fn site(span: Span) -> TokenStream {
+    let packed = packed_site(span);
+    quote!(__cr::Site(#packed))
+}
+
+/// A span's line, column and width, packed as the methods of `Site` expect.
+pub fn packed_site(span: Span) -> Literal {
     const MAX_COLUMN: usize = u16::MAX as usize;
     let span = span.unwrap();
     let line = span.line();
@@ -30,8 +36,7 @@ pub fn site(span: Span) -> TokenStream {
     let mut packed = (line as u64) << 32;
     packed |= (column.min(MAX_COLUMN) as u64) << 16;
     packed |= width.min(MAX_COLUMN) as u64;
-    let packed = Literal::u64_unsuffixed(packed);
-    quote!(__cr::Site(#packed))
+    Literal::u64_unsuffixed(packed)
 }
 
 /// The path that `crate = ..` gives, or else crdsmith's own.

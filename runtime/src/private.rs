@@ -58,9 +58,17 @@ pub use crate::deep_clone::DeepClone;
 pub use crate::needs::{Subject, has_default};
 pub use crate::probe::{Of, Probe, unseen};
 
-/// The traits that probing falls back on. They have no names here, so a glob of them can't hide a
-/// user's type.
-pub mod probes {
+/// What an expansion imports whole. No name here can hide a user's type.
+pub mod prelude {
+    // What is named for each field. rustc spends time on each segment of a path.
+    pub use std::option::Option::{None as __None, Some as __Some};
+
+    pub use crdsmith_rules::markers::Key as __Key;
+    pub use crdsmith_schema::shape::{Field as __Field, Lit as __Lit, Marker as __Marker};
+
+    pub use crate::probe::{Of as __Of, Probe as __Probe};
+
+    // The traits that probing falls back on.
     pub use crdsmith_convert::with::PlainParent as _;
 
     pub use crate::needs::Lacking as _;

@@ -136,9 +136,11 @@ impl<Value: Copy> Presence<Value> {
 pub const TUPLE_LENGTH: usize = 12;
 
 /// The bit of a packed field that says that its Rust type is an `Option`.
-pub const IS_OPTION: u8 = 1;
+pub const IS_OPTION: u16 = 1;
 /// The bit of a packed field that says that it has `#[serde(flatten)]`.
-pub const IS_FLATTENED: u8 = 1 << 1;
+pub const IS_FLATTENED: u16 = 1 << 1;
+/// The bit of a packed field that says that its type is spelled with std's names alone.
+pub const IS_PLAIN: u16 = 1 << 8;
 const IMPLIED: u8 = 1 << 2;
 const DEFAULTED: u8 = 1 << 3;
 const MARKED_REQUIRED: u8 = 1 << 4;
@@ -202,7 +204,7 @@ mod tests {
                         is_marked_required: flags & 1 != 0,
                         null_is_absent: flags & 2 != 0,
                     };
-                    let free = IS_OPTION | IS_FLATTENED;
+                    let free = (IS_OPTION | IS_FLATTENED) as u8;
                     assert_eq!(declared.pack() & free, 0);
                     assert_eq!(Presence::unpack(declared.pack() | free), declared);
                 }

@@ -16,7 +16,7 @@ use crate::model::{Field, Marker, Markers, Name, Value};
 ///
 /// `field` is what `markers` stand on, if that is a field.
 pub fn emit(scope: Scope<'_>, markers: &[Marker], field: Option<&Field>) -> Vec<TokenStream> {
-    let flag = quote!(__cr::Lit::Flag);
+    let flag = quote!(__Lit::Flag);
     let mut literals = Vec::new();
     for part in markers.convert() {
         if let Value::Names(names) = &part.value {
@@ -42,19 +42,19 @@ pub fn emit(scope: Scope<'_>, markers: &[Marker], field: Option<&Field>) -> Vec<
 fn name_value(name: &Name) -> TokenStream {
     let text = name.text();
     let Some(shown_as) = &name.shown_as else {
-        return quote!(__cr::Lit::Str(#text));
+        return quote!(__Lit::Str(#text));
     };
     let shown_as = shown_as.unraw().to_string();
-    quote!(__cr::Lit::List(&[__cr::Lit::Str(#text), __cr::Lit::Str(#shown_as)]))
+    quote!(__Lit::List(&[__Lit::Str(#text), __Lit::Str(#shown_as)]))
 }
 
 /// A `Lit`, if the part has a value that can be stated in this scope.
 fn part_value(scope: Scope<'_>, part: &Marker, field: Option<&Field>) -> Option<TokenStream> {
     match &part.value {
-        Value::Type(hub) if scope.hides(hub) => Some(quote!(__cr::Lit::Shape(__cr::Ref::UNKNOWN))),
+        Value::Type(hub) if scope.hides(hub) => Some(quote!(__Lit::Shape(__cr::Ref::UNKNOWN))),
         Value::Type(hub) => {
             let shape = probe::shape(scope.item, hub);
-            Some(quote!(__cr::Lit::Shape(#shape)))
+            Some(quote!(__Lit::Shape(#shape)))
         }
         Value::Path(_) if part.key == Key::With && scope.hides_any() => None,
         Value::Path(module) if part.key == Key::With => {

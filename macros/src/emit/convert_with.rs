@@ -24,10 +24,10 @@ pub fn emit(item: &Item, field: &Field, module: &ExprPath, span: Span) -> Option
     let functions = quote_spanned!(span=> #module::to_hub, #module::from_hub);
     // Parentheses make a tuple of several, and leave one as it is.
     Some(quote! {
-        __cr::Lit::With(|__side, __task, __value| {
+        __Lit::With(|__side, __task, __value| {
             #[allow(unused_parens)]
             __cr::convert::with::call(
-                |__hub: &#hub, _: &(#(#in_spoke),*)| __cr::Option::Some((#(#in_hub),*)),
+                |__hub: &#hub, _: &(#(#in_spoke),*)| __Some((#(#in_hub),*)),
                 #functions,
                 (__side, __task, __value)
             )
@@ -85,7 +85,7 @@ fn in_variant(hub: &Type, variant: &Variant, member: &Member) -> Option<TokenStr
         match __hub {
             #path::#name { #member: __field, .. } => __field,
             #[allow(unreachable_patterns)]
-            _ => return __cr::Option::None
+            _ => return __None
         }
     })
 }

@@ -50,7 +50,7 @@ pub fn stub(input: &DeriveInput) -> TokenStream {
 /// A statement that does nothing, and gives `DeepClone`'s own error for a type that has no copy.
 fn check(ty: &Type) -> TokenStream {
     quote_spanned! {first_span(ty)=>
-        let _ = |__value: &#ty| __cr::DeepClone::deep_clone(__cr::Of(__value).uncopied());
+        let _ = |__value: &#ty| __cr::DeepClone::deep_clone(__Of(__value).uncopied());
     }
 }
 
@@ -140,7 +140,7 @@ fn copy(field: &Field, source: &impl ToTokens, copying: Copying) -> TokenStream 
         Copying::Deep => method("copy", field),
         Copying::DeepOrClone => method("copy_or_clone", field),
     };
-    quote!(__cr::Of(#source).#method())
+    quote!(__Of(#source).#method())
 }
 
 fn copy_into(
@@ -153,7 +153,7 @@ fn copy_into(
         let copy = copy(field, source, copying);
         return quote!(*#target = #copy);
     }
-    quote!(__cr::Of(#source).copy_into(#target))
+    quote!(__Of(#source).copy_into(#target))
 }
 
 /// It is on the type's span, so that a type with no way to copy it is what the error shows.

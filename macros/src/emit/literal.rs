@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use super::generics::Scope;
 use crate::expression::{Expression, Untyped};
 use crate::model::{DocLine, Json, JsonValue, Marker, Pair, Value};
-use crate::syntax::{replace_self, site};
+use crate::syntax::{packed_site, replace_self};
 
 /// The markers that the shape has a use for. The indexes in an address count only these.
 pub fn in_shape(markers: &[Marker]) -> impl Iterator<Item = &Marker> {
@@ -30,45 +30,49 @@ fn markers(markers: &[Marker], scope: Scope<'_>) -> Vec<TokenStream> {
 
 /// A `Marker` whose `Lit` is `value`.
 pub fn marker(marker_key: Key, value: &TokenStream, span: Span) -> TokenStream {
-    let key = key(marker_key);
-    let site = site(span);
-    quote!(__cr::Marker { key: #key, value: #value, site: #site })
+    let key = key_name(marker_key);
+    let at = packed_site(span);
+    quote!(__Marker { key: __Key::#key, value: #value, at: #at })
 }
 
 /// A `Key`.
 pub fn key(key: Key) -> TokenStream {
-    let name = Ident::new(&format!("{key:?}"), Span::call_site());
-    quote!(__cr::Key::#name)
+    let name = key_name(key);
+    quote!(__Key::#name)
+}
+
+fn key_name(key: Key) -> Ident {
+    Ident::new(&format!("{key:?}"), Span::call_site())
 }
 
 /// A `Lit`.
 pub fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
     match &marker.value {
-        Value::Flag | Value::Type(_) => quote!(__cr::Lit::Flag),
-        Value::Text(text) => quote!(__cr::Lit::Str(#text)),
+        Value::Flag | Value::Type(_) => quote!(__Lit::Flag),
+        Value::Text(text) => quote!(__Lit::Str(#text)),
         Value::Json(value) => json(value, scope),
         Value::Const(expression) => constant(expression, marker.key.spec().form, scope),
-        Value::Path(path) if scope.hides(path) => quote!(__cr::Lit::Null),
+        Value::Path(path) if scope.hides(path) => quote!(__Lit::Null),
         Value::Path(path) if marker.key == Key::SchemaWith => {
             let shape = described_by(path, scope);
-            quote!(__cr::Lit::Shape(#shape))
+            quote!(__Lit::Shape(#shape))
         }
         // What the other functions and modules are for has code of its own.
-        Value::Path(_) => quote!(__cr::Lit::Flag),
+        Value::Path(_) => quote!(__Lit::Flag),
         Value::Names(_) => {
             let names = marker.names().map(|name| name.unraw().to_string());
-            quote!(__cr::Lit::List(&[#(__cr::Lit::Str(#names)),*]))
+            quote!(__Lit::List(&[#(__Lit::Str(#names)),*]))
         }
         Value::Pairs(pairs) => {
             let entries = pairs.iter().map(|Pair { key, value }| {
-                let entry = quote!((#key, __cr::Lit::Str(#value)));
+                let entry = quote!((#key, __Lit::Str(#value)));
                 replace_self(entry, &scope.item.path())
             });
-            quote!(__cr::Lit::Map(&[#(#entries),*]))
+            quote!(__Lit::Map(&[#(#entries),*]))
         }
         Value::Group(parts) => {
             let parts = markers(parts, scope);
-            quote!(__cr::Lit::Group(&[#(#parts),*]))
+            quote!(__Lit::Group(&[#(#parts),*]))
         }
     }
 }
@@ -86,21 +90,21 @@ pub fn described_by(function: &ExprPath, scope: Scope<'_>) -> TokenStream {
 fn constant(written: &Expression, form: Form, scope: Scope<'_>) -> TokenStream {
     let expression = written.without_self(&scope.item.path());
     if scope.hides(&expression) {
-        return quote!(__cr::Lit::UNSEEN);
+        return quote!(__Lit::UNSEEN);
     }
     let float = expression.cast_to("f64");
     match (form, expression.untyped()) {
         (Form::Text | Form::Choice(_), _) => {
             let text = expression.as_text();
-            quote!(__cr::Lit::Str(#text))
+            quote!(__Lit::Str(#text))
         }
         // Left to itself, rustc would take `1 << 40` for an `i32`.
-        (_, Some(Untyped::Integer)) => quote!(const { __cr::Lit::Int(#expression) }),
-        (_, Some(Untyped::Float)) => quote!(const { __cr::Lit::Float(#expression) }),
-        (Form::Count, None) if expression.path().is_some() => quote!(__cr::Lit::Float(#float)),
-        (Form::Count, None) => quote!(const { __cr::Lit::Float(#float) }),
+        (_, Some(Untyped::Integer)) => quote!(const { __Lit::Int(#expression) }),
+        (_, Some(Untyped::Float)) => quote!(const { __Lit::Float(#expression) }),
+        (Form::Count, None) if expression.path().is_some() => quote!(__Lit::Float(#float)),
+        (Form::Count, None) => quote!(const { __Lit::Float(#float) }),
         (Form::Number, None) => quote! {
-            const { __cr::Lit::of_const(#float, ::core::mem::size_of_val(&#expression)) }
+            const { __Lit::of_const(#float, ::core::mem::size_of_val(&#expression)) }
         },
         _ => computed(scope, &expression, expression.span()),
     }
@@ -112,25 +116,25 @@ pub fn computed(scope: Scope<'_>, value: &impl ToTokens, span: Span) -> TokenStr
     let write = quote!(|__text| __cr::serde::Serialize::serialize(#value, __text));
     let json = quote!(__cr::encode_with(#write).unwrap_or_default());
     let function = scope.function(&quote!(__cr::Value), &json);
-    quote!(__cr::Lit::Computed(#function))
+    quote!(__Lit::Computed(#function))
 }
 
 fn json(written: &Json, scope: Scope<'_>) -> TokenStream {
     match &written.value {
-        JsonValue::Null => quote!(__cr::Lit::Null),
-        JsonValue::Bool(value) => quote!(__cr::Lit::Bool(#value)),
-        JsonValue::Int(value) => quote!(__cr::Lit::Int(#value)),
-        JsonValue::Float(value) => quote!(__cr::Lit::Float(#value)),
-        JsonValue::Str(text) => quote!(__cr::Lit::Str(#text)),
+        JsonValue::Null => quote!(__Lit::Null),
+        JsonValue::Bool(value) => quote!(__Lit::Bool(#value)),
+        JsonValue::Int(value) => quote!(__Lit::Int(#value)),
+        JsonValue::Float(value) => quote!(__Lit::Float(#value)),
+        JsonValue::Str(text) => quote!(__Lit::Str(#text)),
         JsonValue::Const(expression) => constant(expression, Form::Value, scope),
         JsonValue::List(items) => {
             let items = items.iter().map(|item| json(item, scope));
-            quote!(__cr::Lit::List(&[#(#items),*]))
+            quote!(__Lit::List(&[#(#items),*]))
         }
         JsonValue::Map(entries) => {
             let keys = entries.iter().map(|(key, _)| key);
             let values = entries.iter().map(|(_, value)| json(value, scope));
-            quote!(__cr::Lit::Map(&[#((#keys, #values)),*]))
+            quote!(__Lit::Map(&[#((#keys, #values)),*]))
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The third stage: from the model to tokens, a file for each output.
 //!
 //! Everything but the item itself goes in one anonymous `const`, where `__cr` is crdsmith's private
-//! module. Generated code reaches everything through it or by an absolute path, so the user's own
-//! `Option` or `String` can't be mistaken for std's.
+//! module. Generated code reaches everything through it, through its `prelude` of names that begin
+//! with `__`, or by an absolute path. So the user's own `Option` or `String` can't be mistaken for std's.
 //!
 //! rustc spends time on every token, so an expansion is data and calls, and the logic is in
 //! libraries. A token that may be the subject of an error gets the span of what the user wrote.
@@ -114,7 +114,7 @@ fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {
         )]
         const _: () = {
             use #krate::__private as __cr;
-            use __cr::probes::*;
+            use __cr::prelude::*;
             #impls
         };
     }

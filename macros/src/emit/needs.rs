@@ -73,7 +73,7 @@ pub fn through(item: &Item, field: &Field, function: &str, value: &TokenStream) 
     }
     let ty = &field.ty;
     let function = Ident::new(function, Span::call_site());
-    quote!(__cr::Probe::<#ty>::#function(#value))
+    quote!(__Probe::<#ty>::#function(#value))
 }
 
 fn of_field(item: &Item, field: &Field, is_lean: bool) -> Option<TokenStream> {
@@ -113,7 +113,7 @@ fn of_named_types(item: &Item, markers: &[Marker]) -> TokenStream {
 pub fn has_schema(ty: &Type) -> TokenStream {
     let name = spelling(content(ty));
     quote_spanned! {first_span(ty)=>
-        __cr::Probe::<#ty>::SUBJECT.has_schema(__cr::Probe::<#ty>::OWN_SHAPE, #name)
+        __Probe::<#ty>::SUBJECT.has_schema(__Probe::<#ty>::OWN_SHAPE, #name)
     }
 }
 
@@ -144,7 +144,7 @@ fn of_default(item: &Item, field: &Field) -> Option<TokenStream> {
     let ty = &field.ty;
     let type_name = spelling(ty);
     Some(quote_spanned! {span=>
-        const _: () = __cr::has_default(__cr::Probe::<#ty>::HAS_DEFAULT, #name, #type_name);
+        const _: () = __cr::has_default(__Probe::<#ty>::HAS_DEFAULT, #name, #type_name);
     })
 }
 

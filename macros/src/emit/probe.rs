@@ -54,5 +54,5 @@ pub fn default_by_shape(ty: &impl ToTokens) -> TokenStream {
 fn constant(ty: &impl ToTokens, name: &str) -> TokenStream {
     let span = first_span(ty);
     let name = Ident::new(name, span);
-    quote_spanned!(span=> __cr::Probe::<#ty>::#name)
+    quote_spanned!(span=> __Probe::<#ty>::#name)
 }

@@ -5,7 +5,7 @@
 
 use crdsmith_rules::Finding;
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::presence::{IS_FLATTENED, Presence};
+use crdsmith_rules::presence::{IS_FLATTENED, IS_PLAIN, Presence};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
@@ -56,12 +56,18 @@ pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStr
 fn json_schema(item: &Item, shape: &TokenStream, predicates: &[TokenStream]) -> TokenStream {
     let head = head(item, &quote!(__cr::JsonSchema), predicates);
     let name = item.name();
+    // Here a parameter has only `JsonSchema`, so a generic item has no `HasShape`.
+    let link = if item.is_generic() {
+        quote!(const { __cr::Ref::new(&#shape) })
+    } else {
+        quote!(<Self as __cr::HasShape>::SHAPE)
+    };
     quote! {
         #head {
             fn inline_schema() -> ::core::primitive::bool { true }
             fn schema_name() -> __cr::Text<'static> { __cr::Text::Borrowed(#name) }
             fn json_schema(_: &mut __cr::SchemaGenerator) -> __cr::Schema {
-                __cr::schema::json_schema(const { __cr::Ref::new(&#shape) })
+                __cr::schema::json_schema(#link)
             }
         }
     }
@@ -111,7 +117,7 @@ fn shape(scope: Scope<'_>, warnings: &[Finding<Span>]) -> TokenStream {
 fn broken_shape(item: &Item) -> TokenStream {
     let contents = quote! {
         markers: &[],
-        rust_default: __cr::Option::None,
+        rust_default: __None,
         warnings: &[],
         body: __cr::Body::Broken,
     };
@@ -136,8 +142,8 @@ fn warning(finding: &Finding<Span>) -> TokenStream {
 
 fn optional_site(span: Option<Span>) -> TokenStream {
     match span.map(syntax::site) {
-        Some(site) => quote!(__cr::Option::Some(#site)),
-        None => quote!(__cr::Option::None),
+        Some(site) => quote!(__Some(#site)),
+        None => quote!(__None),
     }
 }
 
@@ -196,7 +202,7 @@ fn hidden_type(scope: Scope<'_>, markers: &[Marker], field: &Field) -> Option<To
         return None;
     }
     let shape = probe::shape_if_any(&field.ty);
-    let value = quote!(__cr::Lit::Shape(#shape));
+    let value = quote!(__Lit::Shape(#shape));
     Some(literal::marker(Key::SchemaAs, &value, cut.marker.span()))
 }
 
@@ -206,18 +212,19 @@ fn body(scope: Scope<'_>) -> TokenStream {
     let replacement = replacement(scope, &item.markers);
     if item.replaces_schema() {
         // The members don't show, so it is a newtype of what stands in for them.
-        let site = syntax::site(item.ident().span());
+        let at = syntax::packed_site(item.ident().span());
         let required = Presence::<()>::REQUIRED.pack();
+        let required = u16::from(required);
         return quote! {
-            Newtype(&__cr::Field {
+            Newtype(&__Field {
                 rust: "0",
                 wire: "",
                 doc: "",
-                site: #site,
+                at: #at,
                 shape: #replacement,
                 markers: &[],
                 packed: #required,
-                fill: __cr::Option::None
+                fill: __None
             })
         };
     }
@@ -289,7 +296,7 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     let rust = field.name();
     let wire = &field.wire;
     let doc = literal::doc(&field.doc);
-    let site = syntax::site(field.span);
+    let at = syntax::packed_site(field.span);
 
     let replacement = replacement(scope, &field.markers).or(from_newtype);
     let packed = packed(scope, field, replacement.is_some());
@@ -300,11 +307,11 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     markers.extend(hidden_type(scope, &field.markers, field));
     let fill = defaults::fill(scope, field);
     quote! {
-        __cr::Field {
+        __Field {
             rust: #rust,
             wire: #wire,
             doc: #doc,
-            site: #site,
+            at: #at,
             shape: #shape,
             markers: &[#(#markers),*],
             packed: #packed,
@@ -313,23 +320,26 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     }
 }
 
-/// A field's presence and its two flags, as an expression for one byte.
+/// A field's presence and its flags, as an expression for one number.
 fn packed(scope: Scope<'_>, field: &Field, is_replaced: bool) -> TokenStream {
-    let mut declared = presence::of(scope.item, field).pack();
+    let ty = &field.ty;
+    let is_plain = !is_replaced && plain::kind(ty).is_some();
+    let mut declared = u16::from(presence::of(scope.item, field).pack());
+    if is_plain {
+        declared |= IS_PLAIN;
+    }
     if field.is_flattened() {
         declared |= IS_FLATTENED;
     }
-    let declared = Literal::u8_unsuffixed(declared);
+    let declared = Literal::u16_unsuffixed(declared);
 
     // A plain type's own shape shows an `Option`, so rustc needn't be asked.
-    let ty = &field.ty;
-    let may_hide_option = is_replaced || plain::kind(ty).is_none();
     let is_opaque = field.is_opaque() && !scope.item.is_in_dialect();
-    if !may_hide_option || is_opaque || scope.hides(ty) {
+    if is_plain || is_opaque || scope.hides(ty) {
         return quote!(#declared);
     }
     let is_option = probe::is_option(ty);
-    quote!(#declared | #is_option as ::core::primitive::u8)
+    quote!(#declared | #is_option as ::core::primitive::u16)
 }
 
 fn shape_of_type(scope: Scope<'_>, ty: &Type) -> TokenStream {

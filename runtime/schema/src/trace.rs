@@ -37,7 +37,7 @@ impl Origin {
         Self {
             item,
             field: Some(field),
-            site: field.site,
+            site: field.site(),
         }
     }
 

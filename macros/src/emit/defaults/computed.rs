@@ -42,7 +42,7 @@ pub fn serdes_marker(scope: Scope<'_>, field: &Field) -> Option<TokenStream> {
 /// The `Lit` of a `schema_default = function`.
 pub fn for_the_schema_alone(scope: Scope<'_>, field: &Field, marker: &Marker) -> TokenStream {
     let Value::Path(function) = &marker.value else {
-        return quote!(__cr::Lit::Null);
+        return quote!(__Lit::Null);
     };
     let value = replace_self(quote!(#function()), &scope.item.path());
     lit(scope, field, &value)
@@ -79,7 +79,7 @@ fn stated_by_serde<'a>(item: &'a Item, field: &'a Field) -> Option<(Key, Source<
 fn lit(scope: Scope<'_>, field: &Field, value: &TokenStream) -> TokenStream {
     let item = scope.item;
     if scope.hides(&field.ty) || scope.hides(value) {
-        return quote!(__cr::Lit::Null);
+        return quote!(__Lit::Null);
     }
     if !item.is_in_dialect() {
         let written = needs::through(item, field, "written", &quote!(&#value));
@@ -88,7 +88,7 @@ fn lit(scope: Scope<'_>, field: &Field, value: &TokenStream) -> TokenStream {
     // schemars goes through a `Value`, which widens an `f32`.
     let json = match &field.serde.serialize_with {
         Some(function) => quote!(#function(&__value, __cr::ValueSerializer)),
-        None => quote!(__cr::Of(&__value).widened_json()),
+        None => quote!(__Of(&__value).widened_json()),
     };
     let unless_skipped = field
         .serde
@@ -96,7 +96,7 @@ fn lit(scope: Scope<'_>, field: &Field, value: &TokenStream) -> TokenStream {
         .as_ref()
         .map(|is_skipped| quote!(if #is_skipped(&__value) { return __cr::Value::Null; }));
     quote! {
-        __cr::Lit::Computed(|| {
+        __Lit::Computed(|| {
             let __value = #value;
             #unless_skipped
             #json.unwrap_or_default()

@@ -15,7 +15,7 @@ use crate::syntax::{spelled_as, spelled_as_option};
 /// The `Option<Fill>` of a field's shape.
 pub fn fill(scope: Scope<'_>, field: &Field) -> TokenStream {
     let item = scope.item;
-    let none = quote!(__cr::Option::None);
+    let none = quote!(__None);
     if scope.hides_any() || field.is_flattened() || item.is_metadata(field) {
         return none;
     }
@@ -25,7 +25,7 @@ pub fn fill(scope: Scope<'_>, field: &Field) -> TokenStream {
         }
         Absent::Implied(Source::Type) if !field.is_opaque() => return of_type(item, field),
         Absent::Implied(Source::Type) if spelled_as_option(&field.ty) => {
-            return quote!(__cr::Option::Some(|| __cr::Result::Ok(__cr::Value::Null)));
+            return quote!(__Some(|| __cr::Result::Ok(__cr::Value::Null)));
         }
         Absent::Implied(Source::Container(default))
             if item.is_generic() && derives_its_own(item, default) && !field.is_opaque() =>
@@ -34,7 +34,7 @@ pub fn fill(scope: Scope<'_>, field: &Field) -> TokenStream {
         }
         // The bounds of a generic item's shape don't let it make a value.
         Absent::Implied(_) if item.is_generic() || !item.supplies("Deserialize") => {
-            return quote!(__cr::Option::Some(__cr::unseen));
+            return quote!(__Some(__cr::unseen));
         }
         Absent::Implied(Source::Container(default)) => {
             let whole = of_container(item, default);
@@ -49,7 +49,7 @@ pub fn fill(scope: Scope<'_>, field: &Field) -> TokenStream {
         _ => return none,
     };
     let json = encoded(item, field, &value);
-    quote!(__cr::Option::Some(|| #json))
+    quote!(__Some(|| #json))
 }
 
 /// Whether the struct's default has each field's own `Default`.
@@ -62,17 +62,17 @@ fn of_type(item: &Item, field: &Field) -> TokenStream {
     let ty = &field.ty;
     if field.markers.cut().is_none() {
         if plain::kind(ty).is_some() || spelled_as_option(ty) {
-            return quote!(__cr::Option::None);
+            return quote!(__None);
         }
         // Asking for these would compile a way to write all that they may hold.
         if spelled_as(ty, "Vec") {
-            return quote!(__cr::Option::Some(|| __cr::Result::Ok(
-                __cr::Lit::List(&[]).to_json()
+            return quote!(__Some(|| __cr::Result::Ok(
+                __Lit::List(&[]).to_json()
             )));
         }
         if spelled_as(ty, "BTreeMap") || spelled_as(ty, "HashMap") {
-            return quote!(__cr::Option::Some(|| __cr::Result::Ok(
-                __cr::Lit::Map(&[]).to_json()
+            return quote!(__Some(|| __cr::Result::Ok(
+                __Lit::Map(&[]).to_json()
             )));
         }
     }
@@ -94,7 +94,7 @@ fn decoding_trial(scope: Scope<'_>, field: &Field, marker: &Marker) -> Option<To
     let lit = stated_lit(scope, Some(field), marker);
     let decode = decoder(item, field);
     Some(quote! {
-        __cr::Option::Some(|| {
+        __Some(|| {
             __cr::absent::decodable::<#ty>(const { &#lit }.to_json(), |__json| #decode(__json))
         })
     })
@@ -108,5 +108,5 @@ pub fn rust_default(item: &Item) -> TokenStream {
     if has_defaults && !follows_them && !item.is_generic() {
         return probe::default(item.ident());
     }
-    quote!(__cr::Option::None)
+    quote!(__None)
 }

@@ -21,7 +21,7 @@ pub fn lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> TokenStr
         None => scope.item.path(),
     };
     if scope.hides(&ty) {
-        return quote!(__cr::Lit::Null);
+        return quote!(__Lit::Null);
     }
     let value = field
         .and_then(|field| checked_default(scope.item, field))
@@ -32,7 +32,7 @@ pub fn lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> TokenStr
         Some(field) => encoded(scope.item, field, &value),
         None => quote!(__cr::encode(&#value)),
     };
-    quote!(__cr::Lit::Computed(|| #json.unwrap_or_default()))
+    quote!(__Lit::Computed(|| #json.unwrap_or_default()))
 }
 
 /// The `Lit` of a `default = ..`.
@@ -43,7 +43,7 @@ pub fn stated_lit(scope: Scope<'_>, field: Option<&Field>, marker: &Marker) -> T
     };
     let value = value.without_self(&scope.item.path());
     if scope.hides(ty) || scope.hides(&value) {
-        return quote!(__cr::Lit::UNSEEN);
+        return quote!(__Lit::UNSEEN);
     }
     let content = if spelled_as_option(ty) {
         quote!(<#ty as __cr::Optional>::Inner)
@@ -95,7 +95,7 @@ pub fn of_marker(item: &Item, field: &Field, marker: &Marker) -> TokenStream {
 /// An expression for the `Default` of a field's type, if a check has asked for that.
 pub fn checked_default(item: &Item, field: &Field) -> Option<TokenStream> {
     let ty = &field.ty;
-    needs::checks_default(item, field).then(|| quote!(__cr::Probe::<#ty>::default_value()))
+    needs::checks_default(item, field).then(|| quote!(__Probe::<#ty>::default_value()))
 }
 
 /// An expression for what serde's `default = "function"` gives a field.
@@ -118,7 +118,7 @@ pub fn of_content(item: &Item, field: &Field) -> Option<TokenStream> {
         || item.is_in_dialect()
         || !matches!(presence::source(item, field), None | Some(Source::Type));
     (may_have_one && is_property && is_as_its_type && !declares_more)
-        .then(|| quote!(__cr::Probe::<#ty>::or_default))
+        .then(|| quote!(__Probe::<#ty>::or_default))
 }
 
 /// An expression for the value of an absent field, where that may not be its type's `Default`.
@@ -146,7 +146,7 @@ pub fn of_container(item: &Item, default: &SerdeDefault) -> TokenStream {
     match &default.function {
         Some(function) => quote!(#function()),
         // serde's derive asks for it, and once is enough.
-        None if is_asked_by_serde => quote!(__cr::Probe::<#path>::default_value()),
+        None if is_asked_by_serde => quote!(__Probe::<#path>::default_value()),
         None => quote!(<#path as ::core::default::Default>::default()),
     }
 }
@@ -156,7 +156,7 @@ pub fn decoder(item: &Item, field: &Field) -> TokenStream {
     let ty = &field.ty;
     match &field.serde.deserialize_with {
         Some(function) => quote!(#function),
-        None if needs::checks_serde(item, field) => quote!(__cr::Probe::<#ty>::decode),
+        None if needs::checks_serde(item, field) => quote!(__Probe::<#ty>::decode),
         None => quote!(__cr::serde::Deserialize::deserialize),
     }
 }
@@ -167,6 +167,6 @@ pub fn encoded(item: &Item, field: &Field, value: &TokenStream) -> TokenStream {
         Some(function) if item.supplies("Serialize") => {
             quote!(__cr::encode_with(|__serializer| #function(&#value, __serializer)))
         }
-        _ => quote!(__cr::Of(&#value).json()),
+        _ => quote!(__Of(&#value).json()),
     }
 }

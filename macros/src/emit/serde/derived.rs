@@ -158,7 +158,7 @@ impl Annotator<'_> {
         let ty = &field.ty;
         self.add_helper(&quote! {
             <'de, __D: __cr::serde::Deserializer<'de>>(__from: __D) -> __cr::Result<#ty, __D::Error> {
-                __cr::Probe::<#ty>::#function(__from)
+                __Probe::<#ty>::#function(__from)
             }
         })
     }
@@ -201,7 +201,7 @@ impl Annotator<'_> {
             }
             Source::Type if needs::checks_serde(self.item, field) => {
                 let ty = &field.ty;
-                let value = quote!(__cr::Probe::<#ty>::implied_or_default());
+                let value = quote!(__Probe::<#ty>::implied_or_default());
                 Some(self.add_helper(&quote!(() -> #ty { #value })))
             }
             Source::Type if field.is_opaque() => Some(quote!(::core::default::Default::default)),

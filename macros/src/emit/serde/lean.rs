@@ -62,17 +62,17 @@ fn entry(item: &Item, field: &Field) -> TokenStream {
     let value = quote!(&self.#member);
     let written = needs::through(item, field, "written", &value);
     match presence::of(item, field).written {
-        Written::Always => quote!(__cr::Option::Some(#written)),
+        Written::Always => quote!(__Some(#written)),
         // A bare reference asks serde, which would take a `None` in a `Box` for the field's own.
         Written::UnlessNone if plain::kind(ty).is_some() && !spelled_as(ty, "Box") => value,
-        Written::UnlessNone => quote!(__cr::Of(#written).unless_none()),
+        Written::UnlessNone => quote!(__Of(#written).unless_none()),
         Written::UnlessImplied => {
             let optional = needs::through(item, field, "optional", &value);
             quote!(__cr::unless_implied(#optional))
         }
         Written::UnlessSkipped => {
             let is_skipped = &field.serde.skip_serializing_if;
-            quote!(if #is_skipped(#value) { __cr::Option::None } else { __cr::Option::Some(#written) })
+            quote!(if #is_skipped(#value) { __None } else { __Some(#written) })
         }
     }
 }
@@ -177,7 +177,7 @@ fn or_from_source(item: &Item, field: &Field, read: &TokenStream, source: Source
     match source {
         Source::Type if needs::checks_default(item, field) => {
             let ty = &field.ty;
-            quote!(__cr::Option::unwrap_or_else(#read, __cr::Probe::<#ty>::default_value))
+            quote!(__cr::Option::unwrap_or_else(#read, __Probe::<#ty>::default_value))
         }
         Source::Type | Source::Container(_) => {
             // On the field's span, in case its type has no `Default`.
@@ -186,7 +186,7 @@ fn or_from_source(item: &Item, field: &Field, read: &TokenStream, source: Source
         }
         Source::Function(function) => {
             let value = defaults::of_function(field, function);
-            quote!(match #read { __cr::Option::Some(__read) => __read, _ => #value })
+            quote!(match #read { __Some(__read) => __read, _ => #value })
         }
         Source::Marker(marker) => {
             let value = defaults::of_marker(item, field, marker);

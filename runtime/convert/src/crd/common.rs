@@ -184,7 +184,7 @@ impl Merger<'_> {
             for marker in item.markers.iter().filter(|marker| marker.key == key) {
                 found.push(Stated {
                     value: marker,
-                    origin: Origin::of(item).at(marker.site),
+                    origin: Origin::of(item).at(marker.site()),
                 });
             }
         }

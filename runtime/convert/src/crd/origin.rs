@@ -17,7 +17,7 @@ pub(super) fn marker_of(root: &Root, key: Key) -> Option<&'static Marker> {
 pub(super) fn origin_of(root: &Root, key: Key) -> Origin {
     let origin = Origin::of(root.item());
     match marker_of(root, key) {
-        Some(marker) => origin.at(marker.site),
+        Some(marker) => origin.at(marker.site()),
         None => origin,
     }
 }

@@ -71,7 +71,7 @@ impl RuleSearch<'_> {
         let markers = origin
             .field
             .map_or(origin.item.markers, |field| field.markers);
-        let marker = markers.iter().find(|marker| marker.site == origin.site);
+        let marker = markers.iter().find(|marker| marker.site() == origin.site);
         let plain = marker
             .filter(|marker| marker.key != Key::Immutable)
             .and_then(|marker| expression(marker, origin.item));
@@ -91,7 +91,7 @@ impl RuleSearch<'_> {
 /// The rule that keeps a field from being removed stands on the field, if its type has the marker.
 fn is_from_immutable(origin: Origin, marker: Option<&Marker>) -> bool {
     let is_on_its_type = |field: &'static Field| {
-        field.site == origin.site && View::of_field(field).has(Key::Immutable)
+        field.site() == origin.site && View::of_field(field).has(Key::Immutable)
     };
     marker.is_some_and(|marker| marker.key == Key::Immutable)
         || origin.field.is_some_and(is_on_its_type)

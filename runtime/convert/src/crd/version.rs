@@ -89,7 +89,7 @@ impl Entry<'_> {
 
     /// Notes that `marker` gave what is at `pointer`.
     fn note(&mut self, pointer: &str, marker: &Marker) {
-        let origin = Origin::of(self.root.item()).at(marker.site);
+        let origin = Origin::of(self.root.item()).at(marker.site());
         self.trace.source(pointer, origin);
     }
 

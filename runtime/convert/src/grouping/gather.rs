@@ -58,7 +58,7 @@ impl Group {
                 side: Side::Hub,
                 place,
                 marker,
-                origin: Origin::of_field(lists.items.spoke, place.field).at(marker.site),
+                origin: Origin::of_field(lists.items.spoke, place.field).at(marker.site()),
             });
         }
         Ok(())
@@ -83,7 +83,7 @@ impl Group {
                     side: Side::Spoke,
                     place,
                     marker,
-                    origin: place.origin().at(marker.site),
+                    origin: place.origin().at(marker.site()),
                 }));
             }
             Role::Holder(item) => {

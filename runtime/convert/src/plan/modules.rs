@@ -34,7 +34,7 @@ impl Planner {
     /// `marker` is the spoke's `with`.
     pub(super) fn plan_module(&self, fields: Pair<&'static Field>, marker: &Marker) -> PlanResult {
         let mut inner = self.clone();
-        inner.origin = self.origin.at(marker.site);
+        inner.origin = self.origin.at(marker.site());
         let mut module = self.module_of(marker)?;
         for side in SIDES {
             let Some(fallback) = stand_in_marker(fields.spoke, FALLBACKS[side]) else {
@@ -59,7 +59,7 @@ impl Planner {
         inner.origin = lead.origin();
         let marker =
             find(lead.field.markers, Key::With).ok_or_else(|| inner.mismatch("has no `with`"))?;
-        inner.origin = inner.origin.at(marker.site);
+        inner.origin = inner.origin.at(marker.site());
         let mut module = inner.module_of(marker)?;
         let tuples = Pair::from_fn(|side| inner.plan_tuple(objects, side, &places[side]));
 

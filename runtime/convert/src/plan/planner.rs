@@ -198,7 +198,7 @@ impl Planner {
             finding.message
         );
         let help = "write a value that the version which shows it admits";
-        let origin = self.origin.at(marker.site);
+        let origin = self.origin.at(marker.site());
         Err(Box::new(Fault::new(
             Problem::InvalidStandIn,
             origin,

@@ -150,10 +150,10 @@ mod tests {
             rust: name,
             wire: name,
             doc: "",
-            site: Site(0),
+            at: 0,
             shape,
             markers: &[],
-            packed: Presence::<()>::REQUIRED.pack(),
+            packed: Presence::<()>::REQUIRED.pack().into(),
             fill: None,
         }
     }

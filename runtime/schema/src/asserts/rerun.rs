@@ -23,7 +23,7 @@ pub fn rerun(shape: &'static Shape, trace: &mut Trace) {
         for (index, field) in item.fields(variant_index).iter().enumerate() {
             let cursor = Cursor::locate(shape, &[variant_index as u16, index as u16 + 1]);
             let verdict = field::check(&cursor).and_then(|()| flattened::check(&cursor));
-            report(&cursor, field.site, verdict, trace);
+            report(&cursor, field.site(), verdict, trace);
             check_markers(cursor, trace);
         }
     }
@@ -33,7 +33,7 @@ pub fn rerun(shape: &'static Shape, trace: &mut Trace) {
 fn check_markers(mut cursor: Cursor, trace: &mut Trace) {
     for (index, sibling) in cursor.siblings.iter().enumerate() {
         cursor.marker_index = index;
-        report(&cursor, sibling.site, marker::check(&cursor), trace);
+        report(&cursor, sibling.site(), marker::check(&cursor), trace);
         check_markers(cursor.enter(), trace);
     }
 }

@@ -99,7 +99,7 @@ impl Builder {
         if let Some(optional) = find(field.markers, Key::Optional)
             && draft.schema.default.is_none()
         {
-            draft.trace.source("/default", origin.at(optional.site));
+            draft.trace.source("/default", origin.at(optional.site()));
         }
         draft.trace.allow(item.markers);
         draft

@@ -8,6 +8,7 @@ use crdsmith_rules::markers::Key;
 use serde_json::{Number, Value};
 
 use super::model::{Lit, Marker};
+use super::site::Site;
 
 /// The first marker with this key.
 pub const fn find(mut markers: &'static [Marker], key: Key) -> Option<&'static Marker> {
@@ -38,6 +39,11 @@ pub const fn allows(mut markers: &[Marker], problem: Problem) -> bool {
 }
 
 impl Marker {
+    /// Where its value stands, or its name for a flag or a group.
+    pub const fn site(&self) -> Site {
+        Site(self.at)
+    }
+
     /// The markers in its parentheses.
     pub const fn parts(&self) -> &'static [Marker] {
         match self.value {

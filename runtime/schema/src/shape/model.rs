@@ -227,14 +227,14 @@ pub struct Field {
     pub wire: &'static str,
     /// Its doc comment, in the form of [`Item::doc`].
     pub doc: &'static str,
-    /// Where it is declared.
-    pub site: Site,
+    /// What [`Self::site`] holds. An expansion has many, and a bare number compiles faster.
+    pub at: u64,
     /// The shape of the field's type, or of its `schema_as`. Under `schemaless` the link is cut.
     pub shape: Ref,
     /// Its markers, in source order.
     pub markers: &'static [Marker],
-    /// Its presence as the macro decided it, with the bits `IS_OPTION` and `IS_FLATTENED`.
-    pub packed: u8,
+    /// Its presence as the macro decided it, with the bits `IS_OPTION`, `IS_FLATTENED` and `IS_PLAIN`.
+    pub packed: u16,
     /// What Rust fills in when it is absent, or why it can't: a `default` may not decode. It is left
     /// out where the shape tells as much.
     pub fill: Option<Fill>,
@@ -246,8 +246,8 @@ pub struct Marker {
     pub key: Key,
     /// What follows its name.
     pub value: Lit,
-    /// Where its value stands, or its name for a flag or a group.
-    pub site: Site,
+    /// What [`Self::site`] holds.
+    pub at: u64,
 }
 
 /// A marker's value as a literal that a constant can hold: JSON, and the few forms beyond it.

@@ -7,7 +7,7 @@ use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::{IS_FLATTENED, IS_OPTION, Presence};
 use crdsmith_rules::text::eq;
 
-use super::{Body, Field, HasShape, Item, Payload, Ref, Shape, Tagging, Variant, find};
+use super::{Body, Field, HasShape, Item, Payload, Ref, Shape, Site, Tagging, Variant, find};
 
 impl Shape {
     /// A plain list of `item`.
@@ -134,10 +134,15 @@ impl Variant {
 }
 
 impl Field {
+    /// Where it is declared.
+    pub const fn site(&self) -> Site {
+        Site(self.at)
+    }
+
     /// What its markers and serde keys say of its presence. [`Self::presence`] adds what its type
     /// says.
     pub const fn declared(&self) -> Presence<()> {
-        Presence::unpack(self.packed)
+        Presence::unpack(self.packed as u8)
     }
 
     /// Whether the Rust type is an `Option`, which `shape` doesn't show if it was replaced or is

@@ -6,8 +6,7 @@ use crdsmith_rules::presence::{IS_FLATTENED, Presence};
 use super::{Body, Field, Item, Lit, Marker, Ref, Shape, Site};
 
 pub fn marker(key: Key, value: Lit) -> Marker {
-    let site = Site(0);
-    Marker { key, value, site }
+    Marker { key, value, at: 0 }
 }
 
 pub fn field(name: &'static str, shape: Ref, markers: Vec<Marker>) -> Field {
@@ -15,10 +14,10 @@ pub fn field(name: &'static str, shape: Ref, markers: Vec<Marker>) -> Field {
         rust: name,
         wire: name,
         doc: "",
-        site: Site(0),
+        at: 0,
         shape,
         markers: markers.leak(),
-        packed: Presence::<()>::REQUIRED.pack(),
+        packed: Presence::<()>::REQUIRED.pack().into(),
         fill: None,
     }
 }

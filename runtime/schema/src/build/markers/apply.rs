@@ -19,7 +19,7 @@ pub fn apply(schema: &mut Schema, trace: &mut Trace, markers: &'static [Marker],
     let early = markers.iter().filter(|marker| !is_late(marker));
     let late = markers.iter().filter(|marker| is_late(marker));
     for marker in early.chain(late) {
-        let origin = origin.at(marker.site);
+        let origin = origin.at(marker.site());
         let mut application = Application {
             schema,
             trace,

@@ -33,7 +33,7 @@ pub fn written(application: &mut Application<'_>) {
     let pointer = rule_pointer(index);
     for part in marker.parts() {
         let part_pointer = format!("{pointer}/{}", part.key.keyword());
-        let origin = application.origin.at(part.site);
+        let origin = application.origin.at(part.site());
         application.trace.source(part_pointer, origin);
     }
     application.claim(pointer);
@@ -87,7 +87,7 @@ fn immutable_field(origin: Origin) -> Option<(&'static Field, Origin)> {
     let marker = find(field.markers, Key::Immutable);
     Some((
         field,
-        marker.map_or(origin, |marker| origin.at(marker.site)),
+        marker.map_or(origin, |marker| origin.at(marker.site())),
     ))
 }
 

@@ -165,7 +165,7 @@ fn at_default(origin: Origin) -> Origin {
     let markers = origin
         .field
         .map_or(origin.item.markers, |field| field.markers);
-    find(markers, Key::Default).map_or(origin, |marker| origin.at(marker.site))
+    find(markers, Key::Default).map_or(origin, |marker| origin.at(marker.site()))
 }
 
 /// Whether they may be one value to Rust. What Rust could spell anew is taken to agree.

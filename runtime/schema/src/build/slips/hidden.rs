@@ -21,7 +21,7 @@ pub fn of_schema_as(markers: &'static [Marker], origin: Origin, schema: &Schema)
     let help = "remove it, or convert the value with `#[serde(with = \"..\")]`";
     Some(Fault::new(
         Problem::SchemaAsMismatch,
-        origin.at(marker.site),
+        origin.at(marker.site()),
         message,
         help,
     ))

@@ -50,6 +50,6 @@ pub fn of_field(item: &'static Item, field: &'static Field, draft: &mut Draft) {
 /// serde would have it.
 fn is_moot(item: &Item, warning: &Warning) -> bool {
     let mut fields = (0..item.variant_count()).flat_map(|variant| item.fields(variant));
-    let field = fields.find(|field| Some(field.site) == warning.field);
+    let field = fields.find(|field| Some(field.site()) == warning.field);
     field.is_some_and(|field| field.is_option() || field.presence().default().is_some())
 }

@@ -51,8 +51,8 @@ fn in_rust(finding: Finding, looser: &Aligned, stricter: &Aligned) -> Option<Fau
 /// a type with its hub.
 fn other_line(place: Origin) -> Option<Origin> {
     let site = match place.field {
-        Some(field) => field.site,
-        None => find(place.item.markers, Key::Hub)?.site,
+        Some(field) => field.site(),
+        None => find(place.item.markers, Key::Hub)?.site(),
     };
     (site.line() != place.site.line()).then(|| place.at(site))
 }
