@@ -45,13 +45,15 @@ pub use serde_json::Value;
 pub use serde_json::value::Serializer as ValueSerializer;
 
 pub use crate::wire::read::read_struct;
-pub use crate::wire::slots::Maybe;
-pub use crate::wire::table::{More, Plain, Table};
+pub use crate::wire::slots::unfilled;
+pub use crate::wire::table::{Plain, Table};
 pub use crate::wire::write::{unless_implied, write_struct};
 pub use crate::wire::{absent, envelope, flatten};
 
 // What a root's kube impls call.
-pub use crate::resource::{InCluster, Metadata, Optional, Scoped, is_cluster};
+pub use crate::resource::{
+    CrdName, InCluster, Metadata, Optional, Scoped, api_resource, is_cluster,
+};
 
 // Questions about a field's type, and copies of its value.
 pub use crate::deep_clone::DeepClone;

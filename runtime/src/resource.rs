@@ -1,7 +1,11 @@
 //! What a root's `kube` impls call.
 
+use std::sync::OnceLock;
+
 use crdsmith_rules::text::eq;
+use crdsmith_schema::registry::Names;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use kube::core::ApiResource;
 use kube::core::{ClusterResourceScope, NamespaceResourceScope};
 
 /// `ObjectMeta` alone. Going through a trait gives a root with another `metadata` an error in our
@@ -86,4 +90,31 @@ pub trait Optional {
 
 impl<T> Optional for Option<T> {
     type Inner = T;
+}
+
+/// The name of a root's CRD, which is put together when it is first asked for.
+#[derive(Default)]
+pub struct CrdName(OnceLock<String>);
+
+impl CrdName {
+    /// For a `static`.
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    /// That of the root with these names.
+    pub fn of(&self, names: &Names) -> &str {
+        self.0.get_or_init(|| names.crd_name())
+    }
+}
+
+/// What `ApiResource::erase` gives, with no copy of it compiled for each root.
+pub fn api_resource(names: &Names) -> ApiResource {
+    ApiResource {
+        group: names.group.to_owned(),
+        version: names.version.to_owned(),
+        api_version: names.api_version(),
+        kind: names.kind.to_owned(),
+        plural: names.plural.to_owned(),
+    }
 }

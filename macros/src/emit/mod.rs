@@ -109,7 +109,7 @@ fn copying(item: &Item) -> Copying {
 fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {
     quote! {
         #[allow(
-            deprecated, unused_braces, unused_imports, unused_parens, unused_qualifications,
+            deprecated, unreachable_patterns, unused_braces, unused_imports, unused_parens, unused_qualifications,
             clippy::all, clippy::pedantic, clippy::nursery
         )]
         const _: () = {

@@ -143,15 +143,14 @@ fn custom_resource_ext(item: &Item) -> TokenStream {
             fn crd() -> __cr::CustomResourceDefinition { __cr::crd::alone(&<Self as __cr::IsRoot>::ROOT) }
 
             fn api_resource() -> __cr::kube::core::ApiResource {
-                __cr::kube::core::ApiResource::erase::<Self>(&())
+                __cr::api_resource(<Self as __cr::IsRoot>::NAMES)
             }
 
             fn shortnames() -> &'static [&'static ::core::primitive::str] { &[#(#short_names),*] }
 
             fn crd_name() -> &'static ::core::primitive::str {
-                static __NAME: ::std::sync::OnceLock<::std::string::String> =
-                    ::std::sync::OnceLock::new();
-                __NAME.get_or_init(|| <Self as __cr::IsRoot>::NAMES.crd_name())
+                static __NAME: __cr::CrdName = __cr::CrdName::new();
+                __NAME.of(<Self as __cr::IsRoot>::NAMES)
             }
         }
     }

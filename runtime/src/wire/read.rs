@@ -2,7 +2,7 @@
 //!
 //! [`fill`] looks each key up in the struct's table and decodes its value into that field's slot,
 //! and then settles the slots that no key filled. Its errors are worded as those of serde's derive.
-//! The expansion gets the values as a tuple, and builds the struct from them.
+//! The expansion gets the slots as a tuple, and builds the struct from them.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -11,22 +11,22 @@ use crdsmith_rules::presence::{Absent, Presence};
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 
 use super::key::{KeySeed, read_no_field};
-use super::slots::Values;
+use super::slots::Slots;
 use super::table::{Plain, Table};
 
 /// The body of a plain struct's `Deserialize::deserialize`.
 #[inline]
-pub fn read_struct<'de, T: Plain, V: Values, D: Deserializer<'de>>(
+pub fn read_struct<'de, T: Plain, S: Slots, D: Deserializer<'de>>(
     deserializer: D,
-    build: impl FnOnce(V) -> T,
+    build: impl FnOnce(S) -> T,
 ) -> Result<T, D::Error> {
     let visitor = StructVisitor(build, PhantomData);
     deserializer.deserialize_struct(T::TABLE.name, T::TABLE.fields, visitor)
 }
 
-struct StructVisitor<V, F>(F, PhantomData<V>);
+struct StructVisitor<S, F>(F, PhantomData<S>);
 
-impl<'de, T: Plain, V: Values, F: FnOnce(V) -> T> Visitor<'de> for StructVisitor<V, F> {
+impl<'de, T: Plain, S: Slots, F: FnOnce(S) -> T> Visitor<'de> for StructVisitor<S, F> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -35,31 +35,29 @@ impl<'de, T: Plain, V: Values, F: FnOnce(V) -> T> Visitor<'de> for StructVisitor
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-        let mut slots = Slots::<V>(V::EMPTY);
+        let mut slots = S::EMPTY;
         match fill(map, T::TABLE, &mut slots) {
-            Ok(()) => Ok(self.0(V::taken(slots.0))),
+            Ok(()) => Ok(self.0(slots)),
             Err(error) => Err(error),
         }
     }
 }
 
-/// The slots of [`Values`]. As a trait object, they keep [`fill`] free of the struct's type.
+/// [`Slots`] as a trait object, which keeps [`fill`] free of the struct's type.
 trait AnySlots<'de, A: MapAccess<'de>> {
     fn read(&mut self, index: usize, map: &mut A, name: &'static str) -> Result<(), A::Error>;
     fn settle(&mut self, index: usize) -> bool;
 }
 
-struct Slots<V: Values>(V::Slots);
-
-impl<'de, A: MapAccess<'de>, V: Values> AnySlots<'de, A> for Slots<V> {
+impl<'de, A: MapAccess<'de>, S: Slots> AnySlots<'de, A> for S {
     #[inline]
     fn read(&mut self, index: usize, map: &mut A, name: &'static str) -> Result<(), A::Error> {
-        V::read(&mut self.0, index, map, name)
+        Slots::read(self, index, map, name)
     }
 
     #[inline]
     fn settle(&mut self, index: usize) -> bool {
-        V::settle(&mut self.0, index)
+        Slots::settle(self, index)
     }
 }
 

@@ -1,195 +1,115 @@
 //! Where a plain struct's values wait while its keys are read: an `Option` for each.
+//!
+//! A debug build compiles all of this again for each struct, with each generic function that it
+//! calls. So patterns stand in for `Option`'s methods and for `?`.
+
+use std::marker::PhantomData;
 
 use serde::de::{DeserializeOwned, Error, MapAccess};
 
-use super::absent::implied;
-use super::table::{More, for_each_tuple};
+use super::none::Nothing;
+use super::table::for_each_tuple;
 
-/// A tuple of [`Member`]s.
-pub trait Values: Sized {
-    /// A slot for each.
-    type Slots;
+/// One slot, or a tuple of them. The last member of a tuple may be another tuple.
+pub trait Slots {
     /// Before any key is read.
-    const EMPTY: Self::Slots;
+    const EMPTY: Self;
 
     /// Decodes the map's next value into a slot. `name` is for the error if that is filled already.
     fn read<'de, A: MapAccess<'de>>(
-        slots: &mut Self::Slots,
+        &mut self,
         index: usize,
         map: &mut A,
         name: &'static str,
     ) -> Result<(), A::Error>;
 
     /// Fills an empty slot with what its type implies, and tells whether it is now filled.
-    fn settle(slots: &mut Self::Slots, index: usize) -> bool;
-
-    /// The values, once each required slot is filled.
-    fn taken(slots: Self::Slots) -> Self;
+    fn settle(&mut self, index: usize) -> bool;
 }
 
-/// A field's value, a [`Maybe`] of it, or [`More`]. Its items are those of [`Values`], where only
-/// `More` has a use for the index.
-#[allow(missing_docs)]
-pub trait Member: Sized {
-    type Slot;
-    const EMPTY: Self::Slot;
-
-    fn read<'de, A: MapAccess<'de>>(
-        slot: &mut Self::Slot,
-        index: usize,
-        map: &mut A,
-        name: &'static str,
-    ) -> Result<(), A::Error>;
-
-    fn settle(slot: &mut Self::Slot, index: usize) -> bool;
-
-    fn taken(slot: Self::Slot) -> Self;
-}
-
-impl<T: DeserializeOwned> Member for T {
-    type Slot = Option<T>;
-    const EMPTY: Option<T> = None;
+impl<T: DeserializeOwned> Slots for Option<T> {
+    const EMPTY: Self = None;
 
     #[inline]
     fn read<'de, A: MapAccess<'de>>(
-        slot: &mut Option<T>,
+        &mut self,
         _: usize,
         map: &mut A,
         name: &'static str,
     ) -> Result<(), A::Error> {
-        // Here and below, a pattern spares a debug build a copy of some method for each type.
-        let None = slot else {
+        let None = self else {
             return Err(A::Error::duplicate_field(name));
         };
-        match map.next_value_seed(std::marker::PhantomData) {
-            Ok(value) => *slot = Some(value),
+        match map.next_value_seed(PhantomData) {
+            Ok(value) => *self = Some(value),
             Err(error) => return Err(error),
         }
         Ok(())
     }
 
     #[inline]
-    fn settle(slot: &mut Option<T>, _: usize) -> bool {
-        let None = slot else {
+    fn settle(&mut self, _: usize) -> bool {
+        let None = self else {
             return true;
         };
-        *slot = implied();
-        !matches!(slot, None)
-    }
-
-    #[inline]
-    fn taken(slot: Option<T>) -> T {
-        let Some(value) = slot else { unfilled() };
-        value
+        let Ok(implied) = T::deserialize(Nothing) else {
+            return false;
+        };
+        *self = Some(implied);
+        true
     }
 }
 
-#[cold]
-fn unfilled() -> ! {
-    unreachable!("reading fails when a required field is absent")
-}
+/// Those of a struct with no fields, which no index names.
+impl Slots for () {
+    const EMPTY: Self = ();
 
-/// The value of a field that has a default, which the expansion fills in.
-pub struct Maybe<T>(pub Option<T>);
-
-impl<T: DeserializeOwned> Member for Maybe<T> {
-    type Slot = Option<T>;
-    const EMPTY: Option<T> = None;
-
-    #[inline]
     fn read<'de, A: MapAccess<'de>>(
-        slot: &mut Option<T>,
-        index: usize,
-        map: &mut A,
-        name: &'static str,
+        &mut self,
+        _: usize,
+        _: &mut A,
+        _: &str,
     ) -> Result<(), A::Error> {
-        <T as Member>::read(slot, index, map, name)
-    }
-
-    #[inline]
-    fn settle(slot: &mut Option<T>, index: usize) -> bool {
-        <T as Member>::settle(slot, index)
-    }
-
-    #[inline]
-    fn taken(slot: Option<T>) -> Self {
-        Self(slot)
-    }
-}
-
-impl<V: Values> Member for More<V> {
-    type Slot = V::Slots;
-    const EMPTY: V::Slots = V::EMPTY;
-
-    #[inline]
-    fn read<'de, A: MapAccess<'de>>(
-        slots: &mut V::Slots,
-        index: usize,
-        map: &mut A,
-        name: &'static str,
-    ) -> Result<(), A::Error> {
-        V::read(slots, index, map, name)
-    }
-
-    #[inline]
-    fn settle(slots: &mut V::Slots, index: usize) -> bool {
-        V::settle(slots, index)
-    }
-
-    #[inline]
-    fn taken(slots: V::Slots) -> Self {
-        Self(V::taken(slots))
-    }
-}
-
-/// The values of a struct with no fields, which no index names.
-impl Values for () {
-    type Slots = ();
-    const EMPTY: () = ();
-
-    fn read<'de, A: MapAccess<'de>>((): &mut (), _: usize, _: &mut A, _: &str) -> Result<(), A::Error> {
         unreachable!("there is no slot")
     }
 
-    fn settle((): &mut (), _: usize) -> bool {
+    fn settle(&mut self, _: usize) -> bool {
         unreachable!("there is no slot")
     }
-
-    fn taken((): ()) {}
 }
 
-macro_rules! values {
+macro_rules! slots {
     ([$($index:tt $ty:ident,)*] $last_index:tt $last:ident) => {
-        impl<$($ty: Member,)* $last: Member> Values for ($($ty,)* $last,) {
-            type Slots = ($($ty::Slot,)* $last::Slot,);
-            const EMPTY: Self::Slots = ($($ty::EMPTY,)* $last::EMPTY,);
+        impl<$($ty: Slots,)* $last: Slots> Slots for ($($ty,)* $last,) {
+            const EMPTY: Self = ($($ty::EMPTY,)* $last::EMPTY,);
 
             #[inline]
             fn read<'de, A: MapAccess<'de>>(
-                slots: &mut Self::Slots,
+                &mut self,
                 index: usize,
                 map: &mut A,
                 name: &'static str,
             ) -> Result<(), A::Error> {
                 match index {
-                    $($index => $ty::read(&mut slots.$index, 0, map, name),)*
-                    _ => $last::read(&mut slots.$last_index, index - $last_index, map, name),
+                    $($index => self.$index.read(0, map, name),)*
+                    _ => self.$last_index.read(index - $last_index, map, name),
                 }
             }
 
             #[inline]
-            fn settle(slots: &mut Self::Slots, index: usize) -> bool {
+            fn settle(&mut self, index: usize) -> bool {
                 match index {
-                    $($index => $ty::settle(&mut slots.$index, 0),)*
-                    _ => $last::settle(&mut slots.$last_index, index - $last_index),
+                    $($index => self.$index.settle(0),)*
+                    _ => self.$last_index.settle(index - $last_index),
                 }
-            }
-
-            #[inline]
-            fn taken(slots: Self::Slots) -> Self {
-                ($($ty::taken(slots.$index),)* $last::taken(slots.$last_index),)
             }
         }
     };
 }
-for_each_tuple!(values);
+for_each_tuple!(slots);
+
+/// What an expansion does with a required slot that is empty.
+#[cold]
+pub fn unfilled() -> ! {
+    unreachable!("reading fails when a required field is absent")
+}

@@ -34,9 +34,6 @@ impl Table {
     }
 }
 
-/// The last member of a full tuple, which holds a tuple of the remaining fields.
-pub struct More<T>(pub T);
-
 /// Calls `$each!` with the indexes and type parameters of each tuple from 1 to
 /// [`TUPLE_LENGTH`](crdsmith_rules::presence::TUPLE_LENGTH). All but the last are in brackets.
 macro_rules! for_each_tuple {

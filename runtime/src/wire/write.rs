@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::absent::{is_implied, is_none};
-use super::table::{More, Table, for_each_tuple};
+use super::table::{Table, for_each_tuple};
 use crate::probe::Of;
 
 /// The body of a plain struct's `Serialize::serialize`. `entries` is a tuple, and `root` has a
@@ -21,14 +21,15 @@ pub fn write_struct<S: Serializer>(
     entries: impl Entry,
 ) -> Result<S::Ok, S::Error> {
     let mut writer = Writer::begin(serializer, table, root);
-    entries.write(&mut writer, 0);
+    entries.write(&mut writer);
     writer.end()
 }
 
 /// Holds on to the first error, because a `?` after each field is slow to compile.
 pub struct Writer<M: SerializeMap> {
     map: Result<M, M::Error>,
-    table: &'static Table,
+    /// The keys of the fields that are still to come.
+    keys: &'static [&'static str],
 }
 
 impl<M: SerializeMap> Writer<M> {
@@ -37,20 +38,33 @@ impl<M: SerializeMap> Writer<M> {
     where
         S: Serializer<SerializeMap = M, Error = M::Error>,
     {
-        let map = serializer.serialize_map(None);
-        let mut writer = Self { map, table };
+        let mut map = serializer.serialize_map(None);
         if let Some(names) = root {
-            writer.entry("apiVersion", &format_args!("{}/{}", names.group, names.version));
-            writer.entry("kind", &names.kind);
+            map = map.and_then(|map| with_type_meta(map, names));
         }
-        writer
+        let keys = table.fields;
+        Self { map, keys }
+    }
+
+    /// Passes over the next field.
+    #[inline]
+    fn skip(&mut self) {
+        self.keys = &self.keys[1..];
+    }
+
+    /// Writes the next field's key, and gives the map for its value unless something has failed.
+    #[inline]
+    fn key(&mut self) -> Option<&mut M> {
+        let key = self.keys[0];
+        self.skip();
+        let written = self.map.as_mut().ok()?.serialize_key(key);
+        self.note(written);
+        self.map.as_mut().ok()
     }
 
     #[inline]
-    fn entry<T: Serialize>(&mut self, name: &'static str, value: &T) {
-        if let Ok(map) = &mut self.map
-            && let Err(error) = map.serialize_entry(name, value)
-        {
+    fn note(&mut self, written: Result<(), M::Error>) {
+        if let Err(error) = written {
             self.map = Err(error);
         }
     }
@@ -61,18 +75,30 @@ impl<M: SerializeMap> Writer<M> {
     }
 }
 
-/// What to write for a field, or for each of a tuple of them.
+fn with_type_meta<M: SerializeMap>(mut map: M, names: &Names) -> Result<M, M::Error> {
+    let api_version = format_args!("{}/{}", names.group, names.version);
+    map.serialize_entry("apiVersion", &api_version)?;
+    map.serialize_entry("kind", names.kind)?;
+    Ok(map)
+}
+
+/// What to write for a field, or for each of a tuple of them. The last member of a tuple may be
+/// another tuple.
 pub trait Entry {
-    /// `index` is the field's in the table, or the first field's.
-    fn write<M: SerializeMap>(self, writer: &mut Writer<M>, index: usize);
+    /// Writes the writer's next fields, or skips them.
+    fn write<M: SerializeMap>(&self, writer: &mut Writer<M>);
 }
 
 /// A value that is written if there is one.
 impl<T: Serialize> Entry for Option<&T> {
     #[inline]
-    fn write<M: SerializeMap>(self, writer: &mut Writer<M>, index: usize) {
-        if let Some(value) = self {
-            writer.entry(writer.table.fields[index], value);
+    fn write<M: SerializeMap>(&self, writer: &mut Writer<M>) {
+        let Some(value) = *self else {
+            return writer.skip();
+        };
+        if let Some(map) = writer.key() {
+            let written = map.serialize_value(value);
+            writer.note(written);
         }
     }
 }
@@ -81,31 +107,23 @@ impl<T: Serialize> Entry for Option<&T> {
 /// more, so this is for std's types, and others go through [`Of::unless_none`].
 impl<T: Serialize> Entry for &T {
     #[inline]
-    fn write<M: SerializeMap>(self, writer: &mut Writer<M>, index: usize) {
-        if !is_none(self) {
-            Some(self).write(writer, index);
-        }
-    }
-}
-
-impl<T: Entry> Entry for More<T> {
-    #[inline]
-    fn write<M: SerializeMap>(self, writer: &mut Writer<M>, index: usize) {
-        self.0.write(writer, index);
+    fn write<M: SerializeMap>(&self, writer: &mut Writer<M>) {
+        let value = (!is_none(*self)).then_some(*self);
+        value.write(writer);
     }
 }
 
 impl Entry for () {
-    fn write<M: SerializeMap>(self, _: &mut Writer<M>, _: usize) {}
+    fn write<M: SerializeMap>(&self, _: &mut Writer<M>) {}
 }
 
 macro_rules! entries {
     ([$($index:tt $ty:ident,)*] $last_index:tt $last:ident) => {
         impl<$($ty: Entry,)* $last: Entry> Entry for ($($ty,)* $last,) {
             #[inline]
-            fn write<M: SerializeMap>(self, writer: &mut Writer<M>, first: usize) {
-                $(self.$index.write(writer, first.wrapping_add($index));)*
-                self.$last_index.write(writer, first.wrapping_add($last_index));
+            fn write<M: SerializeMap>(&self, writer: &mut Writer<M>) {
+                $(self.$index.write(writer);)*
+                self.$last_index.write(writer);
             }
         }
     };

@@ -66,14 +66,10 @@ fn of_type(item: &Item, field: &Field) -> TokenStream {
         }
         // Asking for these would compile a way to write all that they may hold.
         if spelled_as(ty, "Vec") {
-            return quote!(__Some(|| __cr::Result::Ok(
-                __Lit::List(&[]).to_json()
-            )));
+            return quote!(__Some(|| __cr::Result::Ok(__Lit::List(&[]).to_json())));
         }
         if spelled_as(ty, "BTreeMap") || spelled_as(ty, "HashMap") {
-            return quote!(__Some(|| __cr::Result::Ok(
-                __Lit::Map(&[]).to_json()
-            )));
+            return quote!(__Some(|| __cr::Result::Ok(__Lit::Map(&[]).to_json())));
         }
     }
     if item.is_generic_in(ty) {

@@ -35,7 +35,7 @@ fn tuple(members: &[TokenStream]) -> TokenStream {
     }
     let (first, others) = members.split_at(TUPLE_LENGTH - 1);
     let more = tuple(others);
-    quote!((#(#first,)* __cr::More(#more)))
+    quote!((#(#first,)* #more))
 }
 
 fn serialize(item: &Item, fields: &Fields) -> TokenStream {
@@ -94,7 +94,7 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
     }
 }
 
-/// A closure that makes the struct from what was read. Its use of each value gives that its type.
+/// A closure that makes the struct from its slots. Its use of each value gives that its type.
 fn build(item: &Item, fields: &Fields) -> TokenStream {
     let mut patterns = Vec::new();
     let mut values = Vec::new();
@@ -106,11 +106,11 @@ fn build(item: &Item, fields: &Fields) -> TokenStream {
         let read = format_ident!("__read{}", patterns.len());
         let value = match presence::source(item, field) {
             None => {
-                patterns.push(quote!(#read));
+                patterns.push(quote!(__Some(#read)));
                 needs::through(item, field, "read", &quote!(#read))
             }
             Some(source) => {
-                patterns.push(quote!(__cr::Maybe(#read)));
+                patterns.push(quote!(#read));
                 let if_any = needs::through(item, field, "read_if_any", &quote!(#read));
                 or_from_source(item, field, &if_any, source)
             }
@@ -122,7 +122,12 @@ fn build(item: &Item, fields: &Fields) -> TokenStream {
     }
     let pattern = tuple(&patterns);
     let members = fields.list.iter().map(|field| &field.member);
-    quote!(|#pattern| Self { #(#members: #values),* })
+    quote! {
+        |__slots| match __slots {
+            #pattern => Self { #(#members: #values),* },
+            _ => __cr::unfilled(),
+        }
+    }
 }
 
 fn table(item: &Item, fields: &Fields) -> TokenStream {
@@ -173,7 +178,12 @@ fn skipped_value(field: &Field) -> TokenStream {
 }
 
 /// The value in the `Option` that was `read`, or else the one that `source` gives.
-fn or_from_source(item: &Item, field: &Field, read: &TokenStream, source: Source<'_>) -> TokenStream {
+fn or_from_source(
+    item: &Item,
+    field: &Field,
+    read: &TokenStream,
+    source: Source<'_>,
+) -> TokenStream {
     match source {
         Source::Type if needs::checks_default(item, field) => {
             let ty = &field.ty;

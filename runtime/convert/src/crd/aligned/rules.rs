@@ -42,7 +42,9 @@ pub(super) fn rewrite(node: &mut Schema, layers: &[Layer], pointer: &str, aligne
                 ..ValidationRule::default()
             });
             let of_rule = format!("{pointer}{}", rule_pointer(index));
-            aligned.trace.source(&of_rule, layer.origin.at(marker.site()));
+            aligned
+                .trace
+                .source(&of_rule, layer.origin.at(marker.site()));
             aligned.names.rule_markers.insert(of_rule, marker.key);
         }
     }
