@@ -27,7 +27,9 @@ enum Part {
     Library,
     /// The RBAC operator on a real control plane; a few minutes
     Operator,
-    /// Compile times; a quarter of an hour
+    /// What an author waits for, from the first CRD on; ten minutes
+    Waits,
+    /// Compile times of large APIs; ten minutes
     Compile,
 }
 
@@ -42,7 +44,8 @@ fn main() -> ExitCode {
         let rows = match part {
             Part::Library => library::rows(),
             Part::Operator => operator_rows(),
-            Part::Compile => compile::rows(),
+            Part::Waits => compile::waits(),
+            Part::Compile => compile::sizes(),
         };
         let Ok(rows) = rows.inspect_err(|error| eprintln!("error: {error}")) else {
             return ExitCode::from(2);

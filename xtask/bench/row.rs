@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use xtask::result::Result;
+
 /// The table's first two lines.
 pub const HEAD: &str =
     "| work | beside | measured | figure | at most | |\n| --- | --- | --- | --- | --- | --- |";
@@ -12,6 +14,16 @@ pub const HEAD: &str =
 pub struct Pair<T> {
     pub ours: T,
     pub peer: T,
+}
+
+impl<T> Pair<T> {
+    /// Does the same with each, ours first.
+    pub fn try_map<U>(&self, work: impl Fn(&T) -> Result<U>) -> Result<Pair<U>> {
+        Ok(Pair {
+            ours: work(&self.ours)?,
+            peer: work(&self.peer)?,
+        })
+    }
 }
 
 pub struct Row {

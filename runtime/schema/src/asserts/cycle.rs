@@ -4,13 +4,15 @@
 //! heap. So it has limits, and takes a type that is spelled with std's names for std's.
 //! `gen-crds` finds a cycle that is out of its reach.
 
+use std::slice;
+
 use crdsmith_rules::Arg::Words;
 use crdsmith_rules::message::fail;
 use crdsmith_rules::presence::IS_PLAIN;
 use crdsmith_rules::{Problem, Verdict};
 
 use crate::shape::view::View;
-use crate::shape::{Field, Item, Shape};
+use crate::shape::{Body, Field, Item, Payload, Shape};
 
 /// rustc allows `const` code 128 frames.
 const MAX_DEPTH: usize = 48;
@@ -38,12 +40,13 @@ pub(super) const fn leads_to(
     depth: usize,
     visits_left: &mut usize,
 ) -> Option<&'static Item> {
-    while let [field, later @ ..] = fields
-        && *visits_left > 0
-    {
+    while let [field, later @ ..] = fields {
         fields = later;
         if field.packed & IS_PLAIN != 0 {
             continue;
+        }
+        if *visits_left == 0 {
+            return None;
         }
         *visits_left -= 1;
         let mut shape = field.shape.get();
@@ -57,19 +60,32 @@ pub(super) const fn leads_to(
             continue;
         };
         // One instantiation of a generic type may well hold another.
-        if item.is(target) && !item.generic {
+        if item.site.0 == target.site.0 && item.is(target) && !item.generic {
             return Some(item);
         }
         if depth == MAX_DEPTH {
             *visits_left = 0;
         }
-        let variant_count = item.variant_count();
-        let mut variant = 0;
-        while variant < variant_count {
-            if leads_to(target, item.fields(variant), depth + 1, visits_left).is_some() {
-                return Some(item);
+        let found = match item.body {
+            Body::Struct(fields) => leads_to(target, fields, depth + 1, visits_left),
+            Body::Newtype(field) => {
+                leads_to(target, slice::from_ref(field), depth + 1, visits_left)
             }
-            variant += 1;
+            Body::Enum(_, mut variants) => loop {
+                let [variant, later @ ..] = variants else {
+                    break None;
+                };
+                variants = later;
+                if !matches!(variant.payload, Payload::Unit)
+                    && let Some(found) = leads_to(target, variant.fields(), depth + 1, visits_left)
+                {
+                    break Some(found);
+                }
+            },
+            Body::Broken => None,
+        };
+        if found.is_some() {
+            return Some(item);
         }
     }
     None
