@@ -134,7 +134,7 @@ fn link(spoke: &Ident, hub: &Type) -> TokenStream {
     }
 }
 
-/// `side` is the source's variant of `Side`.
+/// `side` is the source's variant of `Side`. Being `inline`, they are compiled only where they are used.
 fn try_from(source: &TokenStream, target: &TokenStream, side: &TokenStream) -> TokenStream {
     let sources = [quote!(#source), quote!(&#source)];
     quote! {#(
@@ -142,6 +142,7 @@ fn try_from(source: &TokenStream, target: &TokenStream, side: &TokenStream) -> T
         impl ::core::convert::TryFrom<#sources> for #target {
             type Error = __cr::convert::ConversionError;
 
+            #[inline]
             fn try_from(__source: #sources) -> __cr::Result<Self, __cr::convert::ConversionError> {
                 __LINK.typed(__cr::convert::Side::#side, &__source)
             }

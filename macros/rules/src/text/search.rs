@@ -1,8 +1,19 @@
 //! Comparing, searching and splitting strings in `const` code.
+//!
+//! There a slice pattern is far cheaper than a call of `len`, or than an index with its check.
 
 /// Whether two strings are equal.
 pub const fn eq(a: &str, b: &str) -> bool {
-    a.len() == b.len() && matches_at(a, 0, b)
+    let mut a = a.as_bytes();
+    let mut b = b.as_bytes();
+    while let [a_first, a_later @ ..] = a
+        && let [b_first, b_later @ ..] = b
+        && *a_first == *b_first
+    {
+        a = a_later;
+        b = b_later;
+    }
+    matches!(a, []) && matches!(b, [])
 }
 
 /// Whether `text` starts with `prefix`.
@@ -29,26 +40,25 @@ const fn matches_at(text: &str, start: usize, part: &str) -> bool {
 }
 
 /// Whether `list` holds `text`.
-pub const fn is_one_of(text: &str, list: &[&str]) -> bool {
-    let mut i = 0;
-    while i < list.len() {
-        if eq(list[i], text) {
+pub const fn is_one_of(text: &str, mut list: &[&str]) -> bool {
+    while let [candidate, later @ ..] = list {
+        if eq(candidate, text) {
             return true;
         }
-        i += 1;
+        list = later;
     }
     false
 }
 
 /// What comes before and after the first `separator`, which is ASCII.
 pub const fn split_once(text: &str, separator: u8) -> Option<(&str, &str)> {
-    let bytes = text.as_bytes();
-    let mut i = 0;
-    while i < bytes.len() {
-        if bytes[i] == separator {
+    let mut unread = text.as_bytes();
+    while let [byte, later @ ..] = unread {
+        if *byte == separator {
+            let i = text.len() - unread.len();
             return Some((text.split_at(i).0, text.split_at(i + 1).1));
         }
-        i += 1;
+        unread = later;
     }
     None
 }

@@ -78,7 +78,7 @@ impl HubPaths {
     pub(crate) const fn take_next(&mut self) -> Option<&'static str> {
         while let [marker, later @ ..] = self.markers {
             self.markers = later;
-            if marker.key.is(Key::HubFields) {
+            if matches!(marker.key, Key::HubFields) {
                 return Some(marker.value.text());
             }
         }

@@ -74,7 +74,7 @@ pub(crate) const fn hub_only_field(fields: FieldLists, marker: &Marker) -> Verdi
             &[Text(path), Words(marker.key.name())],
         );
     }
-    if marker.key.is(Key::Elsewhere) {
+    if matches!(marker.key, Key::Elsewhere) {
         return Ok(());
     }
     can_be_absent(hub_field, "this version")

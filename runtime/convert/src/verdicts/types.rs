@@ -55,7 +55,7 @@ pub(crate) const fn whole_pair(items: ItemPair, fuel: &mut usize) -> Verdict<'st
     if items.is_declared && matches!(items.spoke.body, Body::Enum(..)) {
         let mut markers = items.spoke.markers;
         while let [marker, later @ ..] = markers {
-            if marker.key.is(Key::HubOnly) {
+            if matches!(marker.key, Key::HubOnly) {
                 ensure!(hub_only_variant(items, marker));
             }
             markers = later;

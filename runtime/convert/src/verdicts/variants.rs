@@ -159,7 +159,7 @@ const fn names_a_missing_variant(items: ItemPair) -> bool {
     }
     let mut markers = items.spoke.markers;
     while let [marker, later @ ..] = markers {
-        if marker.key.is(Key::HubOnly)
+        if matches!(marker.key, Key::HubOnly)
             && variant_named(variants(items.hub), HubOnly::of(marker).name).is_none()
         {
             return true;

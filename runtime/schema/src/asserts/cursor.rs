@@ -80,7 +80,8 @@ impl Cursor {
             let is_last_word = self.field_index.is_some()
                 && !matches!(self.item.body, Body::Newtype(_))
                 && !self.view.is_opaque();
-            self.is_in_unkeyed_list |= marker.key.is(Key::Items) && is_last_word && !is_keyed;
+            self.is_in_unkeyed_list |=
+                matches!(marker.key, Key::Items) && is_last_word && !is_keyed;
         }
         self.siblings = marker.parts();
         self.marker_index = 0;

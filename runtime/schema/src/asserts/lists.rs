@@ -44,7 +44,7 @@ pub const fn list_map_key(cursor: &Cursor) -> Verdict<'static> {
 
     let mut earlier = cursor.siblings.split_at(cursor.marker_index).0;
     while let [marker, later @ ..] = earlier {
-        if marker.key.is(Key::ListMapKey) && eq(marker.value.text(), name) {
+        if matches!(marker.key, Key::ListMapKey) && eq(marker.value.text(), name) {
             return verdict::repeated_list_map_key(name);
         }
         earlier = later;

@@ -12,8 +12,9 @@ use super::site::Site;
 
 /// The first marker with this key.
 pub const fn find(mut markers: &'static [Marker], key: Key) -> Option<&'static Marker> {
+    let key = key as u8;
     while let [marker, later @ ..] = markers {
-        if marker.key as u8 == key as u8 {
+        if marker.key as u8 == key {
             return Some(marker);
         }
         markers = later;
@@ -24,7 +25,7 @@ pub const fn find(mut markers: &'static [Marker], key: Key) -> Option<&'static M
 /// Whether an `allow(..)` among these markers lifts `problem`.
 pub const fn allows(mut markers: &[Marker], problem: Problem) -> bool {
     while let [marker, later_markers @ ..] = markers {
-        if marker.key.is(Key::Allow) {
+        if matches!(marker.key, Key::Allow) {
             let mut names = marker.value.list();
             while let [name, later_names @ ..] = names {
                 if problem.is_lifted_by(name.text()) {

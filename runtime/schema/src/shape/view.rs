@@ -4,7 +4,7 @@
 //! itself. A view takes the wrappers off and keeps each list of markers as a *layer*. `const` code
 //! has no heap, so there is room for a fixed number of them, and a value with more is unknown.
 
-use crdsmith_rules::markers::Key;
+use crdsmith_rules::markers::{Key, TABLE};
 
 use super::{Body, Field, HasShape, Item, Marker, Ref, Shape, find};
 
@@ -12,6 +12,8 @@ use super::{Body, Field, HasShape, Item, Marker, Ref, Shape, find};
 const MAX_LAYERS: usize = 8;
 /// How many `Option`s and newtypes it takes off. Newtypes may form a cycle.
 const MAX_WRAPPERS: usize = 4 * MAX_LAYERS;
+
+const _: () = assert!(TABLE.len() <= u128::BITS as usize);
 
 /// A shape, with every marker that applies to it.
 #[derive(Clone, Copy)]
@@ -24,6 +26,8 @@ pub struct View {
     pub(super) layers: [&'static [Marker]; MAX_LAYERS],
     /// How many of them are in use.
     pub(super) layer_count: usize,
+    /// A bit for each key that they have. Most searches are for a marker that isn't there.
+    keys: u128,
 }
 
 impl View {
@@ -32,6 +36,7 @@ impl View {
         option: false,
         layers: [&[]; MAX_LAYERS],
         layer_count: 0,
+        keys: 0,
     };
 
     /// A type by itself.
@@ -49,11 +54,17 @@ impl View {
 
     /// Counts on past the last layer, so that `enter` can tell that some were lost.
     const fn push(&mut self, markers: &'static [Marker]) {
-        if !markers.is_empty() {
-            if self.layer_count < MAX_LAYERS {
-                self.layers[self.layer_count] = markers;
-            }
-            self.layer_count += 1;
+        if let [] = markers {
+            return;
+        }
+        if self.layer_count < MAX_LAYERS {
+            self.layers[self.layer_count] = markers;
+        }
+        self.layer_count += 1;
+        let mut unseen = markers;
+        while let [marker, later @ ..] = unseen {
+            self.keys |= 1 << marker.key as u8;
+            unseen = later;
         }
     }
 
@@ -127,6 +138,9 @@ impl View {
 
     /// The outermost marker with this key.
     pub const fn find(&self, key: Key) -> Option<&'static Marker> {
+        if !self.has(key) {
+            return None;
+        }
         match self.find_from(key, 0) {
             Some((marker, _)) => Some(marker),
             None => None,
@@ -135,7 +149,7 @@ impl View {
 
     /// Whether any layer has a marker with this key.
     pub const fn has(&self, key: Key) -> bool {
-        self.find_from(key, 0).is_some()
+        self.keys & 1 << key as u8 != 0
     }
 
     /// The text of the outermost marker with this key.
