@@ -14,6 +14,23 @@ pub fn first_span(tokens: &impl ToTokens) -> Span {
     first.map_or_else(Span::call_site, |token| token.span())
 }
 
+/// `tokens`, each on `span`.
+pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
+    let respan_one = |mut token: TokenTree| {
+        match &token {
+            TokenTree::Group(group) => {
+                token = Group::new(group.delimiter(), respan(group.stream(), span)).into();
+            }
+            // Its span is what tells which crate it is.
+            TokenTree::Ident(ident) if ident == "$crate" => return token,
+            _ => {}
+        }
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(respan_one).collect()
+}
+
 /// The `Site` of a span.
 pub fn site(span: Span) -> TokenStream {
     let packed = packed_site(span);

@@ -5,17 +5,16 @@
 //! as written, and a list gets its import even while it is empty or wrong.
 
 use crdsmith_rules::markers::{Form, Key, Spec};
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Fields, Meta};
 
 use super::menu::{Menu, importable};
-use super::spans::hide;
 use crate::errors::Errors;
 use crate::model::Markers;
 use crate::parse::{self, Host};
-use crate::syntax::{attributes_named, fields, is_punct, split_at_commas};
+use crate::syntax::{attributes_named, fields, is_punct, respan, split_at_commas};
 
 /// A function of the item's, so that `Self` and its parameters mean what they do in a marker.
 /// `arguments` are those of the attribute.
@@ -29,7 +28,7 @@ pub fn hints(arguments: &TokenStream, input: &DeriveInput) -> TokenStream {
     };
 
     let krate = parse::crate_path(&markers);
-    let menus = &hide(quote!(#krate::__private::markers));
+    let menus = &respan(quote!(#krate::__private::markers), Span::call_site());
     let mut body = list(arguments.clone(), of_type, menus);
     body.extend(lists(&input.attrs, of_type, menus));
     if let Data::Enum(data) = &input.data {
@@ -49,7 +48,10 @@ pub fn hints(arguments: &TokenStream, input: &DeriveInput) -> TokenStream {
 
     let ident = &input.ident;
     let (parameters, type_arguments, clause) = input.generics.split_for_impl();
-    let head = hide(quote!(#parameters __Hints for #ident #type_arguments #clause));
+    let head = respan(
+        quote!(#parameters __Hints for #ident #type_arguments #clause),
+        Span::call_site(),
+    );
     quote! {
         #[allow(warnings)]
         const _: () = {

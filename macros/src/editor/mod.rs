@@ -10,15 +10,14 @@
 
 mod hints;
 mod menu;
-mod spans;
 
 use std::sync::LazyLock;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 
 pub use self::hints::hints;
 pub use self::menu::names;
-use self::spans::hide;
+use crate::syntax::respan;
 
 /// Whether the macro runs in rust-analyzer's server for macros.
 pub fn is_running() -> bool {
@@ -32,5 +31,9 @@ pub fn is_running() -> bool {
 
 /// Generated code, which an editor gets with no span of the user's.
 pub fn hide_if_running(tokens: TokenStream) -> TokenStream {
-    if is_running() { hide(tokens) } else { tokens }
+    if is_running() {
+        respan(tokens, Span::call_site())
+    } else {
+        tokens
+    }
 }

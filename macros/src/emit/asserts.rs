@@ -6,10 +6,11 @@
 //! and of each part on the way down. A struct counts as variant 0, and field 0 is the type itself.
 
 use crdsmith_rules::markers::{Form, Key, Position};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::quote;
 use syn::{LitStr, Path};
 
+use super::check::Library::Schema;
 use super::{cel, literal, paths, plain, probe};
 use crate::errors::Errors;
 use crate::expression::Expression;
@@ -103,7 +104,7 @@ impl Asserts<'_> {
         let item = self.item;
         if item.hides(field) && !item.is_generic_in(&field.ty) && item.supplies("DeepClone") {
             let shape = probe::shape_if_any(&field.ty);
-            let check = constant(first_span(&field.ty), "hidden", &shape);
+            let check = Schema.check_types(first_span(&field.ty), "hidden", &shape);
             self.tokens.extend(check);
         }
     }
@@ -123,7 +124,7 @@ impl Asserts<'_> {
         let shape = probe::shape_if_any(&field.ty);
         let keys = cut.nesting.iter().map(|marker| literal::key(marker.key));
         let arguments = quote!(#shape, &[#(#keys),*]);
-        let check = constant(outermost.name_span, "cut", &arguments);
+        let check = Schema.check_types(outermost.name_span, "cut", &arguments);
         self.tokens.extend(check);
     }
 
@@ -203,14 +204,16 @@ impl Asserts<'_> {
             return;
         };
         let owner_is_a_type = owner.ident.to_string().starts_with(char::is_uppercase);
-        if !owner_is_a_type || self.item.is_generic_in(path) {
+        if !self.is_trusted || !owner_is_a_type || self.item.is_generic_in(path) {
             return;
         }
         let leading_colon = path.leading_colon;
         let shape = probe::shape_if_any(&quote!(#leading_colon #(#modules::)* #owner));
         let name = variant.ident.to_string();
-        let arguments = quote!(#shape, #name);
-        self.check_with(variant.ident.span(), "default_variant", address, &arguments);
+        let subject = subject(address);
+        let arguments = quote!(#subject, #shape, #name);
+        let check = Schema.check_types(variant.ident.span(), "default_variant", &arguments);
+        self.tokens.extend(check);
     }
 
     /// Adds a check of what is at `address`, if the shape can be trusted there.
@@ -223,10 +226,16 @@ impl Asserts<'_> {
         if !self.is_trusted {
             return;
         }
-        let address = address.iter().copied().map(Literal::usize_unsuffixed);
-        let arguments = quote!(&__SHAPE, &[#(#address),*], #more);
-        self.tokens.extend(constant(span, function, &arguments));
+        let subject = subject(address);
+        let check = Schema.check(span, function, quote!(#subject, #more));
+        self.tokens.extend(check);
     }
+}
+
+/// The first two arguments of a check.
+fn subject(address: &[usize]) -> TokenStream {
+    let address = address.iter().copied().map(Literal::usize_unsuffixed);
+    quote!(&__SHAPE, &[#(#address),*])
 }
 
 fn is_const_text(marker: &Marker) -> bool {
@@ -241,12 +250,6 @@ fn hides_a_text(item: &Item, markers: &[Marker]) -> bool {
         let is_itself_hidden = is_const_text(marker) && marker.expression().is_some_and(is_hidden);
         is_itself_hidden || hides_a_text(item, marker.parts())
     })
-}
-
-/// One call of a function of `asserts`.
-fn constant(span: Span, function: &str, arguments: &TokenStream) -> TokenStream {
-    let function = Ident::new(function, span);
-    quote_spanned!(span=> const _: () = __cr::asserts::#function(#arguments);)
 }
 
 /// Whether `asserts::marker` may have something to say about a marker that has no parts.

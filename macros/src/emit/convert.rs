@@ -7,10 +7,11 @@
 
 use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::Type;
 use syn::ext::IdentExt;
 
+use super::check::Library::Convert;
 use super::literal;
 use crate::model::{Field, Item, Marker, Markers};
 use crate::syntax::first_span;
@@ -34,17 +35,11 @@ pub fn emit(item: &Item, is_sound: bool) -> TokenStream {
     tokens
 }
 
-/// One call of a function of `convert::asserts`.
-fn check(span: Span, function: &str, arguments: &TokenStream) -> TokenStream {
-    let function = Ident::new(function, span);
-    quote_spanned!(span=> const _: () = __cr::convert::asserts::#function(#arguments);)
-}
-
 fn checks(item: &Item, hub: &Type) -> TokenStream {
     let hub_span = first_span(hub);
-    let mut checks = check(hub_span, "hub", &quote!(&__SHAPE));
+    let mut checks = Convert.check(hub_span, "hub", quote!(&__SHAPE));
     if item.replaces_schema() {
-        checks.extend(check(hub_span, "field_type", &quote!(&__SHAPE, 0, 0)));
+        checks.extend(Convert.check(hub_span, "field_type", quote!(&__SHAPE, 0, 0)));
         return checks;
     }
 
@@ -56,14 +51,14 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
     for (index, variant) in item.variants_on_wire().enumerate() {
         let renamed = variant.markers.name_in_hub();
         let name = renamed.map_or(&variant.ident, |name| &name.ident);
-        checks.extend(check(name.span(), "variant", &quote!(&__SHAPE, #index)));
+        checks.extend(Convert.check(name.span(), "variant", quote!(&__SHAPE, #index)));
         checks.extend(check_hub_only_fields(&variant.markers, index));
     }
     for (variant_index, fields) in item.field_lists().into_iter().enumerate() {
         for (field_index, field) in fields.on_wire().enumerate() {
             let arguments = quote!(&__SHAPE, #variant_index, #field_index);
-            checks.extend(check(span_of_pairing(field), "field_name", &arguments));
-            checks.extend(check(field.span, "field_type", &arguments));
+            checks.extend(Convert.check(span_of_pairing(field), "field_name", arguments.clone()));
+            checks.extend(Convert.check(field.span, "field_type", arguments.clone()));
             checks.extend(check_stand_ins(field, &arguments));
         }
     }
@@ -77,7 +72,7 @@ fn check_hub_only_fields(markers: &[Marker], variant_index: usize) -> TokenStrea
     for name in lacking.flat_map(Marker::paths) {
         let path = name.text();
         let arguments = quote!(&__SHAPE, #variant_index, #path);
-        checks.extend(check(name.ident.span(), "hub_only_field", &arguments));
+        checks.extend(Convert.check(name.ident.span(), "hub_only_field", arguments));
     }
     checks
 }
@@ -90,7 +85,7 @@ fn check_stand_ins(field: &Field, field_address: &TokenStream) -> TokenStream {
     for stand_in in parts.each(Key::Or).chain(fallbacks) {
         let key = literal::key(stand_in.key);
         let arguments = quote!(#field_address, #key);
-        checks.extend(check(stand_in.span(), "stand_in", &arguments));
+        checks.extend(Convert.check(stand_in.span(), "stand_in", arguments));
     }
     checks
 }
@@ -100,7 +95,7 @@ fn check_hub_only_variants(markers: &[Marker]) -> TokenStream {
     for ident in markers.convert().names(Key::HubOnly) {
         let name = ident.unraw().to_string();
         let arguments = quote!(&__SHAPE, #name);
-        checks.extend(check(ident.span(), "hub_only_variant", &arguments));
+        checks.extend(Convert.check(ident.span(), "hub_only_variant", arguments));
     }
     checks
 }
@@ -117,7 +112,7 @@ fn span_of_pairing(field: &Field) -> Span {
 
 fn check_same_kind(spoke: &Ident, hub: &Type) -> TokenStream {
     let names = quote!(<#spoke as __cr::IsRoot>::NAMES, <#hub as __cr::IsRoot>::NAMES);
-    check(first_span(hub), "same_kind", &names)
+    Convert.check_types(first_span(hub), "same_kind", &names)
 }
 
 /// The root's entry in the list of links, and `TryFrom` both ways, by value and by reference.

@@ -9,6 +9,7 @@
 
 mod asserts;
 mod cel;
+mod check;
 mod convert;
 mod convert_markers;
 mod convert_with;

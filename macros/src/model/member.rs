@@ -93,12 +93,9 @@ impl Fields {
     /// Another field, whose `with` converts this one too.
     pub fn lead_of(&self, field: &Field) -> Option<&Field> {
         let is_its_name = |name: &Ident| name.unraw() == field.name();
-        let mut others = self.on_wire().filter(|lead| lead.member != field.member);
-        others.find(|lead| {
-            lead.markers
-                .convert()
-                .names(Key::SpokeFields)
-                .any(is_its_name)
+        self.on_wire().find(|lead| {
+            let mut taken_along = lead.markers.convert().names(Key::SpokeFields);
+            taken_along.any(is_its_name) && lead.member != field.member
         })
     }
 }
