@@ -1,7 +1,7 @@
 //! Small questions about tokens and syntax trees, and small spellings, which every stage needs.
 
 use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::{
     AngleBracketedGenericArguments, Attribute, Data, DeriveInput, Field, Fields, GenericArgument,
@@ -31,19 +31,25 @@ pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
     tokens.into_iter().map(respan_one).collect()
 }
 
+/// `literal`, on `span`.
+pub fn spanned(mut literal: Literal, span: Span) -> Literal {
+    literal.set_span(span);
+    literal
+}
+
 /// The `Site` of a span.
 pub fn site(span: Span) -> TokenStream {
     let packed = packed_site(span);
-    quote!(__cr::Site(#packed))
+    quote_spanned!(span=> __cr::Site(#packed))
 }
 
 /// A span's line, column and width, packed as the methods of `Site` expect.
 pub fn packed_site(span: Span) -> Literal {
     const MAX_COLUMN: usize = u16::MAX as usize;
-    let span = span.unwrap();
-    let line = span.line();
-    let column = span.column();
-    let end = span.end();
+    let start = span.unwrap();
+    let line = start.line();
+    let column = start.column();
+    let end = start.end();
     let width = if end.line() == line {
         end.column().saturating_sub(column)
     } else {
@@ -53,7 +59,7 @@ pub fn packed_site(span: Span) -> Literal {
     let mut packed = (line as u64) << 32;
     packed |= (column.min(MAX_COLUMN) as u64) << 16;
     packed |= width.min(MAX_COLUMN) as u64;
-    Literal::u64_unsuffixed(packed)
+    spanned(Literal::u64_unsuffixed(packed), span)
 }
 
 /// The path that `crate = ..` gives, or else crdsmith's own.

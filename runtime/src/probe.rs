@@ -8,6 +8,7 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use crdsmith_rules::presence::IS_OPTION;
 use crdsmith_schema::shape::{Fill, HasShape, Ref, Shape};
 use crdsmith_schema::value::encode;
 use schemars::JsonSchema;
@@ -42,8 +43,8 @@ impl<T: Default + Serialize> Probe<T> {
 }
 
 impl<T> Probe<Option<T>> {
-    /// Whether the type is std's `Option`.
-    pub const IS_OPTION: bool = true;
+    /// What a packed field of this type has.
+    pub const OPTION_BIT: u16 = IS_OPTION;
 }
 
 /// The fallback for a type with no shape.
@@ -68,7 +69,7 @@ pub trait AnyType {
     /// Nor a `JsonSchema`.
     const FOREIGN_SHAPE: Ref = Ref::UNKNOWN;
     /// It is no `Option`.
-    const IS_OPTION: bool = false;
+    const OPTION_BIT: u16 = 0;
     /// It has no `Default` that can be seen.
     const DEFAULT: Option<Fill> = None;
     /// Nor has it a shape to tell of one.

@@ -1,15 +1,15 @@
 //! Markers, doc comments and sites, as the static data of a shape.
 
 use crdsmith_rules::markers::{Form, Key};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::ExprPath;
 use syn::ext::IdentExt;
+use syn::{ExprPath, LitBool};
 
 use super::generics::Scope;
 use crate::expression::{Expression, Untyped};
 use crate::model::{DocLine, Json, JsonValue, Marker, Pair, Value};
-use crate::syntax::{packed_site, replace_self};
+use crate::syntax::{packed_site, replace_self, spanned};
 
 /// The markers that the shape has a use for. The indexes in an address count only these.
 pub fn in_shape(markers: &[Marker]) -> impl Iterator<Item = &Marker> {
@@ -30,27 +30,33 @@ fn markers(markers: &[Marker], scope: Scope<'_>) -> Vec<TokenStream> {
 
 /// A `Marker` whose `Lit` is `value`.
 pub fn marker(marker_key: Key, value: &TokenStream, span: Span) -> TokenStream {
-    let key = key_name(marker_key);
+    let key = key_name(marker_key, span);
     let at = packed_site(span);
-    quote!(__Marker { key: __Key::#key, value: #value, at: #at })
+    quote_spanned!(span=> __Marker { key: __Key::#key, value: #value, at: #at })
 }
 
 /// A `Key`.
 pub fn key(key: Key) -> TokenStream {
-    let name = key_name(key);
+    let name = key_name(key, Span::call_site());
     quote!(__Key::#name)
 }
 
-fn key_name(key: Key) -> Ident {
-    Ident::new(&format!("{key:?}"), Span::call_site())
+fn key_name(key: Key, span: Span) -> Ident {
+    Ident::new(&format!("{key:?}"), span)
+}
+
+/// A string literal.
+pub fn text(text: &str, span: Span) -> Literal {
+    spanned(Literal::string(text), span)
 }
 
 /// A `Lit`.
 pub fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
+    let span = marker.span();
     match &marker.value {
-        Value::Flag | Value::Type(_) => quote!(__Lit::Flag),
-        Value::Text(text) => quote!(__Lit::Str(#text)),
-        Value::Json(value) => json(value, scope),
+        Value::Flag | Value::Type(_) => quote_spanned!(span=> __Lit::Flag),
+        Value::Text(text) => quote_spanned!(span=> __Lit::Str(#text)),
+        Value::Json(value) => json(value, scope, span),
         Value::Const(expression) => constant(expression, marker.key.spec().form, scope),
         Value::Path(path) if scope.hides(path) => quote!(__Lit::Null),
         Value::Path(path) if marker.key == Key::SchemaWith => {
@@ -72,7 +78,7 @@ pub fn value(marker: &Marker, scope: Scope<'_>) -> TokenStream {
         }
         Value::Group(parts) => {
             let parts = markers(parts, scope);
-            quote!(__Lit::Group(&[#(#parts),*]))
+            quote_spanned!(span=> __Lit::Group(&[#(#parts),*]))
         }
     }
 }
@@ -119,30 +125,39 @@ pub fn computed(scope: Scope<'_>, value: &impl ToTokens, span: Span) -> TokenStr
     quote!(__Lit::Computed(#function))
 }
 
-fn json(written: &Json, scope: Scope<'_>) -> TokenStream {
+fn json(written: &Json, scope: Scope<'_>, span: Span) -> TokenStream {
     match &written.value {
-        JsonValue::Null => quote!(__Lit::Null),
-        JsonValue::Bool(value) => quote!(__Lit::Bool(#value)),
-        JsonValue::Int(value) => quote!(__Lit::Int(#value)),
+        JsonValue::Null => quote_spanned!(span=> __Lit::Null),
+        JsonValue::Bool(value) => {
+            let value = LitBool::new(*value, span);
+            quote_spanned!(span=> __Lit::Bool(#value))
+        }
+        JsonValue::Int(value) => {
+            let value = spanned(Literal::i128_suffixed(*value), span);
+            quote_spanned!(span=> __Lit::Int(#value))
+        }
         JsonValue::Float(value) => quote!(__Lit::Float(#value)),
-        JsonValue::Str(text) => quote!(__Lit::Str(#text)),
+        JsonValue::Str(value) => {
+            let value = text(value, span);
+            quote_spanned!(span=> __Lit::Str(#value))
+        }
         JsonValue::Const(expression) => constant(expression, Form::Value, scope),
         JsonValue::List(items) => {
-            let items = items.iter().map(|item| json(item, scope));
-            quote!(__Lit::List(&[#(#items),*]))
+            let items = items.iter().map(|item| json(item, scope, span));
+            quote_spanned!(span=> __Lit::List(&[#(#items),*]))
         }
         JsonValue::Map(entries) => {
             let keys = entries.iter().map(|(key, _)| key);
-            let values = entries.iter().map(|(_, value)| json(value, scope));
+            let values = entries.iter().map(|(_, value)| json(value, scope, span));
             quote!(__Lit::Map(&[#((#keys, #values)),*]))
         }
     }
 }
 
 /// A doc comment as one string. If a macro gives a line, rustc has to join them.
-pub fn doc(lines: &[DocLine]) -> TokenStream {
-    if let Some(text) = joined(lines) {
-        return quote!(#text);
+pub fn doc(lines: &[DocLine], span: Span) -> TokenStream {
+    if let Some(whole) = joined(lines) {
+        return text(&whole, span).into_token_stream();
     }
     let lines = lines.iter().map(|line| match line {
         DocLine::Text(text, _) => quote!(#text),

@@ -18,7 +18,7 @@ pub fn shape(item: &Item, ty: &Type) -> TokenStream {
     }
     let foreign = constant(ty, "FOREIGN_SHAPE");
     let own = constant(ty, "OWN_SHAPE");
-    let shape = quote!(#foreign.unless(#own));
+    let shape = quote_spanned!(first_span(ty)=> #foreign.unless(#own));
     if !item.is_generic() {
         return shape;
     }
@@ -36,9 +36,9 @@ pub fn shape_if_any(ty: &impl ToTokens) -> TokenStream {
     constant(ty, "SHAPE_IF_ANY")
 }
 
-/// Whether the type is std's `Option`, under any name.
-pub fn is_option(ty: &impl ToTokens) -> TokenStream {
-    constant(ty, "IS_OPTION")
+/// The bit `IS_OPTION` if the type is std's `Option`, under any name, and else 0.
+pub fn option_bit(ty: &impl ToTokens) -> TokenStream {
+    constant(ty, "OPTION_BIT")
 }
 
 /// The type's `Default` as an `Option<Fill>`.

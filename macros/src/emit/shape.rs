@@ -2,14 +2,16 @@
 //!
 //! A shape is the item as static data: its fields, their markers, and a reference to the shape of
 //! each field's type. It is the one source of the item's schema, its checks and its conversion.
+//!
+//! The common parts of one have the spans of what they describe, for the reason that `check` gives.
 
 use crdsmith_rules::Finding;
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::presence::{IS_FLATTENED, IS_PLAIN, Presence};
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::{format_ident, quote};
-use syn::Type;
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::{LitBool, Type};
 
 use super::generics::{Scope, bounded_except, impl_head};
 use super::{convert_markers, defaults, literal, parameters, plain, probe};
@@ -43,8 +45,11 @@ pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStr
         .supplies("JsonSchema")
         .then(|| json_schema(item, &for_impls, &predicates));
     let default = probe::default(&quote!(Self));
+    let span = item.ident().span();
+    let for_checks = quote_spanned!(span=> static __SHAPE: __cr::Shape = #for_checks;);
     quote! {
-        static __SHAPE: __cr::Shape = #for_checks;
+        const __MODULE: &::core::primitive::str = ::core::module_path!();
+        #for_checks
         #has_shape {
             const SHAPE: __cr::Ref = __cr::Ref::new(&#for_impls);
             const DEFAULT: __cr::Option<__cr::Fill> = #default;
@@ -105,7 +110,7 @@ fn shape(scope: Scope<'_>, warnings: &[Finding<Span>]) -> TokenStream {
     let rust_default = defaults::rust_default(item);
     let warnings = warnings.iter().map(warning);
     let body = body(scope);
-    let contents = quote! {
+    let contents = quote_spanned! {item.ident().span()=>
         markers: &[#(#markers),*],
         rust_default: #rust_default,
         warnings: &[#(#warnings),*],
@@ -128,7 +133,8 @@ fn warning(finding: &Finding<Span>) -> TokenStream {
     let Finding { message, help, .. } = finding;
     let problem = format_ident!("{}", format!("{:?}", finding.problem));
     let site = syntax::site(finding.place);
-    let field = optional_site(finding.related.as_ref().map(|field| field.place));
+    let related = finding.related.as_ref().map(|field| field.place);
+    let field = optional_site(related, finding.place);
     quote! {
         __cr::Warning {
             problem: __cr::Problem::#problem,
@@ -140,27 +146,27 @@ fn warning(finding: &Finding<Span>) -> TokenStream {
     }
 }
 
-fn optional_site(span: Option<Span>) -> TokenStream {
-    match span.map(syntax::site) {
-        Some(site) => quote!(__Some(#site)),
-        None => quote!(__None),
+fn optional_site(place: Option<Span>, span: Span) -> TokenStream {
+    match place.map(syntax::site) {
+        Some(site) => quote_spanned!(span=> __Some(#site)),
+        None => quote_spanned!(span=> __None),
     }
 }
 
 /// A `Shape`. `contents` are the fields of `Item` that a broken one leaves empty.
 fn shape_with(item: &Item, contents: &TokenStream) -> TokenStream {
-    let name = item.name();
     let span = item.ident().span();
-    let file = span.unwrap().file();
+    let name = literal::text(&item.name(), span);
+    let file = literal::text(&span.unwrap().file(), span);
     let site = syntax::site(span);
-    let doc = literal::doc(&item.doc);
-    let generic = item.is_generic();
-    let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
-    let untagged = optional_site(item.serde.untagged);
-    quote! {
+    let doc = literal::doc(&item.doc, span);
+    let generic = LitBool::new(item.is_generic(), span);
+    let deny_unknown_fields = LitBool::new(item.serde.deny_unknown_fields.is_some(), span);
+    let untagged = optional_site(item.serde.untagged, span);
+    quote_spanned! {span=>
         __cr::Shape::Item(__cr::Item {
             name: #name,
-            module: ::core::module_path!(),
+            module: __MODULE,
             file: #file,
             site: #site,
             doc: #doc,
@@ -255,7 +261,7 @@ fn tagging(serde: &TypeSerde) -> TokenStream {
 fn variant(scope: Scope<'_>, variant: &Variant) -> TokenStream {
     let rust = variant.ident.unraw().to_string();
     let wire = &variant.wire;
-    let doc = literal::doc(&variant.doc);
+    let doc = literal::doc(&variant.doc, variant.ident.span());
     let site = syntax::site(variant.ident.span());
     let markers = markers(scope, &variant.markers, None);
     let other = variant.serde.other.is_some();
@@ -288,15 +294,16 @@ fn payload(scope: Scope<'_>, fields: &Fields) -> TokenStream {
 /// The variant `Struct`, which both `Body` and `Payload` have.
 fn named_fields(scope: Scope<'_>, fields: &Fields) -> TokenStream {
     let fields = fields.on_wire().map(|each| field(scope, each, None));
-    quote!(Struct(&[#(#fields),*]))
+    quote_spanned!(scope.item.ident().span()=> Struct(&[#(#fields),*]))
 }
 
 /// `from_newtype` is the shape that a newtype's own markers put in place of its content's.
 fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> TokenStream {
-    let rust = field.name();
-    let wire = &field.wire;
-    let doc = literal::doc(&field.doc);
-    let at = syntax::packed_site(field.span);
+    let span = field.span;
+    let rust = literal::text(&field.name(), span);
+    let wire = literal::text(&field.wire, span);
+    let doc = literal::doc(&field.doc, span);
+    let at = syntax::packed_site(span);
 
     let replacement = replacement(scope, &field.markers).or(from_newtype);
     let packed = packed(scope, field, replacement.is_some());
@@ -306,7 +313,7 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     markers.extend(defaults::serdes_marker(scope, field));
     markers.extend(hidden_type(scope, &field.markers, field));
     let fill = defaults::fill(scope, field);
-    quote! {
+    quote_spanned! {span=>
         __Field {
             rust: #rust,
             wire: #wire,
@@ -331,15 +338,15 @@ fn packed(scope: Scope<'_>, field: &Field, is_replaced: bool) -> TokenStream {
     if field.is_flattened() {
         declared |= IS_FLATTENED;
     }
-    let declared = Literal::u16_unsuffixed(declared);
+    let declared = syntax::spanned(Literal::u16_unsuffixed(declared), field.span);
 
     // A plain type's own shape shows an `Option`, so rustc needn't be asked.
     let is_opaque = field.is_opaque() && !scope.item.is_in_dialect();
     if is_plain || is_opaque || scope.hides(ty) {
         return quote!(#declared);
     }
-    let is_option = probe::is_option(ty);
-    quote!(#declared | #is_option as ::core::primitive::u16)
+    let option_bit = probe::option_bit(ty);
+    quote_spanned!(field.span=> #declared | #option_bit)
 }
 
 fn shape_of_type(scope: Scope<'_>, ty: &Type) -> TokenStream {
