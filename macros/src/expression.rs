@@ -1,8 +1,7 @@
 //! A Rust expression in a marker, which only rustc can evaluate.
 //!
-//! syn reads every expression only with its feature `full`, which each user would wait for. So an
-//! expression is kept as its tokens, up to the next comma. Only two mistakes are looked for, as
-//! rustc would misread them: a text without its quotes, and a missing comma.
+//! It is kept as its tokens, up to the next comma, so that rustc reports its mistakes. Only two are
+//! looked for here, as rustc would misread them: a text without its quotes, and a missing comma.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};

@@ -65,7 +65,7 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `controller` | the module `controller`: informers, controllers and a manager on kube-runtime |
+//! | `controller` | the module `controller`: informers, controllers and a manager |
 //! | `webhook` | the modules `webhook` and `admission`: the server for conversion, and hooks on it |
 //! | `testing` | the module `testing`: a check, for your tests, that conversion loses nothing |
 //!

@@ -116,6 +116,62 @@ on_both_paths!(an_optional_field_is_omitted_when_it_is_its_default, Lax {
     assert_eq!(encode(&decode::<Lax>(set.clone())), set);
 });
 
+// The plain path passes these in three tuples.
+on_both_paths!(every_field_of_a_wide_struct_keeps_its_place, Wide {
+    f0: i32,
+    f1: Option<Affinity>,
+    #[cr(default = 7)] f2: i32,
+    f3: Option<String>,
+    f4: i32,
+    f5: Option<Affinity>,
+    #[cr(default = 7)] f6: i32,
+    f7: Option<String>,
+    f8: i32,
+    f9: Option<Affinity>,
+    #[cr(default = 7)] f10: i32,
+    f11: Option<String>,
+    f12: i32,
+    f13: Option<Affinity>,
+    #[cr(default = 7)] f14: i32,
+    f15: Option<String>,
+    f16: i32,
+    f17: Option<Affinity>,
+    #[cr(default = 7)] f18: i32,
+    f19: Option<String>,
+    f20: i32,
+    f21: Option<Affinity>,
+    #[cr(default = 7)] f22: i32,
+    f23: Option<String>,
+    f24: i32,
+}, {
+    let value_of = |index: usize| match index % 4 {
+        1 => json!({"zone": index.to_string()}),
+        3 => json!(index.to_string()),
+        _ => json!(index),
+    };
+    let full = serde_json::Map::from_iter((0..25).map(|index| (format!("f{index}"), value_of(index))));
+    let wide = decode::<Wide>(full.clone().into());
+    assert_eq!((wide.f0, wide.f10, wide.f12, wide.f22, wide.f24), (0, 10, 12, 22, 24));
+    assert_eq!(encode(&wide), json!(full));
+
+    for index in 0..25 {
+        let key = format!("f{index}");
+        let mut expected = full.clone();
+        expected.remove(&key);
+        let decoded = serde_json::from_value::<Wide>(expected.clone().into());
+        if index % 4 == 0 {
+            assert_eq!(decoded.unwrap_err().to_string(), format!("missing field `{key}`"));
+            continue;
+        }
+        if index % 4 == 2 {
+            expected.insert(key, json!(7));
+        }
+        assert_eq!(encode(&decoded.unwrap()), json!(expected));
+    }
+    let twice = serde_json::from_str::<Wide>(r#"{"f24": 1, "f24": 2}"#).unwrap_err();
+    assert!(twice.to_string().starts_with("duplicate field `f24`"), "{twice}");
+});
+
 #[custom_resource(default = "Fast")]
 #[derive(Default)]
 enum Speed {

@@ -11,7 +11,7 @@ Every mistake that crdsmith reports has a stable name, and one of three levels.
 | level | what it is | effect |
 | --- | --- | --- |
 | [error](#errors) | the API server refuses it, or there is nothing to send | stops the build or `gen-crds` |
-| [lint](#lints) | the server accepts it, but it is almost surely a slip | the same; `validate` shows it as a warning |
+| [lint](#lints) | the server accepts it, but it is almost surely a mistake | the same; `validate` shows it as a warning |
 | [warning](#warnings) | the server accepts it, but it does not do what it says | `gen-crds` prints it and exits 0, or 1 with `--deny-warnings` |
 
 `allow(its_name)` on the field or the type lifts a lint or a warning. rustc never shows a warning, so `-D warnings` has no

@@ -132,6 +132,9 @@ fn in_a_workspace_each_member_that_was_edited_gets_the_dependency() {
         "接口 crdsmith",
     ];
     assert_eq!(dependencies(&folder), expected);
+    // With any other version, the feature would miss the k8s-openapi that crdsmith builds on.
+    let ours = "k8s-openapi = { version = \"0.29\", features = [\"latest\"] }";
+    assert!(folder.read("xtask/Cargo.toml").contains(ours));
     assert_eq!(
         folder.read("Cargo.toml"),
         "\u{feff}[workspace]\r\nmembers = [\"crates/*\", \"xtask\"]\r\n"

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::all;
-#[cfg(feature = "cluster")]
-use crate::commands::migrate;
-use crate::commands::{compat, crds, deploy, docs, import, local, rbac, validate, webhooks};
+use crate::commands::{
+    compat, crds, deploy, docs, import, local, migrate, rbac, validate, webhooks,
+};
 #[cfg(feature = "cli")]
 use crate::commands::{port, scaffold};
 use crate::error::{Error, Outcome};
@@ -60,7 +60,6 @@ pub enum Command {
     /// Start one, install the linked operator, and run it there under its own role
     Run(local::RunArgs),
     /// Rewrite a kind's objects in its storage version, so that older versions can be removed
-    #[cfg(feature = "cluster")]
     MigrateStorage(migrate::Args),
 }
 
@@ -123,7 +122,6 @@ pub fn run(command: &Command) -> ExitCode {
         Command::Gen(args) => all::run(args),
         Command::Cluster => local::cluster(),
         Command::Run(args) => local::run(args),
-        #[cfg(feature = "cluster")]
         Command::MigrateStorage(args) => migrate::run(args),
     };
     match result {

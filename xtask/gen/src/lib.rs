@@ -7,7 +7,7 @@
 //! ```toml
 //! # xtask/Cargo.toml
 //! [dependencies]
-//! crdsmith-gen = "0.1"
+//! crdsmith-gen = { version = "0.1", default-features = false }
 //! my-api = { path = "../my-api" }
 //!
 //! # .cargo/config.toml
@@ -49,8 +49,8 @@
 //!
 //! | feature | what it adds |
 //! | --- | --- |
-//! | `cluster` (default) | `migrate-storage`, and the Kubernetes client that it needs |
-//! | `cli` | the `crdsmith` binary, which has no types linked in, and `new` and `add` |
+//! | `cluster` (default) | `migrate-storage`, and the Kubernetes client that it needs, which is slow to build |
+//! | `cli` | the `crdsmith` binary, which has no types linked in, and `new`, `add` and `port` |
 //! | `envtest` | `cluster` and `run`. Without it, they build the xtask again with it |
 //!
 //! The library picks no Kubernetes version. Your types' crate does, with a feature of `k8s-openapi`

@@ -54,9 +54,9 @@ impl View {
 
     /// Counts on past the last layer, so that `enter` can tell that some were lost.
     const fn push(&mut self, markers: &'static [Marker]) {
-        if let [] = markers {
+        let [_, ..] = markers else {
             return;
-        }
+        };
         if self.layer_count < MAX_LAYERS {
             self.layers[self.layer_count] = markers;
         }

@@ -8,7 +8,6 @@ pub mod deploy;
 pub mod docs;
 pub mod import;
 pub mod local;
-#[cfg(feature = "cluster")]
 pub mod migrate;
 #[cfg(feature = "cli")]
 pub mod port;

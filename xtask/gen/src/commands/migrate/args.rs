@@ -1,9 +1,7 @@
-//! The command line of `migrate-storage`.
+//! The command line of `migrate-storage`, which `--help` shows with or without the feature `cluster`.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
-
-use kube::api::PatchParams;
 
 /// The arguments of `migrate-storage`.
 #[derive(Debug, clap::Args)]
@@ -23,14 +21,4 @@ pub struct Args {
     /// The kubeconfig's context, in place of its current one.
     #[arg(long, value_name = "NAME")]
     pub(super) context: Option<String>,
-}
-
-impl Args {
-    /// For every write, so that none is stored in a dry run.
-    pub(super) fn patch_params(&self) -> PatchParams {
-        PatchParams {
-            dry_run: self.dry_run,
-            ..PatchParams::default()
-        }
-    }
 }

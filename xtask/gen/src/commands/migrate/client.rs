@@ -4,6 +4,7 @@ use std::error::Error as StdError;
 
 use crdsmith_net::{Connection, Terms};
 use kube::Config;
+use kube::api::PatchParams;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 
 use super::args::Args;
@@ -44,4 +45,12 @@ pub(super) fn explain(error: &kube::Error) -> String {
         deepest = cause;
     }
     deepest.to_string()
+}
+
+/// For every write, so that none is stored in a dry run.
+pub(super) fn patch_params(args: &Args) -> PatchParams {
+    PatchParams {
+        dry_run: args.dry_run,
+        ..PatchParams::default()
+    }
 }

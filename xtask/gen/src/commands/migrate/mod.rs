@@ -10,15 +10,29 @@
 //! is trimmed last. So a run can stop anywhere, and the next starts afresh.
 
 mod args;
+#[cfg(feature = "cluster")]
 mod client;
+#[cfg(feature = "cluster")]
 mod command;
+#[cfg(feature = "cluster")]
 mod crd;
+#[cfg(feature = "cluster")]
 mod field_set;
+#[cfg(feature = "cluster")]
 mod merging;
+#[cfg(feature = "cluster")]
 mod objects;
+#[cfg(feature = "cluster")]
 mod owners;
+#[cfg(feature = "cluster")]
 mod stored_versions;
+#[cfg(feature = "cluster")]
 mod target;
+#[cfg(not(feature = "cluster"))]
+mod without_client;
 
 pub use self::args::Args;
+#[cfg(feature = "cluster")]
 pub use self::command::run;
+#[cfg(not(feature = "cluster"))]
+pub use self::without_client::run;

@@ -11,7 +11,7 @@ use kube::api::{ListParams, ObjectMeta, Patch};
 use serde_json::json;
 
 use super::args::Args;
-use super::client::{ATTEMPTS, CONFLICT, GONE, NOT_FOUND, explain};
+use super::client::{ATTEMPTS, CONFLICT, GONE, NOT_FOUND, explain, patch_params};
 use super::owners::moved_entries;
 use super::target::Target;
 use crate::error::Error;
@@ -129,7 +129,7 @@ async fn rewrite(
     let metadata = object.metadata();
     let namespace = metadata.namespace.as_deref();
     let name = metadata.name.as_deref().unwrap_or_default();
-    let params = args.patch_params();
+    let params = patch_params(args);
     for _ in 0..ATTEMPTS {
         let (patch, moved_owners) = match patch_for(&object, target) {
             Ok(planned) => planned,

@@ -7,7 +7,7 @@ use kube::api::Patch;
 use serde_json::json;
 
 use super::args::Args;
-use super::client::{ATTEMPTS, CONFLICT, explain};
+use super::client::{ATTEMPTS, CONFLICT, explain, patch_params};
 use super::crd::get_crd;
 use crate::error::Error;
 
@@ -27,7 +27,7 @@ pub(super) async fn trim(
     args: &Args,
 ) -> Result<Trim, Error> {
     let name = at_start.name_any();
-    let params = args.patch_params();
+    let params = patch_params(args);
     let kind = Kind::of::<CustomResourceDefinition>();
     let requests = kind.requests(None);
     for _ in 0..ATTEMPTS {

@@ -12,11 +12,14 @@ use crate::io::cargo::{Metadata, Package};
 use crate::io::disk::identity;
 use crate::io::folders::from_current_folder;
 
+/// The version of k8s-openapi that we build on.
+pub const K8S_OPENAPI: &str = "0.29";
+
 /// The crates that a user shares with crdsmith, each with the version that we build on.
 const SHARED: [(&str, &str); 4] = [
     ("kube", "5"),
     ("kube-core", "5"),
-    ("k8s-openapi", "0.29"),
+    ("k8s-openapi", K8S_OPENAPI),
     ("schemars", "1"),
 ];
 
@@ -88,7 +91,7 @@ fn check_versions(package: &Package) -> Result<(), Error> {
                 manifest.display(),
                 other.req.trim_start_matches('^'),
                 SHARED[0].1,
-                SHARED[2].1,
+                K8S_OPENAPI,
                 SHARED[3].1,
             )));
         }

@@ -6,7 +6,7 @@ use serde_json::json;
 use toml_edit::{Array, DocumentMut, Item, Key, TableLike, Value};
 
 use super::files::packages_below;
-use super::packages::Packages;
+use super::packages::{K8S_OPENAPI, Packages};
 use super::planner::Planned;
 use crate::error::Error;
 use crate::io::cargo::{Metadata, Package};
@@ -174,7 +174,7 @@ fn xtask_manifest(workspace: &Metadata, libraries: &[&Package], origin: &str) ->
             .find_map(kubernetes_feature)
             .unwrap_or("latest");
         text += &format!(
-            "k8s-openapi = {{ version = \"*\", features = [{}] }}\n",
+            "k8s-openapi = {{ version = \"{K8S_OPENAPI}\", features = [{}] }}\n",
             json!(feature)
         );
     }
