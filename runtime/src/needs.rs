@@ -151,39 +151,39 @@ pub trait Lacking<T> {
     const HAS_DEFAULT: bool = false;
 
     fn default_value() -> T {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn written(_: &T) -> &() {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn read((): ()) -> T {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn read_if_any(_: Option<()>) -> Option<T> {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn decode(_: &Value) -> serde_json::Result<T> {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn option<'de, D: Deserializer<'de>>(_: D) -> Result<T, D::Error> {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn null_as_default<'de, D: Deserializer<'de>>(_: D) -> Result<T, D::Error> {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn optional(_: &T) -> &() {
-        unreached()
+        unreached::<T, _>()
     }
 
     fn implied_or_default() -> T {
-        unreached()
+        unreached::<T, _>()
     }
 }
 

@@ -78,10 +78,17 @@ pub trait AnyType {
 
 impl<T> AnyType for Probe<T> {}
 
-/// The body of a fallback that a check stands before. Should a program reach it all the same, that
-/// is a compile error too.
-pub const fn unreached<T>() -> T {
-    const { panic!("a field's type lacks `Clone`, `Default`, `DeepClone` or one of serde's traits") }
+/// The body of a fallback for a `T` that a check has refused. Should a program reach it all the
+/// same, that is a compile error too.
+pub const fn unreached<T, Output>() -> Output {
+    // A failure that did not depend on `T` would stop an optimised build of this very crate.
+    const {
+        assert!(
+            size_of::<T>() == usize::MAX,
+            "a field's type lacks `Clone`, `Default`, `DeepClone` or one of serde's traits"
+        );
+    }
+    unreachable!()
 }
 
 /// A field's value. `Of(&field).copy()` is the best copy that its type allows.
@@ -240,16 +247,16 @@ impl<T> Deref for Of<'_, T> {
 impl<T> NoCopy<T> {
     /// There is none.
     pub fn copy(&self) -> T {
-        unreached()
+        unreached::<T, _>()
     }
 
     /// Nor is there this.
     pub fn copy_into(&self, _: &mut T) {
-        unreached()
+        unreached::<T, _>()
     }
 
     /// The value, of which the expansion then asks `DeepClone`, to get that trait's error.
     pub fn uncopied(&self) -> &T {
-        unreached()
+        unreached::<T, _>()
     }
 }

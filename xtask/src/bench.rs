@@ -8,7 +8,7 @@ use xtask::workspace::cargo;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// What to measure: library, operator or compile [default: all]
+    /// What to measure: library, operator, waits or compile [default: all]
     parts: Vec<String>,
 }
 

@@ -69,3 +69,14 @@ fn migrate_storage_says_how_to_turn_its_feature_on() {
     assert!(refusal.stderr.contains(cure), "{}", refusal.stderr);
     assert_eq!(refusal.code, 2);
 }
+
+/// The optimiser evaluates constants that a debug build leaves alone.
+#[test]
+fn the_runtime_and_the_expansions_build_with_optimisation() {
+    let _turn = turn_to_build();
+    let shop = RELEASES.second.checkout();
+    let optimised = |package| format!("--config profile.dev.package.{package}.opt-level=3");
+    let settings = ["crdsmith", "my-shop-api"].map(optimised).join(" ");
+    shop.cargo(&format!("build --package my-shop-api {settings}"))
+        .success();
+}
