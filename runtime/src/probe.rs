@@ -44,7 +44,7 @@ impl<T: Default + Serialize> Probe<T> {
 
 impl<T> Probe<Option<T>> {
     /// What a packed field of this type has.
-    pub const OPTION_BIT: u16 = IS_OPTION;
+    pub const OPTION_BIT: u8 = IS_OPTION;
 }
 
 /// The fallback for a type with no shape.
@@ -69,7 +69,7 @@ pub trait AnyType {
     /// Nor a `JsonSchema`.
     const FOREIGN_SHAPE: Ref = Ref::UNKNOWN;
     /// It is no `Option`.
-    const OPTION_BIT: u16 = 0;
+    const OPTION_BIT: u8 = 0;
     /// It has no `Default` that can be seen.
     const DEFAULT: Option<Fill> = None;
     /// Nor has it a shape to tell of one.

@@ -136,11 +136,9 @@ impl<Value: Copy> Presence<Value> {
 pub const TUPLE_LENGTH: usize = 12;
 
 /// The bit of a packed field that says that its Rust type is an `Option`.
-pub const IS_OPTION: u16 = 1;
+pub const IS_OPTION: u8 = 1;
 /// The bit of a packed field that says that it has `#[serde(flatten)]`.
-pub const IS_FLATTENED: u16 = 1 << 1;
-/// The bit of a packed field that says that its type is spelled with std's names alone.
-pub const IS_PLAIN: u16 = 1 << 8;
+pub const IS_FLATTENED: u8 = 1 << 1;
 const IMPLIED: u8 = 1 << 2;
 const DEFAULTED: u8 = 1 << 3;
 const MARKED_REQUIRED: u8 = 1 << 4;
@@ -204,7 +202,7 @@ mod tests {
                         is_marked_required: flags & 1 != 0,
                         null_is_absent: flags & 2 != 0,
                     };
-                    let free = (IS_OPTION | IS_FLATTENED) as u8;
+                    let free = IS_OPTION | IS_FLATTENED;
                     assert_eq!(declared.pack() & free, 0);
                     assert_eq!(Presence::unpack(declared.pack() | free), declared);
                 }

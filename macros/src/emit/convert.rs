@@ -49,8 +49,7 @@ fn checks(item: &Item, hub: &Type) -> TokenStream {
         checks.extend(check_hub_only_variants(&item.markers));
     }
     for (index, variant) in item.variants_on_wire().enumerate() {
-        let renamed = variant.markers.name_in_hub();
-        let name = renamed.map_or(&variant.ident, |name| &name.ident);
+        let name = variant.ident_in_hub();
         checks.extend(Convert.check(name.span(), "variant", quote!(&__SHAPE, #index)));
         checks.extend(check_hub_only_fields(&variant.markers, index));
     }

@@ -79,8 +79,7 @@ fn in_variant(hub: &Type, variant: &Variant, member: &Member) -> Option<TokenStr
     // A pattern takes no generic arguments without a turbofish, and needs none.
     let mut path = hub.path.clone();
     path.segments.last_mut()?.arguments = PathArguments::None;
-    let renamed = variant.markers.name_in_hub();
-    let name = renamed.map_or(&variant.ident, |name| &name.ident);
+    let name = variant.ident_in_hub();
     Some(quote! {
         match __hub {
             #path::#name { #member: __field, .. } => __field,

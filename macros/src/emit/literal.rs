@@ -133,7 +133,7 @@ fn json(written: &Json, scope: Scope<'_>, span: Span) -> TokenStream {
             quote_spanned!(span=> __Lit::Bool(#value))
         }
         JsonValue::Int(value) => {
-            let value = spanned(Literal::i128_suffixed(*value), span);
+            let value = spanned(Literal::i128_unsuffixed(*value), span);
             quote_spanned!(span=> __Lit::Int(#value))
         }
         JsonValue::Float(value) => quote!(__Lit::Float(#value)),

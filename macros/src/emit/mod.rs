@@ -111,7 +111,7 @@ fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {
     quote! {
         #[allow(
             deprecated, unreachable_patterns, unused_braces, unused_imports, unused_parens, unused_qualifications,
-            clippy::all, clippy::pedantic, clippy::nursery
+            clippy::all, clippy::pedantic, clippy::nursery, clippy::decimal_literal_representation
         )]
         const _: () = {
             use #krate::__private as __cr;

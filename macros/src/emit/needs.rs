@@ -10,7 +10,7 @@
 use crdsmith_rules::markers::Key;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{LitStr, Type};
+use syn::Type;
 
 use super::plain;
 use crate::lean;
@@ -93,12 +93,12 @@ fn of_field(item: &Item, field: &Field, is_lean: bool) -> Option<TokenStream> {
             .has_serde(__cr::serde::Serialize::serialize, __cr::serde::Deserialize::deserialize)
         });
     }
-    Some(constant(ty, &check))
+    Some(constant(&check))
 }
 
-/// It is on the type's span, for the reason that `check` gives.
-fn constant(ty: &Type, check: &TokenStream) -> TokenStream {
-    quote_spanned!(first_span(ty)=> const _: () = { #check; };)
+/// On the user's span, rustc would suggest a parameter for it if the type is unknown.
+fn constant(check: &TokenStream) -> TokenStream {
+    quote!(const _: () = { #check; };)
 }
 
 /// The types that `schema_as`, `hub` and `within` name.
@@ -106,7 +106,7 @@ fn of_named_types(item: &Item, markers: &[Marker]) -> TokenStream {
     let mut checks = TokenStream::new();
     for marker in markers {
         if let Some(ty) = marker.ty().filter(|ty| checks_schema(item, ty)) {
-            checks.extend(constant(ty, &has_schema(ty)));
+            checks.extend(constant(&has_schema(ty)));
         }
         checks.extend(of_named_types(item, marker.parts()));
     }
@@ -115,9 +115,8 @@ fn of_named_types(item: &Item, markers: &[Marker]) -> TokenStream {
 
 /// An expression for the type's `Subject`, which fails if it has no schema.
 pub fn has_schema(ty: &Type) -> TokenStream {
-    let span = first_span(ty);
-    let name = LitStr::new(&spelling(content(ty)), span);
-    quote_spanned! {span=>
+    let name = spelling(content(ty));
+    quote_spanned! {first_span(ty)=>
         __Probe::<#ty>::SUBJECT.has_schema(__Probe::<#ty>::OWN_SHAPE, #name)
     }
 }

@@ -7,7 +7,7 @@
 
 use crdsmith_rules::Finding;
 use crdsmith_rules::markers::Key;
-use crdsmith_rules::presence::{IS_FLATTENED, IS_PLAIN, Presence};
+use crdsmith_rules::presence::{IS_FLATTENED, Presence};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -220,7 +220,6 @@ fn body(scope: Scope<'_>) -> TokenStream {
         // The members don't show, so it is a newtype of what stands in for them.
         let at = syntax::packed_site(item.ident().span());
         let required = Presence::<()>::REQUIRED.pack();
-        let required = u16::from(required);
         return quote! {
             Newtype(&__Field {
                 rust: "0",
@@ -327,18 +326,15 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     }
 }
 
-/// A field's presence and its flags, as an expression for one number.
+/// A field's presence and its two flags, as an expression for one byte.
 fn packed(scope: Scope<'_>, field: &Field, is_replaced: bool) -> TokenStream {
     let ty = &field.ty;
     let is_plain = !is_replaced && plain::kind(ty).is_some();
-    let mut declared = u16::from(presence::of(scope.item, field).pack());
-    if is_plain {
-        declared |= IS_PLAIN;
-    }
+    let mut declared = presence::of(scope.item, field).pack();
     if field.is_flattened() {
         declared |= IS_FLATTENED;
     }
-    let declared = syntax::spanned(Literal::u16_unsuffixed(declared), field.span);
+    let declared = syntax::spanned(Literal::u8_unsuffixed(declared), field.span);
 
     // A plain type's own shape shows an `Option`, so rustc needn't be asked.
     let is_opaque = field.is_opaque() && !scope.item.is_in_dialect();

@@ -67,6 +67,12 @@ impl Variant {
     pub fn is_skipped(&self) -> bool {
         self.serde.skip.is_some()
     }
+
+    /// The name of the hub's variant that it converts to.
+    pub fn ident_in_hub(&self) -> &Ident {
+        let renamed = self.markers.name_in_hub();
+        renamed.map_or(&self.ident, |name| &name.ident)
+    }
 }
 
 impl Fields {

@@ -36,10 +36,7 @@ impl EnumLayout {
 
     /// The key that holds the variant's name, if one does.
     pub(crate) fn tag_key(self) -> Option<&'static str> {
-        match self.tagging {
-            Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => Some(tag),
-            Tagging::External | Tagging::Untagged => None,
-        }
+        self.tagging.tag()
     }
 
     /// The key that holds the variant's payload, unless that is the value itself.

@@ -153,7 +153,7 @@ mod tests {
             at: 0,
             shape,
             markers: &[],
-            packed: Presence::<()>::REQUIRED.pack().into(),
+            packed: Presence::<()>::REQUIRED.pack(),
             fill: None,
         }
     }

@@ -1,14 +1,12 @@
 //! Whether a type contains itself, and how to cut the cycle.
 //!
 //! The search goes depth first from one field, and remembers nothing, since `const` code has no
-//! heap. So it has limits, and takes a type that is spelled with std's names for std's.
-//! `gen-crds` finds a cycle that is out of its reach.
+//! heap. So it has limits, and `gen-crds` finds a cycle that is out of its reach.
 
 use std::slice;
 
 use crdsmith_rules::Arg::Words;
 use crdsmith_rules::message::fail;
-use crdsmith_rules::presence::IS_PLAIN;
 use crdsmith_rules::{Problem, Verdict};
 
 use crate::shape::view::View;
@@ -40,14 +38,10 @@ pub(super) const fn leads_to(
     depth: usize,
     visits_left: &mut usize,
 ) -> Option<&'static Item> {
-    while let [field, later @ ..] = fields {
+    while let [field, later @ ..] = fields
+        && *visits_left > 0
+    {
         fields = later;
-        if field.packed & IS_PLAIN != 0 {
-            continue;
-        }
-        if *visits_left == 0 {
-            return None;
-        }
         *visits_left -= 1;
         let mut shape = field.shape.get();
         while let Shape::Option(inner)

@@ -265,10 +265,7 @@ impl Builder {
         tagging: Tagging,
         variants: &'static [Variant],
     ) -> Draft {
-        let tag = match tagging {
-            Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => Some(tag),
-            Tagging::External | Tagging::Untagged => None,
-        };
+        let tag = tagging.tag();
         let mut alternatives = Vec::new();
         for variant in variants {
             let mut draft = self.variant(item, tagging, variant);

@@ -233,8 +233,8 @@ pub struct Field {
     pub shape: Ref,
     /// Its markers, in source order.
     pub markers: &'static [Marker],
-    /// Its presence as the macro decided it, with the bits `IS_OPTION`, `IS_FLATTENED` and `IS_PLAIN`.
-    pub packed: u16,
+    /// Its presence as the macro decided it, with the bits `IS_OPTION` and `IS_FLATTENED`.
+    pub packed: u8,
     /// What Rust fills in when it is absent, or why it can't: a `default` may not decode. It is left
     /// out where the shape tells as much.
     pub fill: Option<Fill>,

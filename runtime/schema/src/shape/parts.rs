@@ -122,6 +122,16 @@ impl Item {
     }
 }
 
+impl Tagging {
+    /// The key that holds a variant's name, if one does.
+    pub const fn tag(self) -> Option<&'static str> {
+        match self {
+            Self::Internal { tag } | Self::Adjacent { tag, .. } => Some(tag),
+            Self::External | Self::Untagged => None,
+        }
+    }
+}
+
 impl Variant {
     /// Its named fields, or its one unnamed field.
     pub const fn fields(&self) -> &'static [Field] {
@@ -142,7 +152,7 @@ impl Field {
     /// What its markers and serde keys say of its presence. [`Self::presence`] adds what its type
     /// says.
     pub const fn declared(&self) -> Presence<()> {
-        Presence::unpack(self.packed as u8)
+        Presence::unpack(self.packed)
     }
 
     /// Whether the Rust type is an `Option`, which `shape` doesn't show if it was replaced or is

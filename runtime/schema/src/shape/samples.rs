@@ -17,7 +17,7 @@ pub fn field(name: &'static str, shape: Ref, markers: Vec<Marker>) -> Field {
         at: 0,
         shape,
         markers: markers.leak(),
-        packed: Presence::<()>::REQUIRED.pack().into(),
+        packed: Presence::<()>::REQUIRED.pack(),
         fill: None,
     }
 }
