@@ -18,11 +18,9 @@ pub use {kube, serde};
 
 // An item's shape, and the schema that is built from it.
 pub use crdsmith_rules::Problem;
-pub use crdsmith_rules::markers::Key;
 pub use crdsmith_schema::build as schema;
 pub use crdsmith_schema::shape::{
-    Body, Field, Fill, HasShape, Item, Lit, Marker, Payload, Ref, Shape, Site, Tagging, Variant,
-    Warning,
+    Body, Fill, HasShape, Item, Payload, Ref, Shape, Site, Tagging, Variant, Warning,
 };
 
 // The `const` checks, and their arguments.
@@ -58,7 +56,7 @@ pub use crate::resource::{
 // Questions about a field's type, and copies of its value.
 pub use crate::deep_clone::DeepClone;
 pub use crate::needs::{Subject, has_default};
-pub use crate::probe::{Of, Probe, unseen};
+pub use crate::probe::unseen;
 
 /// What an expansion imports whole. No name here can hide a user's type.
 pub mod prelude {

@@ -1,5 +1,5 @@
 //! Generated code under strict lints, and among names that hide the usual ones.
-#![forbid(unsafe_code)]
+#![forbid(unreachable_patterns, unsafe_code)]
 #![deny(clippy::pedantic, unused_qualifications)]
 
 use serde_json::json;
@@ -109,4 +109,34 @@ fn a_users_own_option_and_string_are_what_they_are() {
 #[test]
 fn a_skipped_derive_is_the_users() {
     assert_eq!(format!("{:?}", Secretive::new()), "hidden");
+}
+
+#[test]
+fn a_struct_with_no_required_field_has_no_unreachable_pattern() {
+    #[crdsmith::custom_resource]
+    struct Lax {
+        #[cr(default = 1)]
+        count: i32,
+    }
+    assert_eq!(decode::<Lax>(json!({})), Lax { count: 1 });
+}
+
+#[test]
+fn a_none_is_written_by_its_type_and_not_by_that_types_name() {
+    #[crdsmith::custom_resource]
+    struct String(Option<i32>);
+
+    #[crdsmith::custom_resource]
+    struct Wrapper(Option<i32>);
+
+    #[crdsmith::custom_resource]
+    struct Holder {
+        as_std: String,
+        as_own: Wrapper,
+    }
+    let json = encode(&Holder {
+        as_std: String(None),
+        as_own: Wrapper(None),
+    });
+    assert_eq!(json.get("asStd"), json.get("asOwn"));
 }

@@ -1,7 +1,8 @@
 //! One `const` check, on the span of what it checks.
 //!
-//! A token with the macro's own span changes whenever the item moves in its file, if only by a byte,
-//! and rustc then runs its `const` again. So a check's tokens have the user's span where they can.
+//! A token with the macro's own span changes after any edit above its item, and rustc then runs
+//! its `const` again. One with the user's span changes only if its line does. So a check's tokens
+//! have the user's span where they can.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;

@@ -110,8 +110,8 @@ fn copying(item: &Item) -> Copying {
 fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {
     quote! {
         #[allow(
-            deprecated, unreachable_patterns, unused_braces, unused_imports, unused_parens, unused_qualifications,
-            clippy::all, clippy::pedantic, clippy::nursery, clippy::decimal_literal_representation
+            deprecated, unused_braces, unused_imports, unused_parens, unused_qualifications,
+            clippy::all, clippy::pedantic, clippy::nursery
         )]
         const _: () = {
             use #krate::__private as __cr;

@@ -7,12 +7,12 @@ use crdsmith_schema::registry::Names;
 use serde::de::DeserializeOwned;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::absent::{is_implied, is_none};
+use super::absent::is_implied;
 use super::table::{Table, for_each_tuple};
 use crate::probe::Of;
 
-/// The body of a plain struct's `Serialize::serialize`. `entries` is a tuple, and `root` has a
-/// root's `apiVersion` and `kind`.
+/// The body of a plain struct's `Serialize::serialize`. `entries` is a tuple, and `root` has the
+/// `apiVersion` and `kind` to write. The table has them only if reading insists on them.
 #[inline]
 pub fn write_struct<S: Serializer>(
     serializer: S,
@@ -46,27 +46,11 @@ impl<M: SerializeMap> Writer<M> {
         Self { map, keys }
     }
 
-    /// Passes over the next field.
     #[inline]
-    fn skip(&mut self) {
-        self.keys = &self.keys[1..];
-    }
-
-    /// Writes the next field's key, and gives the map for its value unless something has failed.
-    #[inline]
-    fn key(&mut self) -> Option<&mut M> {
+    fn next_key(&mut self) -> &'static str {
         let key = self.keys[0];
-        self.skip();
-        let written = self.map.as_mut().ok()?.serialize_key(key);
-        self.note(written);
-        self.map.as_mut().ok()
-    }
-
-    #[inline]
-    fn note(&mut self, written: Result<(), M::Error>) {
-        if let Err(error) = written {
-            self.map = Err(error);
-        }
+        self.keys = &self.keys[1..];
+        key
     }
 
     #[inline]
@@ -93,23 +77,13 @@ pub trait Entry {
 impl<T: Serialize> Entry for Option<&T> {
     #[inline]
     fn write<M: SerializeMap>(&self, writer: &mut Writer<M>) {
-        let Some(value) = *self else {
-            return writer.skip();
-        };
-        if let Some(map) = writer.key() {
-            let written = map.serialize_value(value);
-            writer.note(written);
+        let key = writer.next_key();
+        if let Some(value) = *self
+            && let Ok(map) = &mut writer.map
+            && let Err(error) = map.serialize_entry(key, value)
+        {
+            writer.map = Err(error);
         }
-    }
-}
-
-/// A value that is written unless it is a `None`. Asking serde compiles the type's `Serialize` once
-/// more, so this is for std's types, and others go through [`Of::unless_none`].
-impl<T: Serialize> Entry for &T {
-    #[inline]
-    fn write<M: SerializeMap>(&self, writer: &mut Writer<M>) {
-        let value = (!is_none(*self)).then_some(*self);
-        value.write(writer);
     }
 }
 

@@ -6,7 +6,7 @@ mod workspace;
 
 use xtask::result::Result;
 
-use self::workspace::{Api, Profile, Side, Workspace};
+use self::workspace::{Api, Edit, Profile, Side, Workspace};
 use crate::measure::median;
 use crate::row::{Pair, Row};
 
@@ -24,6 +24,7 @@ struct Targets {
     first_crd: f64,
     check_and_build: f64,
     edit_and_check: f64,
+    line_and_check: f64,
     edit_and_generate: f64,
 }
 
@@ -31,13 +32,15 @@ const SYNTHETIC: Targets = Targets {
     first_crd: 1.3,
     check_and_build: 0.75,
     edit_and_check: 0.35,
+    line_and_check: 0.5,
     edit_and_generate: 0.5,
 };
 
-/// Here we check rules and conversions, and the peer doesn't. It should still not be faster, once
-/// the xtask is built.
+/// Here we also check rules and conversions, which the peer doesn't. An edit should still cost no
+/// more than it does there.
 const REALISTIC: Targets = Targets {
     edit_and_check: 1.0,
+    line_and_check: 1.0,
     edit_and_generate: 1.0,
     ..SYNTHETIC
 };
@@ -55,8 +58,9 @@ fn waits_for(name: &str, api: impl Fn(Side) -> Result<Api>, targets: &Targets) -
     both.try_map(|it| it.write(&api(it.side)?))?;
     let first = both.try_map(|it| it.time(GENERATE))?;
     let then = both.try_map(|it| Ok(it.time(CHECK)? + it.time(BUILD)?))?;
-    let check = after_edits(&both, CHECK)?;
-    let generate = after_edits(&both, GENERATE)?;
+    let check = after_edits(&both, Edit::Bound, CHECK)?;
+    let line = after_edits(&both, Edit::NewLine, CHECK)?;
+    let generate = after_edits(&both, Edit::Bound, GENERATE)?;
     let row =
         |work, seconds, target| Row::of_seconds(&format!("{name}: {work}"), PEER, seconds, target);
     Ok(vec![
@@ -67,6 +71,11 @@ fn waits_for(name: &str, api: impl Fn(Side) -> Result<Api>, targets: &Targets) -
             targets.check_and_build,
         ),
         row("an edit, then `cargo check`", check, targets.edit_and_check),
+        row(
+            "a new line, then `cargo check`",
+            line,
+            targets.line_and_check,
+        ),
         row(
             "an edit, then new CRDs",
             generate,
@@ -88,7 +97,7 @@ pub fn sizes() -> Result<Vec<Row>> {
 
     for (verb, command) in [("check", CHECK), ("build", BUILD)] {
         both.try_map(|it| write(it, 30))?;
-        let small = after_edits(&both, command)?;
+        let small = after_edits(&both, Edit::Bound, command)?;
         let work = format!("`cargo {verb}` of 300 structs");
         rows.push(Row::of_seconds(&work, PEER, small, 0.3));
 
@@ -111,10 +120,10 @@ fn workspaces(profile: Profile) -> Result<Pair<Workspace>> {
 }
 
 /// The medians of some rounds in which the two sides take turns.
-fn after_edits(both: &Pair<Workspace>, command: &str) -> Result<Pair<f64>> {
+fn after_edits(both: &Pair<Workspace>, edit: Edit, command: &str) -> Result<Pair<f64>> {
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
-        both.try_map(Workspace::edit)?;
+        both.try_map(|it| it.edit(edit))?;
         rounds.push(both.try_map(|it| it.time(command))?);
     }
     Ok(Pair {

@@ -75,6 +75,15 @@ pub enum Profile {
     Bare,
 }
 
+/// A change near the top of the API.
+#[derive(Clone, Copy)]
+pub enum Edit {
+    /// Lowers a bound, and leaves all else on its line.
+    Bound,
+    /// Adds to a doc comment. rustc then keeps little of what follows in its cache.
+    NewLine,
+}
+
 pub struct Workspace {
     pub side: Side,
     folder: PathBuf,
@@ -120,16 +129,14 @@ impl Workspace {
         Ok(())
     }
 
-    /// Lowers the first bound that is still 100. That moves all that follows, as most edits do.
-    pub fn edit(&self) -> Result<()> {
+    pub fn edit(&self, edit: Edit) -> Result<()> {
+        let (old, new) = match edit {
+            Edit::Bound => (" = 100", " = 99"),
+            Edit::NewLine => ("///", "/// One line more.\n///"),
+        };
         let source = fs::read_to_string(self.library())?;
-        let (before, after) = source
-            .split_once(" = 100")
-            .ok_or("no bound is left to edit")?;
-        Ok(fs::write(
-            self.library(),
-            [before, " = 99", after].concat(),
-        )?)
+        let (before, after) = source.split_once(old).ok_or("nothing is left to edit")?;
+        Ok(fs::write(self.library(), [before, new, after].concat())?)
     }
 
     /// The CPU seconds of one command of cargo's.

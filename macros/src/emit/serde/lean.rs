@@ -8,10 +8,10 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::parts::{self, Decoding};
-use crate::emit::{defaults, needs, plain};
+use crate::emit::{defaults, needs};
 use crate::model::{Field, Fields, Item};
 use crate::presence::{self, Source};
-use crate::syntax::{first_span, spelled_as};
+use crate::syntax::first_span;
 
 /// The impls for a struct with these plain fields.
 pub fn emit(item: &Item, fields: &Fields) -> TokenStream {
@@ -38,16 +38,21 @@ fn tuple(members: &[TokenStream]) -> TokenStream {
     quote!((#(#first,)* #more))
 }
 
-fn serialize(item: &Item, fields: &Fields) -> TokenStream {
-    let root = if item.is_root() {
-        quote!(Some(<Self as __cr::IsRoot>::NAMES))
+/// An `Option` of a root's names.
+fn names_if(is_wanted: bool) -> TokenStream {
+    if is_wanted {
+        quote!(__Some(<Self as __cr::IsRoot>::NAMES))
     } else {
-        quote!(None)
-    };
+        quote!(__None)
+    }
+}
+
+fn serialize(item: &Item, fields: &Fields) -> TokenStream {
+    let root = names_if(item.is_root());
     let entries: Vec<TokenStream> = fields.on_wire().map(|field| entry(item, field)).collect();
     let entries = tuple(&entries);
     let method = parts::serialize_method(&quote! {
-        __cr::write_struct(__serializer, <Self as __cr::Plain>::TABLE, __cr::Option::#root, #entries)
+        __cr::write_struct(__serializer, <Self as __cr::Plain>::TABLE, #root, #entries)
     });
     let ident = item.ident();
     quote! {
@@ -58,13 +63,11 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
 
 /// An expression for a field's `Entry`.
 fn entry(item: &Item, field: &Field) -> TokenStream {
-    let Field { member, ty, .. } = field;
+    let Field { member, .. } = field;
     let value = quote!(&self.#member);
     let written = needs::through(item, field, "written", &value);
     match presence::of(item, field).written {
         Written::Always => quote!(__Some(#written)),
-        // A bare reference asks serde, which would take a `None` in a `Box` for the field's own.
-        Written::UnlessNone if plain::kind(ty).is_some() && !spelled_as(ty, "Box") => value,
         Written::UnlessNone => quote!(__Of(#written).unless_none()),
         Written::UnlessImplied => {
             let optional = needs::through(item, field, "optional", &value);
@@ -141,11 +144,7 @@ fn table(item: &Item, fields: &Fields) -> TokenStream {
     let presences = Literal::byte_string(&presences);
     let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
     // kube-derive's roots take any `apiVersion` and `kind`.
-    let root = if item.is_root() && !item.is_in_dialect() {
-        quote!(Some(<Self as __cr::IsRoot>::NAMES))
-    } else {
-        quote!(None)
-    };
+    let root = names_if(item.is_root() && !item.is_in_dialect());
     quote! {
         impl __cr::Plain for #ident {
             const TABLE: &'static __cr::Table = &__cr::Table {
@@ -153,7 +152,7 @@ fn table(item: &Item, fields: &Fields) -> TokenStream {
                 fields: &[#(#wires),*],
                 presences: #presences,
                 deny_unknown_fields: #deny_unknown_fields,
-                root: __cr::Option::#root,
+                root: #root,
             };
         }
     }

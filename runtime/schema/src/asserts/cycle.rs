@@ -53,13 +53,14 @@ pub(super) const fn leads_to(
         let Shape::Item(item) = shape else {
             continue;
         };
-        // One instantiation of a generic type may well hold another.
+        // One instantiation of a generic type may well hold another. The sites spare most calls.
         if item.site.0 == target.site.0 && item.is(target) && !item.generic {
             return Some(item);
         }
         if depth == MAX_DEPTH {
             *visits_left = 0;
         }
+        // `Item::fields` would be one more call for each variant.
         let found = match item.body {
             Body::Struct(fields) => leads_to(target, fields, depth + 1, visits_left),
             Body::Newtype(field) => {

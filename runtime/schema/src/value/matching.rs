@@ -7,7 +7,7 @@
 use std::sync::OnceLock;
 
 /// Tells whether a text matches a pattern, or why the pattern can't be run.
-pub type Matcher = fn(pattern: &str, text: &str) -> Result<bool, String>;
+type Matcher = fn(pattern: &str, text: &str) -> Result<bool, String>;
 
 #[cfg(feature = "patterns")]
 const BUILT_IN: Matcher = crdsmith_patterns::is_match;

@@ -28,7 +28,7 @@ pub use self::differences::{Change, Difference, Differences, ItemEdit, differenc
 pub use self::encode::{encode, encode_with};
 pub use self::formats::has_format;
 pub use self::json::{canonical, kind_of};
-pub use self::matching::{Matcher, lend_matcher};
+pub use self::matching::lend_matcher;
 pub use self::raw::Raw;
 pub use self::shallow::{Need, Shallow};
 pub use self::wording::{quote, show};
