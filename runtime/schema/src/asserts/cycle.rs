@@ -43,6 +43,9 @@ pub(super) const fn leads_to(
     {
         fields = later;
         *visits_left -= 1;
+        if !field.shape.may_hold_item {
+            continue;
+        }
         let mut shape = field.shape.get();
         while let Shape::Option(inner)
         | Shape::List { item: inner, .. }

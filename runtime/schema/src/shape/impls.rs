@@ -16,7 +16,7 @@ use super::{HasShape, Ref, Shape, Unsupported};
 macro_rules! shapes {
     ($([$($generics:tt)*] $ty:ty => $shape:expr;)*) => {
         $(impl<$($generics)*> HasShape for $ty {
-            const SHAPE: Ref = Ref::new(&$shape);
+            const SHAPE: Ref = Ref::to_builtin(&$shape);
         })*
     };
 }

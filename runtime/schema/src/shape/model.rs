@@ -14,7 +14,11 @@ use crate::with::With;
 /// A link to a shape. It is a raw pointer because rustc follows references when it evaluates a
 /// constant, and would report a recursive type as a cycle before our own check could explain it.
 #[derive(Clone, Copy)]
-pub struct Ref(*const Shape);
+pub struct Ref {
+    shape: *const Shape,
+    /// If not, the search for a cycle needn't follow it.
+    pub(crate) may_hold_item: bool,
+}
 
 // SAFETY: a `Ref` is made only from a `&'static Shape`, and shapes are immutable.
 unsafe impl Send for Ref {}
@@ -29,7 +33,24 @@ impl Ref {
 
     /// Links to `shape`.
     pub const fn new(shape: &'static Shape) -> Self {
-        Self(shape)
+        Self {
+            shape,
+            may_hold_item: true,
+        }
+    }
+
+    /// The same for the shape of a type that is no item. Unlike an item's, it can be read at once.
+    pub(crate) const fn to_builtin(shape: &'static Shape) -> Self {
+        let may_hold_item = match shape {
+            Shape::Option(inner)
+            | Shape::List { item: inner, .. }
+            | Shape::Map { value: inner, .. } => inner.may_hold_item,
+            _ => false,
+        };
+        Self {
+            shape,
+            may_hold_item,
+        }
     }
 
     /// This link, unless there is a `better` one. It follows neither, as that may be a cycle.
@@ -42,8 +63,8 @@ impl Ref {
 
     /// Follows the link.
     pub const fn get(self) -> &'static Shape {
-        // SAFETY: made from a `&'static Shape` in `new`.
-        unsafe { &*self.0 }
+        // SAFETY: made from a `&'static Shape`.
+        unsafe { &*self.shape }
     }
 }
 
