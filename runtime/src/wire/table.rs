@@ -1,7 +1,7 @@
 //! What reading and writing know of a plain struct.
 //!
-//! Its values come and go as one tuple, in the table's order. rustc checks a tuple far faster than a
-//! call for each field, and the code for each length is checked only once, here.
+//! Its values come and go as one tuple, in the table's order. rustc checks a tuple faster than a
+//! slot or a call for each field, and the code for each length is checked only once, here.
 
 use std::fmt;
 

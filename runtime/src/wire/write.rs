@@ -117,6 +117,7 @@ impl<'a, T: Serialize> Of<'a, Option<T>> {
     /// The entry of a field that is an `Option`.
     #[inline]
     pub fn unless_none(self) -> Option<&'a T> {
+        // A debug build would compile `as_ref` again for each type.
         match self.0 {
             Some(value) => Some(value),
             None => None,

@@ -63,7 +63,7 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
 
 /// An expression for a field's `Entry`.
 fn entry(item: &Item, field: &Field) -> TokenStream {
-    let Field { member, .. } = field;
+    let member = &field.member;
     let value = quote!(&self.#member);
     let written = needs::through(item, field, "written", &value);
     match presence::of(item, field).written {

@@ -3,14 +3,12 @@
 //! The search goes depth first from one field, and remembers nothing, since `const` code has no
 //! heap. So it has limits, and `gen-crds` finds a cycle that is out of its reach.
 
-use std::slice;
-
 use crdsmith_rules::Arg::Words;
 use crdsmith_rules::message::fail;
 use crdsmith_rules::{Problem, Verdict};
 
 use crate::shape::view::View;
-use crate::shape::{Body, Field, Item, Payload, Shape};
+use crate::shape::{Field, Item, Shape};
 
 /// rustc allows `const` code 128 frames.
 const MAX_DEPTH: usize = 48;
@@ -56,34 +54,20 @@ pub(super) const fn leads_to(
         let Shape::Item(item) = shape else {
             continue;
         };
-        // One instantiation of a generic type may well hold another. The sites spare most calls.
-        if item.site.0 == target.site.0 && item.is(target) && !item.generic {
+        // One instantiation of a generic type may well hold another.
+        if item.is(target) && !item.generic {
             return Some(item);
         }
         if depth == MAX_DEPTH {
             *visits_left = 0;
         }
-        // `Item::fields` would be one more call for each variant.
-        let found = match item.body {
-            Body::Struct(fields) => leads_to(target, fields, depth + 1, visits_left),
-            Body::Newtype(field) => {
-                leads_to(target, slice::from_ref(field), depth + 1, visits_left)
+        let variant_count = item.variant_count();
+        let mut variant = 0;
+        while variant < variant_count {
+            if leads_to(target, item.fields(variant), depth + 1, visits_left).is_some() {
+                return Some(item);
             }
-            Body::Enum(_, mut variants) => loop {
-                let [variant, later @ ..] = variants else {
-                    break None;
-                };
-                variants = later;
-                if !matches!(variant.payload, Payload::Unit)
-                    && let Some(found) = leads_to(target, variant.fields(), depth + 1, visits_left)
-                {
-                    break Some(found);
-                }
-            },
-            Body::Broken => None,
-        };
-        if found.is_some() {
-            return Some(item);
+            variant += 1;
         }
     }
     None

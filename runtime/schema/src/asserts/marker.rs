@@ -97,7 +97,7 @@ const fn agrees_with_type(cursor: &Cursor) -> Verdict<'static> {
     while let Some((other, next_layer)) = cursor.view.find_from(marker.key, layer) {
         layer = next_layer;
         if !is_inside {
-            is_inside = other.site().0 == marker.site().0;
+            is_inside = other.at == marker.at;
             continue;
         }
         let stated = marker.value.text();
