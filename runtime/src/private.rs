@@ -68,6 +68,11 @@ pub mod prelude {
 
     pub use crate::probe::{Of as __Of, Probe as __Probe};
 
+    // A constant compiles in a fraction of the time that `&[]` or a generic `None` does.
+    pub const __NO_MARKERS: &[__Marker] = &[];
+    pub const __NO_WARNINGS: &[super::Warning] = &[];
+    pub const __NO_FILL: Option<super::Fill> = None;
+
     // The traits that probing falls back on.
     pub use crdsmith_convert::with::PlainParent as _;
 

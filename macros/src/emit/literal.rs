@@ -45,6 +45,14 @@ fn key_name(key: Key, span: Span) -> Ident {
     Ident::new(&format!("{key:?}"), span)
 }
 
+/// A slice of `items`, or the prelude's constant `if_empty`.
+pub fn slice(items: &[TokenStream], if_empty: &str, span: Span) -> TokenStream {
+    if items.is_empty() {
+        return Ident::new(if_empty, span).into_token_stream();
+    }
+    quote_spanned!(span=> &[#(#items),*])
+}
+
 /// A string literal.
 pub fn text(text: &str, span: Span) -> Literal {
     spanned(Literal::string(text), span)

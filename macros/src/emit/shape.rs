@@ -107,13 +107,16 @@ fn shape(scope: Scope<'_>, warnings: &[Finding<Span>]) -> TokenStream {
     {
         markers.extend(hidden_type(scope, &item.markers, content));
     }
+    let span = item.ident().span();
+    let markers = literal::slice(&markers, "__NO_MARKERS", span);
     let rust_default = defaults::rust_default(item);
-    let warnings = warnings.iter().map(warning);
+    let warnings: Vec<TokenStream> = warnings.iter().map(warning).collect();
+    let warnings = literal::slice(&warnings, "__NO_WARNINGS", span);
     let body = body(scope);
-    let contents = quote_spanned! {item.ident().span()=>
-        markers: &[#(#markers),*],
+    let contents = quote_spanned! {span=>
+        markers: #markers,
         rust_default: #rust_default,
-        warnings: &[#(#warnings),*],
+        warnings: #warnings,
         body: __cr::Body::#body,
     };
     shape_with(item, &contents)
@@ -121,9 +124,9 @@ fn shape(scope: Scope<'_>, warnings: &[Finding<Span>]) -> TokenStream {
 
 fn broken_shape(item: &Item) -> TokenStream {
     let contents = quote! {
-        markers: &[],
-        rust_default: __None,
-        warnings: &[],
+        markers: __NO_MARKERS,
+        rust_default: __NO_FILL,
+        warnings: __NO_WARNINGS,
         body: __cr::Body::Broken,
     };
     shape_with(item, &contents)
@@ -227,9 +230,9 @@ fn body(scope: Scope<'_>) -> TokenStream {
                 doc: "",
                 at: #at,
                 shape: #replacement,
-                markers: &[],
+                markers: __NO_MARKERS,
                 packed: #required,
-                fill: __None
+                fill: __NO_FILL
             })
         };
     }
@@ -263,6 +266,7 @@ fn variant(scope: Scope<'_>, variant: &Variant) -> TokenStream {
     let doc = literal::doc(&variant.doc, variant.ident.span());
     let site = syntax::site(variant.ident.span());
     let markers = markers(scope, &variant.markers, None);
+    let markers = literal::slice(&markers, "__NO_MARKERS", variant.ident.span());
     let other = variant.serde.other.is_some();
     let payload = payload(scope, &variant.fields);
     quote! {
@@ -271,7 +275,7 @@ fn variant(scope: Scope<'_>, variant: &Variant) -> TokenStream {
             wire: #wire,
             doc: #doc,
             site: #site,
-            markers: &[#(#markers),*],
+            markers: #markers,
             other: #other,
             payload: __cr::Payload::#payload,
         }
@@ -311,6 +315,7 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
     let mut markers = markers(scope, &field.markers, Some(field));
     markers.extend(defaults::serdes_marker(scope, field));
     markers.extend(hidden_type(scope, &field.markers, field));
+    let markers = literal::slice(&markers, "__NO_MARKERS", span);
     let fill = defaults::fill(scope, field);
     quote_spanned! {span=>
         __Field {
@@ -319,7 +324,7 @@ fn field(scope: Scope<'_>, field: &Field, from_newtype: Option<TokenStream>) -> 
             doc: #doc,
             at: #at,
             shape: #shape,
-            markers: &[#(#markers),*],
+            markers: #markers,
             packed: #packed,
             fill: #fill,
         }

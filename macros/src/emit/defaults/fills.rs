@@ -15,7 +15,7 @@ use crate::syntax::{spelled_as, spelled_as_option};
 /// The `Option<Fill>` of a field's shape.
 pub fn fill(scope: Scope<'_>, field: &Field) -> TokenStream {
     let item = scope.item;
-    let none = quote_spanned!(field.span=> __None);
+    let none = quote_spanned!(field.span=> __NO_FILL);
     if scope.hides_any() || field.is_flattened() || item.is_metadata(field) {
         return none;
     }
@@ -62,7 +62,7 @@ fn of_type(item: &Item, field: &Field) -> TokenStream {
     let ty = &field.ty;
     if field.markers.cut().is_none() {
         if plain::kind(ty).is_some() || spelled_as_option(ty) {
-            return quote_spanned!(field.span=> __None);
+            return quote_spanned!(field.span=> __NO_FILL);
         }
         // Asking for these would compile a way to write all that they may hold.
         if spelled_as(ty, "Vec") {
@@ -104,5 +104,5 @@ pub fn rust_default(item: &Item) -> TokenStream {
     if has_defaults && !follows_them && !item.is_generic() {
         return probe::default(item.ident());
     }
-    quote_spanned!(item.ident().span()=> __None)
+    quote_spanned!(item.ident().span()=> __NO_FILL)
 }
