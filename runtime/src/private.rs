@@ -43,8 +43,7 @@ pub use serde_json::Value;
 pub use serde_json::value::Serializer as ValueSerializer;
 
 pub use crate::wire::read::read_struct;
-pub use crate::wire::slots::unfilled;
-pub use crate::wire::table::{Plain, Table};
+pub use crate::wire::table::{Chain, Plain, Table};
 pub use crate::wire::write::{unless_implied, write_struct};
 pub use crate::wire::{absent, envelope, flatten};
 
@@ -67,6 +66,7 @@ pub mod prelude {
     pub use crdsmith_schema::shape::{Field as __Field, Lit as __Lit, Marker as __Marker};
 
     pub use crate::probe::{Of as __Of, Probe as __Probe};
+    pub use crate::wire::slots::Maybe as __Maybe;
 
     // A constant compiles in a fraction of the time that `&[]` or a generic `None` does.
     pub const __NO_MARKERS: &[__Marker] = &[];

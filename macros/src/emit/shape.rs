@@ -58,6 +58,7 @@ pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStr
     }
 }
 
+/// Its functions are `inline`, so they are compiled only where they are used.
 fn json_schema(item: &Item, shape: &TokenStream, predicates: &[TokenStream]) -> TokenStream {
     let head = head(item, &quote!(__cr::JsonSchema), predicates);
     let name = item.name();
@@ -69,8 +70,11 @@ fn json_schema(item: &Item, shape: &TokenStream, predicates: &[TokenStream]) -> 
     };
     quote! {
         #head {
+            #[inline]
             fn inline_schema() -> ::core::primitive::bool { true }
+            #[inline]
             fn schema_name() -> __cr::Text<'static> { __cr::Text::Borrowed(#name) }
+            #[inline]
             fn json_schema(_: &mut __cr::SchemaGenerator) -> __cr::Schema {
                 __cr::schema::json_schema(#link)
             }

@@ -11,22 +11,22 @@ use crdsmith_rules::presence::{Absent, Presence};
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 
 use super::key::{KeySeed, read_no_field};
-use super::slots::Slots;
+use super::slots::{Filled, Source, Values};
 use super::table::{Plain, Table};
 
 /// The body of a plain struct's `Deserialize::deserialize`.
 #[inline]
-pub fn read_struct<'de, T: Plain, S: Slots, D: Deserializer<'de>>(
+pub fn read_struct<'de, T: Plain, V: Values, D: Deserializer<'de>>(
     deserializer: D,
-    build: impl FnOnce(S) -> T,
+    build: impl FnOnce(V) -> T,
 ) -> Result<T, D::Error> {
     let visitor = StructVisitor(build, PhantomData);
     deserializer.deserialize_struct(T::TABLE.name, T::TABLE.fields, visitor)
 }
 
-struct StructVisitor<S, F>(F, PhantomData<S>);
+struct StructVisitor<V, F>(F, PhantomData<V>);
 
-impl<'de, T: Plain, S: Slots, F: FnOnce(S) -> T> Visitor<'de> for StructVisitor<S, F> {
+impl<'de, T: Plain, V: Values, F: FnOnce(V) -> T> Visitor<'de> for StructVisitor<V, F> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -35,29 +35,25 @@ impl<'de, T: Plain, S: Slots, F: FnOnce(S) -> T> Visitor<'de> for StructVisitor<
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-        let mut slots = S::EMPTY;
+        let mut slots: SlotsOf<V> = SlotsOf(V::EMPTY);
         match fill(map, T::TABLE, &mut slots) {
-            Ok(()) => Ok(self.0(slots)),
+            Ok(()) => Ok(self.0(V::take(slots.0))),
             Err(error) => Err(error),
         }
     }
 }
 
-/// [`Slots`] as a trait object, which keeps [`fill`] free of the struct's type.
+struct SlotsOf<V: Values>(V::Slots);
+
+/// Any struct's slots. As a trait object it keeps [`fill`] free of the struct's type.
 trait AnySlots<'de, A: MapAccess<'de>> {
-    fn read(&mut self, index: usize, map: &mut A, name: &'static str) -> Result<(), A::Error>;
-    fn settle(&mut self, index: usize) -> bool;
+    fn fill(&mut self, index: usize, source: Source<'_, A>) -> Result<Filled, A::Error>;
 }
 
-impl<'de, A: MapAccess<'de>, S: Slots> AnySlots<'de, A> for S {
+impl<'de, A: MapAccess<'de>, V: Values> AnySlots<'de, A> for SlotsOf<V> {
     #[inline]
-    fn read(&mut self, index: usize, map: &mut A, name: &'static str) -> Result<(), A::Error> {
-        Slots::read(self, index, map, name)
-    }
-
-    #[inline]
-    fn settle(&mut self, index: usize) -> bool {
-        Slots::settle(self, index)
+    fn fill(&mut self, index: usize, source: Source<'_, A>) -> Result<Filled, A::Error> {
+        V::fill(&mut self.0, index, source)
     }
 }
 
@@ -77,7 +73,9 @@ fn fill<'de, A: MapAccess<'de>>(
             read_no_field(&mut map, table, index)?;
             continue;
         };
-        slots.read(index, &mut map, name)?;
+        if let Filled::Before = slots.fill(index, Source::Map(&mut map))? {
+            return Err(A::Error::duplicate_field(name));
+        }
         seen |= bit(index);
     }
     for (index, &packed) in table.presences.iter().enumerate() {
@@ -86,12 +84,14 @@ fn fill<'de, A: MapAccess<'de>>(
         }
         // A slot that is left empty gets the field's own default, or else its type's `Default`.
         match Presence::unpack(packed).absent {
-            Absent::Defaulted(()) => {}
+            Absent::Defaulted(()) => {
+                slots.fill(index, Source::Expansion)?;
+            }
             Absent::Implied(()) => {
-                slots.settle(index);
+                slots.fill(index, Source::Type)?;
             }
             Absent::Invalid | Absent::None | Absent::Unknown => {
-                if !slots.settle(index) {
+                if let Filled::Never = slots.fill(index, Source::Type)? {
                     return Err(A::Error::missing_field(table.fields[index]));
                 }
             }

@@ -5,111 +5,169 @@
 
 use std::marker::PhantomData;
 
-use serde::de::{DeserializeOwned, Error, MapAccess};
+use crdsmith_rules::presence::TUPLE_LENGTH;
+use serde::de::{DeserializeOwned, MapAccess};
 
-use super::none::Nothing;
-use super::table::for_each_tuple;
+use super::none::{No, Nothing};
+use super::table::{Chain, for_each_tuple};
 
-/// One slot, or a tuple of them. The last member of a tuple may be another tuple.
-pub trait Slots {
+/// What a slot is filled from.
+pub enum Source<'a, A> {
+    /// The map's next value.
+    Map(&'a mut A),
+    /// What the type makes of its own absence.
+    Type,
+    /// Nothing, as the expansion has a default for it.
+    Expansion,
+}
+
+/// When a slot got its value.
+pub enum Filled {
+    /// It had one already, and has read nothing.
+    Before,
+    /// It was empty.
+    Now,
+    /// It is still empty.
+    Never,
+}
+
+/// What an expansion gets for one field: its type, or a [`Maybe`] of that.
+pub trait Value: Sized {
+    /// Fills `slot`, if that is empty.
+    fn fill<'de, A: MapAccess<'de>>(
+        slot: &mut Option<Self>,
+        source: Source<'_, A>,
+    ) -> Result<Filled, A::Error>;
+}
+
+impl<T: DeserializeOwned> Value for T {
+    #[inline]
+    fn fill<'de, A: MapAccess<'de>>(
+        slot: &mut Option<T>,
+        source: Source<'_, A>,
+    ) -> Result<Filled, A::Error> {
+        let None = slot else {
+            return Ok(Filled::Before);
+        };
+        let value = match source {
+            Source::Map(map) => match map.next_value_seed(PhantomData) {
+                Ok(value) => value,
+                Err(error) => return Err(error),
+            },
+            Source::Type => match T::deserialize(Nothing) {
+                Ok(implied) => implied,
+                Err(No) => return Ok(Filled::Never),
+            },
+            Source::Expansion => return Ok(Filled::Never),
+        };
+        *slot = Some(value);
+        Ok(Filled::Now)
+    }
+}
+
+/// The value of a field that may be absent.
+pub struct Maybe<T>(pub Option<T>);
+
+impl<T: DeserializeOwned> Value for Maybe<T> {
+    #[inline]
+    fn fill<'de, A: MapAccess<'de>>(
+        slot: &mut Option<Self>,
+        source: Source<'_, A>,
+    ) -> Result<Filled, A::Error> {
+        let Self(value) = slot.get_or_insert(Self(None));
+        T::fill(value, source)
+    }
+}
+
+/// A tuple of [`Value`]s, or a [`Chain`] of tuples.
+pub trait Values {
+    /// A slot for each.
+    type Slots;
     /// Before any key is read.
-    const EMPTY: Self;
+    const EMPTY: Self::Slots;
 
-    /// Decodes the map's next value into a slot. `name` is for the error if that is filled already.
-    fn read<'de, A: MapAccess<'de>>(
-        &mut self,
+    /// Fills one slot, if that is empty.
+    fn fill<'de, A: MapAccess<'de>>(
+        slots: &mut Self::Slots,
         index: usize,
-        map: &mut A,
-        name: &'static str,
-    ) -> Result<(), A::Error>;
+        source: Source<'_, A>,
+    ) -> Result<Filled, A::Error>;
 
-    /// Fills an empty slot with what its type implies, and tells whether it is now filled.
-    fn settle(&mut self, index: usize) -> bool;
+    /// The values, once no slot is empty.
+    fn take(slots: Self::Slots) -> Self;
 }
 
-impl<T: DeserializeOwned> Slots for Option<T> {
-    const EMPTY: Self = None;
-
-    #[inline]
-    fn read<'de, A: MapAccess<'de>>(
-        &mut self,
-        _: usize,
-        map: &mut A,
-        name: &'static str,
-    ) -> Result<(), A::Error> {
-        let None = self else {
-            return Err(A::Error::duplicate_field(name));
-        };
-        match map.next_value_seed(PhantomData) {
-            Ok(value) => *self = Some(value),
-            Err(error) => return Err(error),
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn settle(&mut self, _: usize) -> bool {
-        let None = self else {
-            return true;
-        };
-        let Ok(implied) = T::deserialize(Nothing) else {
-            return false;
-        };
-        *self = Some(implied);
-        true
-    }
-}
-
-/// Those of a struct with no fields, which no index names.
-impl Slots for () {
-    const EMPTY: Self = ();
-
-    fn read<'de, A: MapAccess<'de>>(
-        &mut self,
-        _: usize,
-        _: &mut A,
-        _: &str,
-    ) -> Result<(), A::Error> {
-        unreachable!("there is no slot")
-    }
-
-    fn settle(&mut self, _: usize) -> bool {
-        unreachable!("there is no slot")
-    }
-}
-
-macro_rules! slots {
-    ([$($index:tt $ty:ident,)*] $last_index:tt $last:ident) => {
-        impl<$($ty: Slots,)* $last: Slots> Slots for ($($ty,)* $last,) {
-            const EMPTY: Self = ($($ty::EMPTY,)* $last::EMPTY,);
+macro_rules! values {
+    ($($index:tt $ty:ident,)*) => {
+        impl<$($ty: Value,)*> Values for ($($ty,)*) {
+            type Slots = ($(Option<$ty>,)*);
+            const EMPTY: Self::Slots = ($(None::<$ty>,)*);
 
             #[inline]
-            fn read<'de, A: MapAccess<'de>>(
-                &mut self,
+            fn fill<'de, A: MapAccess<'de>>(
+                slots: &mut Self::Slots,
                 index: usize,
-                map: &mut A,
-                name: &'static str,
-            ) -> Result<(), A::Error> {
+                source: Source<'_, A>,
+            ) -> Result<Filled, A::Error> {
                 match index {
-                    $($index => self.$index.read(0, map, name),)*
-                    _ => self.$last_index.read(index - $last_index, map, name),
+                    $($index => $ty::fill(&mut slots.$index, source),)*
+                    _ => Ok(Filled::Never),
                 }
             }
 
             #[inline]
-            fn settle(&mut self, index: usize) -> bool {
-                match index {
-                    $($index => self.$index.settle(0),)*
-                    _ => self.$last_index.settle(index - $last_index),
+            #[allow(non_snake_case, reason = "each value is named as its type is")]
+            fn take(slots: Self::Slots) -> Self {
+                match slots {
+                    ($(Some($ty),)*) => ($($ty,)*),
+                    // With `_`, rustc would write code to drop each slot by itself.
+                    _whole => unfilled(),
                 }
             }
         }
     };
 }
-for_each_tuple!(slots);
+for_each_tuple!(values);
 
-/// What an expansion does with a required slot that is empty.
+/// Those of a struct with no fields.
+impl Values for () {
+    type Slots = ();
+    const EMPTY: () = ();
+
+    fn fill<'de, A: MapAccess<'de>>(
+        (): &mut (),
+        _: usize,
+        _: Source<'_, A>,
+    ) -> Result<Filled, A::Error> {
+        Ok(Filled::Never)
+    }
+
+    fn take((): ()) {}
+}
+
+impl<First: Values, Rest: Values> Values for Chain<First, Rest> {
+    type Slots = (First::Slots, Rest::Slots);
+    const EMPTY: Self::Slots = (First::EMPTY, Rest::EMPTY);
+
+    #[inline]
+    fn fill<'de, A: MapAccess<'de>>(
+        (first, rest): &mut Self::Slots,
+        index: usize,
+        source: Source<'_, A>,
+    ) -> Result<Filled, A::Error> {
+        match index.checked_sub(TUPLE_LENGTH) {
+            None => First::fill(first, index, source),
+            Some(index) => Rest::fill(rest, index, source),
+        }
+    }
+
+    #[inline]
+    fn take((first, rest): Self::Slots) -> Self {
+        Self(First::take(first), Rest::take(rest))
+    }
+}
+
 #[cold]
-pub fn unfilled() -> ! {
+fn unfilled() -> ! {
     unreachable!("reading fails when a required field is absent")
 }

@@ -34,14 +34,17 @@ impl Table {
     }
 }
 
+/// A full tuple, and the values that it has no room for.
+pub struct Chain<First, Rest>(pub First, pub Rest);
+
 /// Calls `$each!` with the indexes and type parameters of each tuple from 1 to
-/// [`TUPLE_LENGTH`](crdsmith_rules::presence::TUPLE_LENGTH). All but the last are in brackets.
+/// [`TUPLE_LENGTH`](crdsmith_rules::presence::TUPLE_LENGTH) members.
 macro_rules! for_each_tuple {
     ($each:ident) => {
         for_each_tuple!($each: [] 0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6 7 T7 8 T8 9 T9 10 T10 11 T11);
     };
     ($each:ident: [$($earlier:tt)*] $index:tt $ty:ident $($later:tt)*) => {
-        $each!([$($earlier)*] $index $ty);
+        $each!($($earlier)* $index $ty,);
         for_each_tuple!($each: [$($earlier)* $index $ty,] $($later)*);
     };
     ($each:ident: [$($index:tt $ty:ident,)*]) => {

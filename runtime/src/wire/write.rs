@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::absent::is_implied;
-use super::table::{Table, for_each_tuple};
+use super::table::{Chain, Table, for_each_tuple};
 use crate::probe::Of;
 
 /// The body of a plain struct's `Serialize::serialize`. `entries` is a tuple, and `root` has the
@@ -53,6 +53,11 @@ impl<M: SerializeMap> Writer<M> {
         key
     }
 
+    #[cold]
+    fn fail(&mut self, error: M::Error) {
+        self.map = Err(error);
+    }
+
     #[inline]
     fn end(self) -> Result<M::Ok, M::Error> {
         self.map?.end()
@@ -66,8 +71,7 @@ fn with_type_meta<M: SerializeMap>(mut map: M, names: &Names) -> Result<M, M::Er
     Ok(map)
 }
 
-/// What to write for a field, or for each of a tuple of them. The last member of a tuple may be
-/// another tuple.
+/// What to write for a field, or for each in a tuple or a [`Chain`].
 pub trait Entry {
     /// Writes the writer's next fields, or skips them.
     fn write<M: SerializeMap>(&self, writer: &mut Writer<M>);
@@ -82,7 +86,7 @@ impl<T: Serialize> Entry for Option<&T> {
             && let Ok(map) = &mut writer.map
             && let Err(error) = map.serialize_entry(key, value)
         {
-            writer.map = Err(error);
+            writer.fail(error);
         }
     }
 }
@@ -92,17 +96,24 @@ impl Entry for () {
 }
 
 macro_rules! entries {
-    ([$($index:tt $ty:ident,)*] $last_index:tt $last:ident) => {
-        impl<$($ty: Entry,)* $last: Entry> Entry for ($($ty,)* $last,) {
+    ($($index:tt $ty:ident,)*) => {
+        impl<$($ty: Entry,)*> Entry for ($($ty,)*) {
             #[inline]
             fn write<M: SerializeMap>(&self, writer: &mut Writer<M>) {
                 $(self.$index.write(writer);)*
-                self.$last_index.write(writer);
             }
         }
     };
 }
 for_each_tuple!(entries);
+
+impl<First: Entry, Rest: Entry> Entry for Chain<First, Rest> {
+    #[inline]
+    fn write<M: SerializeMap>(&self, writer: &mut Writer<M>) {
+        self.0.write(writer);
+        self.1.write(writer);
+    }
+}
 
 /// The entry of a field that is left out where that means the same.
 #[inline]

@@ -28,14 +28,14 @@ pub fn emit(item: &Item, fields: &Fields) -> TokenStream {
     impls
 }
 
-/// An expression or a pattern. What one tuple has no room for goes in another, in its last member.
+/// An expression or a pattern. What one tuple has no room for is chained to it.
 fn tuple(members: &[TokenStream]) -> TokenStream {
     if members.len() <= TUPLE_LENGTH {
         return quote!((#(#members,)*));
     }
-    let (first, others) = members.split_at(TUPLE_LENGTH - 1);
-    let more = tuple(others);
-    quote!((#(#first,)* #more))
+    let (first, others) = members.split_at(TUPLE_LENGTH);
+    let rest = tuple(others);
+    quote!(__cr::Chain((#(#first,)*), #rest))
 }
 
 /// An `Option` of a root's names.
@@ -97,7 +97,8 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
     }
 }
 
-/// A closure that makes the struct from its slots. Its use of each value gives that its type.
+/// A closure that makes the struct from the values that were read. Its use of each gives that its
+/// type.
 fn build(item: &Item, fields: &Fields) -> TokenStream {
     let mut patterns = Vec::new();
     let mut values = Vec::new();
@@ -109,11 +110,11 @@ fn build(item: &Item, fields: &Fields) -> TokenStream {
         let read = format_ident!("__read{}", patterns.len());
         let value = match presence::source(item, field) {
             None => {
-                patterns.push(quote!(__Some(#read)));
+                patterns.push(quote!(#read));
                 needs::through(item, field, "read", &quote!(#read))
             }
             Some(source) => {
-                patterns.push(quote!(#read));
+                patterns.push(quote!(__Maybe(#read)));
                 let if_any = needs::through(item, field, "read_if_any", &quote!(#read));
                 or_from_source(item, field, &if_any, source)
             }
@@ -125,12 +126,7 @@ fn build(item: &Item, fields: &Fields) -> TokenStream {
     }
     let pattern = tuple(&patterns);
     let members = fields.list.iter().map(|field| &field.member);
-    quote! {
-        |__slots| match __slots {
-            #pattern => Self { #(#members: #values),* },
-            _ => __cr::unfilled(),
-        }
-    }
+    quote!(|#pattern| Self { #(#members: #values),* })
 }
 
 fn table(item: &Item, fields: &Fields) -> TokenStream {
