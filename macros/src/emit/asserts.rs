@@ -73,8 +73,12 @@ impl Asserts<'_> {
         for (index, field) in fields.on_wire().enumerate() {
             let address = [variant_index, index + 1];
             self.is_trusted = !self.item.is_shapeless && self.shows(field);
-            if shares_its_object || !self.passes_alone(field) {
+            if shares_its_object || self.must_be_optional(field) {
                 self.check(field.span, "field", &address);
+            } else if self.is_trusted && plain::kind(&field.ty).is_none() {
+                let number = Literal::usize_unsuffixed(index + 1);
+                let check = Schema.check(field.span, "field_type", quote!(&__SHAPE, #number));
+                self.tokens.extend(check);
             }
             if let Some(span) = field.serde.flatten {
                 self.check(span, "flatten", &address);
@@ -92,10 +96,10 @@ impl Asserts<'_> {
         !field.has_failed && !hides_a_text(self.item, &field.markers)
     }
 
-    /// Whether nothing about the field itself could fail, apart from its neighbours.
-    fn passes_alone(&self, field: &Field) -> bool {
+    /// Whether it would be a mistake for the field to be required.
+    fn must_be_optional(&self, field: &Field) -> bool {
         let is_status = self.item.is_root() && field.wire == "status";
-        !is_status && plain::kind(&field.ty).is_some() && field.serde.skip_serializing_if.is_none()
+        is_status || field.serde.skip_serializing_if.is_some()
     }
 
     /// A field whose type the shape doesn't show is still deep-cloned. The check reads nothing of

@@ -64,6 +64,16 @@ pub const fn field(shape: &'static Shape, address: &[u16]) {
     enforce_at(&cursor, super::field::check(&cursor));
 }
 
+/// The same for a struct's field that only its type could put at fault, at half the cost.
+#[track_caller]
+pub const fn field_type(shape: &'static Shape, number: u16) {
+    if let Shape::Item(item) = shape
+        && let Err(_) = super::field::check_type(item, &item.fields(0)[number as usize - 1])
+    {
+        field(shape, &[0, number]);
+    }
+}
+
 /// A `#[serde(flatten)]`.
 #[track_caller]
 pub const fn flatten(shape: &'static Shape, address: &[u16]) {

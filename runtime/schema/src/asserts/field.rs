@@ -11,7 +11,8 @@ use crdsmith_rules::{Problem, Verdict, ensure, verdict};
 
 use super::cursor::Cursor;
 use super::{cycle, flattened, lists, supported, variant};
-use crate::shape::{Field, find};
+use crate::shape::view::View;
+use crate::shape::{Field, Item, find};
 
 /// The first thing that is wrong with the cursor's field.
 pub const fn check(cursor: &Cursor) -> Verdict<'static> {
@@ -19,14 +20,9 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
     let Some(field) = cursor.field() else {
         return Ok(());
     };
-    ensure!(supported::check(field.shape));
-    let mut visits_left = cycle::MAX_VISITS;
-    if let Some(through) = cycle::leads_to(item, slice::from_ref(field), 0, &mut visits_left) {
-        return cycle::recursive(item, field, through);
-    }
-    // In kube-derive's dialect a set is a plain list, and `gen-crds` warns of the skipping.
+    ensure!(check_type(item, field));
+    // In kube-derive's dialect `gen-crds` warns of the skipping.
     if !item.is_in_dialect() {
-        ensure!(lists::rust_sets(cursor.view));
         ensure!(is_written_if_required(field));
     }
     if let Some(subresource) = find(item.markers, Key::Subresource)
@@ -41,6 +37,20 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
         ensure!(flattened::no_clash(item, field.wire, neighbours));
     }
     variant::shared_field(cursor, field)
+}
+
+/// The part of that which depends on nothing but the field's type and markers.
+pub const fn check_type(item: &'static Item, field: &'static Field) -> Verdict<'static> {
+    ensure!(supported::check(field.shape));
+    let mut visits_left = cycle::MAX_VISITS;
+    if let Some(through) = cycle::leads_to(item, slice::from_ref(field), 0, &mut visits_left) {
+        return cycle::recursive(item, field, through);
+    }
+    match lists::rust_sets(View::of_field(field)) {
+        // In kube-derive's dialect a set is a plain list.
+        Err(failure) if !item.is_in_dialect() => Err(failure),
+        _ => Ok(()),
+    }
 }
 
 const fn is_written_if_required(field: &'static Field) -> Verdict<'static> {

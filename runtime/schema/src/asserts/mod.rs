@@ -26,7 +26,7 @@ mod variant;
 
 pub use self::cel::{Read, Use};
 pub use self::entry::{
-    cut, default_variant, enforce, expression, field, filter, flatten, hidden, marker, path, text,
+    cut, default_variant, enforce, expression, field, field_type, filter, flatten, hidden, marker, path, text,
     variant,
 };
 pub use self::value::check as value;
