@@ -12,6 +12,7 @@
 mod admission;
 mod cfg;
 mod check;
+mod driver;
 mod editor;
 mod emit;
 mod errors;
@@ -24,6 +25,7 @@ mod named;
 mod parse;
 mod presence;
 mod rbac;
+mod steady;
 mod syntax;
 
 use proc_macro::TokenStream;

@@ -8,6 +8,8 @@ use syn::{
     Path, PathArguments, Token, Type,
 };
 
+use crate::steady;
+
 /// The span of the first token. Stable Rust can't join spans.
 pub fn first_span(tokens: &impl ToTokens) -> Span {
     let first = tokens.to_token_stream().into_iter().next();
@@ -31,9 +33,9 @@ pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
     tokens.into_iter().map(respan_one).collect()
 }
 
-/// `literal`, on `span`.
-pub fn spanned(mut literal: Literal, span: Span) -> Literal {
-    literal.set_span(span);
+/// A `literal` that we made for what is at `origin`.
+pub fn spanned(mut literal: Literal, origin: Span) -> Literal {
+    literal.set_span(steady::span(origin));
     literal
 }
 

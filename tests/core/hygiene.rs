@@ -1,7 +1,8 @@
 //! Generated code under strict lints, and among names that hide the usual ones.
-#![forbid(unreachable_patterns, unsafe_code)]
+#![forbid(single_use_lifetimes, unreachable_patterns, unsafe_code)]
 #![deny(clippy::pedantic, unused_qualifications)]
 
+use crdsmith::DeepClone;
 use serde_json::json;
 
 use crate::support::{checked, decode, encode, root};
@@ -139,4 +140,50 @@ fn a_none_is_written_by_its_type_and_not_by_that_types_name() {
         as_own: Wrapper(None),
     });
     assert_eq!(json.get("asStd"), json.get("asOwn"));
+}
+
+#[test]
+fn a_name_may_come_from_outside_a_macro_rules() {
+    macro_rules! declare {
+        ($name:ident, $choice:ident, $member:ident) => {
+            #[crdsmith::custom_resource(default = {"count": 2})]
+            struct $name {
+                #[cr(default = 1)]
+                count: i32,
+                $member: Option<$choice>,
+            }
+
+            #[crdsmith::custom_resource]
+            enum $choice {
+                Port(i32),
+            }
+        };
+    }
+    declare!(Declared, Choice, choice);
+
+    let json = json!({"count": 3, "choice": {"port": 80}});
+    let mut copy = decode::<Declared>(json!(null));
+    assert_eq!(copy.count, 2);
+    decode::<Declared>(json.clone()).deep_clone_into(&mut copy);
+    assert_eq!(encode(&copy.deep_clone()), json);
+}
+
+/// clippy runs on these tests. Each lint would find a fault if it saw the user's spans.
+#[test]
+#[forbid(
+    clippy::decimal_literal_representation,
+    clippy::pattern_type_mismatch,
+    clippy::shadow_reuse
+)]
+fn clippy_does_not_take_an_expansion_for_the_users_code() {
+    #[crdsmith::custom_resource]
+    enum Target {
+        Name(String),
+        Port {
+            #[cr(maximum = 65535)]
+            number: i32,
+        },
+    }
+    let target = Target::Port { number: 80 };
+    assert_eq!(target.deep_clone(), target);
 }

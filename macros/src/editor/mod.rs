@@ -11,22 +11,16 @@
 mod hints;
 mod menu;
 
-use std::sync::LazyLock;
-
 use proc_macro2::{Span, TokenStream};
 
 pub use self::hints::hints;
 pub use self::menu::names;
+use crate::driver;
 use crate::syntax::respan;
 
 /// Whether the macro runs in rust-analyzer's server for macros.
 pub fn is_running() -> bool {
-    static IS_RUNNING: LazyLock<bool> = LazyLock::new(|| {
-        let program = std::env::current_exe().unwrap_or_default();
-        let name = program.file_name().unwrap_or_default();
-        name.to_string_lossy().starts_with("rust-analyzer")
-    });
-    *IS_RUNNING
+    driver::is_named("rust-analyzer")
 }
 
 /// Generated code, which an editor gets with no span of the user's.

@@ -1,8 +1,6 @@
 //! One `const` check, on the span of what it checks.
 //!
-//! A token with the macro's own span changes after any edit above its item, and rustc then runs
-//! its `const` again. One with the user's span changes only if its line does. So a check's tokens
-//! have the user's span where they can.
+//! Its tokens have that span wherever they can, for the reason that `steady` gives.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;

@@ -3,12 +3,13 @@
 //! Each field is copied through `Of`, which has rustc pick the best copy that its type allows. This
 //! works on syn's tree and not on the model, because `#[derive(DeepClone)]` has none.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Data, DataEnum, DeriveInput, Field, Fields, Type, Variant};
 
 use super::generics::{bounded_except, impl_head};
 use super::{parameters, plain};
+use crate::steady;
 use crate::syntax::first_span;
 
 /// The code for each of the trait's two methods, or for one variant's arm in each.
@@ -29,9 +30,10 @@ pub enum Copying {
 /// The impl, or an error for a union. Of the types that can't be copied, it reports those that are
 /// among the `unchecked`. The caller answers for the others.
 pub fn emit(input: &DeriveInput, copying: Copying, unchecked: &[&Type]) -> TokenStream {
+    let span = steady::span(input.ident.span());
     let Methods { copy, copy_into } = match &input.data {
-        Data::Struct(data) => of_struct(&data.fields, copying),
-        Data::Enum(data) => of_enum(data, copying),
+        Data::Struct(data) => of_struct(&data.fields, copying, span),
+        Data::Enum(data) => of_enum(data, copying, span),
         Data::Union(data) => {
             let error = syn::Error::new(data.union_token.span, "a union can't be deep-cloned");
             return error.to_compile_error();
@@ -59,7 +61,8 @@ fn implement(input: &DeriveInput, copy: &TokenStream, copy_into: &TokenStream) -
     let bound = quote!(__cr::DeepClone + ::core::clone::Clone);
     let generics = bounded_except(&input.generics, &parameters::phantom(input), &bound, &[]);
     let head = impl_head(&input.ident, &generics, &quote!(__cr::DeepClone));
-    quote! {
+    let span = steady::span(input.ident.span());
+    quote_spanned! {span=>
         #head {
             #[inline]
             fn deep_clone(&self) -> Self { #copy }
@@ -69,78 +72,80 @@ fn implement(input: &DeriveInput, copy: &TokenStream, copy_into: &TokenStream) -
     }
 }
 
-fn of_struct(fields: &Fields, copying: Copying) -> Methods {
+fn of_struct(fields: &Fields, copying: Copying, span: Span) -> Methods {
     let mut values = Vec::new();
     let mut statements = Vec::new();
     for (member, field) in fields.members().zip(fields) {
-        let source = quote!(&self.#member);
-        let value = copy(field, &source, copying);
-        values.push(quote!(#member: #value));
+        let source = quote_spanned!(span=> &self.#member);
+        let value = copy(field, &source, copying, span);
+        values.push(quote_spanned!(span=> #member: #value));
         statements.push(copy_into(
             field,
             &source,
-            &quote!(&mut __target.#member),
+            &quote_spanned!(span=> &mut __target.#member),
             copying,
+            span,
         ));
     }
     Methods {
-        copy: quote!(Self { #(#values),* }),
-        copy_into: quote!(#(#statements;)*),
+        copy: quote_spanned!(span=> Self { #(#values),* }),
+        copy_into: quote_spanned!(span=> #(#statements;)*),
     }
 }
 
-fn of_enum(data: &DataEnum, copying: Copying) -> Methods {
+fn of_enum(data: &DataEnum, copying: Copying, span: Span) -> Methods {
     if data.variants.is_empty() {
         return Methods {
-            copy: quote!(match *self {}),
+            copy: quote_spanned!(span=> match *self {}),
             copy_into: TokenStream::new(),
         };
     }
     let arms: Vec<Methods> = data
         .variants
         .iter()
-        .map(|variant| of_variant(variant, copying))
+        .map(|variant| of_variant(variant, copying, span))
         .collect();
     let copy_arms = arms.iter().map(|arm| &arm.copy);
     let copy_into_arms = arms.iter().map(|arm| &arm.copy_into);
-    let other_variant = (arms.len() > 1)
-        .then(|| quote!((_, __target) => *__target = __cr::DeepClone::deep_clone(self),));
+    let other_variant = (arms.len() > 1).then(
+        || quote_spanned!(span=> (_, __target) => *__target = __cr::DeepClone::deep_clone(self),),
+    );
     Methods {
-        copy: quote!(match self { #(#copy_arms)* }),
-        copy_into: quote!(match (self, __target) { #(#copy_into_arms)* #other_variant }),
+        copy: quote_spanned!(span=> match self { #(#copy_arms)* }),
+        copy_into: quote_spanned!(span=> match (self, __target) { #(#copy_into_arms)* #other_variant }),
     }
 }
 
 /// Braces fit every variant, since a tuple's fields have numbers for names.
-fn of_variant(variant: &Variant, copying: Copying) -> Methods {
+fn of_variant(variant: &Variant, copying: Copying, span: Span) -> Methods {
     let mut sources = Vec::new();
     let mut targets = Vec::new();
     let mut values = Vec::new();
     let mut statements = Vec::new();
     for (index, field) in variant.fields.iter().enumerate() {
-        let source = format_ident!("__source{index}");
-        let target = format_ident!("__target{index}");
-        values.push(copy(field, &source, copying));
-        statements.push(copy_into(field, &source, &target, copying));
+        let source = format_ident!("__source{index}", span = span);
+        let target = format_ident!("__target{index}", span = span);
+        values.push(copy(field, &source, copying, span));
+        statements.push(copy_into(field, &source, &target, copying, span));
         sources.push(source);
         targets.push(target);
     }
     let name = &variant.ident;
     let members: Vec<_> = variant.fields.members().collect();
-    let source = quote!(Self::#name { #(#members: #sources),* });
-    let target = quote!(Self::#name { #(#members: #targets),* });
+    let source = quote_spanned!(span=> Self::#name { #(#members: #sources),* });
+    let target = quote_spanned!(span=> Self::#name { #(#members: #targets),* });
     Methods {
-        copy: quote!(#source => Self::#name { #(#members: #values),* },),
-        copy_into: quote!((#source, #target) => { #(#statements;)* }),
+        copy: quote_spanned!(span=> #source => Self::#name { #(#members: #values),* },),
+        copy_into: quote_spanned!(span=> (#source, #target) => { #(#statements;)* }),
     }
 }
 
-fn copy(field: &Field, source: &impl ToTokens, copying: Copying) -> TokenStream {
+fn copy(field: &Field, source: &impl ToTokens, copying: Copying, span: Span) -> TokenStream {
     let method = match copying {
         Copying::Deep => method("copy", field),
         Copying::DeepOrClone => method("copy_or_clone", field),
     };
-    quote!(__Of(#source).#method())
+    quote_spanned!(span=> __Of(#source).#method())
 }
 
 fn copy_into(
@@ -148,12 +153,13 @@ fn copy_into(
     source: &impl ToTokens,
     target: &impl ToTokens,
     copying: Copying,
+    span: Span,
 ) -> TokenStream {
     if let Copying::DeepOrClone = copying {
-        let copy = copy(field, source, copying);
-        return quote!(*#target = #copy);
+        let copy = copy(field, source, copying, span);
+        return quote_spanned!(span=> *#target = #copy);
     }
-    quote!(__Of(#source).copy_into(#target))
+    quote_spanned!(span=> __Of(#source).copy_into(#target))
 }
 
 /// It is on the type's span, so that a type with no way to copy it is what the error shows.

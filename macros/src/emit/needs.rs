@@ -16,6 +16,7 @@ use super::plain;
 use crate::lean;
 use crate::model::{Field, Item, Marker, Markers, Style};
 use crate::presence::{self, Source};
+use crate::steady;
 use crate::syntax::{first_span, has_lifetime, spelled_as, spelling, type_arguments};
 
 /// Those of std's containers that have a `Default`, whatever they hold.
@@ -72,8 +73,9 @@ pub fn through(item: &Item, field: &Field, function: &str, value: &TokenStream) 
         return value.clone();
     }
     let ty = &field.ty;
-    let function = Ident::new(function, Span::call_site());
-    quote!(__Probe::<#ty>::#function(#value))
+    let span = steady::span(item.ident().span());
+    let function = Ident::new(function, span);
+    quote_spanned!(span=> __Probe::<#ty>::#function(#value))
 }
 
 fn of_field(item: &Item, field: &Field, is_lean: bool) -> Option<TokenStream> {

@@ -3,7 +3,7 @@
 //! A shape is the item as static data: its fields, their markers, and a reference to the shape of
 //! each field's type. It is the one source of the item's schema, its checks and its conversion.
 //!
-//! The common parts of one have the spans of what they describe, for the reason that `check` gives.
+//! The common parts of one have the spans of what they describe, for the reason that `steady` gives.
 
 use crdsmith_rules::Finding;
 use crdsmith_rules::markers::Key;
@@ -17,6 +17,7 @@ use super::generics::{Scope, bounded_except, impl_head};
 use super::{convert_markers, defaults, literal, parameters, plain, probe};
 use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, TypeSerde, Value, Variant};
 use crate::presence;
+use crate::steady;
 use crate::syntax;
 
 /// Declares `__SHAPE`, which the const checks read, and implements the two traits.
@@ -24,6 +25,7 @@ use crate::syntax;
 /// A recursive type needs its shape in a `static`, which a generic type can't have. There `__SHAPE`
 /// is a copy that knows nothing of the parameters, and each impl has the shape inline.
 pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStream {
+    let span = steady::span(item.ident().span());
     let outside = Scope::outside_impl(item);
     let for_checks = if item.is_shapeless {
         broken_shape(item)
@@ -36,7 +38,7 @@ pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStr
     } else if item.is_generic() {
         shape(Scope::inside_impl(item), warnings)
     } else {
-        quote!(__SHAPE)
+        quote_spanned!(span=> __SHAPE)
     };
 
     let predicates = encodable_defaults(item);
@@ -44,16 +46,17 @@ pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStr
     let json_schema = item
         .supplies("JsonSchema")
         .then(|| json_schema(item, &for_impls, &predicates));
-    let default = probe::default(&quote!(Self));
-    let span = item.ident().span();
-    let for_checks = quote_spanned!(span=> static __SHAPE: __cr::Shape = #for_checks;);
+    let default = probe::default(&quote_spanned!(span=> Self));
+    let constants = quote_spanned! {span=>
+        const SHAPE: __cr::Ref = __cr::Ref::new(&#for_impls);
+        const DEFAULT: __cr::Option<__cr::Fill> = #default;
+    };
+    let for_checks =
+        quote_spanned!(item.ident().span()=> static __SHAPE: __cr::Shape = #for_checks;);
     quote! {
         const __MODULE: &::core::primitive::str = ::core::module_path!();
         #for_checks
-        #has_shape {
-            const SHAPE: __cr::Ref = __cr::Ref::new(&#for_impls);
-            const DEFAULT: __cr::Option<__cr::Fill> = #default;
-        }
+        #has_shape { #constants }
         #json_schema
     }
 }

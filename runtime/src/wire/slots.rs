@@ -42,6 +42,7 @@ pub trait Value: Sized {
 
 impl<T: DeserializeOwned> Value for T {
     #[inline]
+    #[allow(clippy::question_mark, reason = "it is slow to compile")]
     fn fill<'de, A: MapAccess<'de>>(
         slot: &mut Option<T>,
         source: Source<'_, A>,

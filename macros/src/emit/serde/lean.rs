@@ -4,14 +4,16 @@
 //! library a tuple of the fields. Reading gets one back, and builds the struct from it.
 
 use crdsmith_rules::presence::{Absent, Presence, TUPLE_LENGTH, Written};
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::LitBool;
 
 use super::parts::{self, Decoding};
-use crate::emit::{defaults, needs};
+use crate::emit::{defaults, literal, needs};
 use crate::model::{Field, Fields, Item};
 use crate::presence::{self, Source};
-use crate::syntax::first_span;
+use crate::steady;
+use crate::syntax::{first_span, spanned};
 
 /// The impls for a struct with these plain fields.
 pub fn emit(item: &Item, fields: &Fields) -> TokenStream {
@@ -29,31 +31,33 @@ pub fn emit(item: &Item, fields: &Fields) -> TokenStream {
 }
 
 /// An expression or a pattern. What one tuple has no room for is chained to it.
-fn tuple(members: &[TokenStream]) -> TokenStream {
+fn tuple(members: &[TokenStream], span: Span) -> TokenStream {
     if members.len() <= TUPLE_LENGTH {
-        return quote!((#(#members,)*));
+        return quote_spanned!(span=> (#(#members,)*));
     }
     let (first, others) = members.split_at(TUPLE_LENGTH);
-    let rest = tuple(others);
-    quote!(__cr::Chain((#(#first,)*), #rest))
+    let rest = tuple(others, span);
+    quote_spanned!(span=> __cr::Chain((#(#first,)*), #rest))
 }
 
 /// An `Option` of a root's names.
-fn names_if(is_wanted: bool) -> TokenStream {
+fn names_if(is_wanted: bool, span: Span) -> TokenStream {
     if is_wanted {
-        quote!(__Some(<Self as __cr::IsRoot>::NAMES))
+        quote_spanned!(span=> __Some(<Self as __cr::IsRoot>::NAMES))
     } else {
-        quote!(__None)
+        quote_spanned!(span=> __None)
     }
 }
 
 fn serialize(item: &Item, fields: &Fields) -> TokenStream {
-    let root = names_if(item.is_root());
+    let span = steady::span(item.ident().span());
+    let root = names_if(item.is_root(), span);
     let entries: Vec<TokenStream> = fields.on_wire().map(|field| entry(item, field)).collect();
-    let entries = tuple(&entries);
-    let method = parts::serialize_method(&quote! {
+    let entries = tuple(&entries, span);
+    let body = quote_spanned! {span=>
         __cr::write_struct(__serializer, <Self as __cr::Plain>::TABLE, #root, #entries)
-    });
+    };
+    let method = parts::serialize_method(&body, span);
     let ident = item.ident();
     quote! {
         #[automatically_derived]
@@ -63,33 +67,35 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
 
 /// An expression for a field's `Entry`.
 fn entry(item: &Item, field: &Field) -> TokenStream {
+    let span = steady::span(item.ident().span());
     let member = &field.member;
-    let value = quote!(&self.#member);
+    let value = quote_spanned!(span=> &self.#member);
     let written = needs::through(item, field, "written", &value);
     match presence::of(item, field).written {
-        Written::Always => quote!(__Some(#written)),
-        Written::UnlessNone => quote!(__Of(#written).unless_none()),
+        Written::Always => quote_spanned!(span=> __Some(#written)),
+        Written::UnlessNone => quote_spanned!(span=> __Of(#written).unless_none()),
         Written::UnlessImplied => {
             let optional = needs::through(item, field, "optional", &value);
-            quote!(__cr::unless_implied(#optional))
+            quote_spanned!(span=> __cr::unless_implied(#optional))
         }
         Written::UnlessSkipped => {
             let is_skipped = &field.serde.skip_serializing_if;
-            quote!(if #is_skipped(#value) { __None } else { __Some(#written) })
+            quote_spanned!(span=> if #is_skipped(#value) { __None } else { __Some(#written) })
         }
     }
 }
 
 fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
+    let span = steady::span(item.ident().span());
     let ident = item.ident();
     let build = build(item, fields);
-    let present = quote!(__cr::read_struct(__deserializer, #build));
+    let present = quote_spanned!(span=> __cr::read_struct(__deserializer, #build));
     let defaulted_head = quote!(impl __cr::absent::Defaulted for #ident);
     let Decoding {
         body,
         defaulted_impl,
-    } = parts::decoding(item, present, &defaulted_head);
-    let method = parts::deserialize_method(&body);
+    } = parts::decoding(item, present, &defaulted_head, span);
+    let method = parts::deserialize_method(&body, span);
     quote! {
         #[automatically_derived]
         impl<'de> __cr::serde::Deserialize<'de> for #ident { #method }
@@ -100,6 +106,7 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
 /// A closure that makes the struct from the values that were read. Its use of each gives that its
 /// type.
 fn build(item: &Item, fields: &Fields) -> TokenStream {
+    let span = steady::span(item.ident().span());
     let mut patterns = Vec::new();
     let mut values = Vec::new();
     for field in &fields.list {
@@ -107,41 +114,45 @@ fn build(item: &Item, fields: &Fields) -> TokenStream {
             values.push(skipped_value(field));
             continue;
         }
-        let read = format_ident!("__read{}", patterns.len());
+        let read = format_ident!("__read{}", patterns.len(), span = span);
         let value = match presence::source(item, field) {
             None => {
-                patterns.push(quote!(#read));
-                needs::through(item, field, "read", &quote!(#read))
+                patterns.push(quote_spanned!(span=> #read));
+                needs::through(item, field, "read", &quote_spanned!(span=> #read))
             }
             Some(source) => {
-                patterns.push(quote!(__Maybe(#read)));
-                let if_any = needs::through(item, field, "read_if_any", &quote!(#read));
+                patterns.push(quote_spanned!(span=> __Maybe(#read)));
+                let if_any =
+                    needs::through(item, field, "read_if_any", &quote_spanned!(span=> #read));
                 or_from_source(item, field, &if_any, source)
             }
         };
         values.push(match defaults::of_content(item, field) {
-            Some(or_default) => quote!(#or_default(#value)),
+            Some(or_default) => quote_spanned!(span=> #or_default(#value)),
             None => value,
         });
     }
-    let pattern = tuple(&patterns);
+    let pattern = tuple(&patterns, span);
     let members = fields.list.iter().map(|field| &field.member);
-    quote!(|#pattern| Self { #(#members: #values),* })
+    quote_spanned!(span=> |#pattern| Self { #(#members: #values),* })
 }
 
 fn table(item: &Item, fields: &Fields) -> TokenStream {
+    let span = steady::span(item.ident().span());
     let ident = item.ident();
-    let name = item.name();
-    let wires = fields.on_wire().map(|field| &field.wire);
+    let name = literal::text(&item.name(), span);
+    let wires = fields
+        .on_wire()
+        .map(|field| literal::text(&field.wire, span));
     let presences: Vec<u8> = fields
         .on_wire()
         .map(|field| presence_when_read(item, field).pack())
         .collect();
-    let presences = Literal::byte_string(&presences);
-    let deny_unknown_fields = item.serde.deny_unknown_fields.is_some();
+    let presences = spanned(Literal::byte_string(&presences), span);
+    let deny_unknown_fields = LitBool::new(item.serde.deny_unknown_fields.is_some(), span);
     // kube-derive's roots take any `apiVersion` and `kind`.
-    let root = names_if(item.is_root() && !item.is_in_dialect());
-    quote! {
+    let root = names_if(item.is_root() && !item.is_in_dialect(), span);
+    quote_spanned! {span=>
         impl __cr::Plain for #ident {
             const TABLE: &'static __cr::Table = &__cr::Table {
                 name: #name,
@@ -179,23 +190,24 @@ fn or_from_source(
     read: &TokenStream,
     source: Source<'_>,
 ) -> TokenStream {
+    let span = steady::span(item.ident().span());
     match source {
         Source::Type if needs::checks_default(item, field) => {
             let ty = &field.ty;
-            quote!(__cr::Option::unwrap_or_else(#read, __Probe::<#ty>::default_value))
+            quote_spanned!(span=> __cr::Option::unwrap_or_else(#read, __Probe::<#ty>::default_value))
         }
         Source::Type | Source::Container(_) => {
             // On the field's span, in case its type has no `Default`.
             let method = Ident::new("unwrap_or_default", field.span);
-            quote!(__cr::Option::#method(#read))
+            quote_spanned!(span=> __cr::Option::#method(#read))
         }
         Source::Function(function) => {
             let value = defaults::of_function(field, function);
-            quote!(match #read { __Some(__read) => __read, _ => #value })
+            quote_spanned!(span=> match #read { __Some(__read) => __read, _ => #value })
         }
         Source::Marker(marker) => {
             let value = defaults::of_marker(item, field, marker);
-            quote!(__cr::Option::unwrap_or_else(#read, || #value))
+            quote_spanned!(span=> __cr::Option::unwrap_or_else(#read, || #value))
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The pieces that both ways of implementing serde's traits share: signatures, and a type's own
 //! default.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::Generics;
 
 use crate::emit::defaults;
@@ -12,20 +12,20 @@ use crate::model::Item;
 /// An impl of `Serialize` whose `body` writes to `__serializer`.
 pub fn serialize_impl(item: &Item, generics: &Generics, body: &TokenStream) -> TokenStream {
     let head = impl_head(item.ident(), generics, &quote!(__cr::serde::Serialize));
-    let method = serialize_method(body);
+    let method = serialize_method(body, Span::call_site());
     quote!(#head { #method })
 }
 
 /// An impl of `Deserialize` whose `body` reads `__deserializer`.
 pub fn deserialize_impl(item: &Item, generics: &Generics, body: &TokenStream) -> TokenStream {
     let head = deserialize_head(item.ident(), generics);
-    let method = deserialize_method(body);
+    let method = deserialize_method(body, Span::call_site());
     quote!(#head { #method })
 }
 
-/// `Serialize::serialize`.
-pub fn serialize_method(body: &TokenStream) -> TokenStream {
-    quote! {
+/// `Serialize::serialize`. `span` is that of the `__serializer` in its `body`.
+pub fn serialize_method(body: &TokenStream, span: Span) -> TokenStream {
+    quote_spanned! {span=>
         fn serialize<__S: __cr::serde::Serializer>(&self, __serializer: __S)
             -> __cr::Result<__S::Ok, __S::Error>
         {
@@ -34,9 +34,9 @@ pub fn serialize_method(body: &TokenStream) -> TokenStream {
     }
 }
 
-/// `Deserialize::deserialize`.
-pub fn deserialize_method(body: &TokenStream) -> TokenStream {
-    quote! {
+/// `Deserialize::deserialize`. `span` is that of the `__deserializer` in its `body`.
+pub fn deserialize_method(body: &TokenStream, span: Span) -> TokenStream {
+    quote_spanned! {span=>
         fn deserialize<__D: __cr::serde::Deserializer<'de>>(__deserializer: __D)
             -> __cr::Result<Self, __D::Error>
         {
@@ -53,16 +53,21 @@ pub struct Decoding {
     pub defaulted_impl: Option<TokenStream>,
 }
 
-/// `present` decodes a value that is there from `__deserializer`. `defaulted_head` is the head of
-/// an impl of `Defaulted`.
-pub fn decoding(item: &Item, present: TokenStream, defaulted_head: &TokenStream) -> Decoding {
+/// `present` decodes a value that is there from a `__deserializer` on `span`. `defaulted_head` is
+/// the head of an impl of `Defaulted`.
+pub fn decoding(
+    item: &Item,
+    present: TokenStream,
+    defaulted_head: &TokenStream,
+    span: Span,
+) -> Decoding {
     let Some(json) = defaults::own_json(item) else {
         return Decoding {
             body: present,
             defaulted_impl: None,
         };
     };
-    let defaulted_impl = quote! {
+    let defaulted_impl = quote_spanned! {span=>
         #defaulted_head {
             fn present<'de, __D: __cr::serde::Deserializer<'de>>(__deserializer: __D)
                 -> __cr::Result<Self, __D::Error>
@@ -74,7 +79,7 @@ pub fn decoding(item: &Item, present: TokenStream, defaulted_head: &TokenStream)
         }
     };
     Decoding {
-        body: quote!(__cr::absent::present_or_default(__deserializer)),
+        body: quote_spanned!(span=> __cr::absent::present_or_default(__deserializer)),
         defaulted_impl: Some(defaulted_impl),
     }
 }

@@ -4,7 +4,7 @@
 //! field. So the derives go on a private copy of the item, whose `remote` they write inherent
 //! functions for. On the item itself, such functions would hide the traits' methods.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Attribute, Data, DeriveInput, Fields, Visibility};
 
@@ -66,7 +66,7 @@ pub fn emit(item: &Item, bounds: &Bounds) -> TokenStream {
     if item.supplies("Deserialize") {
         let generics = &bounds.to_decode;
         let defaulted_head = impl_head(item.ident(), generics, &quote!(__cr::absent::Defaulted));
-        let decoding = parts::decoding(item, read(item), &defaulted_head);
+        let decoding = parts::decoding(item, read(item), &defaulted_head, Span::call_site());
         impls.extend(parts::deserialize_impl(item, generics, &decoding.body));
         impls.extend(decoding.defaulted_impl);
     }

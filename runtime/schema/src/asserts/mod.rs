@@ -26,8 +26,8 @@ mod variant;
 
 pub use self::cel::{Read, Use};
 pub use self::entry::{
-    cut, default_variant, enforce, expression, field, field_type, filter, flatten, hidden, marker, path, text,
-    variant,
+    cut, default_variant, enforce, expression, field, field_type, filter, flatten, hidden, marker,
+    path, text, variant,
 };
 pub use self::value::check as value;
 pub use crate::shape::follow::Step;

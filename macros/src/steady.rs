@@ -1,0 +1,20 @@
+//! A span for generated code that lets rustc keep what it has cached of it.
+//!
+//! A token with the macro's own span changes after any edit above its item, and rustc then checks
+//! its whole function again. One with the user's span changes only if the item does.
+//!
+//! All uses of a variable need the same span, since a name from a `macro_rules!` has a scope of its
+//! own.
+
+use proc_macro2::Span;
+
+use crate::driver;
+
+/// The span for tokens that are made for what the user wrote at `origin`, and are never at fault.
+pub fn span(origin: Span) -> Span {
+    // clippy would take them for the user's, and `allow` can't lift a lint that they forbid.
+    if driver::is_named("clippy-driver") {
+        return Span::call_site();
+    }
+    origin
+}
