@@ -172,6 +172,40 @@ on_both_paths!(every_field_of_a_wide_struct_keeps_its_place, Wide {
     assert!(twice.to_string().starts_with("duplicate field `f24`"), "{twice}");
 });
 
+#[test]
+fn fields_beyond_the_sixty_fourth_are_read_as_the_others_are() {
+    macro_rules! declare {
+        ($($filler:ident)*) => {
+            #[custom_resource]
+            struct Wider {
+                $($filler: Option<bool>,)*
+                required: i32,
+                #[cr(default = 7)]
+                defaulted: i32,
+                #[cr(optional)]
+                optional: i32,
+            }
+        };
+    }
+    declare!(
+        f0 f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 f13 f14 f15 f16 f17 f18 f19 f20 f21 f22 f23 f24
+        f25 f26 f27 f28 f29 f30 f31 f32 f33 f34 f35 f36 f37 f38 f39 f40 f41 f42 f43 f44 f45 f46
+        f47 f48 f49 f50 f51 f52 f53 f54 f55 f56 f57 f58 f59 f60 f61 f62 f63
+    );
+    let last_three = |json: &str| {
+        let wider = serde_json::from_str::<Wider>(json).map_err(|error| error.to_string())?;
+        Ok::<_, String>((wider.required, wider.defaulted, wider.optional))
+    };
+
+    let all = r#"{"required": 1, "defaulted": 2, "optional": 3}"#;
+    assert_eq!(last_three(all), Ok((1, 2, 3)));
+    assert_eq!(last_three(r#"{"required": 1}"#), Ok((1, 7, 0)));
+    let missing = last_three("{}").unwrap_err();
+    assert!(missing.starts_with("missing field `required`"), "{missing}");
+    let twice = last_three(r#"{"optional": 1, "optional": 2}"#).unwrap_err();
+    assert!(twice.starts_with("duplicate field `optional`"), "{twice}");
+}
+
 #[custom_resource(default = "Fast")]
 #[derive(Default)]
 enum Speed {

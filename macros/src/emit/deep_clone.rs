@@ -31,9 +31,10 @@ pub enum Copying {
 /// among the `unchecked`. The caller answers for the others.
 pub fn emit(input: &DeriveInput, copying: Copying, unchecked: &[&Type]) -> TokenStream {
     let span = steady::span(input.ident.span());
+    let writer = Writer { copying, span };
     let Methods { copy, copy_into } = match &input.data {
-        Data::Struct(data) => of_struct(&data.fields, copying, span),
-        Data::Enum(data) => of_enum(data, copying, span),
+        Data::Struct(data) => writer.of_struct(&data.fields),
+        Data::Enum(data) => writer.of_enum(data),
         Data::Union(data) => {
             let error = syn::Error::new(data.union_token.span, "a union can't be deep-cloned");
             return error.to_compile_error();
@@ -72,94 +73,98 @@ fn implement(input: &DeriveInput, copy: &TokenStream, copy_into: &TokenStream) -
     }
 }
 
-fn of_struct(fields: &Fields, copying: Copying, span: Span) -> Methods {
-    let mut values = Vec::new();
-    let mut statements = Vec::new();
-    for (member, field) in fields.members().zip(fields) {
-        let source = quote_spanned!(span=> &self.#member);
-        let value = copy(field, &source, copying, span);
-        values.push(quote_spanned!(span=> #member: #value));
-        statements.push(copy_into(
-            field,
-            &source,
-            &quote_spanned!(span=> &mut __target.#member),
-            copying,
-            span,
-        ));
-    }
-    Methods {
-        copy: quote_spanned!(span=> Self { #(#values),* }),
-        copy_into: quote_spanned!(span=> #(#statements;)*),
-    }
-}
-
-fn of_enum(data: &DataEnum, copying: Copying, span: Span) -> Methods {
-    if data.variants.is_empty() {
-        return Methods {
-            copy: quote_spanned!(span=> match *self {}),
-            copy_into: TokenStream::new(),
-        };
-    }
-    let arms: Vec<Methods> = data
-        .variants
-        .iter()
-        .map(|variant| of_variant(variant, copying, span))
-        .collect();
-    let copy_arms = arms.iter().map(|arm| &arm.copy);
-    let copy_into_arms = arms.iter().map(|arm| &arm.copy_into);
-    let other_variant = (arms.len() > 1).then(
-        || quote_spanned!(span=> (_, __target) => *__target = __cr::DeepClone::deep_clone(self),),
-    );
-    Methods {
-        copy: quote_spanned!(span=> match self { #(#copy_arms)* }),
-        copy_into: quote_spanned!(span=> match (self, __target) { #(#copy_into_arms)* #other_variant }),
-    }
-}
-
-/// Braces fit every variant, since a tuple's fields have numbers for names.
-fn of_variant(variant: &Variant, copying: Copying, span: Span) -> Methods {
-    let mut sources = Vec::new();
-    let mut targets = Vec::new();
-    let mut values = Vec::new();
-    let mut statements = Vec::new();
-    for (index, field) in variant.fields.iter().enumerate() {
-        let source = format_ident!("__source{index}", span = span);
-        let target = format_ident!("__target{index}", span = span);
-        values.push(copy(field, &source, copying, span));
-        statements.push(copy_into(field, &source, &target, copying, span));
-        sources.push(source);
-        targets.push(target);
-    }
-    let name = &variant.ident;
-    let members: Vec<_> = variant.fields.members().collect();
-    let source = quote_spanned!(span=> Self::#name { #(#members: #sources),* });
-    let target = quote_spanned!(span=> Self::#name { #(#members: #targets),* });
-    Methods {
-        copy: quote_spanned!(span=> #source => Self::#name { #(#members: #values),* },),
-        copy_into: quote_spanned!(span=> (#source, #target) => { #(#statements;)* }),
-    }
-}
-
-fn copy(field: &Field, source: &impl ToTokens, copying: Copying, span: Span) -> TokenStream {
-    let method = match copying {
-        Copying::Deep => method("copy", field),
-        Copying::DeepOrClone => method("copy_or_clone", field),
-    };
-    quote_spanned!(span=> __Of(#source).#method())
-}
-
-fn copy_into(
-    field: &Field,
-    source: &impl ToTokens,
-    target: &impl ToTokens,
+/// Writes the bodies of the two methods.
+struct Writer {
     copying: Copying,
     span: Span,
-) -> TokenStream {
-    if let Copying::DeepOrClone = copying {
-        let copy = copy(field, source, copying, span);
-        return quote_spanned!(span=> *#target = #copy);
+}
+
+impl Writer {
+    fn of_struct(&self, fields: &Fields) -> Methods {
+        let span = self.span;
+        let mut values = Vec::new();
+        let mut statements = Vec::new();
+        for (member, field) in fields.members().zip(fields) {
+            let source = quote_spanned!(span=> &self.#member);
+            let target = quote_spanned!(span=> &mut __target.#member);
+            let value = self.copy(field, &source);
+            values.push(quote_spanned!(span=> #member: #value));
+            statements.push(self.copy_into(field, &source, &target));
+        }
+        Methods {
+            copy: quote_spanned!(span=> Self { #(#values),* }),
+            copy_into: quote_spanned!(span=> #(#statements;)*),
+        }
     }
-    quote_spanned!(span=> __Of(#source).copy_into(#target))
+
+    fn of_enum(&self, data: &DataEnum) -> Methods {
+        let span = self.span;
+        if data.variants.is_empty() {
+            return Methods {
+                copy: quote_spanned!(span=> match *self {}),
+                copy_into: TokenStream::new(),
+            };
+        }
+        let variants = data.variants.iter();
+        let arms: Vec<Methods> = variants.map(|variant| self.of_variant(variant)).collect();
+        let copy_arms = arms.iter().map(|arm| &arm.copy);
+        let copy_into_arms = arms.iter().map(|arm| &arm.copy_into);
+        let other_variant = (arms.len() > 1).then(|| {
+            quote_spanned!(span=> (_, __target) => *__target = __cr::DeepClone::deep_clone(self),)
+        });
+        Methods {
+            copy: quote_spanned!(span=> match self { #(#copy_arms)* }),
+            copy_into: quote_spanned! {span=>
+                match (self, __target) { #(#copy_into_arms)* #other_variant }
+            },
+        }
+    }
+
+    /// Braces fit every variant, since a tuple's fields have numbers for names.
+    fn of_variant(&self, variant: &Variant) -> Methods {
+        let span = self.span;
+        let mut sources = Vec::new();
+        let mut targets = Vec::new();
+        let mut values = Vec::new();
+        let mut statements = Vec::new();
+        for (index, field) in variant.fields.iter().enumerate() {
+            let source = format_ident!("__source{index}", span = span);
+            let target = format_ident!("__target{index}", span = span);
+            values.push(self.copy(field, &source));
+            statements.push(self.copy_into(field, &source, &target));
+            sources.push(source);
+            targets.push(target);
+        }
+        let name = &variant.ident;
+        let members: Vec<_> = variant.fields.members().collect();
+        let source = quote_spanned!(span=> Self::#name { #(#members: #sources),* });
+        let target = quote_spanned!(span=> Self::#name { #(#members: #targets),* });
+        Methods {
+            copy: quote_spanned!(span=> #source => Self::#name { #(#members: #values),* },),
+            copy_into: quote_spanned!(span=> (#source, #target) => { #(#statements;)* }),
+        }
+    }
+
+    fn copy(&self, field: &Field, source: &impl ToTokens) -> TokenStream {
+        let method = match self.copying {
+            Copying::Deep => method("copy", field),
+            Copying::DeepOrClone => method("copy_or_clone", field),
+        };
+        quote_spanned!(self.span=> __Of(#source).#method())
+    }
+
+    fn copy_into(
+        &self,
+        field: &Field,
+        source: &impl ToTokens,
+        target: &impl ToTokens,
+    ) -> TokenStream {
+        if let Copying::DeepOrClone = self.copying {
+            let copy = self.copy(field, source);
+            return quote_spanned!(self.span=> *#target = #copy);
+        }
+        quote_spanned!(self.span=> __Of(#source).copy_into(#target))
+    }
 }
 
 /// It is on the type's span, so that a type with no way to copy it is what the error shows.

@@ -2,7 +2,7 @@
 //!
 //! [`fill`] looks each key up in the struct's table and decodes its value into that field's slot,
 //! and then settles the slots that no key filled. Its errors are worded as those of serde's derive.
-//! The expansion gets the slots as a tuple, and builds the struct from them.
+//! The expansion gets the values as a tuple, and builds the struct from them.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -57,7 +57,7 @@ impl<'de, A: MapAccess<'de>, V: Values> AnySlots<'de, A> for SlotsOf<V> {
     }
 }
 
-/// Reads `map` into `slots`. On success every required slot is filled.
+/// Reads `map` into `slots`. On success none is empty.
 ///
 /// A debug build has one copy of this for all structs. An optimised one has a copy for each, where
 /// the table is known.
@@ -82,7 +82,7 @@ fn fill<'de, A: MapAccess<'de>>(
         if seen & bit(index) != 0 {
             continue;
         }
-        // A slot that is left empty gets the field's own default, or else its type's `Default`.
+        // The expansion gives an empty `Maybe` the field's own default, or else its type's.
         match Presence::unpack(packed).absent {
             Absent::Defaulted(()) => {
                 slots.fill(index, Source::Expansion)?;
