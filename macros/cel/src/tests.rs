@@ -215,13 +215,14 @@ fn depth_is_refused_before_the_stack_runs_out() {
             drop(demands(&nest(depth), Expect::Bool, false));
         }
         assert!(parse(&nest(12)).is_ok(), "{open}{close}");
-        assert!(
-            parse(&nest(5_000))
-                .unwrap_err()
-                .message
-                .contains("250 levels"),
-            "{open}{close}"
-        );
+        let limit = match close {
+            ".optMap(x, x)" => "500000 nodes",
+            _ => "250 levels",
+        };
+        let message = parse(&nest(5_000)).unwrap_err().message;
+        assert!(message.ends_with(limit), "{open}{close}: {message}");
     }
+    let macros = format!("{}true{}", "self.all(x, ".repeat(200), ")".repeat(200));
+    assert!(parse(&macros).unwrap_err().message.ends_with("300 levels"));
     rule(&["true"; 10_000].join("&&"));
 }

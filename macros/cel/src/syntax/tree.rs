@@ -62,8 +62,11 @@ impl Tree {
             extent.height = extent.height.max(child.height + 1);
             extent.nodes = extent.nodes.saturating_add(child.nodes);
         }
-        if extent.height > MAX_HEIGHT || extent.nodes > MAX_NODES {
-            return Err(too_deep(span.token.clone()));
+        if extent.height > MAX_HEIGHT {
+            return Err(too_large(span, MAX_HEIGHT, "levels"));
+        }
+        if extent.nodes > MAX_NODES {
+            return Err(too_large(span, MAX_NODES, "nodes"));
         }
         self.extents.push(extent);
         self.nodes.push(Node {
@@ -115,4 +118,11 @@ fn global_call(name: &str, args: Vec<Id>) -> Call {
 pub(super) fn too_deep(range: Range<usize>) -> Box<Error> {
     let message = format!("the expression is nested too deeply: the limit is {MAX_DEPTH} levels");
     syntax_error(range, message, SPLIT_IT)
+}
+
+fn too_large(span: &Span, limit: usize, unit: &str) -> Box<Error> {
+    let message = format!(
+        "with its macros expanded, the expression is too large: the limit is {limit} {unit}"
+    );
+    syntax_error(span.token.clone(), message, SPLIT_IT)
 }
