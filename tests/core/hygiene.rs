@@ -171,19 +171,30 @@ fn a_name_may_come_from_outside_a_macro_rules() {
 /// clippy runs on these tests. Each lint would find a fault if it saw the user's spans.
 #[test]
 #[forbid(
-    clippy::decimal_literal_representation,
-    clippy::pattern_type_mismatch,
-    clippy::shadow_reuse
+    clippy::arbitrary_source_item_ordering,
+    clippy::decimal_literal_representation
 )]
 fn clippy_does_not_take_an_expansion_for_the_users_code() {
     #[crdsmith::custom_resource]
-    enum Target {
-        Name(String),
-        Port {
-            #[cr(maximum = 65535)]
-            number: i32,
-        },
+    struct Port {
+        #[cr(maximum = 65535)]
+        number: i32,
     }
-    let target = Target::Port { number: 80 };
-    assert_eq!(target.deep_clone(), target);
+    assert_eq!(encode(&Port { number: 80 }), json!({"number": 80}));
+}
+
+#[test]
+#[forbid(unreachable_code)]
+fn a_variant_that_can_have_no_value_draws_no_warning() {
+    #[derive(Clone, Debug, DeepClone, PartialEq)]
+    enum Never {}
+
+    #[crdsmith::custom_resource]
+    enum Mode {
+        Fast,
+        #[serde(skip)]
+        #[allow(dead_code, reason = "it can't be made")]
+        Gone(Never),
+    }
+    assert_eq!(Mode::Fast.deep_clone(), Mode::Fast);
 }

@@ -30,7 +30,7 @@ pub enum Copying {
 /// The impl, or an error for a union. Of the types that can't be copied, it reports those that are
 /// among the `unchecked`. The caller answers for the others.
 pub fn emit(input: &DeriveInput, copying: Copying, unchecked: &[&Type]) -> TokenStream {
-    let span = steady::span(input.ident.span());
+    let span = span_of_methods(input);
     let writer = Writer { copying, span };
     let Methods { copy, copy_into } = match &input.data {
         Data::Struct(data) => writer.of_struct(&data.fields),
@@ -50,6 +50,14 @@ pub fn stub(input: &DeriveInput) -> TokenStream {
     implement(input, &quote!(::core::unreachable!()), &TokenStream::new())
 }
 
+/// On the user's span, rustc would warn of the arm for a variant that can have no value.
+fn span_of_methods(input: &DeriveInput) -> Span {
+    match input.data {
+        Data::Struct(_) => steady::span(input.ident.span()),
+        Data::Enum(_) | Data::Union(_) => Span::call_site(),
+    }
+}
+
 /// A statement that does nothing, and gives `DeepClone`'s own error for a type that has no copy.
 fn check(ty: &Type) -> TokenStream {
     quote_spanned! {first_span(ty)=>
@@ -62,7 +70,7 @@ fn implement(input: &DeriveInput, copy: &TokenStream, copy_into: &TokenStream) -
     let bound = quote!(__cr::DeepClone + ::core::clone::Clone);
     let generics = bounded_except(&input.generics, &parameters::phantom(input), &bound, &[]);
     let head = impl_head(&input.ident, &generics, &quote!(__cr::DeepClone));
-    let span = steady::span(input.ident.span());
+    let span = span_of_methods(input);
     quote_spanned! {span=>
         #head {
             #[inline]

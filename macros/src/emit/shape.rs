@@ -3,7 +3,7 @@
 //! A shape is the item as static data: its fields, their markers, and a reference to the shape of
 //! each field's type. It is the one source of the item's schema, its checks and its conversion.
 //!
-//! The common parts of one have the spans of what they describe, for the reason that `steady` gives.
+//! The common parts of one have the spans of what they describe, for the reason in `steady`.
 
 use crdsmith_rules::Finding;
 use crdsmith_rules::markers::Key;

@@ -91,7 +91,7 @@ fn fill<'de, A: MapAccess<'de>>(
                 slots.fill(index, Source::Type)?;
             }
             Absent::Invalid | Absent::None | Absent::Unknown => {
-                if let Filled::Never = slots.fill(index, Source::Type)? {
+                if let Filled::NotYet = slots.fill(index, Source::Type)? {
                     return Err(A::Error::missing_field(table.fields[index]));
                 }
             }

@@ -1,7 +1,7 @@
 //! Where a plain struct's values wait while its keys are read: an `Option` for each.
 //!
 //! A debug build compiles all of this again for each struct, with each generic function that it
-//! calls. So patterns stand in for `Option`'s methods and for `?`.
+//! calls. So where it can, it has patterns for `Option`'s methods and for `?`.
 
 use std::marker::PhantomData;
 
@@ -17,18 +17,18 @@ pub enum Source<'a, A> {
     Map(&'a mut A),
     /// What the type makes of its own absence.
     Type,
-    /// Nothing, as the expansion has a default for it.
+    /// No value, as the expansion has a default. This only makes the slot an empty [`Maybe`].
     Expansion,
 }
 
-/// When a slot got its value.
+/// Whether a slot has a value, and since when.
 pub enum Filled {
     /// It had one already, and has read nothing.
     Before,
     /// It was empty.
     Now,
-    /// It is still empty.
-    Never,
+    /// The source gave it none.
+    NotYet,
 }
 
 /// What an expansion gets for one field: its type, or a [`Maybe`] of that.
@@ -57,9 +57,9 @@ impl<T: DeserializeOwned> Value for T {
             },
             Source::Type => match T::deserialize(Nothing) {
                 Ok(implied) => implied,
-                Err(No) => return Ok(Filled::Never),
+                Err(No) => return Ok(Filled::NotYet),
             },
-            Source::Expansion => return Ok(Filled::Never),
+            Source::Expansion => return Ok(Filled::NotYet),
         };
         *slot = Some(value);
         Ok(Filled::Now)
@@ -75,6 +75,7 @@ impl<T: DeserializeOwned> Value for Maybe<T> {
         slot: &mut Option<Self>,
         source: Source<'_, A>,
     ) -> Result<Filled, A::Error> {
+        // Whatever the source gives, `take` must find a `Maybe` here.
         let Self(value) = slot.get_or_insert(Self(None));
         T::fill(value, source)
     }
@@ -112,7 +113,7 @@ macro_rules! values {
             ) -> Result<Filled, A::Error> {
                 match index {
                     $($index => $ty::fill(&mut slots.$index, source),)*
-                    _ => Ok(Filled::Never),
+                    _ => Ok(Filled::NotYet),
                 }
             }
 
@@ -140,7 +141,7 @@ impl Values for () {
         _: usize,
         _: Source<'_, A>,
     ) -> Result<Filled, A::Error> {
-        Ok(Filled::Never)
+        Ok(Filled::NotYet)
     }
 
     fn take((): ()) {}

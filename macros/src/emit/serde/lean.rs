@@ -69,7 +69,8 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
 fn entry(item: &Item, field: &Field) -> TokenStream {
     let span = steady::span(item.ident().span());
     let member = &field.member;
-    let value = quote_spanned!(span=> &self.#member);
+    // A `skip_serializing_if` for another type is then an error on the field.
+    let value = quote_spanned!(field.span.resolved_at(span)=> &self.#member);
     let written = needs::through(item, field, "written", &value);
     match presence::of(item, field).written {
         Written::Always => quote_spanned!(span=> __Some(#written)),
@@ -194,7 +195,8 @@ fn or_from_source(
     match source {
         Source::Type if needs::checks_default(item, field) => {
             let ty = &field.ty;
-            quote_spanned!(span=> __cr::Option::unwrap_or_else(#read, __Probe::<#ty>::default_value))
+            let default = quote_spanned!(span=> __Probe::<#ty>::default_value);
+            quote_spanned!(span=> __cr::Option::unwrap_or_else(#read, #default))
         }
         Source::Type | Source::Container(_) => {
             // On the field's span, in case its type has no `Default`.

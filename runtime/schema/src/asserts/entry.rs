@@ -64,7 +64,8 @@ pub const fn field(shape: &'static Shape, address: &[u16]) {
     enforce_at(&cursor, super::field::check(&cursor));
 }
 
-/// The same for a struct's field that only its type could put at fault, at half the cost.
+/// The type of a struct's field, which is cheaper to check than all that [`field`] does. On a
+/// failure it calls that, which knows what is allowed there.
 #[track_caller]
 pub const fn field_type(shape: &'static Shape, number: u16) {
     if let Shape::Item(item) = shape
