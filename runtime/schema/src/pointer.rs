@@ -87,7 +87,9 @@ pub fn is_within(pointer: &str, outer: &str) -> bool {
 
 /// A key, as one step of a JSON pointer.
 pub fn escape(key: &str) -> Cow<'_, str> {
-    if key.contains(['~', '/']) {
+    // A search for bytes is the faster in a debug build, which an xtask is.
+    let bytes = key.as_bytes();
+    if bytes.contains(&b'~') || bytes.contains(&b'/') {
         key.replace('~', "~0").replace('/', "~1").into()
     } else {
         key.into()

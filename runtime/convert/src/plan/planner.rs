@@ -215,6 +215,13 @@ impl Planner {
 }
 
 fn have_one_schema(shapes: Pair<&'static Shape>) -> bool {
+    // Only k8s-openapi's types have a path, and theirs are the largest schemas.
+    if let (Shape::Foreign(_, path), Shape::Foreign(_, hub_path)) = (shapes.spoke, shapes.hub)
+        && !path.is_empty()
+        && path == hub_path
+    {
+        return true;
+    }
     let schemas = shapes.map(|shape| crdsmith_schema::build::of(Ref::new(shape)));
     same_but_for_docs(&schemas.spoke, &schemas.hub)
 }

@@ -12,6 +12,7 @@ use crate::build::decoded::{Doubt, Node, Writer};
 use crate::build::draft::Draft;
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
 use crate::pointer::{rule_pointer, unescape};
+use crate::reading::Wanted;
 use crate::trace::{Fault, Origin, Trace};
 
 /// A node, and where it stands.
@@ -35,6 +36,8 @@ pub struct Marked {
 /// Edits and warnings, for a schema that is only read meanwhile.
 pub struct Plan<'a> {
     pub trace: &'a Trace,
+    /// The few notes of the trace that ask for a rule, by pointer. Each node takes its own.
+    pub wanted: Vec<(&'a str, &'a Wanted, Option<Origin>)>,
     budget: Budget<'a>,
     changes: Changes,
 }
@@ -60,6 +63,7 @@ impl<'a> Plan<'a> {
     pub fn of(draft: &'a Draft) -> Self {
         Self {
             trace: &draft.trace,
+            wanted: draft.trace.wanted().collect(),
             budget: Budget::of(&draft.schema),
             changes: Changes::default(),
         }

@@ -89,7 +89,8 @@ fn first_element(container: &Value) -> Option<&Value> {
 
 fn add_wanted(spot: &Spot<'_>, plan: &mut Plan<'_>) {
     let pointer = &spot.node.pointer;
-    for (_, wanted, origin) in plan.trace.wanted().filter(|(at, ..)| at == pointer) {
+    let here = plan.wanted.extract_if(.., |(at, ..)| at == pointer);
+    for (_, wanted, origin) in Vec::from_iter(here) {
         let marker = Marked {
             name: "the schema",
             origin,
