@@ -16,7 +16,6 @@ use super::plain;
 use crate::lean;
 use crate::model::{Field, Item, Marker, Markers, Style};
 use crate::presence::{self, Source};
-use crate::steady;
 use crate::syntax::{first_span, has_lifetime, spelled_as, spelling, type_arguments};
 
 /// Those of std's containers that have a `Default`, whatever they hold.
@@ -73,7 +72,7 @@ pub fn through(item: &Item, field: &Field, function: &str, value: &TokenStream) 
         return value.clone();
     }
     let ty = &field.ty;
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     let function = Ident::new(function, span);
     quote_spanned!(span=> __Probe::<#ty>::#function(#value))
 }

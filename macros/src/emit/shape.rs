@@ -17,7 +17,6 @@ use super::generics::{Scope, bounded_except, impl_head};
 use super::{convert_markers, defaults, literal, parameters, plain, probe};
 use crate::model::{Data, Field, Fields, Item, Marker, Markers, Style, TypeSerde, Value, Variant};
 use crate::presence;
-use crate::steady;
 use crate::syntax;
 
 /// Declares `__SHAPE`, which the const checks read, and implements the two traits.
@@ -25,7 +24,7 @@ use crate::syntax;
 /// A recursive type needs its shape in a `static`, which a generic type can't have. There `__SHAPE`
 /// is a copy that knows nothing of the parameters, and each impl has the shape inline.
 pub fn emit(item: &Item, warnings: &[Finding<Span>], is_sound: bool) -> TokenStream {
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     let outside = Scope::outside_impl(item);
     let for_checks = if item.is_shapeless {
         broken_shape(item)

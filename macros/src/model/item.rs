@@ -2,7 +2,7 @@
 
 use crdsmith_rules::markers::Key;
 use crdsmith_rules::names::{default_plural, default_singular};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{DeriveInput, LitStr, Path, Type};
@@ -10,6 +10,7 @@ use syn::{DeriveInput, LitStr, Path, Type};
 use super::marker::{Marker, Markers};
 use super::member::{DocLine, Field, Fields, Style, Variant};
 use super::serde::TypeSerde;
+use crate::steady;
 use crate::syntax::{attributes_named, ends_in, member_attributes, mentions};
 
 /// The traits that the attribute implements.
@@ -77,6 +78,11 @@ impl Item {
     /// Its name, as written.
     pub fn ident(&self) -> &Ident {
         &self.input.ident
+    }
+
+    /// The [`steady`] span for its impls.
+    pub fn steady_span(&self) -> Span {
+        steady::span(self.ident().span())
     }
 
     /// Its name, without any `r#`.

@@ -53,6 +53,7 @@ impl<M: SerializeMap> Writer<M> {
         key
     }
 
+    /// Apart from [`Entry::write`], so that it is compiled once and not for each type.
     #[cold]
     fn fail(&mut self, error: M::Error) {
         self.map = Err(error);

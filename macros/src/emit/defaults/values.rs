@@ -9,7 +9,6 @@ use crate::emit::generics::Scope;
 use crate::emit::{literal, needs, plain};
 use crate::model::{Field, Item, Marker, Markers, SerdeDefault};
 use crate::presence::{self, Source};
-use crate::steady;
 use crate::syntax::{first_span, spelled_as_option};
 
 /// The `Lit` of a `default` marker that stands on `field`, or else on the item.
@@ -119,7 +118,7 @@ pub fn of_content(item: &Item, field: &Field) -> Option<TokenStream> {
         || item.is_in_dialect()
         || !matches!(presence::source(item, field), None | Some(Source::Type));
     (may_have_one && is_property && is_as_its_type && !declares_more)
-        .then(|| quote_spanned!(steady::span(item.ident().span())=> __Probe::<#ty>::or_default))
+        .then(|| quote_spanned!(item.steady_span()=> __Probe::<#ty>::or_default))
 }
 
 /// An expression for the value of an absent field, where that may not be its type's `Default`.

@@ -5,14 +5,13 @@
 
 use crdsmith_rules::presence::{Absent, Presence, TUPLE_LENGTH, Written};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::LitBool;
 
 use super::parts::{self, Decoding};
 use crate::emit::{defaults, literal, needs};
 use crate::model::{Field, Fields, Item};
 use crate::presence::{self, Source};
-use crate::steady;
 use crate::syntax::{first_span, spanned};
 
 /// The impls for a struct with these plain fields.
@@ -50,7 +49,7 @@ fn names_if(is_wanted: bool, span: Span) -> TokenStream {
 }
 
 fn serialize(item: &Item, fields: &Fields) -> TokenStream {
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     let root = names_if(item.is_root(), span);
     let entries: Vec<TokenStream> = fields.on_wire().map(|field| entry(item, field)).collect();
     let entries = tuple(&entries, span);
@@ -67,7 +66,7 @@ fn serialize(item: &Item, fields: &Fields) -> TokenStream {
 
 /// An expression for a field's `Entry`.
 fn entry(item: &Item, field: &Field) -> TokenStream {
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     let member = &field.member;
     // A `skip_serializing_if` for another type is then an error on the field.
     let value = quote_spanned!(field.span.resolved_at(span)=> &self.#member);
@@ -87,7 +86,7 @@ fn entry(item: &Item, field: &Field) -> TokenStream {
 }
 
 fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     let ident = item.ident();
     let build = build(item, fields);
     let present = quote_spanned!(span=> __cr::read_struct(__deserializer, #build));
@@ -107,7 +106,7 @@ fn deserialize(item: &Item, fields: &Fields) -> TokenStream {
 /// A closure that makes the struct from the values that were read. Its use of each gives that its
 /// type.
 fn build(item: &Item, fields: &Fields) -> TokenStream {
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     let mut patterns = Vec::new();
     let mut values = Vec::new();
     for field in &fields.list {
@@ -115,16 +114,15 @@ fn build(item: &Item, fields: &Fields) -> TokenStream {
             values.push(skipped_value(field));
             continue;
         }
-        let read = format_ident!("__read{}", patterns.len(), span = span);
+        let read = format_ident!("__read{}", patterns.len(), span = span).into_token_stream();
         let value = match presence::source(item, field) {
             None => {
-                patterns.push(quote_spanned!(span=> #read));
-                needs::through(item, field, "read", &quote_spanned!(span=> #read))
+                patterns.push(read.clone());
+                needs::through(item, field, "read", &read)
             }
             Some(source) => {
                 patterns.push(quote_spanned!(span=> __Maybe(#read)));
-                let if_any =
-                    needs::through(item, field, "read_if_any", &quote_spanned!(span=> #read));
+                let if_any = needs::through(item, field, "read_if_any", &read);
                 or_from_source(item, field, &if_any, source)
             }
         };
@@ -139,7 +137,7 @@ fn build(item: &Item, fields: &Fields) -> TokenStream {
 }
 
 fn table(item: &Item, fields: &Fields) -> TokenStream {
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     let ident = item.ident();
     let name = literal::text(&item.name(), span);
     let wires = fields
@@ -191,7 +189,7 @@ fn or_from_source(
     read: &TokenStream,
     source: Source<'_>,
 ) -> TokenStream {
-    let span = steady::span(item.ident().span());
+    let span = item.steady_span();
     match source {
         Source::Type if needs::checks_default(item, field) => {
             let ty = &field.ty;

@@ -69,7 +69,8 @@ pub const fn field(shape: &'static Shape, address: &[u16]) {
 #[track_caller]
 pub const fn field_type(shape: &'static Shape, number: u16) {
     if let Shape::Item(item) = shape
-        && let Err(_) = super::field::check_type(item, &item.fields(0)[number as usize - 1])
+        && let own = &item.fields(0)[number as usize - 1]
+        && let Err(_) = super::field::check_type(item, own, View::of_field(own))
     {
         field(shape, &[0, number]);
     }

@@ -20,7 +20,7 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
     let Some(field) = cursor.field() else {
         return Ok(());
     };
-    ensure!(check_type(item, field));
+    ensure!(check_type(item, field, cursor.view));
     // In kube-derive's dialect `gen-crds` warns of the skipping.
     if !item.is_in_dialect() {
         ensure!(is_written_if_required(field));
@@ -39,14 +39,19 @@ pub const fn check(cursor: &Cursor) -> Verdict<'static> {
     variant::shared_field(cursor, field)
 }
 
-/// The part of that which depends on nothing but the field's type and markers.
-pub const fn check_type(item: &'static Item, field: &'static Field) -> Verdict<'static> {
+/// The part of that which depends on nothing but the field's type and markers, as its `view` has
+/// them.
+pub const fn check_type(
+    item: &'static Item,
+    field: &'static Field,
+    view: View,
+) -> Verdict<'static> {
     ensure!(supported::check(field.shape));
     let mut visits_left = cycle::MAX_VISITS;
     if let Some(through) = cycle::leads_to(item, slice::from_ref(field), 0, &mut visits_left) {
         return cycle::recursive(item, field, through);
     }
-    match lists::rust_sets(View::of_field(field)) {
+    match lists::rust_sets(view) {
         // In kube-derive's dialect a set is a plain list.
         Err(failure) if !item.is_in_dialect() => Err(failure),
         _ => Ok(()),
