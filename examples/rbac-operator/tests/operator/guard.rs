@@ -11,8 +11,6 @@ use crate::objects::{api, object, spec, users, with_cleanup};
 use crate::template::message;
 use crate::world::*;
 
-const GUARD: &str = "no-escalation.rbac.crdsmith.io";
-
 /// Makes a user who can write any template, and can bind the role `pods` in `namespace`, or with `""` in all.
 async fn author(w: &World, word: &str, namespace: &str) -> crdsmith::kube::Client {
     let user = w.name(word);
@@ -225,7 +223,8 @@ async fn without_the_guard_it_revokes_but_grants_nothing() {
         .await;
     template.binds(&[&a, &b]).await;
 
-    w.delete::<ValidatingAdmissionPolicy>("", GUARD).await;
+    let policy = w.api::<ValidatingAdmissionPolicy>("");
+    w.remove_guard(&policy).await;
     template
         .set(json!({"subjects": users(&[&ada, &eve])}))
         .await;
@@ -297,7 +296,7 @@ async fn a_weakened_guard_counts_as_missing() {
         merge(api, GUARD, json!({"spec": change})).await.unwrap();
         let status = template.reports("Unguarded", &[&home]).await;
         assert!(message(&status).contains(why), "{status}");
-        api.delete(GUARD, &Default::default()).await.unwrap();
+        w.remove_guard(api).await;
         template
             .status_where("Unguarded", |status| message(status).contains("is missing"))
             .await;

@@ -22,6 +22,7 @@ use crate::objects::{api, binding, object, spec};
 
 pub const CONFIG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/config");
 pub const ACCOUNT: &str = "system:serviceaccount:rbac-operator-system:rbac-operator";
+pub const GUARD: &str = "no-escalation.rbac.crdsmith.io";
 pub const UID_LABEL: &str = "rbac.crdsmith.io/template-uid";
 /// The tests' ClusterRoles. Each lets its holder `get` the resource of its own name, and nothing else.
 pub const ROLES: [&str; 2] = ["pods", "secrets"];
@@ -132,6 +133,19 @@ impl World {
             json!([{"apiGroups": ["rbac.crdsmith.io"], "resources": ["*"], "verbs": ["*"]}]);
         self.create_role("template-author", rules).await;
         self.bind("", "template-author", "prober").await;
+        eventually("the guard is enforced", async || self.is_guarded().await).await;
+    }
+
+    /// Deletes the guard's policy or its binding, whichever `api` is for, and waits until the server has let go of it.
+    ///
+    /// The server reloads its policies once a second, and until then a deleted one would pass for its successor.
+    pub async fn remove_guard(&self, api: &Api<DynamicObject>) {
+        api.delete(GUARD, &Default::default()).await.unwrap();
+        eventually("the guard is lifted", async || !self.is_guarded().await).await;
+    }
+
+    /// Whether the server refuses a template from an author who can bind no role.
+    async fn is_guarded(&self) -> bool {
         let api =
             api::<RoleBindingTemplate>(self.plane.user("prober", &[]).unwrap().client(), "default");
         let probe = object::<RoleBindingTemplate>(
@@ -141,11 +155,8 @@ impl World {
             dry_run: true,
             ..PostParams::default()
         };
-        eventually("the guard is enforced", async || {
-            let answer = api.create(&dry_run, &probe).await;
-            answer.is_err_and(|error| error.to_string().contains("you need permission"))
-        })
-        .await;
+        let answer = api.create(&dry_run, &probe).await;
+        answer.is_err_and(|error| error.to_string().contains("you need permission"))
     }
 
     /// Starts a copy of the operator, and waits until it is ready.
