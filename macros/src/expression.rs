@@ -3,7 +3,7 @@
 //! It is kept as its tokens, up to the next comma, so that rustc reports its mistakes. Only two are
 //! looked for here, as rustc would misread them: a text without its quotes, and a missing comma.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, ExprPath, Lit, LitStr};
@@ -53,14 +53,9 @@ impl Parse for Expression {
 }
 
 impl ToTokens for Expression {
-    /// One operand, whatever stands around it.
+    /// As it was written. Beside an operator, use [`Expression::operand`].
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let mut group = Group::new(Delimiter::Parenthesis, self.tokens());
-        group.set_span(self.span());
-        match self.path() {
-            Some(path) => path.to_tokens(tokens),
-            None => group.to_tokens(tokens),
-        }
+        tokens.extend(self.tokens());
     }
 }
 
@@ -98,17 +93,25 @@ impl Expression {
         endings.iter().any(|ending| spelling.ends_with(ending))
     }
 
+    /// It as one operand. Where none is called for, rustc would warn of the parentheses.
+    pub fn operand(&self) -> TokenStream {
+        match self.path() {
+            Some(_) => self.tokens(),
+            None => quote_spanned!(self.span()=> (#self)),
+        }
+    }
+
     /// It as a `&'static str`. If it is none, rustc's error names nothing of ours.
     pub fn as_text(&self) -> TokenStream {
         let text = quote_spanned!(self.span()=> &'static ::core::primitive::str);
-        let tokens = self.tokens();
-        quote!(const { let __text: #text = #tokens; __text })
+        quote!(const { let __text: #text = #self; __text })
     }
 
     /// It as this primitive number type.
     pub fn cast_to(&self, ty: &str) -> TokenStream {
         let ty = Ident::new(ty, self.span());
-        quote_spanned!(self.span()=> #self as ::core::primitive::#ty)
+        let operand = self.operand();
+        quote_spanned!(self.span()=> #operand as ::core::primitive::#ty)
     }
 
     fn tokens(&self) -> TokenStream {

@@ -1,4 +1,5 @@
 //! A const expression means what its value does, in every marker that takes one.
+#![forbid(unused_braces, unused_parens)]
 
 use std::collections::BTreeMap;
 

@@ -22,7 +22,7 @@ pub fn declaration(phase: &Phase, marker: &Marker, handler: &Handler) -> TokenSt
     let name_checks = marker.named().const_checks();
     let timeout_check = marker.timeout_seconds.as_ref().and_then(check_timeout);
     quote! {
-        #[allow(unused_parens, clippy::all, clippy::pedantic)]
+        #[allow(clippy::all, clippy::pedantic)]
         const _: () = {
             use #krate::__private as __cr;
 

@@ -25,7 +25,6 @@ pub fn emit(item: &Item, field: &Field, module: &ExprPath, span: Span) -> Option
     // Parentheses make a tuple of several, and leave one as it is.
     Some(quote! {
         __Lit::With(|__side, __task, __value| {
-            #[allow(unused_parens)]
             __cr::convert::with::call(
                 |__hub: &#hub, _: &(#(#in_spoke),*)| __Some((#(#in_hub),*)),
                 #functions,

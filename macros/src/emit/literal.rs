@@ -106,6 +106,7 @@ fn constant(written: &Expression, form: Form, scope: Scope<'_>) -> TokenStream {
     if scope.hides(&expression) {
         return quote!(__Lit::UNSEEN);
     }
+    let operand = expression.operand();
     let float = expression.cast_to("f64");
     match (form, expression.untyped()) {
         (Form::Text | Form::Choice(_), _) => {
@@ -118,9 +119,9 @@ fn constant(written: &Expression, form: Form, scope: Scope<'_>) -> TokenStream {
         (Form::Count, None) if expression.path().is_some() => quote!(__Lit::Float(#float)),
         (Form::Count, None) => quote!(const { __Lit::Float(#float) }),
         (Form::Number, None) => quote! {
-            const { __Lit::of_const(#float, ::core::mem::size_of_val(&#expression)) }
+            const { __Lit::of_const(#float, ::core::mem::size_of_val(&#operand)) }
         },
-        _ => computed(scope, &expression, expression.span()),
+        _ => computed(scope, &operand, expression.span()),
     }
 }
 

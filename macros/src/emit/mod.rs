@@ -107,10 +107,11 @@ fn copying(item: &Item) -> Copying {
     }
 }
 
+/// Allow no further lint here: it would be an error for each user who forbids that lint.
 fn in_anonymous_const(krate: &Path, impls: &TokenStream) -> TokenStream {
     quote! {
         #[allow(
-            deprecated, unused_braces, unused_imports, unused_parens, unused_qualifications,
+            deprecated, unused_imports, unused_qualifications,
             clippy::all, clippy::pedantic, clippy::nursery
         )]
         const _: () = {

@@ -22,6 +22,7 @@ mod deep_clone;
 mod envtest;
 mod errors;
 mod kubernetes_types;
+mod lints;
 mod manager;
 mod objects;
 mod reexports;

@@ -4,7 +4,7 @@
 //! field. So the derives go on a private copy of the item, whose `remote` they write inherent
 //! functions for. On the item itself, such functions would hide the traits' methods.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Attribute, Data, DeriveInput, Fields, Visibility};
 
@@ -27,14 +27,13 @@ pub fn stand_in(item: &Item, annotated: &DeriveInput) -> DeriveInput {
     copy.ident = format_ident!("__Wire");
     copy.vis = Visibility::Inherited;
     copy.attrs.retain(is_serdes);
-    copy.attrs
-        .push(syn::parse_quote!(#[allow(dead_code, nonstandard_style)]));
     match &mut copy.data {
         Data::Struct(data) => strip(&mut data.fields, item),
         Data::Enum(data) => {
             for variant in &mut data.variants {
                 variant.attrs.retain(is_serdes);
                 variant.discriminant = None;
+                exempt_from_lints(&mut variant.ident);
                 strip(&mut variant.fields, item);
             }
         }
@@ -51,10 +50,17 @@ fn strip(fields: &mut Fields, item: &Item) {
     for field in fields {
         field.attrs.retain(is_serdes);
         field.vis = Visibility::Inherited;
+        field.ident.iter_mut().for_each(exempt_from_lints);
         let ty = &field.ty;
         let spelled_out = replace_self(quote!(#ty), &item.path());
         field.ty = syn::parse_quote!(#spelled_out);
     }
+}
+
+/// The copy lacks the user's `allow`s, and one of ours would clash with a `forbid`. rustc lints no
+/// name that is a macro's.
+fn exempt_from_lints(name: &mut Ident) {
+    name.set_span(name.span().resolved_at(Span::call_site()));
 }
 
 /// The impls, which call the functions of `__Wire`.
