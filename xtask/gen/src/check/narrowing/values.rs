@@ -219,14 +219,16 @@ fn numbers(old: &Schema, new: &Schema) -> Vec<Narrowing> {
             found.push(tightened(key, old, new));
         }
     }
-    // The server lets a wider value through, but no client that is generated from the new schema
-    // can read it.
-    if old.format_name() == "int64" && new.format_name() == "int32" && !whole.fit_32_bits() {
-        found.push(Narrowing {
-            key: Key::Format,
-            predicate: "narrows from int64 to int32".to_owned(),
-            is_certain: true,
-        });
+    let limits: Option<(f64, f64)> = match new.format_name() {
+        "int32" => Some((i32::MIN.into(), i32::MAX.into())),
+        "float" if has_fractions => Some((f32::MIN.into(), f32::MAX.into())),
+        _ => None,
+    };
+    // A server refuses a number beyond its format from 1.36, and a generated client can't read one.
+    if let Some(limits) = limits.filter(|_| old.format != new.format)
+        && (!whole.fit(limits) || (has_fractions && !numbers(false).fit(limits)))
+    {
+        found.push(changed_format(old.format.as_deref(), new.format_name()));
     }
     found
 }
@@ -294,9 +296,9 @@ impl OldNumbers<'_> {
             || self.all_members(is_multiple)
     }
 
-    fn fit_32_bits(&self) -> bool {
-        self.are_within(Key::Minimum, Floor::inclusive(i32::MIN.into()))
-            && self.are_within(Key::Maximum, Floor::inclusive((-i32::MAX).into()))
+    fn fit(&self, (least, most): (f64, f64)) -> bool {
+        self.are_within(Key::Minimum, Floor::inclusive(least))
+            && self.are_within(Key::Maximum, Floor::inclusive(-most))
     }
 
     /// Whether there is an enum, and `holds` for each of these numbers in it.
@@ -310,19 +312,22 @@ impl OldNumbers<'_> {
 
 fn format(old: &Schema, new: &Schema) -> Option<Narrowing> {
     let after = checked_format(new)?;
-    let predicate = match checked_format(old) {
-        // `uuid` takes in `uuid4`, and `isbn` takes in `isbn10`.
-        Some(before) if before == after || before.trim_end_matches(char::is_numeric) == after => {
-            return None;
-        }
+    let before = checked_format(old);
+    // `uuid` takes in `uuid4`, and `isbn` takes in `isbn10`.
+    let is_taken_in = |it: &str| it == after || it.trim_end_matches(char::is_numeric) == after;
+    (!before.is_some_and(is_taken_in)).then(|| changed_format(before, after))
+}
+
+fn changed_format(before: Option<&str>, after: &str) -> Narrowing {
+    let predicate = match before {
         Some(before) => format!("changes its format from {before} to {after}"),
         None => format!("gains the format {after}"),
     };
-    Some(Narrowing {
+    Narrowing {
         key: Key::Format,
         predicate,
         is_certain: true,
-    })
+    }
 }
 
 /// The string's format, if some server holds objects to it.

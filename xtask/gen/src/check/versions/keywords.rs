@@ -64,7 +64,7 @@ fn is_certain(narrowing: &Narrowing, looser: &Schema, stricter: &Schema) -> bool
         return looser.members().iter().any(|member| refuses(&member.0));
     }
     match narrowing.key {
-        // The server doesn't hold a number to its format.
+        // Before 1.36, no server holds a number to its format.
         Key::Format if looser.value_kind() != Kind::String => false,
         Key::Format | Key::EnumValues => looser.pattern.is_none(),
         Key::Pattern => narrowing.is_certain && !has_format,
