@@ -58,6 +58,20 @@ fn import_takes_what_the_named_release_does() {
 }
 
 #[test]
+fn import_refuses_a_rule_that_only_an_old_release_takes_as_it_would_not_compile() {
+    let folder = tempfile::tempdir().unwrap();
+    let import = |rule: &str, flag| {
+        let text = json!({"type": "string", "maxLength": 64, "x-kubernetes-validations": [{"rule": rule}]});
+        let crd = widget(&text).to_string();
+        crdsmith(folder.path(), ["import", flag, "-"], &crd)
+    };
+    let misfit = import("'%d %d'.format([1]) != self", "--kubernetes=1.30");
+    misfit.assert_says(1, "Kubernetes 1.30 takes this, but not 1.31");
+    let misjudged = import("cidr('10.0.0.0/8').containsCIDR(self)", "--kubernetes=1.32");
+    assert!(misjudged.success().contains("differs_by_kubernetes"));
+}
+
+#[test]
 fn a_faulty_version_is_named_with_its_place() {
     let faults = [
         (

@@ -3,7 +3,9 @@
 //! What it would refuse stops the import. A slip that it would accept is only noted, for the output
 //! to `allow` it: the types must give back the CRD as it is.
 
-use crdsmith_rules::{Kubernetes, Problem};
+use std::cell::LazyCell;
+
+use crdsmith_rules::{Kubernetes, Level, Problem};
 use crdsmith_schema::build::describe::same_but_for_docs;
 use crdsmith_schema::openapi::{Schema, has_webhook, root_schema};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
@@ -13,7 +15,7 @@ use serde::Deserialize;
 
 use super::hidden;
 use super::lints::Lints;
-use crate::check;
+use crate::check::{self, Finding};
 use crate::io::findings::in_yaml::in_crd;
 use crate::io::input::Crd;
 use crate::io::report::Diagnostic;
@@ -55,7 +57,13 @@ pub fn all(crds: &[Crd], oldest: Kubernetes) -> Result<Vec<Source<'_>>, Vec<Diag
 /// Notes the slips of `crd`, and adds its errors to `errors`.
 fn alone<'a>(crd: &'a Crd, oldest: Kubernetes, errors: &mut Vec<Diagnostic>) -> Source<'a> {
     let mut lints = Lints::default();
-    for finding in check::crd_for(&crd.definition, oldest) {
+    // The compiler is as strict as this release, whichever is the oldest and whatever is allowed.
+    let refusals = LazyCell::new(|| check::errors(&crd.definition, Kubernetes::DEFAULT));
+    for mut finding in check::crd_for(&crd.definition, oldest) {
+        let is_about_it = |refusal: &Finding| refusal.place.pointer == finding.place.pointer;
+        if finding.problem == Problem::DiffersByKubernetes && refusals.iter().any(is_about_it) {
+            finding.level = Level::Error;
+        }
         if finding.is_error() {
             errors.push(in_crd(finding, &crd.document, &crd.document));
         } else {
