@@ -195,6 +195,21 @@ fn a_version_that_is_new_and_stored_at_once_is_warned_of() {
 }
 
 #[test]
+fn the_flag_takes_the_place_of_the_workspaces_kubernetes() {
+    let shop = RELEASES.first.checkout();
+    let setting = "\n[workspace.metadata.crdsmith]\nkubernetes = '1.29'\n";
+    shop.write("Cargo.toml", shop.read("Cargo.toml") + setting);
+    git(&shop.folder, &["init", "--quiet"]);
+    git(&shop.folder, &["add", "."]);
+    git(&shop.folder, &["commit", "--quiet", "--message", "Begin"]);
+    for command in ["gen-docs --check", "check-compat --against HEAD"] {
+        shop.xtask(command).assert_says(2, "1.29 is too old");
+        shop.xtask(&format!("{command} --kubernetes 1.34"))
+            .success();
+    }
+}
+
+#[test]
 fn the_workspaces_kubernetes_reaches_the_chart() {
     let shop = RELEASES.first.checkout();
     let chart = |flags: &str| {

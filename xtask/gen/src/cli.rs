@@ -11,6 +11,7 @@ use crate::commands::{
 #[cfg(feature = "cli")]
 use crate::commands::{port, scaffold};
 use crate::error::{Error, Outcome};
+use crate::io::kubernetes::OldestServer;
 use crate::io::report::Diagnostic;
 
 #[derive(Debug, Parser)]
@@ -56,7 +57,7 @@ pub enum Command {
     /// Run every generator
     Gen(all::Args),
     /// Start a control plane on this machine with the linked CRDs, until Ctrl-C
-    Cluster,
+    Cluster(OldestServer),
     /// Start one, install the linked operator, and run it there under its own role
     Run(local::RunArgs),
     /// Rewrite a kind's objects in its storage version, so that older versions can be removed
@@ -120,7 +121,7 @@ pub fn run(command: &Command) -> ExitCode {
         Command::GenWebhooks(args) => webhooks::run(args),
         Command::GenDeploy(args) => deploy::run(args),
         Command::Gen(args) => all::run(args),
-        Command::Cluster => local::cluster(),
+        Command::Cluster(oldest) => local::cluster(oldest),
         Command::Run(args) => local::run(args),
         Command::MigrateStorage(args) => migrate::run(args),
     };

@@ -35,11 +35,7 @@ impl OldestServer {
 }
 
 /// The workspace's setting, or else the default.
-///
-/// # Errors
-///
-/// When that setting is faulty.
-pub fn of_workspace() -> Result<Kubernetes, Error> {
+fn of_workspace() -> Result<Kubernetes, Error> {
     let manifest = workspace::root().join("Cargo.toml");
     // Most have no such table, and need not wait for cargo. Outside a workspace there is no file.
     let text = fs::read_to_string(&manifest).unwrap_or_default();

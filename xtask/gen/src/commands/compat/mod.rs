@@ -22,6 +22,7 @@ use self::report::Report;
 use self::waiver::Waiver;
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
+use crate::io::kubernetes::OldestServer;
 use crate::io::report::Diagnostic;
 use crate::io::{linked, output};
 
@@ -42,6 +43,8 @@ pub struct Args {
     /// How to print the findings
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    oldest: OldestServer,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -70,7 +73,7 @@ pub fn run(args: &Args) -> Result<Outcome, Error> {
         }
         (Some(git_ref), []) => {
             let folders = Folders::new(None, linked::CRD_FOLDER).all();
-            let Some(generated) = revisions::generated(&folders)? else {
+            let Some(generated) = revisions::generated(&folders, &args.oldest)? else {
                 return Ok(Outcome::Findings);
             };
             old = revisions::in_git(git_ref, &folders)?;

@@ -9,9 +9,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use crate::error::{Error, Outcome};
 use crate::io::git;
 use crate::io::input::{self, Crd, Document};
-use crate::io::report::Diagnostic;
-use crate::io::report::Warnings;
-use crate::io::{kubernetes, lenient, linked};
+use crate::io::kubernetes::OldestServer;
+use crate::io::report::{Diagnostic, Warnings};
+use crate::io::{lenient, linked};
 use crate::spelling;
 
 /// A CRD as it was, or as it is.
@@ -56,12 +56,12 @@ pub fn in_git(git_ref: &str, paths: &[PathBuf]) -> Result<Revisions, Error> {
 
 /// The CRDs of the linked types, or `None` if they have errors. With no linked types, those that
 /// were last written to `folders`.
-pub fn generated(folders: &[PathBuf]) -> Result<Option<Revisions>, Error> {
+pub fn generated(folders: &[PathBuf], oldest: &OldestServer) -> Result<Option<Revisions>, Error> {
     if registry::roots().next().is_none() {
         let crds = input::read_crds(folders)?;
         return Ok(Some(by_name(crds)));
     }
-    let generated = linked::linked(None, kubernetes::of_workspace()?)?;
+    let generated = linked::linked(None, oldest.get()?)?;
     if generated.report(Warnings::Skip) != Outcome::Success {
         return Ok(None);
     }

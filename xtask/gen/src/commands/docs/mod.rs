@@ -20,7 +20,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use crate::error::{Error, Outcome};
 use crate::io::folders::Folders;
-use crate::io::kubernetes;
+use crate::io::kubernetes::OldestServer;
 use crate::io::lenient;
 use crate::io::linked::{self, Rendered};
 use crate::io::output::{self, Batch, File};
@@ -42,6 +42,8 @@ pub struct Args {
     /// Write nothing, and fail if a file is stale, missing or left over
     #[arg(long)]
     check: bool,
+    #[command(flatten)]
+    oldest: OldestServer,
 }
 
 /// Writes or checks the files.
@@ -51,7 +53,7 @@ pub struct Args {
 /// When the input can't be read, or the output can't be written.
 pub fn run(args: &Args) -> Result<Outcome, Error> {
     let batch = if args.files.is_empty() {
-        let generated = linked::linked(None, kubernetes::of_workspace()?)
+        let generated = linked::linked(None, args.oldest.get()?)
             .map_err(|error| Error(format!("no CRD files are named, and {error}")))?;
         if generated.report(Warnings::Skip) == Outcome::Findings {
             return Ok(Outcome::Findings);

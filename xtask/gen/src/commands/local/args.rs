@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::io::kubernetes::OldestServer;
+
 /// The arguments of `run`.
 #[derive(Debug, clap::Args)]
 pub struct RunArgs {
@@ -15,6 +17,8 @@ pub struct RunArgs {
     /// Its binary [default: the one with its package's name]
     #[arg(long, value_name = "NAME")]
     pub(super) bin: Option<String>,
+    #[command(flatten)]
+    pub(super) oldest: OldestServer,
     /// More arguments for the operator
     #[arg(last = true, value_name = "ARG")]
     pub(super) arguments: Vec<OsString>,

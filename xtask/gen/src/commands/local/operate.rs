@@ -17,14 +17,14 @@ use crate::error::{Error, Outcome};
 use crate::io::cargo::{Metadata, cannot_run, cargo};
 use crate::io::disk::failure;
 use crate::io::report::{Diagnostic, Warnings, report};
-use crate::io::{input, kubernetes, workspace};
+use crate::io::{input, workspace};
 
 /// How often the operator's log and its process are looked at.
 const PERIOD: Duration = Duration::from_millis(100);
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: &RunArgs) -> Result<Outcome, Error> {
-    let oldest = kubernetes::of_workspace()?;
+    let oldest = args.oldest.get()?;
     let Some(crds) = checked_crds(None, oldest)? else {
         return Ok(Outcome::Findings);
     };

@@ -12,9 +12,10 @@ use crate::error::{Error, Outcome};
 use crate::io::cargo::Metadata;
 use crate::io::disk::failure;
 use crate::io::folders::from_current_folder;
+use crate::io::kubernetes::OldestServer;
 use crate::io::linked::{Rendered, linked};
 use crate::io::report::Warnings;
-use crate::io::{kubernetes, output, workspace, yaml};
+use crate::io::{output, workspace, yaml};
 
 impl From<crdsmith_envtest::Error> for Error {
     fn from(error: crdsmith_envtest::Error) -> Self {
@@ -23,8 +24,8 @@ impl From<crdsmith_envtest::Error> for Error {
 }
 
 #[tokio::main(flavor = "current_thread")]
-pub(crate) async fn cluster() -> Result<Outcome, Error> {
-    let oldest = kubernetes::of_workspace()?;
+pub(crate) async fn cluster(oldest: &OldestServer) -> Result<Outcome, Error> {
+    let oldest = oldest.get()?;
     let generated = linked(None, oldest)?;
     if generated.report(Warnings::Skip) == Outcome::Findings {
         return Ok(Outcome::Findings);

@@ -2,17 +2,22 @@
 
 use super::args::RunArgs;
 use crate::error::{Error, Outcome};
+use crate::io::kubernetes::OldestServer;
 
 const NEEDS_AN_XTASK: &str = "this command needs your types and a control plane\n\
     help: run it as `cargo xtask ..`, on Unix";
 
 pub(crate) fn run(_: &RunArgs) -> Result<Outcome, Error> {
-    cluster()
+    rebuild()
+}
+
+pub(crate) fn cluster(_: &OldestServer) -> Result<Outcome, Error> {
+    rebuild()
 }
 
 /// It returns only if it fails.
 #[cfg(unix)]
-pub(crate) fn cluster() -> Result<Outcome, Error> {
+fn rebuild() -> Result<Outcome, Error> {
     use std::env;
     use std::os::unix::process::CommandExt;
 
@@ -33,6 +38,6 @@ pub(crate) fn cluster() -> Result<Outcome, Error> {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn cluster() -> Result<Outcome, Error> {
+fn rebuild() -> Result<Outcome, Error> {
     Err(Error(NEEDS_AN_XTASK.to_owned()))
 }
