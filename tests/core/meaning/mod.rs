@@ -3,6 +3,7 @@
 mod admitted;
 mod defaults;
 mod immutable;
+mod numbers_or_text;
 mod still_builds;
 mod trial;
 mod warnings;

@@ -1,13 +1,17 @@
 //! Integers beside strings, as `x-kubernetes-int-or-string`.
 //!
-//! The constraints of both stand on one node, since each binds only values of its own type. `enum`
-//! would bind both, so it becomes a pattern for strings, and ranges for integers.
+//! The constraints of both stand on one node, since most bind only values of their own type. `enum`
+//! would bind both, so it becomes a pattern for strings, and ranges for integers. A `format`, a `not`
+//! or a `oneOf` may bind both too, and then gets a branch beside it that lets the other type by.
 
+use crdsmith_rules::Kubernetes;
 use crdsmith_rules::facts::Kind;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::JSON;
+use serde_json::{Value, json};
 
 use super::branches::take_constraints;
 use crate::openapi::{Schema, SchemaExt, SchemaMut};
+use crate::value;
 
 /// The merged schema, if the alternatives are one integer and some strings, none of which has a
 /// rule or a default.
@@ -22,25 +26,62 @@ pub fn merge(schemas: &[Schema]) -> Option<Schema> {
         return None;
     }
 
-    let mut merged = integer_constraints(integer);
-    if let [string] = strings[..] {
-        let only = string_constraints(string);
-        merged.pattern = only.pattern;
-        merged.min_length = only.min_length;
-        merged.max_length = only.max_length;
-        if only.any_of.is_some() || only.all_of.is_some() {
-            merged.constrain(Schema {
-                any_of: only.any_of,
-                all_of: only.all_of,
-                ..Schema::default()
-            });
-        }
+    let mut merged = sparing(integer_constraints(integer), &json!(""), no_integer());
+    if let Some(branches) = merged.any_of.take() {
+        merged.constrain(any_of(branches));
+    }
+    let of_strings = if let [string] = strings[..] {
+        let mut only = string_constraints(string);
+        merged.pattern = only.pattern.take();
+        merged.min_length = only.min_length.take();
+        merged.max_length = only.max_length.take();
+        only
     } else {
-        merged.constrain(any_of(strings.into_iter().map(string_constraints)));
+        any_of(strings.into_iter().map(string_constraints))
+    };
+    if of_strings != Schema::default() {
+        merged.constrain(sparing(of_strings, &json!(0), no_string()));
     }
     merged.any_of = Some(vec![Schema::of_type("integer"), Schema::of_type("string")]);
     merged.x_kubernetes_int_or_string = Some(true);
     Some(merged)
+}
+
+/// `constraints`, made to pass any value of the type of `other`. A branch can't name a type, so
+/// `escape` stands for that one.
+fn sparing(constraints: Schema, other: &Value, escape: Schema) -> Schema {
+    let refusals = value::check_for(&constraints, other, Kubernetes::NEWEST).findings;
+    if refusals.is_empty() {
+        constraints
+    } else {
+        any_of([escape, constraints])
+    }
+}
+
+/// What all but an integer passes.
+fn no_integer() -> Schema {
+    let mut escape = Schema {
+        minimum: Some(1.0),
+        ..Schema::default()
+    };
+    escape.constrain(Schema {
+        maximum: Some(0.0),
+        ..Schema::default()
+    });
+    escape
+}
+
+/// What all but a string passes.
+fn no_string() -> Schema {
+    let mut escape = Schema {
+        min_length: Some(1),
+        ..Schema::default()
+    };
+    escape.constrain(Schema {
+        max_length: Some(0),
+        ..Schema::default()
+    });
+    escape
 }
 
 fn has_rule_or_default(schema: &Schema) -> bool {
@@ -87,17 +128,15 @@ fn literal_pattern(text: &str) -> String {
     pattern
 }
 
-fn any_of(branches: impl Iterator<Item = Schema>) -> Schema {
+fn any_of(branches: impl IntoIterator<Item = Schema>) -> Schema {
     Schema {
-        any_of: Some(branches.collect()),
+        any_of: Some(Vec::from_iter(branches)),
         ..Schema::default()
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
-
     use super::*;
 
     fn merged(schemas: Value) -> Value {
