@@ -33,6 +33,12 @@ impl Ast {
         let count = |test: &dyn Fn(&Node) -> bool| self.nodes.iter().filter(|it| test(it)).count();
         count(&is_self) > count(&selects_from_self)
     }
+
+    /// Whether `oldSelf` stands anywhere, as a name and not in a text, a comment or a field's name.
+    pub fn reads_old_self(&self) -> bool {
+        let is_it = |node: &Node| matches!(&node.expr, Expr::Name(name) if name == "oldSelf");
+        self.nodes.iter().any(is_it)
+    }
 }
 
 impl Index<Id> for Ast {

@@ -4,6 +4,7 @@
 //! Such a part has no node of its own. So its rules stand on the whole, where they first ask whether
 //! the part is there, and a branch refuses its fields where it is not.
 
+use crdsmith_cel::parse;
 use crdsmith_rules::facts::Kind;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSON, ValidationRule};
 
@@ -17,7 +18,8 @@ const MAX_VALUES: usize = 256;
 /// `self` or for `oldSelf`.
 pub fn guarded(rule: ValidationRule, lacks: impl Fn(&str) -> String) -> ValidationRule {
     let mut excuse = lacks("self");
-    if rule.optional_old_self != Some(true) && rule.rule.contains("oldSelf") {
+    let is_transition = parse(&rule.rule).is_ok_and(|ast| ast.reads_old_self());
+    if is_transition && rule.optional_old_self != Some(true) {
         excuse = format!("{excuse} || {}", lacks("oldSelf"));
     }
     excused(rule, &excuse)
@@ -112,6 +114,13 @@ mod tests {
             guard("self.a == oldSelf.a"),
             "self.mode != 'Fast' || oldSelf.mode != 'Fast' || (self.a == oldSelf.a)"
         );
+    }
+
+    #[test]
+    fn a_rule_that_only_mentions_old_self_still_runs_on_a_create() {
+        for rule in ["self.oldSelfLink != ''", "self.a != 'oldSelf'"] {
+            assert_eq!(guard(rule), format!("self.mode != 'Fast' || ({rule})"));
+        }
     }
 
     #[test]

@@ -57,7 +57,7 @@ pub fn judge<'a>(rule: &ValidationRule, subject: Subject, shifts: &'a [Shift]) -
 
     let premises = premises(rule, &goal, subject);
     let is_ratcheted =
-        subject.write.is_ratcheted(subject.new, subject.is_root) && !is_transition(&goal);
+        subject.write.is_ratcheted(subject.new, subject.is_root) && !goal.ast.reads_old_self();
     let holds_after = |shifts: &[&Shift]| {
         let world = World {
             subject,
@@ -90,14 +90,14 @@ pub fn judge<'a>(rule: &ValidationRule, subject: Subject, shifts: &'a [Shift]) -
 
 /// The old rules that an object had passed whenever `rule` runs on it.
 fn premises<'a>(rule: &ValidationRule, goal: &Rule, subject: Subject<'a>) -> Vec<Rule<'a>> {
-    let is_on_update = is_transition(goal);
+    let is_on_update = goal.ast.reads_old_self();
     let mut premises = Vec::new();
     for old_rule in subject.old.schema.rules() {
         let Some(premise) = parse(old_rule, false) else {
             continue;
         };
         // A transition rule says nothing about a new object.
-        if !is_transition(&premise) || (is_on_update && are_comparable(old_rule, rule)) {
+        if !premise.ast.reads_old_self() || (is_on_update && are_comparable(old_rule, rule)) {
             premises.push(premise);
         }
     }
@@ -120,11 +120,6 @@ fn are_comparable(one: &ValidationRule, other: &ValidationRule) -> bool {
 
 fn has_optional_old_self(rule: &ValidationRule) -> bool {
     rule.optional_old_self == Some(true)
-}
-
-fn is_transition(rule: &Rule) -> bool {
-    let reads = reads::of(&rule.ast, rule.ast.root);
-    reads.iter().any(|read| read.path.is_old)
 }
 
 #[cfg(test)]
