@@ -86,6 +86,22 @@ pub fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool
     })
 }
 
+/// Whether `name` stands alone or after `self::`, at any depth. After another path it may be a
+/// namesake.
+pub fn names_unqualified(tokens: TokenStream, name: &Ident) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    let is_qualified = |before: &[TokenTree]| match before {
+        [.., TokenTree::Ident(module), _, _] if module == "self" => false,
+        [.., last] => is_punct(last, ':'),
+        [] => false,
+    };
+    tokens.iter().enumerate().any(|(index, token)| match token {
+        TokenTree::Ident(ident) => ident == name && !is_qualified(&tokens[..index]),
+        TokenTree::Group(group) => names_unqualified(group.stream(), name),
+        _ => false,
+    })
+}
+
 /// `tokens`, with `self_type` in place of each `Self`.
 pub fn replace_self(tokens: TokenStream, self_type: &TokenStream) -> TokenStream {
     let mut replaced = TokenStream::new();

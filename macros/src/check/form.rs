@@ -13,7 +13,7 @@ use super::wire_names::WireNames;
 use crate::errors::Errors;
 use crate::lean;
 use crate::model::{Data, Fields, Item, Markers, Style};
-use crate::syntax::{mentions, spelled_as, type_arguments};
+use crate::syntax::{names_unqualified, spelled_as, type_arguments};
 
 /// Checks the item's generics, its serde keys and the layout of its members.
 pub fn check(item: &Item, errors: &mut Errors) {
@@ -136,7 +136,7 @@ fn refuse_generic_recursion(item: &Item, fields: &Fields, errors: &mut Errors) {
         return;
     }
     for field in fields.on_wire() {
-        let names_the_item = mentions(field.ty.to_token_stream(), &|name| name == item.ident());
+        let names_the_item = names_unqualified(field.ty.to_token_stream(), item.ident());
         if names_the_item && field.markers.cut().is_none() {
             let name = item.name();
             let help = "cut the cycle with `schemaless, preserve_unknown_fields`, \

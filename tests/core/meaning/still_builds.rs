@@ -214,3 +214,19 @@ fn another_derive_still_sees_the_wire_names() {
     let schema = schemars::schema_for!(Described);
     assert_eq!(schema.as_value()["required"], json!(["maxSize"]));
 }
+
+#[test]
+fn a_generic_type_may_hold_its_namesake() {
+    mod v1 {
+        #[crdsmith::custom_resource]
+        pub struct Ref<T> {
+            pub target: T,
+        }
+    }
+    #[custom_resource]
+    struct Ref<T> {
+        inner: Vec<v1::Ref<T>>,
+    }
+    kind!(OfRef, Ref<String>);
+    checked(&[root::<OfRef>()]);
+}
