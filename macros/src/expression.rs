@@ -48,7 +48,7 @@ impl Parse for Expression {
         if let Some(TokenTree::Punct(last)) = tokens.last() {
             return Err(Error::new(last.span(), "the value is not complete"));
         }
-        Ok(Self(tokens))
+        Ok(Self(without_parentheses(tokens)))
     }
 }
 
@@ -221,6 +221,19 @@ fn unwrapped(tokens: Vec<TokenTree>) -> Vec<TokenTree> {
         }
         _ => tokens,
     }
+}
+
+/// Without those around the whole, but for a tuple's. In the expansion, rustc would call them needless.
+fn without_parentheses(tokens: Vec<TokenTree>) -> Vec<TokenTree> {
+    let [TokenTree::Group(group)] = tokens.as_slice() else {
+        return tokens;
+    };
+    let inner = Vec::from_iter(group.stream());
+    let is_tuple = inner.is_empty() || inner.iter().any(|token| is_punct(token, ','));
+    if group.delimiter() != Delimiter::Parenthesis || is_tuple {
+        return tokens;
+    }
+    without_parentheses(inner)
 }
 
 fn untyped(tokens: TokenStream) -> Option<Untyped> {

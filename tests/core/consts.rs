@@ -91,9 +91,9 @@ struct Consts {
     #[cr(max_length = 64 * KIB, pattern = NAME, description = concat!("A ", "name."))]
     name: String,
     #[cr(minimum = -(KIB as i32), maximum = Self::MAX, default = Self::MAX / 2)]
-    #[cr(rule(expr = RULE, message = SHORT))]
+    #[cr(rule(expr = (RULE), message = SHORT))]
     size: i32,
-    #[cr(minimum = 1 << 2, maximum = 1 << 40, default = 60 * 60)]
+    #[cr(minimum = 1 << 2, maximum = (1 << 40), default = 60 * 60)]
     bytes: i64,
     #[cr(maximum = 1.0 / 4.0)]
     share: f64,

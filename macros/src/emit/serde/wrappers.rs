@@ -27,6 +27,12 @@ pub fn stand_in(item: &Item, annotated: &DeriveInput) -> DeriveInput {
     copy.ident = format_ident!("__Wire");
     copy.vis = Visibility::Inherited;
     copy.attrs.retain(is_serdes);
+    for parameter in copy.generics.type_params_mut() {
+        exempt_from_lints(&mut parameter.ident);
+    }
+    for parameter in copy.generics.const_params_mut() {
+        exempt_from_lints(&mut parameter.ident);
+    }
     match &mut copy.data {
         Data::Struct(data) => strip(&mut data.fields, item),
         Data::Enum(data) => {
