@@ -154,6 +154,21 @@ fn a_rule_that_only_an_old_server_takes_moves_no_warning() {
 }
 
 #[test]
+fn a_list_that_is_made_from_numbers_is_blamed_for_its_own_cost() {
+    for (list, cure) in [
+        ("lists.range(size(self.l))", "a literal count"),
+        ("self.l.slice(11, size(self.l))", "within the list's"),
+        ("self.l.slice(3, 1)", "before its end"),
+    ] {
+        let crd = with_rule(&format!("{list}.all(x, x == x)"));
+        let findings = check::crd_for(&server::decode(&crd), Kubernetes::v1(35));
+        let help = &findings[0].help;
+        assert!(help.contains(&format!("no size for `{list}`")), "{help}");
+        assert!(help.contains(cure), "{help}");
+    }
+}
+
+#[test]
 fn a_rule_that_some_supported_server_gets_wrong_is_a_lint() {
     let differs = (Problem::DiffersByKubernetes, Level::Lint);
     let covered = with_rule("cidr('10.0.0.0/8').containsCIDR(self.s)");

@@ -269,8 +269,12 @@ impl<'a> Estimator<'a, '_> {
         self.facts[id].size = result_size;
         if dearest >= ENDLESS {
             let is_endless = |size: &Option<Size>| size.unwrap_or(Size::UNKNOWN).max >= ENDLESS;
-            let culprit = sizes.iter().position(is_endless).unwrap_or(0);
-            self.sizeless.get_or_insert(call.args[culprit]);
+            let culprit = match (call.name.as_str(), sizes.iter().position(is_endless)) {
+                // Their size comes from the values of numbers, which have no size themselves.
+                ("lists.range", _) | ("slice", None | Some(1..)) => id,
+                (_, index) => call.args[index.unwrap_or(0)],
+            };
+            self.sizeless.get_or_insert(culprit);
         }
         dearest
     }

@@ -182,6 +182,12 @@ fn give_size(value: &str) -> String {
     if libraries.iter().any(|call| value.starts_with(call)) {
         return "compare two such values in lists, as in `[a] == [b]`".to_owned();
     }
+    if value.starts_with("lists.range(") {
+        return "give it a literal count, or loop with `all(i, v, ..)`".to_owned();
+    }
+    if value.contains(".slice(") {
+        return "start it before its end, and within the list's `max_items`".to_owned();
+    }
     let field = value.rsplit('.').next().unwrap_or_default();
     let as_reserved_word = format!("__{field}__");
     if crdsmith_cel::escape(field).as_ref() == Some(&as_reserved_word) {
