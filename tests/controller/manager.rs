@@ -7,6 +7,7 @@ use clap::Parser;
 use crdsmith::controller::prometheus_client::metrics::counter::Counter;
 use crdsmith::controller::{Controller, Error, Manager, Options};
 use crdsmith_tests::eventually;
+use k8s_openapi::api::core::v1::ConfigMap;
 
 use crate::world::{Log, Running, World, idle, logged, logic};
 
@@ -231,4 +232,16 @@ async fn shutdown_gives_up_on_a_pass_that_never_ends() {
         world.requests("leases").await.is_empty(),
         "leader election is off by default"
     );
+}
+
+#[tokio::test]
+async fn it_does_not_lead_with_caches_that_will_never_be_filled() {
+    let Some(world) = World::new().await else {
+        return;
+    };
+    let manager = world.manager();
+    let _maps = manager.informers().lister::<ConfigMap>();
+    manager.informers().shutdown();
+    let error = Running::start(manager).ended().await.unwrap_err();
+    assert!(error.to_string().contains("shut down before"), "{error}");
 }

@@ -119,7 +119,7 @@ async fn operate(
     });
     tokio::select! {
         biased;
-        () = become_leader(&informers, elector.as_mut()) => {}
+        result = become_leader(&informers, elector.as_mut()) => result?,
         result = &mut stopped => return result,
     }
 
@@ -141,12 +141,17 @@ async fn operate(
 }
 
 /// Waits for the caches, and then for the Lease if there is an election.
-async fn become_leader(informers: &InformerFactory, elector: Option<&mut Elector>) {
-    informers.wait_for_sync().await;
+async fn become_leader(informers: &InformerFactory, elector: Option<&mut Elector>) -> Result<()> {
+    if !informers.wait_for_sync().await {
+        return Err(Error::new(
+            "the informers were shut down before the caches had synced",
+        ));
+    }
     tracing::info!(target: LOG_TARGET, "the caches have synced");
     if let Some(elector) = elector {
         elector.acquire().await;
     }
+    Ok(())
 }
 
 /// Returns only when the Lease is lost.
