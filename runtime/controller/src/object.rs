@@ -63,6 +63,7 @@ pub(crate) fn revision(meta: &ObjectMeta) -> Option<u64> {
 /// assert_eq!(Key::of(&settings), Key::namespaced("shop", "settings"));
 /// assert_eq!(Key::of(&settings).to_string(), "shop/settings");
 /// assert_eq!(Key::cluster("node-1").namespace(), None);
+/// assert_eq!(Key::namespaced("", "node-1"), Key::cluster("node-1"));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key {
@@ -72,10 +73,10 @@ pub struct Key {
 }
 
 impl Key {
-    /// The key of an object in a namespace.
+    /// The key of an object in a namespace. An empty one counts as none, as it does in an object.
     pub fn namespaced(namespace: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
-            namespace: Some(namespace.into()),
+            namespace: Some(namespace.into()).filter(|namespace| !namespace.is_empty()),
             name: name.into(),
         }
     }
