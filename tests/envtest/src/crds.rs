@@ -64,8 +64,10 @@ async fn await_established(
     crd: &CustomResourceDefinition,
 ) -> Result<(), Error> {
     let ask = async || {
-        let stored = api.get(&crd.name_any()).await.ok()?;
-        verdict(&stored.status?.conditions?)
+        let stored = api.get(&crd.name_any()).await;
+        let status = stored.map_err(|error| error.to_string())?.status;
+        let conditions = status.and_then(|it| it.conditions).unwrap_or_default();
+        verdict(&conditions).ok_or_else(|| "it is not established".to_owned())
     };
     match wait::poll(ask).await {
         Ok(Verdict::Established) => Ok(()),

@@ -42,7 +42,7 @@ async fn migrate(args: &Args) -> Result<Outcome, Error> {
     }
 
     if trim(&connection, &crd, storage, args).await? == Trim::CrdChanged {
-        let cause = format!("the versions of {} changed during the run", args.crd);
+        let cause = format!("the CRD {} changed during the run", args.crd);
         return Ok(not_trimmed(&cause, "run this again"));
     }
     say_trimmed(&crd, storage, args);
