@@ -51,6 +51,13 @@ async fn both_are_called(world: &World<'_>, configuration: &str) {
         .refused_with("both were called");
 }
 
+/// The webhook sets the bundle in one write, and gives up its ownership in the next.
+async fn bundle_is_given_up(world: &World<'_>, objects: &str) {
+    let get = format!("get {objects} -o json --show-managed-fields");
+    let has_no_owner = async || !world.run(&get).ok().out.contains("f:caBundle");
+    eventually("the bundle is given up", has_no_owner).await;
+}
+
 /// The first entry of each of the two configurations.
 fn entries(world: &World<'_>, configuration: &str) -> Vec<Value> {
     let list = world.get(&format!("{BOTH} {configuration}"));
@@ -114,13 +121,7 @@ async fn replicas_put_the_bundle_back_and_touch_nothing_else() {
     eventually("the bundle is back", mended).await;
 
     // An edit that leaves our settings alone draws no write.
-    let owners = async || {
-        let stored = world
-            .run(&format!("get {object} -o json --show-managed-fields"))
-            .ok();
-        !stored.out.contains("f:caBundle")
-    };
-    eventually("the bundle is given up", owners).await;
+    bundle_is_given_up(&world, object).await;
     world.run(&format!("label {object} edited=yes")).ok();
     let labelled = world.get(object);
     tokio::time::sleep(std::time::Duration::from_secs(2)).await;
@@ -151,6 +152,7 @@ async fn a_url_points_each_hook_at_its_own_path_and_the_files_can_be_applied_aga
             let url = format!("https://127.0.0.1:{port}/{verb}/widgets.v1.admission.example.com");
             assert_eq!(entry["clientConfig"]["url"], url);
         }
+        bundle_is_given_up(&world, &format!("{BOTH} blue-reapplied")).await;
         // A later release has another hook in the place of each.
         let later = files
             .replace("name: default.", "name: a.")

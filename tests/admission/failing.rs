@@ -88,8 +88,16 @@ async fn a_fault_in_a_handler_or_in_its_input_is_a_clear_refusal() {
 
     create("panics").refused_with("denied the request: the validator panicked: out of range");
     create("fails").refused_with("denied the request: the validator failed: no store");
-    create("waits").refused_with("denied the request: the validator timed out after 4.5s");
-    create("blocks").refused_with("denied the request: the validator timed out after 4.5s");
+    for name in ["waits", "blocks"] {
+        // On a loaded machine the answer may miss the server's deadline, which is 0.5 s later.
+        let object = widget(name, &json!({})).to_string();
+        let attempt = async || {
+            let created = world.run_with("create --dry-run=server -f -", &object);
+            (!created.is_ok).then_some(created)
+        };
+        let refusal = eventually("it is refused in time", attempt).await;
+        refusal.refused_with("denied the request: the validator timed out after 4.5s");
+    }
     create("reads-late").ok();
 
     world

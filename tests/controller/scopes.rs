@@ -30,6 +30,10 @@ async fn the_flag_limits_every_informer_so_that_a_role_in_each_namespace_is_enou
         kubectl(format!(
             "create rolebinding all --clusterrole=cluster-admin --user={user} -n {namespace}"
         ));
+        let question = [
+            "auth", "can-i", "list", "secrets", "--as", &user, "-n", namespace,
+        ];
+        eventually("it is bound", async || world.plane.kubectl(&question, "")).await;
     }
     for namespace in [&world.namespace, &second, &unwatched] {
         kubectl(format!("create configmap before -n {namespace}"));

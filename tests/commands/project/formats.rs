@@ -1,5 +1,6 @@
 //! The three formats are one model, and a real server takes each.
 
+use crdsmith_tests::eventually;
 use serde_json::{Value, json};
 
 use super::cluster::Cluster;
@@ -79,8 +80,8 @@ fn without_the_release(objects: Vec<Value>) -> Vec<Value> {
     serde_json::from_str(&text).unwrap()
 }
 
-#[test]
-fn each_format_gives_the_same_objects_and_text_stays_text() {
+#[tokio::test]
+async fn each_format_gives_the_same_objects_and_text_stays_text() {
     let Some(cluster) = Cluster::or_skip() else {
         return;
     };
@@ -154,14 +155,12 @@ fn each_format_gives_the_same_objects_and_text_stays_text() {
         .try_kubectl("apply --server-side -f -", &text)
         .unwrap();
     let account = "--as system:serviceaccount:elsewhere:my-shop";
-    cluster.kubectl(&format!("auth can-i get secrets -n shop-data {account}"));
-    cluster.kubectl(&format!("auth can-i get /metrics {account}"));
+    let can = |deed: &str| cluster.try_kubectl(&format!("auth can-i {deed} {account}"), "");
+    for deed in ["get secrets -n shop-data", "get /metrics"] {
+        eventually(deed, async || can(deed)).await;
+    }
     cluster.kubectl("delete clusterrolebinding readers");
-    assert!(
-        cluster
-            .try_kubectl(&format!("auth can-i get /metrics {account}"), "")
-            .is_err()
-    );
+    eventually("it is revoked", async || can("get /metrics").is_err()).await;
 }
 
 #[test]

@@ -133,7 +133,11 @@ impl World {
             json!([{"apiGroups": ["rbac.crdsmith.io"], "resources": ["*"], "verbs": ["*"]}]);
         self.create_role("template-author", rules).await;
         self.bind("", "template-author", "prober").await;
-        eventually("the guard is enforced", async || self.is_guarded().await).await;
+        eventually("the guard is enforced", async || {
+            let answer = self.probe_guard().await;
+            answer.is_err_and(|error| error.to_string().contains("you need permission"))
+        })
+        .await;
     }
 
     /// Deletes the guard's policy or its binding, whichever `api` is for, and waits until the server has let go of it.
@@ -141,11 +145,11 @@ impl World {
     /// The server reloads its policies once a second, and until then a deleted one would pass for its successor.
     pub async fn remove_guard(&self, api: &Api<DynamicObject>) {
         api.delete(GUARD, &Default::default()).await.unwrap();
-        eventually("the guard is lifted", async || !self.is_guarded().await).await;
+        eventually("the guard is lifted", async || self.probe_guard().await).await;
     }
 
-    /// Whether the server refuses a template from an author who can bind no role.
-    async fn is_guarded(&self) -> bool {
+    /// Tries a template from an author who can bind no role.
+    async fn probe_guard(&self) -> crdsmith::kube::Result<DynamicObject> {
         let api =
             api::<RoleBindingTemplate>(self.plane.user("prober", &[]).unwrap().client(), "default");
         let probe = object::<RoleBindingTemplate>(
@@ -155,8 +159,7 @@ impl World {
             dry_run: true,
             ..PostParams::default()
         };
-        let answer = api.create(&dry_run, &probe).await;
-        answer.is_err_and(|error| error.to_string().contains("you need permission"))
+        api.create(&dry_run, &probe).await
     }
 
     /// Starts a copy of the operator, and waits until it is ready.
@@ -169,10 +172,7 @@ impl World {
         let port = free_port().unwrap();
         let webhook = free_port().unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_rbac-operator"));
-        command
-            .env_clear()
-            .env("KUBECONFIG", account.kubeconfig())
-            .args(flags);
+        command.env("KUBECONFIG", account.kubeconfig()).args(flags);
         command.args([
             format!("--http-addr=127.0.0.1:{port}"),
             format!("--webhook-addr=127.0.0.1:{webhook}"),
