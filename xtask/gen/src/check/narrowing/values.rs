@@ -219,9 +219,9 @@ fn numbers(old: &Schema, new: &Schema) -> Vec<Narrowing> {
             found.push(tightened(key, old, new));
         }
     }
-    let limits: Option<(f64, f64)> = match new.format_name() {
-        "int32" => Some((i32::MIN.into(), i32::MAX.into())),
-        "float" if has_fractions => Some((f32::MIN.into(), f32::MAX.into())),
+    let limits: Option<(f64, f64)> = match (new.type_name(), new.format_name()) {
+        ("integer", "int32") => Some((i32::MIN.into(), i32::MAX.into())),
+        ("number", "float") if has_fractions => Some((f32::MIN.into(), f32::MAX.into())),
         _ => None,
     };
     // A server refuses a number beyond its format from 1.36, and a generated client can't read one.
