@@ -47,7 +47,8 @@ pub struct Process {
 
 impl Process {
     /// Runs the program of `command`, with its arguments, variables and folder. Its output replaces
-    /// the file `log`.
+    /// the file `log`. It inherits each variable that `env_remove` does not name, as std does not
+    /// tell of an `env_clear`.
     ///
     /// # Errors
     /// If the log cannot be created, or no process can be started. A missing program shows as an

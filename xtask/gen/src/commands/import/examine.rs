@@ -57,7 +57,7 @@ pub fn all(crds: &[Crd], oldest: Kubernetes) -> Result<Vec<Source<'_>>, Vec<Diag
 /// Notes the slips of `crd`, and adds its errors to `errors`.
 fn alone<'a>(crd: &'a Crd, oldest: Kubernetes, errors: &mut Vec<Diagnostic>) -> Source<'a> {
     let mut lints = Lints::default();
-    // The compiler is as strict as this release, whichever is the oldest and whatever is allowed.
+    // What a later release refuses would be a compile error in the output, which no `allow` lifts.
     let refusals = LazyCell::new(|| check::errors(&crd.definition, Kubernetes::DEFAULT));
     for mut finding in check::crd_for(&crd.definition, oldest) {
         let is_about_it = |refusal: &Finding| refusal.place.pointer == finding.place.pointer;
