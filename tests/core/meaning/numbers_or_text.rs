@@ -52,7 +52,7 @@ cases! {
     six: struct Six { v: Either<i32, Ipv6Addr> }
     address: struct Address { v: Either<i32, IpAddr> }
     peer: struct Peers { v: Peer }
-    host: struct Hosted { v: Either<i32, Host> }
+    host: struct Hosted { #[cr(default = 3)] v: Either<i32, Host> }
     place: struct Placed { v: Place }
     bytes: struct Bytes { v: Either<i32, ByteString> }
     time: struct Moment { v: Either<i64, Time> }

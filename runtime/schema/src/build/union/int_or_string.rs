@@ -50,8 +50,10 @@ pub fn merge(schemas: &[Schema]) -> Option<Schema> {
 /// `constraints`, made to pass any value of the type of `other`. A branch can't name a type, so
 /// `escape` stands for that one.
 fn sparing(constraints: Schema, other: &Value, escape: Schema) -> Schema {
-    let refusals = value::check_for(&constraints, other, Kubernetes::NEWEST).findings;
-    if refusals.is_empty() {
+    // A format that the server does not know binds a default, though no object.
+    let checks = [value::check_for, value::check_default];
+    let verdicts = checks.map(|check| check(&constraints, other, Kubernetes::NEWEST));
+    if verdicts.iter().all(|verdict| verdict.findings.is_empty()) {
         constraints
     } else {
         any_of([escape, constraints])
