@@ -166,6 +166,9 @@ fn a_list_that_is_made_from_numbers_is_blamed_for_its_own_cost() {
         assert!(help.contains(&format!("no size for `{list}`")), "{help}");
         assert!(help.contains(cure), "{help}");
     }
+    let sound = with_rule("self.l.slice(0, 2).first().orValue('').matches('a+')");
+    let findings = check::crd_for(&server::decode(&sound), Kubernetes::v1(35));
+    assert!(findings[0].help.contains("read the field itself"));
 }
 
 #[test]

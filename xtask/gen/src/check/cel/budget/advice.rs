@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use crdsmith_cel::ast::Expr;
 use crdsmith_rules::facts::Measure;
 use crdsmith_schema::cel::sizes;
 use crdsmith_schema::pointer::RULES;
@@ -182,11 +183,14 @@ fn give_size(value: &str) -> String {
     if libraries.iter().any(|call| value.starts_with(call)) {
         return "compare two such values in lists, as in `[a] == [b]`".to_owned();
     }
-    if value.starts_with("lists.range(") {
-        return "give it a literal count, or loop with `all(i, v, ..)`".to_owned();
-    }
-    if value.contains(".slice(") {
-        return "start it before its end, and within the list's `max_items`".to_owned();
+    match outermost_call(value).as_deref() {
+        Some("lists.range") => {
+            return "give it a literal count, or loop with `all(i, v, ..)`".to_owned();
+        }
+        Some("slice") => {
+            return "start it before its end, and within the list's `max_items`".to_owned();
+        }
+        _ => {}
     }
     let field = value.rsplit('.').next().unwrap_or_default();
     let as_reserved_word = format!("__{field}__");
@@ -196,4 +200,13 @@ fn give_size(value: &str) -> String {
     let help = "read the field itself, with `has(..)` in place of `.?`, \
                 and a condition in place of `filter`";
     help.to_owned()
+}
+
+/// The name of the function that gives `value`.
+fn outermost_call(value: &str) -> Option<String> {
+    let ast = crdsmith_cel::parse(value).ok()?;
+    match &ast[ast.root].expr {
+        Expr::Call(call) => Some(call.name.clone()),
+        _ => None,
+    }
 }
