@@ -37,5 +37,5 @@ pub use self::cost::{Estimate, LIBRARY_EQUALITY, size};
 pub use self::error::Error;
 pub use self::escape::{escape, unescape};
 pub use self::syntax::ast;
-pub use self::syntax::parse::parse;
+pub use self::syntax::parse::{is_transition, parse};
 pub use self::types::{Field, Form, Schema, Type};

@@ -34,6 +34,11 @@ pub fn parse(source: &str) -> Result<Ast, Error> {
     parse_whole(source).map_err(|error| *error)
 }
 
+/// Whether `source` is an expression that reads `oldSelf`.
+pub fn is_transition(source: &str) -> bool {
+    parse(source).is_ok_and(|ast| ast.reads_old_self())
+}
+
 fn parse_whole(source: &str) -> Parsed<Ast> {
     if let Some((excess, _)) = source.char_indices().nth(MAX_LENGTH) {
         let message = format!("the expression is longer than {MAX_LENGTH} characters");

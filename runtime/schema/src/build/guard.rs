@@ -4,7 +4,7 @@
 //! Such a part has no node of its own. So its rules stand on the whole, where they first ask whether
 //! the part is there, and a branch refuses its fields where it is not.
 
-use crdsmith_cel::parse;
+use crdsmith_cel::is_transition;
 use crdsmith_rules::facts::Kind;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{JSON, ValidationRule};
 
@@ -18,8 +18,7 @@ const MAX_VALUES: usize = 256;
 /// `self` or for `oldSelf`.
 pub fn guarded(rule: ValidationRule, lacks: impl Fn(&str) -> String) -> ValidationRule {
     let mut excuse = lacks("self");
-    let is_transition = parse(&rule.rule).is_ok_and(|ast| ast.reads_old_self());
-    if is_transition && rule.optional_old_self != Some(true) {
+    if rule.optional_old_self != Some(true) && is_transition(&rule.rule) {
         excuse = format!("{excuse} || {}", lacks("oldSelf"));
     }
     excused(rule, &excuse)

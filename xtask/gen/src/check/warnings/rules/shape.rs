@@ -110,7 +110,7 @@ pub(super) fn can_be_removed(
     let may_hold_it = |above: &ValidationRule| {
         allowance.scan(&above.rule).is_none()
             || forbids_change(above)
-            || (above.rule.contains("oldSelf") && above.rule.contains(node.name))
+            || (above.rule.contains(node.name) && crdsmith_cel::is_transition(&above.rule))
     };
     if rules_above.any(may_hold_it) {
         return None;

@@ -58,6 +58,5 @@ fn has_transition_rule(schema: &Schema) -> bool {
     let mut rules = schema.rules().iter();
     let fields = schema.fields().map(|(_, field)| field);
     let mut parts = fields.chain(schema.items()).chain(schema.values());
-    let is_transition = |rule| crdsmith_cel::parse(rule).is_ok_and(|ast| ast.reads_old_self());
-    rules.any(|rule| is_transition(&rule.rule)) || parts.any(has_transition_rule)
+    rules.any(|rule| crdsmith_cel::is_transition(&rule.rule)) || parts.any(has_transition_rule)
 }
