@@ -5,7 +5,7 @@
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, ExprPath, Lit, LitStr};
 
 use crate::syntax::{first_span, is_punct, last_name, replace_self, until_comma};
@@ -229,11 +229,16 @@ fn without_parentheses(tokens: Vec<TokenTree>) -> Vec<TokenTree> {
         return tokens;
     };
     let inner = Vec::from_iter(group.stream());
-    let is_tuple = inner.is_empty() || inner.iter().any(|token| is_punct(token, ','));
+    let is_tuple = inner.is_empty() || has_outer_comma(group.stream());
     if group.delimiter() != Delimiter::Parenthesis || is_tuple {
         return tokens;
     }
     without_parentheses(inner)
+}
+
+fn has_outer_comma(tokens: TokenStream) -> bool {
+    // A parser that leaves tokens over fails.
+    until_comma.parse2(tokens).is_err()
 }
 
 fn untyped(tokens: TokenStream) -> Option<Untyped> {
@@ -284,6 +289,13 @@ mod tests {
         let missing = error("2 * A max_items = 1").unwrap();
         assert_eq!(missing.to_string(), "expected `,` after the value");
         assert!(error("2 *").is_some());
+    }
+
+    #[test]
+    fn only_a_tuple_keeps_its_parentheses() {
+        let keeps = |source| expression(source).tokens().to_string().starts_with('(');
+        assert!(["()", "(A,)", "((A, B))", "(A) + B"].into_iter().all(keeps));
+        assert!(!["(A)", "((1 + 2))", "(f::<A, B>())"].into_iter().any(keeps));
     }
 
     #[test]

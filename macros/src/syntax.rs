@@ -279,6 +279,14 @@ mod tests {
     }
 
     #[test]
+    fn a_name_in_another_module_is_a_namesake() {
+        let names_it = |tokens| names_unqualified(tokens, &parse_quote!(Tree));
+        assert!(names_it(quote!(Vec<Tree<T>>)));
+        assert!(names_it(quote!([self::Tree<T>; 2])));
+        assert!(!names_it(quote!(Vec<v1::Tree<T>>)));
+    }
+
+    #[test]
     fn a_type_is_spelled_as_its_last_name() {
         assert!(spelled_as(&parse_quote!(std::option::Option<u8>), "Option"));
         assert!(!spelled_as(&parse_quote!(Vec<Option<u8>>), "Option"));

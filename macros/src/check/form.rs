@@ -130,7 +130,7 @@ fn check_wire_names(fields: &Fields, errors: &mut Errors) {
 }
 
 /// A generic type has no `static` to break the cycle with, so rustc would report it first, and at
-/// length.
+/// length. A cycle through a path such as `crate::Tree` is left to rustc, as that may be a namesake.
 fn refuse_generic_recursion(item: &Item, fields: &Fields, errors: &mut Errors) {
     if !item.is_generic() {
         return;
