@@ -101,11 +101,7 @@ impl Key {
 
     /// An empty namespace counts as none.
     pub(crate) fn new(namespace: Option<&str>, name: &str) -> Self {
-        let namespace = namespace.filter(|namespace| !namespace.is_empty());
-        Self {
-            namespace: namespace.map(Into::into),
-            name: name.into(),
-        }
+        Self::namespaced(namespace.unwrap_or_default(), name)
     }
 
     /// The object's namespace, unless it is cluster-scoped.

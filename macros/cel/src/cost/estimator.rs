@@ -6,8 +6,6 @@
 //! An older server is *forgetful*: it knows the sizes of literals, of paths and of a few functions'
 //! results, but none for a variable, an entry or an optional.
 
-use std::ops::Range;
-
 use crdsmith_rules::Kubernetes;
 
 use super::paths::{Part, Path, Paths, Sizer};
@@ -30,7 +28,7 @@ pub struct Estimate {
     /// The most that one evaluation can cost.
     pub cost: u64,
     /// The first value that makes the cost endless, because the server knows no size for it.
-    pub sizeless: Option<Range<usize>>,
+    pub sizeless: Option<Id>,
 }
 
 impl Program {
@@ -48,7 +46,7 @@ impl Program {
             sizeless: None,
         };
         let cost = estimator.cost(self.ast.root);
-        let sizeless = estimator.sizeless.map(|id| self.ast[id].range.clone());
+        let sizeless = estimator.sizeless;
         Estimate { cost, sizeless }
     }
 }

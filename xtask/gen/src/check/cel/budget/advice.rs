@@ -160,22 +160,23 @@ fn describe_markers(cures: &[Cure<'_>]) -> String {
 
 fn advise_rewriting(finding: &mut Finding, expression: &Expression<'_>) {
     let estimate = expression.program.estimate(&mut |seen| seen.max_size);
-    let Some(range) = estimate.sizeless else {
+    let Some(id) = estimate.sizeless else {
         let help = "no bound on a field is enough, so use fewer nested loops or fewer rules";
         finding.help = help.to_owned();
         return;
     };
-    let value = &expression.source[range.clone()];
+    let node = &expression.program.ast()[id];
+    let value = &expression.source[node.range.clone()];
     finding.help = format!(
         "the server knows no size for `{}`, whatever the bounds: {}",
         quote(value),
-        give_size(value)
+        give_size(value, &node.expr)
     );
-    finding.place.range = Some(range);
+    finding.place.range = Some(node.range.clone());
 }
 
 /// What to write for `value`, whose size the server takes to be endless.
-fn give_size(value: &str) -> String {
+fn give_size(value: &str, expr: &Expr) -> String {
     if value.starts_with("string(") {
         return "build the text with `'.. %s'.format([..])`".to_owned();
     }
@@ -183,14 +184,12 @@ fn give_size(value: &str) -> String {
     if libraries.iter().any(|call| value.starts_with(call)) {
         return "compare two such values in lists, as in `[a] == [b]`".to_owned();
     }
-    match outermost_call(value).as_deref() {
-        Some("lists.range") => {
-            return "give it a literal count, or loop with `all(i, v, ..)`".to_owned();
-        }
-        Some("slice") => {
-            return "start it before its end, and within the list's `max_items`".to_owned();
-        }
-        _ => {}
+    let is_call_of = |name: &str| matches!(expr, Expr::Call(call) if call.name == name);
+    if is_call_of("lists.range") {
+        return "give it a literal count, or loop with `all(i, v, ..)`".to_owned();
+    }
+    if is_call_of("slice") {
+        return "start it before its end, and within the list's `max_items`".to_owned();
     }
     let field = value.rsplit('.').next().unwrap_or_default();
     let as_reserved_word = format!("__{field}__");
@@ -200,13 +199,4 @@ fn give_size(value: &str) -> String {
     let help = "read the field itself, with `has(..)` in place of `.?`, \
                 and a condition in place of `filter`";
     help.to_owned()
-}
-
-/// The name of the function that gives `value`.
-fn outermost_call(value: &str) -> Option<String> {
-    let ast = crdsmith_cel::parse(value).ok()?;
-    match &ast[ast.root].expr {
-        Expr::Call(call) => Some(call.name.clone()),
-        _ => None,
-    }
 }
